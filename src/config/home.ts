@@ -1,0 +1,30 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Where everything under GARYX_HOME lives. */
+export type Home = ReturnType<typeof locateHome>;
+
+export function locateHome(env: Environment) {
+  const root = resolve(expandTilde(env.GARYX_HOME || '~/.garyx', env));
+  return {
+    root,
+    config: join(root, 'garyx.json'),
+    configSchema: join(root, 'garyx.schema.json'),
+    adminToken: join(root, 'admin-token'),
+    database: join(root, 'garyx.db'),
+    logs: join(root, 'logs'),
+    workspaces: join(root, 'workspaces'),
+    attachments: join(root, 'attachments'),
+    mcp: join(root, 'mcp'),
+    /** These three describe the running gateway, and mean nothing once it has gone. */
+    address: join(root, 'run', 'address.json'),
+    children: join(root, 'run', 'children'),
+    scratch: join(root, 'run', 'scratch'),
+  };
+}
+
+export function expandTilde(path: string, env: Environment): string {
+  return path === '~' || path.startsWith('~/') ? join(env.HOME || homedir(), path.slice(1)) : path;
+}

@@ -1,0 +1,20 @@
+import type { McpServerStatus } from '../protocol/mcp-servers.ts';
+import type { DirectServerEntry } from './provider.ts';
+
+/** What runs need to know of the user's MCP servers. */
+export interface Upstreams {
+  /**
+   * Sorts the usable servers among `names` (default: all) by how an agent reaches them. It never
+   * waits and starts nothing. `unavailable` holds one sentence for each server that is left out.
+   */
+  select(names: readonly string[] | undefined, workspaceDir: string): UpstreamSelection;
+  status(): McpServerStatus[];
+  /** Closes the connections of a thread that is being deleted. */
+  releaseThread(threadId: string): Promise<void>;
+}
+
+export interface UpstreamSelection {
+  brokered: string[];
+  direct: Record<string, DirectServerEntry>;
+  unavailable: string[];
+}

@@ -1,0 +1,41 @@
+/** Every error code that the gateway sends, with its HTTP status. */
+export const ERROR_STATUS = {
+  invalid_request: 400,
+  invalid_config: 400,
+  invalid_workspace: 400,
+  unknown_agent: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  limit_reached: 429,
+  internal: 500,
+  unavailable: 503,
+  storage_failed: 507,
+} as const;
+
+export type ErrorCode = keyof typeof ERROR_STATUS;
+
+/** An expected failure. Its message is for a person, and names the cause and the fix. */
+export class GaryxError extends Error {
+  override readonly name = 'GaryxError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function systemCodeOf(error: unknown): string | undefined {
+  const code = error instanceof Error && 'code' in error ? error.code : undefined;
+  return typeof code === 'string' ? code : undefined;
+}

@@ -1,0 +1,71 @@
+import * as z from 'zod';
+import { NextCursor, PageQuery, Problem, Time } from './common.ts';
+import { RunOutcome, RunRequest } from './runs.ts';
+import { ToolOutcome } from './tool-calls.ts';
+
+function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
+  return z.object({
+    thread_id: z.string(),
+    seq: z.int().describe('Counts from 1 within the thread, without gaps.'),
+    at: Time,
+    run_id: z.string().nullable(),
+    type: z.literal(type),
+    ...shape,
+  });
+}
+
+/** A stored event. Later releases may add types: skip the ones you do not know. */
+export const ThreadEvent = z
+  .discriminatedUnion('type', [
+    event('run_queued', RunRequest.shape),
+    event('run_started', { agent_id: z.string() }),
+    event('run_ended', RunOutcome.shape),
+    event('text', { text: z.string().describe('One whole message of the agent.') }),
+    event('tool_started', {
+      call_id: z.string(),
+      server: z.string().nullable().describe("Null for a tool that is the CLI's own."),
+      tool: z.string(),
+      arguments: z.unknown(),
+    }),
+    event('tool_ended', {
+      call_id: z.string(),
+      outcome: ToolOutcome,
+      result: z.string().describe('The start of the result, as text.'),
+      duration_ms: z.number(),
+    }),
+    event('followup_scheduled', {
+      schedule_id: z.string(),
+      scheduled_for: Time,
+      prompt: z.string(),
+      reason: z.string().nullable(),
+    }),
+    event('followup_cancelled', {
+      schedule_id: z.string(),
+      cause: z.enum(['cancelled', 'replaced']),
+    }),
+    event('notice', Problem.shape),
+  ])
+  .meta({ id: 'ThreadEvent' });
+export type ThreadEvent = z.infer<typeof ThreadEvent>;
+
+/** Part of the next `text` event. It is never stored, so it has no `seq` and may be missed. */
+export interface TextDelta {
+  type: 'text_delta';
+  thread_id: string;
+  run_id: string;
+  text: string;
+}
+
+export type LiveEvent = ThreadEvent | TextDelta;
+
+const Seq = z.coerce.number<number>().int().min(0);
+
+export const EventQuery = PageQuery.extend({
+  after_seq: Seq.optional().describe('Only events after this one.'),
+  before_seq: Seq.optional().describe('Only events before this one.'),
+  order: z.enum(['oldest', 'newest']).default('oldest'),
+});
+export type EventQuery = z.infer<typeof EventQuery>;
+
+export const EventList = z.object({ events: z.array(ThreadEvent), next_cursor: NextCursor });
+export type EventList = z.infer<typeof EventList>;

@@ -1,0 +1,103 @@
+import * as z from 'zod';
+import { NextCursor, Problem, Time } from './common.ts';
+import { MAX_ATTACHMENTS, MAX_WAIT_SECONDS } from './limits.ts';
+
+export const EndedStatus = z.enum(['completed', 'failed', 'interrupted']);
+export const RunStatus = z.enum(['queued', 'running', ...EndedStatus.options]);
+export type RunStatus = z.infer<typeof RunStatus>;
+
+export const Usage = z
+  .object({
+    input_tokens: z.int().describe('Without the tokens read from or written to a cache.'),
+    output_tokens: z.int(),
+    cache_read_tokens: z.int(),
+    cache_write_tokens: z.int(),
+    cost_usd: z.number().nullable().describe('As the CLI reports it. Null where it does not.'),
+  })
+  .meta({ id: 'Usage' });
+export type Usage = z.infer<typeof Usage>;
+
+export const Attachment = z
+  .object({ name: z.string(), media_type: z.string(), bytes: z.int(), path: z.string() })
+  .meta({ id: 'Attachment' });
+export type Attachment = z.infer<typeof Attachment>;
+
+/** What a run was asked, and by whom. */
+export const RunRequest = z.object({
+  origin: z.enum(['message', 'followup', 'automation']),
+  channel: z.string(),
+  sender: z.string().nullable(),
+  prompt: z.string(),
+  attachments: z.array(Attachment),
+});
+export type RunRequest = z.infer<typeof RunRequest>;
+
+/** How a run ended. */
+export const RunOutcome = z.object({
+  status: EndedStatus,
+  error: Problem.nullable(),
+  usage: Usage.nullable(),
+  silent: z.boolean().describe('The agent woke and answered NO_REPLY: stored, but not to deliver.'),
+  joined_run_id: z.string().nullable().describe('The run that this message was steered into.'),
+});
+export type RunOutcome = z.infer<typeof RunOutcome>;
+
+export const Run = z
+  .object({
+    run_id: z.string(),
+    thread_id: z.string(),
+    ...RunRequest.shape,
+    ...RunOutcome.shape,
+    status: RunStatus,
+    agent_id: z.string().nullable().describe('Null until the run starts.'),
+    text: z
+      .string()
+      .describe("The agent's messages, joined by blank lines. Set when the run ends."),
+    queued_seq: z.int().describe("The `seq` of the run's first event."),
+    created_at: Time,
+    started_at: Time.nullable(),
+    ended_at: Time.nullable(),
+  })
+  .meta({ id: 'Run' });
+export type Run = z.infer<typeof Run>;
+
+export const RunList = z.object({ runs: z.array(Run), next_cursor: NextCursor });
+export type RunList = z.infer<typeof RunList>;
+
+export const RunQuery = z.object({
+  wait: z.coerce
+    .number<number>()
+    .min(0)
+    .max(MAX_WAIT_SECONDS)
+    .default(0)
+    .describe('Hold the reply until the run ends, for at most this many seconds.'),
+});
+
+export const IdempotencyKey = z
+  .string()
+  .regex(/^[ -~]{1,255}$/, 'must be 1 to 255 ASCII characters');
+
+export const Upload = z.strictObject({
+  name: z.string().max(1000),
+  data: z.base64(),
+});
+export type Upload = z.infer<typeof Upload>;
+
+export const SendMessage = z.strictObject({
+  text: z.string(),
+  attachments: z.array(Upload).max(MAX_ATTACHMENTS).optional(),
+  when_busy: z
+    .enum(['queue', 'steer'])
+    .optional()
+    .describe('`steer` joins the running turn where the CLI can, and queues where it cannot.'),
+});
+export type SendMessage = z.infer<typeof SendMessage>;
+
+export const Interrupt = z.strictObject({
+  run_id: z.string().optional().describe('Stop this run, running or queued, and no other.'),
+  all: z.boolean().optional().describe('Stop the queued runs too.'),
+});
+export type Interrupt = z.infer<typeof Interrupt>;
+
+export const Interrupted = z.object({ run_ids: z.array(z.string()) });
+export type Interrupted = z.infer<typeof Interrupted>;

@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import { McpServerStatus } from './mcp-servers.ts';
+
+export const Health = z.object({ status: z.literal('ok') });
+
+export const ProviderStatus = z.object({
+  agent_id: z.string(),
+  provider_type: z.string(),
+  installed: z.boolean(),
+});
+
+export const ChannelStatus = z.object({ name: z.string(), state: z.string() });
+
+export const ConfigStatus = z.object({
+  path: z.string(),
+  error: z.string().nullable().describe('Why the file is not in use. The last good config is.'),
+  warnings: z.array(z.string()),
+});
+export type ConfigStatus = z.infer<typeof ConfigStatus>;
+
+export const GatewayStatus = z.object({
+  version: z.string(),
+  uptime_seconds: z.int(),
+  threads: z.object({ active: z.int().describe('Threads with a running run.'), total: z.int() }),
+  default_agent: z.string(),
+  providers: z.array(ProviderStatus),
+  channels: z.array(ChannelStatus),
+  mcp_servers: z.array(McpServerStatus),
+  config: ConfigStatus,
+});
+export type GatewayStatus = z.infer<typeof GatewayStatus>;

@@ -1,0 +1,49 @@
+import * as z from 'zod';
+import { NextCursor, Time } from './common.ts';
+
+export const Thread = z
+  .object({
+    thread_id: z.string(),
+    title: z.string().nullable().describe('The start of the first message, unless one was given.'),
+    agent_id: z.string(),
+    workspace_dir: z.string(),
+    workspace_kind: z
+      .enum(['private', 'folder', 'worktree'])
+      .describe("A folder made for this thread, one of the user's, or a git worktree of one."),
+    status: z.enum(['idle', 'queued', 'running']),
+    last_seq: z.int().describe("The `seq` of the thread's newest event."),
+    created_at: Time,
+    updated_at: Time,
+  })
+  .meta({ id: 'Thread' });
+export type Thread = z.infer<typeof Thread>;
+
+export const ThreadList = z.object({ threads: z.array(Thread), next_cursor: NextCursor });
+export type ThreadList = z.infer<typeof ThreadList>;
+
+const Title = z.string().min(1).max(500);
+
+export const CreateThread = z.strictObject({
+  agent_id: z.string().min(1).optional(),
+  title: Title.optional(),
+  workspace_dir: z.string().min(1).optional().describe('An absolute path, or one under `~`.'),
+  worktree: z.boolean().optional().describe("Work in a new git worktree of the workspace's repo."),
+});
+export type CreateThread = z.infer<typeof CreateThread>;
+
+export const UpdateThread = z.strictObject({
+  title: Title.nullable().optional(),
+  agent_id: z.string().min(1).optional().describe('The new agent is given the recent history.'),
+});
+export type UpdateThread = z.infer<typeof UpdateThread>;
+
+export const DeletedThread = z.object({
+  thread_id: z.string(),
+  kept_workspace_dir: z.string().nullable().describe('The workspace, unless it was removed too.'),
+});
+export type DeletedThread = z.infer<typeof DeletedThread>;
+
+export const TerminalCommand = z
+  .object({ command: z.string(), args: z.array(z.string()), cwd: z.string() })
+  .describe("Resumes the thread's provider session in a terminal on the gateway's machine.");
+export type TerminalCommand = z.infer<typeof TerminalCommand>;

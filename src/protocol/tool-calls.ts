@@ -1,0 +1,38 @@
+import * as z from 'zod';
+import { NextCursor, PageQuery, Time } from './common.ts';
+
+export const ToolOutcome = z.enum(['ok', 'error', 'denied', 'cancelled']);
+export type ToolOutcome = z.infer<typeof ToolOutcome>;
+
+/** One audit row. Who made the call comes from its grant, never from the request. */
+export const ToolCall = z
+  .object({
+    call_id: z.string(),
+    thread_id: z.string(),
+    run_id: z.string(),
+    channel: z.string(),
+    sender: z.string().nullable(),
+    agent_id: z.string(),
+    server: z.string(),
+    tool: z.string(),
+    arguments: z.unknown().describe('Redacted. A string of cut JSON when they are too large.'),
+    outcome: ToolOutcome,
+    error: z.string().nullable(),
+    started_at: Time,
+    duration_ms: z.number(),
+  })
+  .meta({ id: 'ToolCall' });
+export type ToolCall = z.infer<typeof ToolCall>;
+
+export const ToolCallQuery = PageQuery.extend({
+  thread_id: z.string().optional(),
+  run_id: z.string().optional(),
+  server: z.string().optional(),
+  tool: z.string().optional(),
+  outcome: ToolOutcome.optional(),
+  order: z.enum(['oldest', 'newest']).default('oldest'),
+});
+export type ToolCallQuery = z.infer<typeof ToolCallQuery>;
+
+export const ToolCallList = z.object({ tool_calls: z.array(ToolCall), next_cursor: NextCursor });
+export type ToolCallList = z.infer<typeof ToolCallList>;
