@@ -63,6 +63,13 @@ const McpServerConfig = z.discriminatedUnion('transport', [
     url: z.url(),
     headers: Variables.default({}),
     bearer_token_env: z.string().optional(),
+    oauth: z
+      .object({
+        client_id: z.string().optional(),
+        client_secret: z.string().optional(),
+        scope: z.string().optional(),
+      })
+      .optional(),
     ...commonServerKeys,
   }),
 ]);
