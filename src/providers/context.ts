@@ -1,0 +1,9 @@
+import type { Logger } from '../core/logger.ts';
+import type { Supervisor } from '../process/supervisor.ts';
+
+/** What the gateway lends to every provider. */
+export interface ProviderContext {
+  supervisor: Supervisor;
+  log: Logger;
+  version: string;
+}

@@ -1,0 +1,63 @@
+import { RunFailure, type SessionSpec } from '../core/provider.ts';
+import type { Child } from '../process/child.ts';
+import { messageOf, systemCodeOf } from '../protocol/errors.ts';
+import type { ProviderContext } from './context.ts';
+
+export interface Launch {
+  args: readonly string[];
+  /** Added to the session's environment. */
+  env: Record<string, string>;
+  /** The command that installs the program, where we know it. */
+  install?: string;
+}
+
+/** Starts the agent's program in its workspace. */
+export async function launch(
+  { supervisor }: ProviderContext,
+  { agent, agentId, workspaceDir, env: sessionEnv }: SessionSpec,
+  { args, env, install }: Launch,
+): Promise<Child> {
+  const { command } = agent;
+  try {
+    return await supervisor.spawn({
+      command,
+      args,
+      cwd: workspaceDir,
+      env: { ...sessionEnv, ...env },
+    });
+  } catch (error) {
+    const setting = `agents.${agentId}.command`;
+    switch (systemCodeOf(error)) {
+      case 'ENOENT':
+        throw new RunFailure(
+          'not_installed',
+          `\`${command}\` was not found.\nInstall it${install ? ` with \`${install}\`` : ''}, or set ${setting} to its full path.`,
+        );
+      case 'EACCES':
+        throw new RunFailure(
+          'not_installed',
+          `\`${command}\` is not executable.\nRun \`chmod +x\` on it, or correct ${setting}.`,
+        );
+      default:
+        throw new RunFailure(
+          'crashed',
+          `\`${command}\` could not be started: ${messageOf(error)}.\nCheck agents.${agentId} in the config.`,
+        );
+    }
+  }
+}
+
+const STDERR_LINES_SHOWN = 10;
+
+/** The last lines of a child's stderr, as the end of a sentence about how it exited. */
+export function lastWords(child: Child): string {
+  const lines = child.stderrTail.split('\n').slice(-STDERR_LINES_SHOWN).join('\n');
+  return lines ? `:\n${lines}` : '.';
+}
+
+/** Calls `listener` when `signal` aborts, or at once if it has. The result stops listening. */
+export function onAbort(signal: AbortSignal, listener: () => void): () => void {
+  if (signal.aborted) listener();
+  else signal.addEventListener('abort', listener, { once: true });
+  return () => signal.removeEventListener('abort', listener);
+}

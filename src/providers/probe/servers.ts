@@ -1,0 +1,101 @@
+import {
+  type CallToolResult,
+  Client,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Tool,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import * as z from 'zod';
+import { VERSION } from '../../package.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import { oneLine } from '../../protocol/text.ts';
+import type { ToolRequest } from './request.ts';
+
+/** The gateway applies each server's own time-out and the run's, so ours must not come first. */
+const CALL_TIMEOUT_MS = 24 * 3600 * 1000;
+const DESCRIPTION_LENGTH = 90;
+
+const Variables = z.record(z.string(), z.string());
+const Server = z.union([
+  z.object({ type: z.enum(['http', 'sse']), url: z.string(), headers: Variables }),
+  z.object({
+    type: z.literal('stdio'),
+    command: z.string(),
+    args: z.array(z.string()),
+    env: Variables,
+    cwd: z.string().optional(),
+  }),
+]);
+type Server = z.infer<typeof Server>;
+const McpConfig = z.object({ mcpServers: z.record(z.string(), Server) });
+
+export function readServers(json: string): Map<string, Server> {
+  return new Map(Object.entries(McpConfig.parse(JSON.parse(json)).mcpServers));
+}
+
+export async function callTool(server: Server, request: ToolRequest): Promise<string> {
+  const failed = `${request.server}.${request.tool} failed`;
+  try {
+    const result = await withClient(server, (client) =>
+      client.callTool(
+        { name: request.tool, arguments: request.arguments },
+        { timeout: CALL_TIMEOUT_MS },
+      ),
+    );
+    return result.isError ? `${failed}: ${textOf(result)}` : textOf(result);
+  } catch (error) {
+    return `${failed}: ${messageOf(error)}`;
+  }
+}
+
+export async function describeServers(servers: Map<string, Server>): Promise<string> {
+  const sections = [...servers].map(async ([name, server]) => {
+    try {
+      const { tools } = await withClient(server, (client) => client.listTools());
+      if (tools.length === 0) return `${name} has no tools.`;
+      return [name, ...tools.map((tool) => describeTool(name, tool))].join('\n');
+    } catch (error) {
+      return `${name} is unavailable: ${messageOf(error)}`;
+    }
+  });
+  return (await Promise.all(sections)).join('\n\n');
+}
+
+function describeTool(server: string, { name, description, inputSchema }: Tool): string {
+  const parameters = Object.keys(inputSchema.properties ?? {}).map((key) =>
+    inputSchema.required?.includes(key) ? key : `${key}?`,
+  );
+  const signature = `  ${server}.${name} {${parameters.join(', ')}}`;
+  return description
+    ? `${signature}\n      ${oneLine(description, DESCRIPTION_LENGTH)}`
+    : signature;
+}
+
+function textOf({ content, structuredContent }: CallToolResult): string {
+  const parts = content.map((block) => {
+    if (block.type === 'text') return block.text;
+    if (block.type === 'resource_link') return `[link: ${block.uri}]`;
+    if (block.type !== 'resource') return `[${block.type}: ${block.mimeType}]`;
+    return 'text' in block.resource ? block.resource.text : `[resource: ${block.resource.uri}]`;
+  });
+  if (parts.length > 0) return parts.join('\n');
+  return structuredContent ? JSON.stringify(structuredContent, null, 2) : '(an empty result)';
+}
+
+async function withClient<T>(server: Server, use: (client: Client) => Promise<T>): Promise<T> {
+  const client = new Client({ name: 'garyx-probe', version: VERSION });
+  try {
+    await client.connect(transportTo(server));
+    return await use(client);
+  } finally {
+    await client.close();
+  }
+}
+
+function transportTo(server: Server): Transport {
+  if (server.type === 'stdio') return new StdioClientTransport({ ...server, stderr: 'ignore' });
+  const Http = server.type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport;
+  return new Http(new URL(server.url), { requestInit: { headers: server.headers } });
+}
