@@ -1,0 +1,93 @@
+import type { PageQuery } from '../protocol/common.ts';
+import type { EventList, EventQuery, LiveEvent } from '../protocol/events.ts';
+import type { Interrupt, Interrupted, Run, RunList, SendMessage } from '../protocol/runs.ts';
+import type {
+  CreateThread,
+  DeletedThread,
+  TerminalCommand,
+  Thread,
+  ThreadList,
+  UpdateThread,
+} from '../protocol/threads.ts';
+import { isTransient } from './error.ts';
+import { type FollowOptions, follow } from './follow.ts';
+import { pause, route, type Transport } from './transport.ts';
+
+const SEND_RETRY_DELAYS_MS = [100, 400, 1500];
+
+export class Threads {
+  readonly #transport: Transport;
+
+  constructor(transport: Transport) {
+    this.#transport = transport;
+  }
+
+  create(body: CreateThread = {}): Promise<Thread> {
+    return this.#transport.json('POST', '/threads', { body });
+  }
+
+  list(query?: Partial<PageQuery>): Promise<ThreadList> {
+    return this.#transport.json('GET', '/threads', { query });
+  }
+
+  get(id: string): Promise<Thread> {
+    return this.#transport.json('GET', route`/threads/${id}`);
+  }
+
+  update(id: string, body: UpdateThread): Promise<Thread> {
+    return this.#transport.json('PATCH', route`/threads/${id}`, { body });
+  }
+
+  delete(id: string): Promise<DeletedThread> {
+    return this.#transport.json('DELETE', route`/threads/${id}`);
+  }
+
+  /**
+   * Queues a message, and resolves once it is stored. A lost request is retried under the same
+   * key, so it never runs twice. Pass a key of your own to make your own retries as safe.
+   */
+  async send(
+    id: string,
+    body: SendMessage,
+    { idempotencyKey = randomKey() }: { idempotencyKey?: string } = {},
+  ): Promise<Run> {
+    const request = { body, headers: { 'idempotency-key': idempotencyKey } };
+    const post = () => this.#transport.json<Run>('POST', route`/threads/${id}/messages`, request);
+    for (const delay of SEND_RETRY_DELAYS_MS) {
+      try {
+        return await post();
+      } catch (error) {
+        if (!isTransient(error)) throw error;
+        await pause(delay);
+      }
+    }
+    return post();
+  }
+
+  /** Stops the running run, unless `body` says which. */
+  interrupt(id: string, body: Interrupt = {}): Promise<Interrupted> {
+    return this.#transport.json('POST', route`/threads/${id}/interrupt`, { body });
+  }
+
+  terminal(id: string): Promise<TerminalCommand> {
+    return this.#transport.json('POST', route`/threads/${id}/terminal`);
+  }
+
+  runs(id: string, query?: Partial<PageQuery>): Promise<RunList> {
+    return this.#transport.json('GET', route`/threads/${id}/runs`, { query });
+  }
+
+  events(id: string, query?: Partial<EventQuery>): Promise<EventList> {
+    return this.#transport.json('GET', route`/threads/${id}/events`, { query });
+  }
+
+  /** Stored events and then live ones, without gaps or repeats, even if the gateway restarts. */
+  follow(id: string, options: FollowOptions = {}): AsyncGenerator<LiveEvent, void> {
+    return follow(this.#transport, route`/threads/${id}/events`, options);
+  }
+}
+
+/** Not `randomUUID`, which a browser withholds from a page served over plain HTTP. */
+function randomKey(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join('-');
+}
