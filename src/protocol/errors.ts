@@ -39,3 +39,19 @@ export function systemCodeOf(error: unknown): string | undefined {
   const code = error instanceof Error && 'code' in error ? error.code : undefined;
   return typeof code === 'string' ? code : undefined;
 }
+
+/** The error as one that a person can act on, unless it is a fault of ours. */
+export function explain(error: unknown): GaryxError | undefined {
+  if (error instanceof GaryxError) return error;
+  const isDiskFault = ['ENOSPC', 'EDQUOT', 'EFBIG', 'EROFS'].includes(systemCodeOf(error) ?? '');
+  return isDiskFault ? storageFailed(error) : undefined;
+}
+
+export function storageFailed(cause: unknown): GaryxError {
+  return new GaryxError(
+    'storage_failed',
+    `The gateway could not write to its disk (${messageOf(cause)}). Free some space there and ` +
+      'try again. What was confirmed before is safe.',
+    { cause },
+  );
+}

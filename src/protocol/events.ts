@@ -53,6 +53,8 @@ export interface TextDelta {
   type: 'text_delta';
   thread_id: string;
   run_id: string;
+  /** The length, in UTF-16 units, of the message before this part. It shows what was missed. */
+  offset: number;
   text: string;
 }
 

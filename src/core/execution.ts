@@ -1,0 +1,223 @@
+import type { LiveConfig } from '../config/live.ts';
+import type { AgentConfig, ProviderType } from '../config/schema.ts';
+import type { Run } from '../protocol/runs.ts';
+import type { Agents } from './agents.ts';
+import type { Attachments } from './attachments.ts';
+import type { Clock } from './clock.ts';
+import type { RunIdentity } from './grants.ts';
+import { promptAtStart, recap, systemNote } from './prompts.ts';
+import {
+  type AgentSession,
+  type PermissionAnswer,
+  type PermissionRequest,
+  type Provider,
+  type ProviderEvent,
+  RunFailure,
+  type TurnInput,
+} from './provider.ts';
+import { type AccessDependencies, openAccess, type RunAccess } from './run-access.ts';
+import type { SessionRequest, Sessions } from './sessions.ts';
+import type { SavedSession, Store, StoredThread } from './store.ts';
+import type { ToolCalls } from './tool-calls.ts';
+import { Transcript } from './transcript.ts';
+import { Watchdog } from './watchdog.ts';
+import type { Workspaces } from './workspaces.ts';
+
+const RECAP_RUNS = 20;
+/** A CLI that has not heeded an interrupt by then is ended. */
+const INTERRUPT_GRACE_MS = 10_000;
+
+export type Providers = Record<ProviderType, () => Promise<Provider>>;
+
+export interface ExecutionDependencies extends AccessDependencies {
+  store: Store;
+  config: LiveConfig;
+  agents: Agents;
+  providers: Providers;
+  sessions: Sessions;
+  workspaces: Workspaces;
+  attachments: Attachments;
+  toolCalls: ToolCalls;
+  clock: Clock;
+}
+
+/** One run in progress: its grant, its agent's turn, and the limits on both. */
+export class Execution {
+  readonly transcript: Transcript;
+  readonly #identity: RunIdentity;
+  readonly #stopper = new AbortController();
+  #session: AgentSession | undefined;
+  #watchdog: Watchdog | undefined;
+
+  constructor(
+    readonly run: Run,
+    private readonly thread: StoredThread,
+    private readonly deps: ExecutionDependencies,
+  ) {
+    this.#identity = {
+      threadId: thread.thread_id,
+      runId: run.run_id,
+      agentId: thread.agent_id,
+      channel: run.channel,
+      sender: run.sender,
+      workspaceDir: thread.workspace_dir,
+    };
+    this.transcript = new Transcript(run, {
+      journal: deps.journal,
+      redactor: deps.config.redactor,
+      onFailure: (error) => this.stop(error),
+    });
+  }
+
+  /** Makes `perform` reject with `reason`, unless it has an earlier one. */
+  stop(reason: unknown): void {
+    this.#stopper.abort(reason);
+  }
+
+  async steer(input: TurnInput): Promise<boolean> {
+    if (this.#stopper.signal.aborted) return false;
+    return (await this.#session?.steer?.(input)) ?? false;
+  }
+
+  /** However it settles, the grant is by then dead and every call is on record. */
+  async perform(agent: AgentConfig): Promise<void> {
+    const { workspaces, toolCalls, sessions, clock } = this.deps;
+    const { signal } = this.#stopper;
+    await workspaces.prepare(this.thread);
+    signal.throwIfAborted();
+
+    const access = openAccess(this.deps, this.#identity, agent);
+    this.#watchdog = new Watchdog({
+      agent,
+      clock,
+      isWaiting: () => this.transcript.isRunningTool || toolCalls.isBusy(access.grant),
+      onFailure: (failure) => this.stop(failure),
+    });
+    let cancelForcedEnd = () => {};
+    const onStop = () => {
+      access.revoke();
+      const forceEnd = () => void sessions.close(this.thread.thread_id);
+      cancelForcedEnd = clock.after(INTERRUPT_GRACE_MS, forceEnd);
+    };
+    signal.addEventListener('abort', onStop);
+
+    try {
+      await this.#converse(agent, access);
+      signal.throwIfAborted();
+    } catch (error) {
+      throw signal.aborted ? signal.reason : error;
+    } finally {
+      signal.removeEventListener('abort', onStop);
+      cancelForcedEnd();
+      this.#watchdog.stop();
+      access.revoke();
+      await toolCalls.settled(access.grant);
+      this.transcript.close();
+      await sessions.release(this.thread.thread_id);
+    }
+  }
+
+  async #converse(agent: AgentConfig, access: RunAccess): Promise<void> {
+    const { session, agent_id } = this.thread;
+    const fits = session?.agent_id === agent_id && session.provider_type === agent.provider_type;
+    // Another agent's session would miss this turn, so it cannot be resumed later either.
+    if (session && !fits) this.#saveSession(null);
+
+    try {
+      await this.#turn(agent, access, fits ? session.token : null);
+    } catch (error) {
+      if (!(fits && error instanceof RunFailure && error.kind === 'stale_session')) throw error;
+      this.#saveSession(null);
+      this.#notice('session_reset', `${agent_id} could not resume its session, and starts afresh.`);
+      await this.#turn(agent, access, null);
+    }
+  }
+
+  async #turn(agent: AgentConfig, access: RunAccess, resumeToken: string | null): Promise<void> {
+    const { providers, sessions, clock } = this.deps;
+    const { runId, channel } = this.#identity;
+    const provider = await providers[agent.provider_type]();
+    const history = provider.remembers && !resumeToken ? await this.#recentHistory() : undefined;
+    const prompt = promptAtStart(this.run, clock.now());
+
+    const session = await sessions.acquire(provider, this.#sessionRequest(agent, resumeToken));
+    this.#stopper.signal.throwIfAborted();
+    this.#session = session;
+    try {
+      await session.runTurn({
+        runId,
+        input: {
+          text: history ? `${history}\n\n${prompt}` : prompt,
+          attachments: this.run.attachments,
+        },
+        env: { GARYX_RUN_ID: runId, GARYX_CHANNEL: channel },
+        mcpServers: access.mcpServers,
+        toolsListed: access.toolsListed,
+        signal: this.#stopper.signal,
+        emit: (event) => this.#receive(agent, event),
+        askPermission: async (request) => this.#denyPermission(request),
+      });
+    } finally {
+      this.#session = undefined;
+    }
+  }
+
+  #sessionRequest(agent: AgentConfig, resumeToken: string | null): SessionRequest {
+    const { agents, attachments, gatewayUrl } = this.deps;
+    const { threadId, agentId, workspaceDir } = this.#identity;
+    return {
+      threadId,
+      agentId,
+      agent,
+      workspaceDir,
+      resumeToken,
+      env: {
+        ...agents.environment(agent, new URL(gatewayUrl()).hostname),
+        PWD: workspaceDir,
+        GARYX_THREAD_ID: threadId,
+        GARYX_AGENT_ID: agentId,
+      },
+      instructions: [systemNote(this.thread), agent.system_prompt].filter(Boolean).join('\n\n'),
+      attachmentsDir: attachments.folderOf(threadId),
+    };
+  }
+
+  async #recentHistory(): Promise<string | undefined> {
+    const history = recap(await this.deps.store.runs.before(this.run.run_id, RECAP_RUNS));
+    if (history) {
+      this.#notice('history_carried', "The new session was given this thread's recent history.");
+    }
+    return history;
+  }
+
+  #receive(agent: AgentConfig, event: ProviderEvent): void {
+    // A warm CLI may speak after its turn, but an ended run takes no more events.
+    if (!this.#session) return;
+    if (event.type !== 'notice') this.#watchdog?.noteActivity();
+
+    if (event.type === 'resume_token') {
+      const { provider_type } = agent;
+      this.#saveSession({ agent_id: this.thread.agent_id, provider_type, token: event.token });
+    } else if (event.type !== 'activity') {
+      this.transcript.add(event);
+    }
+  }
+
+  #saveSession(session: SavedSession | null): void {
+    this.deps.journal
+      .commit((tx) => tx.threads.update(this.thread.thread_id, { session }))
+      .catch((error) => this.stop(error));
+  }
+
+  #denyPermission({ tool }: PermissionRequest): PermissionAnswer {
+    const message =
+      `${tool} was denied: it needs a person's approval, which this gateway cannot ask for. ` +
+      `To allow such actions, set the agent's permission_mode to "full".`;
+    this.#notice('permission_denied', message);
+    return { allowed: false, message };
+  }
+
+  #notice(code: string, message: string): void {
+    this.transcript.add({ type: 'notice', code, message });
+  }
+}

@@ -1,0 +1,179 @@
+import type { LiveConfig } from '../config/live.ts';
+import { GaryxError } from '../protocol/errors.ts';
+import type { Followup } from '../protocol/followups.ts';
+import type { Run } from '../protocol/runs.ts';
+import { isoTime } from '../protocol/text.ts';
+import type { Clock } from './clock.ts';
+import type { Grant } from './grants.ts';
+import { newId } from './ids.ts';
+import type { Journal, Transaction } from './journal.ts';
+import { continuationPrompt, wakingPrompt } from './prompts.ts';
+import { endRun, interrupted, requireThread, submit } from './queue.ts';
+import type { Scheduler } from './scheduler.ts';
+import type { StoredFollowup } from './store.ts';
+
+export const MAX_PENDING_FOLLOWUPS = 1000;
+const FIRING_BATCH = 25;
+/** How long to wait for a usage limit whose end the CLI did not give, and the least to wait. */
+const UNKNOWN_RESET_MS = 5 * 60_000;
+const SHORTEST_RESET_MS = 1000;
+
+type RunIds = Pick<Run, 'thread_id' | 'run_id'>;
+
+export interface FollowupRequest {
+  delaySeconds: number;
+  prompt: string;
+  reason: string | null;
+}
+
+interface Dependencies {
+  journal: Journal;
+  scheduler: Scheduler;
+  config: LiveConfig;
+  clock: Clock;
+}
+
+export class Followups {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Schedules a run's follow-up, in place of any that the same run scheduled before. */
+  async schedule(grant: Grant, { delaySeconds, prompt, reason }: FollowupRequest) {
+    const { journal, clock } = this.deps;
+    const ids = { thread_id: grant.threadId, run_id: grant.runId };
+    try {
+      return await journal.commit(async (tx) => {
+        const previous = await tx.followups.scheduledBy(grant.runId);
+        if (previous) await withdraw(tx, previous, 'replaced');
+
+        const refusal = await this.#refusal(tx, ids);
+        if (refusal) throw new GaryxError('limit_reached', refusal);
+        const followup = await this.#add(
+          tx,
+          ids,
+          clock.now() + delaySeconds * 1000,
+          prompt,
+          reason,
+        );
+        return { followup, replacedPrevious: previous !== undefined };
+      });
+    } catch (error) {
+      if (error instanceof GaryxError && error.code === 'limit_reached') {
+        journal.notice(grant, 'followup_refused', error.message);
+      }
+      throw error;
+    }
+  }
+
+  /** Arranges for a run that a usage limit stopped to be continued, and tells its thread. */
+  async continueAfterLimit(tx: Transaction, run: Run, resetsAt: number | undefined) {
+    const ids = { thread_id: run.thread_id, run_id: run.run_id };
+    const refusal = await this.#refusal(tx, ids);
+    if (refusal) {
+      await tx.record({ type: 'notice', ...ids, code: 'followup_refused', message: refusal });
+      return;
+    }
+
+    const now = this.deps.clock.now();
+    const dueAt = Math.max(resetsAt ?? now + UNKNOWN_RESET_MS, now + SHORTEST_RESET_MS);
+    // A continuation that meets the limit again is repeated as it is, not wrapped once more.
+    const waker = await tx.followups.thatWoke(run.run_id);
+    const prompt = waker?.prompt ?? continuationPrompt(run);
+    const { schedule_id } = await this.#add(tx, ids, dueAt, prompt, 'a usage limit stopped a run');
+    const message =
+      `A usage limit stopped this run. It will be continued at ${isoTime(dueAt)}, ` +
+      `unless you run \`garyx followup cancel ${schedule_id}\`.`;
+    await tx.record({ type: 'notice', ...ids, code: 'waiting_for_limit', message });
+  }
+
+  cancel(scheduleId: string): Promise<Followup> {
+    return this.deps.journal.commit(async (tx) => {
+      const followup = await tx.followups.get(scheduleId);
+      if (!followup || followup.woken_run_id) {
+        throw new GaryxError(
+          'not_found',
+          `No follow-up "${scheduleId}" is pending${followup ? ': it has fired' : ''}. ` +
+            '`garyx followup list` shows the ones that are.',
+        );
+      }
+      await withdraw(tx, followup, 'cancelled');
+      return followup;
+    });
+  }
+
+  /** Firing and queueing are one transaction, so a follow-up fires exactly once. */
+  fireDue(): Promise<number | undefined> {
+    return this.deps.journal.commit(async (tx) => {
+      const now = this.deps.clock.now();
+      const soonest = await tx.followups.soonest(FIRING_BATCH);
+      for (const followup of soonest) {
+        const dueAt = Date.parse(followup.scheduled_for);
+        if (dueAt > now) return dueAt;
+        await fire(tx, followup, now);
+      }
+      return soonest.length === FIRING_BATCH ? now : undefined;
+    });
+  }
+
+  async #refusal(tx: Transaction, { thread_id, run_id }: RunIds): Promise<string | undefined> {
+    const longestChain = this.deps.config.current.gateway.max_followup_chain;
+    const { followup_chain } = await requireThread(tx, thread_id);
+    if (followup_chain >= longestChain && (await tx.runs.get(run_id))?.origin === 'followup') {
+      return (
+        `The chain of follow-ups stops here: ${longestChain} have fired with no message from a ` +
+        'person (gateway.max_followup_chain). A new message starts the count again.'
+      );
+    }
+    if ((await tx.followups.countPending(thread_id)) >= MAX_PENDING_FOLLOWUPS) {
+      return (
+        `This thread has reached the limit of ${MAX_PENDING_FOLLOWUPS} pending follow-ups. ` +
+        'A person can drop some with `garyx followup cancel`.'
+      );
+    }
+    return undefined;
+  }
+
+  async #add(tx: Transaction, ids: RunIds, dueAt: number, prompt: string, reason: string | null) {
+    const plan = this.deps.config.redactor.json({
+      ...ids,
+      schedule_id: newId('followup'),
+      scheduled_for: isoTime(dueAt),
+      prompt,
+      reason,
+    });
+    const followup = { ...plan, created_at: tx.now };
+    await tx.followups.insert(followup);
+    await tx.record({ type: 'followup_scheduled', ...plan });
+    tx.afterCommit(() => this.deps.scheduler.expect(dueAt));
+    return followup;
+  }
+}
+
+async function fire(tx: Transaction, followup: Followup, now: number): Promise<void> {
+  const scheduler = await tx.runs.get(followup.run_id);
+  if (!scheduler) throw new Error(`${followup.schedule_id} has lost its run.`);
+
+  // The reply goes where the scheduling run's went, and its calls are traced to the same sender.
+  const { channel, sender } = scheduler;
+  const prompt = wakingPrompt(followup, now);
+  const { run } = await submit(
+    tx,
+    followup.thread_id,
+    { origin: 'followup', channel, sender, prompt, attachments: [] },
+    followup.schedule_id,
+  );
+  await tx.followups.markFired(followup.schedule_id, run.run_id);
+}
+
+async function withdraw(
+  tx: Transaction,
+  { schedule_id, thread_id, run_id, woken_run_id }: StoredFollowup,
+  cause: 'cancelled' | 'replaced',
+): Promise<void> {
+  await tx.followups.delete(schedule_id);
+  await tx.record({ type: 'followup_cancelled', thread_id, run_id, schedule_id, cause });
+  if (woken_run_id) {
+    // It has fired, but its run is still queued behind the one that now replaces it.
+    const problem = { code: 'replaced', message: 'A later follow-up replaced this one.' };
+    await endRun(tx, { thread_id, run_id: woken_run_id }, interrupted(problem));
+  }
+}

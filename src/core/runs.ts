@@ -1,0 +1,136 @@
+import type { Redactor } from '../config/redactor.ts';
+import { GaryxError } from '../protocol/errors.ts';
+import { formatBytes, MAX_MESSAGE_BYTES } from '../protocol/limits.ts';
+import type { Interrupt, Run } from '../protocol/runs.ts';
+import type { Attachments, IncomingFile } from './attachments.ts';
+import type { Clock } from './clock.ts';
+import type { Journal } from './journal.ts';
+import { endRun, interrupted, requireThread, submit } from './queue.ts';
+import type { Runner } from './runner.ts';
+import type { Store } from './store.ts';
+
+/** Long enough for a CLI that has to be killed. */
+const INTERRUPT_WAIT_SECONDS = 15;
+const STOPPED = { code: 'interrupted', message: 'The run was stopped on request.' };
+
+export interface Message {
+  channel: string;
+  sender: string | null;
+  text: string;
+  files: readonly IncomingFile[];
+  steer: boolean;
+  idempotencyKey: string | null;
+}
+
+interface Dependencies {
+  store: Store;
+  journal: Journal;
+  runner: Runner;
+  attachments: Attachments;
+  redactor: Redactor;
+  clock: Clock;
+}
+
+/** What people do with runs: send a message, wait for the reply, and stop it. */
+export class Runs {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Resolves, once the message is safely stored, to the run that will answer it. */
+  async send(threadId: string, message: Message): Promise<Run> {
+    checkText(message);
+    const { run, repeated } = await this.#store(threadId, message);
+    if (!message.steer) return run;
+
+    if (!repeated) await this.deps.runner.steer(run);
+    const { joined_run_id } = await this.get(run.run_id);
+    return joined_run_id ? this.get(joined_run_id) : run;
+  }
+
+  async get(runId: string): Promise<Run> {
+    const run = await this.deps.store.runs.get(runId);
+    if (run) return run;
+    throw new GaryxError('not_found', `There is no run "${runId}". Its thread may be deleted.`);
+  }
+
+  /** The run once it has ended, or as it stands after `seconds`. */
+  async wait(runId: string, seconds: number, signal?: AbortSignal): Promise<Run> {
+    const run = await this.get(runId);
+    if (run.ended_at || seconds === 0) return run;
+
+    let wake = () => {};
+    const woken = new Promise<void>((resolve) => {
+      wake = resolve;
+    });
+    const cancelTimer = this.deps.clock.after(seconds * 1000, wake);
+    const unsubscribe = this.deps.journal.broadcast.onThread(
+      run.thread_id,
+      (event) => event.type === 'run_ended' && event.run_id === runId && wake(),
+      wake,
+    );
+    signal?.addEventListener('abort', wake);
+    try {
+      // It may have ended before the listening began.
+      if (!(await this.get(runId)).ended_at && !signal?.aborted) await woken;
+      return await this.get(runId);
+    } finally {
+      cancelTimer();
+      unsubscribe();
+      signal?.removeEventListener('abort', wake);
+    }
+  }
+
+  /** Stops the running run, or those asked for, and gives their ids once they have ended. */
+  async interrupt(threadId: string, { run_id, all }: Interrupt): Promise<string[]> {
+    const { journal, runner } = this.deps;
+    const { running, dropped } = await journal.commit(async (tx) => {
+      await requireThread(tx, threadId);
+      if (run_id && (await tx.runs.get(run_id))?.thread_id !== threadId) {
+        throw new GaryxError('not_found', `The thread ${threadId} has no run "${run_id}".`);
+      }
+      const isChosen = (run: Run) => run_id === undefined || run.run_id === run_id;
+
+      // First, since this must work even when nothing can be written.
+      const current = runner.runningOn(threadId);
+      const running = current && isChosen(current) ? [current] : [];
+      if (running.length > 0) runner.interrupt(threadId, STOPPED);
+
+      const dropped = all || run_id ? (await tx.runs.queued(threadId)).filter(isChosen) : [];
+      for (const run of dropped) await endRun(tx, run, interrupted(STOPPED));
+      return { running, dropped };
+    });
+
+    for (const run of running) await this.wait(run.run_id, INTERRUPT_WAIT_SECONDS);
+    return [...running, ...dropped].map((run) => run.run_id);
+  }
+
+  async #store(threadId: string, { channel, sender, text, files, idempotencyKey }: Message) {
+    const { store, journal, attachments, redactor } = this.deps;
+    // An id names a folder only once it is known to be a thread's.
+    if (files.length > 0) await requireThread(store, threadId);
+
+    const saved = await attachments.save(threadId, files);
+    const request = { channel, sender, prompt: redactor.text(text), attachments: saved };
+    try {
+      const submitted = await journal.commit((tx) =>
+        submit(tx, threadId, { origin: 'message', ...request }, idempotencyKey),
+      );
+      if (submitted.repeated) await attachments.discard(saved);
+      return submitted;
+    } catch (error) {
+      await attachments.discard(saved);
+      throw error;
+    }
+  }
+}
+
+function checkText({ text, files }: Message): void {
+  if (!text.trim() && files.length === 0) {
+    throw new GaryxError('invalid_request', 'The message is empty. Give it text or an attachment.');
+  }
+  if (Buffer.byteLength(text) > MAX_MESSAGE_BYTES) {
+    throw new GaryxError(
+      'too_large',
+      `The text is over the limit of ${formatBytes(MAX_MESSAGE_BYTES)}. Send it as an attachment.`,
+    );
+  }
+}

@@ -1,0 +1,41 @@
+import * as z from 'zod';
+import type { Followups } from '../../core/followups.ts';
+import { NO_REPLY } from '../../core/prompts.ts';
+import { defineTool } from './tool.ts';
+
+const LONGEST_DELAY_SECONDS = 30 * 86_400;
+const DELAY_RANGE = `must be a number of seconds from 1 to ${LONGEST_DELAY_SECONDS} (30 days)`;
+
+export function scheduleFollowupTool(followups: Followups) {
+  return defineTool({
+    name: 'schedule_followup',
+    description:
+      'Wakes you in this same conversation after a delay, even if the gateway restarts. Use it ' +
+      'for anything that must happen later, then end your turn. It fires once. A second call in ' +
+      `the same turn replaces the first. If you wake with nothing to report, answer ${NO_REPLY}.`,
+    input: z.strictObject({
+      delay_seconds: z
+        .number(DELAY_RANGE)
+        .min(1)
+        .max(LONGEST_DELAY_SECONDS)
+        .describe(`From 1 to ${LONGEST_DELAY_SECONDS} (30 days).`),
+      prompt: z.string().trim().min(1).max(32_000).describe('What you will be told on waking.'),
+      reason: z.string().max(1000).optional().describe('A few words on why, for the user to see.'),
+    }),
+    output: z.object({
+      schedule_id: z.string(),
+      scheduled_for: z.string(),
+      replaced_previous: z.boolean(),
+    }),
+    annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
+    async run({ delay_seconds, prompt, reason }, { grant }) {
+      const { followup, replacedPrevious } = await followups.schedule(grant, {
+        delaySeconds: delay_seconds,
+        prompt,
+        reason: reason || null,
+      });
+      const { schedule_id, scheduled_for } = followup;
+      return { schedule_id, scheduled_for, replaced_previous: replacedPrevious };
+    },
+  });
+}

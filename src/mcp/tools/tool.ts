@@ -1,0 +1,86 @@
+import * as z from 'zod';
+import type { Grant } from '../../core/grants.ts';
+import { explain } from '../../protocol/errors.ts';
+import { describeIssues } from '../../protocol/validation.ts';
+
+export interface ToolContext {
+  grant: Grant;
+  signal: AbortSignal;
+}
+
+type ObjectSchema = { type: 'object'; [keyword: string]: unknown };
+
+type Annotations = {
+  readOnlyHint: boolean;
+  destructiveHint?: boolean;
+  idempotentHint?: boolean;
+  openWorldHint?: boolean;
+};
+
+export type BuiltInResult = {
+  content: { type: 'text'; text: string }[];
+  structuredContent?: Record<string, unknown>;
+  isError?: boolean;
+};
+
+export interface BuiltInTool {
+  definition: {
+    name: string;
+    description: string;
+    inputSchema: ObjectSchema;
+    outputSchema: ObjectSchema;
+    annotations: Annotations;
+  };
+  call(args: unknown, context: ToolContext): Promise<BuiltInResult>;
+}
+
+interface ToolSpec<Input extends z.ZodObject, Output extends z.ZodObject> {
+  name: string;
+  description: string;
+  input: Input;
+  output: Output;
+  annotations: Annotations;
+  /** A `GaryxError` thrown here becomes an error result, which the model reads. */
+  run(args: z.output<Input>, context: ToolContext): Promise<z.output<Output>>;
+  /** Some CLIs show a model only the text, so it must say everything. The default is the JSON. */
+  toText?(output: z.output<Output>): string;
+}
+
+export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(
+  spec: ToolSpec<Input, Output>,
+): BuiltInTool {
+  const { name, description, input, output, annotations, run, toText = JSON.stringify } = spec;
+  return {
+    definition: {
+      name,
+      description,
+      inputSchema: jsonSchemaOf(input),
+      outputSchema: jsonSchemaOf(output),
+      annotations,
+    },
+    async call(args, context) {
+      const parsed = input.safeParse(args ?? {});
+      if (!parsed.success) {
+        return failure(`Bad arguments for ${name}: ${describeIssues(parsed.error.issues)}`);
+      }
+      try {
+        const result = await run(parsed.data, context);
+        return { content: [{ type: 'text', text: toText(result) }], structuredContent: result };
+      } catch (error) {
+        const known = explain(error);
+        if (!known) throw error;
+        return failure(known.message);
+      }
+    },
+  };
+}
+
+function failure(text: string): BuiltInResult {
+  return { content: [{ type: 'text', text }], isError: true };
+}
+
+/** The input form leaves objects open, so results can gain fields. Some CLIs refuse `$schema`. */
+function jsonSchemaOf(schema: z.ZodObject): ObjectSchema {
+  const { $schema: _dialect, ...keywords } = z.toJSONSchema(schema, { io: 'input' });
+  return { ...keywords, type: 'object' };
+}
