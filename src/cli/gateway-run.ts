@@ -1,8 +1,11 @@
 import type { GatewayStatus } from '../client/index.ts';
 import { locateHome } from '../config/home.ts';
+import { describeDefaultAgent } from './describe.ts';
 import { invocation, runnable, shellQuote } from './invocation.ts';
 import { note, print } from './output.ts';
 import { onSignals } from './signals.ts';
+
+const MAX_REMEMBERED_WARNINGS = 1000;
 
 export async function runGateway(listen: { host?: string; port?: number }): Promise<void> {
   // Listening from the start lets a signal that comes during start-up stop the gateway cleanly.
@@ -12,19 +15,19 @@ export async function runGateway(listen: { host?: string; port?: number }): Prom
   });
 
   const { startGateway } = await import('../gateway.ts');
-  const warned = new Set<string>();
-  const warn = (message: string) => note(`Warning: ${runnable(message)}`);
-  let onWarning = (message: string) => void warned.add(message);
-  const gateway = await startGateway({
-    env: process.env,
-    listen,
-    onWarning: (message) => onWarning(message),
-  });
+  // The log and the status both carry the config's warnings, and a fault may recur for days.
+  const shown = new Set<string>();
+  const onWarning = (message: string) => {
+    if (shown.has(message)) return;
+    if (shown.size === MAX_REMEMBERED_WARNINGS) shown.clear();
+    shown.add(message);
+    note(`Warning: ${runnable(message)}`);
+  };
+  const gateway = await startGateway({ env: process.env, listen, onWarning });
   const status = await gateway.status();
   print(`Garyx ${status.version} is listening on ${gateway.url}`);
   note(welcome(status));
-  for (const warning of new Set([...status.config.warnings, ...warned])) warn(warning);
-  onWarning = warn;
+  for (const warning of status.config.warnings) onWarning(warning);
 
   await stopRequested;
   note('Stopping. Press Ctrl-C again not to wait for running runs.');
@@ -34,16 +37,15 @@ export async function runGateway(listen: { host?: string; port?: number }): Prom
   process.exit();
 }
 
-function welcome({ default_agent, config }: GatewayStatus): string {
+function welcome(status: GatewayStatus): string {
   // Another terminal has neither this one's variables nor, in a fresh clone, `garyx` on its PATH.
   const home = process.env.GARYX_HOME && `GARYX_HOME=${shellQuote(locateHome(process.env).root)} `;
   const garyx = `${home ?? ''}${invocation()}`;
-  return `Config: ${config.path}
-Default agent: ${default_agent}
+  return `Config: ${status.config.path}
+Default agent: ${describeDefaultAgent(status)}
 
-In another terminal, see a tool call (no account needed):
+In another terminal, see a tool call (it needs no account), or start a conversation:
   ${garyx} thread send new --agent probe status
-Then talk to ${default_agent}:
   ${garyx} chat
 
 Ctrl-C stops the gateway.`;

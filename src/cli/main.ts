@@ -5,6 +5,10 @@ import { guardOutput } from './output.ts';
 /** Only the group in use is loaded, so that no command pays for another's libraries. */
 const GROUPS = new Map<string, () => Promise<(program: Command) => void>>([
   ['gateway', async () => (await import('./gateway.ts')).addGatewayCommands],
+  ['status', async () => (await import('./status.ts')).addStatusCommand],
+  ['chat', async () => (await import('./chat.ts')).addChatCommand],
+  ['thread', async () => (await import('./thread.ts')).addThreadCommands],
+  ['followup', async () => (await import('./followup.ts')).addFollowupCommands],
 ]);
 
 function groupsFor(firstWord = '') {

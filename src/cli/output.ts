@@ -48,9 +48,17 @@ export interface JsonFlag {
 /** For `.option(...JSON_OPTION)`. */
 export const JSON_OPTION = ['--json', 'print JSON'] as const;
 
+export function printJson(data: unknown): void {
+  print(JSON.stringify(data, null, 2));
+}
+
 /** Prints `data` under `--json`, and otherwise its text form, unless that is empty. */
 export function printData<Data>(flags: JsonFlag, data: Data, toText: (data: Data) => string): void {
-  const text = flags.json ? JSON.stringify(data, null, 2) : toText(data);
+  if (flags.json) {
+    printJson(data);
+    return;
+  }
+  const text = toText(data);
   if (text) print(text);
 }
 

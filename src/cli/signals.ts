@@ -1,3 +1,6 @@
+/** What a shell reports for a program that Ctrl-C ended. */
+export const EXIT_ON_CTRL_C = 130;
+
 /** Under `npm start` one Ctrl-C arrives twice, from the terminal and from npm, this close together. */
 const ECHO_MS = 300;
 

@@ -1,0 +1,138 @@
+import type { Command } from 'commander';
+import type { GaryxClient, LiveEvent, Thread } from '../client/index.ts';
+import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
+import { openChatInput } from './chat-input.ts';
+import { ChatView } from './chat-view.ts';
+import { connect } from './context.ts';
+import { reportFailure } from './failure.ts';
+import { openFeed } from './feed.ts';
+import { invocation } from './invocation.ts';
+import { findOrCreateThread, type NewThreadFlags, withNewThreadOptions } from './new-thread.ts';
+import { note, outputClosed } from './output.ts';
+import { ReplyPrinter } from './reply-printer.ts';
+import { EXIT_ON_CTRL_C } from './signals.ts';
+
+export function addChatCommand(program: Command): void {
+  withNewThreadOptions(program.command('chat'))
+    .description('talk to an agent, in a new thread or an earlier one')
+    .argument('[thread]', 'a thread id, or enough of its start', 'new')
+    .action(async (target: string, flags: NewThreadFlags) => {
+      const client = connect();
+      const thread = await findOrCreateThread(client, target, flags);
+      const afterSeq = await seqBeforeUnfinishedRuns(client, thread);
+      note(`${thread.thread_id}, with ${thread.agent_id} in ${thread.workspace_dir}`);
+      await new Chat(client, thread.thread_id).run(afterSeq);
+    });
+}
+
+/** Someone who joins a busy thread sees its unfinished runs from their start. */
+async function seqBeforeUnfinishedRuns(client: GaryxClient, thread: Thread): Promise<number> {
+  if (thread.status === 'idle') return thread.last_seq;
+  const list = (cursor?: string) =>
+    client.threads.runs(thread.thread_id, { cursor, limit: MAX_PAGE_SIZE });
+  for await (const { runs } of client.pages(list)) {
+    const unfinished = runs.find((run) => run.ended_at === null);
+    if (unfinished) return unfinished.queued_seq - 1;
+  }
+  return thread.last_seq;
+}
+
+class Chat {
+  readonly #client: GaryxClient;
+  readonly #threadId: string;
+  readonly #printer = new ReplyPrinter();
+  readonly #view = new ChatView(this.#printer);
+  readonly #leaving = new AbortController();
+  readonly #input = openChatInput({
+    isBusy: () => this.#sending !== undefined || this.#view.awaitedRunId !== undefined,
+    beforePrompt: () => this.#printer.endLine(),
+    onCtrlC: () => void this.#interrupt(),
+  });
+  #sending: Promise<void> | undefined;
+  #interruptedRunId: string | undefined;
+  #onIdle = () => {};
+
+  constructor(client: GaryxClient, threadId: string) {
+    this.#client = client;
+    this.#threadId = threadId;
+  }
+
+  async run(after_seq: number): Promise<void> {
+    const { interactive } = this.#input;
+    try {
+      const feed = await openFeed(this.#client, this.#threadId, {
+        after_seq,
+        signal: AbortSignal.any([this.#leaving.signal, outputClosed]),
+        remark: (text) => this.#input.update(() => this.#printer.remark(text)),
+      });
+      this.#input.update(() => {
+        if (interactive) note('Ctrl-C interrupts a run, and leaves when there is none.');
+      });
+      await Promise.race([this.#showEvents(feed), this.#sendMessages()]);
+    } finally {
+      this.#leaving.abort();
+      this.#input.close();
+      this.#printer.endLine();
+      if (interactive) note(`To come back: ${invocation()} chat ${this.#threadId}`);
+    }
+  }
+
+  async #showEvents(feed: AsyncIterable<LiveEvent>): Promise<void> {
+    for await (const event of feed) {
+      // A run's first events can overtake the reply that says it is ours.
+      await this.#sending;
+      if (event.type === 'text_delta' && this.#input.prompting) continue;
+      this.#input.update(() => this.#view.show(event));
+      if (event.type !== 'run_ended') continue;
+      if (event.status !== 'completed' && !this.#input.interactive) process.exitCode ??= 1;
+      if (this.#view.awaitedRunId === undefined) this.#onIdle();
+    }
+  }
+
+  async #sendMessages(): Promise<void> {
+    for await (const text of this.#input.messages) {
+      if (this.#leaving.signal.aborted) return;
+      const idle = new Promise<void>((resolve) => {
+        this.#onIdle = resolve;
+      });
+      if (text.trim()) await this.#send(text);
+      this.#input.update();
+      // A pipe has all its lines ready at once, and would flood the thread's queue.
+      if (!this.#input.interactive && this.#view.awaitedRunId !== undefined) await idle;
+    }
+  }
+
+  async #send(text: string): Promise<void> {
+    this.#sending = this.#client.threads.send(this.#threadId, { text }).then(
+      (run) => this.#input.update(() => this.#view.expect(run.run_id)),
+      (error: unknown) => this.#report(error),
+    );
+    await this.#sending;
+    this.#sending = undefined;
+  }
+
+  /** Leaves if there is nothing to interrupt, or if that has been tried already. */
+  async #interrupt(): Promise<void> {
+    await this.#sending;
+    const run_id = this.#view.awaitedRunId;
+    if (!this.#input.interactive) process.exitCode = EXIT_ON_CTRL_C;
+    if (run_id === undefined || run_id === this.#interruptedRunId) {
+      this.#leaving.abort();
+      return;
+    }
+    this.#interruptedRunId = run_id;
+    await this.#client.threads
+      .interrupt(this.#threadId, { run_id })
+      .catch((error: unknown) => this.#report(error));
+    // The lines that remain in a pipe are what Ctrl-C is meant to stop.
+    if (!this.#input.interactive) this.#leaving.abort();
+  }
+
+  /** A person can try again. A pipe must not go on as if its message had been sent. */
+  #report(error: unknown): void {
+    this.#input.update(() => reportFailure(error));
+    if (this.#input.interactive) return;
+    process.exitCode ??= 1;
+    this.#leaving.abort();
+  }
+}
