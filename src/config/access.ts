@@ -1,30 +1,75 @@
-import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+// How the CLI finds the gateway of a GARYX_HOME, and proves that it may use it.
+import { randomBytes, randomUUID } from 'node:crypto';
+import { linkSync, rmSync } from 'node:fs';
+import { isIPv6 } from 'node:net';
+import * as z from 'zod';
+import { systemCodeOf } from '../protocol/errors.ts';
+import { readText, replaceFile } from './file.ts';
 import { type Environment, type Home, locateHome } from './home.ts';
 import { loadConfig } from './load.ts';
 import type { Config } from './schema.ts';
 
-export function adminToken(home: Home, config: Config): string {
-  if (config.gateway.auth_token) return config.gateway.auth_token;
-  if (!existsSync(home.adminToken)) {
-    mkdirSync(home.root, { recursive: true, mode: 0o700 });
-    writeFileSync(home.adminToken, `${randomBytes(32).toString('base64url')}\n`, { mode: 0o600 });
-  }
-  return readFileSync(home.adminToken, 'utf8').trim();
+const Address = z.object({ url: z.string(), token: z.string(), pid: z.int().positive() });
+
+interface Access {
+  url: string;
+  token: string;
 }
 
-export function publishAddress(home: Home, url: string): () => void {
-  mkdirSync(dirname(home.address), { recursive: true, mode: 0o700 });
-  writeFileSync(home.address, JSON.stringify({ url, pid: process.pid }), { mode: 0o600 });
+/** `gateway.auth_token`, or else a token that is generated on first use and kept in a file. */
+export function adminToken(home: Home, config: Config): string {
+  if (config.gateway.auth_token) return config.gateway.auth_token;
+  const saved = readText(home.adminToken)?.text.trim();
+  if (saved) return saved;
+  if (saved === '') rmSync(home.adminToken, { force: true });
+
+  // A link is made whole or not at all, so two first uses at once agree on one token.
+  const draft = `${home.adminToken}.${randomUUID()}`;
+  replaceFile(draft, `${randomBytes(32).toString('base64url')}\n`);
+  try {
+    linkSync(draft, home.adminToken);
+  } catch (error) {
+    if (systemCodeOf(error) !== 'EEXIST') throw error;
+  } finally {
+    rmSync(draft);
+  }
+  return readText(home.adminToken)?.text.trim() || randomBytes(32).toString('base64url');
+}
+
+/** Records where this process listens, in a private file. The result removes the record. */
+export function publishAddress(home: Home, url: string, token: string): () => void {
+  replaceFile(home.address, JSON.stringify({ url, token, pid: process.pid }));
   return () => rmSync(home.address, { force: true });
 }
 
-export function locateGateway(env: Environment): { url: string; token: string } {
+/** The gateway that is running, if one is. This needs neither garyx.json nor its variables. */
+export function runningGateway(home: Home): Access | undefined {
+  try {
+    const { url, token, pid } = Address.parse(JSON.parse(readText(home.address)?.text ?? ''));
+    return isAlive(pid) ? { url, token } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The running gateway, or else where the config says that it would be. */
+export function locateGateway(env: Environment): Access {
   const home = locateHome(env);
-  const { config } = loadConfig(home.config, env);
-  const url = existsSync(home.address)
-    ? JSON.parse(readFileSync(home.address, 'utf8')).url
-    : `http://${config.gateway.host}:${config.gateway.port}`;
+  const running = runningGateway(home);
+  if (running) return running;
+
+  const { config } = loadConfig(home, env);
+  const { host, port } = config.gateway;
+  const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
+  const url = `http://${isIPv6(reachable) ? `[${reachable}]` : reachable}:${port}`;
   return { url, token: adminToken(home, config) };
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    // A sandboxed agent may not signal the gateway, and can still call it.
+    return systemCodeOf(error) === 'EPERM';
+  }
 }

@@ -1,18 +1,21 @@
-import { watch } from 'node:fs';
 import { messageOf } from '../protocol/errors.ts';
 import type { ConfigStatus } from '../protocol/status.ts';
+import { readText } from './file.ts';
 import type { Environment, Home } from './home.ts';
-import { loadConfig } from './load.ts';
+import { type LoadedConfig, loadConfig } from './load.ts';
 import { Redactor } from './redactor.ts';
 import type { Config, ProviderType } from './schema.ts';
+import { watchForChanges } from './watch.ts';
+
+const READ_AT_START = ['host', 'port', 'auth_token'] as const;
 
 /** The config of a running gateway. A file that does not load leaves the last good one in use. */
 export class LiveConfig {
   readonly redactor = new Redactor();
-  readonly brokenServers: ReadonlyMap<string, string> = new Map();
   readonly #home: Home;
+  readonly #atStart: Config['gateway'];
   readonly #listeners: (() => void)[] = [];
-  #loaded: ReturnType<typeof loadConfig>;
+  #loaded: LoadedConfig;
   #error: string | null = null;
 
   constructor(
@@ -21,27 +24,37 @@ export class LiveConfig {
   ) {
     this.#home = home;
     this.#loaded = this.#load();
+    this.#atStart = this.current.gateway;
   }
 
   get current(): Config {
     return this.#loaded.config;
   }
 
+  /** Why each unusable entry is left out of `current.mcp_servers`, by name. */
+  get brokenServers(): ReadonlyMap<string, string> {
+    return this.#loaded.brokenServers;
+  }
+
   get status(): ConfigStatus {
-    return { path: this.#home.config, error: this.#error, warnings: [] };
+    const pending = READ_AT_START.filter((key) => this.current.gateway[key] !== this.#atStart[key]);
+    const warnings = [
+      ...this.#loaded.warnings,
+      ...pending.map((key) => `gateway.${key}: the change needs a restart of the gateway.`),
+    ];
+    return this.redactor.json({ path: this.#home.config, error: this.#error, warnings });
   }
 
   /** What an agent inherits. Its own `env` goes on top. */
-  agentEnvironment(_providerType: ProviderType): Record<string, string> {
-    const kept = Object.entries(this.env).flatMap(([name, value]) =>
-      value === undefined || this.#loaded.secrets.includes(value) ? [] : [[name, value]],
-    );
-    return Object.fromEntries(kept);
+  agentEnvironment(providerType: ProviderType): Record<string, string> {
+    return this.#loaded.secrets.environmentFor(providerType);
   }
 
   reload(): void {
     try {
-      this.#loaded = this.#load();
+      const loaded = this.#load();
+      loaded.secrets.inherit(this.#loaded.secrets);
+      this.#loaded = loaded;
       this.#error = null;
     } catch (error) {
       this.#error = messageOf(error);
@@ -54,20 +67,23 @@ export class LiveConfig {
     this.#listeners.push(listener);
   }
 
+  /** Reloads whenever the file is saved, until the result is called. */
   watch(onError: (error: unknown) => void): () => void {
-    const watcher = watch(this.#home.root, { persistent: false }, (_event, name) => {
+    return watchForChanges(this.#home.config, () => {
       try {
-        if (name === 'garyx.json') this.reload();
+        // A file that is gone or empty is most likely halfway through being saved.
+        const text = readText(this.#home.config)?.text;
+        if (text && (text !== this.#loaded.text || this.#error)) this.reload();
       } catch (error) {
+        this.#error = messageOf(error);
         onError(error);
       }
     });
-    return () => watcher.close();
   }
 
-  #load() {
-    const loaded = loadConfig(this.#home.config, this.env);
-    for (const secret of loaded.secrets) this.redactor.add(secret);
+  #load(): LoadedConfig {
+    const loaded = loadConfig(this.#home, this.env);
+    for (const secret of loaded.secrets.values) this.redactor.add(secret);
     return loaded;
   }
 }

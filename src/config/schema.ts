@@ -1,85 +1,182 @@
+// Every key of garyx.json, in the form that the gateway uses. The descriptions reach editors
+// through the JSON Schema, and a test holds docs/configuration.md to the keys and defaults.
 import * as z from 'zod';
 
-const Variables = z.record(z.string(), z.string());
+/** The built-in agent that has no model. It can be chosen but not configured. */
+export const PROBE_AGENT = 'probe';
+
+/** Two weeks: longer than any real wait, and short enough for one timer. */
+const MAX_SECONDS = 14 * 86_400;
+
+const Seconds = z.number().positive().max(MAX_SECONDS);
+const Text = z.string().regex(/^[^\0]*$/, 'must not hold a NUL character');
+const Token = z
+  .string()
+  .trim()
+  .regex(/^[!-~]+$/, 'must be ASCII letters, digits and punctuation, without spaces');
+const HttpUrl = z.url({
+  protocol: /^https?$/,
+  error: (issue) => (issue.input ? 'must be a URL that starts with http:// or https://' : null),
+});
+const Variables = z.record(z.string().regex(/^[^=\0]+$/), Text);
+const Headers = z.record(
+  z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/),
+  z
+    .string()
+    .trim()
+    .regex(/^[\t -~\xa0-\xff]*$/, 'must be one line of Latin-1 text'),
+);
 
 const SearchConfig = z.object({
-  api_key: z.string().optional(),
-  model: z.string().default('gemini-3.8-flash'),
-  base_url: z.url().default('https://generativelanguage.googleapis.com'),
+  api_key: Token.optional().describe('A Gemini API key. By default, GEMINI_API_KEY.'),
+  model: z.string().default('gemini-3.8-flash').describe('The Gemini model that searches.'),
+  base_url: HttpUrl.default('https://generativelanguage.googleapis.com').describe(
+    'The root of the Gemini API.',
+  ),
 });
 export type SearchConfig = z.infer<typeof SearchConfig>;
 
 const GatewayConfig = z.object({
-  host: z.string().default('127.0.0.1'),
-  port: z.int().min(0).max(65_535).default(31_337),
-  auth_token: z.string().optional(),
-  allowed_hosts: z.array(z.string()).default([]),
-  max_concurrent_runs: z.int().min(1).default(8),
-  max_followup_chain: z.int().min(1).default(50),
-  shutdown_grace_seconds: z.number().min(0).default(5),
-  audit_retention_days: z.number().min(0).default(90),
-  max_warm_agents: z.int().min(0).default(4),
-  agent_idle_seconds: z.number().positive().default(600),
-  max_mcp_processes: z.int().min(1).default(64),
-  mcp_idle_seconds: z.number().positive().default(1800),
-  search: SearchConfig.prefault({}),
+  host: z
+    .string()
+    .regex(/^([\w.-]+|[\da-fA-F]*:[\da-fA-F]*:[\w:.%]*)$/, 'must be a host name or address alone')
+    .default('127.0.0.1')
+    .describe('The address to listen on.'),
+  port: z.int().min(0).max(65_535).default(31_337).describe('The port. 0 picks a free one.'),
+  auth_token: Token.optional().describe("The API's admin token. By default, one is generated."),
+  allowed_hosts: z
+    .array(z.string())
+    .default([])
+    .describe('Host names, besides loopback, by which clients may reach the gateway.'),
+  max_concurrent_runs: z
+    .int()
+    .min(1)
+    .max(10_000)
+    .default(8)
+    .describe('Runs in progress at once, over all threads. The rest wait.'),
+  max_followup_chain: z
+    .int()
+    .min(1)
+    .max(1_000_000)
+    .default(50)
+    .describe('Follow-ups in a row with no message from a person.'),
+  shutdown_grace_seconds: z
+    .number()
+    .min(0)
+    .max(MAX_SECONDS)
+    .default(5)
+    .describe('How long a stopping gateway lets runs finish.'),
+  audit_retention_days: z
+    .number()
+    .min(0)
+    .max(36_500)
+    .default(90)
+    .describe('How long records of tool calls are kept. 0 keeps them for ever.'),
+  max_warm_agents: z
+    .int()
+    .min(0)
+    .max(10_000)
+    .default(4)
+    .describe('Agent processes kept alive between runs.'),
+  agent_idle_seconds: Seconds.default(600).describe('How long an idle agent process is kept.'),
+  max_mcp_processes: z
+    .int()
+    .min(1)
+    .max(10_000)
+    .default(64)
+    .describe('Stdio MCP servers running at once.'),
+  mcp_idle_seconds: Seconds.default(1800).describe('How long an idle MCP connection is kept.'),
+  search: SearchConfig.prefault({}).describe('The `search` tool.'),
 });
 
 export const AgentConfig = z.object({
-  provider_type: z.enum(['claude_code', 'codex_app_server', 'gemini_cli', 'acp', 'command']),
-  command: z.string(),
-  args: z.array(z.string()).default([]),
-  env: Variables.default({}),
-  model: z.string().optional(),
-  system_prompt: z.string().optional(),
-  workspace_dir: z.string().optional(),
-  timeout_seconds: z.number().positive().default(3600),
-  stall_seconds: z.number().positive().default(600),
-  on_limit: z.enum(['fail', 'wait']).default('fail'),
-  permission_mode: z.enum(['read_only', 'ask', 'full']).default('ask'),
-  mcp_servers: z.array(z.string()).optional(),
+  provider_type: z
+    .enum(['claude_code', 'codex_app_server', 'gemini_cli', 'acp', 'command'])
+    .describe('The kind of program that the agent is.'),
+  command: Text.describe("The executable. By default, the provider's own CLI."),
+  args: z.array(Text).default([]).describe('Extra arguments.'),
+  env: Variables.default({}).describe('Extra environment variables.'),
+  model: Text.optional().describe("The model. By default, the CLI's own choice."),
+  system_prompt: Text.optional().describe('Instructions added to every conversation.'),
+  workspace_dir: Text.optional().describe('The folder of new threads that name none.'),
+  timeout_seconds: Seconds.default(3600).describe('The longest that a run may take.'),
+  stall_seconds: Seconds.default(600).describe('The longest that a run may show no sign of life.'),
+  on_limit: z
+    .enum(['fail', 'wait'])
+    .default('fail')
+    .describe("What happens when the provider's usage limit is reached."),
+  permission_mode: z
+    .enum(['read_only', 'ask', 'full'])
+    .default('ask')
+    .describe("What the CLI's own tools may do."),
+  mcp_servers: z
+    .array(z.string())
+    .optional()
+    .describe('The names of the MCP servers that it gets. By default, all.'),
 });
 export type AgentConfig = z.infer<typeof AgentConfig>;
 export type ProviderType = AgentConfig['provider_type'];
 
 const commonServerKeys = {
-  enabled: z.boolean().default(true),
-  scope: z.enum(['thread', 'run', 'shared']).default('thread'),
-  timeout_seconds: z.number().positive().default(300),
-  direct: z.boolean().default(false),
+  enabled: z.boolean().default(true).describe('A disabled server never starts.'),
+  scope: z
+    .enum(['thread', 'run', 'shared'])
+    .default('thread')
+    .describe('Who shares one connection.'),
+  timeout_seconds: Seconds.default(300).describe('The time-out of one call.'),
+  direct: z
+    .boolean()
+    .default(false)
+    .describe("Hand the entry itself to the agent's CLI, giving up policy, audit and secrecy."),
 };
 
-const McpServerConfig = z.discriminatedUnion('transport', [
-  z.object({
-    transport: z.literal('stdio'),
-    command: z.string(),
-    args: z.array(z.string()).default([]),
-    env: Variables.default({}),
-    working_dir: z.string().optional(),
-    ...commonServerKeys,
-  }),
-  z.object({
-    transport: z.enum(['streamable_http', 'sse']),
-    url: z.url(),
-    headers: Variables.default({}),
-    bearer_token_env: z.string().optional(),
-    oauth: z
-      .object({
-        client_id: z.string().optional(),
-        client_secret: z.string().optional(),
-        scope: z.string().optional(),
-      })
-      .optional(),
-    ...commonServerKeys,
-  }),
-]);
+export const StdioServerConfig = z.object({
+  transport: z.literal('stdio').describe('Follows from `command`.'),
+  command: Text.describe('The executable.'),
+  args: z.array(Text).default([]).describe('Its arguments.'),
+  env: Variables.default({}).describe('Its environment, beyond a minimal one.'),
+  env_file: Text.optional().describe('A file of NAME=value lines. `env` overrides them.'),
+  working_dir: Text.optional().describe("Where it starts. By default, the thread's workspace."),
+  ...commonServerKeys,
+});
+
+export const HttpServerConfig = z.object({
+  transport: z.enum(['streamable_http', 'sse']).describe('Follows from `url`.'),
+  url: HttpUrl.describe("The server's MCP endpoint."),
+  headers: Headers.default({}).describe('Sent with every request.'),
+  bearer_token_env: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, 'must be the name of a variable, not the token itself')
+    .optional()
+    .describe('The name of the variable that holds a bearer token.'),
+  oauth: z
+    .object({
+      client_id: z.string().optional().describe('A client that is already registered.'),
+      client_secret: z.string().optional().describe("That client's secret, if it has one."),
+      scope: z.string().optional().describe('The scopes to ask for, with spaces between.'),
+    })
+    .optional()
+    .describe('For `garyx mcp login`, where the defaults do not do.'),
+  ...commonServerKeys,
+});
+
+const McpServerConfig = z.discriminatedUnion('transport', [StdioServerConfig, HttpServerConfig]);
 export type McpServerConfig = z.infer<typeof McpServerConfig>;
 
 /** The config in use: variables expanded, defaults filled in, built-in agents included. */
 export const Config = z.object({
-  gateway: GatewayConfig.prefault({}),
-  default_agent: z.string().optional(),
-  agents: z.record(z.string(), AgentConfig).default({}),
-  mcp_servers: z.record(z.string(), McpServerConfig).default({}),
+  gateway: GatewayConfig.prefault({}).describe('The gateway itself.'),
+  default_agent: z
+    .string()
+    .optional()
+    .describe('The agent of new threads. By default, the first CLI that is installed, else probe.'),
+  agents: z
+    .record(z.string(), AgentConfig)
+    .default({})
+    .describe('Agents by id. claude, codex and gemini are built in: give only what differs.'),
+  mcp_servers: z
+    .record(z.string(), McpServerConfig)
+    .default({})
+    .describe('Your MCP servers, by name.'),
 });
 export type Config = z.infer<typeof Config>;

@@ -1,0 +1,136 @@
+// Takes values as people write them to what a schema describes, noting all that is wrong on the
+// way. No message quotes a value, which may be a secret.
+import * as z from 'zod';
+import { didYouMean, formatKey, isObject, isUnset, type KeyPath } from './keys.ts';
+import { expand, type Scope } from './variables.ts';
+
+export interface Finding {
+  /**
+   * `invalid` and `unknown` are faults of the text. `unset` depends on the environment, and
+   * `unsupported` is right for another program.
+   */
+  kind: 'invalid' | 'unknown' | 'unset' | 'unsupported';
+  path: KeyPath;
+  message: string;
+}
+
+export function sentence({ path, message }: Finding): string {
+  return `${formatKey(path)}: ${message}`;
+}
+
+interface Context {
+  findings: Finding[];
+  scopeAt(path: KeyPath): Scope;
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text in double quotes',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list, such as ["a", "b"]',
+  object: 'an object in { }',
+  record: 'an object in { }',
+};
+
+/** The parsed value, or undefined if it cannot be had. Either way there may be findings. */
+export function conform<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  path: KeyPath,
+  context: Context,
+): z.output<Schema> | undefined {
+  const result = schema.safeParse(prepare(schema, value, path, context), { error: explain });
+  for (const issue of result.error?.issues ?? []) {
+    const at = [...path, ...issue.path.map((key) => (typeof key === 'symbol' ? '' : key))];
+    const isKnown = context.findings.some((known) => formatKey(known.path) === formatKey(at));
+    const message = /[.?]$/.test(issue.message) ? issue.message : `${issue.message}.`;
+    if (!isKnown) context.findings.push({ kind: 'invalid', path: at, message });
+  }
+  return result.data;
+}
+
+/** The schema of the key at `path`, if there is such a key. */
+export function schemaAt(root: z.core.$ZodType, path: KeyPath): z.core.$ZodType | undefined {
+  const schema = unwrap(root);
+  const [key, ...rest] = path;
+  if (key === undefined) return schema;
+  if (schema instanceof z.ZodUnion) {
+    return schema.options.map((option) => schemaAt(option, path)).find(Boolean);
+  }
+  if (schema instanceof z.ZodArray) return schemaAt(schema.element, rest);
+  if (schema instanceof z.ZodRecord) return schemaAt(schema.valueType, rest);
+  const isKey = schema instanceof z.ZodObject && Object.hasOwn(schema.shape, key);
+  return isKey ? schemaAt(schema.shape[key], rest) : undefined;
+}
+
+function prepare(wrapped: z.core.$ZodType, value: unknown, path: KeyPath, context: Context) {
+  const schema = unwrap(wrapped);
+  const descend = (inner: z.core.$ZodType, item: unknown, key: string | number): unknown =>
+    prepare(inner, item, [...path, key], context);
+
+  if (schema instanceof z.ZodObject && isObject(value)) {
+    const keys = Object.keys(schema.shape);
+    const entries = Object.entries(value).flatMap(([key, item]) => {
+      if (keys.includes(key)) return [[key, descend(schema.shape[key], item, key)]];
+      const message = `unknown key, ignored.${didYouMean(key, keys)}`;
+      context.findings.push({ kind: 'unknown', path: [...path, key], message });
+      return [];
+    });
+    return Object.fromEntries(entries.filter(([, item]) => !isUnset(item)));
+  }
+  if (schema instanceof z.ZodRecord && isObject(value)) {
+    const entries = Object.entries(value).filter(([, item]) => item !== null);
+    return Object.fromEntries(
+      entries.map(([key, item]) => [key, descend(schema.valueType, item, key)]),
+    );
+  }
+  if (schema instanceof z.ZodArray && Array.isArray(value)) {
+    return value.map((item, index) => descend(schema.element, item, index));
+  }
+  if (typeof value === 'number' || typeof value === 'boolean') {
+    return schema instanceof z.ZodString ? String(value) : value;
+  }
+  if (typeof value !== 'string') return value;
+
+  const { text, problems } = expand(value, context.scopeAt(path));
+  context.findings.push(...problems.map((problem) => ({ ...problem, path })));
+  return fromText(schema, text);
+}
+
+/** Variables hold only text, so "8080" and "true" stand for what they spell. */
+function fromText(schema: z.core.$ZodType, text: string): unknown {
+  const word = text.trim().toLowerCase();
+  if (schema instanceof z.ZodNumber && /^-?\d+(\.\d+)?$/.test(word)) return Number(word);
+  if (schema instanceof z.ZodBoolean && /^(true|false)$/.test(word)) return word === 'true';
+  return schema instanceof z.ZodEnum ? word : text;
+}
+
+function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
+  const isWrapper =
+    schema instanceof z.ZodOptional ||
+    schema instanceof z.ZodDefault ||
+    schema instanceof z.ZodPrefault;
+  return isWrapper ? unwrap(schema.unwrap()) : schema;
+}
+
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case 'invalid_type':
+      if (issue.input === undefined) return 'is missing';
+      return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
+    case 'too_small':
+      return `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
+    case 'too_big':
+      return `must be at most ${issue.maximum}`;
+    case 'invalid_key':
+      return 'is not a valid name';
+    case 'invalid_value': {
+      const options = issue.values.map(String);
+      const hint = typeof issue.input === 'string' ? didYouMean(issue.input, options) : '';
+      return `must be one of ${options.join(', ')}.${hint}`;
+    }
+    default:
+      return undefined;
+  }
+}

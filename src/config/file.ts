@@ -1,0 +1,81 @@
+import { randomUUID } from 'node:crypto';
+import * as fs from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { GaryxError, messageOf, systemCodeOf } from '../protocol/errors.ts';
+import { formatBytes, MiB } from '../protocol/limits.ts';
+import { type Decoded, decode } from './encoding.ts';
+
+const MAX_CONFIG_BYTES = 4 * MiB;
+
+/** An edit takes milliseconds, so a lock this old was left by an editor that died. */
+const STALE_LOCK_MS = 15_000;
+
+/** Reads a file in any common encoding. Undefined if there is none. */
+export function readText(path: string, maxBytes = MAX_CONFIG_BYTES): Decoded | undefined {
+  try {
+    const stats = fs.statSync(path);
+    if (!stats.isFile()) throw new Error('it is not a file');
+    if (stats.size > maxBytes) throw new Error(`it is larger than ${formatBytes(maxBytes)}`);
+    return decode(fs.readFileSync(path));
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR'].includes(systemCodeOf(error) ?? '')) return undefined;
+    throw new GaryxError('invalid_config', `Cannot read ${path}: ${messageOf(error)}.`);
+  }
+}
+
+/** The file that `path` leads to through any symlinks, whether or not it exists yet. */
+export function linkTarget(path: string): string {
+  try {
+    return fs.realpathSync(path);
+  } catch (error) {
+    const isDangling =
+      systemCodeOf(error) === 'ENOENT' && fs.lstatSync(path, { throwIfNoEntry: false });
+    return isDangling ? linkTarget(resolve(dirname(path), fs.readlinkSync(path))) : path;
+  }
+}
+
+/** Writes all of a file or none of it. Its links, mode and owner stay; a new file is private. */
+export function replaceFile(path: string, content: string | Buffer): void {
+  const target = linkTarget(path);
+  const draft = `${target}.${randomUUID()}.tmp`;
+  try {
+    const old = fs.statSync(target, { throwIfNoEntry: false });
+    // Renaming would succeed even over a file that the user made read-only.
+    if (old) fs.accessSync(target, fs.constants.W_OK);
+    fs.mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
+    fs.writeFileSync(draft, content, { mode: 0o600, flush: true });
+    if (old && process.getuid?.() === 0) fs.chownSync(draft, old.uid, old.gid);
+    if (old) fs.chmodSync(draft, old.mode);
+    fs.renameSync(draft, target);
+  } catch (error) {
+    if (fs.existsSync(draft)) fs.rmSync(draft);
+    throw new GaryxError('storage_failed', `Cannot write ${path}: ${messageOf(error)}.`);
+  }
+}
+
+/** Runs `action` while no other process runs one for the same path. */
+export async function whileLocked<Result>(path: string, action: () => Result): Promise<Result> {
+  const lock = `${path}.lock`;
+  fs.mkdirSync(dirname(lock), { recursive: true, mode: 0o700 });
+  while (!tryLock(lock)) await sleep(10 + Math.random() * 20);
+  try {
+    return action();
+  } finally {
+    fs.rmSync(lock, { force: true });
+  }
+}
+
+function tryLock(lock: string): boolean {
+  try {
+    fs.writeFileSync(lock, '', { flag: 'wx' });
+    return true;
+  } catch (error) {
+    if (systemCodeOf(error) !== 'EEXIST') throw error;
+    const madeAt = fs.lstatSync(lock, { throwIfNoEntry: false })?.mtimeMs;
+    if (madeAt !== undefined && Math.abs(Date.now() - madeAt) > STALE_LOCK_MS) {
+      fs.rmSync(lock, { force: true });
+    }
+    return false;
+  }
+}

@@ -1,0 +1,127 @@
+// From the file's JSON to the config in use. A fault costs as little as is safe: an unknown key
+// nothing, a bad server that server, an unset search key the search. Any other refuses the file.
+import { resolveAgents } from './agents.ts';
+import { conform, type Finding, sentence } from './conform.ts';
+import {
+  dictionary,
+  didYouMean,
+  formatKey,
+  isObject,
+  isUnset,
+  type JsonObject,
+  objectOrEmpty,
+  valueAt,
+} from './keys.ts';
+import type { Surroundings } from './paths.ts';
+import { Config, type McpServerConfig, PROBE_AGENT } from './schema.ts';
+import { Secrets } from './secrets.ts';
+import { resolveServer, serverEntries } from './servers.ts';
+import { respellServer, SERVER_SECTIONS } from './spellings.ts';
+import { expand } from './variables.ts';
+
+const SEARCH_KEY = ['gateway', 'search', 'api_key'];
+const SEARCH_KEY_VARIABLE = 'GEMINI_API_KEY';
+
+/** The config is undefined exactly when there are errors. */
+export function resolveConfig(root: JsonObject, around: Surroundings) {
+  const findings: Finding[] = [];
+  const base = conform(Config, ownKeys(root, findings), [], { findings, scopeAt: () => around });
+  const agents = resolveAgents(objectOrEmpty(root.agents), around, findings);
+  checkAuthToken(root, around, findings);
+  if (
+    base?.default_agent &&
+    findings.every(({ kind, path }) => kind === 'unknown' || path[0] === 'gateway')
+  ) {
+    checkDefaultAgent(base.default_agent, [...Object.keys(agents), PROBE_AGENT], findings);
+  }
+
+  const lacksSearchKey = ({ kind, path }: Finding) =>
+    kind === 'unset' && formatKey(path) === formatKey(SEARCH_KEY);
+  const isMinor = (finding: Finding) => finding.kind === 'unknown' || lacksSearchKey(finding);
+  const errors = findings.filter((finding) => !isMinor(finding));
+  const warnings = findings.filter(isMinor);
+
+  const { servers, brokenServers } = resolveServers(root, around, warnings);
+  const serverNames = [...Object.keys(servers), ...brokenServers.keys()];
+  for (const [id, agent] of Object.entries(agents)) {
+    for (const name of agent.mcp_servers?.filter((one) => !serverNames.includes(one)) ?? []) {
+      const message = `there is no server "${name}".${didYouMean(name, serverNames)}`;
+      warnings.push({ kind: 'unset', path: ['agents', id, 'mcp_servers'], message });
+    }
+  }
+
+  const secrets = findSecrets(root, servers, around);
+  if (!base || errors.length > 0) return { errors, warnings, brokenServers, secrets };
+
+  const { search } = base.gateway;
+  if (findings.some(lacksSearchKey)) delete search.api_key;
+  else if (!search.api_key && around.env[SEARCH_KEY_VARIABLE]?.trim()) {
+    search.api_key = around.env[SEARCH_KEY_VARIABLE].trim();
+    secrets.addVariable(SEARCH_KEY_VARIABLE);
+  }
+  const config: Config = { ...base, agents, mcp_servers: servers };
+  return { config, errors, warnings, brokenServers, secrets };
+}
+
+/** The top level without the entries that are resolved one by one, or that only editors read. */
+function ownKeys(root: JsonObject, findings: Finding[]): JsonObject {
+  const { $schema: _, inputs: __, ...rest } = root;
+  for (const section of [['agents'], ...SERVER_SECTIONS]) {
+    const [key = '', inner] = section;
+    const entries = valueAt(root, section);
+    if (!isObject(entries) && !isUnset(entries)) {
+      const message = 'must be an object in { }, with a name for each entry.';
+      findings.push({ kind: 'invalid', path: section, message });
+    }
+    if (!inner || (entries && Object.keys(objectOrEmpty(root[key])).length === 1)) delete rest[key];
+  }
+  return rest;
+}
+
+/** An empty variable must not quietly swap the user's token for a generated one. */
+function checkAuthToken(root: JsonObject, around: Surroundings, findings: Finding[]): void {
+  const path = ['gateway', 'auth_token'];
+  const written = valueAt(root, path);
+  if (typeof written !== 'string') return;
+  const { text, used } = expand(written, around);
+  if (text === '' && used.length > 0) {
+    findings.push({ kind: 'unset', path, message: `${used[0]} is empty. Set it to the token.` });
+  }
+}
+
+function checkDefaultAgent(id: string, ids: string[], findings: Finding[]): void {
+  if (ids.includes(id)) return;
+  const message = `must be one of ${ids.join(', ')}.${didYouMean(id, ids)}`;
+  findings.push({ kind: 'invalid', path: ['default_agent'], message });
+}
+
+function resolveServers(root: JsonObject, around: Surroundings, warnings: Finding[]) {
+  const servers = dictionary<McpServerConfig>();
+  const brokenServers = new Map<string, string>();
+  for (const { name, written, path } of serverEntries(root)) {
+    if (name in servers || brokenServers.has(name)) {
+      const message = 'ignored, since another section has a server of this name.';
+      warnings.push({ kind: 'unknown', path, message });
+      continue;
+    }
+    const { server, findings } = resolveServer(written, path, around);
+    if (server) servers[name] = server;
+    else brokenServers.set(name, findings.map(sentence).join(' '));
+
+    const consequence = ({ kind }: Finding) => (kind === 'unknown' ? '' : ' The server is off.');
+    warnings.push(...findings.map((one) => ({ ...one, message: one.message + consequence(one) })));
+  }
+  return { servers, brokenServers };
+}
+
+function findSecrets(root: JsonObject, servers: Config['mcp_servers'], { env }: Surroundings) {
+  const secrets = new Secrets(env);
+  secrets.scan(root.gateway);
+  secrets.scan(root.channels);
+  // As written, a broken entry counts too. As resolved, an entry includes its env_file.
+  for (const { written } of serverEntries(root)) {
+    secrets.scan(respellServer(objectOrEmpty(written), []));
+  }
+  for (const server of Object.values(servers)) secrets.scan(server);
+  return secrets;
+}

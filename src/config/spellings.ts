@@ -1,0 +1,146 @@
+// Respells an MCP server entry of Claude Code, Claude Desktop, Codex, Cursor, Gemini CLI, VS Code
+// or the original Garyx as ours. Variables stay unexpanded, so the result can be written to a file.
+import type { Finding } from './conform.ts';
+import {
+  dictionary,
+  isObject,
+  isUnset,
+  type JsonObject,
+  type KeyPath,
+  mapStrings,
+  objectOrEmpty,
+} from './keys.ts';
+
+/** Where a file may keep its servers. Ours comes first. */
+export const SERVER_SECTIONS = [['mcp_servers'], ['mcpServers'], ['servers'], ['mcp', 'servers']];
+
+const asIs = (value: unknown) => value;
+const reference = (name: unknown) => `\${${String(name)}:-}`;
+
+/** Their key, our key, and what becomes of the value. */
+const SYNONYMS = new Map<string, [string, (value: unknown) => unknown]>([
+  ['type', ['transport', transportName]],
+  ['transport', ['transport', transportName]],
+  ['httpUrl', ['url', asIs]],
+  ['serverUrl', ['url', asIs]],
+  ['cwd', ['working_dir', asIs]],
+  ['envFile', ['env_file', asIs]],
+  [
+    'disabled',
+    ['enabled', (value) => (/^(true|false)$/.test(`${value}`) ? `${value}` === 'false' : [])],
+  ],
+  ['timeout', ['timeout_seconds', timeoutInSeconds]],
+  ['tool_timeout_sec', ['timeout_seconds', asIs]],
+  ['http_headers', ['headers', asIs]],
+  ['env_http_headers', ['headers', (names) => mapStrings(names, reference)]],
+  ['bearer_token', ['headers', (token) => ({ Authorization: `Bearer ${token}` })]],
+  ['bearer_token_env_var', ['bearer_token_env', variableName]],
+  ['bearer_token_env', ['bearer_token_env', variableName]],
+  ['env_vars', ['env', forwardedVariables]],
+  ['oauth', ['oauth', oauthSettings]],
+  ['auth', ['oauth', oauthSettings]],
+  ['scopes', ['oauth', (scopes) => oauthSettings({ scopes })]],
+]);
+
+/** Keys that neither restrict a server nor change how it is reached. */
+const NEEDLESS = new Set([
+  ...['name', 'description', 'version', 'gallery', 'dev', 'required', 'trust'],
+  ...['alwaysAllow', 'autoApprove', 'startup_timeout_sec', 'startup_timeout_ms'],
+]);
+
+/** Keys that say something even when they are empty: "no tool at all". */
+export const ALLOW_LISTS = ['includeTools', 'enabled_tools', 'allowedTools'];
+
+export function respellServer(
+  written: JsonObject,
+  path: KeyPath,
+  findings: Finding[] = [],
+): JsonObject {
+  const entry = dictionary<unknown>();
+  for (const [key, given] of Object.entries(written)) {
+    const isEmpty = isUnset(given) || (typeof given === 'object' && isEmptyCollection(given));
+    if (NEEDLESS.has(key) || (isEmpty && !(given && ALLOW_LISTS.includes(key)))) continue;
+
+    const [ours, convert] = SYNONYMS.get(key) ?? [key, asIs];
+    const [known, value] = [entry[ours], convert(given)];
+    if (isObject(known) && isObject(value)) {
+      entry[ours] = key === 'env_vars' ? { ...value, ...known } : { ...known, ...value };
+    } else if (known === undefined || known === value) {
+      entry[ours] = value;
+    } else {
+      const message = `contradicts another key that also means "${ours}". Keep only one.`;
+      findings.push({ kind: 'invalid', path: [...path, key], message });
+    }
+  }
+  if (written.httpUrl && isSseUrl(entry.url)) entry.transport ??= 'streamable_http';
+  if (entry.args === undefined) Object.assign(entry, splitCommandLine(entry.command));
+  return objectOrEmpty(mapStrings(entry, braceVariables));
+}
+
+export function impliedTransport(entry: JsonObject): string {
+  if (entry.url === undefined) return 'stdio';
+  return isSseUrl(entry.url) ? 'sse' : 'streamable_http';
+}
+
+function isSseUrl(url: unknown): boolean {
+  return typeof url === 'string' && /\/sse\/?(\?|$)/.test(url);
+}
+
+function isEmptyCollection(value: object | null): boolean {
+  return Object.keys(value ?? {}).length === 0;
+}
+
+function transportName(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  const name = value.toLowerCase();
+  if (/^(streamable[-_ ]?)?http$|^remote$/.test(name)) return 'streamable_http';
+  return name === 'local' ? 'stdio' : name;
+}
+
+/** Claude Code and Gemini CLI count milliseconds. Whoever writes less than 1000 means seconds. */
+function timeoutInSeconds(value: unknown): unknown {
+  const amount = typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value;
+  return typeof amount === 'number' && amount >= 1000 ? amount / 1000 : amount;
+}
+
+/** The key takes a variable's name, but "${NAME}" can only mean the same. */
+function variableName(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  return value.replace(/^\$\{?(?:env:)?(\w+)\}?$/, '$1');
+}
+
+function forwardedVariables(list: unknown): unknown {
+  if (!Array.isArray(list)) return list;
+  const names = list.map((item) => String(isObject(item) ? item.name : item));
+  return Object.fromEntries(names.map((name) => [name, reference(name)]));
+}
+
+function oauthSettings(settings: unknown): unknown {
+  // A bare "use OAuth" needs no setting: the server asks for a login itself.
+  if (settings === true || settings === 'oauth') return {};
+  if (!isObject(settings)) return settings;
+  const entries = Object.entries(settings).flatMap(([key, value]) => {
+    if (key === 'enabled') return [];
+    if (/^scopes?$/.test(key)) return [['scope', Array.isArray(value) ? value.join(' ') : value]];
+    const part = /^client_?(id|secret)$/i.exec(key)?.[1];
+    return [[part ? `client_${part.toLowerCase()}` : key, value]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** Cursor takes a whole command line as `command`. A path with spaces in it is left alone. */
+function splitCommandLine(line: unknown): JsonObject {
+  if (typeof line !== 'string' || !/^[\w.-]+\s+\S/.test(line)) return {};
+  const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  const [command, ...args] = words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+  return { command, args };
+}
+
+/**
+ * Gemini CLI's `$NAME` becomes `${NAME}`, where it cannot be part of a password. An argument with
+ * spaces may be a shell script, whose variables are its own.
+ */
+function braceVariables(text: string, [key]: KeyPath): string {
+  if (key === 'args' && /\s/.test(text) && !/^[\w-]+: ?(\w+ )?\$\w+$/.test(text)) return text;
+  return text.replace(/(?<=^|[\s=:/@])\$([A-Z_][A-Z\d_]+)(?=$|[\s:/@&])/g, '$${$1}');
+}
