@@ -5,8 +5,12 @@ import type { ProviderContext } from './context.ts';
 /** Each provider's code loads when it is first used. */
 export function createProviders(
   context: ProviderContext,
-): Partial<Record<ProviderType, () => Promise<Provider>>> {
+): Record<ProviderType, () => Promise<Provider>> {
   return {
+    claude_code: async () => (await import('./claude/provider.ts')).claudeProvider(context),
+    codex_app_server: async () => (await import('./codex/provider.ts')).codexProvider(context),
+    gemini_cli: async () => (await import('./acp/gemini.ts')).geminiProvider(context),
+    acp: async () => (await import('./acp/provider.ts')).acpProvider(context),
     command: async () => (await import('./command/provider.ts')).commandProvider(context),
   };
 }

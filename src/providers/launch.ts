@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { RunFailure, type SessionSpec } from '../core/provider.ts';
 import type { Child } from '../process/child.ts';
 import { messageOf, systemCodeOf } from '../protocol/errors.ts';
@@ -7,15 +8,14 @@ export interface Launch {
   args: readonly string[];
   /** Added to the session's environment. */
   env: Record<string, string>;
-  /** The command that installs the program, where we know it. */
-  install?: string;
 }
 
-/** Starts the agent's program in its workspace. */
+/** Starts the agent's program in its workspace. `install` is the command that would install it. */
 export async function launch(
   { supervisor }: ProviderContext,
   { agent, agentId, workspaceDir, env: sessionEnv }: SessionSpec,
-  { args, env, install }: Launch,
+  { args, env }: Launch,
+  install?: string,
 ): Promise<Child> {
   const { command } = agent;
   try {
@@ -51,7 +51,10 @@ const STDERR_LINES_SHOWN = 10;
 
 /** The last lines of a child's stderr, as the end of a sentence about how it exited. */
 export function lastWords(child: Child): string {
-  const lines = child.stderrTail.split('\n').slice(-STDERR_LINES_SHOWN).join('\n');
+  const lines = stripVTControlCharacters(child.stderrTail)
+    .split('\n')
+    .slice(-STDERR_LINES_SHOWN)
+    .join('\n');
   return lines ? `:\n${lines}` : '.';
 }
 

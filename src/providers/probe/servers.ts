@@ -1,8 +1,6 @@
 import {
   type CallToolResult,
   Client,
-  SSEClientTransport,
-  StreamableHTTPClientTransport,
   type Tool,
   type Transport,
 } from '@modelcontextprotocol/client';
@@ -11,20 +9,20 @@ import * as z from 'zod';
 import { VERSION } from '../../package.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { oneLine } from '../../protocol/text.ts';
+import { HttpServer, httpTransport } from '../mcp-client.ts';
 import type { ToolRequest } from './request.ts';
 
 /** The gateway applies each server's own time-out and the run's, so ours must not come first. */
 const CALL_TIMEOUT_MS = 24 * 3600 * 1000;
 const DESCRIPTION_LENGTH = 90;
 
-const Variables = z.record(z.string(), z.string());
 const Server = z.union([
-  z.object({ type: z.enum(['http', 'sse']), url: z.string(), headers: Variables }),
+  HttpServer,
   z.object({
     type: z.literal('stdio'),
     command: z.string(),
     args: z.array(z.string()),
-    env: Variables,
+    env: z.record(z.string(), z.string()),
     cwd: z.string().optional(),
   }),
 ]);
@@ -96,6 +94,5 @@ async function withClient<T>(server: Server, use: (client: Client) => Promise<T>
 
 function transportTo(server: Server): Transport {
   if (server.type === 'stdio') return new StdioClientTransport({ ...server, stderr: 'ignore' });
-  const Http = server.type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport;
-  return new Http(new URL(server.url), { requestInit: { headers: server.headers } });
+  return httpTransport(server);
 }

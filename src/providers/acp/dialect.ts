@@ -1,0 +1,70 @@
+import type { RequestError, ToolCallUpdate } from '@agentclientprotocol/sdk';
+import * as z from 'zod';
+import type { Usage } from '../../protocol/runs.ts';
+import type { ActiveTurn, OwnTool } from '../active-turn.ts';
+import { kindOfStatus, type Trouble } from '../failures.ts';
+
+const AUTH_REQUIRED = -32000;
+
+const Count = z.number().catch(0);
+
+/** A prompt's `usage`, which is not yet in the stable protocol. */
+export const Tokens = z.object({
+  inputTokens: Count,
+  outputTokens: Count,
+  thoughtTokens: Count,
+  cachedReadTokens: Count,
+  cachedWriteTokens: Count,
+});
+
+/** What ACP leaves to each agent. */
+export interface Dialect {
+  /** It has listed its servers' tools by the time a session opens, or never will. */
+  connectsOnOpening: boolean;
+  /** It was given its model when it started. */
+  takesModelAsArgument: boolean;
+  identify(call: ToolCallUpdate, turn: ActiveTurn): Pick<OwnTool, 'server' | 'tool'>;
+  troubleOf(error: RequestError): Trouble;
+  usageOf(tokens: z.infer<typeof Tokens>): Usage;
+  /** Reads a thought that is in fact a notice of a retry. */
+  retryIn?(thought: string): { trouble: Trouble; delayMs: number } | undefined;
+  /** Matches what the CLI sends as the model's words, but is not. */
+  chatter?: RegExp;
+}
+
+const Details = z.object({ details: z.string() });
+
+export const plainAcp: Dialect = {
+  connectsOnOpening: false,
+  takesModelAsArgument: false,
+
+  // ACP does not say which server a tool belongs to, so we go by the usual ways to name one.
+  // Being an MCP tool skips approval, so a command or an edit must never pass for one.
+  identify({ name, title, kind }, turn) {
+    const label = name ?? title ?? 'tool';
+    const [, bare] = /^(?:mcp[_.]+)?([\w./:-]+)$/.exec(label) ?? [];
+    if (bare && (kind ?? 'other') === 'other') {
+      for (const separator of ['__', '.', '/', ':', '_']) {
+        const match = turn.splitToolName(bare, (server) => server + separator);
+        if (match.server) return match;
+      }
+    }
+    return { server: null, tool: name ?? (kind && kind !== 'other' ? kind : label) };
+  },
+
+  troubleOf({ code, message, data }) {
+    const details = typeof data === 'string' ? data : Details.safeParse(data).data?.details;
+    const cause = details ?? message;
+    if (code === AUTH_REQUIRED) return { kind: 'logged_out', cause };
+    // Some agents pass the model service's HTTP status on as the code.
+    return { kind: code >= 400 && code < 600 ? kindOfStatus(code) : 'agent_error', cause };
+  },
+
+  usageOf: (tokens) => ({
+    input_tokens: tokens.inputTokens,
+    output_tokens: tokens.outputTokens,
+    cache_read_tokens: tokens.cachedReadTokens,
+    cache_write_tokens: tokens.cachedWriteTokens,
+    cost_usd: null,
+  }),
+};

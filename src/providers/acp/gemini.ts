@@ -1,0 +1,117 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Provider, SessionSpec } from '../../core/provider.ts';
+import type { ProviderContext } from '../context.ts';
+import type { Trouble } from '../failures.ts';
+import type { Launch } from '../launch.ts';
+import { type Dialect, plainAcp } from './dialect.ts';
+import { openAcpSession } from './provider.ts';
+import { readToken } from './saved-session.ts';
+
+/** As an admin policy, it outranks the allow rules of the user and of the folder. */
+const READ_ONLY_POLICY = `[[rule]]
+toolName = ["run_shell_command", "write_file", "replace", "save_memory", "discovered_tool_*"]
+decision = "deny"
+priority = 999
+`;
+
+const facts = {
+  name: 'Gemini CLI',
+  install: 'npm install -g @google/gemini-cli',
+  login: 'Run `gemini` in a terminal and sign in, or set GEMINI_API_KEY for the gateway.',
+};
+
+const dialect: Dialect = {
+  connectsOnOpening: true,
+  takesModelAsArgument: true,
+  chatter: /^\[MODE_UPDATE\] \w+$/,
+
+  identify({ toolCallId }, turn) {
+    // The id is the only place that names the tool: `<name>__<anything>`.
+    const [name = toolCallId] = toolCallId.split('__');
+    const { server } = turn.splitToolName(toolCallId, prefixOf);
+    return server ? { server, tool: name.slice(prefixOf(server).length) } : { server, tool: name };
+  },
+
+  troubleOf(error) {
+    const { kind, cause } = plainAcp.troubleOf(error);
+    // A wrong key is answered with 400.
+    if (/API key not valid|API_KEY_INVALID/.test(cause)) return { kind: 'logged_out', cause };
+    return { kind, cause, resetsAt: kind === 'rate_limited' ? resetTimeIn(cause) : undefined };
+  },
+
+  retryIn(thought) {
+    const [, cause, seconds] =
+      /^\[Retry \d+\/\d+\] (.*)\. Retrying in (\d+)s\.\.\.$/s.exec(thought) ?? [];
+    if (cause === undefined) return undefined;
+    const isLimit = /\b429\b|quota|RESOURCE_EXHAUSTED/i.test(cause);
+    const trouble: Trouble = isLimit
+      ? { kind: 'rate_limited', cause, resetsAt: resetTimeIn(cause) }
+      : { kind: 'network', cause };
+    return { trouble, delayMs: Number(seconds) * 1000 };
+  },
+
+  // Gemini counts cached tokens as input too, and thoughts apart from output.
+  usageOf: (tokens) => ({
+    ...plainAcp.usageOf(tokens),
+    input_tokens: Math.max(0, tokens.inputTokens - tokens.cachedReadTokens),
+    output_tokens: tokens.outputTokens + tokens.thoughtTokens,
+  }),
+};
+
+export function geminiProvider(context: ProviderContext): Provider {
+  return {
+    remembers: true,
+    open: (spec) => openAcpSession(context, spec, { facts, dialect, prepare }),
+    terminalArgs: (token) => ['--resume', readToken(token).id],
+  };
+}
+
+async function prepare(spec: SessionSpec, serverNames: string[]): Promise<Launch> {
+  const { model, permission_mode } = spec.agent;
+  const args = [
+    '--acp',
+    // In a folder that it does not trust, it drops every MCP server without a word.
+    '--skip-trust',
+    // This pre-approves our servers, and switches the user's own off.
+    ...serverNames.map((name) => `--allowed-mcp-server-names=${name}`),
+    `--include-directories=${spec.attachmentsDir}`,
+    `--approval-mode=${permission_mode === 'full' ? 'yolo' : 'default'}`,
+  ];
+  if (model) args.push(`--model=${model}`);
+  if (permission_mode === 'read_only') {
+    const policyPath = join(spec.scratchDir, 'read-only.toml');
+    await writeFile(policyPath, READ_ONLY_POLICY, { mode: 0o600 });
+    args.push(`--admin-policy=${policyPath}`);
+  }
+
+  // Or it starts a second copy of itself, for the sake of a larger heap.
+  const env: Launch['env'] = { GEMINI_CLI_NO_RELAUNCH: 'true' };
+  if (!(await hasAuthMethod(spec.env))) env.GEMINI_CLI_AUTH_OVERRIDE = 'gemini-api-key';
+  return { args, env };
+}
+
+/**
+ * With no method chosen, a new session falls back on the API key but a loaded one is refused.
+ * ACP's `authenticate` would mend that by writing to the user's settings.
+ */
+async function hasAuthMethod(env: Record<string, string>): Promise<boolean> {
+  if (env.GOOGLE_GEMINI_BASE_URL || env.GEMINI_CLI_AUTH_OVERRIDE) return true;
+  const path = join(env.GEMINI_CLI_HOME ?? env.HOME ?? '/', '.gemini', 'settings.json');
+  return (await readFile(path, 'utf8').catch(() => '')).includes('"selectedType"');
+}
+
+function prefixOf(server: string): string {
+  return `mcp_${server.replace(/^mcp_/, '').replace(/[^\w.:-]/g, '_')}_`;
+}
+
+/** Reads "quota will reset after 1h2m3s" and "retry in 41.5s". */
+function resetTimeIn(message: string): number | undefined {
+  const match =
+    /(?:reset after|retry in|retry after) (?=\d)(?:(\d+)h)?(?:(\d+)m(?!s))?(?:([\d.]+)s)?/i.exec(
+      message,
+    );
+  const [, hours = 0, minutes = 0, seconds = 0] = match ?? [];
+  const delay = Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds);
+  return delay > 0 ? Date.now() + Math.ceil(delay * 1000) : undefined;
+}

@@ -1,0 +1,44 @@
+import { mkdir } from 'node:fs/promises';
+import type { AgentSession, Provider, SessionSpec } from '../../core/provider.ts';
+import { CliSession } from '../cli-session.ts';
+import type { ProviderContext } from '../context.ts';
+import type { CliFacts } from '../failures.ts';
+import type { Launch } from '../launch.ts';
+import { AcpConversation } from './conversation.ts';
+import { type Dialect, plainAcp } from './dialect.ts';
+import { shellEnvPath } from './shell-env.ts';
+
+interface AcpAgent {
+  facts: CliFacts;
+  dialect: Dialect;
+  /** What to add to the agent's own arguments and environment. */
+  prepare?(spec: SessionSpec, serverNames: string[]): Promise<Launch>;
+}
+
+/** Drives any agent that speaks the Agent Client Protocol. */
+export function acpProvider(context: ProviderContext): Provider {
+  return {
+    remembers: true,
+    open(spec) {
+      const login = `Log in with \`${spec.agent.command}\` in a terminal.`;
+      const facts = { name: `The agent ${spec.agentId}`, login };
+      return openAcpSession(context, spec, { facts, dialect: plainAcp });
+    },
+  };
+}
+
+export function openAcpSession(
+  context: ProviderContext,
+  spec: SessionSpec,
+  agent: AcpAgent,
+): AgentSession {
+  return new CliSession(context, spec, {
+    facts: agent.facts,
+    converse: (spec, send) => new AcpConversation(spec, send, agent.dialect, context.version),
+    async prepare(spec, turn) {
+      await mkdir(spec.attachmentsDir, { recursive: true, mode: 0o700 });
+      const { args = [], env } = (await agent.prepare?.(spec, [...turn.servers.keys()])) ?? {};
+      return { args: [...spec.agent.args, ...args], env: { ...env, BASH_ENV: shellEnvPath(spec) } };
+    },
+  });
+}

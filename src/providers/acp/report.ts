@@ -1,0 +1,129 @@
+import type {
+  RequestPermissionRequest,
+  RequestPermissionResponse,
+  SessionUpdate,
+  ToolCallUpdate,
+} from '@agentclientprotocol/sdk';
+import type { ActiveTurn } from '../active-turn.ts';
+import type { Dialect } from './dialect.ts';
+
+export const NOT_ANSWERED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
+
+/** Tells the gateway what an ACP agent says and does in one turn. */
+export class AcpReport {
+  /** The session's cost, if the agent gave it in this turn. */
+  totalUsd: number | undefined;
+  /** All that is known of each tool at work. An update carries only what changed. */
+  readonly #calls = new Map<string, ToolCallUpdate>();
+  #message = '';
+  #messageId: string | null | undefined;
+
+  constructor(
+    private readonly turn: ActiveTurn,
+    private readonly dialect: Dialect,
+  ) {}
+
+  add(update: SessionUpdate): void {
+    switch (update.sessionUpdate) {
+      case 'agent_message_chunk': {
+        const { content, messageId, _meta } = update;
+        if (content.type !== 'text' || this.dialect.chatter?.test(content.text)) break;
+        // Gemini CLI marks a reply that starts over after a broken stream.
+        if (messageId !== this.#messageId || _meta?.reset) this.endMessage();
+        this.#messageId = messageId;
+        this.#message += content.text;
+        this.turn.emit({ type: 'text_delta', text: content.text });
+        break;
+      }
+      case 'agent_thought_chunk': {
+        const retry = update.content.type === 'text' && this.dialect.retryIn?.(update.content.text);
+        if (retry) this.turn.noteRetry(retry.trouble, retry.delayMs);
+        else this.turn.emit({ type: 'activity' });
+        break;
+      }
+      case 'tool_call':
+      case 'tool_call_update':
+        this.#track(update);
+        break;
+      case 'usage_update':
+        if (update.cost?.currency === 'USD') this.totalUsd = update.cost.amount;
+        this.turn.emit({ type: 'activity' });
+        break;
+      default:
+        this.turn.emit({ type: 'activity' });
+    }
+  }
+
+  /** ACP streams text with no end marks, so a tool call or the end of the turn closes a message. */
+  endMessage(): void {
+    if (this.#message) this.turn.emit({ type: 'text', text: this.#message });
+    this.#message = '';
+  }
+
+  async answer({
+    toolCall,
+    options,
+  }: RequestPermissionRequest): Promise<RequestPermissionResponse> {
+    const call = this.#track(toolCall);
+    const { server, tool } = this.dialect.identify(call, this.turn);
+    const { allowed } = server
+      ? { allowed: true }
+      : await this.turn.permit(call.toolCallId, { tool, arguments: argumentsOf(call) });
+
+    // Never "always": the agent may write that into the user's own settings.
+    const option = options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
+    if (!option || this.turn.signal.aborted) return NOT_ANSWERED;
+    return { outcome: { outcome: 'selected', optionId: option.optionId } };
+  }
+
+  #track(update: ToolCallUpdate): ToolCallUpdate {
+    const id = update.toolCallId;
+    const known = this.#calls.get(id);
+    const changes = Object.entries(update).filter(
+      ([, value]) => value !== null && value !== undefined,
+    );
+    const call: ToolCallUpdate = { toolCallId: id, ...known, ...Object.fromEntries(changes) };
+    this.#calls.set(id, call);
+
+    if (!known) {
+      this.endMessage();
+      this.turn.startTool({
+        id,
+        ...this.dialect.identify(call, this.turn),
+        arguments: argumentsOf(call),
+      });
+    }
+    if (call.status === 'completed' || call.status === 'failed') {
+      this.turn.endTool(id, call.status === 'failed', resultOf(call));
+      // Enough to know a late update for one, without holding every result until the turn ends.
+      this.#calls.set(id, { toolCallId: id });
+    }
+    return call;
+  }
+}
+
+/** An agent that sends no arguments gives the command as the title, or the edit as a diff. */
+function argumentsOf(call: ToolCallUpdate): unknown {
+  if (call.rawInput !== undefined) return call.rawInput;
+  const changes = (call.content ?? []).flatMap((part) =>
+    part.type === 'diff' ? { path: part.path, old_text: part.oldText, new_text: part.newText } : [],
+  );
+  return {
+    [call.kind === 'execute' ? 'command' : 'title']: call.title,
+    details: textIn(call) || undefined,
+    changes: changes.length > 0 ? changes : undefined,
+  };
+}
+
+function resultOf(call: ToolCallUpdate): string {
+  const { rawOutput = '' } = call;
+  return textIn(call) || (typeof rawOutput === 'string' ? rawOutput : JSON.stringify(rawOutput));
+}
+
+function textIn({ content }: ToolCallUpdate): string {
+  return (content ?? [])
+    .flatMap((part) =>
+      part.type === 'content' && part.content.type === 'text' ? part.content.text : [],
+    )
+    .join('\n');
+}

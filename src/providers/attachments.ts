@@ -1,0 +1,30 @@
+import { readFile } from 'node:fs/promises';
+import { RunFailure, type TurnInput } from '../core/provider.ts';
+import { messageOf } from '../protocol/errors.ts';
+import type { Attachment } from '../protocol/runs.ts';
+
+/** The formats that every model takes as an image. Anything else is a file. */
+const IMAGE_TYPES = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp']);
+
+export function isImage(attachment: Attachment): boolean {
+  return IMAGE_TYPES.has(attachment.media_type);
+}
+
+export async function base64Of({ name, path }: Attachment): Promise<string> {
+  try {
+    return await readFile(path, 'base64');
+  } catch (error) {
+    throw new RunFailure(
+      'agent_error',
+      `The attachment ${name} cannot be read: ${messageOf(error)}\nSend it again.`,
+    );
+  }
+}
+
+/** A message's texts: where its attachments are, if it has any, and then the user's own words. */
+export function textsOf({ text, attachments }: TurnInput): string[] {
+  const paths = attachments.map(({ path, media_type }) => `- ${path} (${media_type})`);
+  const note = paths.length > 0 ? `[Files attached to this message:\n${paths.join('\n')}]` : '';
+  // Model services refuse a blank text.
+  return [note, text].filter((part) => part.trim());
+}

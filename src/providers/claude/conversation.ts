@@ -1,0 +1,191 @@
+import { randomUUID } from 'node:crypto';
+import type { PermissionAnswer, SessionSpec, TurnInput } from '../../core/provider.ts';
+import type { ActiveTurn } from '../active-turn.ts';
+import { base64Of, isImage, textsOf } from '../attachments.ts';
+import type { Conversation, Send } from '../cli-session.ts';
+import { type Deferred, deferred, PendingRequests } from '../pending.ts';
+import { NO_USAGE, usageSince } from '../usage.ts';
+import {
+  Output,
+  PermissionRequest,
+  type Result,
+  ServersAnswer,
+  totalOf,
+  UsageAnswer,
+} from './messages.ts';
+import { ClaudeReport } from './report.ts';
+
+/** The gateway times its calls out itself. Claude Code's own limit, a minute, would come first. */
+const GATEWAY_CALL_TIMEOUT_MS = 24 * 3600 * 1000;
+
+interface Progress {
+  turn: ActiveTurn;
+  report: ClaudeReport;
+  done: Deferred<void>;
+  /** `begun` once the CLI says that it took up a message, which shows that it can be steered. */
+  stage: 'preparing' | 'prompted' | 'begun';
+}
+
+/** Claude Code over stream-json. */
+export class ClaudeConversation implements Conversation {
+  readonly #requests = new PendingRequests();
+  /** Steered messages that the CLI has yet to take up. Each may bring a `result` of its own. */
+  readonly #waitingMessages = new Set<string>();
+  #progress: Progress | undefined;
+  #isWarm = false;
+  #total = NO_USAGE;
+
+  constructor(
+    private readonly spec: SessionSpec,
+    private readonly send: Send,
+  ) {}
+
+  /** A message left waiting by an interrupt would start a turn of its own. */
+  get reusable(): boolean {
+    return this.#waitingMessages.size === 0;
+  }
+
+  async run(turn: ActiveTurn): Promise<void> {
+    const progress: Progress = {
+      turn,
+      report: new ClaudeReport(turn),
+      done: deferred(),
+      stage: 'preparing',
+    };
+    this.#progress = progress;
+    try {
+      // A refused resume token brings a `result` in place of any answer.
+      await Promise.all([this.#prompt(progress), progress.done.promise]);
+    } finally {
+      this.#progress = undefined;
+    }
+  }
+
+  interrupt(): boolean {
+    if (!this.#progress || this.#progress.stage === 'preparing') return false;
+    void this.#control({ subtype: 'interrupt' });
+    return true;
+  }
+
+  async steer(input: TurnInput): Promise<boolean> {
+    const progress = this.#progress;
+    const message = await userMessage(input);
+    if (progress !== this.#progress || progress?.stage !== 'begun') return false;
+    if (progress.turn.signal.aborted) return false;
+    this.#waitingMessages.add(message.uuid);
+    this.send(message);
+    return true;
+  }
+
+  receive(message: unknown): void {
+    const { data: output } = Output.safeParse(message);
+    const progress = this.#progress;
+    if (output?.type === 'control_response') {
+      const { request_id, response, error } = output.response;
+      this.#requests.settle(request_id, response, error);
+    } else if (output?.type === 'control_request') {
+      void this.#answer(output.request_id, output.request);
+    } else if (output?.type === 'command_lifecycle') {
+      if (output.state !== 'queued') this.#waitingMessages.delete(output.command_uuid);
+      if (output.state === 'started' && progress?.stage === 'prompted') progress.stage = 'begun';
+    } else if (output?.type === 'result') {
+      if (progress) this.#finish(progress, output);
+    } else if (output) {
+      progress?.report.add(output);
+    }
+  }
+
+  async #prompt(progress: Progress): Promise<void> {
+    const { turn } = progress;
+    const [message] = await Promise.all([
+      userMessage(turn.input),
+      this.#connectServers(turn),
+      this.#isWarm
+        ? this.#control({ subtype: 'apply_flag_settings', settings: { env: turn.env } })
+        : this.#readInheritedTotal(),
+    ]);
+    turn.signal.throwIfAborted();
+    this.#isWarm = true;
+    progress.stage = 'prompted';
+    this.send(message);
+  }
+
+  async #connectServers(turn: ActiveTurn): Promise<void> {
+    const entries = [...turn.servers].map(([name, { via, ...entry }]) => {
+      if (via === 'direct') return [name, entry];
+      // Upstreams' tools may be many, so the CLI is left to load those on demand.
+      return [name, { ...entry, timeout: GATEWAY_CALL_TIMEOUT_MS, alwaysLoad: name === 'garyx' }];
+    });
+    const answer = await this.#control({
+      subtype: 'mcp_set_servers',
+      servers: Object.fromEntries(entries),
+    });
+    for (const [name, cause] of Object.entries(ServersAnswer.parse(answer).errors)) {
+      if (name === 'garyx') throw turn.failureOf({ kind: 'mcp_unavailable', cause });
+      turn.notice('mcp_server_unavailable', `Claude Code could not connect to ${name}: ${cause}`);
+    }
+  }
+
+  /** A resumed session counts on from its old totals if it last exited cleanly, and else from zero. */
+  async #readInheritedTotal(): Promise<void> {
+    if (!this.spec.resumeToken) return;
+    const { session } = UsageAnswer.parse(
+      await this.#control({ subtype: 'get_usage', skip_behaviors: true }),
+    );
+    this.#total = totalOf(session.model_usage, session.total_cost_usd);
+  }
+
+  #finish({ turn, report, done }: Progress, result: Result): void {
+    if (Object.keys(result.modelUsage).length > 0) {
+      const total = totalOf(result.modelUsage, result.total_cost_usd);
+      turn.emit({ type: 'usage', usage: usageSince(this.#total, total) });
+      this.#total = total;
+    }
+    const failed = result.is_error && !turn.signal.aborted;
+    if (!failed && !turn.signal.aborted && this.#waitingMessages.size > 0) return;
+
+    this.#progress = undefined;
+    if (failed) done.reject(turn.failureOf(report.troubleOf(result)));
+    else done.resolve();
+  }
+
+  async #answer(request_id: string, request: unknown): Promise<void> {
+    const reply = (response: object) =>
+      this.send({ type: 'control_response', response: { request_id, ...response } });
+    const { data: use } = PermissionRequest.safeParse(request);
+    if (!use || !this.#progress)
+      return reply({ subtype: 'error', error: 'Nobody can answer this.' });
+
+    const { turn, report } = this.#progress;
+    const answer: PermissionAnswer = report.toolNamed(use.tool_name).server
+      ? { allowed: true }
+      : await turn.permit(use.tool_use_id, { tool: use.tool_name, arguments: use.input });
+    const response = answer.allowed
+      ? { behavior: 'allow', updatedInput: use.input }
+      : { behavior: 'deny', message: answer.message };
+    reply({ subtype: 'success', response });
+  }
+
+  #control(request: object): Promise<unknown> {
+    return this.#requests.send((request_id) =>
+      this.send({ type: 'control_request', request_id, request }),
+    );
+  }
+}
+
+async function userMessage(input: TurnInput) {
+  const images = input.attachments.filter(isImage).map(async (image) => ({
+    type: 'image',
+    source: { type: 'base64', media_type: image.media_type, data: await base64Of(image) },
+  }));
+  const texts = textsOf(input).map((text) => ({ type: 'text', text }));
+  return {
+    type: 'user',
+    uuid: randomUUID(),
+    parent_tool_use_id: null,
+    message: { role: 'user', content: [...(await Promise.all(images)), ...texts] },
+    // This keeps `/command` and `@path` as text. It also skips the reminders that the CLI adds at
+    // the start of a turn, so it is set only where it is needed.
+    client_composed: /^\s*\/|(?<!\w)@/.test(input.text),
+  };
+}

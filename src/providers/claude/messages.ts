@@ -1,0 +1,115 @@
+// Claude Code's stream-json, as far as we use it. What does not fit is skipped.
+import * as z from 'zod';
+import type { Usage } from '../../protocol/runs.ts';
+import { NO_USAGE } from '../usage.ts';
+
+const Count = z.number().catch(0);
+const OptionalText = z.string().optional().catch(undefined);
+
+const ResultText = z.union([
+  z.string(),
+  z
+    .array(z.object({ type: z.string(), text: OptionalText }))
+    .transform((blocks) => blocks.map(({ type, text }) => text ?? `[${type}]`).join('\n')),
+]);
+
+const Block = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('text'), text: z.string() }),
+  z.object({ type: z.literal('tool_use'), id: z.string(), name: z.string(), input: z.unknown() }),
+  z.object({
+    type: z.literal('tool_result'),
+    tool_use_id: z.string(),
+    content: ResultText.catch(''),
+    is_error: z.boolean().catch(false),
+  }),
+]);
+
+const ModelUsage = z.record(
+  z.string(),
+  z.object({
+    inputTokens: Count,
+    outputTokens: Count,
+    cacheReadInputTokens: Count,
+    cacheCreationInputTokens: Count,
+  }),
+);
+
+/** Set on whatever a subagent says or does. */
+const parent_tool_use_id = OptionalText;
+
+export const Output = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('control_response'),
+    response: z.object({
+      request_id: z.string(),
+      response: z.unknown().optional(),
+      error: OptionalText,
+    }),
+  }),
+  z.object({ type: z.literal('control_request'), request_id: z.string(), request: z.unknown() }),
+  z.object({ type: z.literal('command_lifecycle'), command_uuid: z.string(), state: z.string() }),
+  z.discriminatedUnion('subtype', [
+    z.object({ type: z.literal('system'), subtype: z.literal('init'), session_id: z.string() }),
+    z.object({
+      type: z.literal('system'),
+      subtype: z.literal('api_retry'),
+      retry_delay_ms: Count,
+      error_status: z.number().nullish(),
+      error: OptionalText,
+    }),
+  ]),
+  z.object({
+    type: z.literal('stream_event'),
+    parent_tool_use_id,
+    event: z.object({ delta: z.object({ text: OptionalText }).optional() }),
+  }),
+  z.object({
+    type: z.literal(['assistant', 'user']),
+    parent_tool_use_id,
+    /** Set when the text is the CLI's account of a failure, and not the model's. */
+    error: OptionalText,
+    message: z.object({ content: z.array(Block.nullable().catch(null)).catch([]) }),
+  }),
+  z.object({
+    type: z.literal('rate_limit_event'),
+    rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().nullish() }),
+  }),
+  z.object({
+    type: z.literal('result'),
+    subtype: z.string().catch('error'),
+    is_error: z.boolean().catch(false),
+    result: OptionalText,
+    errors: z.array(z.string()).catch([]),
+    terminal_reason: OptionalText,
+    api_error_status: z.number().nullish().catch(null),
+    total_cost_usd: z.number().nullable().catch(null),
+    modelUsage: ModelUsage.catch({}),
+  }),
+]);
+export type Output = z.infer<typeof Output>;
+export type Result = Extract<Output, { type: 'result' }>;
+
+export const PermissionRequest = z.object({
+  subtype: z.literal('can_use_tool'),
+  tool_name: z.string(),
+  tool_use_id: z.string().catch(''),
+  input: z.unknown(),
+});
+
+export const ServersAnswer = z.object({ errors: z.record(z.string(), z.string()).catch({}) });
+
+export const UsageAnswer = z.object({
+  session: z.object({ total_cost_usd: z.number(), model_usage: ModelUsage }),
+});
+
+/** The session's running total. Unlike a result's `usage`, it counts subagents and compaction. */
+export function totalOf(models: z.infer<typeof ModelUsage>, cost_usd: number | null): Usage {
+  const total = { ...NO_USAGE, cost_usd };
+  for (const model of Object.values(models)) {
+    total.input_tokens += model.inputTokens;
+    total.output_tokens += model.outputTokens;
+    total.cache_read_tokens += model.cacheReadInputTokens;
+    total.cache_write_tokens += model.cacheCreationInputTokens;
+  }
+  return total;
+}

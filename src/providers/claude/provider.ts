@@ -1,0 +1,74 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Provider, SessionSpec } from '../../core/provider.ts';
+import type { ActiveTurn } from '../active-turn.ts';
+import { type CliDriver, CliSession } from '../cli-session.ts';
+import type { ProviderContext } from '../context.ts';
+import type { Launch } from '../launch.ts';
+import { ClaudeConversation } from './conversation.ts';
+
+/** These would act after the run has ended, or wait on a dialogue that nobody sees. */
+const WITHHELD_TOOLS = [
+  'ScheduleWakeup',
+  'CronCreate',
+  'CronDelete',
+  'CronList',
+  'Monitor',
+  'RemoteTrigger',
+  'Workflow',
+  'AskUserQuestion',
+  'EnterPlanMode',
+  'ExitPlanMode',
+];
+
+/** A tool that is not offered cannot be let through by the user's own allow rules. */
+const READ_ONLY_TOOLS = ['Read', 'Glob', 'Grep', 'WebSearch', 'WebFetch', 'ToolSearch'];
+
+const driver: CliDriver = {
+  facts: {
+    name: 'Claude Code',
+    install: 'npm install -g @anthropic-ai/claude-code',
+    login: 'Run `claude auth login`, or set ANTHROPIC_API_KEY for the gateway.',
+  },
+  prepare,
+  converse: (spec, send) => new ClaudeConversation(spec, send),
+};
+
+export function claudeProvider(context: ProviderContext): Provider {
+  return {
+    remembers: true,
+    open: (spec) => new CliSession(context, spec, driver),
+    terminalArgs: (token) => ['--resume', token],
+  };
+}
+
+async function prepare(spec: SessionSpec, turn: ActiveTurn): Promise<Launch> {
+  const { agent, resumeToken } = spec;
+  const instructionsPath = join(spec.scratchDir, 'instructions.md');
+  await writeFile(instructionsPath, spec.instructions, { mode: 0o600 });
+  await mkdir(spec.attachmentsDir, { recursive: true, mode: 0o700 });
+
+  const args = [
+    ...agent.args,
+    '--print',
+    '--input-format=stream-json',
+    '--output-format=stream-json',
+    '--verbose',
+    '--include-partial-messages',
+    '--strict-mcp-config',
+    // Even `full` answers each request, since root may not bypass them outside a declared sandbox.
+    '--permission-mode=default',
+    '--permission-prompt-tool=stdio',
+    `--disallowedTools=${WITHHELD_TOOLS.join(',')}`,
+    `--add-dir=${spec.attachmentsDir}`,
+    `--append-system-prompt-file=${instructionsPath}`,
+    // Or a resumed session would keep its first system prompt.
+    '--system-prompt-snapshot=off',
+  ];
+  if (agent.permission_mode === 'read_only') args.push(`--tools=${READ_ONLY_TOOLS.join(',')}`);
+  if (agent.model) args.push(`--model=${agent.model}`);
+  if (resumeToken) args.push(`--resume=${resumeToken}`);
+
+  // A background task would finish, and start a turn of its own, with no run to hold it.
+  return { args, env: { ...turn.env, CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' } };
+}

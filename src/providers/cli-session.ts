@@ -1,0 +1,186 @@
+// What every CLI that speaks JSON lines has in common: one process, started by the first turn and
+// kept for the next. A turn that fails or will not stop spoils the process, so that no later turn
+// meets what it left behind, such as an old URL or an old login.
+import { ZodError } from 'zod';
+import {
+  type AgentSession,
+  RunFailure,
+  type SessionSpec,
+  type Turn,
+  type TurnInput,
+} from '../core/provider.ts';
+import { type Child, describeExit } from '../process/child.ts';
+import { readLines } from '../process/lines.ts';
+import { messageOf } from '../protocol/errors.ts';
+import { formatBytes, MiB } from '../protocol/limits.ts';
+import { formatDuration } from '../protocol/text.ts';
+import { ActiveTurn } from './active-turn.ts';
+import type { ProviderContext } from './context.ts';
+import type { CliFacts } from './failures.ts';
+import { type Launch, lastWords, launch, onAbort } from './launch.ts';
+
+/** Room for a CLI that repeats a message's attachments in base64. */
+const MAX_LINE_BYTES = 64 * MiB;
+const FIRST_WORD_MS = 60_000;
+const INTERRUPT_GRACE_MS = 3000;
+
+export type Send = (message: object) => void;
+
+/** One running CLI's side of the protocol. */
+export interface Conversation {
+  receive(message: unknown): void;
+  /** Need not settle if the process ends. */
+  run(turn: ActiveTurn): Promise<void>;
+  /** Asks the CLI to end the turn. False if it cannot be asked, and so must be ended. */
+  interrupt(): boolean;
+  steer?(input: TurnInput): Promise<boolean>;
+  /** False if this process could not reach another turn's MCP servers. */
+  readonly reusable?: boolean;
+}
+
+export interface CliDriver {
+  facts: CliFacts;
+  prepare(spec: SessionSpec, turn: ActiveTurn): Promise<Launch>;
+  converse(spec: SessionSpec, send: Send): Conversation;
+}
+
+interface RunningCli {
+  child: Child;
+  conversation: Conversation;
+  /** Some CLIs take the names of their MCP servers as arguments. */
+  serverNames: string;
+}
+
+export class CliSession implements AgentSession {
+  #cli: RunningCli | undefined;
+  #resumeToken: string | null;
+  #spoiled = false;
+  #abandonTurn: (reason: unknown) => void = () => {};
+
+  constructor(
+    private readonly context: ProviderContext,
+    private readonly spec: SessionSpec,
+    private readonly driver: CliDriver,
+  ) {
+    this.#resumeToken = spec.resumeToken;
+  }
+
+  get reusable(): boolean {
+    const cli = this.#cli;
+    return !this.#spoiled && cli?.child.running === true && cli.conversation.reusable !== false;
+  }
+
+  async runTurn(request: Turn): Promise<void> {
+    const emit: Turn['emit'] = (event) => {
+      if (event.type === 'resume_token') this.#resumeToken = event.token;
+      request.emit(event);
+    };
+    const turn = new ActiveTurn(
+      { ...request, emit },
+      this.driver.facts,
+      this.spec.agent.permission_mode,
+    );
+    const stopFollowing = onAbort(request.signal, () => turn.stop());
+    try {
+      await this.#drive(await this.#cliFor(turn), turn);
+      if (turn.failure) throw turn.failure;
+    } catch (error) {
+      await this.close();
+      throw turn.failure ?? explain(error, turn);
+    } finally {
+      stopFollowing();
+      turn.stop();
+    }
+  }
+
+  async steer(input: TurnInput): Promise<boolean> {
+    const cli = this.#cli;
+    if (this.#spoiled || !cli?.conversation.steer) return false;
+    return Promise.race([cli.conversation.steer(input), cli.child.exited.then(() => false)]);
+  }
+
+  async close(): Promise<void> {
+    this.#spoiled = true;
+    await this.#cli?.child.stop();
+  }
+
+  async #drive({ conversation }: RunningCli, turn: ActiveTurn): Promise<void> {
+    let deadline: NodeJS.Timeout | undefined;
+    let stopListening = () => {};
+    try {
+      await new Promise<void>((resolve, reject) => {
+        this.#abandonTurn = reject;
+        conversation.run(turn).then(resolve, reject);
+        stopListening = onAbort(turn.signal, () => {
+          const grace = conversation.interrupt() ? INTERRUPT_GRACE_MS : 0;
+          deadline = setTimeout(() => reject(turn.signal.reason), grace);
+        });
+      });
+    } finally {
+      stopListening();
+      clearTimeout(deadline);
+    }
+  }
+
+  async #cliFor(turn: ActiveTurn): Promise<RunningCli> {
+    const serverNames = JSON.stringify([...turn.servers.keys()].sort());
+    if (this.#cli?.serverNames === serverNames && this.#cli.child.running) return this.#cli;
+    await this.#cli?.child.stop();
+
+    const spec = { ...this.spec, resumeToken: this.#resumeToken };
+    const { args, env } = await this.driver.prepare(spec, turn);
+    const child = await launch(this.context, spec, { args, env }, this.driver.facts.install);
+    const send: Send = (message) => child.stdin.write(`${JSON.stringify(message)}\n`);
+    this.#cli = { child, serverNames, conversation: this.driver.converse(spec, send) };
+    this.#listen(this.#cli);
+    if (this.#spoiled) throw new RunFailure('crashed', 'The session closed as its CLI started.');
+    return this.#cli;
+  }
+
+  #listen({ child, conversation }: RunningCli): void {
+    const { name } = this.driver.facts;
+    const advice = `Check that \`${this.spec.agent.command}\` is up to date and works in a terminal, then send the message again.`;
+    const fail = (kind: 'stalled' | 'crashed' | 'agent_error', cause: string) => {
+      this.#abandonTurn(new RunFailure(kind, `${name} ${cause}\n${advice}`));
+    };
+    const silence = setTimeout(() => {
+      fail(
+        'stalled',
+        `did not answer within ${formatDuration(FIRST_WORD_MS)} of starting${lastWords(child)}`,
+      );
+    }, FIRST_WORD_MS);
+
+    readLines(child.stdout, {
+      maxBytes: MAX_LINE_BYTES,
+      onOversized: () =>
+        fail('agent_error', `sent a message over the limit of ${formatBytes(MAX_LINE_BYTES)}.`),
+      onLine: (line) => {
+        const message = parseObject(line);
+        if (!message) return;
+        clearTimeout(silence);
+        conversation.receive(message);
+      },
+    });
+    void child.exited.then((exit) => {
+      clearTimeout(silence);
+      fail('crashed', `${describeExit(exit)}${lastWords(child)}`);
+    });
+  }
+}
+
+/** Whatever else goes wrong while driving a CLI, it refused a request or gave an unknown answer. */
+function explain(error: unknown, turn: ActiveTurn): unknown {
+  if (error instanceof RunFailure || turn.signal.aborted) return error;
+  const cause =
+    error instanceof ZodError ? 'its answer is not one that this gateway knows.' : messageOf(error);
+  return turn.failureOf({ kind: 'agent_error', cause });
+}
+
+/** Launchers and shell profiles print banners on stdout, so a line that is not JSON is skipped. */
+function parseObject(line: string): unknown {
+  try {
+    return line.trimStart().startsWith('{') ? JSON.parse(line) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,177 @@
+import type { SessionSpec, TurnInput } from '../../core/provider.ts';
+import type { Usage } from '../../protocol/runs.ts';
+import type { ActiveTurn } from '../active-turn.ts';
+import { isImage, textsOf } from '../attachments.ts';
+import type { Conversation, Send } from '../cli-session.ts';
+import { type Deferred, deferred, PendingRequests } from '../pending.ts';
+import { usageSince } from '../usage.ts';
+import { answerRequest } from './approvals.ts';
+import { AccountAnswer, ConfigAnswer, Envelope, Notification, ThreadAnswer } from './messages.ts';
+import { CodexReport, usageOf } from './report.ts';
+import { serverAliases, threadSettings } from './settings.ts';
+
+const METHOD_NOT_FOUND = -32601;
+
+interface Progress {
+  turn: ActiveTurn;
+  report: CodexReport;
+  done: Deferred<void>;
+  /** Set once Codex has begun the turn. */
+  turnId?: string;
+}
+
+/** Codex over its app-server protocol. */
+export class CodexConversation implements Conversation {
+  readonly #requests = new PendingRequests();
+  /** The running total of each of Codex's threads: ours and its subagents'. */
+  readonly #totals = new Map<string | undefined, Usage>();
+  #threadId: string | null;
+  #isWarm = false;
+  #progress: Progress | undefined;
+
+  constructor(
+    private readonly spec: SessionSpec,
+    private readonly send: Send,
+    private readonly version: string,
+  ) {
+    this.#threadId = spec.resumeToken;
+  }
+
+  async run(turn: ActiveTurn): Promise<void> {
+    if (!this.#isWarm) await this.#initialize(turn);
+    const [answer] = await Promise.all([
+      this.#request('config/read', { cwd: this.spec.workspaceDir }),
+      // A thread with a subscriber is resumed as it was, with the last run's URL and grant.
+      this.#isWarm && this.#request('thread/unsubscribe', { threadId: this.#threadId }),
+    ]);
+    const user = ConfigAnswer.parse(answer).config;
+    const aliases = serverAliases(turn, user);
+    const progress: Progress = { turn, report: new CodexReport(turn, aliases), done: deferred() };
+    this.#progress = progress;
+
+    const threadId = await this.#openThread(turn, threadSettings(this.spec, turn, user, aliases));
+    this.#isWarm = true;
+    turn.signal.throwIfAborted();
+    await this.#request('turn/start', { threadId, input: inputOf(turn.input) });
+    // Only now, since a thread that never had a turn cannot be resumed.
+    turn.emit({ type: 'resume_token', token: threadId });
+    await progress.done.promise;
+  }
+
+  interrupt(): boolean {
+    const turnId = this.#progress?.turnId;
+    if (turnId) void this.#request('turn/interrupt', { threadId: this.#threadId, turnId });
+    return turnId !== undefined;
+  }
+
+  async steer(input: TurnInput): Promise<boolean> {
+    const expectedTurnId = this.#progress?.turnId;
+    if (!expectedTurnId) return false;
+    const params = { threadId: this.#threadId, expectedTurnId, input: inputOf(input) };
+    return this.#request('turn/steer', params).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  receive(message: unknown): void {
+    const { data: envelope } = Envelope.safeParse(message);
+    if (!envelope) return;
+    const { id, method, params, result, error } = envelope;
+    if (id === undefined) {
+      const { data: notification } = Notification.safeParse(envelope);
+      if (notification) this.#note(notification);
+    } else if (method) {
+      void this.#answer(id, method, params);
+    } else {
+      this.#requests.settle(String(id), result, error?.message);
+    }
+  }
+
+  async #initialize(turn: ActiveTurn): Promise<void> {
+    await this.#request('initialize', { clientInfo: { name: 'garyx', version: this.version } });
+    this.send({ method: 'initialized' });
+    // Logged out, Codex would send the turn all the same.
+    const { account, requiresOpenaiAuth } = AccountAnswer.parse(
+      await this.#request('account/read', {}),
+    );
+    if (requiresOpenaiAuth && !account)
+      throw turn.failureOf({ kind: 'logged_out', cause: 'it has no account.' });
+  }
+
+  async #openThread(turn: ActiveTurn, settings: object): Promise<string> {
+    const threadId = this.#threadId;
+    const request = threadId
+      ? this.#request('thread/resume', { ...settings, threadId, excludeTurns: true })
+      : this.#request('thread/start', settings);
+    const answer = await request.catch((error: Error) => {
+      const cause = error.message;
+      if (/required MCP servers? failed/i.test(cause))
+        throw turn.failureOf({ kind: 'mcp_unavailable', cause });
+      const isStale =
+        threadId && /no rollout found|invalid (thread|session) id|is archived/i.test(cause);
+      throw isStale ? turn.failureOf({ kind: 'stale_session', cause }) : error;
+    });
+
+    const { thread } = ThreadAnswer.parse(answer);
+    if (thread.status.type !== 'idle') {
+      const cause = `its thread is ${thread.status.type}, and so keeps an earlier run's address.`;
+      throw turn.failureOf({ kind: 'mcp_unavailable', cause });
+    }
+    this.#threadId = thread.id;
+    return thread.id;
+  }
+
+  #note(notification: Notification): void {
+    const progress = this.#progress;
+    const { method, params } = notification;
+    const isOurs = params.threadId === this.#threadId;
+
+    if (method === 'thread/tokenUsage/updated') {
+      const before = this.#totals.get(params.threadId);
+      const total = usageOf(params.tokenUsage.total);
+      this.#totals.set(params.threadId, total);
+      // Resuming repeats an earlier turn's figures.
+      if (isOurs && params.turnId !== progress?.turnId) return;
+      const usage = before ? usageSince(before, total) : usageOf(params.tokenUsage.last);
+      progress?.turn.emit({ type: 'usage', usage });
+    } else if (progress && isOurs && method === 'turn/started') {
+      progress.turnId = params.turn.id;
+    } else if (progress && isOurs && method === 'turn/completed') {
+      this.#progress = undefined;
+      const { turn, report, done } = progress;
+      const { status, error } = params.turn;
+      if (status === 'completed' || (status === 'interrupted' && turn.signal.aborted))
+        done.resolve();
+      else
+        done.reject(
+          error ? turn.failureOf(report.troubleOf(error)) : new Error(`the turn ${status}.`),
+        );
+    } else {
+      progress?.report.add(notification, isOurs);
+    }
+  }
+
+  async #answer(
+    id: string | number,
+    method: string,
+    params: Record<string, unknown>,
+  ): Promise<void> {
+    const progress = this.#progress;
+    const result =
+      progress && (await answerRequest(method, params, progress.turn, progress.report.tools));
+    const error = { code: METHOD_NOT_FOUND, message: 'Nobody can answer this.' };
+    this.send(result ? { id, result } : { id, error });
+  }
+
+  #request(method: string, params: object): Promise<unknown> {
+    return this.#requests.send((id) => this.send({ id, method, params }));
+  }
+}
+
+function inputOf(input: TurnInput): object[] {
+  return [
+    ...input.attachments.filter(isImage).map(({ path }) => ({ type: 'localImage', path })),
+    ...textsOf(input).map((text) => ({ type: 'text', text })),
+  ];
+}

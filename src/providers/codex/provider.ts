@@ -1,0 +1,21 @@
+import type { Provider } from '../../core/provider.ts';
+import { type CliDriver, CliSession } from '../cli-session.ts';
+import type { ProviderContext } from '../context.ts';
+import { CodexConversation } from './conversation.ts';
+
+export function codexProvider(context: ProviderContext): Provider {
+  const driver: CliDriver = {
+    facts: {
+      name: 'Codex',
+      install: 'npm install -g @openai/codex',
+      login: 'Run `codex login`, or check the key of its model provider.',
+    },
+    prepare: async ({ agent }, turn) => ({ args: [...agent.args, 'app-server'], env: turn.env }),
+    converse: (spec, send) => new CodexConversation(spec, send, context.version),
+  };
+  return {
+    remembers: true,
+    open: (spec) => new CliSession(context, spec, driver),
+    terminalArgs: (token) => ['resume', token],
+  };
+}

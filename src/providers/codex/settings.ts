@@ -1,0 +1,103 @@
+import type { McpServerEntry, SessionSpec } from '../../core/provider.ts';
+import type { ActiveTurn } from '../active-turn.ts';
+import type { UserConfig } from './messages.ts';
+
+/** The gateway times its calls out itself, so Codex's own limit must not come first. */
+const GATEWAY_CALL_TIMEOUT_SECONDS = 24 * 3600;
+
+const FEATURES = {
+  // These would compete with `schedule_followup`, or start turns outside a run.
+  'features.sleep_tool': false,
+  'features.goals': false,
+  // These bring MCP servers that would bypass the gateway.
+  'features.apps': false,
+  'features.plugins': false,
+  'features.unbounded_connection_retries': false,
+};
+
+/**
+ * Maps the name that Codex knows each server by to ours. Codex merges our entry into one of the
+ * user's with the same name, which breaks both, so a name that is taken gets a suffix.
+ */
+export function serverAliases(turn: ActiveTurn, user: UserConfig): Map<string, string> {
+  const aliases = new Map<string, string>();
+  for (const name of turn.servers.keys()) {
+    let alias = name.replace(/[^\w-]/g, '_');
+    while (Object.hasOwn(user.mcp_servers, alias) || aliases.has(alias)) alias += '_gw';
+    aliases.set(alias, name);
+  }
+  return aliases;
+}
+
+/** The parameters of `thread/start` and `thread/resume`. They leave the user's files untouched. */
+export function threadSettings(
+  spec: SessionSpec,
+  turn: ActiveTurn,
+  user: UserConfig,
+  aliases: Map<string, string>,
+): object {
+  const { config, ...permissions } = permissionsOf(spec);
+  const switchedOff = Object.keys(user.mcp_servers).map((name) => [name, { enabled: false }]);
+  const ours = [...aliases].flatMap(([alias, name]) => {
+    const entry = turn.servers.get(name);
+    if (entry && entry.type !== 'sse') return [[alias, serverSettings(name, entry)]];
+    turn.notice(
+      'mcp_server_unavailable',
+      `Codex cannot reach ${name} over SSE. Remove its "direct" setting.`,
+    );
+    return [];
+  });
+
+  return {
+    cwd: spec.workspaceDir,
+    model: spec.agent.model,
+    developerInstructions: [user.developer_instructions, spec.instructions]
+      .filter(Boolean)
+      .join('\n\n'),
+    approvalsReviewer: 'user',
+    ...permissions,
+    config: {
+      ...FEATURES,
+      ...config,
+      'shell_environment_policy.set': turn.env,
+      mcp_servers: Object.fromEntries([...switchedOff, ...ours]),
+      // Wait for every server, or a turn on a busy machine may begin without some of its tools.
+      mcp_optional_startup_grace_ms: 0,
+    },
+  };
+}
+
+function permissionsOf({ agent, scratchDir }: SessionSpec) {
+  switch (agent.permission_mode) {
+    case 'full':
+      return { approvalPolicy: 'never', sandbox: 'danger-full-access', config: {} };
+    case 'ask':
+      return { approvalPolicy: 'untrusted', sandbox: 'workspace-write', config: {} };
+    case 'read_only': {
+      // A command that the user's rules allow runs outside the plain read-only sandbox. Codex never
+      // lifts a sandbox that hides a path, so this one hides a folder that the agent has no use for.
+      const filesystem = { ':root': 'read', [scratchDir]: 'deny' };
+      const config = {
+        default_permissions: 'garyx_read_only',
+        'permissions.garyx_read_only': { filesystem },
+      };
+      return { approvalPolicy: 'never', config };
+    }
+  }
+}
+
+function serverSettings(name: string, entry: McpServerEntry): object {
+  const approved = { default_tools_approval_mode: 'approve' };
+  if (entry.type === 'stdio') {
+    const { command, args, env, cwd } = entry;
+    return { ...approved, command, args, env, cwd };
+  }
+  return {
+    ...approved,
+    url: entry.url,
+    http_headers: entry.headers,
+    ...(entry.via === 'gateway' && { tool_timeout_sec: GATEWAY_CALL_TIMEOUT_SECONDS }),
+    // Upstreams' tools may be many, so the CLI is left to load those on demand.
+    ...(name === 'garyx' && { required: true, omit_tools_from: ['deferred', 'code_mode'] }),
+  };
+}

@@ -1,0 +1,51 @@
+// What the scripted model does is decided by the last paragraph of the last user text:
+//
+//   CALL <server> <tool> <json>   calls that MCP tool, then says "RESULT <its text>"
+//   SHELL <command>               the same with the CLI's shell tool
+//   TOOL <name> <json>            the same with any tool of the CLI's own
+//   HISTORY                       says "HISTORY <a JSON array of the earlier user texts>"
+//   anything else                 says "ECHO <paragraph>" in several deltas, slowly if it holds SLOW
+//
+// A tool that the CLI does not offer gives "NO_TOOL <name>". Deferred tools count as not offered.
+
+/** One item of a conversation, whichever API carried it. */
+export type Entry = { user: string } | { result: string };
+
+export type Speech = { say: string; pauseMs?: number };
+export type ToolUse =
+  | { server: string; tool: string; args: object }
+  | { tool: string; args: object }
+  | { shell: string };
+
+/** Context that the CLIs add to user messages, which is not the user's text. */
+const INJECTED =
+  /^\s*(<(system-reminder|environment_context|session_context|turn_aborted|\/?image)\b|# AGENTS\.md|\[Request interrupted|\[Image)/;
+/** What the CLIs put around a tool's result. */
+const WRAPPERS = /^Wall time.*\nOutput:\n+|^<untrusted_context>\n|\n<\/untrusted_context>$/g;
+
+export function userTexts(entries: Entry[]): string[] {
+  return entries.flatMap((entry) =>
+    'user' in entry && !INJECTED.test(entry.user) ? entry.user : [],
+  );
+}
+
+export function nextStep(entries: Entry[]): Speech | ToolUse {
+  const last = entries.findLast((entry) => 'result' in entry || !INJECTED.test(entry.user));
+  if (last && 'result' in last) return { say: `RESULT ${last.result.replace(WRAPPERS, '')}` };
+
+  const line = last?.user.trim().split('\n\n').at(-1) ?? '';
+  const [verb, first = '', second = ''] = line.split(' ');
+  const args = () => JSON.parse(line.slice(line.indexOf('{')));
+  switch (verb) {
+    case 'CALL':
+      return { server: first, tool: second, args: args() };
+    case 'TOOL':
+      return { tool: first, args: args() };
+    case 'SHELL':
+      return { shell: line.slice('SHELL '.length) };
+    case 'HISTORY':
+      return { say: `HISTORY ${JSON.stringify(userTexts(entries).slice(0, -1))}` };
+    default:
+      return { say: `ECHO ${line}`, pauseMs: line.includes('SLOW') ? 500 : 0 };
+  }
+}
