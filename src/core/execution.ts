@@ -183,7 +183,7 @@ export class Execution {
   }
 
   async #recentHistory(): Promise<string | undefined> {
-    const history = recap(await this.deps.store.runs.before(this.run.run_id, RECAP_RUNS));
+    const history = recap(await this.deps.store.runs.before(this.run, RECAP_RUNS));
     if (history) {
       this.#notice('history_carried', "The new session was given this thread's recent history.");
     }

@@ -76,7 +76,7 @@ export class Followups {
     const now = this.deps.clock.now();
     const dueAt = Math.max(resetsAt ?? now + UNKNOWN_RESET_MS, now + SHORTEST_RESET_MS);
     // A continuation that meets the limit again is repeated as it is, not wrapped once more.
-    const waker = await tx.followups.thatWoke(run.run_id);
+    const waker = await tx.followups.thatWoke(run);
     const prompt = waker?.prompt ?? continuationPrompt(run);
     const { schedule_id } = await this.#add(tx, ids, dueAt, prompt, 'a usage limit stopped a run');
     const message =

@@ -52,7 +52,9 @@ export function recap(newestFirst: readonly Run[]): string | undefined {
 
   const exchanges: string[] = [];
   let length = 0;
-  for (const { origin, prompt, text } of newestFirst) {
+  for (const { origin, prompt, text, started_at, joined_run_id } of newestFirst) {
+    const wasWithdrawn = !started_at && !joined_run_id;
+    if (wasWithdrawn) continue;
     const asked = quote(origin === 'message' ? 'user' : origin, prompt);
     const exchange = text ? `${asked}\n${quote('agent', text)}` : asked;
     length += exchange.length;

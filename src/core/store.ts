@@ -57,8 +57,8 @@ export interface RunTable {
   findByKey(threadId: string, idempotencyKey: string): Promise<Run | undefined>;
   /** Oldest first. */
   list(threadId: string, query: PageQuery): Promise<RunList>;
-  /** The earlier runs of the same thread that reached an agent, newest first. */
-  before(runId: string, limit: number): Promise<Run[]>;
+  /** The earlier runs of the same thread, newest first. */
+  before(run: Run, limit: number): Promise<Run[]>;
   /** Oldest first. */
   queued(threadId: string, limit?: number): Promise<Run[]>;
   countQueued(threadId: string): Promise<number>;
@@ -85,7 +85,7 @@ export interface FollowupTable {
   insert(followup: Followup): Promise<void>;
   get(scheduleId: string): Promise<StoredFollowup | undefined>;
   scheduledBy(runId: string): Promise<StoredFollowup | undefined>;
-  thatWoke(runId: string): Promise<StoredFollowup | undefined>;
+  thatWoke(run: Run): Promise<StoredFollowup | undefined>;
   listPending(query: FollowupQuery): Promise<FollowupList>;
   countPending(threadId: string): Promise<number>;
   /** The pending ones that are due first. */

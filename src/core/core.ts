@@ -1,0 +1,70 @@
+import type { Home } from '../config/home.ts';
+import type { LiveConfig } from '../config/live.ts';
+import type { AgentConfig } from '../config/schema.ts';
+import type { Supervisor } from '../process/supervisor.ts';
+import { Agents } from './agents.ts';
+import { Attachments } from './attachments.ts';
+import type { Clock } from './clock.ts';
+import type { Providers } from './execution.ts';
+import { Followups } from './followups.ts';
+import { Grants } from './grants.ts';
+import type { Journal } from './journal.ts';
+import { Lifecycle } from './lifecycle.ts';
+import type { Logger } from './logger.ts';
+import { auditRetention } from './retention.ts';
+import { Runner } from './runner.ts';
+import { Runs } from './runs.ts';
+import { Scheduler } from './scheduler.ts';
+import { Sessions } from './sessions.ts';
+import { statusReader } from './status.ts';
+import type { Store } from './store.ts';
+import { Threads } from './threads.ts';
+import { ToolCalls } from './tool-calls.ts';
+import type { Upstreams } from './upstreams.ts';
+import { Workspaces } from './workspaces.ts';
+
+/** All that the core takes from outside. */
+interface Ports {
+  version: string;
+  home: Home;
+  config: LiveConfig;
+  store: Store;
+  journal: Journal;
+  supervisor: Supervisor;
+  upstreams: Upstreams;
+  providers: Providers;
+  probe: AgentConfig;
+  clock: Clock;
+  log: Logger;
+  gatewayUrl(): string;
+}
+
+/** Builds the core's parts, each from those above it. Each declares the ones that it uses. */
+export function assembleCore(ports: Ports) {
+  const { home, config, journal, clock } = ports;
+  const base = { ...ports, redactor: config.redactor };
+  const parts = {
+    ...base,
+    agents: new Agents(config, ports.probe),
+    attachments: new Attachments(home.attachments),
+    grants: new Grants(),
+    scheduler: new Scheduler(base),
+    sessions: new Sessions({ ...base, scratchRoot: home.scratch }),
+    toolCalls: new ToolCalls(base),
+    workspaces: new Workspaces(base),
+  };
+  const followups = new Followups(parts);
+  const runner = new Runner({ ...parts, followups });
+  const runs = new Runs({ ...parts, runner });
+  const dueWork = [() => followups.fireDue(), auditRetention(journal, config, clock)];
+
+  return {
+    grants: parts.grants,
+    toolCalls: parts.toolCalls,
+    followups,
+    runs,
+    threads: new Threads({ ...parts, runs }),
+    readStatus: statusReader(parts),
+    lifecycle: new Lifecycle({ ...parts, runner, dueWork }),
+  };
+}

@@ -1,0 +1,65 @@
+import type { LiveConfig } from '../config/live.ts';
+import type { Clock } from './clock.ts';
+import { Dispatcher } from './dispatcher.ts';
+import type { Journal } from './journal.ts';
+import type { Logger } from './logger.ts';
+import type { Runner } from './runner.ts';
+import type { DueWork, Scheduler } from './scheduler.ts';
+import type { Sessions } from './sessions.ts';
+import type { Store } from './store.ts';
+
+const SHUT_DOWN = {
+  code: 'gateway_stopped',
+  message: 'The gateway was stopped during this run. Send a message to carry on.',
+};
+
+interface Dependencies {
+  store: Store;
+  journal: Journal;
+  config: LiveConfig;
+  runner: Runner;
+  sessions: Sessions;
+  scheduler: Scheduler;
+  dueWork: readonly DueWork[];
+  clock: Clock;
+  log: Logger;
+}
+
+/** Starts and stops the work that the gateway does unasked: queued runs and what falls due. */
+export class Lifecycle {
+  readonly #dispatcher: Dispatcher;
+
+  constructor(private readonly deps: Dependencies) {
+    const { runner, config, clock, log } = deps;
+    this.#dispatcher = new Dispatcher({
+      runNext: (threadId) => runner.runNext(threadId),
+      limit: () => config.current.gateway.max_concurrent_runs,
+      clock,
+      log,
+    });
+  }
+
+  async start(): Promise<void> {
+    const { store, journal, config, scheduler, dueWork } = this.deps;
+    journal.broadcast.onAny((event) => {
+      if (event.type === 'run_queued') this.#dispatcher.wake(event.thread_id);
+    });
+    config.onChange(() => this.#dispatcher.fill());
+    this.#dispatcher.start(await store.runs.waitingThreads());
+    scheduler.start(dueWork);
+  }
+
+  /** Gives running runs the grace period to finish. Queued ones wait for the next start. */
+  async stop(): Promise<void> {
+    const { config, clock, scheduler, sessions } = this.deps;
+    const graceMs = config.current.gateway.shutdown_grace_seconds * 1000;
+    const cancelGrace = clock.after(graceMs, () => this.endGrace());
+    await Promise.all([this.#dispatcher.stop(), scheduler.stop()]);
+    cancelGrace();
+    await sessions.closeAll();
+  }
+
+  endGrace(): void {
+    this.deps.runner.shutDown(SHUT_DOWN);
+  }
+}

@@ -1,0 +1,29 @@
+import type { EventTable } from '../core/store.ts';
+import type { ThreadEvent } from '../protocol/events.ts';
+import { insertBatches, readPage } from './paging.ts';
+import { type Database, fromJson } from './schema.ts';
+
+export function eventTable(db: Database): EventTable {
+  return {
+    async insert(events) {
+      const rows = events.map((event) => ({
+        thread_id: event.thread_id,
+        seq: event.seq,
+        event: JSON.stringify(event),
+      }));
+      for (const batch of insertBatches(rows))
+        await db.insertInto('events').values(batch).execute();
+    },
+
+    async list(threadId, { after_seq, before_seq, ...paging }) {
+      let query = db
+        .selectFrom('events')
+        .select(['seq', 'event'])
+        .where('thread_id', '=', threadId);
+      if (after_seq !== undefined) query = query.where('seq', '>', after_seq);
+      if (before_seq !== undefined) query = query.where('seq', '<', before_seq);
+      const { rows, next_cursor } = await readPage(query, { ...paging, key: 'seq' });
+      return { events: rows.map((row) => fromJson<ThreadEvent>(row.event)), next_cursor };
+    },
+  };
+}

@@ -1,0 +1,73 @@
+import type { Selectable } from 'kysely';
+import type { FollowupTable, StoredFollowup } from '../core/store.ts';
+import type { Followup } from '../protocol/followups.ts';
+import { readPage } from './paging.ts';
+import { type Database, fromJson, type Schema } from './schema.ts';
+
+export function followupTable(db: Database): FollowupTable {
+  const select = () => db.selectFrom('followups').selectAll();
+  const pending = () => select().where('woken_run_id', 'is', null);
+  const first = async (query: ReturnType<typeof select>) => {
+    const row = await query.executeTakeFirst();
+    return row && toFollowup(row);
+  };
+
+  return {
+    async insert(followup) {
+      const { schedule_id, thread_id, run_id, scheduled_for } = followup;
+      await db
+        .insertInto('followups')
+        .values({
+          schedule_id,
+          thread_id,
+          run_id,
+          scheduled_for,
+          followup: JSON.stringify(followup),
+        })
+        .execute();
+    },
+
+    get: (scheduleId) => first(select().where('schedule_id', '=', scheduleId)),
+
+    scheduledBy: (runId) => first(select().where('run_id', '=', runId)),
+
+    thatWoke: ({ thread_id, run_id }) =>
+      first(select().where('thread_id', '=', thread_id).where('woken_run_id', '=', run_id)),
+
+    async listPending({ thread_id, ...paging }) {
+      const query = thread_id ? pending().where('thread_id', '=', thread_id) : pending();
+      const page = await readPage(query, { ...paging, key: 'position', order: 'oldest' });
+      return { followups: page.rows.map(toFollowup), next_cursor: page.next_cursor };
+    },
+
+    async countPending(threadId) {
+      const { count } = await pending()
+        .where('thread_id', '=', threadId)
+        .clearSelect()
+        .select(db.fn.countAll<number>().as('count'))
+        .executeTakeFirstOrThrow();
+      return count;
+    },
+
+    async soonest(limit) {
+      const query = pending().orderBy('scheduled_for').orderBy('position').limit(limit);
+      return (await query.execute()).map(toFollowup);
+    },
+
+    async markFired(scheduleId, woken_run_id) {
+      await db
+        .updateTable('followups')
+        .set({ woken_run_id })
+        .where('schedule_id', '=', scheduleId)
+        .execute();
+    },
+
+    async delete(scheduleId) {
+      await db.deleteFrom('followups').where('schedule_id', '=', scheduleId).execute();
+    },
+  };
+}
+
+function toFollowup({ followup, woken_run_id }: Selectable<Schema['followups']>): StoredFollowup {
+  return { ...fromJson<Followup>(followup), woken_run_id };
+}

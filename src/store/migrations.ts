@@ -1,0 +1,101 @@
+// A released migration is never edited: add another to the end of the list.
+import { type CreateTableBuilder, type Kysely, type SqlBool, sql } from 'kysely';
+import { GaryxError } from '../protocol/errors.ts';
+
+export type Engine = 'sqlite' | 'postgres';
+
+type Migration = (db: Kysely<unknown>, engine: Engine) => Promise<void>;
+
+const MIGRATIONS: Migration[] = [createFirstTables];
+
+/** Brings the database to the current format in one transaction, or refuses a newer one. */
+export async function migrate(db: Kysely<unknown>, engine: Engine): Promise<void> {
+  await db.transaction().execute(async (tx) => {
+    await sql`create table if not exists migrations (version integer primary key)`.execute(tx);
+    const newest = sql<{ version: number | null }>`select max(version) as version from migrations`;
+    const found = (await newest.execute(tx)).rows[0]?.version ?? 0;
+    if (found > MIGRATIONS.length) {
+      throw new GaryxError(
+        'unavailable',
+        `The database is in format ${found}, and this Garyx reads up to ${MIGRATIONS.length}. ` +
+          'A newer Garyx wrote it: upgrade, or set GARYX_HOME to another folder. Nothing was changed.',
+      );
+    }
+    for (const [index, migration] of MIGRATIONS.slice(found).entries()) {
+      await migration(tx, engine);
+      await sql`insert into migrations (version) values (${found + index + 1})`.execute(tx);
+    }
+  });
+}
+
+async function createFirstTables(db: Kysely<unknown>, engine: Engine): Promise<void> {
+  const positioned = (table: string) =>
+    db.schema
+      .createTable(table)
+      .addColumn('position', engine === 'sqlite' ? 'integer' : 'bigserial', (c) => c.primaryKey());
+  const index = (table: string, name: string, columns: string[]) =>
+    db.schema.createIndex(`${table}_${name}`).on(table).columns(columns);
+  const isPending = sql<SqlBool>`woken_run_id is null`;
+
+  const statements = [
+    positioned('threads')
+      .addColumn('thread_id', 'text', (c) => c.notNull().unique())
+      .$call(texts('title', 'agent_id', 'workspace_dir', 'workspace_kind', 'session'))
+      .$call(texts('created_at', 'updated_at'))
+      .addColumn('followup_chain', 'integer', (c) => c.notNull())
+      .addColumn('last_seq', 'bigint', (c) => c.notNull()),
+
+    positioned('runs')
+      .addColumn('run_id', 'text', (c) => c.notNull().unique())
+      .$call(ownedByThread)
+      .$call(texts('status', 'request', 'result', 'created_at'))
+      .addColumn('queued_seq', 'bigint', (c) => c.notNull())
+      .addColumn('idempotency_key', 'text')
+      .addColumn('agent_id', 'text')
+      .addColumn('started_at', 'text')
+      .addColumn('ended_at', 'text'),
+    index('runs', 'of_thread', ['thread_id', 'position']),
+    index('runs', 'by_key', ['thread_id', 'idempotency_key']).unique(),
+    index('runs', 'queued', ['thread_id', 'position']).where(sql<SqlBool>`status = 'queued'`),
+    index('runs', 'one_running', ['thread_id']).unique().where(sql<SqlBool>`status = 'running'`),
+
+    db.schema
+      .createTable('events')
+      .$call(ownedByThread)
+      .addColumn('seq', 'bigint', (c) => c.notNull())
+      .$call(texts('event'))
+      .addPrimaryKeyConstraint('events_key', ['thread_id', 'seq']),
+
+    positioned('followups')
+      .addColumn('schedule_id', 'text', (c) => c.notNull().unique())
+      .$call(ownedByThread)
+      .$call(texts('run_id', 'scheduled_for', 'followup'))
+      .addColumn('woken_run_id', 'text'),
+    index('followups', 'of_thread', ['thread_id', 'woken_run_id', 'position']),
+    index('followups', 'of_run', ['run_id']),
+    index('followups', 'pending', ['position']).where(isPending),
+    index('followups', 'due', ['scheduled_for', 'position']).where(isPending),
+
+    // No foreign key: the audit outlives a deleted thread.
+    positioned('tool_calls').$call(
+      texts('thread_id', 'run_id', 'server', 'tool', 'outcome', 'started_at', 'call'),
+    ),
+    ...['thread_id', 'run_id', 'server', 'tool', 'outcome'].map((column) =>
+      index('tool_calls', `by_${column}`, [column, 'position']),
+    ),
+  ];
+  for (const statement of statements) await statement.execute();
+}
+
+type Table = CreateTableBuilder<string, string>;
+
+function texts(...columns: string[]) {
+  return (table: Table): Table =>
+    columns.reduce((built, column) => built.addColumn(column, 'text', (c) => c.notNull()), table);
+}
+
+function ownedByThread(table: Table): Table {
+  return table.addColumn('thread_id', 'text', (column) =>
+    column.notNull().references('threads.thread_id').onDelete('cascade'),
+  );
+}

@@ -1,0 +1,69 @@
+// The tables as Kysely sees them. Times are ISO 8601 in UTC, which sorts as text. Free text is
+// always inside JSON: neither database keeps a NUL character in a plain string.
+import type { Generated, Kysely } from 'kysely';
+import type { RunStatus } from '../protocol/runs.ts';
+import type { Thread } from '../protocol/threads.ts';
+
+type Json = string;
+
+interface Positioned {
+  /** Insertion order, and so the cursor for paging. */
+  position: Generated<number>;
+}
+
+export interface Schema {
+  threads: Positioned & {
+    thread_id: string;
+    title: Json;
+    agent_id: string;
+    workspace_dir: string;
+    workspace_kind: Thread['workspace_kind'];
+    session: Json;
+    followup_chain: number;
+    last_seq: number;
+    created_at: string;
+    updated_at: string;
+  };
+  runs: Positioned & {
+    run_id: string;
+    thread_id: string;
+    idempotency_key: string | null;
+    status: RunStatus;
+    agent_id: string | null;
+    queued_seq: number;
+    request: Json;
+    result: Json;
+    created_at: string;
+    started_at: string | null;
+    ended_at: string | null;
+  };
+  events: {
+    thread_id: string;
+    seq: number;
+    event: Json;
+  };
+  followups: Positioned & {
+    schedule_id: string;
+    thread_id: string;
+    run_id: string;
+    woken_run_id: string | null;
+    scheduled_for: string;
+    followup: Json;
+  };
+  tool_calls: Positioned & {
+    thread_id: string;
+    run_id: string;
+    server: string;
+    tool: string;
+    outcome: string;
+    started_at: string;
+    call: Json;
+  };
+}
+
+export type Database = Kysely<Schema>;
+
+/** Only this store writes these columns, so what they hold is not checked again. */
+export function fromJson<Value>(json: Json): Value {
+  return JSON.parse(json);
+}

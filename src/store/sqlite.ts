@@ -1,0 +1,114 @@
+// The only file that knows the SQLite driver. Its API is that of `node:sqlite`.
+import { closeSync, openSync, realpathSync } from 'node:fs';
+import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
+import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
+import type { Store } from '../core/store.ts';
+import { GaryxError, messageOf, storageFailed } from '../protocol/errors.ts';
+import { migrate } from './migrations.ts';
+import type { Schema } from './schema.ts';
+import { storeOn } from './store.ts';
+
+const MAX_CACHED_STATEMENTS = 500;
+const RESULT_CODES = { busy: 5, readOnly: 8, io: 10, full: 13 };
+
+export async function openSqliteStore(path: string): Promise<Store> {
+  let lock: DatabaseSyncInstance | undefined;
+  let connection: DatabaseSyncInstance | undefined;
+  try {
+    createPrivately(path);
+    lock = takeLock(path);
+    connection = new DatabaseSync(path);
+    // FULL syncs every commit, so that what was acknowledged survives a power loss.
+    connection.exec(`pragma busy_timeout = 2000; pragma journal_mode = wal;
+      pragma synchronous = full; pragma fullfsync = on; pragma foreign_keys = on;`);
+
+    const dialect = new SqliteDialect({ database: forKysely(connection, lock) });
+    const db = new Kysely<Schema>({ dialect });
+    await migrate(db as Kysely<unknown>, 'sqlite');
+    return storeOn(db);
+  } catch (error) {
+    connection?.close();
+    lock?.close();
+    if (error instanceof GaryxError) throw error;
+    throw new GaryxError(
+      'storage_failed',
+      `The database ${path} could not be opened (${messageOf(error)}). Check that its disk has ` +
+        'room and can be written. If it is damaged, restore a backup or move it away.',
+    );
+  }
+}
+
+function createPrivately(path: string): void {
+  try {
+    // Never open an existing one: closing it would drop this process's locks on it.
+    closeSync(openSync(path, 'wx', 0o600));
+  } catch {
+    // It exists, or SQLite is about to say why it cannot.
+  }
+}
+
+/**
+ * The system drops this lock when the process dies, so none is ever stale. It is on a file of its
+ * own so that other programs can still read the database.
+ */
+function takeLock(path: string): DatabaseSyncInstance {
+  const lock = new DatabaseSync(`${realpathSync(path)}.lock`);
+  try {
+    lock.exec('pragma journal_mode = memory; begin exclusive');
+    return lock;
+  } catch (error) {
+    lock.close();
+    if (resultCodeOf(error) !== RESULT_CODES.busy) throw error;
+    throw new GaryxError(
+      'conflict',
+      `Another gateway is already running on ${path}. Use that one (\`garyx status\`), stop it, ` +
+        'or set GARYX_HOME to another folder.',
+    );
+  }
+}
+
+function forKysely(connection: DatabaseSyncInstance, lock: DatabaseSyncInstance): SqliteDatabase {
+  const statements = new Map<string, SqliteStatement>();
+  return {
+    // A full disk makes SQLite roll back by itself; this is how Kysely learns of that.
+    get inTransaction() {
+      return connection.isTransaction;
+    },
+    prepare(sql) {
+      const cached = statements.get(sql);
+      if (cached) return cached;
+      if (statements.size >= MAX_CACHED_STATEMENTS) statements.clear();
+      const statement = prepare(connection, sql);
+      statements.set(sql, statement);
+      return statement;
+    },
+    close() {
+      connection.close();
+      lock.close();
+    },
+  };
+}
+
+function prepare(connection: DatabaseSyncInstance, sql: string): SqliteStatement {
+  const statement = connection.prepare(sql);
+  return {
+    reader: statement.columns().length > 0,
+    all: (parameters) => explainingFaults(() => statement.all(...parameters)),
+    run: (parameters) => explainingFaults(() => statement.run(...parameters)),
+    iterate: (parameters) => statement.iterate(...parameters),
+  };
+}
+
+function explainingFaults<Result>(execute: () => Result): Result {
+  try {
+    return execute();
+  } catch (error) {
+    const isDiskFault = Object.values(RESULT_CODES).includes(resultCodeOf(error));
+    throw isDiskFault ? storageFailed(error) : error;
+  }
+}
+
+function resultCodeOf(error: unknown): number {
+  // The low byte is the primary code; the rest refines it.
+  return error instanceof Error && 'errcode' in error ? Number(error.errcode) & 0xff : 0;
+}

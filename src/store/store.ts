@@ -1,0 +1,26 @@
+import type { Store, Tables } from '../core/store.ts';
+import { eventTable } from './events.ts';
+import { followupTable } from './followups.ts';
+import { runTable } from './runs.ts';
+import type { Database } from './schema.ts';
+import { threadTable } from './threads.ts';
+import { toolCallTable } from './tool-calls.ts';
+
+/** The store on a migrated database of any engine. */
+export function storeOn(db: Database): Store {
+  return {
+    ...tablesOn(db),
+    transaction: (work) => db.transaction().execute((tx) => work(tablesOn(tx))),
+    close: () => db.destroy(),
+  };
+}
+
+function tablesOn(db: Database): Tables {
+  return {
+    threads: threadTable(db),
+    runs: runTable(db),
+    events: eventTable(db),
+    followups: followupTable(db),
+    toolCalls: toolCallTable(db),
+  };
+}

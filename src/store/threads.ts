@@ -1,0 +1,77 @@
+import { type Selectable, sql } from 'kysely';
+import type { StoredThread, ThreadTable } from '../core/store.ts';
+import type { Thread } from '../protocol/threads.ts';
+import { readPage } from './paging.ts';
+import { isQueued, isRunning } from './runs.ts';
+import { type Database, fromJson, type Schema } from './schema.ts';
+
+type Row = Selectable<Schema['threads']> & Pick<Thread, 'status'>;
+
+const runsOfThread = sql`select 1 from runs where runs.thread_id = threads.thread_id`;
+const status = sql<Thread['status']>`case
+  when exists (${runsOfThread} and ${isRunning}) then 'running'
+  when exists (${runsOfThread} and ${isQueued}) then 'queued'
+  else 'idle' end`;
+
+export function threadTable(db: Database): ThreadTable {
+  const select = () => db.selectFrom('threads').selectAll().select(status.as('status'));
+  const update = (threadId: string) => db.updateTable('threads').where('thread_id', '=', threadId);
+
+  return {
+    async insert(thread) {
+      const fresh = { session: 'null', followup_chain: 0, last_seq: 0 };
+      const title = JSON.stringify(thread.title);
+      await db
+        .insertInto('threads')
+        .values({ ...thread, ...fresh, title, updated_at: thread.created_at })
+        .execute();
+    },
+
+    async get(threadId) {
+      const row = await select().where('thread_id', '=', threadId).executeTakeFirst();
+      return row && toThread(row);
+    },
+
+    async list(query) {
+      const page = await readPage(select(), { ...query, key: 'position', order: 'newest' });
+      return { threads: page.rows.map(toThread), next_cursor: page.next_cursor };
+    },
+
+    count() {
+      return db
+        .selectNoFrom([
+          sql<number>`(select count(*) from runs where ${isRunning})`.as('active'),
+          sql<number>`(select count(*) from threads)`.as('total'),
+        ])
+        .executeTakeFirstOrThrow();
+    },
+
+    async update(threadId, changes) {
+      if (Object.values(changes).every((value) => value === undefined)) return;
+      // `undefined` has no JSON, and Kysely leaves such columns as they are.
+      const json = {
+        title: JSON.stringify(changes.title),
+        session: JSON.stringify(changes.session),
+      };
+      await update(threadId)
+        .set({ ...changes, ...json })
+        .execute();
+    },
+
+    async advanceSeq(threadId, count, at) {
+      const row = await update(threadId)
+        .set({ last_seq: sql`last_seq + ${count}`, updated_at: at })
+        .returning('last_seq')
+        .executeTakeFirst();
+      return row?.last_seq;
+    },
+
+    async delete(threadId) {
+      await db.deleteFrom('threads').where('thread_id', '=', threadId).execute();
+    },
+  };
+}
+
+function toThread({ position: _position, title, session, ...columns }: Row): StoredThread {
+  return { ...columns, title: fromJson(title), session: fromJson(session) };
+}

@@ -1,0 +1,44 @@
+import type { ToolCallTable } from '../core/store.ts';
+import type { ToolCall } from '../protocol/tool-calls.ts';
+import { insertBatches, readPage } from './paging.ts';
+import { type Database, fromJson } from './schema.ts';
+
+const FILTERS = ['thread_id', 'run_id', 'server', 'tool', 'outcome'] as const;
+
+export function toolCallTable(db: Database): ToolCallTable {
+  return {
+    async insert(calls) {
+      const rows = calls.map((call) => {
+        const { thread_id, run_id, server, tool, outcome, started_at } = call;
+        return { thread_id, run_id, server, tool, outcome, started_at, call: JSON.stringify(call) };
+      });
+      for (const batch of insertBatches(rows)) {
+        await db.insertInto('tool_calls').values(batch).execute();
+      }
+    },
+
+    async list(filter) {
+      let query = db.selectFrom('tool_calls').select(['position', 'call']);
+      for (const column of FILTERS) {
+        const value = filter[column];
+        if (value) query = query.where(column, '=', value);
+      }
+      const { rows, next_cursor } = await readPage(query, { ...filter, key: 'position' });
+      return { tool_calls: rows.map((row) => fromJson<ToolCall>(row.call)), next_cursor };
+    },
+
+    async prune(time, limit) {
+      const oldest = db
+        .selectFrom('tool_calls')
+        .select('position')
+        .orderBy('position')
+        .limit(limit);
+      const { numDeletedRows } = await db
+        .deleteFrom('tool_calls')
+        .where('position', 'in', oldest)
+        .where('started_at', '<', time)
+        .executeTakeFirstOrThrow();
+      return Number(numDeletedRows);
+    },
+  };
+}
