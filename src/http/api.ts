@@ -1,0 +1,40 @@
+// What the route files share.
+
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { ZodTypeProvider } from '@fastify/type-provider-zod';
+import type { FastifyBaseLogger, FastifyInstance, RawServerDefault } from 'fastify';
+import type { LiveConfig } from '../config/live.ts';
+import type { Clock } from '../core/clock.ts';
+import type { Followups } from '../core/followups.ts';
+import type { Journal } from '../core/journal.ts';
+import type { Logger } from '../core/logger.ts';
+import type { Runs } from '../core/runs.ts';
+import type { StatusReader } from '../core/status.ts';
+import type { Store } from '../core/store.ts';
+import type { Threads } from '../core/threads.ts';
+import type { Upstreams } from '../core/upstreams.ts';
+import type { Streams } from './streams.ts';
+
+export type Api = FastifyInstance<
+  RawServerDefault,
+  IncomingMessage,
+  ServerResponse,
+  FastifyBaseLogger,
+  ZodTypeProvider
+>;
+
+export interface Services {
+  /** For reading. Every change goes through one of the others. */
+  store: Store;
+  journal: Journal;
+  threads: Threads;
+  runs: Runs;
+  followups: Followups;
+  upstreams: Upstreams;
+  config: LiveConfig;
+  readStatus: StatusReader;
+  clock: Clock;
+  log: Logger;
+}
+
+export type Routes = (api: Api, services: Services, streams: Streams) => void;

@@ -1,0 +1,140 @@
+import type { IncomingHttpHeaders, Server } from 'node:http';
+import swagger from '@fastify/swagger';
+import {
+  jsonSchemaTransform,
+  jsonSchemaTransformObject,
+  type ZodTypeProvider,
+} from '@fastify/type-provider-zod';
+import websocket from '@fastify/websocket';
+import Fastify, {
+  type FastifyReply,
+  type FastifyRequest,
+  type FastifyServerFactory,
+} from 'fastify';
+import type * as z from 'zod';
+import { ErrorReply } from '../protocol/common.ts';
+import { ERROR_STATUS, GaryxError, systemCodeOf } from '../protocol/errors.ts';
+import { formatBytes, MAX_BODY_BYTES } from '../protocol/limits.ts';
+import { Health } from '../protocol/status.ts';
+import type { Api, Routes, Services } from './api.ts';
+import { problemOf, publicError } from './errors.ts';
+import { checkToken } from './guards.ts';
+import { parseJson, validate } from './json.ts';
+import { eventRoutes } from './routes/events.ts';
+import { followupRoutes } from './routes/followups.ts';
+import { gatewayRoutes } from './routes/gateway.ts';
+import { runRoutes } from './routes/runs.ts';
+import { socketRoutes } from './routes/socket.ts';
+import { threadRoutes } from './routes/threads.ts';
+import type { Streams } from './streams.ts';
+
+const ROUTES: Routes[] = [
+  gatewayRoutes,
+  threadRoutes,
+  runRoutes,
+  eventRoutes,
+  followupRoutes,
+  socketRoutes,
+];
+
+interface AppOptions {
+  services: Services;
+  streams: Streams;
+  token: string;
+  version: string;
+  serverFactory: FastifyServerFactory<Server>;
+  checkSource(headers: IncomingHttpHeaders): GaryxError | undefined;
+}
+
+/** The API for people. Everything but `/health` needs the admin token. */
+export async function buildApp(options: AppOptions): Promise<Api> {
+  const { services, streams, token, version, serverFactory, checkSource } = options;
+  const onError = (error: unknown, request: FastifyRequest, reply: FastifyReply) =>
+    replyWithError(error, request, reply, services);
+  const app = Fastify({
+    serverFactory,
+    frameworkErrors: onError,
+    exposeHeadRoutes: false,
+    return503OnClosing: false,
+  }).withTypeProvider<ZodTypeProvider>();
+
+  app.setErrorHandler(onError);
+  app.setNotFoundHandler(({ method, url }) => {
+    throw new GaryxError('not_found', `There is no route ${method} ${url}. See /api/openapi.json.`);
+  });
+  speakJson(app, services);
+  await describeRoutes(app, version);
+  await app.register(websocket, { options: { maxPayload: MAX_BODY_BYTES } });
+
+  app.addHook('onRequest', async ({ headers, routeOptions }) => {
+    const isOpen = routeOptions.url === '/health';
+    const refusal = checkSource(headers) ?? (isOpen ? undefined : checkToken(headers, token));
+    if (refusal) throw refusal;
+  });
+
+  app.get(
+    '/health',
+    {
+      exposeHeadRoute: true,
+      schema: { summary: 'Check that the gateway is up', security: [], response: { 200: Health } },
+    },
+    () => ({ status: 'ok' }) as const,
+  );
+  await app.register(
+    async (api: Api) => {
+      for (const addRoutes of ROUTES) addRoutes(api, services, streams);
+    },
+    { prefix: '/api' },
+  );
+  await app.ready();
+  return app;
+}
+
+function speakJson(app: Api, { config }: Services): void {
+  // Whatever the declared type, since `curl -d` sends JSON as a form. No body is an empty one.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', { parseAs: 'buffer' }, async (_request: unknown, body: Buffer) =>
+    body.length > 0 ? parseJson(body) : undefined,
+  );
+  app.setValidatorCompiler<z.ZodType>(({ schema }) => (value) => ({
+    value: validate(schema, value ?? {}),
+  }));
+  // Parsing a reply drops the stored fields that are not public.
+  app.setSerializerCompiler<z.ZodType>(
+    ({ schema }) =>
+      (value) =>
+        JSON.stringify(config.redactor.json(schema.parse(value))),
+  );
+}
+
+async function describeRoutes(app: Api, version: string): Promise<void> {
+  app.addHook('onRoute', ({ schema }) => {
+    if (schema?.response) schema.response = { ...schema.response, default: ErrorReply };
+  });
+  await app.register(swagger, {
+    openapi: {
+      openapi: '3.1.0',
+      info: { title: 'Garyx', version },
+      components: { securitySchemes: { adminToken: { type: 'http', scheme: 'bearer' } } },
+      security: [{ adminToken: [] }],
+    },
+    transform: jsonSchemaTransform,
+    transformObject: jsonSchemaTransformObject,
+  });
+}
+
+function replyWithError(
+  cause: unknown,
+  request: FastifyRequest,
+  reply: FastifyReply,
+  { config, log }: Services,
+): void {
+  let error = publicError(cause, log);
+  if (systemCodeOf(cause) === 'FST_ERR_CTP_BODY_TOO_LARGE') {
+    const limit = formatBytes(request.routeOptions.bodyLimit);
+    error = new GaryxError('too_large', `The body is over this route's limit of ${limit}.`);
+    // Closing on a client that is still sending would reset it before it reads the reason.
+    reply.removeHeader('connection');
+  }
+  void reply.code(ERROR_STATUS[error.code]).send({ error: config.redactor.json(problemOf(error)) });
+}

@@ -1,0 +1,93 @@
+import * as z from 'zod';
+import type { Message } from '../../core/runs.ts';
+import { API_CHANNEL } from '../../core/status.ts';
+import { PageQuery } from '../../protocol/common.ts';
+import { MAX_BODY_BYTES } from '../../protocol/limits.ts';
+import {
+  IdempotencyKey,
+  Interrupt,
+  Interrupted,
+  Run,
+  RunList,
+  RunQuery,
+  SendMessage,
+} from '../../protocol/runs.ts';
+import type { Routes } from '../api.ts';
+import { ThreadPath } from './threads.ts';
+
+export const runRoutes: Routes = (api, { threads, runs, store }, streams) => {
+  api.post(
+    '/threads/:thread_id/messages',
+    {
+      bodyLimit: MAX_BODY_BYTES,
+      schema: {
+        summary: 'Send a message. The reply is the run that will answer it',
+        params: ThreadPath,
+        headers: z.looseObject({ 'idempotency-key': IdempotencyKey.optional() }),
+        body: SendMessage,
+        response: { 202: Run },
+      },
+    },
+    async ({ params, headers, body }, reply) => {
+      const message = apiMessage(body, headers['idempotency-key']);
+      return reply.code(202).send(await runs.send(params.thread_id, message));
+    },
+  );
+
+  api.post(
+    '/threads/:thread_id/interrupt',
+    {
+      schema: {
+        summary: "Stop a thread's running run",
+        params: ThreadPath,
+        body: Interrupt,
+        response: { 200: Interrupted },
+      },
+    },
+    async ({ params, body }) => ({ run_ids: await runs.interrupt(params.thread_id, body) }),
+  );
+
+  api.get(
+    '/threads/:thread_id/runs',
+    {
+      schema: {
+        summary: "List a thread's runs, oldest first",
+        params: ThreadPath,
+        querystring: PageQuery,
+        response: { 200: RunList },
+      },
+    },
+    async ({ params, query }) => {
+      await threads.get(params.thread_id);
+      return store.runs.list(params.thread_id, query);
+    },
+  );
+
+  api.get(
+    '/runs/:run_id',
+    {
+      schema: {
+        summary: 'Get a run, or wait for its end',
+        params: z.object({ run_id: z.string() }),
+        querystring: RunQuery,
+        response: { 200: Run },
+      },
+    },
+    ({ params, query }, reply) =>
+      query.wait > 0
+        ? runs.wait(params.run_id, query.wait, streams.hold(reply.raw))
+        : runs.get(params.run_id),
+  );
+};
+
+export function apiMessage(body: SendMessage, idempotencyKey: string | undefined): Message {
+  const uploads = body.attachments ?? [];
+  return {
+    channel: API_CHANNEL,
+    sender: null,
+    text: body.text,
+    files: uploads.map(({ name, data }) => ({ name, content: Buffer.from(data, 'base64') })),
+    steer: body.when_busy === 'steer',
+    idempotencyKey: idempotencyKey ?? null,
+  };
+}

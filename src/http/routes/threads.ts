@@ -1,0 +1,78 @@
+import * as z from 'zod';
+import { PageQuery } from '../../protocol/common.ts';
+import {
+  CreateThread,
+  DeletedThread,
+  TerminalCommand,
+  Thread,
+  ThreadList,
+  UpdateThread,
+} from '../../protocol/threads.ts';
+import type { Routes } from '../api.ts';
+
+export const ThreadPath = z.object({ thread_id: z.string() });
+
+export const threadRoutes: Routes = (api, { threads, store }) => {
+  const params = ThreadPath;
+
+  api.post(
+    '/threads',
+    { schema: { summary: 'Create a thread', body: CreateThread, response: { 201: Thread } } },
+    async ({ body }, reply) => reply.code(201).send(await threads.create(body)),
+  );
+
+  api.get(
+    '/threads',
+    {
+      schema: {
+        summary: 'List threads, newest first',
+        querystring: PageQuery,
+        response: { 200: ThreadList },
+      },
+    },
+    ({ query }) => store.threads.list(query),
+  );
+
+  api.get(
+    '/threads/:thread_id',
+    { schema: { summary: 'Get a thread', params, response: { 200: Thread } } },
+    (request) => threads.get(request.params.thread_id),
+  );
+
+  api.patch(
+    '/threads/:thread_id',
+    {
+      schema: {
+        summary: "Change a thread's title or agent",
+        params,
+        body: UpdateThread,
+        response: { 200: Thread },
+      },
+    },
+    (request) => threads.update(request.params.thread_id, request.body),
+  );
+
+  api.delete(
+    '/threads/:thread_id',
+    {
+      schema: {
+        summary: "Stop a thread's runs and delete it",
+        params,
+        response: { 200: DeletedThread },
+      },
+    },
+    (request) => threads.delete(request.params.thread_id),
+  );
+
+  api.post(
+    '/threads/:thread_id/terminal',
+    {
+      schema: {
+        summary: "Release an idle thread's provider session, to resume it in a terminal",
+        params,
+        response: { 200: TerminalCommand },
+      },
+    },
+    (request) => threads.handOver(request.params.thread_id),
+  );
+};

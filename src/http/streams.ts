@@ -1,0 +1,60 @@
+import type { EventEmitter } from 'node:events';
+import type { Clock } from '../core/clock.ts';
+import { GaryxError } from '../protocol/errors.ts';
+
+export const MAX_STREAMS = 1000;
+export const HEARTBEAT_MS = 15_000;
+/** A reader that takes nothing for this long is dropped. It can resume from its last `seq`. */
+export const STUCK_READER_MS = 60_000;
+
+/** The connections that are held open: event streams, sockets and waits. */
+export class Streams {
+  readonly #open = new Set<AbortController>();
+
+  constructor(private readonly clock: Clock) {}
+
+  /** Gives a signal that aborts when `connection` closes or the gateway stops. */
+  hold(connection: EventEmitter): AbortSignal {
+    if (this.#open.size >= MAX_STREAMS) {
+      throw new GaryxError(
+        'limit_reached',
+        `The gateway has reached its limit of ${MAX_STREAMS} open streams. Close some and retry.`,
+      );
+    }
+    const lifetime = new AbortController();
+    this.#open.add(lifetime);
+    connection.once('close', () => {
+      this.#open.delete(lifetime);
+      lifetime.abort();
+    });
+    return lifetime.signal;
+  }
+
+  /** Calls `beat` at intervals, so that proxies keep a quiet connection and dead peers show. */
+  heartbeat(signal: AbortSignal, beat: () => void): void {
+    const next = () => {
+      beat();
+      cancel = this.clock.after(HEARTBEAT_MS, next);
+    };
+    let cancel = this.clock.after(HEARTBEAT_MS, next);
+    signal.addEventListener('abort', () => cancel());
+  }
+
+  /** Resolves once `write` has called back, or once it has taken too long and `drop` has run. */
+  paced(write: (done: () => void) => void, drop: () => void): Promise<void> {
+    return new Promise((resolve) => {
+      const cancel = this.clock.after(STUCK_READER_MS, () => {
+        drop();
+        resolve();
+      });
+      write(() => {
+        cancel();
+        resolve();
+      });
+    });
+  }
+
+  endAll(): void {
+    for (const lifetime of this.#open) lifetime.abort();
+  }
+}
