@@ -11,7 +11,6 @@ rmSync('dist', { recursive: true, force: true });
 await build({
   entryPoints: {
     cli: 'src/cli/main.ts',
-    client: 'src/client/index.ts',
     probe: 'src/providers/probe/main.ts',
   },
   outdir: 'dist',
@@ -25,6 +24,16 @@ await build({
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
   },
+  logLevel: 'warning',
+});
+
+// The client stands alone, so that it loads in a browser too.
+await build({
+  entryPoints: { client: 'src/client/index.ts' },
+  outdir: 'dist',
+  bundle: true,
+  format: 'esm',
+  platform: 'browser',
   logLevel: 'warning',
 });
 

@@ -1,0 +1,150 @@
+// The only wiring: builds every part, starts them in order, and stops them in reverse.
+import { chmodSync, mkdirSync, rmSync } from 'node:fs';
+import { adminToken, publishAddress } from './config/access.ts';
+import { type Environment, type Home, locateHome } from './config/home.ts';
+import { writeJsonSchema } from './config/json-schema.ts';
+import { LiveConfig } from './config/live.ts';
+import { AgentConfig } from './config/schema.ts';
+import { type Clock, systemClock } from './core/clock.ts';
+import { assembleCore } from './core/core.ts';
+import { Journal } from './core/journal.ts';
+import type { Logger } from './core/logger.ts';
+import { recoverRuns } from './core/recovery.ts';
+import { startHttpServer } from './http/server.ts';
+import { openLog } from './log.ts';
+import { McpEndpoint } from './mcp/endpoint.ts';
+import { scheduleFollowupTool } from './mcp/tools/schedule-followup.ts';
+import { statusTool } from './mcp/tools/status.ts';
+import { UpstreamPool } from './mcp/upstream/pool.ts';
+import { builtFile, VERSION as version } from './package.ts';
+import { Supervisor } from './process/supervisor.ts';
+import type { GatewayStatus } from './protocol/status.ts';
+import { createProviders } from './providers/index.ts';
+import { openSqliteStore } from './store/sqlite.ts';
+
+export interface GatewayOptions {
+  env: Environment;
+  /** Overrides the config's address. */
+  listen?: { host?: string; port?: number };
+  clock?: Clock;
+  /** Gets each warning and error that is logged. */
+  onWarning?(message: string): void;
+}
+
+export interface Gateway {
+  url: string;
+  status(): Promise<GatewayStatus>;
+  /** Running runs get a grace period, which `hurry` ends, even during an earlier call. */
+  stop(options?: { hurry?: boolean }): Promise<void>;
+}
+
+type Teardown = (() => unknown)[];
+
+export async function startGateway(options: GatewayOptions): Promise<Gateway> {
+  const teardown: Teardown = [];
+  try {
+    return await start(options, teardown);
+  } catch (error) {
+    await tearDown(teardown);
+    throw error;
+  }
+}
+
+async function start(options: GatewayOptions, teardown: Teardown): Promise<Gateway> {
+  const { env, listen, clock = systemClock } = options;
+  const home = locateHome(env);
+  mkdirSync(home.root, { recursive: true });
+  chmodSync(home.root, 0o700);
+
+  const config = new LiveConfig(home, env);
+  const { redactor } = config;
+  const token = adminToken(home, config.current);
+  redactor.add(token);
+  const log = openLog(home.logs, redactor, options.onWarning);
+
+  // This takes the lock, after which whatever is left in the home is a dead gateway's.
+  const store = await openSqliteStore(home.database);
+  teardown.push(() => store.close());
+  const journal = new Journal({ store, redactor, clock, log });
+  teardown.push(() => journal.drain());
+  const supervisor = new Supervisor(home.children);
+  teardown.push(() => supervisor.stopAll());
+  await cleanUpAfterCrash(home, supervisor, journal, log);
+
+  const basics = { home, config, store, journal, supervisor, clock, log, version };
+  const upstreams = new UpstreamPool(basics);
+  teardown.push(() => upstreams.close());
+  const core = assembleCore({
+    ...basics,
+    upstreams,
+    providers: createProviders(basics),
+    probe: AgentConfig.parse({
+      provider_type: 'command',
+      command: process.execPath,
+      args: [builtFile('probe.js')],
+    }),
+    gatewayUrl: () => http.url,
+  });
+
+  const tools = [statusTool(core.readStatus, store), scheduleFollowupTool(core.followups)];
+  const endpoint = new McpEndpoint({ ...basics, ...core, upstreams, tools });
+  const http = await startHttpServer({
+    host: listen?.host ?? config.current.gateway.host,
+    port: listen?.port ?? config.current.gateway.port,
+    token,
+    version,
+    services: { ...basics, ...core, upstreams },
+    serveMcp: (request, response) => endpoint.handle(request, response),
+  });
+  teardown.push(http.close, () => endpoint.close());
+  teardown.push(publishAddress(home, http.url, token));
+  teardown.push(watchConfig(home, config, log));
+
+  teardown.push(() => core.lifecycle.stop());
+  await core.lifecycle.start();
+  log.info({ url: http.url, version }, 'The gateway started');
+
+  let stopped: Promise<void> | undefined;
+  return {
+    url: http.url,
+    status: core.readStatus,
+    stop({ hurry = false } = {}) {
+      stopped ??= tearDown(teardown);
+      if (hurry) core.lifecycle.endGrace();
+      return stopped;
+    },
+  };
+}
+
+async function cleanUpAfterCrash(
+  home: Home,
+  supervisor: Supervisor,
+  journal: Journal,
+  log: Logger,
+) {
+  supervisor.reapOrphans();
+  rmSync(home.scratch, { recursive: true, force: true });
+  const count = await recoverRuns(journal);
+  if (count > 0) log.warn({}, `The last gateway went down, which interrupted ${count} run(s)`);
+}
+
+function watchConfig(home: Home, config: LiveConfig, log: Logger): () => void {
+  writeJsonSchema(home);
+  const logWarnings = () => {
+    for (const warning of config.status.warnings) log.warn({}, warning);
+  };
+  logWarnings();
+  config.onChange(logWarnings);
+  return config.watch((err) => log.warn({ err }, 'The last good config stays in use'));
+}
+
+/** Takes every step, newest first, even when one fails. */
+async function tearDown(steps: Teardown): Promise<void> {
+  const step = steps.pop();
+  if (!step) return;
+  try {
+    await step();
+  } finally {
+    await tearDown(steps);
+  }
+}

@@ -1,0 +1,10 @@
+# An agent that hands a test what it was given, then replies with what the test tells it to.
+dir="$TMPDIR/held-${GARYX_RUN_ID##*:}"
+mkdir "$dir"
+cat >"$dir/prompt"
+cat "$GARYX_MCP_CONFIG" >"$dir/mcp.json"
+env -0 >"$dir/env"
+echo $$ >"$dir/pid"
+touch "$dir/ready"
+until [ -e "$dir/finish" ]; do sleep 0.1; done
+cat "$dir/reply"

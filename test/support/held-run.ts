@@ -1,0 +1,33 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { vi } from 'vitest';
+import { folderNameOf } from '../../src/core/ids.ts';
+
+/** Starts a real run that waits, so that a test can act as its agent. */
+export async function holdRun(gateway, { threadId, agentId = 'held', text = 'hold' } = {}) {
+  const id = threadId ?? (await gateway.newThread(agentId));
+  return heldRun(gateway, await gateway.client.threads.send(id, { text }));
+}
+
+/** Waits for a run of a held agent to start. */
+export async function heldRun(gateway, { thread_id: threadId, run_id: runId }) {
+  const file = (name) => join(gateway.env.TMPDIR, `held-${folderNameOf(runId)}`, name);
+  const read = (name) => readFileSync(file(name), 'utf8');
+  await vi.waitUntil(() => existsSync(file('ready')), { timeout: 30_000, interval: 10 });
+
+  const variables = read('env').split('\0').filter(Boolean);
+  return {
+    threadId,
+    runId,
+    pid: Number(read('pid')),
+    prompt: read('prompt'),
+    servers: JSON.parse(read('mcp.json')).mcpServers,
+    env: Object.fromEntries(variables.map((entry) => entry.split(/=(.*)/s, 2))),
+    /** Replies, and resolves to the ended run. */
+    finish(reply = 'done') {
+      writeFileSync(file('reply'), reply);
+      writeFileSync(file('finish'), '');
+      return gateway.ended(runId);
+    },
+  };
+}
