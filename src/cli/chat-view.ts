@@ -46,7 +46,8 @@ export class ChatView {
     if (event.type === 'run_queued' && !this.#awaited.has(runId)) {
       this.#awaited.set(runId, describeEvent(event, 0));
     }
-    if (event.type === 'run_started') this.#printer.remark(this.#awaited.get(runId));
+    const steered = event.type === 'run_ended' && event.joined_run_id;
+    if (event.type === 'run_started' || steered) this.#printer.remark(this.#awaited.get(runId));
     if (event.type === 'run_ended') this.#awaited.delete(runId);
     this.#printer.show(event);
   }

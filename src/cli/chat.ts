@@ -92,13 +92,14 @@ class Chat {
   async #sendMessages(): Promise<void> {
     for await (const text of this.#input.messages) {
       if (this.#leaving.signal.aborted) return;
-      const idle = new Promise<void>((resolve) => {
-        this.#onIdle = resolve;
-      });
       if (text.trim()) await this.#send(text);
       this.#input.update();
       // A pipe has all its lines ready at once, and would flood the thread's queue.
-      if (!this.#input.interactive && this.#view.awaitedRunId !== undefined) await idle;
+      if (!this.#input.interactive && this.#view.awaitedRunId !== undefined) {
+        await new Promise<void>((resolve) => {
+          this.#onIdle = resolve;
+        });
+      }
     }
   }
 

@@ -38,9 +38,9 @@ export function describeEvent(event: ThreadEvent, detail: number): string | unde
 }
 
 /** Why a run did not complete, or undefined if it did. */
-export function describeFailure({ status, error }: Pick<Run, 'status' | 'error'>) {
+function describeFailure({ status, error }: Pick<Run, 'status' | 'error'>): string | undefined {
   if (status === 'completed') return undefined;
-  const what = status === 'failed' ? 'The run failed' : `The run was ${status}`;
+  const what = status === 'failed' ? 'Failed' : 'Interrupted';
   return error ? `${what}: ${runnable(error.message)}` : `${what}.`;
 }
 
