@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { startTestGateway } from '../support/gateway.ts';
 import { PUPPET_CONFIG, release, runCli, startCli } from './harness.ts';
 
@@ -9,7 +9,6 @@ let gateway;
 beforeAll(async () => {
   gateway = await startTestGateway({ config: PUPPET_CONFIG });
 });
-afterAll(() => gateway.stop());
 
 const runsOf = async ({ thread_id }) => (await gateway.client.threads.runs(thread_id)).runs;
 

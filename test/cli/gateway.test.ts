@@ -6,15 +6,14 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { GaryxClient } from '../../src/client/index.ts';
 import { VERSION } from '../../src/package.ts';
-import { PUPPET_CONFIG, ROOT, release, runCli, scratchFolder, startCli } from './harness.ts';
+import { BIN, scratchEnvironment } from '../support/gateway.ts';
+import { PUPPET_CONFIG, ROOT, release, runCli, startCli } from './harness.ts';
 
-/** A user with Node and nothing else. */
+/** A user with no agent CLI, whose GARYX_HOME needs quoting. */
 function newcomer(config) {
-  const HOME = scratchFolder();
-  const env = { HOME, GARYX_HOME: join(HOME, "the user's garyx"), PATH: join(HOME, 'bin') };
-  mkdirSync(env.PATH);
+  const env = scratchEnvironment();
+  env.GARYX_HOME = join(env.HOME, "the user's garyx");
   mkdirSync(env.GARYX_HOME);
-  symlinkSync(process.execPath, join(env.PATH, 'node'));
   if (config) writeConfig(env, JSON.stringify(config));
   return env;
 }
@@ -109,7 +108,7 @@ test('a taken port, a stranger on the port and an absent gateway each say what t
   await fails(['status'], /Another program/);
   await once(server.close(), 'close');
   await fails(['thread', 'list'], /Start it with `\.\/bin\.js gateway run`/);
-  symlinkSync(join(ROOT, 'bin.js'), join(env.PATH, 'garyx'));
+  symlinkSync(BIN, join(env.PATH, 'garyx'));
   await fails(['chat'], /Start it with `garyx gateway run`/);
 });
 

@@ -1,25 +1,18 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
+import { BIN } from '../support/gateway.ts';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 export const ROOT = here('../..');
 
-export const PUPPET = {
-  provider_type: 'command',
-  command: process.execPath,
-  args: [here('puppet.mjs')],
-};
-
 export const PUPPET_CONFIG = {
   default_agent: 'puppet',
-  agents: { puppet: PUPPET },
-  gateway: { shutdown_grace_seconds: 0 },
+  agents: { puppet: { provider_type: 'command', command: 'node', args: [here('puppet.mjs')] } },
 };
 
 /** Lets a thread's `hold` runs end. */
@@ -27,16 +20,10 @@ export function release(thread) {
   writeFileSync(join(thread.workspace_dir, 'release'), '');
 }
 
-export function scratchFolder() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'garyx-cli-')));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
-
 /** Starts the built binary, and kills it if it outlives the test. */
 export function startCli(env, args, { cwd = ROOT, terminal = false } = {}) {
   const preload = terminal ? ['--import', here('as-terminal.mjs')] : [];
-  const child = spawn(process.execPath, [...preload, join(ROOT, 'bin.js'), ...args], { env, cwd });
+  const child = spawn(process.execPath, [...preload, BIN, ...args], { env, cwd });
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) {
     child[name].setEncoding('utf8').on('data', (text) => {

@@ -1,15 +1,15 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { MAX_ATTACHMENT_BYTES, MAX_MESSAGE_BYTES } from '../../src/protocol/limits.ts';
 import { startTestGateway } from '../support/gateway.ts';
-import { PUPPET_CONFIG, release, runCli, scratchFolder, startCli } from './harness.ts';
+import { scratchDir } from '../support/scratch.ts';
+import { PUPPET_CONFIG, release, runCli, startCli } from './harness.ts';
 
 let gateway;
 beforeAll(async () => {
   gateway = await startTestGateway({ config: PUPPET_CONFIG });
 });
-afterAll(() => gateway.stop());
 
 const send = (args, options) => runCli(gateway.env, ['thread', 'send', ...args], options);
 const startSend = (...args) => startCli(gateway.env, ['thread', 'send', ...args]);
@@ -90,7 +90,7 @@ test('a closed pipe ends the command quietly', async () => {
 });
 
 test('files arrive byte for byte, from paths relative to the user', async () => {
-  const cwd = scratchFolder();
+  const cwd = scratchDir();
   writeFileSync(join(cwd, 'a.bin'), Buffer.from([0, 255, 10]));
   writeFileSync(join(cwd, 'b.txt'), 'b');
   const { stdout } = await send(['new', '--file', 'a.bin', '--file', 'b.txt', 'files'], { cwd });
@@ -98,7 +98,7 @@ test('files arrive byte for byte, from paths relative to the user', async () => 
 });
 
 test('a message that cannot be sent says why, and leaves no thread behind', async () => {
-  const cwd = scratchFolder();
+  const cwd = scratchDir();
   writeFileSync(join(cwd, 'big'), Buffer.alloc(MAX_ATTACHMENT_BYTES + 1));
   const before = (await gateway.client.status()).threads.total;
   for (const [args, stdin, message] of [

@@ -1,22 +1,22 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { startTestGateway } from '../support/gateway.ts';
-import { PUPPET_CONFIG, runCli, scratchFolder } from './harness.ts';
+import { scratchDir } from '../support/scratch.ts';
+import { PUPPET_CONFIG, runCli } from './harness.ts';
 
 let gateway;
 beforeAll(async () => {
   gateway = await startTestGateway({ config: PUPPET_CONFIG });
 });
-afterAll(() => gateway.stop());
 
 const garyx = (args, options) => runCli(gateway.env, args, options);
 const json = async (args, options) =>
   JSON.parse((await garyx([...args, '--json'], options)).stdout);
 
 test('a thread is created, found by the start of its id, changed and deleted', async () => {
-  const cwd = scratchFolder();
+  const cwd = scratchDir();
   mkdirSync(join(cwd, 'app'));
   const args = ['thread', 'create', '--workspace-dir', 'app', '--agent-id', 'probe'];
   const id = (await garyx([...args, '--title', 'Two\nlines'], { cwd })).stdout.trim();
@@ -44,7 +44,7 @@ test('an empty or ambiguous start deletes nothing', async () => {
 });
 
 test('--worktree alone branches from the current folder', async () => {
-  const cwd = scratchFolder();
+  const cwd = scratchDir();
   const git = (...args) => execFileSync('git', args, { cwd, env: gateway.env, stdio: 'pipe' });
   writeFileSync(join(cwd, 'kept'), '');
   git('init');

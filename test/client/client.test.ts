@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer, request as forward } from 'node:http';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { GaryxClient, GaryxClientError } from '../../src/client/index.ts';
 import { PUPPET_CONFIG, release } from '../cli/harness.ts';
 import { startTestGateway } from '../support/gateway.ts';
@@ -12,7 +12,6 @@ beforeAll(async () => {
   gateway = await startTestGateway({ config: PUPPET_CONFIG });
   client = gateway.client;
 });
-afterAll(() => gateway.stop());
 
 /** A client whose requests reach the gateway, and whose replies `relay` may mishandle. */
 async function behindProxy(relay) {
