@@ -1,5 +1,5 @@
 import { conform, type Finding } from './conform.ts';
-import { dictionary, isObject, isUnset, type JsonObject } from './keys.ts';
+import { dictionary, isObject, isUnset, type JsonObject, textOf } from './keys.ts';
 import { absolutePath, locateProgram, type Surroundings } from './paths.ts';
 import { AgentConfig, PROBE_AGENT, type ProviderType } from './schema.ts';
 
@@ -35,7 +35,7 @@ export function resolveAgents(section: JsonObject, around: Surroundings, finding
       const problem =
         id === PROBE_AGENT ? 'this id is reserved' : 'an id is up to 64 letters, digits and _ . -';
       findings.push({ kind: 'invalid', path, message: `${problem}. Choose another.` });
-    } else if (isObject(written) && PROVIDERS_WE_LACK.includes(String(written.provider_type))) {
+    } else if (isObject(written) && PROVIDERS_WE_LACK.includes(textOf(written.provider_type))) {
       const message = `ignored, since there is no "${written.provider_type}" provider.`;
       findings.push({ kind: 'unknown', path, message });
     } else {
@@ -65,8 +65,9 @@ function withDefaults(id: string, entry: JsonObject): JsonObject {
   const implied = BUILT_IN_AGENTS.get(id) ?? (isUnset(entry.command) ? 'claude_code' : undefined);
   const type = entry.provider_type || implied;
   const needsCommand = type === 'acp' || type === 'command';
-  const [cli] = [...BUILT_IN_AGENTS].find(([, known]) => known === `${type}`.toLowerCase()) ?? [];
+  const [cli] =
+    [...BUILT_IN_AGENTS].find(([, known]) => known === textOf(type).toLowerCase()) ?? [];
   // A misspelt provider is one fault, not two: stand in for the command that it would imply.
-  const isMisspelt = !cli && !needsCommand && !`${type}`.includes('$');
+  const isMisspelt = !cli && !needsCommand && !textOf(type).includes('$');
   return { ...entry, provider_type: type, command: entry.command ?? (isMisspelt ? id : cli) };
 }

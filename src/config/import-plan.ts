@@ -4,7 +4,7 @@ import { isAbsolute, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 import type { Finding } from './conform.ts';
-import { formatKey, isObject, type JsonObject, objectOrEmpty, valueAt } from './keys.ts';
+import { formatKey, isObject, type JsonObject, objectOrEmpty, textOf, valueAt } from './keys.ts';
 import type { FoundServer } from './other-clients.ts';
 import type { Surroundings } from './paths.ts';
 import { Secrets } from './secrets.ts';
@@ -102,7 +102,7 @@ function describeTarget(entry: JsonObject, { env }: Surroundings): string {
   const secrets = new Secrets(env);
   secrets.scan(entry);
   const words = [entry.url, entry.command, entry.args].flat().filter((word) => word !== undefined);
-  return String(secrets.mask(words.join(' ')));
+  return String(secrets.mask(words.map(textOf).join(' ')));
 }
 
 function pointsAtGaryx(target: string, ports: number[]): boolean {

@@ -17,6 +17,11 @@ export function isUnset(value: unknown): boolean {
   return value === undefined || value === null || value === '';
 }
 
+/** Any JSON value as text. `String` throws for an object without a prototype. */
+export function textOf(value: unknown): string {
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
+
 /** A record without a prototype, in which a name such as `constructor` finds nothing. */
 export function dictionary<Value>(entries: Iterable<readonly [string, Value]> = []) {
   const record: Record<string, Value> = Object.create(null);

@@ -9,13 +9,14 @@ import {
   type KeyPath,
   mapStrings,
   objectOrEmpty,
+  textOf,
 } from './keys.ts';
 
 /** Where a file may keep its servers. Ours comes first. */
 export const SERVER_SECTIONS = [['mcp_servers'], ['mcpServers'], ['servers'], ['mcp', 'servers']];
 
 const asIs = (value: unknown) => value;
-const reference = (name: unknown) => `\${${String(name)}:-}`;
+const reference = (name: string) => `\${${name}:-}`;
 
 /** Their key, our key, and what becomes of the value. */
 const SYNONYMS = new Map<string, [string, (value: unknown) => unknown]>([
@@ -25,15 +26,12 @@ const SYNONYMS = new Map<string, [string, (value: unknown) => unknown]>([
   ['serverUrl', ['url', asIs]],
   ['cwd', ['working_dir', asIs]],
   ['envFile', ['env_file', asIs]],
-  [
-    'disabled',
-    ['enabled', (value) => (/^(true|false)$/.test(`${value}`) ? `${value}` === 'false' : [])],
-  ],
+  ['disabled', ['enabled', opposite]],
   ['timeout', ['timeout_seconds', timeoutInSeconds]],
   ['tool_timeout_sec', ['timeout_seconds', asIs]],
   ['http_headers', ['headers', asIs]],
   ['env_http_headers', ['headers', (names) => mapStrings(names, reference)]],
-  ['bearer_token', ['headers', (token) => ({ Authorization: `Bearer ${token}` })]],
+  ['bearer_token', ['headers', (token) => ({ Authorization: `Bearer ${textOf(token)}` })]],
   ['bearer_token_env_var', ['bearer_token_env', variableName]],
   ['bearer_token_env', ['bearer_token_env', variableName]],
   ['env_vars', ['env', forwardedVariables]],
@@ -90,6 +88,12 @@ function isEmptyCollection(value: object | null): boolean {
   return Object.keys(value ?? {}).length === 0;
 }
 
+/** Anything but true or false becomes a value that the schema refuses. */
+function opposite(value: unknown): unknown {
+  const word = textOf(value);
+  return word === 'true' || word === 'false' ? word === 'false' : [value];
+}
+
 function transportName(value: unknown): unknown {
   if (typeof value !== 'string') return value;
   const name = value.toLowerCase();
@@ -111,7 +115,7 @@ function variableName(value: unknown): unknown {
 
 function forwardedVariables(list: unknown): unknown {
   if (!Array.isArray(list)) return list;
-  const names = list.map((item) => String(isObject(item) ? item.name : item));
+  const names = list.map((item) => textOf(isObject(item) ? item.name : item));
   return Object.fromEntries(names.map((name) => [name, reference(name)]));
 }
 
@@ -121,7 +125,8 @@ function oauthSettings(settings: unknown): unknown {
   if (!isObject(settings)) return settings;
   const entries = Object.entries(settings).flatMap(([key, value]) => {
     if (key === 'enabled') return [];
-    if (/^scopes?$/.test(key)) return [['scope', Array.isArray(value) ? value.join(' ') : value]];
+    if (/^scopes?$/.test(key))
+      return [['scope', Array.isArray(value) ? value.map(textOf).join(' ') : value]];
     const part = /^client_?(id|secret)$/i.exec(key)?.[1];
     return [[part ? `client_${part.toLowerCase()}` : key, value]];
   });
