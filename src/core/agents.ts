@@ -1,11 +1,10 @@
 import { isAbsolute } from 'node:path';
 import type { LiveConfig } from '../config/live.ts';
-import type { AgentConfig } from '../config/schema.ts';
+import { type AgentConfig, PROBE_AGENT } from '../config/schema.ts';
 import { findExecutable } from '../process/executable.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import type { GatewayStatus } from '../protocol/status.ts';
 
-const PROBE = 'probe';
 const PREFERRED = ['claude', 'codex', 'gemini'];
 const PROXY_VARIABLE = /^(https?|all)_proxy$/i;
 
@@ -29,7 +28,9 @@ export class Agents {
 
   defaultId(): string {
     const configured = this.config.current.default_agent;
-    return configured ?? PREFERRED.find((agentId) => this.#isInstalled(this.get(agentId))) ?? PROBE;
+    return (
+      configured ?? PREFERRED.find((agentId) => this.#isInstalled(this.get(agentId))) ?? PROBE_AGENT
+    );
   }
 
   status(): GatewayStatus['providers'] {
@@ -53,7 +54,7 @@ export class Agents {
   }
 
   #all(): Map<string, AgentConfig> {
-    return new Map([...Object.entries(this.config.current.agents), [PROBE, this.probe]]);
+    return new Map([...Object.entries(this.config.current.agents), [PROBE_AGENT, this.probe]]);
   }
 
   #isInstalled({ command, env }: AgentConfig): boolean {

@@ -44,6 +44,7 @@ export interface ExecutionDependencies extends AccessDependencies {
 /** One run in progress: its grant, its agent's turn, and the limits on both. */
 export class Execution {
   readonly transcript: Transcript;
+  savedSession: SavedSession | null;
   readonly #identity: RunIdentity;
   readonly #stopper = new AbortController();
   #session: AgentSession | undefined;
@@ -54,6 +55,7 @@ export class Execution {
     private readonly thread: StoredThread,
     private readonly deps: ExecutionDependencies,
   ) {
+    this.savedSession = thread.session;
     this.#identity = {
       threadId: thread.thread_id,
       runId: run.run_id,
@@ -204,9 +206,12 @@ export class Execution {
   }
 
   #saveSession(session: SavedSession | null): void {
+    if (session?.token === this.savedSession?.token) return;
+    this.savedSession = session;
+    // Now, in case of a crash. Should the disk refuse, the run's end stores it again.
     this.deps.journal
       .commit((tx) => tx.threads.update(this.thread.thread_id, { session }))
-      .catch((error) => this.stop(error));
+      .catch(() => {});
   }
 
   #denyPermission({ tool }: PermissionRequest): PermissionAnswer {

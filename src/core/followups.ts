@@ -38,7 +38,7 @@ export class Followups {
 
   /** Schedules a run's follow-up, in place of any that the same run scheduled before. */
   async schedule(grant: Grant, { delaySeconds, prompt, reason }: FollowupRequest) {
-    const { journal, clock } = this.deps;
+    const { journal } = this.deps;
     const ids = { thread_id: grant.threadId, run_id: grant.runId };
     try {
       return await journal.commit(async (tx) => {
@@ -50,7 +50,7 @@ export class Followups {
         const followup = await this.#add(
           tx,
           ids,
-          clock.now() + delaySeconds * 1000,
+          Date.parse(tx.now) + delaySeconds * 1000,
           prompt,
           reason,
         );

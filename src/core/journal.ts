@@ -2,6 +2,7 @@
 // are broadcast only after they are committed.
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import type { Redactor } from '../config/redactor.ts';
+import { explain } from '../protocol/errors.ts';
 import type { LiveEvent, TextDelta, ThreadEvent } from '../protocol/events.ts';
 import { isoTime } from '../protocol/text.ts';
 import type { ToolCall } from '../protocol/tool-calls.ts';
@@ -22,11 +23,20 @@ export interface Transaction extends Tables {
   afterCommit(callback: () => void): void;
 }
 
+interface Entry {
+  draft: EventDraft | TextDelta;
+  call?: ToolCall;
+}
+
 interface Batch {
-  drafts: (EventDraft | TextDelta)[];
-  calls: ToolCall[];
+  entries: Entry[];
   committed: Promise<void>;
 }
+
+type Recorder = (entries: Entry[]) => Promise<LiveEvent[]>;
+
+/** How many appended events are held in memory while the disk is full. */
+const MAX_UNSAVED = 10_000;
 
 interface Dependencies {
   store: Store;
@@ -39,6 +49,8 @@ export class Journal {
   readonly broadcast = new Broadcast();
   #lastWrite: Promise<unknown> = Promise.resolve();
   #openBatch: Batch | undefined;
+  /** Appended entries that the disk refused. They go in ahead of the next event. */
+  #unsaved: Entry[] = [];
 
   constructor(private readonly deps: Dependencies) {}
 
@@ -46,24 +58,17 @@ export class Journal {
   commit<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
     // What is appended from now on must come after this.
     this.#openBatch = undefined;
-    return this.#inTurn(async () => {
-      const callbacks: (() => void)[] = [];
-      const result = await this.deps.store.transaction((tables) =>
-        work(this.#transactionOn(tables, callbacks)),
-      );
-      for (const callback of callbacks) callback();
-      return result;
-    });
+    return this.#inTurn(() => this.#transact(work));
   }
 
   /**
    * Stores an event, and an audit row with it. Those of one turn of the event loop share a commit,
    * and so one sync of the disk. Deltas pass through unstored, to keep their place among the rest.
+   * The result may be ignored: what a full disk refuses is kept, and stored once there is room.
    */
-  append(draft: EventDraft | TextDelta, call?: ToolCall): Promise<void> {
+  append(draft: Entry['draft'], call?: ToolCall): Promise<void> {
     this.#openBatch ??= this.#newBatch();
-    this.#openBatch.drafts.push(draft);
-    if (call) this.#openBatch.calls.push(call);
+    this.#openBatch.entries.push({ draft, call });
     return this.#openBatch.committed;
   }
 
@@ -83,67 +88,94 @@ export class Journal {
     return result;
   }
 
-  #transactionOn(tables: Tables, callbacks: (() => void)[]): Transaction {
-    const now = isoTime(this.deps.clock.now());
-    return {
-      ...tables,
-      now,
-      afterCommit: (callback) => callbacks.push(callback),
-      record: async (draft) => {
-        const [event] = await this.#insert(tables, [draft], now);
-        if (!event || event.type === 'text_delta') throw new Error(`${draft.thread_id} is gone.`);
-        callbacks.push(() => this.broadcast.publish(event));
-        return event.seq;
-      },
-    };
-  }
-
   #newBatch(): Batch {
     const batch: Batch = {
-      drafts: [],
-      calls: [],
+      entries: [],
       committed: this.#inTurn(async () => {
         await nextLoopTurn();
         if (this.#openBatch === batch) this.#openBatch = undefined;
-        for (const event of await this.#write(batch)) this.broadcast.publish(event);
+        await this.#writeBatch(batch.entries);
       }),
     };
     batch.committed.catch((err) => this.deps.log.error({ err }, 'Events could not be stored'));
     return batch;
   }
 
-  async #write({ drafts, calls }: Batch): Promise<LiveEvent[]> {
-    if (drafts.every((draft) => draft.type === 'text_delta')) return drafts;
-    const { store, redactor, clock } = this.deps;
-    return store.transaction(async (tables) => {
-      await tables.toolCalls.insert(redactor.json(calls));
-      return this.#insert(tables, drafts, isoTime(clock.now()));
+  async #writeBatch(entries: Entry[]): Promise<void> {
+    const drafts = entries.map((entry) => entry.draft);
+    if (drafts.every((draft) => draft.type === 'text_delta')) {
+      for (const delta of drafts) this.broadcast.publish(delta);
+      return;
+    }
+    try {
+      await this.#transact((_tx, recordAll) => recordAll(entries));
+    } catch (error) {
+      if (explain(error)?.code === 'storage_failed') {
+        const stored = entries.filter(({ draft }) => draft.type !== 'text_delta');
+        this.#unsaved = [...this.#unsaved, ...stored].slice(0, MAX_UNSAVED);
+      }
+      throw error;
+    }
+  }
+
+  async #transact<Result>(work: (tx: Transaction, recordAll: Recorder) => Promise<Result>) {
+    const now = isoTime(this.deps.clock.now());
+    const callbacks: (() => void)[] = [];
+    const afterCommit = (callback: () => void) => void callbacks.push(callback);
+    let unsaved = this.#unsaved;
+
+    const result = await this.deps.store.transaction((tables) => {
+      const recordAll: Recorder = async (entries) => {
+        const events = await this.#insert(tables, unsaved.concat(entries), now);
+        unsaved = [];
+        afterCommit(() => {
+          for (const event of events) this.broadcast.publish(event);
+        });
+        return events;
+      };
+      const record = async (draft: EventDraft) => {
+        const event = (await recordAll([{ draft }])).at(-1);
+        if (event?.type !== draft.type) throw new Error(`${draft.thread_id} is gone.`);
+        return event.seq;
+      };
+      return work({ ...tables, now, record, afterCommit }, recordAll);
     });
+    this.#unsaved = unsaved;
+    for (const callback of callbacks) callback();
+    return result;
   }
 
   /** Numbers and stores events. Those of a thread that has since been deleted are dropped. */
-  async #insert(tables: Tables, drafts: Batch['drafts'], at: string): Promise<LiveEvent[]> {
-    const counts = new Map<string, number>();
-    for (const { type, thread_id } of drafts) {
-      if (type !== 'text_delta') counts.set(thread_id, (counts.get(thread_id) ?? 0) + 1);
-    }
-    const nextSeqs = new Map<string, number>();
-    for (const [threadId, count] of counts) {
-      const last = await tables.threads.advanceSeq(threadId, count, at);
-      if (last !== undefined) nextSeqs.set(threadId, last - count + 1);
-    }
-
+  async #insert(tables: Tables, entries: Entry[], at: string): Promise<LiveEvent[]> {
+    const { redactor } = this.deps;
+    const nextSeqs = await reserveSeqs(tables, entries, at);
     const events: LiveEvent[] = [];
-    for (const draft of drafts) {
+    for (const { draft } of entries) {
       const seq = nextSeqs.get(draft.thread_id);
       if (draft.type === 'text_delta') {
         events.push(draft);
       } else if (seq !== undefined) {
-        events.push({ seq, at, ...this.deps.redactor.json(draft) });
+        events.push({ seq, at, ...redactor.json(draft) });
         nextSeqs.set(draft.thread_id, seq + 1);
       }
     }
     await tables.events.insert(events.filter((event) => event.type !== 'text_delta'));
+    await tables.toolCalls.insert(redactor.json(entries.flatMap((entry) => entry.call ?? [])));
     return events;
   }
+}
+
+/** Takes enough numbers from each thread for its entries, and gives the first of each. */
+async function reserveSeqs(tables: Tables, entries: Entry[], at: string) {
+  const counts = new Map<string, number>();
+  for (const { draft } of entries) {
+    if (draft.type === 'text_delta') continue;
+    counts.set(draft.thread_id, (counts.get(draft.thread_id) ?? 0) + 1);
+  }
+  const firstSeqs = new Map<string, number>();
+  for (const [threadId, count] of counts) {
+    const last = await tables.threads.advanceSeq(threadId, count, at);
+    if (last !== undefined) firstSeqs.set(threadId, last - count + 1);
+  }
+  return firstSeqs;
 }

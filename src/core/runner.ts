@@ -132,6 +132,7 @@ export class Runner {
       if (limit && agent?.on_limit === 'wait') {
         await followups.continueAfterLimit(tx, run, limit.resetsAt);
       }
+      await tx.threads.update(run.thread_id, { session: execution.savedSession });
       await endRun(tx, run, { ...ending, silent, text: transcript.text, usage: transcript.usage });
     });
     log.info({ thread_id: run.thread_id, run_id: run.run_id, ...ending }, 'A run ended');

@@ -72,20 +72,25 @@ export class ToolCalls {
     request: ToolRequest,
     invoke: (signal: AbortSignal) => Promise<Result>,
   ): Promise<Result> {
-    const finish = this.#begin(grant, request);
+    const { started, finish } = this.#begin(grant, request);
     let result: Result;
     try {
+      // Nothing runs off the record, whether the disk is full or the gateway is about to crash.
+      await started;
       result = await untilAborted([grant.signal, request.signal], invoke);
     } catch (error) {
       const cancelled = grant.signal.aborted || request.signal?.aborted;
       await finish(cancelled ? 'cancelled' : 'error', messageOf(error));
       throw error;
     }
-    await finish(result.isError === true ? 'error' : 'ok', textOf(result));
+    await finish(result.isError === true ? 'error' : 'ok', textOf(result)).catch((error) => {
+      const message = `The call ran, but its result is withheld. ${messageOf(error)}`;
+      throw new GaryxError('storage_failed', message);
+    });
     return result;
   }
 
-  /** Records the start of a call, and returns the function that records its end. */
+  /** Records the start of a call, and gives the function that records its end. */
   #begin(grant: Grant, request: ToolRequest) {
     const { journal, redactor, clock } = this.deps;
     const ids = { thread_id: grant.threadId, run_id: grant.runId, call_id: newId('call') };
@@ -97,9 +102,9 @@ export class ToolCalls {
     };
     const started_at = isoTime(clock.now());
     const stopwatch = performance.now();
-    void journal.append({ type: 'tool_started', ...call });
+    const started = journal.append({ type: 'tool_started', ...call });
 
-    return (outcome: ToolOutcome, text: string) => {
+    const finish = (outcome: ToolOutcome, text: string) => {
       const duration_ms = Math.round((performance.now() - stopwatch) * 10) / 10;
       const result = resultExcerpt(text, redactor);
       return journal.append(
@@ -116,6 +121,7 @@ export class ToolCalls {
         },
       );
     };
+    return { started, finish };
   }
 }
 

@@ -15,8 +15,7 @@ type Ids = Pick<Run, 'thread_id' | 'run_id'>;
 interface Dependencies {
   journal: Journal;
   redactor: Redactor;
-  /** The run cannot go on: what it does is no longer being recorded. */
-  onFailure(error: unknown): void;
+  onFailure(failure: RunFailure): void;
 }
 
 /** Turns what a provider reports of one run into the thread's events, and sums it up. */
@@ -134,7 +133,7 @@ export class Transcript {
   }
 
   #append(draft: EventDraft | TextDelta): void {
-    this.deps.journal.append(draft).catch(this.deps.onFailure);
+    void this.deps.journal.append(draft);
   }
 }
 
