@@ -3,11 +3,12 @@
 // start it in `beforeAll`.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { GaryxClient } from '../../src/client/index.ts';
+import { locateGateway } from '../../src/config/access.ts';
 import { locateHome } from '../../src/config/home.ts';
 import { findExecutable } from '../../src/process/executable.ts';
 import { cleanUpLater, scratchDir } from './scratch.ts';
@@ -85,7 +86,7 @@ class TestGateway {
     this.#instance = await this.#launch(this.env, this.url ? Number(new URL(this.url).port) : 0);
     this.url = this.#instance.url;
     this.pid = this.#instance.pid;
-    this.token = JSON.parse(readFileSync(this.home.address, 'utf8')).token;
+    this.token = locateGateway(this.env).token;
     this.client = new GaryxClient({ url: this.url, token: this.token });
     return this;
   }

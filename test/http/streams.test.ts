@@ -1,0 +1,146 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
+import { EventSourceParserStream } from 'eventsource-parser/stream';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { WebSocket } from 'ws';
+import { STUCK_READER_MS } from '../../src/http/streams.ts';
+import { MiB } from '../../src/protocol/limits.ts';
+import { TestClock } from '../support/clock.ts';
+import { startTestGateway } from '../support/gateway.ts';
+import { heldRun } from '../support/held-run.ts';
+import { cleanUpLater } from '../support/scratch.ts';
+
+const clock = new TestClock();
+let gateway;
+beforeAll(async () => {
+  const echo = { provider_type: 'command', command: 'cat' };
+  gateway = await startTestGateway({ clock, config: { agents: { echo } } });
+});
+
+async function openStream(threadId, query = '', headers = {}) {
+  const response = await gateway.fetch(`/api/threads/${threadId}/events${query}`, {
+    headers: { accept: 'text/event-stream', ...headers },
+  });
+  return response.body
+    .pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream());
+}
+
+async function untilRunEnds(stream) {
+  const seen = [];
+  for await (const { id, data } of stream) {
+    seen.push([id, JSON.parse(data).type]);
+    if (data.includes('run_ended')) break;
+  }
+  return seen;
+}
+
+async function connect(headers = {}) {
+  const authorization = `Bearer ${gateway.token}`;
+  const socket = new WebSocket(`${gateway.url}/api/ws`, { headers: { authorization, ...headers } });
+  const received = [];
+  socket.on('message', (data) => received.push(JSON.parse(data)));
+  await once(socket, 'open');
+  cleanUpLater(() => socket.terminate());
+
+  let nextId = 1;
+  async function request(message) {
+    const id = nextId++;
+    socket.send(JSON.stringify({ id, ...message }));
+    await expect.poll(() => received.some((reply) => reply.id === id)).toBe(true);
+    return received.find((reply) => reply.id === id);
+  }
+  const events = () => received.flatMap((message) => message.event ?? []);
+  return { socket, received, request, events };
+}
+
+describe('server-sent events', () => {
+  test('are live, with an id on those that are stored', async () => {
+    const threadId = await gateway.newThread('echo');
+    const stream = await openStream(threadId);
+    await gateway.client.threads.send(threadId, { text: 'one\n\ndata: two' });
+    expect(await untilRunEnds(stream)).toEqual([
+      ['1', 'run_queued'],
+      ['2', 'run_started'],
+      [undefined, 'text_delta'],
+      ['3', 'text'],
+      ['4', 'run_ended'],
+    ]);
+  });
+
+  test('resume from after_seq, or from Last-Event-ID ahead of that', async () => {
+    const threadId = await gateway.newThread('echo');
+    await gateway.ask(threadId, 'hi');
+    const ids = async (...args) =>
+      (await untilRunEnds(await openStream(threadId, ...args))).map(([id]) => id);
+    expect(await ids('?after_seq=2')).toEqual(['3', '4']);
+    expect(await ids('?after_seq=0', { 'last-event-id': '3' })).toEqual(['4']);
+  });
+
+  test('end when the thread is deleted', async () => {
+    const threadId = await gateway.newThread('echo');
+    const stream = await openStream(threadId);
+    await gateway.client.threads.delete(threadId);
+    expect(await untilRunEnds(stream)).toEqual([]);
+  });
+});
+
+describe('the WebSocket', () => {
+  test('subscribes from a seq, sends and interrupts', async () => {
+    const thread_id = await gateway.newThread('held');
+    const { request, events } = await connect();
+    const message = { type: 'send', thread_id, text: 'hi', idempotency_key: 'k' };
+    const { result: run } = await request(message);
+    expect((await request(message)).result.run_id).toBe(run.run_id);
+    await heldRun(gateway, run);
+
+    await request({ type: 'subscribe', thread_id, after_seq: 1 });
+    expect((await request({ type: 'interrupt', thread_id })).result.run_ids).toEqual([run.run_id]);
+    expect(events().map(({ seq, type }) => [seq, type])).toEqual([
+      [2, 'run_started'],
+      [3, 'run_ended'],
+    ]);
+
+    await request({ type: 'unsubscribe', thread_id });
+    await request({ type: 'send', thread_id, text: 'unheard' });
+    await request({ type: 'interrupt', thread_id, all: true });
+    expect(events()).toHaveLength(2);
+  });
+
+  test('answers a bad request and carries on', async () => {
+    const { socket, received, request } = await connect();
+    socket.send('{');
+    expect((await request({ type: 'dance' })).error.code).toBe('invalid_request');
+    expect((await request({ type: 'subscribe', thread_id: 'none' })).error.code).toBe('not_found');
+    expect(received[0]).toMatchObject({ type: 'error', id: null });
+  });
+
+  test('needs the token and our own origin', async () => {
+    await expect(connect({ authorization: '' })).rejects.toThrow('401');
+    await expect(connect({ origin: 'https://elsewhere.test' })).rejects.toThrow('403');
+  });
+});
+
+test('readers that stop reading hold up no run, and are dropped', async () => {
+  const thread_id = await gateway.newThread('echo');
+  const headers = { accept: 'text/event-stream', authorization: `Bearer ${gateway.token}` };
+  const [response] = await once(
+    get(`${gateway.url}/api/threads/${thread_id}/events`, { headers }),
+    'response',
+  );
+  const { socket, request } = await connect();
+  await request({ type: 'subscribe', thread_id });
+  socket.pause();
+
+  // Far more than the sockets' buffers hold.
+  for (let count = 0; count < 12; count++) {
+    expect((await gateway.ask(thread_id, 'x'.repeat(MiB))).status).toBe('completed');
+  }
+  clock.advance(STUCK_READER_MS);
+
+  const ends = Promise.all([once(response, 'error'), once(socket, 'close')]);
+  response.resume();
+  socket.resume();
+  const [[reset], [closeCode]] = await ends;
+  expect([reset.code, closeCode]).toEqual(['ECONNRESET', 1006]);
+});

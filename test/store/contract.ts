@@ -1,0 +1,172 @@
+// What the core relies on in a store. Every engine runs this suite.
+import { beforeEach, expect, test } from 'vitest';
+
+const AT = '2027-01-01T00:00:00.000Z';
+const AWKWARD = `nul \0 half \ud800 '; drop table runs; -- 😀`;
+const DONE = { status: 'completed', error: null, usage: null, silent: false, joined_run_id: null };
+
+const thread = (thread_id, title = null) => ({
+  thread_id,
+  title,
+  agent_id: 'probe',
+  workspace_dir: '/work',
+  workspace_kind: 'folder',
+  created_at: AT,
+});
+
+const run = (run_id, thread_id, prompt = 'hello') => ({
+  ...DONE,
+  run_id,
+  thread_id,
+  prompt,
+  status: 'queued',
+  origin: 'message',
+  channel: 'api',
+  sender: null,
+  attachments: [],
+  agent_id: null,
+  text: '',
+  queued_seq: 1,
+  created_at: AT,
+  started_at: null,
+  ended_at: null,
+});
+
+const followup = (schedule_id, scheduled_for, thread_id = 'a') => ({
+  schedule_id,
+  scheduled_for,
+  thread_id,
+  run_id: `by-${schedule_id}`,
+  prompt: AWKWARD,
+  reason: null,
+  created_at: AT,
+});
+
+const call = (call_id, fields = {}) => ({
+  call_id,
+  thread_id: 'a',
+  run_id: 'r1',
+  server: 'wiki',
+  tool: 'get',
+  outcome: 'ok',
+  started_at: AT,
+  arguments: { text: AWKWARD },
+  ...fields,
+});
+
+const note = (seq, thread_id = 'a') => ({ thread_id, seq, type: 'text', text: AWKWARD });
+const pluck = (items, key) => items.map((item) => item[key]);
+
+export function storeContract(openStore) {
+  let store;
+  beforeEach(async () => {
+    store = await openStore();
+    await store.threads.insert(thread('a', AWKWARD));
+    await store.threads.insert(thread('b'));
+    return () => store.close();
+  });
+
+  test('any text comes back as it went in', async () => {
+    await store.runs.insert(run('r1', 'a', AWKWARD), null);
+    await store.runs.end('r1', DONE, AWKWARD, AT);
+    expect(await store.threads.get('a')).toMatchObject({ title: AWKWARD, session: null });
+    expect(await store.runs.get('r1')).toMatchObject({ prompt: AWKWARD, text: AWKWARD });
+  });
+
+  test('a transaction that fails leaves nothing', async () => {
+    const failing = store.transaction(async (tables) => {
+      await tables.runs.insert(run('r1', 'a'), null);
+      await tables.threads.advanceSeq('a', 5, AT);
+      throw new Error('stop');
+    });
+    await expect(failing).rejects.toThrow('stop');
+    expect(await store.runs.get('r1')).toBeUndefined();
+    expect(await store.threads.advanceSeq('a', 2, AT)).toBe(2);
+  });
+
+  test('the database allows a thread one running run, and a run one end', async () => {
+    for (const id of ['r1', 'r2']) await store.runs.insert(run(id, 'a'), null);
+    await store.runs.start('r1', 'probe', AT);
+    await expect(store.runs.start('r2', 'probe', AT)).rejects.toThrow(/unique/i);
+    expect(await store.threads.count()).toEqual({ active: 1, total: 2 });
+
+    expect(await store.runs.end('r1', DONE, 'first', AT)).toBe(true);
+    expect(await store.runs.end('r1', DONE, 'second', AT)).toBe(false);
+    expect((await store.threads.get('a')).status).toBe('queued');
+    await store.runs.start('r2', 'probe', AT);
+    expect(pluck(await store.runs.running(), 'run_id')).toEqual(['r2']);
+  });
+
+  test('queues keep their order, whatever the ids and times', async () => {
+    for (const [id, threadId] of ['zb', 'ya', 'xb', 'wb']) {
+      await store.runs.insert(run(id, threadId), null);
+    }
+    expect(await store.runs.waitingThreads()).toEqual(['b', 'a']);
+    expect(pluck(await store.runs.queued('b'), 'run_id')).toEqual(['z', 'x', 'w']);
+    expect(await store.runs.countQueued('b')).toBe(3);
+    expect(pluck(await store.runs.before(run('w', 'b'), 5), 'run_id')).toEqual(['x', 'z']);
+  });
+
+  test('an idempotency key is unique within its thread', async () => {
+    await store.runs.insert(run('r1', 'a'), 'key');
+    await store.runs.insert(run('r2', 'b'), 'key');
+    await expect(store.runs.insert(run('r3', 'a'), 'key')).rejects.toThrow(/unique/i);
+    expect(await store.runs.findByKey('b', 'key')).toEqual(run('r2', 'b'));
+  });
+
+  test('events page in both directions without gaps or repeats', async () => {
+    const events = Array.from({ length: 250 }, (_, index) => note(index + 1));
+    await store.events.insert([...events, note(1, 'b')]);
+
+    const first = await store.events.list('a', { limit: 125, order: 'oldest' });
+    const cursor = first.next_cursor;
+    const second = await store.events.list('a', { limit: 125, order: 'oldest', cursor });
+    expect([...first.events, ...second.events]).toEqual(events);
+    expect(second.next_cursor).toBeNull();
+
+    const window = { after_seq: 5, before_seq: 9, limit: 9, order: 'newest' };
+    expect(pluck((await store.events.list('a', window)).events, 'seq')).toEqual([8, 7, 6]);
+  });
+
+  test('follow-ups come due in time order, and not again once fired', async () => {
+    await store.followups.insert(followup('late', '2027-03-01T00:00:00.000Z'));
+    await store.followups.insert(followup('soon', '2027-02-01T00:00:00.000Z', 'b'));
+    expect(pluck(await store.followups.soonest(9), 'schedule_id')).toEqual(['soon', 'late']);
+
+    await store.followups.markFired('soon', 'r9');
+    expect(pluck(await store.followups.soonest(9), 'schedule_id')).toEqual(['late']);
+    expect(await store.followups.countPending('b')).toBe(0);
+    expect(await store.followups.thatWoke(run('r9', 'b'))).toMatchObject({ schedule_id: 'soon' });
+    expect(await store.followups.scheduledBy('by-late')).toMatchObject({ prompt: AWKWARD });
+  });
+
+  test('the audit filters by each column, and prunes only what is old', async () => {
+    const later = '2027-06-01T00:00:00.000Z';
+    const others = { thread_id: 'b', run_id: 'r2', server: 'git', tool: 'log', outcome: 'error' };
+    await store.toolCalls.insert([call('c1'), call('c2', { ...others, started_at: later })]);
+    const list = async (filter) =>
+      (await store.toolCalls.list({ limit: 9, order: 'oldest', ...filter })).tool_calls;
+
+    for (const [column, value] of Object.entries(others)) {
+      expect(pluck(await list({ [column]: value }), 'call_id')).toEqual(['c2']);
+    }
+    expect(await list({ run_id: 'r1' })).toEqual([call('c1')]);
+    expect(await store.toolCalls.prune(later, 9)).toBe(1);
+    expect(pluck(await list(), 'call_id')).toEqual(['c2']);
+  });
+
+  test('deleting a thread takes all but its audit rows', async () => {
+    await store.runs.insert(run('r1', 'a'), null);
+    await store.events.insert([note(1)]);
+    await store.followups.insert(followup('f1', AT));
+    await store.toolCalls.insert([call('c1')]);
+    await store.threads.delete('a');
+
+    const all = { limit: 9, order: 'oldest' };
+    expect(await store.runs.get('r1')).toBeUndefined();
+    expect((await store.events.list('a', all)).events).toEqual([]);
+    expect(await store.followups.soonest(9)).toEqual([]);
+    expect(await store.threads.advanceSeq('a', 1, AT)).toBeUndefined();
+    expect((await store.toolCalls.list(all)).tool_calls).toHaveLength(1);
+  });
+}
