@@ -1,4 +1,4 @@
-import type { McpServerStatus } from '../protocol/mcp-servers.ts';
+import type { McpServerDetails, McpServerStatus } from '../protocol/mcp-servers.ts';
 import type { DirectServerEntry } from './provider.ts';
 
 /** What runs need to know of the user's MCP servers. */
@@ -11,6 +11,17 @@ export interface Upstreams {
   status(): McpServerStatus[];
   /** Closes the connections of a thread that is being deleted. */
   releaseThread(threadId: string): Promise<void>;
+}
+
+/** What people can do with those servers. An unknown name is a `not_found` error. */
+export interface UpstreamAdmin {
+  details(): McpServerDetails[];
+  /** Connects to the server and lists it, waiting a bounded time for that. */
+  check(name: string): Promise<McpServerDetails>;
+  /** Returns the address at which the user agrees to the login. */
+  beginLogin(name: string, redirectUri: string): Promise<string>;
+  finishLogin(name: string, callbackUrl: string): Promise<McpServerDetails>;
+  logout(name: string): McpServerDetails;
 }
 
 export interface UpstreamSelection {

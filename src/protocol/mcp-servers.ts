@@ -12,3 +12,39 @@ export const McpServerStatus = z
   })
   .meta({ id: 'McpServerStatus' });
 export type McpServerStatus = z.infer<typeof McpServerStatus>;
+
+export const ToolChange = z.object({
+  tool: z.string().describe("The server's own name for it."),
+  change: z.enum(['renamed', 'repaired', 'withheld']),
+  reason: z.string(),
+});
+export type ToolChange = z.infer<typeof ToolChange>;
+
+export const McpServerDetails = McpServerStatus.extend({
+  transport: z.string().nullable().describe('Null if its config is bad, as is `scope`.'),
+  scope: z.string().nullable(),
+  connections: z.int().describe('Processes or sessions that are open now.'),
+  stderr: z.string().nullable().describe('The last that it wrote before `last_error`.'),
+  tool_changes: z.array(ToolChange).describe('What was done so that every agent CLI accepts it.'),
+}).meta({ id: 'McpServerDetails' });
+export type McpServerDetails = z.infer<typeof McpServerDetails>;
+
+export const McpServerList = z.object({ mcp_servers: z.array(McpServerDetails) });
+export type McpServerList = z.infer<typeof McpServerList>;
+
+const WebAddress = z.url({ protocol: /^https?$/ }).max(8192);
+
+export const BeginLogin = z.object({
+  redirect_uri: WebAddress.describe("Where the user's browser is sent afterwards."),
+});
+export type BeginLogin = z.infer<typeof BeginLogin>;
+
+export const BegunLogin = z.object({
+  authorization_url: z.string().describe('For the user to open.'),
+});
+export type BegunLogin = z.infer<typeof BegunLogin>;
+
+export const FinishLogin = z.object({
+  callback_url: WebAddress.describe('The whole address that the browser was sent to.'),
+});
+export type FinishLogin = z.infer<typeof FinishLogin>;

@@ -1,0 +1,159 @@
+import type { LiveConfig } from '../config/live.ts';
+import type { Grant } from '../core/grants.ts';
+import type { Journal } from '../core/journal.ts';
+import type { ToolCalls } from '../core/tool-calls.ts';
+import {
+  type Caller,
+  checkArguments,
+  type Description,
+  type Service,
+  toolFailure,
+  toolNameOf,
+  unknownTool,
+} from './service.ts';
+import { type Catalogue, isListMethod, LISTS } from './upstream/catalogue/catalogue.ts';
+import { originalArguments, type Tool } from './upstream/catalogue/tools.ts';
+import { Failure, LoginRequired } from './upstream/failure.ts';
+import { parameterHeaders } from './upstream/mcp-headers.ts';
+import { StartFailure } from './upstream/slot.ts';
+import type { Upstream } from './upstream/upstream.ts';
+import { CODE, type JsonObject, methodNotFound, type Notification, RpcError } from './wire.ts';
+
+/** Other methods are not passed on, since one that we do not know could run a tool unrecorded. */
+const PASSED_ON = ['prompts/get', 'resources/read', 'completion/complete'];
+const STDERR_EXCERPT_LENGTH = 500;
+const VERDICTS = {
+  not_run: 'The call did not run.',
+  ran: 'The call ran, but its result is lost.',
+  unknown: 'The outcome of the call is unknown: check before you repeat it.',
+};
+
+/** For a server that has yet to say what it has. Clients hear of the change when it does. */
+const listChanged = { listChanged: true };
+const ALL_LISTS = { tools: listChanged, prompts: listChanged, resources: listChanged };
+
+interface BrokerOptions {
+  toolCalls: ToolCalls;
+  journal: Journal;
+  config: LiveConfig;
+}
+
+/** An upstream as one run sees it. */
+export class BrokeredService implements Service {
+  serverInfo: Description['serverInfo'];
+  readonly #told = new Set<string>();
+
+  constructor(
+    private readonly grant: Grant,
+    private readonly upstream: Upstream,
+    private readonly options: BrokerOptions,
+  ) {
+    this.serverInfo = { name: upstream.name, version: 'unknown' };
+  }
+
+  async describe(): Promise<Description> {
+    const description = (await this.#catalogue())?.offer.description;
+    this.serverInfo = description?.serverInfo ?? this.serverInfo;
+    return description ?? { serverInfo: this.serverInfo, capabilities: ALL_LISTS };
+  }
+
+  async request(method: string, params: JsonObject, caller: Caller): Promise<JsonObject> {
+    if (method === 'tools/call') return this.#callTool(params, caller);
+    const { grant, upstream } = this;
+
+    if (isListMethod(method) && !params.cursor) {
+      await upstream.catalogues.refresh(grant, method);
+      const catalogue = await this.#catalogue();
+      if (!catalogue) return { [LISTS[method].key]: [] };
+      if (catalogue.offers(method)) return catalogue.result(method);
+    } else if (method === 'tools/list') {
+      throw new RpcError(CODE.invalidParams, 'All the tools are on the first page.');
+    } else if (isListMethod(method) || PASSED_ON.includes(method)) {
+      return upstream
+        .request(grant, method, params, { caller, signal: caller.signal })
+        .catch(this.#fail);
+    }
+    throw methodNotFound(method);
+  }
+
+  subscribe(uri: string): Promise<() => void> {
+    return this.upstream.subscribe(this.grant, uri).catch(this.#fail);
+  }
+
+  watch(listener: (notification: Notification) => void): void {
+    this.grant.signal.addEventListener('abort', this.upstream.audience.watch(this.grant, listener));
+  }
+
+  /** Undefined if the server is slow or broken. The run goes on, and its thread is told. */
+  async #catalogue(): Promise<Catalogue | undefined> {
+    const { catalogues, connections } = this.upstream;
+    try {
+      const catalogue = await catalogues.soon(this.grant);
+      const failure = connections.failureFor(this.grant);
+      if (failure) this.#tell(failure);
+      else if (!catalogue)
+        this.#tell(new Failure('is still starting, so this run begins without its tools'));
+      return catalogue;
+    } catch (error) {
+      this.#tell(Failure.from(error));
+      return undefined;
+    }
+  }
+
+  async #callTool(params: JsonObject, caller: Caller): Promise<JsonObject> {
+    const { grant, upstream } = this;
+    const name = toolNameOf(params);
+    // Policy and audit need the tool's own name. A failure to find it is the call's failure.
+    const tool: Tool | Error =
+      upstream.catalogues.known(grant)?.tools.find(name) ?? (await this.#lookUp(name));
+    const args =
+      tool instanceof Error ? params.arguments : originalArguments(tool, params.arguments);
+    const call = {
+      server: upstream.name,
+      tool: tool instanceof Error ? name : tool.name,
+      arguments: args ?? {},
+      signal: caller.signal,
+    };
+
+    return this.options.toolCalls.perform(grant, call, async (signal): Promise<JsonObject> => {
+      try {
+        checkArguments(params);
+        if (tool instanceof Error) throw tool;
+        const headers = tool.headerSchema ? parameterHeaders(tool.headerSchema, args) : undefined;
+        const sent = { ...params, name: tool.name, arguments: args };
+        return await upstream.request(grant, 'tools/call', sent, { caller, signal, headers });
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        if (error instanceof StartFailure || error instanceof LoginRequired) this.#tell(error);
+        return toolFailure(`${this.#explain(error)}\n${VERDICTS[error.request]}`);
+      }
+    });
+  }
+
+  async #lookUp(name: string): Promise<Tool | Error> {
+    const { catalogues, name: server } = this.upstream;
+    try {
+      return (await catalogues.lookUp(this.grant, name)) ?? unknownTool(server, name);
+    } catch (error) {
+      const failure = Failure.from(error);
+      return failure.request === 'not_run' ? failure : new Failure(failure.message);
+    }
+  }
+
+  readonly #fail = (error: unknown): never => {
+    throw error instanceof Failure ? new RpcError(CODE.internal, this.#explain(error)) : error;
+  };
+
+  /** Once a run for each thing, however often the agent runs into it. */
+  #tell(failure: Failure): void {
+    if (this.#told.has(failure.message) || this.grant.signal.aborted) return;
+    this.#told.add(failure.message);
+    this.options.journal.notice(this.grant, 'mcp_server_unavailable', this.#explain(failure));
+  }
+
+  #explain(failure: Failure): string {
+    const stderr = failure instanceof StartFailure && failure.stderr.slice(-STDERR_EXCERPT_LENGTH);
+    const sentence = `The MCP server "${this.upstream.name}" ${failure.message}.`;
+    return this.options.config.redactor.text(stderr ? `${sentence} It said: ${stderr}` : sentence);
+  }
+}

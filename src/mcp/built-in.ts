@@ -1,0 +1,67 @@
+import type { LiveConfig } from '../config/live.ts';
+import type { Grant } from '../core/grants.ts';
+import type { ToolCalls } from '../core/tool-calls.ts';
+import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
+import {
+  type Caller,
+  checkArguments,
+  type Description,
+  type Service,
+  toolNameOf,
+  unknownTool,
+} from './service.ts';
+import type { BuiltInTool } from './tools/tool.ts';
+import { type JsonObject, methodNotFound } from './wire.ts';
+
+interface BuiltInOptions {
+  toolCalls: ToolCalls;
+  tools: BuiltInTool[];
+  config: LiveConfig;
+  version: string;
+}
+
+/** The `garyx` server. */
+export class BuiltInService implements Service {
+  constructor(
+    private readonly grant: Grant,
+    private readonly options: BuiltInOptions,
+  ) {}
+
+  get serverInfo() {
+    return { name: BUILT_IN_SERVER, version: this.options.version };
+  }
+
+  async describe(): Promise<Description> {
+    return { serverInfo: this.serverInfo, capabilities: { tools: {} } };
+  }
+
+  async request(method: string, params: JsonObject, caller: Caller): Promise<JsonObject> {
+    if (method === 'tools/call') return this.#call(params, caller);
+    if (method !== 'tools/list') throw methodNotFound(method);
+    this.grant.onToolsListed();
+    return { tools: this.options.tools.map((tool) => tool.definition) };
+  }
+
+  async subscribe(): Promise<never> {
+    throw methodNotFound('resources/subscribe');
+  }
+
+  /** Its tools never change. */
+  watch(): void {}
+
+  async #call(params: JsonObject, caller: Caller): Promise<JsonObject> {
+    const { grant } = this;
+    const { toolCalls, tools, config } = this.options;
+    const name = toolNameOf(params);
+    const args = params.arguments ?? {};
+    const call = { server: BUILT_IN_SERVER, tool: name, arguments: args, signal: caller.signal };
+
+    const result = await toolCalls.perform(grant, call, async (signal) => {
+      checkArguments(params);
+      const tool = tools.find(({ definition }) => definition.name === name);
+      if (!tool) throw unknownTool(BUILT_IN_SERVER, name);
+      return tool.call(args, { grant, signal });
+    });
+    return config.redactor.json({ ...result });
+  }
+}

@@ -1,0 +1,115 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { LiveConfig } from '../config/live.ts';
+import type { Grant, Grants } from '../core/grants.ts';
+import type { Journal } from '../core/journal.ts';
+import type { Logger } from '../core/logger.ts';
+import type { ToolCalls } from '../core/tool-calls.ts';
+import { ERROR_STATUS, GaryxError } from '../protocol/errors.ts';
+import { formatBytes } from '../protocol/limits.ts';
+import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
+import { authorize, noGrant } from './access.ts';
+import { BrokeredService } from './brokered.ts';
+import { BuiltInService } from './built-in.ts';
+import type { Mount } from './serve/mount.ts';
+import { sendJson } from './serve/reply.ts';
+import type { Service } from './service.ts';
+import type { BuiltInTool } from './tools/tool.ts';
+import type { UpstreamPool } from './upstream/pool.ts';
+import { MAX_MCP_MESSAGE_BYTES } from './wire.ts';
+
+interface EndpointOptions {
+  grants: Grants;
+  toolCalls: ToolCalls;
+  tools: BuiltInTool[];
+  upstreams: UpstreamPool;
+  config: LiveConfig;
+  journal: Journal;
+  log: Logger;
+  version: string;
+}
+
+/** Serves `/mcp/<thread>/<run>[/<server>]`. All that it holds for a run ends with the grant. */
+export class McpEndpoint {
+  readonly #mounts = new Map<Grant, Map<string, Mount>>();
+  /** It brings the SDK with it, so the first request loads it. */
+  #Mount: typeof Mount | undefined;
+
+  constructor(private readonly options: EndpointOptions) {}
+
+  handle(request: IncomingMessage, response: ServerResponse): void {
+    this.#serve(request, response).catch((error) => this.#refuse(response, error));
+  }
+
+  close(): void {
+    for (const grant of this.#mounts.keys()) this.#unmount(grant);
+  }
+
+  async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { grant, server } = authorize(this.options.grants, request);
+    const body = await readBody(request);
+    this.#Mount ??= (await import('./serve/mount.ts')).Mount;
+    if (grant.signal.aborted) throw noGrant();
+
+    const mounts = this.#mountsOf(grant);
+    let mount = mounts.get(server);
+    if (!mount) {
+      mount = new this.#Mount(this.#service(grant, server), this.options.config.redactor);
+      mounts.set(server, mount);
+    }
+    await mount.serve(request, body, response);
+  }
+
+  #service(grant: Grant, server: string): Service {
+    return server === BUILT_IN_SERVER
+      ? new BuiltInService(grant, this.options)
+      : new BrokeredService(grant, this.options.upstreams.get(server), this.options);
+  }
+
+  #mountsOf(grant: Grant): Map<string, Mount> {
+    let mounts = this.#mounts.get(grant);
+    if (!mounts) {
+      mounts = new Map();
+      this.#mounts.set(grant, mounts);
+      grant.signal.addEventListener('abort', () => this.#unmount(grant));
+    }
+    return mounts;
+  }
+
+  #unmount(grant: Grant): void {
+    for (const mount of this.#mounts.get(grant)?.values() ?? []) mount.close();
+    this.#mounts.delete(grant);
+  }
+
+  /** A 401 goes without WWW-Authenticate, which would invite the CLI to look for an OAuth login. */
+  #refuse(response: ServerResponse, error: unknown): void {
+    if (response.destroyed) return;
+    const expected = error instanceof GaryxError;
+    if (!expected) this.options.log.error({ err: error }, 'An MCP request failed');
+    const { code, message } = expected
+      ? error
+      : new GaryxError('internal', 'The gateway failed. Its log has the cause.');
+
+    if (response.headersSent) response.destroy();
+    else sendJson(response, ERROR_STATUS[code], { error: { code, message } });
+  }
+}
+
+/** The rest of a body that is too large is read and dropped, so that its sender hears why. */
+function readBody(request: IncomingMessage): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    const keep = (chunk: Buffer) => {
+      bytes += chunk.length;
+      chunks.push(chunk);
+      if (bytes <= MAX_MCP_MESSAGE_BYTES) return;
+      chunks.length = 0;
+      request.off('data', keep);
+      const limit = formatBytes(MAX_MCP_MESSAGE_BYTES);
+      reject(new GaryxError('too_large', `An MCP request may be at most ${limit}.`));
+    };
+    request.on('data', keep);
+    request.on('end', () => resolve(Buffer.concat(chunks).toString()));
+    request.on('error', reject);
+  });
+}

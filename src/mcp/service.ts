@@ -1,0 +1,56 @@
+// The waist of the broker. serve/ turns clients of either era into callers of a Service, and
+// upstream/ turns servers of either era into one, so that no code deals with a pair of eras.
+import { CODE, isObject, type JsonObject, type Notification, RpcError } from './wire.ts';
+
+/** One MCP server as one run sees it. */
+export interface Service {
+  readonly serverInfo: Description['serverInfo'];
+  describe(): Promise<Description>;
+  /** Params and results carry nothing that belongs to one era. Failures are `RpcError`s. */
+  request(method: string, params: JsonObject, caller: Caller): Promise<JsonObject>;
+  /** Asks for `notifications/resources/updated`, until the returned function is called. */
+  subscribe(uri: string): Promise<() => void>;
+  /** Hears, until the run ends, the notifications that belong to no request. */
+  watch(listener: (notification: Notification) => void): void;
+}
+
+export interface Description {
+  serverInfo: { name: string; version: string };
+  capabilities: JsonObject;
+  instructions?: string;
+}
+
+/** Whoever waits for a request's result. */
+export interface Caller {
+  signal: AbortSignal;
+  capabilities: Readonly<JsonObject>;
+  logLevel: string | undefined;
+  /** Progress and log messages. */
+  notify(notification: Notification): void;
+  /** Elicitation, sampling or roots. Each answer comes under the key of its question. */
+  ask(questions: Questions): Promise<Readonly<JsonObject>>;
+}
+
+export type Questions = Record<string, Notification>;
+
+/** How long a caller may take to answer, which may mean a person filling in a form. */
+export const ANSWER_TIMEOUT_MS = 600_000;
+
+export function toolNameOf(params: JsonObject): string {
+  if (typeof params.name === 'string') return params.name;
+  throw new RpcError(CODE.invalidParams, 'tools/call needs the name of a tool.');
+}
+
+export function checkArguments(params: JsonObject): void {
+  if (params.arguments === undefined || isObject(params.arguments)) return;
+  throw new RpcError(CODE.invalidParams, 'The arguments of a tool must be an object.');
+}
+
+export function unknownTool(server: string, tool: string): RpcError {
+  return new RpcError(CODE.invalidParams, `The MCP server "${server}" has no tool "${tool}".`);
+}
+
+/** A failure in the form that the model gets to read. */
+export function toolFailure(text: string) {
+  return { content: [{ type: 'text' as const, text }], isError: true };
+}

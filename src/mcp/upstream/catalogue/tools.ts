@@ -1,0 +1,138 @@
+import { hash } from 'node:crypto';
+import * as z from 'zod';
+import { messageOf } from '../../../protocol/errors.ts';
+import { formatBytes, KiB } from '../../../protocol/limits.ts';
+import type { ToolChange } from '../../../protocol/mcp-servers.ts';
+import { isObject, type JsonObject, objectOr } from '../../wire.ts';
+import { repairInputSchema, repairSchema } from './schemas.ts';
+
+/** What model APIs allow for a tool's name, with the CLI's prefix, and for an argument's. */
+const LONGEST_NAME = 64;
+const ILLEGAL_IN_TOOL_NAME = /[^\w-]/g;
+const ILLEGAL_IN_ARGUMENT_NAME = /[^\w.-]/g;
+const HASH_LENGTH = 6;
+const MAX_TOOL_BYTES = 256 * KiB;
+
+/** Clients refuse a whole list for one field of the wrong type, so such a field is left out. */
+const orOmit = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
+const hint = orOmit(z.boolean());
+const Details = z.object({
+  title: orOmit(z.string()),
+  description: orOmit(z.string()),
+  icons: orOmit(z.array(z.looseObject({ src: z.string(), sizes: orOmit(z.array(z.string())) }))),
+  annotations: orOmit(
+    z.looseObject({
+      title: orOmit(z.string()),
+      readOnlyHint: hint,
+      destructiveHint: hint,
+      idempotentHint: hint,
+      openWorldHint: hint,
+    }),
+  ),
+  _meta: orOmit(z.looseObject({})),
+});
+
+export interface Tool {
+  /** The server's own name for it, which policy and audit use. */
+  name: string;
+  /** As agents see it. */
+  definition: JsonObject & { name: string };
+  /** The server's own names for the arguments that agents know by others. */
+  argumentNames: Map<string, string>;
+  /** The server's schema, if it marks arguments that go in headers. */
+  headerSchema?: unknown;
+}
+
+/** A server's tools in a form that every agent CLI and model accepts. */
+export class ToolTable {
+  readonly definitions: JsonObject[] = [];
+  readonly changes: ToolChange[] = [];
+  /** Under both of their names. */
+  readonly #tools = new Map<string, Tool>();
+
+  constructor(server: string, listed: readonly unknown[]) {
+    // Claude Code's prefix is the longest of the CLIs'.
+    const room = LONGEST_NAME - `mcp__${server}__`.length;
+    for (const item of listed.map(objectOr)) {
+      const note = (change: ToolChange['change'], reason: string) =>
+        this.changes.push({ tool: String(item.name ?? ''), change, reason });
+      try {
+        const repairs = new Set<string>();
+        const tool = adapt(item, room, (repair) => repairs.add(repair));
+        const alias = tool.definition.name;
+        if (this.find(tool.name) || this.find(alias)) throw new Error('its name is taken');
+
+        this.#tools.set(tool.name, tool).set(alias, tool);
+        this.definitions.push(tool.definition);
+        if (repairs.size > 0) note('repaired', [...repairs].join('; '));
+        if (alias === tool.name) continue;
+        note('renamed', `to ${alias}, since a name may be up to ${room} letters, digits, _ or -`);
+      } catch (error) {
+        note('withheld', messageOf(error));
+      }
+    }
+  }
+
+  find(name: string): Tool | undefined {
+    return this.#tools.get(name);
+  }
+}
+
+/** The arguments of a call under the server's own names. */
+export function originalArguments({ argumentNames }: Tool, args: unknown): unknown {
+  if (argumentNames.size === 0 || !isObject(args)) return args;
+  const entries = Object.entries(args).map(([key, value]) => [
+    argumentNames.get(key) ?? key,
+    value,
+  ]);
+  return Object.fromEntries(entries);
+}
+
+function adapt(listed: Readonly<JsonObject>, room: number, report: (repair: string) => void): Tool {
+  const { name, execution } = listed;
+  const text = JSON.stringify(listed);
+  if (typeof name !== 'string' || name === '') throw new Error('it has no name');
+  if (text.length > MAX_TOOL_BYTES) throw new Error(`it is over ${formatBytes(MAX_TOOL_BYTES)}`);
+  if (objectOr(execution).taskSupport === 'required') {
+    throw new Error('it runs only as an MCP task, which the gateway does not carry');
+  }
+
+  const argumentNames = new Map<string, string>();
+  const rename = (original: string) => {
+    const alias = legalName(original, ILLEGAL_IN_ARGUMENT_NAME, LONGEST_NAME);
+    if (alias === original) return original;
+    argumentNames.set(alias, original);
+    report(`the argument ${original} was renamed to ${alias}`);
+    return alias;
+  };
+  const inputSchema = repairInputSchema(listed.inputSchema, report);
+  const properties = Object.entries(objectOr(inputSchema.properties));
+  inputSchema.properties = Object.fromEntries(properties.map(([key, it]) => [rename(key), it]));
+  if (Array.isArray(inputSchema.required)) inputSchema.required = inputSchema.required.map(rename);
+
+  const definition = {
+    name: legalName(name, ILLEGAL_IN_TOOL_NAME, room),
+    ...Details.parse(listed),
+    inputSchema,
+    outputSchema: usableOutputSchema(listed.outputSchema, report),
+  };
+  const headerSchema = text.includes('"x-mcp-header"') ? listed.inputSchema : undefined;
+  return { name, definition, argumentNames, headerSchema };
+}
+
+function usableOutputSchema(schema: unknown, report: (repair: string) => void) {
+  if (schema === undefined || schema === null) return undefined;
+  if (isObject(schema) && schema.type === 'object') {
+    return repairSchema(schema, (repair) => report(`in its output schema, ${repair}`));
+  }
+  report("its output schema was dropped, since older clients accept only an object's");
+  return undefined;
+}
+
+/** An alias depends on its name alone, so no other tool's coming or going can change it. */
+function legalName(name: string, illegal: RegExp, room: number): string {
+  const legal = name.replace(illegal, '_');
+  if (name !== '' && legal === name && name.length <= room) return name;
+  const suffix = `_${hash('sha256', name).slice(0, HASH_LENGTH)}`;
+  return legal.slice(0, room - suffix.length) + suffix;
+}

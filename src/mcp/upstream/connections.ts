@@ -1,0 +1,183 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Home } from '../../config/home.ts';
+import type { McpServerConfig } from '../../config/schema.ts';
+import type { Logger } from '../../core/logger.ts';
+import type { McpServerStatus } from '../../protocol/mcp-servers.ts';
+import { formatDuration } from '../../protocol/text.ts';
+import type { Audience } from './audience.ts';
+import type { Catalogue } from './catalogue/catalogue.ts';
+import { Connection, type ConnectionDependencies } from './connection.ts';
+import { Failure, type LoginRequired } from './failure.ts';
+import type { Login } from './oauth/login.ts';
+import { COMMON, connectionKey, type Place } from './scope.ts';
+import { Slot } from './slot.ts';
+import { within } from './waiting.ts';
+
+export interface Dependencies extends ConnectionDependencies {
+  home: Home;
+  log: Logger;
+}
+
+export interface Server {
+  name: string;
+  audience: Audience;
+  login: Login;
+  /** A connection has just started. `workspace` is null if it belongs to no thread. */
+  onListed(catalogue: Catalogue, key: string, workspace: string | null): void;
+}
+
+export interface Trouble {
+  /** Absent if the server had been working, and so probably will again. */
+  state?: 'failed' | 'needs_login';
+  message: string;
+  stderr: string;
+}
+
+/** All the connections to one server, in slots by scope, and what last went wrong with any. */
+export class Connections {
+  /** Undefined once the server has left the config, or is no longer ours to run. */
+  config: McpServerConfig | undefined;
+  trouble: Trouble | undefined;
+  readonly #slots = new Map<string, Slot>();
+  /** Also those that are ending, with the key that each was opened for. */
+  readonly #open = new Map<Connection, string>();
+
+  constructor(
+    private readonly server: Server,
+    private readonly deps: Dependencies,
+  ) {}
+
+  get count(): number {
+    return this.#open.size;
+  }
+
+  get state(): McpServerStatus['state'] {
+    const slots = [...this.#slots.values()];
+    if (this.trouble?.state === 'needs_login') return 'needs_login';
+    if (slots.some((slot) => slot.ready)) return 'ready';
+    if (slots.some((slot) => slot.startingSince !== undefined)) return 'starting';
+    return this.trouble?.state ?? 'idle';
+  }
+
+  get timeoutMs(): number {
+    return (this.config?.timeout_seconds ?? 0) * 1000;
+  }
+
+  /** An empty folder, for a process that belongs to no thread. */
+  get commonDir(): string {
+    return join(this.deps.home.mcp, 'common');
+  }
+
+  /** The slot of a place, or with null the common one, if it has been used lately. */
+  slotOf(place: Place | null): Slot | undefined {
+    return this.#slots.get(this.#keyOf(place));
+  }
+
+  ready(place: Place): Connection | undefined {
+    return this.slotOf(place)?.ready;
+  }
+
+  async connect(place: Place | null): Promise<Connection> {
+    place?.signal?.throwIfAborted();
+    return (this.slotOf(place) ?? this.#addSlot(place)).connect();
+  }
+
+  /** Connects within a request's time limit. A start that takes longer goes on for the next one. */
+  async wait(place: Place): Promise<Connection> {
+    const { timeoutMs } = this;
+    const connection = await within(this.deps.clock, timeoutMs, this.connect(place));
+    if (!connection) throw new Failure(`has not started within ${formatDuration(timeoutMs)}`);
+    return connection;
+  }
+
+  loginExpired({ message }: LoginRequired): void {
+    this.#report({ state: 'needs_login', message, stderr: '' });
+  }
+
+  cannotStart(message: string): void {
+    this.#report({ state: 'failed', message, stderr: '' });
+  }
+
+  /** What a request from this place would run into just now, as far as is known. */
+  failureFor(place: Place): Failure | undefined {
+    if (this.trouble?.state === 'needs_login') return new Failure(this.trouble.message);
+    return this.slotOf(place)?.failure;
+  }
+
+  /** Ends every connection once its requests have ended. */
+  reset(): void {
+    for (const key of this.#slots.keys()) this.remove(key);
+    this.trouble = undefined;
+  }
+
+  remove(key: string): void {
+    this.#slots.get(key)?.retire();
+    this.#slots.delete(key);
+  }
+
+  /** Ends the connections of one key, or all of them, without waiting for their requests. */
+  async close(key?: string): Promise<void> {
+    if (key === undefined) this.reset();
+    else this.remove(key);
+    const ending = [...this.#open].filter(([, owner]) => key === undefined || owner === key);
+    await Promise.all(ending.map(([connection]) => connection.close()));
+  }
+
+  #keyOf(place: Place | null): string {
+    return place ? connectionKey(this.config, place) : COMMON;
+  }
+
+  #addSlot(place: Place | null): Slot {
+    const { config, server, deps } = this;
+    if (!config) throw new Failure('has been removed from the config, or switched off');
+    const key = this.#keyOf(place);
+    const workspace = place && key !== COMMON ? place.workspaceDir : null;
+
+    const slot = new Slot({
+      clock: deps.clock,
+      idleMs: () => deps.config.current.gateway.mcp_idle_seconds * 1000,
+      create: () => this.#create(config, key, workspace),
+      onExpired: () => this.remove(key),
+      onFailed: ({ needsLogin, message, stderr }) =>
+        this.#report({ state: needsLogin ? 'needs_login' : 'failed', message, stderr }),
+      onOpened: (connection) => {
+        if (this.trouble?.state) this.trouble = undefined;
+        server.onListed(connection.catalogue, key, workspace);
+        // Those who subscribed to the connection before this one have had their answer.
+        connection.subscribe(server.audience.subscriptionsOf(key)).catch(() => {});
+      },
+    });
+    this.#slots.set(key, slot);
+    if (key === place?.runId) place.signal?.addEventListener('abort', () => void this.close(key));
+    return slot;
+  }
+
+  #create(config: McpServerConfig, key: string, workspace: string | null): Connection {
+    const { name, audience, login } = this.server;
+    if (!workspace) mkdirSync(this.commonDir, { recursive: true, mode: 0o700 });
+    const dir = workspace ?? this.commonDir;
+    const connection: Connection = new Connection(
+      name,
+      { config, login, dir, shared: config.scope === 'shared' },
+      {
+        onNotification: (notification) => audience.tell(notification, key),
+        onLost: ({ message }) => this.#report({ message, stderr: connection.stderr }),
+        onClosed: () => this.#open.delete(connection),
+      },
+      this.deps,
+    );
+    this.#open.set(connection, key);
+    return connection;
+  }
+
+  #report(trouble: Trouble): void {
+    const { name } = this.server;
+    const message = this.deps.config.redactor.text(trouble.message);
+    if (message !== this.trouble?.message) {
+      const fields = { server: name, stderr: trouble.stderr || undefined };
+      this.deps.log.warn(fields, `The MCP server "${name}" ${message}.`);
+    }
+    this.trouble = { ...trouble, message };
+  }
+}

@@ -1,0 +1,149 @@
+// The gateway alone holds a server's tokens, and this object alone refreshes them: a refresh token
+// is often good only once, and a second refresher would end the login.
+import { rmSync } from 'node:fs';
+import * as z from 'zod';
+import type { LiveConfig } from '../../../config/live.ts';
+import type { Clock } from '../../../core/clock.ts';
+import { GaryxError, messageOf } from '../../../protocol/errors.ts';
+import { Failure, LoginRequired } from '../failure.ts';
+import { configuredHeaders, type HttpConfig } from '../launch.ts';
+import { readPrivateFile, writePrivateFile } from '../private-file.ts';
+import type { Credentials } from '../transports/http-client.ts';
+import type { Authorization, Consent } from './flow.ts';
+
+/** A token is refreshed this long before it expires, or halfway through a shorter life. */
+const EXPIRY_MARGIN_MS = 30_000;
+
+const Stored = z.object({
+  /** Tokens go to the address that they were granted for, and no other. */
+  url: z.string(),
+  refreshAt: z.number().nullable(),
+  consent: z.custom<Consent>(
+    (consent) => z.object({ tokens: z.object({}) }).safeParse(consent).success,
+  ),
+});
+type Stored = z.infer<typeof Stored>;
+
+export class Login {
+  #stored: Stored | undefined;
+  #refreshing: Promise<void> | undefined;
+  #attempt: { url: string; authorization: Authorization } | undefined;
+  /** What the server last said that it needs, beyond what the login gave. */
+  #missingScope: string | undefined;
+
+  constructor(
+    private readonly server: string,
+    private readonly path: string,
+    private readonly deps: { config: LiveConfig; clock: Clock },
+  ) {
+    this.#use(readPrivateFile(path, Stored));
+  }
+
+  /** An Authorization header in the config takes the place of a login. */
+  credentials(config: HttpConfig): Credentials {
+    const configured = configuredHeaders(config, this.deps.config.env);
+    if (hasAuthorization(configured)) {
+      const where = config.bearer_token_env ?? 'its Authorization header';
+      return {
+        headers: async () => configured,
+        renew: async () => false,
+        refusal: (status) => new Failure(`refused our token (HTTP ${status}). Check ${where}`),
+      };
+    }
+
+    const header = () =>
+      this.#stored?.url === config.url && this.#stored.consent.tokens.access_token;
+    return {
+      headers: async () => {
+        const isDue = this.deps.clock.now() >= (this.#stored?.refreshAt ?? Infinity);
+        // The token may still be good. If it is not, the server will say so.
+        if (header() && isDue) await this.#refresh().catch(() => {});
+        return header() ? { ...configured, Authorization: `Bearer ${header()}` } : configured;
+      },
+      renew: async (refused) => {
+        if (header() && refused.Authorization === `Bearer ${header()}`) await this.#refresh();
+        return Boolean(header());
+      },
+      refusal: (_status, challenge) => {
+        this.#missingScope = /\bscope="([^"]*)"/.exec(challenge)?.[1];
+        return new LoginRequired(`needs a login. Run \`garyx mcp login ${this.server}\``);
+      },
+    };
+  }
+
+  /** The address at which the user agrees. It ends any attempt before it. */
+  async begin(config: HttpConfig, redirectUri: string): Promise<string> {
+    if (hasAuthorization(configuredHeaders(config, this.deps.config.env))) {
+      const message = `"${this.server}" has a token in the config. Remove that to log in instead.`;
+      throw new GaryxError('invalid_request', message);
+    }
+    const { authorize } = await import('./flow.ts');
+    const scopes = [this.#stored?.consent.tokens.scope, this.#missingScope];
+    const authorization = await authorize(config, redirectUri, scopes).catch(this.#explain);
+    this.#attempt = { url: config.url, authorization };
+    return authorization.url;
+  }
+
+  /** Takes the address that the user's browser was sent back to. */
+  async finish(callbackUrl: string): Promise<void> {
+    const attempt = this.#attempt;
+    const callback = new URL(callbackUrl).searchParams;
+    if (attempt?.authorization.state !== callback.get('state')) {
+      const message = `That address is not from the login in progress. Run \`garyx mcp login ${this.server}\` again.`;
+      throw new GaryxError('invalid_request', message);
+    }
+    this.#attempt = undefined;
+    this.#save(attempt.url, await attempt.authorization.finish(callback).catch(this.#explain));
+  }
+
+  forget(): void {
+    this.#stored = undefined;
+    rmSync(this.path, { force: true });
+  }
+
+  #refresh(): Promise<void> {
+    this.#refreshing ??= this.#refreshNow().finally(() => {
+      this.#refreshing = undefined;
+    });
+    return this.#refreshing;
+  }
+
+  async #refreshNow(): Promise<void> {
+    const stored = this.#stored;
+    if (!stored) return;
+    const { refresh } = await import('./flow.ts');
+    const consent = await refresh(stored.consent).catch((error) => {
+      throw new Failure(`could not renew its login (${messageOf(error)})`);
+    });
+    // The user may have logged in or out meanwhile.
+    if (this.#stored !== stored) return;
+    if (consent) this.#save(stored.url, consent);
+    else this.forget();
+  }
+
+  #save(url: string, consent: Consent): void {
+    const { expires_in, refresh_token } = consent.tokens;
+    const lifeMs = refresh_token && expires_in ? expires_in * 1000 : undefined;
+    const refreshIn = lifeMs && Math.max(lifeMs - EXPIRY_MARGIN_MS, lifeMs / 2);
+    this.#use({ url, consent, refreshAt: refreshIn ? this.deps.clock.now() + refreshIn : null });
+    writePrivateFile(this.path, this.#stored);
+  }
+
+  #use(stored: Stored | undefined): void {
+    this.#stored = stored;
+    const { tokens, client } = stored?.consent ?? {};
+    const { access_token, refresh_token, id_token } = tokens ?? {};
+    for (const secret of [access_token, refresh_token, id_token, client?.client_secret]) {
+      if (secret) this.deps.config.redactor.add(secret);
+    }
+  }
+
+  readonly #explain = (error: unknown): never => {
+    const reason = this.deps.config.redactor.text(messageOf(error));
+    throw new GaryxError('invalid_request', `The login to "${this.server}" failed: ${reason}`);
+  };
+}
+
+function hasAuthorization(headers: Record<string, string>): boolean {
+  return Object.keys(headers).some((name) => name.toLowerCase() === 'authorization');
+}

@@ -1,0 +1,171 @@
+import type { McpServerConfig } from '../../config/schema.ts';
+import type { UpstreamAdmin, UpstreamSelection, Upstreams } from '../../core/upstreams.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import type { McpServerDetails, McpServerStatus } from '../../protocol/mcp-servers.ts';
+import type { Dependencies } from './connections.ts';
+import { directEntry, obstacleTo } from './launch.ts';
+import { ProcessLimit } from './process-limit.ts';
+import { COMMON } from './scope.ts';
+import { Upstream } from './upstream.ts';
+import { within } from './waiting.ts';
+
+const CHECK_WAIT_MS = 15_000;
+
+/** All of the user's MCP servers. Nothing starts until a run, or a person, needs it. */
+export class UpstreamPool implements Upstreams, UpstreamAdmin {
+  readonly #upstreams = new Map<string, Upstream>();
+  readonly #deps: Dependencies;
+  #closed = false;
+
+  constructor(options: Omit<Dependencies, 'processes'>) {
+    const { config, clock } = options;
+    const processes = new ProcessLimit(() => config.current.gateway.max_mcp_processes, clock);
+    this.#deps = { ...options, processes };
+    config.onChange(() => this.#configureAll());
+  }
+
+  get(name: string): Upstream {
+    let upstream = this.#upstreams.get(name);
+    if (!upstream) {
+      upstream = new Upstream(name, this.#deps);
+      upstream.configure(this.#brokeredConfig(name));
+      this.#upstreams.set(name, upstream);
+    }
+    return upstream;
+  }
+
+  select(names: readonly string[] | undefined, workspaceDir: string): UpstreamSelection {
+    const selection: UpstreamSelection = { brokered: [], direct: {}, unavailable: [] };
+    const { env } = this.#deps.config;
+    for (const name of new Set(names ?? this.#names)) {
+      const config = this.#configOf(name);
+      if (config?.enabled === false) continue;
+      const obstacle = this.#obstacleTo(name, workspaceDir);
+      if (!config || obstacle) selection.unavailable.push(`The MCP server "${name}" ${obstacle}.`);
+      else if (config.direct) selection.direct[name] = directEntry(config, workspaceDir, env);
+      else selection.brokered.push(name);
+    }
+    return selection;
+  }
+
+  status(): McpServerStatus[] {
+    return this.#names.map((name) => this.#statusOf(name));
+  }
+
+  details(): McpServerDetails[] {
+    return this.#names.map((name) => this.#detailsOf(name));
+  }
+
+  async check(name: string): Promise<McpServerDetails> {
+    this.#requireKnown(name);
+    if (this.#brokeredConfig(name)) {
+      const { connections, catalogues } = this.get(name);
+      if (connections.slotOf(null)?.failure) connections.remove(COMMON);
+      // A failure shows in the details.
+      await within(this.#deps.clock, CHECK_WAIT_MS, catalogues.survey()).catch(() => {});
+    }
+    return this.#detailsOf(name);
+  }
+
+  beginLogin(name: string, redirectUri: string): Promise<string> {
+    this.#requireKnown(name);
+    const config = this.#brokeredConfig(name);
+    if (config && config.transport !== 'stdio') {
+      return this.get(name).login.begin(config, redirectUri);
+    }
+    const message = `Only an enabled server with a url, and without "direct", has a login. "${name}" is not one.`;
+    throw new GaryxError('invalid_request', message);
+  }
+
+  async finishLogin(name: string, callbackUrl: string): Promise<McpServerDetails> {
+    this.#requireKnown(name);
+    await this.get(name).login.finish(callbackUrl);
+    this.get(name).changeAccount();
+    return this.check(name);
+  }
+
+  logout(name: string): McpServerDetails {
+    this.#requireKnown(name);
+    this.get(name).login.forget();
+    this.get(name).changeAccount();
+    return this.#detailsOf(name);
+  }
+
+  async releaseThread(threadId: string): Promise<void> {
+    await Promise.all([...this.#upstreams.values()].map((it) => it.connections.close(threadId)));
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#configureAll();
+    await Promise.all([...this.#upstreams.values()].map((it) => it.connections.close()));
+  }
+
+  get #names(): string[] {
+    const { current, brokenServers } = this.#deps.config;
+    return [...Object.keys(current.mcp_servers), ...brokenServers.keys()];
+  }
+
+  #requireKnown(name: string): void {
+    if (this.#names.includes(name)) return;
+    throw new GaryxError('not_found', `No MCP server is named "${name}". See \`garyx mcp list\`.`);
+  }
+
+  #configOf(name: string): McpServerConfig | undefined {
+    const servers = this.#deps.config.current.mcp_servers;
+    return Object.hasOwn(servers, name) ? servers[name] : undefined;
+  }
+
+  #brokeredConfig(name: string): McpServerConfig | undefined {
+    const config = this.#configOf(name);
+    return config?.enabled && !config.direct && !this.#closed ? config : undefined;
+  }
+
+  #configureAll(): void {
+    for (const [name, upstream] of this.#upstreams) upstream.configure(this.#brokeredConfig(name));
+  }
+
+  #obstacleTo(name: string, workspaceDir: string): string | undefined {
+    const { brokenServers, env, redactor } = this.#deps.config;
+    const config = this.#configOf(name);
+    const mistake = brokenServers.get(name)?.replace(/\.$/, '');
+    if (!config) return mistake ? `has a bad config: ${mistake}` : 'is not in the config';
+    if (config.transport !== 'stdio' || config.direct) return undefined;
+
+    const obstacle = obstacleTo(config, workspaceDir, env);
+    if (obstacle) this.get(name).connections.cannotStart(obstacle);
+    return obstacle && redactor.text(obstacle);
+  }
+
+  #statusOf(name: string): McpServerStatus {
+    const config = this.#configOf(name);
+    const unlisted = { name, tool_count: null, last_error: null };
+    if (!config) {
+      const last_error = this.#deps.config.brokenServers.get(name) ?? null;
+      return { ...unlisted, state: 'failed', last_error };
+    }
+    if (!config.enabled) return { ...unlisted, state: 'disabled' };
+    if (config.direct) return { ...unlisted, state: 'direct' };
+
+    const { connections, catalogues } = this.get(name);
+    return {
+      name,
+      state: connections.state,
+      tool_count: catalogues.newest?.tools.definitions.length ?? null,
+      last_error: connections.trouble ? `It ${connections.trouble.message}.` : null,
+    };
+  }
+
+  #detailsOf(name: string): McpServerDetails {
+    const config = this.#configOf(name);
+    const upstream = this.#brokeredConfig(name) && this.get(name);
+    return {
+      ...this.#statusOf(name),
+      transport: config?.transport ?? null,
+      scope: config?.scope ?? null,
+      connections: upstream?.connections.count ?? 0,
+      stderr: upstream?.connections.trouble?.stderr || null,
+      tool_changes: upstream?.catalogues.newest?.tools.changes ?? [],
+    };
+  }
+}

@@ -1,0 +1,32 @@
+import { type Child, describeExit } from '../../../process/child.ts';
+import { readLines } from '../../../process/lines.ts';
+import { MAX_MCP_MESSAGE_BYTES } from '../../wire.ts';
+import { Disconnected, Failure } from '../failure.ts';
+import type { Receiver, Transport } from './transport.ts';
+
+/** A process that is exiting closes its output first, and should get to say why. */
+const EXIT_WAIT_MS = 1000;
+
+export function stdioTransport(child: Child, receiver: Receiver): Transport {
+  readLines(child.stdout, {
+    maxBytes: MAX_MCP_MESSAGE_BYTES,
+    onLine: (line) => receiver.onMessage(line),
+    onOversized: (line) => receiver.onOversized(line),
+  });
+  child.stdout.on('end', () => setTimeout(() => void child.stop(), EXIT_WAIT_MS).unref());
+  void child.exited.then((exit) => receiver.onClose(new Failure(describeExit(exit), 'unknown')));
+
+  return {
+    send: (message) =>
+      new Promise((resolve, reject) => {
+        child.stdin.write(`${JSON.stringify(message)}\n`, (error) => {
+          if (!error) return resolve();
+          void child.stop();
+          reject(new Disconnected('stopped reading its input'));
+        });
+      }),
+    async close() {
+      await child.stop();
+    },
+  };
+}

@@ -1,0 +1,100 @@
+import { join } from 'node:path';
+import type { McpServerConfig } from '../../config/schema.ts';
+import type { Caller } from '../service.ts';
+import type { JsonObject } from '../wire.ts';
+import { Audience } from './audience.ts';
+import type { Catalogue } from './catalogue/catalogue.ts';
+import { Catalogues } from './catalogue/catalogues.ts';
+import { Connections, type Dependencies } from './connections.ts';
+import { Disconnected, LoginRequired } from './failure.ts';
+import { fingerprint } from './launch.ts';
+import { Login } from './oauth/login.ts';
+import { connectionKey, type Place } from './scope.ts';
+
+/** One of the user's MCP servers, under its name, through any changes to its config. */
+export class Upstream {
+  readonly audience = new Audience((place) => connectionKey(this.connections.config, place));
+  readonly login: Login;
+  readonly connections: Connections;
+  readonly catalogues: Catalogues;
+  fingerprint: string | undefined;
+
+  constructor(
+    readonly name: string,
+    private readonly deps: Dependencies,
+  ) {
+    const file = (folder: string) => join(deps.home.mcp, folder, `${name}.json`);
+    this.login = new Login(name, file('logins'), deps);
+    this.connections = new Connections(this, deps);
+    this.catalogues = new Catalogues(this, file('catalogues'), deps);
+  }
+
+  /** Undefined if the server is gone. Calls in flight end on the connections that they have. */
+  configure(config: McpServerConfig | undefined): void {
+    const before = this.fingerprint;
+    this.connections.config = config;
+    this.fingerprint = config && fingerprint(config, this.deps.config.env);
+    if (this.fingerprint !== before) this.#restart();
+  }
+
+  /** After a login or a logout. Another account may well have other tools. */
+  changeAccount(): void {
+    this.catalogues.cache.clear();
+    this.#restart();
+  }
+
+  onListed(catalogue: Catalogue, key: string, workspace: string | null): void {
+    this.catalogues.record(catalogue, key, workspace);
+  }
+
+  /** Rejects with the server's own `RpcError`, or with a `Failure`. */
+  async request(
+    place: Place,
+    method: string,
+    params: JsonObject,
+    { caller, signal, headers }: RequestContext,
+  ): Promise<JsonObject> {
+    for (let attempt = 1; ; attempt++) {
+      const connection = this.connections.ready(place) ?? (await this.connections.wait(place));
+      const { timeoutMs } = this.connections;
+      try {
+        return await connection.request(method, params, { timeoutMs, caller, signal, headers });
+      } catch (error) {
+        if (error instanceof LoginRequired) this.connections.loginExpired(error);
+        if (attempt > 1 || !(error instanceof Disconnected)) throw error;
+      }
+    }
+  }
+
+  async subscribe(place: Place, uri: string): Promise<() => void> {
+    const connection = await this.connections.wait(place);
+    const forget = this.audience.subscribe(place, uri);
+    const wanted = () =>
+      this.audience.subscriptionsOf(connectionKey(this.connections.config, place));
+    const unsubscribe = () => {
+      forget();
+      // It fails if the server has gone, and the subscription with it.
+      this.connections
+        .ready(place)
+        ?.subscribe(wanted())
+        .catch(() => {});
+    };
+    await connection.subscribe(wanted()).catch((error) => {
+      unsubscribe();
+      throw error;
+    });
+    return unsubscribe;
+  }
+
+  #restart(): void {
+    this.connections.reset();
+    this.audience.listsChanged();
+  }
+}
+
+interface RequestContext {
+  /** Absent when the gateway calls for itself. */
+  caller?: Caller;
+  signal: AbortSignal;
+  headers?: Record<string, string>;
+}
