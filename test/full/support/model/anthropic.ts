@@ -4,10 +4,13 @@ import type { Entry } from './script.ts';
 interface Body {
   messages: {
     role: string;
-    content: string | { type: string; text?: string; content?: Content }[];
+    content: string | { type: string; text?: string; content?: Content; tool_use_id?: string }[];
   }[];
-  tools?: { name: string; defer_loading?: boolean }[];
+  tools?: { name: string }[];
 }
+
+/** Begins the ids of our ToolSearch calls, whose results are no answer to the user. */
+const SEARCH_ID = 'toolu_search';
 
 const ERROR_TYPES: Record<number, string> = {
   400: 'invalid_request_error',
@@ -26,16 +29,24 @@ export const anthropic: ModelApi<Body> = {
       .flatMap(({ content }): Entry[] => {
         if (typeof content === 'string') return [{ user: content }];
         return content.flatMap((block): Entry[] => {
+          if (block.tool_use_id?.startsWith(SEARCH_ID)) return [];
           if (block.type === 'tool_result') return [{ result: textsOf(block.content).join('\n') }];
           return block.text === undefined ? [] : [{ user: block.text }];
         });
       }),
 
-  tools: ({ tools = [] }) => tools.flatMap((tool) => (tool.defer_loading ? [] : tool.name)),
+  tools: ({ tools = [] }) => tools.map(({ name }) => name),
 
   toolCall(use) {
     if ('shell' in use) return { name: 'Bash', args: { command: use.shell } };
     return { name: 'server' in use ? `mcp__${use.server}__${use.tool}` : use.tool, args: use.args };
+  },
+
+  detour({ name }, body) {
+    const lastMessage = body.messages.findLast(({ role }) => role === 'user');
+    const hasSearched = JSON.stringify(lastMessage).includes(SEARCH_ID);
+    if (hasSearched || !anthropic.tools(body).includes('ToolSearch')) return undefined;
+    return { name: 'ToolSearch', args: { query: `select:${name}` } };
   },
 
   async *stream(reply) {
@@ -65,7 +76,8 @@ export const anthropic: ModelApi<Body> = {
       yield start({ type: 'text', text: '' });
       for await (const text of deltasOf(reply)) yield delta({ type: 'text_delta', text });
     } else {
-      yield start({ type: 'tool_use', id: newId('toolu'), name: reply.name, input: {} });
+      const id = newId(reply.name === 'ToolSearch' ? SEARCH_ID : 'toolu');
+      yield start({ type: 'tool_use', id, name: reply.name, input: {} });
       yield delta({ type: 'input_json_delta', partial_json: JSON.stringify(reply.args) });
     }
     yield { type: 'content_block_stop', index: 0 };

@@ -19,6 +19,8 @@ export interface ModelApi<Body = unknown> {
   tools(body: Body): string[];
   /** The name and arguments with which this vendor's CLI expects the tool to be called. */
   toolCall(use: ToolUse): ToolCall;
+  /** A call that leads to a tool which is not on offer, if there is one left to try. */
+  detour?(call: ToolCall, body: Body): ToolCall | undefined;
   /** Server-sent events. */
   stream(reply: Speech | ToolCall): AsyncGenerator<{ type?: string; [key: string]: unknown }>;
   error(status: number): Refusal;
@@ -28,7 +30,7 @@ export interface ModelApi<Body = unknown> {
 
 export interface ToolCall {
   name: string;
-  args: object;
+  args: unknown;
 }
 
 export type Content = string | { type: string; text?: string }[];

@@ -39,6 +39,15 @@ export const openai: ModelApi<Body> = {
     return { name: `mcp__${identifier(use.server)}.${identifier(use.tool)}`, args: use.args };
   },
 
+  detour({ name, args }, body) {
+    if (!openai.tools(body).includes('exec')) return undefined;
+    const script = `// @exec: {"yield_time_ms": 600000}
+      const tool = ALL_TOOLS.find(({ name }) => name === '${name.replace('.', '__')}');
+      const result = tool ? await tools[tool.name](${JSON.stringify(args)}) : 'NO_TOOL ${name}';
+      text(result.content?.map((block) => block.text).join('\\n') ?? result.output ?? result);`;
+    return { name: 'exec', args: script };
+  },
+
   async *stream(reply) {
     const id = newId('resp');
     const done = (item: object) => ({ type: 'response.output_item.done', output_index: 0, item });
@@ -57,6 +66,8 @@ export const openai: ModelApi<Body> = {
         };
       }
       yield done({ ...item, content: [{ type: 'output_text', text: reply.say }] });
+    } else if (typeof reply.args === 'string') {
+      yield done({ type: 'custom_tool_call', call_id: newId('call'), name: reply.name, input: reply.args });
     } else {
       const [name, namespace] = reply.name.split('.').reverse();
       const args = JSON.stringify(reply.args);

@@ -6,7 +6,8 @@
 //   HISTORY                       says "HISTORY <a JSON array of the earlier user texts>"
 //   anything else                 says "ECHO <paragraph>" in several deltas, slowly if it holds SLOW
 //
-// A tool that the CLI does not offer gives "NO_TOOL <name>". Deferred tools count as not offered.
+// A tool that the CLI does not offer gives "NO_TOOL <name>". Deferred tools are reached as a real
+// model would reach them: by Claude Code's ToolSearch, or from a script in Codex's code mode.
 
 /** One item of a conversation, whichever API carried it. */
 export type Entry = { user: string } | { result: string };
@@ -14,14 +15,14 @@ export type Entry = { user: string } | { result: string };
 export type Speech = { say: string; pauseMs?: number };
 export type ToolUse =
   | { server: string; tool: string; args: object }
-  | { tool: string; args: object }
+  | { tool: string; args: unknown }
   | { shell: string };
 
 /** Context that the CLIs add to user messages, which is not the user's text. */
 const INJECTED =
-  /^\s*(<(system-reminder|environment_context|session_context|turn_aborted|\/?image)\b|# AGENTS\.md|\[Request interrupted|\[Image)/;
+  /^\s*(<(system-reminder|environment_context|session_context|turn_aborted|\/?image)\b|# AGENTS\.md|\[Request interrupted|\[Image|Tool loaded\.\s*$)/;
 /** What the CLIs put around a tool's result. */
-const WRAPPERS = /^Wall time.*\nOutput:\n+|^<untrusted_context>\n|\n<\/untrusted_context>$/g;
+const WRAPPERS = /^(Script \w+\n)?Wall time.*\nOutput:\n+|^<untrusted_context>\n|\n<\/untrusted_context>$/g;
 
 export function userTexts(entries: Entry[]): string[] {
   return entries.flatMap((entry) =>
@@ -31,7 +32,10 @@ export function userTexts(entries: Entry[]): string[] {
 
 export function nextStep(entries: Entry[]): Speech | ToolUse {
   const last = entries.findLast((entry) => 'result' in entry || !INJECTED.test(entry.user));
-  if (last && 'result' in last) return { say: `RESULT ${last.result.replace(WRAPPERS, '')}` };
+  if (last && 'result' in last) {
+    const result = last.result.replace(WRAPPERS, '');
+    return { say: result.startsWith('NO_TOOL') ? result : `RESULT ${result}` };
+  }
 
   const line = last?.user.trim().split('\n\n').at(-1) ?? '';
   const [verb, first = '', second = ''] = line.split(' ');
@@ -40,7 +44,7 @@ export function nextStep(entries: Entry[]): Speech | ToolUse {
     case 'CALL':
       return { server: first, tool: second, args: args() };
     case 'TOOL':
-      return { tool: first, args: args() };
+      return { tool: first, args: JSON.parse(line.slice(`TOOL ${first} `.length)) };
     case 'SHELL':
       return { shell: line.slice('SHELL '.length) };
     case 'HISTORY':

@@ -88,8 +88,9 @@ export class ScriptedModel {
 
     const step = nextStep(entries);
     let reply = 'say' in step ? step : api.toolCall(step);
-    if ('name' in reply && !seen.tools.includes(reply.name))
-      reply = { say: `NO_TOOL ${reply.name}` };
+    if ('name' in reply && !seen.tools.includes(reply.name)) {
+      reply = api.detour?.(reply, body) ?? { say: `NO_TOOL ${reply.name}` };
+    }
 
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     for await (const event of api.stream(reply)) {
