@@ -12,6 +12,7 @@ await build({
   entryPoints: {
     cli: 'src/cli/main.ts',
     probe: 'src/providers/probe/main.ts',
+    bridge: 'src/providers/acp/bridge.ts',
   },
   outdir: 'dist',
   bundle: true,

@@ -67,8 +67,8 @@ export async function startRig({ variants = {}, config = {}, launch = startTestG
 
     /** The process that the gateway keeps for the thread's agent, if any. */
     processOf(threadId) {
-      const processes = readdirSync(gateway.home.processes).map((record) => {
-        const pid = Number.parseInt(readOrEmpty(join(gateway.home.processes, record)), 10);
+      const processes = readdirSync(gateway.home.children).map((record) => {
+        const pid = Number.parseInt(readOrEmpty(join(gateway.home.children, record)), 10);
         return { pid, argv: readOrEmpty(`/proc/${pid}/cmdline`), env: readOrEmpty(`/proc/${pid}/environ`) };
       });
       return processes.find(({ env }) => env.includes(`GARYX_THREAD_ID=${threadId}`) && env.includes('GARYX_AGENT_ID='));
