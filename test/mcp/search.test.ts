@@ -2,7 +2,9 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { searchTool } from '../../src/mcp/tools/search.ts';
 import { askGemini } from '../../src/mcp/tools/search-request.ts';
 import { load } from '../config/scratch.ts';
+import { startTestGateway } from '../support/gateway.ts';
 import { answer, apiError, GEMINI_KEY, startGemini } from '../support/gemini.ts';
+import { holdRun } from '../support/held-run.ts';
 
 const never = new AbortController().signal;
 const plain = answer([{ text: 'Yes.' }]);
@@ -154,4 +156,20 @@ describe('waiting', () => {
     await expect(gemini.ask({ signal: cancel.signal })).rejects.toThrow('The run ended.');
     await expect.poll(() => closed).toBe(true);
   });
+});
+
+test("a run searches through its endpoint, and the key stays in the gateway", async () => {
+  const gemini = await startGemini(
+    answer([{ text: 'Sunny.' }], { groundingChunks: [chunk('a')], groundingSupports: [support(0, 'Sunny.', 0)] }),
+  );
+  onTestFinished(gemini.close);
+  const gateway = await startTestGateway({
+    config: { gateway: { search: { base_url: gemini.url } } },
+    env: { GEMINI_API_KEY: GEMINI_KEY },
+  });
+  const run = await gateway.ask(await gateway.newThread('probe'), 'garyx.search {"query":"Weather?"}');
+  expect(run.text).toContain('Sunny.[1]');
+  const { tool_calls } = await gateway.client.toolCalls.list({ run_id: run.run_id });
+  expect(tool_calls).toMatchObject([{ server: 'garyx', tool: 'search', outcome: 'ok' }]);
+  expect(JSON.stringify((await holdRun(gateway)).env)).not.toContain(GEMINI_KEY);
 });
