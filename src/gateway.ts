@@ -14,6 +14,7 @@ import { startHttpServer } from './http/server.ts';
 import { openLog } from './log.ts';
 import { McpEndpoint } from './mcp/endpoint.ts';
 import { scheduleFollowupTool } from './mcp/tools/schedule-followup.ts';
+import { searchTool } from './mcp/tools/search.ts';
 import { statusTool } from './mcp/tools/status.ts';
 import { UpstreamPool } from './mcp/upstream/pool.ts';
 import { builtFile, VERSION as version } from './package.ts';
@@ -86,7 +87,11 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     gatewayUrl: () => http.url,
   });
 
-  const tools = [statusTool(core.readStatus, store), scheduleFollowupTool(core.followups)];
+  const tools = [
+    statusTool(core.readStatus, store),
+    searchTool(config),
+    scheduleFollowupTool(core.followups),
+  ];
   const endpoint = new McpEndpoint({ ...basics, ...core, upstreams, tools });
   const http = await startHttpServer({
     host: listen?.host ?? config.current.gateway.host,

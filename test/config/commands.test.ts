@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import { runCli } from '../cli/harness.ts';
 import { startTestGateway } from '../support/gateway.ts';
-import { runGaryx, scratchHome } from './scratch.ts';
+import { scratchHome } from './scratch.ts';
 
 describe('garyx config', () => {
   test('editors at the same time all take effect, and each value keeps its type', async () => {
@@ -26,15 +27,27 @@ describe('garyx config', () => {
   test('unset reaches a pasted server, and get then prints the default', async () => {
     const { garyx } = scratchHome({ mcpServers: { s: { command: 'a', scope: 'run' } } });
     await garyx('config', 'unset', 'mcp_servers.s.scope');
-    expect(await garyx('config', 'get', 'mcp_servers.s.scope')).toMatchObject({ code: 0, stdout: 'thread\n' });
-    expect(await garyx('config', 'get', 'agents.claude.model')).toMatchObject({ code: 1, stdout: '' });
+    expect(await garyx('config', 'get', 'mcp_servers.s.scope')).toMatchObject({
+      code: 0,
+      stdout: 'thread\n',
+    });
+    expect(await garyx('config', 'get', 'agents.claude.model')).toMatchObject({
+      code: 1,
+      stdout: '',
+    });
   });
 
   test('show hides every secret, however short, and nothing else', async () => {
     const file = {
       gateway: { auth_token: 'pin1' },
       agents: { claude: { env: { ANTHROPIC_API_KEY: 'canary-agent' } } },
-      mcp_servers: { s: { command: 'a', args: ['postgres://me:pw2@db/shop'], env: { KEY: '${K}', MODE: 'production' } } },
+      mcp_servers: {
+        s: {
+          command: 'a',
+          args: ['postgres://me:pw2@db/shop'],
+          env: { KEY: '${K}', MODE: 'production' },
+        },
+      },
     };
     const { garyx } = scratchHome(file, { K: 'canary-key', GEMINI_API_KEY: 'canary-search' });
     const { stdout } = await garyx('config', 'show');
@@ -60,10 +73,37 @@ describe('garyx mcp add and remove', () => {
   test('work with no gateway', async () => {
     const { garyx, read, write } = scratchHome();
     const script = write('server.js', '');
-    await garyx('mcp', 'add', 'local', '-e', 'TOKEN', '-e', 'A=b=c', '--', 'node', 'server.js', '--url', '.');
-    await garyx('mcp', 'add', 'web', '--url', 'https://example.com/mcp', '-H', 'X-Team: a:b', '--timeout', '9');
+    await garyx(
+      'mcp',
+      'add',
+      'local',
+      '-e',
+      'TOKEN',
+      '-e',
+      'A=b=c',
+      '--',
+      'node',
+      'server.js',
+      '--url',
+      '.',
+    );
+    await garyx(
+      'mcp',
+      'add',
+      'web',
+      '--url',
+      'https://example.com/mcp',
+      '-H',
+      'X-Team: a:b',
+      '--timeout',
+      '9',
+    );
     expect(JSON.parse(read()).mcp_servers).toEqual({
-      local: { command: 'node', args: [script, '--url', '.'], env: { TOKEN: '${TOKEN}', A: 'b=c' } },
+      local: {
+        command: 'node',
+        args: [script, '--url', '.'],
+        env: { TOKEN: '${TOKEN}', A: 'b=c' },
+      },
       web: { url: 'https://example.com/mcp', headers: { 'X-Team': 'a:b' }, timeout_seconds: 9 },
     });
     await garyx('mcp', 'remove', 'local');
@@ -78,7 +118,10 @@ describe('garyx mcp add and remove', () => {
   ])('%j changes nothing', async (args, message) => {
     const file = '{ "mcpServers": { "wiki": { "command": "a" } } }';
     const { garyx, read } = scratchHome(file);
-    expect(await garyx('mcp', ...args)).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
+    expect(await garyx('mcp', ...args)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(message),
+    });
     expect(read()).toBe(file);
   });
 });
@@ -89,14 +132,15 @@ test('a running gateway takes an edit at once, and outlives a broken file', asyn
     env: { ADMIN: 'canary-admin' },
   });
   const { ADMIN: _, ...shell } = gateway.env;
-  const serverNames = async () => (await gateway.client.status()).mcp_servers.map(({ name }) => name);
+  const serverNames = async () =>
+    (await gateway.client.status()).mcp_servers.map(({ name }) => name);
 
-  const added = await runGaryx(['mcp', 'add', 'wiki', '--url', 'http://127.0.0.1:9//mcp'], shell);
+  const added = await runCli(shell, ['mcp', 'add', 'wiki', '--url', 'http://127.0.0.1:9//mcp']);
   expect(added).toMatchObject({ code: 0, stderr: 'Added wiki.\n' });
   expect(await serverNames()).toEqual(['wiki']);
 
   await expect(gateway.writeConfig('{\n  "gateway": {\n}')).rejects.toThrow('line 3, column 2');
-  const status = await runGaryx(['status', '--json'], shell);
+  const status = await runCli(shell, ['status', '--json']);
   expect(JSON.parse(status.stdout).config.error).toContain('a closing "}" is missing');
   expect(await serverNames()).toEqual(['wiki']);
 });

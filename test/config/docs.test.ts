@@ -40,7 +40,9 @@ test('the example loads without a warning', () => {
 test('the JSON Schema takes the file as people write it', () => {
   const accepts = (file) => z.fromJSONSchema(schema).safeParse(file).success;
   const mcp_servers = { a: { command: 'a' }, b: { url: '${URL}' } };
-  expect(accepts({ gateway: { port: '${PORT}' }, agents: { claude: { model: 'm' } }, mcp_servers })).toBe(true);
+  expect(
+    accepts({ gateway: { port: '${PORT}' }, agents: { claude: { model: 'm' } }, mcp_servers }),
+  ).toBe(true);
   expect(accepts({ gateway: { port: 'high' } })).toBe(false);
   expect(accepts({ mcp_servers: { a: { args: [] } } })).toBe(false);
 });

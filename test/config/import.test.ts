@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { runGaryx, scratchHome, UNICODE_ENCODINGS } from './scratch.ts';
+import { runCli } from '../cli/harness.ts';
+import { scratchHome, UNICODE_ENCODINGS } from './scratch.ts';
 
 const APP_DATA = process.platform === 'darwin' ? 'Library/Application Support' : '.config';
 const url = 'https://mcp.example.com/mcp';
@@ -48,7 +49,10 @@ function machine() {
     },
     '.gemini/mcp-server-enablement.json': { off: { enabled: false } },
     '.cursor/mcp.json': {
-      mcpServers: { same: { url }, loop: { command: 'mcp-remote', args: ['http://localhost:31337/mcp'] } },
+      mcpServers: {
+        same: { url },
+        loop: { command: 'mcp-remote', args: ['http://localhost:31337/mcp'] },
+      },
     },
     'project/.vscode/mcp.json': `{ // VS Code
       "servers": { "own": { "command": "node", "args": ["server.js"], "envFile": "\${workspaceFolder}/.env" }, } }`,
@@ -59,7 +63,7 @@ function machine() {
     ...scratch,
     project,
     theirFiles: () => files.map((file) => readFileSync(file)),
-    import: (...args) => runGaryx(['mcp', 'import', ...args], scratch.env, project),
+    import: (...args) => runCli(scratch.env, ['mcp', 'import', ...args], { cwd: project }),
     servers: () => JSON.parse(scratch.read().replace('// mine', '')).mcp_servers,
   };
 }
@@ -72,7 +76,12 @@ test("it takes all six clients' servers, once, and changes none of their files",
   expect(mine.servers()).toEqual({
     taken: { command: 'ours' },
     here: { url },
-    own: { command: 'node', args: ['server.js'], env_file: join(mine.project, '.env'), working_dir: mine.project },
+    own: {
+      command: 'node',
+      args: ['server.js'],
+      env_file: join(mine.project, '.env'),
+      working_dir: mine.project,
+    },
     keyed: { command: 'a', args: ['--token', 'canary-1234'] },
     paused: { command: 'paused', enabled: false },
     'My-Notes': { command: 'notes' },
@@ -112,7 +121,10 @@ test('it writes nothing on a dry run, or with nobody to ask', async () => {
 
 test('a file that cannot be read costs no other, and is not quoted', async () => {
   const { write, garyx, load } = scratchHome();
-  const files = [write('a.toml', 'a = 1\ntoken = canary'), write('b.json', { servers: { b: { url } } })];
+  const files = [
+    write('a.toml', 'a = 1\ntoken = canary'),
+    write('b.json', { servers: { b: { url } } }),
+  ];
   const { code, stderr } = await garyx('mcp', 'import', '--yes', ...files);
   expect(code).toBe(1);
   expect(stderr).toMatch(/^(?!.*canary).*a\.toml, line 2, column 9/s);

@@ -1,27 +1,13 @@
-import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { onTestFinished } from 'vitest';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { locateHome } from '../../src/config/home.ts';
 import { LiveConfig } from '../../src/config/live.ts';
-
-const BIN = fileURLToPath(new URL('../../bin.js', import.meta.url));
-
-/** Runs the built CLI with nothing but `env`. */
-export function runGaryx(args, env, cwd = env.HOME) {
-  return new Promise((done) => {
-    execFile(process.execPath, [BIN, ...args], { env, cwd }, (error, stdout, stderr) =>
-      done({ code: error?.code ?? 0, stdout, stderr }),
-    );
-  });
-}
+import { runCli } from '../cli/harness.ts';
+import { scratchDir } from '../support/scratch.ts';
 
 /** A HOME that lasts for one test, with `content` (bytes, text or a value) as its garyx.json. */
 export function scratchHome(content, variables = {}) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'garyx-config-')));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  const folder = scratchDir();
   const env = { HOME: folder, ...variables };
   const home = locateHome(env);
 
@@ -41,7 +27,7 @@ export function scratchHome(content, variables = {}) {
     write,
     read: () => readFileSync(home.config, 'utf8'),
     load: () => new LiveConfig(home, env),
-    garyx: (...args) => runGaryx(args, env),
+    garyx: (...args) => runCli(env, args, { cwd: folder }),
   };
 }
 

@@ -158,16 +158,22 @@ describe('waiting', () => {
   });
 });
 
-test("a run searches through its endpoint, and the key stays in the gateway", async () => {
+test('a run searches through its endpoint, and the key stays in the gateway', async () => {
   const gemini = await startGemini(
-    answer([{ text: 'Sunny.' }], { groundingChunks: [chunk('a')], groundingSupports: [support(0, 'Sunny.', 0)] }),
+    answer([{ text: 'Sunny.' }], {
+      groundingChunks: [chunk('a')],
+      groundingSupports: [support(0, 'Sunny.', 0)],
+    }),
   );
   onTestFinished(gemini.close);
   const gateway = await startTestGateway({
     config: { gateway: { search: { base_url: gemini.url } } },
     env: { GEMINI_API_KEY: GEMINI_KEY },
   });
-  const run = await gateway.ask(await gateway.newThread('probe'), 'garyx.search {"query":"Weather?"}');
+  const run = await gateway.ask(
+    await gateway.newThread('probe'),
+    'garyx.search {"query":"Weather?"}',
+  );
   expect(run.text).toContain('Sunny.[1]');
   const { tool_calls } = await gateway.client.toolCalls.list({ run_id: run.run_id });
   expect(tool_calls).toMatchObject([{ server: 'garyx', tool: 'search', outcome: 'ok' }]);
