@@ -21,6 +21,8 @@ await build({
   platform: 'node',
   target: 'node20.19',
   external: ['@photostructure/sqlite'],
+  // Its default build is UMD, whose `require` calls a bundler cannot follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // Bundled CommonJS packages call `require` for Node's own modules.
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",

@@ -83,6 +83,12 @@ function forKysely(connection: DatabaseSyncInstance, lock: DatabaseSyncInstance)
       return statement;
     },
     close() {
+      try {
+        // This driver leaves the log behind. Without it, a copy of the one file is whole.
+        connection.exec('pragma wal_checkpoint(truncate)');
+      } catch {
+        // The disk is full. The next start reads the log instead.
+      }
       connection.close();
       lock.close();
     },

@@ -1,12 +1,14 @@
 // A real gateway with a scratch home and an environment built from nothing. It is stopped after
 // the test that started it or, when started in `beforeAll`, after the file. In concurrent tests,
 // start it in `beforeAll`.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
+import { vi } from 'vitest';
 import { GaryxClient } from '../../src/client/index.ts';
 import { locateGateway } from '../../src/config/access.ts';
 import { locateHome } from '../../src/config/home.ts';
@@ -83,6 +85,7 @@ class TestGateway {
 
   /** Comes back on the same port after a stop. */
   async start() {
+    if (this.url) await vi.waitUntil(() => this.#refusesConnections(), { timeout: 30_000 });
     this.#instance = await this.#launch(this.env, this.url ? Number(new URL(this.url).port) : 0);
     this.url = this.#instance.url;
     this.pid = this.#instance.pid;
@@ -141,6 +144,13 @@ class TestGateway {
   fetch(path, { headers, ...init } = {}) {
     const authorization = `Bearer ${this.token}`;
     return fetch(`${this.url}${path}`, { ...init, headers: { authorization, ...headers } });
+  }
+
+  /** Once it does, fetch holds no connection to the stopped gateway that a request could trip on. */
+  #refusesConnections() {
+    return fetch(this.url)
+      .catch((error) => error.cause?.code)
+      .then((code) => code === 'ECONNREFUSED');
   }
 
   #saveConfig(config) {
