@@ -1,7 +1,7 @@
 import type { McpServerDetails, McpServerStatus } from '../protocol/mcp-servers.ts';
 import type { DirectServerEntry } from './provider.ts';
 
-/** What runs need to know of the user's MCP servers. */
+/** The user's MCP servers, as runs and people need them. An unknown name is `not_found`. */
 export interface Upstreams {
   /**
    * Sorts the usable servers among `names` (default: all) by how an agent reaches them. It never
@@ -11,10 +11,7 @@ export interface Upstreams {
   status(): McpServerStatus[];
   /** Closes the connections of a thread that is being deleted. */
   releaseThread(threadId: string): Promise<void>;
-}
 
-/** What people can do with those servers. An unknown name is a `not_found` error. */
-export interface UpstreamAdmin {
   details(): McpServerDetails[];
   /** Connects to the server and lists it, waiting a bounded time for that. */
   check(name: string): Promise<McpServerDetails>;

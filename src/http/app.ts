@@ -23,6 +23,7 @@ import { parseJson, validate } from './json.ts';
 import { eventRoutes } from './routes/events.ts';
 import { followupRoutes } from './routes/followups.ts';
 import { gatewayRoutes } from './routes/gateway.ts';
+import { mcpServerRoutes } from './routes/mcp-servers.ts';
 import { runRoutes } from './routes/runs.ts';
 import { socketRoutes } from './routes/socket.ts';
 import { threadRoutes } from './routes/threads.ts';
@@ -34,6 +35,7 @@ const ROUTES: Routes[] = [
   runRoutes,
   eventRoutes,
   followupRoutes,
+  mcpServerRoutes,
   socketRoutes,
 ];
 

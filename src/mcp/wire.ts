@@ -1,6 +1,9 @@
 // What both sides of the broker share. "Modern" is MCP 2026-07-28, which is stateless; "legacy" is
 // every revision before it, with `initialize` and sessions.
+import { isObject, type JsonObject } from '../config/keys.ts';
 import { MiB } from '../protocol/limits.ts';
+
+export { isObject, type JsonObject };
 
 export const MODERN_VERSION = '2026-07-28';
 /** Newest first. */
@@ -29,8 +32,7 @@ export const CODE = {
   missingCapability: -32_021,
 } as const;
 
-export type JsonObject = Record<string, unknown>;
-export type RequestId = string | number;
+type RequestId = string | number;
 
 export interface Notification {
   method: string;
@@ -67,10 +69,6 @@ export class RpcError extends Error {
 
 export function methodNotFound(method: string): RpcError {
   return new RpcError(CODE.methodNotFound, `This server does not offer ${method}.`);
-}
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 const EMPTY = Object.freeze({});

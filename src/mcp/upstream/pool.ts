@@ -1,5 +1,5 @@
 import type { McpServerConfig } from '../../config/schema.ts';
-import type { UpstreamAdmin, UpstreamSelection, Upstreams } from '../../core/upstreams.ts';
+import type { UpstreamSelection, Upstreams } from '../../core/upstreams.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import type { McpServerDetails, McpServerStatus } from '../../protocol/mcp-servers.ts';
 import type { Dependencies } from './connections.ts';
@@ -12,7 +12,7 @@ import { within } from './waiting.ts';
 const CHECK_WAIT_MS = 15_000;
 
 /** All of the user's MCP servers. Nothing starts until a run, or a person, needs it. */
-export class UpstreamPool implements Upstreams, UpstreamAdmin {
+export class UpstreamPool implements Upstreams {
   readonly #upstreams = new Map<string, Upstream>();
   readonly #deps: Dependencies;
   #closed = false;

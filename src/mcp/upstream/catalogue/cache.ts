@@ -2,7 +2,8 @@
 // it. What it lists inside a workspace is kept for that workspace alone. The common entry, which
 // any thread may see, comes from a connection that belongs to none.
 import * as z from 'zod';
-import { readPrivateFile, writePrivateFile } from '../private-file.ts';
+import { replaceFile } from '../../../config/file.ts';
+import { readStored } from '../stored.ts';
 import { Catalogue, Offer } from './catalogue.ts';
 
 const MAX_ENTRIES = 32;
@@ -66,7 +67,7 @@ export class CatalogueCache {
   }
 
   get #entries(): Entry[] {
-    this.#loaded ??= (readPrivateFile(this.path, Stored) ?? []).map(({ offer, ...entry }) => ({
+    this.#loaded ??= (readStored(this.path, Stored) ?? []).map(({ offer, ...entry }) => ({
       ...entry,
       catalogue: new Catalogue(this.server, offer),
     }));
@@ -80,7 +81,7 @@ export class CatalogueCache {
         ...entry,
         offer: catalogue.offer,
       }));
-      writePrivateFile(this.path, stored);
+      replaceFile(this.path, JSON.stringify(stored));
     } catch (error) {
       this.onWriteError(error);
     }

@@ -66,7 +66,10 @@ export class ToolTable {
         this.definitions.push(tool.definition);
         if (repairs.size > 0) note('repaired', [...repairs].join('; '));
         if (alias === tool.name) continue;
-        note('renamed', `to ${alias}, since a name may be up to ${room} letters, digits, _ or -`);
+        note(
+          'renamed',
+          `agents call it ${alias}, since a name may be up to ${room} letters, digits, _ or -`,
+        );
       } catch (error) {
         note('withheld', messageOf(error));
       }

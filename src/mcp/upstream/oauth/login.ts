@@ -2,12 +2,13 @@
 // is often good only once, and a second refresher would end the login.
 import { rmSync } from 'node:fs';
 import * as z from 'zod';
+import { replaceFile } from '../../../config/file.ts';
 import type { LiveConfig } from '../../../config/live.ts';
 import type { Clock } from '../../../core/clock.ts';
 import { GaryxError, messageOf } from '../../../protocol/errors.ts';
 import { Failure, LoginRequired } from '../failure.ts';
 import { configuredHeaders, type HttpConfig } from '../launch.ts';
-import { readPrivateFile, writePrivateFile } from '../private-file.ts';
+import { readStored } from '../stored.ts';
 import type { Credentials } from '../transports/http-client.ts';
 import type { Authorization, Consent } from './flow.ts';
 
@@ -36,7 +37,7 @@ export class Login {
     private readonly path: string,
     private readonly deps: { config: LiveConfig; clock: Clock },
   ) {
-    this.#use(readPrivateFile(path, Stored));
+    this.#use(readStored(path, Stored));
   }
 
   /** An Authorization header in the config takes the place of a login. */
@@ -126,7 +127,7 @@ export class Login {
     const lifeMs = refresh_token && expires_in ? expires_in * 1000 : undefined;
     const refreshIn = lifeMs && Math.max(lifeMs - EXPIRY_MARGIN_MS, lifeMs / 2);
     this.#use({ url, consent, refreshAt: refreshIn ? this.deps.clock.now() + refreshIn : null });
-    writePrivateFile(this.path, this.#stored);
+    replaceFile(this.path, JSON.stringify(this.#stored));
   }
 
   #use(stored: Stored | undefined): void {
