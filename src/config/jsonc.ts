@@ -34,6 +34,7 @@ const BY_ERROR: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> 
 
 const BY_TEXT: [RegExp, string][] = [
   [/^[“”„‟‘’«»＂]|^"[^"]*[“”]\s*[:,]/, 'use straight double quotes ("), not curly ones'],
+  [/^```/, 'remove the ``` lines, which came along from Markdown'],
   [/^['`]/, 'use double quotes ("), not single ones'],
   [/^#/, 'comments start with //, not #'],
   [/^[，：]/, 'use a plain "," or ":", not a full-width one'],

@@ -73,7 +73,10 @@ export function parseKey(key: string): KeyPath {
 /** ` Did you mean "port"?`, or nothing if no candidate is near. */
 export function didYouMean(word: string, candidates: readonly string[]): string {
   if (candidates.length === 0) return '';
-  const typed = word.replace(/(?<=[a-z])(?=[A-Z])|-/g, '_').toLowerCase();
+  const typed = word
+    .normalize('NFKC')
+    .replace(/(?<=[a-z])(?=[A-Z])|-/g, '_')
+    .toLowerCase();
   const nearest = closest(typed, candidates);
   const meant =
     distance(typed, nearest) <= Math.max(2, typed.length / 4)

@@ -57,10 +57,13 @@ export function isSecret(value: string, names: readonly string[], suspect = fals
 /** The secrets inside a longer text: a URL, a header, `--token=…`, a connection string, JSON. */
 export function secretsWithin(text: string): string[] {
   const found: string[] = [];
-  for (const [, token = ''] of text.matchAll(/\b(?:Bearer|Basic|^Token) +([^\s"',]+)/gi)) {
+  for (const [, token = ''] of text.matchAll(
+    /(?:^|[:="'] ?)(?:Bearer|Basic|Token) +([^\s"',]+)(?=$|["',]|\s+-|\s*$)/gi,
+  )) {
     found.push(token);
   }
-  const pairs = /(?<![\w-])(?=([\w-]+)"?(?:=|: *)"?(?!\/\/|(?:Bearer|Basic) )([^\s"'&;,]+))/gi;
+  const pairs =
+    /(?<![\w-])(?=([\w-]+)"?(?:=|: *)"?(?!\/\/|(?:Bearer|Basic|Token) )([^\s"'&;,]+))/gi;
   for (const [, name = '', value = ''] of text.matchAll(pairs)) {
     if (verdictOf(name) && isSecret(value, [name])) found.push(value);
   }

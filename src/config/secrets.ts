@@ -20,6 +20,8 @@ const OWN_CREDENTIALS: Partial<Record<ProviderType, RegExp>> = {
 /** Garyx's own keys whose value is a secret, whatever it looks like. */
 const SECRET_KEYS = ['auth_token', 'api_key', 'client_secret'];
 
+const PROSE_KEY = /^(system_prompt|prompt|description)$/;
+
 /** A shorter secret may turn up inside an unrelated value by chance. */
 const SHORTEST_ALIAS = 8;
 
@@ -47,7 +49,8 @@ export class Secrets {
   scan(section: unknown): void {
     mapStrings(section, (source, path) => {
       if (path.at(-1) === 'bearer_token_env') this.addVariable(source);
-      else this.#scanString(source, path, nameOf(section, path));
+      else if (!PROSE_KEY.test(String(path.at(-1))))
+        this.#scanString(source, path, nameOf(section, path));
       return source;
     });
   }
@@ -85,7 +88,7 @@ export class Secrets {
     const isHeader = path.includes('headers');
     const isWhole = SECRET_KEYS.includes(name) || isSecret(text, [name], isHeader);
     const found = secretsWithin(text);
-    if (isWhole && !/\$\{.*\}/.test(text)) found.push(text);
+    if (isWhole) found.push(text);
 
     // What someone keeps out of the file and hands to a server is likely to be a secret.
     const isHandedOver = isHeader || path.includes('env') || path.includes('config');
@@ -94,7 +97,8 @@ export class Secrets {
       if (isSecret(value, [variable, name], isHandedOver)) this.addVariable(variable);
       else if (found.some((secret) => value.includes(secret))) this.#variables.add(variable);
     }
-    for (const secret of found) this.#add(secret);
+    // A variable that is not set stays as it was written, and its name is no secret.
+    for (const secret of found) if (!/\$\{.+\}/.test(secret)) this.#add(secret);
   }
 
   #add(secret: string): void {

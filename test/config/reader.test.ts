@@ -51,6 +51,7 @@ describe('a file that cannot be read', () => {
     ['{\n  "a": "b”,\n  "c": 1\n}', 'line 2, column 8: use straight double quotes'],
     ["{ 'a': 1 }", 'line 1, column 3: use double quotes'],
     ['{ gateway: {} }', 'line 1, column 3: this is not JSON. Keys and text go in double quotes'],
+    ['```json\n{}\n```', 'line 1, column 1: remove the ``` lines'],
     ['# note\n{}', 'line 1, column 1: comments start with //'],
     ['{ "a": True }', 'line 1, column 8: write true, false or null'],
     ['{ "a": "C:\\Users" }', 'line 1, column 8: write each backslash in a string twice'],

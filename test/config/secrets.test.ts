@@ -26,6 +26,9 @@ const PLACES = {
     stdio({ env: { HEADERS: `{"Authorization": "Bearer ${text}"}` } }),
   'an option': (text) => stdio({ args: ['--api-key', text] }),
   'an option with =': (text) => stdio({ args: [`--token=${text}`] }),
+  'a header as an option': (text) => stdio({ args: ['--header', `Authorization: Bearer ${text}`] }),
+  'a shell script': (text) =>
+    stdio({ args: ['-c', `serve -H 'Authorization: Bearer ${text}' now`] }),
   "docker's -e": (text) => stdio({ args: ['-e', `API_SECRET=${text}`] }),
   'a disabled server': (text) => stdio({ env: { TOKEN: text }, enabled: false }),
   'a broken server': (text) => stdio({ env: { TOKEN: text }, scope: 'wrong' }),
@@ -93,6 +96,15 @@ test('plain arguments and headers are no secrets', () => {
   const { redactor } = load({ mcp_servers: { a: { command: 'npx', args }, b: { url, headers } } });
   const everything = [...args, ...Object.values(headers), url].join(' ');
   expect(redactor.text(everything)).toBe(everything);
+});
+
+test('prose and the names of unset variables are no secrets', () => {
+  const prose = 'The key: understanding. Teach basic programming';
+  const { redactor } = load({
+    channels: { telegram: { system_prompt: prose, name: 'For basic programming' } },
+    ...server({ url, headers: { Authorization: 'Bearer ${input:wiki-token}' } }),
+  });
+  expect(redactor.text(`${prose} \${input:wiki-token}`)).not.toContain('[redacted]');
 });
 
 describe("an agent's environment", () => {
