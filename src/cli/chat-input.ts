@@ -143,5 +143,6 @@ class TerminalInput implements ChatInput {
     this.update();
     this.#screen.write(UNMARK_PASTES);
     this.#submitted.emit('close');
+    process.stdin.destroy();
   }
 }

@@ -73,8 +73,8 @@ class Chat {
       this.#leaving.abort();
       this.#input.close();
       this.#printer.endLine();
-      if (interactive) note(`To come back: ${invocation()} chat ${this.#threadId}`);
     }
+    if (interactive) note(`To come back: ${invocation()} chat ${this.#threadId}`);
   }
 
   async #showEvents(feed: AsyncIterable<LiveEvent>): Promise<void> {

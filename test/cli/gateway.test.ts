@@ -104,7 +104,7 @@ test('a taken port, a stranger on the port and an absent gateway each say what t
     expect(stderr).not.toMatch(/^\s+at /m);
   };
 
-  await fails(['gateway', 'run'], RegExp(`${port}.*--port`, 's'));
+  await fails(['gateway', 'run'], RegExp(`${port}.*bin.js config set gateway.port`, 's'));
   await fails(['status'], /Another program/);
   await once(server.close(), 'close');
   await fails(['thread', 'list'], /Start it with `\.\/bin\.js gateway run`/);
