@@ -9,6 +9,7 @@ const GROUPS = new Map<string, () => Promise<(program: Command) => void>>([
   ['chat', async () => (await import('./chat.ts')).addChatCommand],
   ['thread', async () => (await import('./thread.ts')).addThreadCommands],
   ['followup', async () => (await import('./followup.ts')).addFollowupCommands],
+  ['mcp', async () => (await import('./mcp.ts')).addMcpCommands],
   ['config', async () => (await import('./config.ts')).addConfigCommands],
 ]);
 

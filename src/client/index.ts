@@ -2,13 +2,14 @@ import type { Followup, FollowupList, FollowupQuery } from '../protocol/followup
 import type { Run } from '../protocol/runs.ts';
 import type { ConfigStatus, GatewayStatus } from '../protocol/status.ts';
 import type { ToolCallList, ToolCallQuery } from '../protocol/tool-calls.ts';
+import { McpServers } from './mcp-servers.ts';
 import { Threads } from './threads.ts';
 import { route, Transport } from './transport.ts';
 
 export type { Problem } from '../protocol/common.ts';
 export type { LiveEvent, TextDelta, ThreadEvent } from '../protocol/events.ts';
 export type { Followup } from '../protocol/followups.ts';
-export type { McpServerStatus } from '../protocol/mcp-servers.ts';
+export type { McpServerDetails, McpServerStatus } from '../protocol/mcp-servers.ts';
 export type { Attachment, Run, SendMessage, Upload, Usage } from '../protocol/runs.ts';
 export type { ConfigStatus, GatewayStatus } from '../protocol/status.ts';
 export type { CreateThread, Thread, UpdateThread } from '../protocol/threads.ts';
@@ -22,10 +23,12 @@ const WAIT_SLICE_SECONDS = 50;
 export class GaryxClient {
   readonly #transport: Transport;
   readonly threads: Threads;
+  readonly mcpServers: McpServers;
 
   constructor({ url, token }: { url: string; token: string }) {
     this.#transport = new Transport(url, token);
     this.threads = new Threads(this.#transport);
+    this.mcpServers = new McpServers(this.#transport);
   }
 
   status(): Promise<GatewayStatus> {
