@@ -28,12 +28,7 @@ export function resolveConfig(root: JsonObject, around: Surroundings) {
   const base = conform(Config, ownKeys(root, findings), [], { findings, scopeAt: () => around });
   const agents = resolveAgents(objectOrEmpty(root.agents), around, findings);
   checkAuthToken(root, around, findings);
-  if (
-    base?.default_agent &&
-    findings.every(({ kind, path }) => kind === 'unknown' || path[0] === 'gateway')
-  ) {
-    checkDefaultAgent(base.default_agent, [...Object.keys(agents), PROBE_AGENT], findings);
-  }
+  checkDefaultAgent(root, Object.keys(agents), around, findings);
 
   const lacksSearchKey = ({ kind, path }: Finding) =>
     kind === 'unset' && formatKey(path) === formatKey(SEARCH_KEY);
@@ -89,8 +84,17 @@ function checkAuthToken(root: JsonObject, around: Surroundings, findings: Findin
   }
 }
 
-function checkDefaultAgent(id: string, ids: string[], findings: Finding[]): void {
-  if (ids.includes(id)) return;
+function checkDefaultAgent(
+  root: JsonObject,
+  usable: string[],
+  around: Surroundings,
+  findings: Finding[],
+): void {
+  if (typeof root.default_agent !== 'string') return;
+  const { text: id, problems } = expand(root.default_agent, around);
+  const ids = [...usable, PROBE_AGENT];
+  const isReported = findings.some(({ kind, path }) => kind !== 'unknown' && path[1] === id);
+  if (id === '' || ids.includes(id) || problems.length > 0 || isReported) return;
   const message = `must be one of ${ids.join(', ')}.${didYouMean(id, ids)}`;
   findings.push({ kind: 'invalid', path: ['default_agent'], message });
 }
