@@ -49,11 +49,11 @@ export function purposeOf(followup: Pick<Followup, 'reason' | 'prompt'>, maxLeng
 }
 
 export function describeDefaultAgent({ default_agent, providers }: GatewayStatus): string {
-  const installed = providers.filter((agent) => agent.installed).map((agent) => agent.agent_id);
-  if (!installed.includes(default_agent)) {
+  const installed = providers.filter((agent) => agent.installed);
+  if (!installed.some((agent) => agent.agent_id === default_agent)) {
     return `${default_agent} (not installed: install it, or change default_agent in the config)`;
   }
-  return installed.length === 1 && default_agent === 'probe'
+  return default_agent === 'probe' && installed.every((agent) => agent.provider_type === 'command')
     ? 'probe (no model: to talk to one, install Claude Code, Codex or Gemini CLI, and log in)'
     : default_agent;
 }

@@ -1,4 +1,4 @@
-import type { LiveEvent, TextDelta } from '../client/index.ts';
+import type { LiveEvent, TextDelta, ThreadEvent } from '../client/index.ts';
 import { describeEvent } from './describe.ts';
 import { write } from './output.ts';
 
@@ -17,7 +17,7 @@ export class ReplyPrinter {
   show(event: LiveEvent): void {
     if (event.type === 'text_delta') this.#showDelta(event);
     else if (event.type === 'text') this.#showMessage(event.text);
-    else if (event.type !== 'run_queued') this.remark(describeEvent(event, DETAIL_LENGTH));
+    else if (event.type !== 'run_queued') this.#showOther(event);
 
     if (event.type === 'run_ended' && !event.joined_run_id) {
       this.endLine();
@@ -55,6 +55,12 @@ export class ReplyPrinter {
     this.endLine();
     this.#preview = '';
     this.#needsBlankLine = true;
+  }
+
+  /** A tool's result is for the agent, and worth a person's time only when the call went wrong. */
+  #showOther(event: ThreadEvent): void {
+    const isRoutine = event.type === 'tool_ended' && event.outcome === 'ok';
+    this.remark(describeEvent(isRoutine ? { ...event, result: '' } : event, DETAIL_LENGTH));
   }
 
   #write(text: string): void {

@@ -1,0 +1,43 @@
+// The commands that only a real agent CLI can show at work.
+import { beforeAll, expect, test } from 'vitest';
+import { runCli, startCli } from '../cli/harness.ts';
+import { claude } from './support/clis.ts';
+import { startRig } from './support/rig.ts';
+
+let rig;
+beforeAll(async () => {
+  const loggedOut = { env: { CLAUDE_CODE_OAUTH_TOKEN: undefined } };
+  rig = await startRig({ variants: { out: loggedOut } });
+});
+
+test('`send --steer` joins the running turn, and prints its text whole', async () => {
+  const thread = await rig.gateway.newThread('claude');
+  const first = startCli(rig.gateway.env, ['thread', 'send', thread, 'a SLOW thought '.repeat(4)]);
+  await first.shows('ECHO');
+  const second = await runCli(rig.gateway.env, ['thread', 'send', thread, '--steer', 'and plums']);
+
+  const [joined, steered] = await rig.gateway.runs(thread);
+  expect(steered.joined_run_id).toBe(joined.run_id);
+  expect(joined.text).toMatch(/ECHO and plums$/);
+  expect(second).toMatchObject({ code: 0, stdout: `${joined.text}\n` });
+  expect(await first.ended).toEqual(second);
+});
+
+test("`thread open` hands the session to the user's own CLI", async () => {
+  const thread = await rig.gateway.newThread('claude');
+  await rig.say(thread, 'The code word is quince.');
+
+  const env = { ...rig.gateway.env, ...claude.env(rig.model.url), ...claude.login(rig.model.url) };
+  const opened = await runCli(env, ['thread', 'open', thread], { stdin: 'Carry on by hand.' });
+  expect(opened).toMatchObject({ code: 0, stdout: expect.stringContaining('Carry on by hand.') });
+  expect(rig.model.requestWith('Carry on by hand.').json).toContain('quince');
+});
+
+test('a logged-out CLI fails the command, which says how to log in', async () => {
+  const args = ['thread', 'send', 'new', '--agent', 'claude-out', 'hello'];
+  expect(await runCli(rig.gateway.env, args)).toMatchObject({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringContaining('Run `claude'),
+  });
+});
