@@ -12,9 +12,12 @@ beforeAll(async () => {
 
 test('`send --steer` joins the running turn, and prints its text whole', async () => {
   const thread = await rig.gateway.newThread('claude');
+  // Started ahead and waiting on stdin, so that it sends well within the first turn.
+  const steering = startCli(rig.gateway.env, ['thread', 'send', thread, '--steer']);
   const first = startCli(rig.gateway.env, ['thread', 'send', thread, 'a SLOW thought '.repeat(4)]);
   await first.shows('ECHO');
-  const second = await runCli(rig.gateway.env, ['thread', 'send', thread, '--steer', 'and plums']);
+  steering.child.stdin.end('and plums');
+  const second = await steering.ended;
 
   const [joined, steered] = await rig.gateway.runs(thread);
   expect(steered.joined_run_id).toBe(joined.run_id);
