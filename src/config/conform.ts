@@ -127,6 +127,7 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
       return 'is not a valid name';
     case 'invalid_value': {
       const options = issue.values.map(String);
+      if (options.length === 1) return `must be ${options[0]} in this kind of entry`;
       const hint = typeof issue.input === 'string' ? didYouMean(issue.input, options) : '';
       return `must be one of ${options.join(', ')}.${hint}`;
     }

@@ -100,7 +100,7 @@ export async function findServers(sources: Source[]) {
 
 async function readSettings(file: string): Promise<JsonObject> {
   const text = readText(file, MAX_FILE_BYTES)?.text ?? '';
-  if (!file.endsWith('.toml')) return parseDocument(text, file, { allowRepeatedKeys: true }).value;
+  if (!/\.toml$/i.test(file)) return parseDocument(text, file, { allowRepeatedKeys: true }).value;
   const { parse, TomlError } = await import('smol-toml');
   try {
     return parse(text.replace(/\r(?!\n)/g, '\n'));

@@ -96,9 +96,10 @@ function opposite(value: unknown): unknown {
 
 function transportName(value: unknown): unknown {
   if (typeof value !== 'string') return value;
-  const name = value.toLowerCase();
+  const name = value.trim().toLowerCase();
   if (/^(streamable[-_ ]?)?http$|^remote$/.test(name)) return 'streamable_http';
-  return name === 'local' ? 'stdio' : name;
+  if (name === 'local' || name === 'stdio') return 'stdio';
+  return name === 'sse' ? name : value;
 }
 
 /** Claude Code and Gemini CLI count milliseconds. Whoever writes less than 1000 means seconds. */

@@ -122,12 +122,12 @@ test('it writes nothing on a dry run, or with nobody to ask', async () => {
 test('a file that cannot be read costs no other, and is not quoted', async () => {
   const { write, garyx, load } = scratchHome();
   const files = [
-    write('a.toml', 'a = 1\ntoken = canary'),
+    write('a.TOML', 'a = 1\ntoken = canary'),
     write('b.json', { servers: { b: { url } } }),
   ];
   const { code, stderr } = await garyx('mcp', 'import', '--yes', ...files);
   expect(code).toBe(1);
-  expect(stderr).toMatch(/^(?!.*canary).*a\.toml, line 2, column 9/s);
+  expect(stderr).toMatch(/^(?!.*canary).*a\.TOML, line 2, column 9/s);
   expect(Object.keys(load().current.mcp_servers)).toEqual(['b']);
 });
 

@@ -135,6 +135,7 @@ describe('a bad entry costs that server alone, and the error names the fix', () 
     ['s', { comand: 'a' }, 'Did you mean "command"?'],
     ['mcpServers', { inner: { command: 'a' } }, 'move them up one level'],
     ['s', { command: 'a', args: '-y b' }, 'args: must be a list'],
+    ['s', { type: 'http', command: 'a' }, 'transport: must be stdio in this kind of entry'],
     ['s', { type: 'ws', url }, 'must be one of streamable_http, sse'],
     ['s', { url: 'mcp.example.com' }, 'must be a URL that starts with http'],
     ['s', { url, headers: { A: 'a\nb' } }, 'headers.A: must be one line'],
