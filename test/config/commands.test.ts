@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { runCli } from '../cli/harness.ts';
-import { startTestGateway } from '../support/gateway.ts';
+import { spawnTestGateway } from '../support/gateway.ts';
 import { scratchHome } from './scratch.ts';
 
 describe('garyx config', () => {
@@ -127,7 +127,7 @@ describe('garyx mcp add and remove', () => {
 });
 
 test('a running gateway takes an edit at once, and outlives a broken file', async () => {
-  const gateway = await startTestGateway({
+  const gateway = await spawnTestGateway({
     config: '\ufeff{\r\n  "gateway": { "auth_token": "${ADMIN}" }, // from the service\r\n}\r\n',
     env: { ADMIN: 'canary-admin' },
   });

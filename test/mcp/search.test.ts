@@ -2,7 +2,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { searchTool } from '../../src/mcp/tools/search.ts';
 import { askGemini } from '../../src/mcp/tools/search-request.ts';
 import { load } from '../config/scratch.ts';
-import { startTestGateway } from '../support/gateway.ts';
+import { spawnTestGateway } from '../support/gateway.ts';
 import { answer, apiError, GEMINI_KEY, startGemini } from '../support/gemini.ts';
 import { holdRun } from '../support/held-run.ts';
 
@@ -166,7 +166,7 @@ test('a run searches through its endpoint, and the key stays in the gateway', as
     }),
   );
   onTestFinished(gemini.close);
-  const gateway = await startTestGateway({
+  const gateway = await spawnTestGateway({
     config: { gateway: { search: { base_url: gemini.url } } },
     env: { GEMINI_API_KEY: GEMINI_KEY },
   });
