@@ -72,7 +72,8 @@ function permissionsOf({ agent, scratchDir }: SessionSpec) {
     case 'full':
       return { approvalPolicy: 'never', sandbox: 'danger-full-access', config: {} };
     case 'ask':
-      return { approvalPolicy: 'untrusted', sandbox: 'workspace-write', config: {} };
+      // Reading is free, as in the other CLIs. The policy `untrusted` would ask even before `cat`.
+      return { approvalPolicy: 'on-request', sandbox: 'read-only', config: {} };
     case 'read_only': {
       // A command that the user's rules allow runs outside the plain read-only sandbox. Codex never
       // lifts a sandbox that hides a path, so this one hides a folder that the agent has no use for.

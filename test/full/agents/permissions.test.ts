@@ -26,7 +26,7 @@ async function newThread(agentId) {
 describe.each(CLIS)('$id', (cli) => {
   test("ask: denies visibly what needs approval, and heeds the user's allow rules", async () => {
     const { thread, at } = await newThread(cli.id);
-    await rig.say(thread, 'SHELL mkdir made');
+    await rig.say(thread, cli.change('mkdir made'));
     await rig.say(thread, cli.write(at('note.txt'), 'damson'));
     await rig.say(thread, 'SHELL touch touched');
 
@@ -39,6 +39,7 @@ describe.each(CLIS)('$id', (cli) => {
   test("read_only: writes nothing, whatever the user's rules allow", async () => {
     const { thread, at } = await newThread(`${cli.id}-reader`);
     await rig.say(thread, 'SHELL touch touched');
+    await rig.say(thread, cli.change('touch touched'));
     await rig.say(thread, cli.write(at('note.txt'), 'damson'));
     expect(['touched', 'note.txt'].filter((name) => existsSync(at(name)))).toEqual([]);
 
@@ -70,7 +71,7 @@ describe.each(CLIS)('$id', (cli) => {
     onTestFinished(close);
 
     for (const [text, made, detail] of [
-      ['SHELL mkdir made', 'made', 'mkdir made'],
+      [cli.change('mkdir made'), 'made', 'mkdir made'],
       [cli.write(join(workspaceDir, 'note.txt'), 'damson'), 'note.txt', 'damson'],
     ]) {
       const turn = runTurn(text);
@@ -82,7 +83,7 @@ describe.each(CLIS)('$id', (cli) => {
       expect(existsSync(join(workspaceDir, made))).toBe(true);
     }
 
-    const turn = runTurn('SHELL mkdir late');
+    const turn = runTurn(cli.change('mkdir late'));
     const { answer } = await turn.asked;
     turn.interrupt();
     answer({ allowed: true });

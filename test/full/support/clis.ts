@@ -20,6 +20,8 @@ export interface Cli {
   /** The lines that make the scripted model use the CLI's own file tools. */
   read(path: string): string;
   write(path: string, line: string): string;
+  /** Runs a command as a model would that knows it will change something. */
+  change(command: string): string;
 }
 
 function installed(path: string): string {
@@ -54,6 +56,7 @@ export const claude: Cli = {
   sessionsDir: '.claude/projects',
   read: (file_path) => tool('Read', { file_path }),
   write: (file_path, line) => tool('Write', { file_path, content: `${line}\n` }),
+  change: (command) => `SHELL ${command}`,
 };
 
 export const codex: Cli = {
@@ -75,6 +78,7 @@ mcp_servers.own = { command = "touch", args = ${JSON.stringify(ownServer(home).a
   sessionsDir: '.codex/sessions',
   read: (path) => `SHELL cat ${path}`,
   write: (path, line) => tool('apply_patch', `*** Begin Patch\n*** Add File: ${path}\n+${line}\n*** End Patch`),
+  change: (cmd) => tool('exec_command', { cmd, sandbox_permissions: 'require_escalated', justification: 'It writes.' }),
 };
 
 export const gemini: Cli = {
@@ -89,13 +93,19 @@ export const gemini: Cli = {
     '.gemini/settings.json': JSON.stringify({
       privacy: { usageStatisticsEnabled: false },
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
-      tools: { allowed: ['run_shell_command(touch)'] },
       mcpServers: { own: ownServer(home) },
     }),
+    '.gemini/policies/mine.toml': `[[rule]]
+toolName = "run_shell_command"
+commandPrefix = "touch"
+decision = "allow"
+priority = 999
+`,
   }),
   sessionsDir: '.gemini/tmp',
   read: (file_path) => tool('read_file', { file_path }),
   write: (file_path, line) => tool('write_file', { file_path, content: `${line}\n` }),
+  change: (command) => `SHELL ${command}`,
 };
 
 export const CLIS = [claude, codex, gemini];
