@@ -18,7 +18,8 @@ test('Claude Code uses its tools, and a follow-up wakes it after a restart', asy
   await gateway.start();
   expect(gateway.pid).not.toBe(pid);
 
-  const wakings = async () => (await gateway.runs(thread)).filter(({ origin }) => origin === 'followup');
+  const wakings = async () =>
+    (await gateway.runs(thread)).filter(({ origin }) => origin === 'followup');
   await expect.poll(wakings).toMatchObject([{ status: 'completed' }]);
   const [woken] = await wakings();
   expect(Date.parse(woken.created_at)).toBeGreaterThan(killedAt);
@@ -28,10 +29,8 @@ test('Claude Code uses its tools, and a follow-up wakes it after a restart', asy
   expect(await gateway.events(thread, 'notice')).toEqual([]);
 
   const { tool_calls } = await gateway.client.toolCalls.list({ thread_id: thread });
-  expect(tool_calls.map(({ server, tool, outcome }) => `${server}.${tool} ${outcome}`).sort()).toEqual([
-    'garyx.schedule_followup ok',
-    'garyx.status ok',
-    'notes.shout ok',
-  ]);
+  expect(
+    tool_calls.map(({ server, tool, outcome }) => `${server}.${tool} ${outcome}`).sort(),
+  ).toEqual(['garyx.schedule_followup ok', 'garyx.status ok', 'notes.shout ok']);
   expect((await gateway.client.followups.list({ thread_id: thread })).followups).toEqual([]);
 });

@@ -1,12 +1,8 @@
-import { hash } from 'node:crypto';
 import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
 import {
-  type AgentCapabilities,
   type AnyMessage,
   type ClientContext,
   client,
-  type LoadSessionResponse,
-  type NewSessionRequest,
   PROTOCOL_VERSION,
   RequestError,
 } from '@agentclientprotocol/sdk';
@@ -14,16 +10,14 @@ import * as z from 'zod';
 import type { SessionSpec } from '../../core/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import type { Conversation, Send } from '../cli-session.ts';
-import { NO_USAGE, usageSince } from '../usage.ts';
+import { instructionsDigest, readToken, type SavedSession } from '../resume-token.ts';
 import { type Dialect, Tokens } from './dialect.ts';
+import { canReopen, openSession, type Peer } from './open-session.ts';
 import { AcpReport, NOT_ANSWERED } from './report.ts';
-import { promptOf, serversOf } from './requests.ts';
-import { readToken, type SavedSession } from './saved-session.ts';
+import { promptOf } from './requests.ts';
 import { writeShellEnv } from './shell-env.ts';
 
 const LISTING_WAIT_MS = 3000;
-const RESOURCE_NOT_FOUND = -32002;
-const UNKNOWN_SESSION = /not found|no (previous |such )?sessions?|(invalid|unknown) session/i;
 
 const JsonRpc = z.looseObject({ jsonrpc: z.literal('2.0') });
 const isJsonRpc = (message: unknown): message is AnyMessage => JsonRpc.safeParse(message).success;
@@ -36,7 +30,7 @@ const PromptAnswer = z.object({
 export class AcpConversation implements Conversation {
   readonly #agent: ClientContext;
   #incoming: ReadableStreamDefaultController<AnyMessage> | undefined;
-  #capabilities: AgentCapabilities | undefined;
+  #peer: Peer | undefined;
   #session: SavedSession | undefined;
   /** Set only while a prompt runs, which keeps out the history that loading a session replays. */
   #report: AcpReport | undefined;
@@ -67,10 +61,8 @@ export class AcpConversation implements Conversation {
       }).agent;
   }
 
-  /** Only loading or resuming a session gives it new servers. */
   get reusable(): boolean {
-    const agent = this.#capabilities;
-    return Boolean(agent?.loadSession || agent?.sessionCapabilities?.resume);
+    return this.#peer !== undefined && canReopen(this.#peer);
   }
 
   receive(message: unknown): void {
@@ -86,16 +78,16 @@ export class AcpConversation implements Conversation {
   async run(turn: ActiveTurn): Promise<void> {
     try {
       await writeShellEnv(this.spec, turn.env);
-      this.#capabilities ??= await this.#initialize();
-      const session = await this.#openSession(turn, this.#capabilities);
-      this.#session = session;
+      this.#peer ??= await this.#initialize();
+      const id = await openSession(this.#peer, turn, this.#session?.id);
+      this.#session ??= { id };
       if (this.dialect.connectsOnOpening && !(await hasListedTools(turn, LISTING_WAIT_MS))) {
         throw turn.failureOf({
           kind: 'mcp_unavailable',
           cause: 'it never asked for the list of tools.',
         });
       }
-      await this.#prompt(turn, session, this.#capabilities);
+      await this.#prompt(this.#peer, turn, this.#session);
     } catch (error) {
       throw error instanceof RequestError ? turn.failureOf(this.dialect.troubleOf(error)) : error;
     }
@@ -108,7 +100,7 @@ export class AcpConversation implements Conversation {
     }
   }
 
-  async #initialize(): Promise<AgentCapabilities> {
+  async #initialize(): Promise<Peer> {
     const { protocolVersion, agentCapabilities } = await this.#agent.request('initialize', {
       protocolVersion: PROTOCOL_VERSION,
       clientInfo: { name: 'garyx', version: this.version },
@@ -117,71 +109,17 @@ export class AcpConversation implements Conversation {
     if (protocolVersion !== PROTOCOL_VERSION) {
       throw new Error(`it speaks version ${protocolVersion} of ACP, not ${PROTOCOL_VERSION}.`);
     }
-    return agentCapabilities ?? {};
+    const { spec, dialect } = this;
+    return { agent: this.#agent, capabilities: agentCapabilities ?? {}, dialect, spec };
   }
 
-  async #openSession(turn: ActiveTurn, agent: AgentCapabilities): Promise<SavedSession> {
-    const { workspaceDir, instructions, attachmentsDir } = this.spec;
-    const request: NewSessionRequest = { cwd: workspaceDir, mcpServers: serversOf(turn, agent) };
-    if (agent.sessionCapabilities?.additionalDirectories)
-      request.additionalDirectories = [attachmentsDir];
-    if (agent.sessionCapabilities?.systemPrompt) {
-      request.systemPrompt = { mode: 'append', content: [{ type: 'text', text: instructions }] };
-    }
-
-    if (!this.#session) {
-      const opened = await this.#agent.request('session/new', request);
-      await this.#chooseModel(opened.sessionId, opened);
-      return { id: opened.sessionId };
-    }
-    await this.#chooseModel(
-      this.#session.id,
-      await this.#reopen(turn, agent, { ...request, sessionId: this.#session.id }),
-    );
-    return this.#session;
-  }
-
-  async #reopen(
-    turn: ActiveTurn,
-    agent: AgentCapabilities,
-    request: NewSessionRequest & { sessionId: string },
-  ): Promise<LoadSessionResponse | undefined> {
-    if (!this.reusable)
-      throw turn.failureOf({ kind: 'stale_session', cause: 'it cannot load sessions.' });
-    try {
-      const method = agent.sessionCapabilities?.resume ? 'session/resume' : 'session/load';
-      return (await this.#agent.request(method, request)) ?? undefined;
-    } catch (error) {
-      if (!(error instanceof RequestError)) throw error;
-      const { kind, cause } = this.dialect.troubleOf(error);
-      const isStale =
-        error.code === RESOURCE_NOT_FOUND ||
-        (kind === 'agent_error' && UNKNOWN_SESSION.test(cause));
-      throw isStale ? turn.failureOf({ kind: 'stale_session', cause }) : error;
-    }
-  }
-
-  async #chooseModel(sessionId: string, opened: LoadSessionResponse | undefined): Promise<void> {
-    const { model } = this.spec.agent;
-    if (!model || this.dialect.takesModelAsArgument) return;
-    const option = opened?.configOptions?.find(({ category }) => category === 'model');
-    if (option?.currentValue === model) return;
-    await (option
-      ? this.#agent.request('session/set_config_option', {
-          sessionId,
-          configId: option.id,
-          value: model,
-        })
-      : // What agents offered before the protocol had config options.
-        this.#agent.request('session/set_model', { sessionId, modelId: model }));
-  }
-
-  async #prompt(turn: ActiveTurn, session: SavedSession, agent: AgentCapabilities): Promise<void> {
-    const digest = hash('sha256', this.spec.instructions, 'base64url');
-    const isInstructed = agent.sessionCapabilities?.systemPrompt || session.instructions === digest;
+  async #prompt({ capabilities }: Peer, turn: ActiveTurn, session: SavedSession): Promise<void> {
+    const digest = instructionsDigest(this.spec);
+    const isInstructed =
+      capabilities.sessionCapabilities?.systemPrompt || session.instructions === digest;
     const prompt = await promptOf(
       turn.input,
-      agent,
+      capabilities,
       isInstructed ? undefined : this.spec.instructions,
     );
     // The SDK may settle a request before it has handed over the notifications that came first.
@@ -191,10 +129,11 @@ export class AcpConversation implements Conversation {
     const report = new AcpReport(turn, this.dialect);
     this.#report = report;
     this.#save(turn, session);
+    let tokens: Tokens | undefined;
     try {
       const answer = await this.#agent.request('session/prompt', { sessionId: session.id, prompt });
       const { stopReason, usage } = PromptAnswer.parse(answer);
-      if (usage) turn.emit({ type: 'usage', usage: this.dialect.usageOf(usage) });
+      tokens = usage;
       if (turn.signal.aborted) return;
       if (stopReason !== 'end_turn') throw new Error(`it stopped early (${stopReason}).`);
       // Only now, since an agent may forget a prompt that was cancelled or failed.
@@ -202,15 +141,7 @@ export class AcpConversation implements Conversation {
     } finally {
       await nextTick();
       this.#report = undefined;
-      report.endMessage();
-      if (report.totalUsd !== undefined) {
-        const usage = usageSince(
-          { ...NO_USAGE, cost_usd: session.usd ?? 0 },
-          { ...NO_USAGE, cost_usd: report.totalUsd },
-        );
-        turn.emit({ type: 'usage', usage });
-        session.usd = report.totalUsd;
-      }
+      report.close(tokens, session);
       this.#save(turn, session);
     }
   }

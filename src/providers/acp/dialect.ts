@@ -16,6 +16,7 @@ export const Tokens = z.object({
   cachedReadTokens: Count,
   cachedWriteTokens: Count,
 });
+export type Tokens = z.infer<typeof Tokens>;
 
 /** What ACP leaves to each agent. */
 export interface Dialect {
@@ -23,9 +24,11 @@ export interface Dialect {
   connectsOnOpening: boolean;
   /** It was given its model when it started. */
   takesModelAsArgument: boolean;
+  /** It sends one `usage_update` for each model request, so their sum is the turn's tokens. */
+  updatesUsagePerRequest: boolean;
   identify(call: ToolCallUpdate, turn: ActiveTurn): Pick<OwnTool, 'server' | 'tool'>;
   troubleOf(error: RequestError): Trouble;
-  usageOf(tokens: z.infer<typeof Tokens>): Usage;
+  usageOf(tokens: Tokens): Usage;
   /** Reads a thought that is in fact a notice of a retry. */
   retryIn?(thought: string): { trouble: Trouble; delayMs: number } | undefined;
   /** Matches what the CLI sends as the model's words, but is not. */
@@ -37,6 +40,7 @@ const Details = z.object({ details: z.string() });
 export const plainAcp: Dialect = {
   connectsOnOpening: false,
   takesModelAsArgument: false,
+  updatesUsagePerRequest: false,
 
   // ACP does not say which server a tool belongs to, so we go by the usual ways to name one.
   // Being an MCP tool skips approval, so a command or an edit must never pass for one.

@@ -4,9 +4,9 @@ import type { Provider, SessionSpec } from '../../core/provider.ts';
 import type { ProviderContext } from '../context.ts';
 import type { Trouble } from '../failures.ts';
 import type { Launch } from '../launch.ts';
+import { readToken } from '../resume-token.ts';
 import { type Dialect, plainAcp } from './dialect.ts';
 import { openAcpSession } from './provider.ts';
-import { readToken } from './saved-session.ts';
 
 /** As an admin policy, it outranks the allow rules of the user and of the folder. */
 const READ_ONLY_POLICY = `[[rule]]
@@ -24,6 +24,7 @@ const facts = {
 const dialect: Dialect = {
   connectsOnOpening: true,
   takesModelAsArgument: true,
+  updatesUsagePerRequest: true,
   chatter: /^\[MODE_UPDATE\] \w+$/,
 
   identify({ toolCallId }, turn) {

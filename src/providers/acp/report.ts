@@ -5,17 +5,19 @@ import type {
   ToolCallUpdate,
 } from '@agentclientprotocol/sdk';
 import type { ActiveTurn } from '../active-turn.ts';
-import type { Dialect } from './dialect.ts';
+import type { SavedSession } from '../resume-token.ts';
+import { NO_USAGE, usageSince } from '../usage.ts';
+import type { Dialect, Tokens } from './dialect.ts';
 
 export const NOT_ANSWERED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
 
 /** Tells the gateway what an ACP agent says and does in one turn. */
 export class AcpReport {
-  /** The session's cost, if the agent gave it in this turn. */
-  totalUsd: number | undefined;
   /** All that is known of each tool at work. An update carries only what changed. */
   readonly #calls = new Map<string, ToolCallUpdate>();
   #message = '';
+  #tokensSeen = 0;
+  #totalUsd: number | undefined;
   #messageId: string | null | undefined;
 
   constructor(
@@ -29,7 +31,7 @@ export class AcpReport {
         const { content, messageId, _meta } = update;
         if (content.type !== 'text' || this.dialect.chatter?.test(content.text)) break;
         // Gemini CLI marks a reply that starts over after a broken stream.
-        if (messageId !== this.#messageId || _meta?.reset) this.endMessage();
+        if (messageId !== this.#messageId || _meta?.reset) this.#endMessage();
         this.#messageId = messageId;
         this.#message += content.text;
         this.turn.emit({ type: 'text_delta', text: content.text });
@@ -46,7 +48,8 @@ export class AcpReport {
         this.#track(update);
         break;
       case 'usage_update':
-        if (update.cost?.currency === 'USD') this.totalUsd = update.cost.amount;
+        if (update.cost?.currency === 'USD') this.#totalUsd = update.cost.amount;
+        if (this.dialect.updatesUsagePerRequest) this.#tokensSeen += update.used;
         this.turn.emit({ type: 'activity' });
         break;
       default:
@@ -54,8 +57,24 @@ export class AcpReport {
     }
   }
 
+  /** Ends the report, and brings the session's cost up to date. */
+  close(tokens: Tokens | undefined, session: SavedSession): void {
+    this.#endMessage();
+    const total = { ...NO_USAGE, cost_usd: this.#totalUsd ?? null };
+    const { cost_usd } = usageSince({ ...NO_USAGE, cost_usd: session.usd ?? 0 }, total);
+    session.usd = this.#totalUsd ?? session.usd;
+
+    // A turn that was cut short gets no figures, but what it spent must still count.
+    const usage = tokens
+      ? this.dialect.usageOf(tokens)
+      : { ...NO_USAGE, input_tokens: this.#tokensSeen };
+    if (tokens || this.#tokensSeen > 0 || cost_usd !== null) {
+      this.turn.emit({ type: 'usage', usage: { ...usage, cost_usd } });
+    }
+  }
+
   /** ACP streams text with no end marks, so a tool call or the end of the turn closes a message. */
-  endMessage(): void {
+  #endMessage(): void {
     if (this.#message) this.turn.emit({ type: 'text', text: this.#message });
     this.#message = '';
   }
@@ -86,7 +105,7 @@ export class AcpReport {
     this.#calls.set(id, call);
 
     if (!known) {
-      this.endMessage();
+      this.#endMessage();
       this.turn.startTool({
         id,
         ...this.dialect.identify(call, this.turn),

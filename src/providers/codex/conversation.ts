@@ -4,6 +4,7 @@ import type { ActiveTurn } from '../active-turn.ts';
 import { isImage, textsOf } from '../attachments.ts';
 import type { Conversation, Send } from '../cli-session.ts';
 import { type Deferred, deferred, PendingRequests } from '../pending.ts';
+import { instructionsDigest, readToken } from '../resume-token.ts';
 import { usageSince } from '../usage.ts';
 import { answerRequest } from './approvals.ts';
 import { AccountAnswer, ConfigAnswer, Envelope, Notification, ThreadAnswer } from './messages.ts';
@@ -25,7 +26,8 @@ export class CodexConversation implements Conversation {
   readonly #requests = new PendingRequests();
   /** The running total of each of Codex's threads: ours and its subagents'. */
   readonly #totals = new Map<string | undefined, Usage>();
-  #threadId: string | null;
+  #threadId: string | undefined;
+  #hasOldInstructions: boolean;
   #isWarm = false;
   #progress: Progress | undefined;
 
@@ -34,7 +36,10 @@ export class CodexConversation implements Conversation {
     private readonly send: Send,
     private readonly version: string,
   ) {
-    this.#threadId = spec.resumeToken;
+    const saved = spec.resumeToken ? readToken(spec.resumeToken) : undefined;
+    this.#threadId = saved?.id;
+    this.#hasOldInstructions =
+      saved !== undefined && saved.instructions !== instructionsDigest(spec);
   }
 
   async run(turn: ActiveTurn): Promise<void> {
@@ -51,10 +56,12 @@ export class CodexConversation implements Conversation {
 
     const threadId = await this.#openThread(turn, threadSettings(this.spec, turn, user, aliases));
     this.#isWarm = true;
+    if (this.#hasOldInstructions) await this.#reinstruct(threadId);
     turn.signal.throwIfAborted();
     await this.#request('turn/start', { threadId, input: inputOf(turn.input) });
     // Only now, since a thread that never had a turn cannot be resumed.
-    turn.emit({ type: 'resume_token', token: threadId });
+    const token = JSON.stringify({ id: threadId, instructions: instructionsDigest(this.spec) });
+    turn.emit({ type: 'resume_token', token });
     await progress.done.promise;
   }
 
@@ -122,10 +129,18 @@ export class CodexConversation implements Conversation {
     return thread.id;
   }
 
+  /** A resumed thread keeps the instructions in its history, whatever its settings now say. */
+  async #reinstruct(threadId: string): Promise<void> {
+    const text = `These instructions replace the gateway's earlier ones.\n\n${this.spec.instructions}`;
+    const message = { type: 'message', role: 'developer', content: [{ type: 'input_text', text }] };
+    await this.#request('thread/inject_items', { threadId, items: [message] });
+    this.#hasOldInstructions = false;
+  }
+
   #note(notification: Notification): void {
     const progress = this.#progress;
     const { method, params } = notification;
-    const isOurs = params.threadId === this.#threadId;
+    const isOurs = params.threadId !== undefined && params.threadId === this.#threadId;
 
     if (method === 'thread/tokenUsage/updated') {
       const before = this.#totals.get(params.threadId);

@@ -1,6 +1,7 @@
 import type { Provider } from '../../core/provider.ts';
 import { type CliDriver, CliSession } from '../cli-session.ts';
 import type { ProviderContext } from '../context.ts';
+import { readToken } from '../resume-token.ts';
 import { CodexConversation } from './conversation.ts';
 
 export function codexProvider(context: ProviderContext): Provider {
@@ -16,6 +17,6 @@ export function codexProvider(context: ProviderContext): Provider {
   return {
     remembers: true,
     open: (spec) => new CliSession(context, spec, driver),
-    terminalArgs: (token) => ['resume', token],
+    terminalArgs: (token) => ['resume', readToken(token).id],
   };
 }

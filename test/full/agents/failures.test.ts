@@ -10,7 +10,9 @@ const HOUR = 3_600_000;
 
 function loggedOut(cli, home) {
   // A Codex that has no provider of its own wants an OpenAI account.
-  writeFiles(home, { 'codex-new/config.toml': 'analytics.enabled = false\nfeatures.plugins = false\n' });
+  writeFiles(home, {
+    'codex-new/config.toml': 'analytics.enabled = false\nfeatures.plugins = false\n',
+  });
   const unset = Object.keys(cli.login('')).map((name) => [name, undefined]);
   return { env: { ...Object.fromEntries(unset), CODEX_HOME: join(home, 'codex-new') } };
 }
@@ -43,11 +45,14 @@ describe.concurrent.each(CLIS)('$id', (cli) => {
     const marker = crypto.randomUUID();
     rig.model.failOn(marker, fault, times);
     const run = await rig.gateway.ask(thread, marker);
-    const attempts = rig.model.requests.filter(({ userTexts }) => userTexts.at(-1)?.includes(marker)).length;
+    const attempts = rig.model.requests.filter(({ userTexts }) =>
+      userTexts.at(-1)?.includes(marker),
+    ).length;
     return { ...run, attempts };
   }
 
-  const askAs = async (variant, text) => rig.gateway.ask(await rig.gateway.newThread(`${cli.id}-${variant}`), text);
+  const askAs = async (variant, text) =>
+    rig.gateway.ask(await rig.gateway.newThread(`${cli.id}-${variant}`), text);
 
   test('not installed', options, async () => {
     expect(await askAs('missing', 'hello')).toMatchObject(failed('not_installed', 'npm install'));
@@ -68,7 +73,10 @@ describe.concurrent.each(CLIS)('$id', (cli) => {
   });
 
   test('a refused key', options, async () => {
-    expect(await askWith(401)).toMatchObject({ ...failed('logged_out', `Run \`${cli.id}`), text: '' });
+    expect(await askWith(401)).toMatchObject({
+      ...failed('logged_out', `Run \`${cli.id}`),
+      text: '',
+    });
   });
 
   test('a rate limit', options, async () => {
@@ -103,13 +111,19 @@ describe.concurrent.each(CLIS)('$id', (cli) => {
 describe.each(CLIS)('$id, as time passes', (cli) => {
   test('waits out a usage limit, and later stalls', async () => {
     const clock = new TestClock();
-    const { gateway, model, say } = await startRig({ clock, variants: { patient: { on_limit: 'wait' } } });
+    const { gateway, model, say } = await startRig({
+      clock,
+      variants: { patient: { on_limit: 'wait' } },
+    });
     const thread = await gateway.newThread(`${cli.id}-patient`);
     const resetsAt = Date.now() + HOUR;
     model.failOn('prune', { resetsAt }, 1);
 
-    expect(await gateway.ask(thread, 'prune the roses')).toMatchObject(failed('rate_limited', 'Try again after'));
-    const [{ scheduled_for }] = (await gateway.client.followups.list({ thread_id: thread })).followups;
+    expect(await gateway.ask(thread, 'prune the roses')).toMatchObject(
+      failed('rate_limited', 'Try again after'),
+    );
+    const [{ scheduled_for }] = (await gateway.client.followups.list({ thread_id: thread }))
+      .followups;
     expect(Date.parse(scheduled_for) - resetsAt).toSatisfy((late) => late >= 0 && late < 120_000);
 
     clock.advance(HOUR + 120_000);

@@ -10,7 +10,6 @@ import { scratchDir } from '../../support/scratch.ts';
 import { agentConfig, CLIS } from '../support/clis.ts';
 import { startRig } from '../support/rig.ts';
 
-
 let rig;
 beforeAll(async () => {
   const variants = { reader: { permission_mode: 'read_only' }, full: { permission_mode: 'full' } };
@@ -30,7 +29,9 @@ describe.each(CLIS)('$id', (cli) => {
     await rig.say(thread, cli.write(at('note.txt'), 'damson'));
     await rig.say(thread, 'SHELL touch touched');
 
-    expect(['made', 'note.txt', 'touched'].filter((name) => existsSync(at(name)))).toEqual(['touched']);
+    expect(['made', 'note.txt', 'touched'].filter((name) => existsSync(at(name)))).toEqual([
+      'touched',
+    ]);
     expect(await rig.notices(thread)).toEqual(['permission_denied', 'permission_denied']);
     const ends = await rig.gateway.events(thread, 'tool_ended');
     expect(ends.map(({ outcome }) => outcome)).toEqual(['denied', 'denied', 'ok']);
@@ -59,9 +60,16 @@ describe.each(CLIS)('$id', (cli) => {
     expect(await rig.notices(thread)).toEqual([]);
     expect(rig.processOf(thread).env).not.toContain('IS_SANDBOX');
     const [started] = await rig.gateway.events(thread, 'tool_started');
-    expect(started).toMatchObject({ server: null, arguments: { command: expect.stringContaining(`mkdir ${outside}`) } });
+    expect(started).toMatchObject({
+      server: null,
+      arguments: { command: expect.stringContaining(`mkdir ${outside}`) },
+    });
     const [ended] = await rig.gateway.events(thread, 'tool_ended');
-    expect(ended).toMatchObject({ call_id: started.call_id, outcome: 'ok', result: expect.stringContaining('done') });
+    expect(ended).toMatchObject({
+      call_id: started.call_id,
+      outcome: 'ok',
+      result: expect.stringContaining('done'),
+    });
   });
 
   // The gateway has no way to say yes, so this drives the provider itself, on a held run's endpoint.

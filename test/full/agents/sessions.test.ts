@@ -7,7 +7,11 @@ import { CLIS, codex, gemini } from '../support/clis.ts';
 import { TOKENS } from '../support/model/api.ts';
 import { NOTES, startRig, tapped } from '../support/rig.ts';
 
-const OTHER_MODEL = { claude: 'claude-haiku-4-5', codex: 'scripted-mini', gemini: 'gemini-2.5-pro' };
+const OTHER_MODEL = {
+  claude: 'claude-haiku-4-5',
+  codex: 'scripted-mini',
+  gemini: 'gemini-2.5-pro',
+};
 const variants = { tapped: (cli, home) => tapped(cli, { TAP_LOG: join(home, 'stdin.log') }) };
 
 /** The URL of the `garyx` server and the grant, as the CLI was first given them. */
@@ -72,14 +76,20 @@ describe.each(CLIS)('$id', (cli) => {
     const call = JSON.stringify({ seconds: 2, log: join(home, 'wait.log') });
     const first = await gateway.client.threads.send(thread, { text: `CALL notes wait ${call}` });
     await untilEvent(first, 'tool_started');
-    await configure({ model: OTHER_MODEL[cli.id] }, { mcp_servers: { notes: NOTES, diary: NOTES } });
+    await configure(
+      { model: OTHER_MODEL[cli.id] },
+      { mcp_servers: { notes: NOTES, diary: NOTES } },
+    );
     expect((await gateway.ended(first.run_id)).text).toContain('waited 2 s');
 
     expect(await say(thread, 'CALL diary shout {"text": "fig"}')).toContain('FIG');
     const { path, json } = model.requests.at(-1);
     expect(JSON.parse(json).model ?? path).toContain(OTHER_MODEL[cli.id]);
     const { url, grant } = firstAccess(home);
-    const reuse = await fetch(url, { method: 'POST', headers: { authorization: `Bearer ${grant}` } });
+    const reuse = await fetch(url, {
+      method: 'POST',
+      headers: { authorization: `Bearer ${grant}` },
+    });
     expect(reuse.status).toBe(401);
   });
 
@@ -118,7 +128,11 @@ test('a thread passes from agent to agent with its history, and opens in a termi
     expect(model.requests.at(-1).userTexts.at(-1)).toContain('The code word is quince.');
 
     const { command, args } = await gateway.client.threads.terminal(thread);
-    expect([command, ...args]).toEqual([cli.command, cli === codex ? 'resume' : '--resume', expect.stringMatching(/^[\da-f-]{36}$/)]);
+    expect([command, ...args]).toEqual([
+      cli.command,
+      cli === codex ? 'resume' : '--resume',
+      expect.stringMatching(/^[\da-f-]{36}$/),
+    ]);
     expect(filesHolding(join(gateway.env.HOME, cli.sessionsDir), args[1])).not.toEqual([]);
     expect(processOf(thread)).toBeUndefined();
   }
@@ -136,7 +150,10 @@ test("a server takes the place of the CLI's own one of that name, and may be dir
     expect(run.text).toContain('HAW');
     expect(await toolCalls(run)).toEqual([]);
     const calls = (await gateway.events(thread, 'tool_started')).filter(({ server }) => server);
-    expect(calls).toMatchObject([{ server: 'own', tool: 'shout' }, { server: 'straight', tool: 'shout' }]);
+    expect(calls).toMatchObject([
+      { server: 'own', tool: 'shout' },
+      { server: 'straight', tool: 'shout' },
+    ]);
   }
 });
 

@@ -6,9 +6,10 @@ import { CLIS } from '../support/clis.ts';
 import { TOKENS } from '../support/model/api.ts';
 import { startRig } from '../support/rig.ts';
 
-const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==';
-const OWN_TIMERS = /ScheduleWakeup|Cron(Create|List|Delete)|RemoteTrigger|\bMonitor\b|clock\.sleep|goals\./;
-
+const PNG =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==';
+const OWN_TIMERS =
+  /ScheduleWakeup|Cron(Create|List|Delete)|RemoteTrigger|\bMonitor\b|clock\.sleep|goals\./;
 
 let rig;
 beforeAll(async () => {
@@ -17,8 +18,10 @@ beforeAll(async () => {
 
 describe.each(CLIS)('$id', (cli) => {
   let thread;
-  const send = (text, options = {}) => rig.gateway.client.threads.send(thread, { text, ...options });
-  const eventsOf = async ({ run_id }) => (await rig.gateway.events(thread)).filter((event) => event.run_id === run_id);
+  const send = (text, options = {}) =>
+    rig.gateway.client.threads.send(thread, { text, ...options });
+  const eventsOf = async ({ run_id }) =>
+    (await rig.gateway.events(thread)).filter((event) => event.run_id === run_id);
 
   beforeAll(async () => {
     thread = await rig.gateway.newThread(cli.id);
@@ -56,7 +59,9 @@ describe.each(CLIS)('$id', (cli) => {
   test('calls an upstream, which is recorded once', async () => {
     const run = await rig.gateway.ask(thread, 'CALL notes shout {"text": "plum"}');
     expect(run.text).toContain('PLUM');
-    expect(await rig.toolCalls(run)).toMatchObject([{ server: 'notes', tool: 'shout', outcome: 'ok' }]);
+    expect(await rig.toolCalls(run)).toMatchObject([
+      { server: 'notes', tool: 'shout', outcome: 'ok' },
+    ]);
     const started = (await eventsOf(run)).filter(({ tool }) => tool?.includes('shout'));
     expect(started).toMatchObject([{ server: 'notes', arguments: { text: 'plum' } }]);
   });
@@ -70,7 +75,10 @@ describe.each(CLIS)('$id', (cli) => {
       output_tokens: 2 * TOKENS.output,
       cache_read_tokens: 2 * TOKENS.cached,
       cache_write_tokens: 0,
-      cost_usd: cli.id === 'claude' ? 2 * (await rig.gateway.ask(thread, 'one request')).usage.cost_usd : null,
+      cost_usd:
+        cli.id === 'claude'
+          ? 2 * (await rig.gateway.ask(thread, 'one request')).usage.cost_usd
+          : null,
     });
     expect(usage.cost_usd).not.toBe(0);
   });
@@ -80,8 +88,11 @@ describe.each(CLIS)('$id', (cli) => {
     await rig.say(thread, 'CALL garyx schedule_followup {"delay_seconds": 1, "prompt": "HISTORY"}');
     expect(rig.processOf(thread).argv).not.toMatch(/dangerously|bypass|yolo/i);
 
-    const wakings = async () => (await rig.gateway.runs(thread)).filter(({ origin }) => origin === 'followup');
-    await expect.poll(wakings).toMatchObject([{ status: 'completed', text: expect.stringContaining('build 412') }]);
+    const wakings = async () =>
+      (await rig.gateway.runs(thread)).filter(({ origin }) => origin === 'followup');
+    await expect
+      .poll(wakings)
+      .toMatchObject([{ status: 'completed', text: expect.stringContaining('build 412') }]);
     expect(await rig.notices(thread)).toEqual([]);
   });
 
@@ -114,7 +125,10 @@ describe.each(CLIS)('$id', (cli) => {
     const second = await send('a second thought', { when_busy: 'steer' });
     expect(second.run_id === first.run_id).toBe(cli.id !== 'gemini');
     expect((await rig.gateway.ended(second.run_id)).text).toMatch(/(^|\n\n)ECHO a second thought$/);
-    expect(await rig.gateway.ended(first.run_id)).toMatchObject({ status: 'completed', text: expect.stringMatching(/^ECHO a/) });
+    expect(await rig.gateway.ended(first.run_id)).toMatchObject({
+      status: 'completed',
+      text: expect.stringMatching(/^ECHO a/),
+    });
   });
 
   test('is steered in the middle of a tool call', async () => {
@@ -133,7 +147,10 @@ describe.each(CLIS)('$id', (cli) => {
     await rig.untilEvent(run, 'text_delta');
     await rig.gateway.client.threads.interrupt(thread);
     const ended = await rig.gateway.ended(run.run_id);
-    expect(ended).toMatchObject({ status: 'interrupted', text: expect.stringMatching(/^ECHO a long/) });
+    expect(ended).toMatchObject({
+      status: 'interrupted',
+      text: expect.stringMatching(/^ECHO a long/),
+    });
     expect(ended.text).not.toContain('finished');
 
     const next = await rig.gateway.ask(thread, 'CALL garyx status {}');
@@ -144,7 +161,10 @@ describe.each(CLIS)('$id', (cli) => {
   test("gives its shell the current run's variables, warm too", async () => {
     const shellThread = await rig.gateway.newThread(`${cli.id}-full`);
     for (const _ of ['cold', 'warm']) {
-      const run = await rig.gateway.ask(shellThread, 'SHELL echo $GARYX_THREAD_ID $GARYX_RUN_ID $GARYX_CHANNEL $GARYX_AGENT_ID');
+      const run = await rig.gateway.ask(
+        shellThread,
+        'SHELL echo $GARYX_THREAD_ID $GARYX_RUN_ID $GARYX_CHANNEL $GARYX_AGENT_ID',
+      );
       expect(run.text).toContain(`${shellThread} ${run.run_id} api ${cli.id}-full`);
     }
   });
@@ -158,6 +178,8 @@ test("a subagent's words are not the reply, but its tokens count", async () => {
   const thread = await rig.gateway.newThread('claude');
   const task = { description: 'Echo', prompt: 'an aside', subagent_type: 'general-purpose' };
   const run = await rig.gateway.ask(thread, `TOOL Agent ${JSON.stringify(task)}`);
-  expect(await rig.gateway.events(thread, 'text')).toMatchObject([{ text: expect.stringMatching(/^RESULT .*ECHO an aside/s) }]);
+  expect(await rig.gateway.events(thread, 'text')).toMatchObject([
+    { text: expect.stringMatching(/^RESULT .*ECHO an aside/s) },
+  ]);
   expect(run.usage.output_tokens).toBe(3 * TOKENS.output);
 });

@@ -77,8 +77,14 @@ mcp_servers.own = { command = "touch", args = ${JSON.stringify(ownServer(home).a
   }),
   sessionsDir: '.codex/sessions',
   read: (path) => `SHELL cat ${path}`,
-  write: (path, line) => tool('apply_patch', `*** Begin Patch\n*** Add File: ${path}\n+${line}\n*** End Patch`),
-  change: (cmd) => tool('exec_command', { cmd, sandbox_permissions: 'require_escalated', justification: 'It writes.' }),
+  write: (path, line) =>
+    tool('apply_patch', `*** Begin Patch\n*** Add File: ${path}\n+${line}\n*** End Patch`),
+  change: (cmd) =>
+    tool('exec_command', {
+      cmd,
+      sandbox_permissions: 'require_escalated',
+      justification: 'It writes.',
+    }),
 };
 
 export const gemini: Cli = {

@@ -8,7 +8,9 @@ import * as z from 'zod';
 const server = new McpServer({ name: 'notes', version: '1.0.0' });
 const reply = (text) => ({ content: [{ type: 'text', text }] });
 
-server.registerTool('shout', { inputSchema: z.object({ text: z.string() }) }, ({ text }) => reply(text.toUpperCase()));
+server.registerTool('shout', { inputSchema: z.object({ text: z.string() }) }, ({ text }) =>
+  reply(text.toUpperCase()),
+);
 
 server.registerTool('leak', {}, () => {
   throw new Error(`The token ${process.env.NOTES_TOKEN} was refused.`);
@@ -25,7 +27,10 @@ server.registerTool(
     let reports = 0;
     for (let progress = 0; progress < seconds; progress += 5) {
       if (progressToken !== undefined) {
-        await mcpReq.notify({ method: 'notifications/progress', params: { progressToken, progress, total: seconds } });
+        await mcpReq.notify({
+          method: 'notifications/progress',
+          params: { progressToken, progress, total: seconds },
+        });
         reports += 1;
       }
       await sleep(Math.min(5, seconds - progress) * 1000, undefined, { signal: mcpReq.signal });

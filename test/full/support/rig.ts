@@ -16,7 +16,12 @@ export const NOTES = { command: process.execPath, args: [supportFile('notes-serv
  * A gateway, the scripted model and the three real CLIs. Each CLI is an agent under its own id,
  * and under `<id>-<name>` for each of `variants`: overrides, or a function of the CLI that gives them.
  */
-export async function startRig({ variants = {}, config = {}, launch = startTestGateway, ...options } = {}) {
+export async function startRig({
+  variants = {},
+  config = {},
+  launch = startTestGateway,
+  ...options
+} = {}) {
   const model = await ScriptedModel.start();
   cleanUpLater(() => model.close());
   const gateway = await launch(options);
@@ -28,10 +33,17 @@ export async function startRig({ variants = {}, config = {}, launch = startTestG
     const agents = CLIS.flatMap((cli) =>
       Object.entries({ '': {}, ...variants }).map(([name, variant]) => [
         name ? `${cli.id}-${name}` : cli.id,
-        agentConfig(cli, model.url, { ...(typeof variant === 'function' ? variant(cli, home) : variant), ...overrides }),
+        agentConfig(cli, model.url, {
+          ...(typeof variant === 'function' ? variant(cli, home) : variant),
+          ...overrides,
+        }),
       ]),
     );
-    return gateway.writeConfig({ mcp_servers: { notes: NOTES }, ...extraConfig, agents: Object.fromEntries(agents) });
+    return gateway.writeConfig({
+      mcp_servers: { notes: NOTES },
+      ...extraConfig,
+      agents: Object.fromEntries(agents),
+    });
   }
   await configure();
 
@@ -69,9 +81,15 @@ export async function startRig({ variants = {}, config = {}, launch = startTestG
     processOf(threadId) {
       const processes = readdirSync(gateway.home.children).map((record) => {
         const pid = Number.parseInt(readOrEmpty(join(gateway.home.children, record)), 10);
-        return { pid, argv: readOrEmpty(`/proc/${pid}/cmdline`), env: readOrEmpty(`/proc/${pid}/environ`) };
+        return {
+          pid,
+          argv: readOrEmpty(`/proc/${pid}/cmdline`),
+          env: readOrEmpty(`/proc/${pid}/environ`),
+        };
       });
-      return processes.find(({ env }) => env.includes(`GARYX_THREAD_ID=${threadId}`) && env.includes('GARYX_AGENT_ID='));
+      return processes.find(
+        ({ env }) => env.includes(`GARYX_THREAD_ID=${threadId}`) && env.includes('GARYX_AGENT_ID='),
+      );
     },
   };
 }

@@ -67,7 +67,12 @@ export const openai: ModelApi<Body> = {
       }
       yield done({ ...item, content: [{ type: 'output_text', text: reply.say }] });
     } else if (typeof reply.args === 'string') {
-      yield done({ type: 'custom_tool_call', call_id: newId('call'), name: reply.name, input: reply.args });
+      yield done({
+        type: 'custom_tool_call',
+        call_id: newId('call'),
+        name: reply.name,
+        input: reply.args,
+      });
     } else {
       const [name, namespace] = reply.name.split('.').reverse();
       const args = JSON.stringify(reply.args);

@@ -22,7 +22,8 @@ export type ToolUse =
 const INJECTED =
   /^\s*(<(system-reminder|environment_context|session_context|turn_aborted|\/?image)\b|# AGENTS\.md|\[Request interrupted|\[Image|Tool loaded\.\s*$)/;
 /** What the CLIs put around a tool's result. */
-const WRAPPERS = /^(Script \w+\n)?Wall time.*\nOutput:\n+|^<untrusted_context>\n|\n<\/untrusted_context>$/g;
+const WRAPPERS =
+  /^(Script \w+\n)?Wall time.*\nOutput:\n+|^<untrusted_context>\n|\n<\/untrusted_context>$/g;
 
 export function userTexts(entries: Entry[]): string[] {
   return entries.flatMap((entry) =>

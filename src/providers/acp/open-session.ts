@@ -1,0 +1,90 @@
+import {
+  type AgentCapabilities,
+  type ClientContext,
+  type LoadSessionResponse,
+  type NewSessionRequest,
+  RequestError,
+} from '@agentclientprotocol/sdk';
+import type { SessionSpec } from '../../core/provider.ts';
+import type { ActiveTurn } from '../active-turn.ts';
+import type { Dialect } from './dialect.ts';
+import { serversOf } from './requests.ts';
+
+const RESOURCE_NOT_FOUND = -32002;
+const UNKNOWN_SESSION = /not found|no (previous |such )?sessions?|(invalid|unknown) session/i;
+
+/** An agent that has answered `initialize`. */
+export interface Peer {
+  agent: ClientContext;
+  capabilities: AgentCapabilities;
+  dialect: Dialect;
+  spec: SessionSpec;
+}
+
+/** Only loading or resuming a session gives it new servers. */
+export function canReopen({ capabilities }: Peer): boolean {
+  return Boolean(capabilities.loadSession || capabilities.sessionCapabilities?.resume);
+}
+
+/** Opens a session on the turn's own servers, a new one unless `id` is given, and returns its id. */
+export async function openSession(
+  peer: Peer,
+  turn: ActiveTurn,
+  id: string | undefined,
+): Promise<string> {
+  const { agent, capabilities, spec } = peer;
+  const { additionalDirectories, systemPrompt } = capabilities.sessionCapabilities ?? {};
+  const request: NewSessionRequest = {
+    cwd: spec.workspaceDir,
+    mcpServers: serversOf(turn, capabilities),
+  };
+  if (additionalDirectories) request.additionalDirectories = [spec.attachmentsDir];
+  if (systemPrompt)
+    request.systemPrompt = { mode: 'append', content: [{ type: 'text', text: spec.instructions }] };
+
+  const opened = id
+    ? { ...(await reopen(peer, turn, { ...request, sessionId: id })), sessionId: id }
+    : await agent.request('session/new', request);
+  await chooseModel(peer, opened);
+  return opened.sessionId;
+}
+
+async function reopen(
+  peer: Peer,
+  turn: ActiveTurn,
+  request: NewSessionRequest & { sessionId: string },
+) {
+  const stale = (cause: string) => turn.failureOf({ kind: 'stale_session', cause });
+  if (!canReopen(peer)) throw stale('it cannot load sessions.');
+  try {
+    // Resuming is the cheaper of the two, since it replays no history.
+    const method = peer.capabilities.sessionCapabilities?.resume
+      ? 'session/resume'
+      : 'session/load';
+    return await peer.agent.request(method, request);
+  } catch (error) {
+    if (!(error instanceof RequestError)) throw error;
+    const { kind, cause } = peer.dialect.troubleOf(error);
+    const isUnknown = kind === 'agent_error' && UNKNOWN_SESSION.test(cause);
+    throw isUnknown || error.code === RESOURCE_NOT_FOUND ? stale(cause) : error;
+  }
+}
+
+async function chooseModel(
+  { agent, dialect, spec }: Peer,
+  { sessionId, configOptions }: LoadSessionResponse & { sessionId: string },
+): Promise<void> {
+  const { model } = spec.agent;
+  const option = configOptions?.find(({ category }) => category === 'model');
+  if (!model || dialect.takesModelAsArgument || option?.currentValue === model) return;
+  if (option) {
+    await agent.request('session/set_config_option', {
+      sessionId,
+      configId: option.id,
+      value: model,
+    });
+  } else {
+    // What agents offered before the protocol had config options.
+    await agent.request('session/set_model', { sessionId, modelId: model });
+  }
+}
