@@ -12,12 +12,12 @@ type Request = ToolRequest | { type: 'list' } | { type: 'mistake'; message: stri
 
 /** The bracketed paragraph that the gateway puts before a follow-up's own prompt. */
 const HEADER = /^\[.*?\]\r?\n\r?\n/s;
-const CALL = /^([^\s{.]+\.[^\s{]+)\s*([[{].*)?$/s;
+const CALL = /^([^\s{.]+\.[^\s{]+)\s*(.*)$/s;
 const Arguments = z.record(z.string(), z.unknown());
 
 export function parseRequest(prompt: string, servers: readonly string[]): Request {
   const line = prompt.trim().replace(HEADER, '').trim();
-  const [, name, json = '{}'] = CALL.exec(line.replace(/^status\b(?!\.)/i, 'garyx.status')) ?? [];
+  const [, name, json] = CALL.exec(line.replace(/^status(?=\s*(\{|$))/i, 'garyx.status')) ?? [];
   if (!name) return { type: 'list' };
 
   // Server and tool names may both hold dots, so the longest server name that fits wins.
@@ -25,12 +25,13 @@ export function parseRequest(prompt: string, servers: readonly string[]): Reques
     .filter((candidate) => name.startsWith(`${candidate}.`))
     .sort((a, b) => b.length - a.length);
   if (!server) {
+    if (!json?.startsWith('{')) return { type: 'list' };
     const message = `No server offers ${name}. This run has: ${servers.join(', ')}. Send "help" to list their tools.`;
     return { type: 'mistake', message };
   }
 
   try {
-    const { data } = Arguments.safeParse(JSON.parse(json));
+    const { data } = Arguments.safeParse(JSON.parse(json || '{}'));
     if (!data) throw new Error('they are not an object');
     return { type: 'call', server, tool: name.slice(server.length + 1), arguments: data };
   } catch (error) {

@@ -76,10 +76,7 @@ describe.each(CLIS)('$id', (cli) => {
     const call = JSON.stringify({ seconds: 2, log: join(home, 'wait.log') });
     const first = await gateway.client.threads.send(thread, { text: `CALL notes wait ${call}` });
     await untilEvent(first, 'tool_started');
-    await configure(
-      { model: OTHER_MODEL[cli.id] },
-      { mcp_servers: { notes: NOTES, diary: NOTES } },
-    );
+    await configure({ model: OTHER_MODEL[cli.id] }, { notes: NOTES, diary: NOTES });
     expect((await gateway.ended(first.run_id)).text).toContain('waited 2 s');
 
     expect(await say(thread, 'CALL diary shout {"text": "fig"}')).toContain('FIG');
@@ -98,7 +95,7 @@ describe.each(CLIS)('$id', (cli) => {
     const { gateway, model, home, say, processOf } = await startRig({
       variants,
       env: { NOTES_TOKEN: secret },
-      config: { mcp_servers: { notes: { ...NOTES, env: { NOTES_TOKEN: '${NOTES_TOKEN}' } } } },
+      mcpServers: { notes: { ...NOTES, env: { NOTES_TOKEN: '${NOTES_TOKEN}' } } },
     });
     const thread = await gateway.newThread(`${cli.id}-tapped`);
     expect(await say(thread, 'CALL notes leak {}')).toContain('was refused');
@@ -139,8 +136,8 @@ test('a thread passes from agent to agent with its history, and opens in a termi
 });
 
 test("a server takes the place of the CLI's own one of that name, and may be direct", async () => {
-  const config = { mcp_servers: { own: NOTES, straight: { ...NOTES, direct: true } } };
-  const { gateway, say, toolCalls } = await startRig({ config });
+  const mcpServers = { own: NOTES, straight: { ...NOTES, direct: true } };
+  const { gateway, say, toolCalls } = await startRig({ mcpServers });
   for (const cli of CLIS) {
     const thread = await gateway.newThread(cli.id);
     const own = cli === codex ? 'own_gw' : 'own';

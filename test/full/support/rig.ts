@@ -18,7 +18,7 @@ export const NOTES = { command: process.execPath, args: [supportFile('notes-serv
  */
 export async function startRig({
   variants = {},
-  config = {},
+  mcpServers = { notes: NOTES },
   launch = startTestGateway,
   ...options
 } = {}) {
@@ -29,7 +29,7 @@ export async function startRig({
   for (const cli of CLIS) writeFiles(home, cli.files(model.url, home));
 
   /** Rewrites the config, with `overrides` for every agent. */
-  function configure(overrides = {}, extraConfig = config) {
+  async function configure(overrides = {}, servers = mcpServers) {
     const agents = CLIS.flatMap((cli) =>
       Object.entries({ '': {}, ...variants }).map(([name, variant]) => [
         name ? `${cli.id}-${name}` : cli.id,
@@ -39,11 +39,14 @@ export async function startRig({
         }),
       ]),
     );
-    return gateway.writeConfig({
-      mcp_servers: { notes: NOTES },
-      ...extraConfig,
+    await gateway.writeConfig({
+      mcp_servers: servers,
       agents: Object.fromEntries(agents),
     });
+    // A run waits only so long for a server that has never listed its tools.
+    for (const [name, { direct }] of Object.entries(servers)) {
+      if (!direct) await gateway.client.mcpServers.check(name);
+    }
   }
   await configure();
 

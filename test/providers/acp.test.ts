@@ -1,0 +1,171 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { beforeAll, expect, test } from 'vitest';
+import { startTestGateway } from '../support/gateway.ts';
+import { isAlive } from '../support/processes.ts';
+
+const PROGRAM = fileURLToPath(new URL('small-agent.mjs', import.meta.url));
+const PNG = Buffer.from('89504e470d0a1a0a', 'hex').toString('base64');
+
+const small = (flags, overrides = {}) => ({
+  provider_type: 'acp',
+  command: 'node',
+  args: [PROGRAM, ...flags],
+  ...overrides,
+});
+
+let gateway;
+beforeAll(async () => {
+  const agents = {
+    loader: small(['--load'], { system_prompt: 'Be brief.' }),
+    modern: small(['--modern'], {
+      system_prompt: 'Be brief.',
+      model: 'large',
+      permission_mode: 'full',
+    }),
+    reader: small(['--load'], { permission_mode: 'read_only' }),
+    forgetful: small([]),
+    deaf: small(['--load', '--deaf']),
+    out: small(['--logged-out']),
+    huge: small([], { model: 'huge' }),
+  };
+  gateway = await startTestGateway({ config: { agents } });
+});
+
+/** What the agent knows of its session. */
+const sessionOf = async (thread, text = 'describe') =>
+  JSON.parse((await gateway.ask(thread, text)).text);
+const noticesOf = async (thread) =>
+  (await gateway.events(thread, 'notice')).map(({ code }) => code);
+
+async function interruptWaiting(thread) {
+  const run = await gateway.client.threads.send(thread, { text: 'wait' });
+  for await (const { type } of gateway.client.threads.follow(thread, {
+    after_seq: run.queued_seq,
+  })) {
+    if (type === 'text_delta') break;
+  }
+  await gateway.client.threads.interrupt(thread);
+  return gateway.ended(run.run_id);
+}
+
+test.each(['loader', 'modern'])('%s reaches each run through the stdio bridge', async (agent) => {
+  const thread = await gateway.newThread(agent);
+  for (const _ of ['cold', 'warm']) {
+    const run = await gateway.ask(thread, 'call garyx status');
+    expect(run.text).toContain(run.run_id);
+    expect(run.text).not.toContain('Replayed');
+  }
+  expect(await gateway.events(thread, 'tool_started')).toMatchObject([
+    { tool: 'status' },
+    { tool: 'status' },
+  ]);
+  expect(await noticesOf(thread)).toEqual([]);
+  const [{ args }] = (await sessionOf(thread)).mcpServers;
+  expect(args).toEqual([expect.stringMatching(/bridge\.js$/)]);
+});
+
+test('instructions go with the first prompt alone, and a restart keeps the count of dollars', async () => {
+  const thread = await gateway.newThread('loader');
+  const first = await gateway.ask(thread, 'describe');
+  await gateway.restart();
+  const second = await gateway.ask(thread, '/describe');
+
+  const { prompts } = JSON.parse(second.text);
+  expect(prompts.map((blocks) => blocks.map(({ text }) => text))).toEqual([
+    [expect.stringContaining('Be brief.'), 'describe'],
+    [expect.stringMatching(/^\[/), '/describe'],
+  ]);
+  for (const { usage } of [first, second]) {
+    expect(usage).toMatchObject({ input_tokens: 3, output_tokens: 2, cost_usd: 0.25 });
+  }
+});
+
+test('an agent is given the system prompt, the model and the images that it can take', async () => {
+  const describeWithImage = async (agent) => {
+    const message = { text: 'describe', attachments: [{ name: 'a.png', data: PNG }] };
+    const { run_id } = await gateway.client.threads.send(await gateway.newThread(agent), message);
+    return JSON.parse((await gateway.ended(run_id)).text);
+  };
+  expect(await describeWithImage('modern')).toMatchObject({
+    model: 'large',
+    systemPrompt: { mode: 'append', content: [{ text: expect.stringContaining('Be brief.') }] },
+    prompts: [
+      [
+        { type: 'image', data: PNG },
+        { text: expect.stringContaining('a.png') },
+        { text: 'describe' },
+      ],
+    ],
+  });
+  const [blocks] = (await describeWithImage('loader')).prompts;
+  expect(blocks.map(({ type }) => type)).not.toContain('image');
+  expect(blocks.at(-2).text).toContain('a.png');
+});
+
+test('an agent that cannot load a session starts anew each run, with the history', async () => {
+  const thread = await gateway.newThread('forgetful');
+  const first = await sessionOf(thread, 'quince');
+  const second = await sessionOf(thread);
+  expect(isAlive(first.pid)).toBe(false);
+  expect(second.prompts).toHaveLength(1);
+  expect(second.prompts[0].at(-1).text).toContain('<user>quince</user>');
+});
+
+test('a lost session is replaced, and an agent that listed no tools is pointed out', async () => {
+  const thread = await gateway.newThread('loader');
+  const { id } = await sessionOf(thread);
+  rmSync(join(gateway.env.HOME, `session-${id}.json`));
+  expect((await sessionOf(thread)).id).not.toBe(id);
+  expect(await noticesOf(thread)).toEqual([
+    'mcp_unconfirmed',
+    'session_reset',
+    'history_carried',
+    'mcp_unconfirmed',
+  ]);
+});
+
+test.each(['loader', 'reader'])(
+  '%s is denied a command, even one named like a tool of ours',
+  async (agent) => {
+    const thread = await gateway.newThread(agent);
+    expect((await gateway.ask(thread, 'shell mcp__garyx__status')).text).toBe(
+      'Running it.\n\nnot allowed',
+    );
+    expect(await gateway.events(thread, 'tool_started')).toMatchObject([
+      { server: null, arguments: { command: 'mcp__garyx__status' } },
+    ]);
+    expect(await gateway.events(thread, 'tool_ended')).toMatchObject([{ outcome: 'denied' }]);
+    expect(await noticesOf(thread)).toContain('permission_denied');
+  },
+);
+
+test("a warm agent's shell has the current run's id", async () => {
+  const thread = await gateway.newThread('modern');
+  for (const _ of ['cold', 'warm']) {
+    const run = await gateway.ask(thread, 'shell echo $GARYX_RUN_ID $GARYX_CHANNEL');
+    expect(run.text).toContain(`${run.run_id} api`);
+  }
+});
+
+test.each([
+  ['loader', true],
+  ['deaf', false],
+])('%s is interrupted, and stays warm: %s', async (agent, staysWarm) => {
+  const thread = await gateway.newThread(agent);
+  const { pid, id } = await sessionOf(thread);
+  expect(await interruptWaiting(thread)).toMatchObject({ status: 'interrupted', text: 'Waiting.' });
+  expect(isAlive(pid)).toBe(staysWarm);
+  expect((await sessionOf(thread)).id).toBe(id);
+});
+
+test.each([
+  ['loader', 'crash', 'crashed', /exited with code 3:\nout of cheese\nCheck/],
+  ['loader', 'stop max_tokens', 'agent_error', /stopped early \(max_tokens\)/],
+  ['out', 'hello', 'logged_out', /\nLog in with/],
+  ['huge', 'hello', 'agent_error', /no model huge\nCheck the agent's model/],
+])('%s, told "%s", fails as %s', async (agent, text, code, message) => {
+  const { error } = await gateway.ask(await gateway.newThread(agent), text);
+  expect(error).toEqual({ code, message: expect.stringMatching(message) });
+});

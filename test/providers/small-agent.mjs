@@ -1,0 +1,154 @@
+// A small ACP agent on the official SDK, with a real MCP client that speaks only stdio.
+// Its flags choose its capabilities, and the last line of a prompt is its command.
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Readable, Writable } from 'node:stream';
+import { agent, ndJsonStream, PROTOCOL_VERSION, RequestError } from '@agentclientprotocol/sdk';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+
+const has = (flag) => process.argv.includes(`--${flag}`);
+const fileOf = (sessionId) => join(process.env.HOME, `session-${sessionId}.json`);
+const text = (words) => ({ type: 'text', text: words });
+
+let session;
+let cancellation;
+
+function open(saved, { mcpServers, systemPrompt }) {
+  if (has('logged-out')) throw RequestError.authRequired();
+  session = { prompts: [], usd: 0, model: 'small', ...saved, mcpServers, systemPrompt };
+  const options = ['small', 'large'].map((value) => ({ value, name: value }));
+  const model = {
+    id: 'brain',
+    name: 'Model',
+    category: 'model',
+    type: 'select',
+    currentValue: session.model,
+    options,
+  };
+  return { sessionId: session.id, configOptions: [model] };
+}
+
+function reopen({ params }) {
+  if (!existsSync(fileOf(params.sessionId))) throw RequestError.resourceNotFound(params.sessionId);
+  return open(JSON.parse(readFileSync(fileOf(params.sessionId), 'utf8')), params);
+}
+
+async function callTool(server, name) {
+  const { command, args, env } = session.mcpServers.find((entry) => entry.name === server);
+  const mcp = new Client(
+    { name: 'small-agent', version: '0' },
+    has('modern') ? { versionNegotiation: { mode: 'auto' } } : {},
+  );
+  const variables = Object.fromEntries(env.map(({ name, value }) => [name, value]));
+  await mcp.connect(new StdioClientTransport({ command, args, env: variables }));
+  try {
+    await mcp.listTools();
+    return (await mcp.callTool({ name, arguments: {} })).content[0].text;
+  } finally {
+    await mcp.close();
+  }
+}
+
+async function prompt({ params: { sessionId, prompt }, client }) {
+  const update = (change, id = sessionId) =>
+    client.notify('session/update', { sessionId: id, update: change });
+  const say = (words, id) =>
+    update({ sessionUpdate: 'agent_message_chunk', content: text(words) }, id);
+
+  async function useTool(call, run) {
+    const toolCallId = randomUUID();
+    await update({ sessionUpdate: 'tool_call', toolCallId, ...call });
+    const options = ['allow_always', 'allow_once', 'reject_once'].map((kind) => ({
+      kind,
+      optionId: kind,
+      name: kind,
+    }));
+    const { outcome } = await client.request('session/request_permission', {
+      sessionId,
+      toolCall: { toolCallId },
+      options,
+    });
+    const allowed = outcome.optionId === 'allow_once';
+    const rawOutput = allowed ? await run() : 'not allowed';
+    await update({
+      sessionUpdate: 'tool_call_update',
+      toolCallId,
+      status: allowed ? 'completed' : 'failed',
+      rawOutput,
+    });
+    await say(rawOutput);
+  }
+
+  session.prompts.push(prompt);
+  cancellation = new AbortController();
+  const [, verb, rest] = /(\S+) ?(.*)$/.exec(prompt.at(-1).text.split('\n').at(-1));
+  let stopReason = 'end_turn';
+  if (verb === 'call') {
+    const [server, tool] = rest.split(' ');
+    await useTool({ title: `mcp__${server}__${tool}` }, () => callTool(server, tool));
+  } else if (verb === 'shell') {
+    await say('Running it.');
+    const call = { title: rest, kind: 'execute', rawInput: { command: rest } };
+    await useTool(call, () =>
+      execFileSync('bash', ['-c', rest], { encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] }),
+    );
+  } else if (verb === 'wait') {
+    const cancelled = once(cancellation.signal, 'abort');
+    await say('Waiting.');
+    await cancelled;
+    stopReason = 'cancelled';
+  } else if (verb === 'stop') {
+    stopReason = rest;
+  } else if (verb === 'crash') {
+    process.stderr.write('out of cheese\n', () => process.exit(3));
+    await once(cancellation.signal, 'abort');
+  } else {
+    await say('An aside.', 'a-subagent');
+    await say(
+      JSON.stringify({ ...session, pid: process.pid }, (key, value) =>
+        key === 'env' ? undefined : value,
+      ),
+    );
+  }
+
+  session.usd += 0.25;
+  await update({
+    sessionUpdate: 'usage_update',
+    used: 1,
+    size: 9,
+    cost: { amount: session.usd, currency: 'USD' },
+  });
+  writeFileSync(fileOf(sessionId), JSON.stringify(session));
+  return { stopReason, usage: { inputTokens: 3, outputTokens: 2, totalTokens: 5 } };
+}
+
+console.log('A banner that is not JSON.');
+agent({ name: 'small-agent' })
+  .onRequest('initialize', () => ({
+    protocolVersion: PROTOCOL_VERSION,
+    agentCapabilities: {
+      loadSession: has('load'),
+      promptCapabilities: { image: has('modern') },
+      sessionCapabilities: has('modern') ? { resume: {}, systemPrompt: {} } : {},
+    },
+  }))
+  .onRequest('session/new', ({ params }) => open({ id: randomUUID() }, params))
+  .onRequest('session/resume', reopen)
+  .onRequest('session/load', async (request) => {
+    const update = { sessionUpdate: 'agent_message_chunk', content: text('Replayed history.') };
+    await request.client.notify('session/update', { sessionId: request.params.sessionId, update });
+    return reopen(request);
+  })
+  .onRequest('session/set_config_option', ({ params: { configId, value } }) => {
+    if (configId !== 'brain' || value !== 'large')
+      throw RequestError.invalidParams({ details: `no model ${value}` });
+    session.model = value;
+    return { configOptions: [] };
+  })
+  .onRequest('session/prompt', prompt)
+  .onNotification('session/cancel', () => has('deaf') || cancellation.abort())
+  .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin)));
