@@ -1,35 +1,5 @@
-import { Command } from 'commander';
 import { VERSION } from '../package.ts';
-import { guardOutput } from './output.ts';
 
-/** Only the group in use is loaded, so that no command pays for another's libraries. */
-const GROUPS = new Map<string, () => Promise<(program: Command) => void>>([
-  ['gateway', async () => (await import('./gateway.ts')).addGatewayCommands],
-  ['status', async () => (await import('./status.ts')).addStatusCommand],
-  ['chat', async () => (await import('./chat.ts')).addChatCommand],
-  ['thread', async () => (await import('./thread.ts')).addThreadCommands],
-  ['followup', async () => (await import('./followup.ts')).addFollowupCommands],
-  ['mcp', async () => (await import('./mcp.ts')).addMcpCommands],
-  ['config', async () => (await import('./config.ts')).addConfigCommands],
-]);
-
-function groupsFor(firstWord = '') {
-  if (['--version', '-V'].includes(firstWord)) return [];
-  const group = GROUPS.get(firstWord);
-  return group ? [group] : [...GROUPS.values()];
-}
-
-guardOutput();
-const program = new Command('garyx')
-  .description('A local-first gateway that gives each coding-agent run its own MCP endpoint.')
-  .version(VERSION)
-  .enablePositionalOptions()
-  .showHelpAfterError('Add --help to see the usage.');
-
-try {
-  for (const load of groupsFor(process.argv[2])) (await load())(program);
-  await program.parseAsync();
-} catch (error) {
-  (await import('./failure.ts')).reportFailure(error);
-  process.exitCode = 1;
-}
+// Scripts ask for the version often, and it needs nothing loaded.
+if (process.argv[2] === '--version') console.log(VERSION);
+else await (await import('./program.ts')).runProgram();

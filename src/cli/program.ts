@@ -1,0 +1,32 @@
+import { Command } from 'commander';
+import { VERSION } from '../package.ts';
+import { guardOutput } from './output.ts';
+
+/** Only the group in use is loaded, so that no command pays for another's libraries. */
+const GROUPS = new Map<string, () => Promise<(program: Command) => void>>([
+  ['gateway', async () => (await import('./gateway.ts')).addGatewayCommands],
+  ['status', async () => (await import('./status.ts')).addStatusCommand],
+  ['chat', async () => (await import('./chat.ts')).addChatCommand],
+  ['thread', async () => (await import('./thread.ts')).addThreadCommands],
+  ['followup', async () => (await import('./followup.ts')).addFollowupCommands],
+  ['mcp', async () => (await import('./mcp.ts')).addMcpCommands],
+  ['config', async () => (await import('./config.ts')).addConfigCommands],
+]);
+
+export async function runProgram(): Promise<void> {
+  guardOutput();
+  const program = new Command('garyx')
+    .description('A local-first gateway that gives each coding-agent run its own MCP endpoint.')
+    .version(VERSION)
+    .enablePositionalOptions()
+    .showHelpAfterError('Add --help to see the usage.');
+
+  try {
+    const group = GROUPS.get(process.argv[2] ?? '');
+    for (const load of group ? [group] : GROUPS.values()) (await load())(program);
+    await program.parseAsync();
+  } catch (error) {
+    (await import('./failure.ts')).reportFailure(error);
+    process.exitCode = 1;
+  }
+}
