@@ -1,3 +1,5 @@
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Caller, Description, Questions } from '../service.ts';
 import {
@@ -141,10 +143,13 @@ function readQuestions(inputRequests: unknown): Questions {
 }
 
 function rootsWithin(workspaceDir: string, offered: unknown): unknown[] {
-  const workspace = workspaceRoot(workspaceDir);
   const inside = (Array.isArray(offered) ? offered : []).filter((root) => {
-    const uri = String(objectOr(root).uri);
-    return URL.canParse(uri) && `${new URL(uri).href}/`.startsWith(`${workspace.uri}/`);
+    try {
+      const path = resolve(fileURLToPath(String(objectOr(root).uri)));
+      return `${path}/`.startsWith(`${workspaceDir}/`);
+    } catch {
+      return false;
+    }
   });
-  return inside.length > 0 ? inside : [workspace];
+  return inside.length > 0 ? inside : [workspaceRoot(workspaceDir)];
 }
