@@ -103,9 +103,10 @@ export class BrokeredService implements Service {
   async #callTool(params: JsonObject, caller: Caller): Promise<JsonObject> {
     const { grant, upstream } = this;
     const name = toolNameOf(params);
+    const catalogue = upstream.catalogues.known(grant);
+    this.serverInfo = catalogue?.offer.description.serverInfo ?? this.serverInfo;
     // Policy and audit need the tool's own name. A failure to find it is the call's failure.
-    const tool: Tool | Error =
-      upstream.catalogues.known(grant)?.tools.find(name) ?? (await this.#lookUp(name));
+    const tool = catalogue?.tools.find(name) ?? (await this.#lookUp(name));
     const args =
       tool instanceof Error ? params.arguments : originalArguments(tool, params.arguments);
     const call = {

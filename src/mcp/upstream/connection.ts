@@ -1,7 +1,7 @@
 import type { Caller } from '../service.ts';
-import { type JsonObject, META, type Notification, objectOr } from '../wire.ts';
+import type { JsonObject, Notification } from '../wire.ts';
 import { Catalogue, fetchList, LIST_METHODS, type ListMethod } from './catalogue/catalogue.ts';
-import type { Dialect } from './dialect.ts';
+import { type Dialect, ownMeta } from './dialect.ts';
 import { Disconnected, Failure, TimedOut } from './failure.ts';
 import { Link, type LinkDependencies, START_TIMEOUT_MS, type Target } from './link.ts';
 import type { RequestOptions } from './peer.ts';
@@ -176,8 +176,7 @@ export class Connection implements ProcessHolder {
   }
 
   #route({ method, params }: Notification, cause: Caller | undefined): void {
-    const { [META.subscription]: _subscription, ...meta } = objectOr(params?._meta);
-    const notification = { method, params: params?._meta ? { ...params, _meta: meta } : params };
+    const notification = { method, params: params && { ...params, _meta: ownMeta(params._meta) } };
 
     if (method === 'notifications/message') {
       // A log line that names no call may be about any thread's, if threads share the server.

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Caller, Description } from '../service.ts';
-import { type JsonObject, type Notification, objectOr } from '../wire.ts';
+import { type JsonObject, META, type Notification, objectOr } from '../wire.ts';
 import type { Peer, RequestOptions } from './peer.ts';
 
 /** How to speak to a server of one era. */
@@ -24,6 +24,12 @@ export interface DialectOptions {
   workspaceDir: string | null;
   clientInfo: { name: string; version: string };
   timeoutMs: number;
+}
+
+/** What a server itself has put in `_meta`, without what only its era asks for. */
+export function ownMeta(meta: unknown): JsonObject | undefined {
+  const { [META.serverInfo]: _info, [META.subscription]: _id, ...own } = objectOr(meta);
+  return Object.keys(own).length > 0 ? own : undefined;
 }
 
 export function workspaceRoot(workspaceDir: string) {

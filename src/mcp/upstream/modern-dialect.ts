@@ -12,7 +12,7 @@ import {
   objectOr,
   RpcError,
 } from '../wire.ts';
-import { type Dialect, type DialectOptions, readDescription, workspaceRoot } from './dialect.ts';
+import { type Dialect, type DialectOptions, ownMeta, readDescription, workspaceRoot } from './dialect.ts';
 import { Failure } from './failure.ts';
 import { headerValue } from './mcp-headers.ts';
 import type { RequestOptions } from './peer.ts';
@@ -52,7 +52,7 @@ export class ModernDialect implements Dialect {
         throw round > 0 && error instanceof Failure ? new Failure(error.message, 'unknown') : error;
       });
       const { resultType, ttlMs: _ttl, cacheScope: _scope, ...result } = reply;
-      if (resultType !== 'input_required') return result;
+      if (resultType !== 'input_required') return { ...result, _meta: ownMeta(result._meta) };
 
       const questions = readQuestions(result.inputRequests);
       if (Object.keys(questions).length === 0) await sleep(POLL_MS);

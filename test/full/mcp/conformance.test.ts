@@ -1,0 +1,66 @@
+// The official suite, through a run's endpoint, to a server of our own.
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+import { createServer, request } from 'node:http';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+import { check, say } from '../../mcp/support.ts';
+import { startTestGateway } from '../../support/gateway.ts';
+import { holdRun } from '../../support/held-run.ts';
+import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const SUITE = here('../node_modules/@modelcontextprotocol/conformance');
+
+/** The suite cannot send a token, so this adds the grant. It leaves Host and Origin alone. */
+async function withGrant({ url, headers }) {
+  const proxy = createServer((incoming, outgoing) => {
+    const options = { method: incoming.method, headers: { ...incoming.headers, ...headers } };
+    const forwarded = request(url, options, (response) => {
+      response.pipe(outgoing.writeHead(response.statusCode, response.headers));
+    });
+    incoming.pipe(forwarded).on('error', () => outgoing.destroy());
+    outgoing.on('close', () => outgoing.writableEnded || forwarded.destroy());
+  }).listen(0, '127.0.0.1');
+  cleanUpLater(() => proxy.close().closeAllConnections());
+  await once(proxy, 'listening');
+  return `http://127.0.0.1:${proxy.address().port}/mcp`;
+}
+
+function scoredScenarios(revision) {
+  const requirements = readFileSync(join(SUITE, 'requirements', `${revision}.yaml`), 'utf8');
+  return /^server:\n(.*?)^\w/ms.exec(requirements)[1].match(/(?<=^ {2}- )\S+/gm);
+}
+
+test.each([
+  ['2025-11-25', 30, 'legacy'],
+  ['2025-11-25', 30, 'modern'],
+  ['2026-07-28', 37, 'modern'],
+])('%s: all %i scored scenarios pass with a %s server', async (revision, count, era) => {
+  const up = { command: 'node', args: [here('conformance-server.mjs'), era] };
+  const gateway = await startTestGateway({ config: { mcp_servers: { up } } });
+  await check(gateway, 'up');
+  const run = await holdRun(gateway);
+  // Some scenarios wait less than a second, which leaves no time to start a process.
+  await say(run, 'test_simple_text');
+
+  const results = scratchDir();
+  const program = ['--import', here('node20.mjs'), join(SUITE, 'dist/index.js'), 'server'];
+  const options = ['--url', await withGrant(run.servers.up), '--requirements', revision, '-o', results];
+  const suite = execFile(process.execPath, [...program, ...options], { env: gateway.env });
+  const [exitCode] = await once(suite, 'close');
+
+  const scenarios = scoredScenarios(revision);
+  expect(scenarios).toHaveLength(count);
+  const problems = scenarios.flatMap((scenario) => {
+    const folder = readdirSync(results).find((name) => name.startsWith(`server-${scenario}-2`));
+    const checks = JSON.parse(readFileSync(join(results, folder, 'checks.json'), 'utf8'));
+    const faults = checks.filter(({ status }) => status === 'FAILURE' || status === 'WARNING');
+    if (!checks.some(({ status }) => status === 'SUCCESS')) faults.push({ id: 'nothing passed' });
+    return faults.map(({ id, errorMessage }) => `${scenario}: ${id}: ${errorMessage}`);
+  });
+  expect(problems).toEqual([]);
+  expect(exitCode).toBe(0);
+});

@@ -1,0 +1,140 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { startCli } from '../cli/harness.ts';
+import { TestClock } from '../support/clock.ts';
+import { startTestGateway } from '../support/gateway.ts';
+import { holdRun } from '../support/held-run.ts';
+import { AuthorizationServer } from './fixtures/authorization-server.ts';
+import { detailsOf, httpToolbox, noticesOf, say, toolNames } from './support.ts';
+
+const redirect_uri = 'http://127.0.0.1:1/callback';
+const ADVICE = 'The MCP server "up" needs a login. Run `garyx mcp login up`.';
+
+async function setUp({ kind = 'legacy', config = {} } = {}) {
+  const authority = await new AuthorizationServer().start(kind);
+  const clock = new TestClock();
+  const mcp_servers = { up: { url: authority.resource, ...config } };
+  const gateway = await startTestGateway({ config: { mcp_servers }, clock });
+  const { mcpServers } = gateway.client;
+  const login = async (tamper = (url) => url) => {
+    const { authorization_url } = await mcpServers.beginLogin('up', { redirect_uri });
+    const callback_url = tamper(await authority.visit(authorization_url));
+    return mcpServers.finishLogin('up', { callback_url });
+  };
+  return { authority, clock, gateway, login, run: await holdRun(gateway) };
+}
+
+test.each(['legacy', 'modern', 'sse'])('a login opens a %s server to a run in progress', async (kind) => {
+  const { gateway, login, run } = await setUp({ kind });
+  expect(await say(run, 'echo')).toContain(ADVICE);
+  expect(await toolNames(run)).toEqual([]);
+  expect(await noticesOf(gateway, run)).toEqual([ADVICE]);
+  expect(await detailsOf(gateway)).toMatchObject({ state: 'needs_login' });
+
+  expect(await login()).toMatchObject({ last_error: null, tool_count: 11 });
+  expect(await say(run, 'echo')).toBe('{}');
+  await gateway.client.mcpServers.logout('up');
+  expect(await say(run, 'echo')).toContain(ADVICE);
+});
+
+test('tokens are private, redacted, kept over a restart, and sent to no other address', async () => {
+  const { authority, gateway, login } = await setUp();
+  await login();
+  expect(statSync(join(gateway.home.mcp, 'logins', 'up.json')).mode & 0o777).toBe(0o600);
+  await gateway.restart();
+  const run = await holdRun(gateway);
+  expect(await say(run, 'echo', { all: authority.issued })).toBe('{"all":["[redacted]","[redacted]"]}');
+
+  const elsewhere = await httpToolbox('modern');
+  await gateway.writeConfig({ mcp_servers: { up: { url: elsewhere.url } } });
+  expect(await say(run, 'echo')).toBe('{}');
+  expect(elsewhere.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
+});
+
+test('one refresh serves every run, whether the token is refused or about to expire', async () => {
+  const { authority, clock, gateway, login } = await setUp();
+  await login();
+  const runs = await Promise.all([1, 2, 3, 4].map(() => holdRun(gateway)));
+  const callAll = async () => new Set(await Promise.all([...runs, ...runs].map((run) => say(run, 'echo'))));
+  await callAll();
+
+  authority.accessTokens.clear();
+  expect(await callAll()).toEqual(new Set(['{}']));
+  expect(authority.refreshes).toBe(1);
+  clock.jump(580_000);
+  expect(await callAll()).toEqual(new Set(['{}']));
+  expect(authority.refreshes).toBe(2);
+});
+
+test('a login outlasts an outage of its issuer, and when it expires the thread is told', async () => {
+  const { authority, gateway, login, run } = await setUp();
+  await login();
+  await say(run, 'echo');
+  authority.accessTokens.clear();
+  authority.isDown = true;
+  expect(await say(run, 'echo')).toMatch(/could not renew its login.*did not run/s);
+  authority.isDown = false;
+  expect(await say(run, 'echo')).toBe('{}');
+
+  authority.accessTokens.clear();
+  authority.refreshTokens.clear();
+  expect(await say(run, 'echo')).toBe(`${ADVICE}\nThe call did not run.`);
+  expect(await noticesOf(gateway, run)).toEqual([ADVICE]);
+  const next = await holdRun(gateway);
+  await toolNames(next);
+  expect(await noticesOf(gateway, next)).toEqual([ADVICE]);
+});
+
+test('a server that wants a wider scope gets it at the next login', async () => {
+  const { authority, gateway, login, run } = await setUp();
+  await login();
+  await say(run, 'echo');
+  authority.requiredScope = 'write';
+  expect(await say(run, 'echo')).toContain(ADVICE);
+  authority.requiredScope = 'read';
+  expect(await say(run, 'echo')).toBe('{}');
+  expect(await detailsOf(gateway)).toMatchObject({ state: 'ready' });
+  await login();
+  expect([...authority.accessTokens.values()].at(-1)).toBe('read write');
+});
+
+test('a forged, misdirected or refused callback logs nobody in', async () => {
+  const { authority, login } = await setUp();
+  await expect(login((url) => url.replace('state=', 'state=x'))).rejects.toThrow('not from the login in progress');
+  await expect(login((url) => url.replace('iss=', 'iss=x'))).rejects.toThrow(/issuer/i);
+  authority.userAgrees = false;
+  await expect(login()).rejects.toThrow('access_denied');
+  expect(authority.issued).toEqual([]);
+});
+
+test('a server that registers no clients works with a client from the config', async () => {
+  const { authority, gateway, login } = await setUp();
+  authority.registers = false;
+  await expect(login()).rejects.toThrow('set oauth.client_id');
+
+  const oauth = { client_id: 'ours', client_secret: 'a-secret-of-ours', scope: 'read more' };
+  authority.clients.set('ours', { ...oauth, redirect_uris: [redirect_uri] });
+  await gateway.writeConfig({ mcp_servers: { up: { url: authority.resource, oauth } } });
+  expect(await login()).toMatchObject({ tool_count: 11 });
+  expect([...authority.accessTokens.values()]).toEqual(['read more']);
+});
+
+test('a token from the config that is refused is not mistaken for a missing login', async () => {
+  const { login, run } = await setUp({ config: { headers: { Authorization: 'Bearer stale-token' } } });
+  expect(await say(run, 'echo')).toContain('refused our token (HTTP 401)');
+  await expect(login()).rejects.toThrow('has a token in the config');
+});
+
+test.each(['redirect', 'paste'])('garyx mcp login ends with a %s', async (way) => {
+  const { authority, gateway, run } = await setUp();
+  const cli = startCli(gateway.env, ['mcp', 'login', 'up', '--no-browser']);
+  await cli.shows('Paste its address');
+  await expect.poll(() => cli.output.stdout).toContain('\n');
+  const callback = await authority.visit(cli.output.stdout.trim());
+  if (way === 'paste') cli.child.stdin.write(`what?\n ${callback} \n`);
+  else expect(await (await fetch(callback)).text()).toContain('close this page');
+
+  expect(await cli.ended).toMatchObject({ code: 0, stderr: expect.stringContaining('Logged in to up. Tools: 11.') });
+  expect(await say(run, 'echo')).toBe('{}');
+});
