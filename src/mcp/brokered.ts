@@ -17,10 +17,8 @@ import { Failure, LoginRequired } from './upstream/failure.ts';
 import { parameterHeaders } from './upstream/mcp-headers.ts';
 import { StartFailure } from './upstream/slot.ts';
 import type { Upstream } from './upstream/upstream.ts';
-import { CODE, type JsonObject, methodNotFound, type Notification, RpcError } from './wire.ts';
+import { CODE, type JsonObject, type Notification, RpcError } from './wire.ts';
 
-/** Other methods are not passed on, since one that we do not know could run a tool unrecorded. */
-const PASSED_ON = ['prompts/get', 'resources/read', 'completion/complete'];
 const STDERR_EXCERPT_LENGTH = 500;
 const VERDICTS = {
   not_run: 'The call did not run.',
@@ -63,17 +61,13 @@ export class BrokeredService implements Service {
 
     if (isListMethod(method) && !params.cursor) {
       await upstream.catalogues.refresh(grant, method);
-      const catalogue = await this.#catalogue();
-      if (!catalogue) return { [LISTS[method].key]: [] };
-      if (catalogue.offers(method)) return catalogue.result(method);
-    } else if (method === 'tools/list') {
-      throw new RpcError(CODE.invalidParams, 'All the tools are on the first page.');
-    } else if (isListMethod(method) || PASSED_ON.includes(method)) {
-      return upstream
-        .request(grant, method, params, { caller, signal: caller.signal })
-        .catch(this.#fail);
+      return (await this.#catalogue())?.result(method) ?? { [LISTS[method].key]: [] };
     }
-    throw methodNotFound(method);
+    if (method === 'tools/list') {
+      throw new RpcError(CODE.invalidParams, 'All the tools are on the first page.');
+    }
+    const context = { caller, signal: caller.signal };
+    return upstream.request(grant, method, params, context).catch(this.#fail);
   }
 
   subscribe(uri: string): Promise<() => void> {

@@ -37,7 +37,6 @@ export class BuiltInService implements Service {
 
   async request(method: string, params: JsonObject, caller: Caller): Promise<JsonObject> {
     if (method === 'tools/call') return this.#call(params, caller);
-    if (method !== 'tools/list') throw methodNotFound(method);
     this.grant.onToolsListed();
     return { tools: this.options.tools.map((tool) => tool.definition) };
   }

@@ -20,6 +20,28 @@ export interface Description {
   instructions?: string;
 }
 
+/**
+ * The requests that reach a service, with the capability that each belongs to. No others are
+ * passed on, since one that we do not know could run a tool unrecorded.
+ */
+const METHODS = new Map([
+  ['tools/list', 'tools'],
+  ['tools/call', 'tools'],
+  ['prompts/list', 'prompts'],
+  ['prompts/get', 'prompts'],
+  ['resources/list', 'resources'],
+  ['resources/templates/list', 'resources'],
+  ['resources/read', 'resources'],
+  ['resources/subscribe', 'resources'],
+  ['resources/unsubscribe', 'resources'],
+  ['completion/complete', 'completions'],
+]);
+
+export function offers({ capabilities }: Description, method: string): boolean {
+  const capability = METHODS.get(method);
+  return capability !== undefined && capabilities[capability] !== undefined;
+}
+
 /** Whoever waits for a request's result. */
 export interface Caller {
   signal: AbortSignal;

@@ -6,7 +6,17 @@ import { startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
 import { isAlive } from '../support/processes.ts';
 import { scratchDir } from '../support/scratch.ts';
-import { check, connect, detailsOf, fixture, noticesOf, say, startLog, toolNames, unruly } from './support.ts';
+import {
+  check,
+  connect,
+  detailsOf,
+  fixture,
+  noticesOf,
+  say,
+  startLog,
+  toolNames,
+  unruly,
+} from './support.ts';
 
 /** Time passes only when a test says so, however slowly a busy machine starts a server. */
 class StillClock extends TestClock {
@@ -61,7 +71,8 @@ test('ten servers that a run does not call cost it no process, even after a rest
 test('what a server lists inside one workspace is never shown to another', async () => {
   const { gateway, run } = await setUp({ up: unruly({ describeCwd: true }) });
   const { workspace_dir } = await gateway.client.threads.get(run.threadId);
-  const describedTo = async (run) => (await (await connect(run, 'up')).listTools()).tools[0].description;
+  const describedTo = async (run) =>
+    (await (await connect(run, 'up')).listTools()).tools[0].description;
   await say(run, 'echo');
   await run.finish();
   await gateway.restart();
@@ -143,7 +154,9 @@ test('a run goes on without a slow, a missing and a broken server, and is told w
 test('a server that fails to start is left alone for longer each time', async () => {
   const starts = startLog();
   const licence = join(scratchDir(), 'licence');
-  const { gateway, clock, run } = await setUp({ up: unruly({ starts: starts.path, failUnless: licence }) });
+  const { gateway, clock, run } = await setUp({
+    up: unruly({ starts: starts.path, failUnless: licence }),
+  });
   const startsAfter = async (milliseconds) => {
     clock.advance(milliseconds);
     expect(await say(run, 'get')).toMatch(/exited with code 3.*No licence.*did not run/s);

@@ -23,7 +23,9 @@ test('list checks the servers that were never used, and says what is wrong', asy
 
   const { stdout, code } = await garyx('list');
   expect(code).toBe(0);
-  expect(stdout).toMatch(/^up +idle +1 +stdio +thread\nbroken +failed +- .*\noff +disabled.*\nmistaken +failed/m);
+  expect(stdout).toMatch(
+    /^up +idle +1 +stdio +thread\nbroken +failed +- .*\noff +disabled.*\nmistaken +failed/m,
+  );
   expect(stdout).toMatch(/get\.item was renamed: agents call it get_item_\w{6},/);
   expect(stdout).toContain('Last error: It exited with code 3.\n  | No licence for you');
 });
@@ -33,15 +35,28 @@ test('calls shows the latest calls, filtered', async () => {
   for (const n of [1, 2, 3]) await say(run, 'get.item', { n });
   await say(run, 'nothing');
 
-  const { stdout } = await garyx('calls', '--thread', run.threadId.slice(0, 16), '--outcome', 'ok', '--limit', '2');
+  const { stdout } = await garyx(
+    'calls',
+    '--thread',
+    run.threadId.slice(0, 16),
+    '--outcome',
+    'ok',
+    '--limit',
+    '2',
+  );
   expect(stdout).toMatch(/^TIME.*\n.* up\.get\.item +ok +\d+ +\{"n":2\}\n.*\{"n":3\}\n$/);
   const { tool_calls } = JSON.parse((await garyx('calls', '--tool', 'nothing', '--json')).stdout);
   expect(tool_calls).toMatchObject([{ run_id: run.runId, outcome: 'error' }]);
 });
 
 test('login refuses a server that has none', async () => {
-  expect(await garyx('login', 'up')).toMatchObject({ code: 1, stderr: expect.stringContaining('with a url') });
-  await expect(gateway.client.mcpServers.check('__proto__')).rejects.toMatchObject({ code: 'not_found' });
+  expect(await garyx('login', 'up')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('with a url'),
+  });
+  await expect(gateway.client.mcpServers.check('__proto__')).rejects.toMatchObject({
+    code: 'not_found',
+  });
 });
 
 test('list shows the config when the gateway is down', async () => {

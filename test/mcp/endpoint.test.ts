@@ -7,7 +7,11 @@ import { auditOf, check, connect, messagesOf, post, rpc, say, unruly } from './s
 
 const STATUS = rpc(1, 'tools/call', { name: 'status' });
 const initialize = (protocolVersion) =>
-  rpc(0, 'initialize', { protocolVersion, capabilities: {}, clientInfo: { name: 't', version: '1' } });
+  rpc(0, 'initialize', {
+    protocolVersion,
+    capabilities: {},
+    clientInfo: { name: 't', version: '1' },
+  });
 
 let gateway;
 let run;
@@ -22,8 +26,10 @@ beforeAll(async () => {
 });
 
 describe('grants', () => {
-  const statusWith = async (changes) => (await post({ ...run.servers.garyx, ...changes }, STATUS)).status;
-  const withHeaders = (headers) => statusWith({ headers: { ...run.servers.garyx.headers, ...headers } });
+  const statusWith = async (changes) =>
+    (await post({ ...run.servers.garyx, ...changes }, STATUS)).status;
+  const withHeaders = (headers) =>
+    statusWith({ headers: { ...run.servers.garyx.headers, ...headers } });
 
   test('a missing or unknown grant, or the admin token, gets 401 with no OAuth challenge', async () => {
     for (const token of [undefined, 'made-up', gateway.token]) {
@@ -40,9 +46,12 @@ describe('grants', () => {
     expect(api.status).toBe(401);
   });
 
-  test.each(['X-Run-Id', 'X-Thread-Id', 'X-Session-Key'])('%s may not contradict the path', async (name) => {
-    expect(await withHeaders({ [name]: other.servers.garyx.headers[name] })).toBe(403);
-  });
+  test.each(['X-Run-Id', 'X-Thread-Id', 'X-Session-Key'])(
+    '%s may not contradict the path',
+    async (name) => {
+      expect(await withHeaders({ [name]: other.servers.garyx.headers[name] })).toBe(403);
+    },
+  );
 
   test('the X- headers may be absent, and the ids percent-encoded', async () => {
     const { url, headers } = run.servers.garyx;
@@ -84,7 +93,11 @@ describe('the built-in server', () => {
   test.each(['legacy', 'modern'])('gives a %s client its three tools', async (era) => {
     const client = await connect(run, 'garyx', era);
     const { tools } = await client.listTools();
-    expect(tools.map((tool) => tool.name).sort()).toEqual(['schedule_followup', 'search', 'status']);
+    expect(tools.map((tool) => tool.name).sort()).toEqual([
+      'schedule_followup',
+      'search',
+      'status',
+    ]);
     const { structuredContent } = await client.callTool({ name: 'status' });
     expect(structuredContent.current_context.run_id).toBe(run.runId);
   });
@@ -128,7 +141,9 @@ test('a session ends with DELETE, and is no use to another run', async () => {
   const opened = await post(run.servers.garyx, initialize('2025-11-25'));
   const headers = { 'mcp-session-id': opened.headers.get('mcp-session-id') };
   expect((await post(other.servers.garyx, STATUS, { headers })).status).toBe(404);
-  expect((await post(run.servers.garyx, undefined, { method: 'DELETE', headers })).status).toBe(200);
+  expect((await post(run.servers.garyx, undefined, { method: 'DELETE', headers })).status).toBe(
+    200,
+  );
   expect((await post(run.servers.garyx, STATUS, { headers })).status).toBe(404);
 });
 
@@ -142,7 +157,9 @@ test('abandoned sessions cost no process, and make way for new ones', async () =
     await opened.text();
   }
   const callIn = (id) =>
-    post(run.servers.up, rpc(1, 'tools/call', { name: 'pid' }), { headers: { 'mcp-session-id': id } });
+    post(run.servers.up, rpc(1, 'tools/call', { name: 'pid' }), {
+      headers: { 'mcp-session-id': id },
+    });
   expect((await callIn(ids[0])).status).toBe(404);
   expect((await messagesOf(await callIn(ids.at(-1))))[0].result.content[0].text).toBe(pid);
   expect((await client.callTool({ name: 'pid' })).content[0].text).toBe(pid);

@@ -11,7 +11,18 @@ import { startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
 import { isAlive } from '../support/processes.ts';
 import { cleanUpLater } from '../support/scratch.ts';
-import { auditOf, check, connect, detailsOf, httpToolbox, messagesOf, post, rpc, say, unruly } from './support.ts';
+import {
+  auditOf,
+  check,
+  connect,
+  detailsOf,
+  httpToolbox,
+  messagesOf,
+  post,
+  rpc,
+  say,
+  unruly,
+} from './support.ts';
 
 async function setUp(up, env = {}) {
   const clock = new TestClock();
@@ -49,7 +60,9 @@ describe('a stdio server', () => {
   });
 
   test('that writes noise', async () => {
-    const messages = await messagesOf(await post(run.servers.up, rpc(1, 'tools/call', { name: 'noise' })));
+    const messages = await messagesOf(
+      await post(run.servers.up, rpc(1, 'tools/call', { name: 'noise' })),
+    );
     expect(messages).toMatchObject([{ id: 1, result: { content: [{ text: 'clear' }] } }]);
   });
 
@@ -59,7 +72,10 @@ describe('a stdio server', () => {
     await holding(1);
     clock.advance(60_000);
     expect(await held).toMatch(/did not answer within 1 min.*unknown/s);
-    expect(JSON.parse(await say(run, 'state'))).toMatchObject({ value: 'plum', cancelled: ['late'] });
+    expect(JSON.parse(await say(run, 'state'))).toMatchObject({
+      value: 'plum',
+      cancelled: ['late'],
+    });
   });
 
   test('that reports progress gets its 75 seconds', async () => {
@@ -72,13 +88,20 @@ describe('a stdio server', () => {
     }
     await say(run, 'release');
     const messages = await messagesOf(await held);
-    expect(messages.map((it) => it.params?.progressToken ?? it.result.content[0].text)).toEqual([7, 7, 7, 'done']);
+    expect(messages.map((it) => it.params?.progressToken ?? it.result.content[0].text)).toEqual([
+      7,
+      7,
+      7,
+      'done',
+    ]);
   });
 
   test('that freezes is replaced', async () => {
     const pid = await say(run, 'pid');
     const frozen = say(run, 'freeze');
-    await expect.poll(() => gateway.events(run.threadId, 'tool_started')).toContainEqual(expect.objectContaining({ tool: 'freeze' }));
+    await expect
+      .poll(() => gateway.events(run.threadId, 'tool_started'))
+      .toContainEqual(expect.objectContaining({ tool: 'freeze' }));
     clock.advance(60_000);
     expect(await frozen).toMatch(/did not answer/);
     const next = say(run, 'pid');
@@ -90,7 +113,10 @@ describe('a stdio server', () => {
   test('may send 40 MiB, and past the limit loses that result alone', async () => {
     const held = say(run, 'hold', { label: 'unharmed' });
     await holding(1);
-    const response = await post(run.servers.up, rpc(1, 'tools/call', { name: 'big', arguments: { bytes: 40 * MiB } }));
+    const response = await post(
+      run.servers.up,
+      rpc(1, 'tools/call', { name: 'big', arguments: { bytes: 40 * MiB } }),
+    );
     expect((await messagesOf(response))[0].result.content[0].text.length).toBe(40 * MiB);
     for (const idLast of [false, true]) {
       const answer = await say(run, 'big', { bytes: MAX_MCP_MESSAGE_BYTES, idLast });
@@ -124,7 +150,8 @@ describe('an HTTP server', () => {
     return answer;
   };
   const stream = (response) => response.writeHead(200, { 'content-type': 'text/event-stream' });
-  const answer = (id, text) => JSON.stringify({ jsonrpc: '2.0', id, result: { content: [{ type: 'text', text }] } });
+  const answer = (id, text) =>
+    JSON.stringify({ jsonrpc: '2.0', id, result: { content: [{ type: 'text', text }] } });
   let resumed;
 
   beforeAll(async () => {
@@ -148,8 +175,16 @@ describe('an HTTP server', () => {
 
   test.each([
     ['drops the connection', (response) => response.destroy(), /dropped the connection.*unknown/s],
-    ['ends its stream early', (response) => stream(response).end(': bye\n\n'), /before it answered.*unknown/s],
-    ['answers 502', (response) => response.writeHead(502).end('Bad gateway'), /HTTP 502: Bad gateway.*unknown/s],
+    [
+      'ends its stream early',
+      (response) => stream(response).end(': bye\n\n'),
+      /before it answered.*unknown/s,
+    ],
+    [
+      'answers 502',
+      (response) => response.writeHead(502).end('Bad gateway'),
+      /HTTP 502: Bad gateway.*unknown/s,
+    ],
     ['answers 429', (response) => response.writeHead(429).end(), /HTTP 429.*did not run/s],
     ['answers with a page', (response) => response.end('<html>'), /other than MCP.*unknown/s],
     [
@@ -159,7 +194,8 @@ describe('an HTTP server', () => {
     ],
     [
       'sends too much as an event',
-      (response, id) => stream(response).end(`data: ${answer(id, 'x'.repeat(MAX_MCP_MESSAGE_BYTES))}\n\n`),
+      (response, id) =>
+        stream(response).end(`data: ${answer(id, 'x'.repeat(MAX_MCP_MESSAGE_BYTES))}\n\n`),
       /limit of 64 MiB/,
     ],
     [
@@ -238,7 +274,11 @@ test('a token shows nowhere, however its servers fail', async () => {
   expect(seen).toContain(`Bearer ${canary}`);
   for (const part of Object.values(told)) expect(JSON.stringify(part)).toContain('[redacted]');
 
-  const kept = [await gateway.events(run.threadId), await auditOf(gateway, run), await gateway.client.status()];
+  const kept = [
+    await gateway.events(run.threadId),
+    await auditOf(gateway, run),
+    await gateway.client.status(),
+  ];
   await gateway.stop();
   const files = ['logs/gateway.log', 'mcp/catalogues/up.json'].map((file) =>
     readFileSync(join(gateway.home.root, file), 'utf8'),

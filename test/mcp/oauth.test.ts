@@ -25,18 +25,21 @@ async function setUp({ kind = 'legacy', config = {} } = {}) {
   return { authority, clock, gateway, login, run: await holdRun(gateway) };
 }
 
-test.each(['legacy', 'modern', 'sse'])('a login opens a %s server to a run in progress', async (kind) => {
-  const { gateway, login, run } = await setUp({ kind });
-  expect(await say(run, 'echo')).toContain(ADVICE);
-  expect(await toolNames(run)).toEqual([]);
-  expect(await noticesOf(gateway, run)).toEqual([ADVICE]);
-  expect(await detailsOf(gateway)).toMatchObject({ state: 'needs_login' });
+test.each(['legacy', 'modern', 'sse'])(
+  'a login opens a %s server to a run in progress',
+  async (kind) => {
+    const { gateway, login, run } = await setUp({ kind });
+    expect(await say(run, 'echo')).toContain(ADVICE);
+    expect(await toolNames(run)).toEqual([]);
+    expect(await noticesOf(gateway, run)).toEqual([ADVICE]);
+    expect(await detailsOf(gateway)).toMatchObject({ state: 'needs_login' });
 
-  expect(await login()).toMatchObject({ last_error: null, tool_count: 11 });
-  expect(await say(run, 'echo')).toBe('{}');
-  await gateway.client.mcpServers.logout('up');
-  expect(await say(run, 'echo')).toContain(ADVICE);
-});
+    expect(await login()).toMatchObject({ last_error: null, tool_count: 11 });
+    expect(await say(run, 'echo')).toBe('{}');
+    await gateway.client.mcpServers.logout('up');
+    expect(await say(run, 'echo')).toContain(ADVICE);
+  },
+);
 
 test('tokens are private, redacted, kept over a restart, and sent to no other address', async () => {
   const { authority, gateway, login } = await setUp();
@@ -44,7 +47,9 @@ test('tokens are private, redacted, kept over a restart, and sent to no other ad
   expect(statSync(join(gateway.home.mcp, 'logins', 'up.json')).mode & 0o777).toBe(0o600);
   await gateway.restart();
   const run = await holdRun(gateway);
-  expect(await say(run, 'echo', { all: authority.issued })).toBe('{"all":["[redacted]","[redacted]"]}');
+  expect(await say(run, 'echo', { all: authority.issued })).toBe(
+    '{"all":["[redacted]","[redacted]"]}',
+  );
 
   const elsewhere = await httpToolbox('modern');
   await gateway.writeConfig({ mcp_servers: { up: { url: elsewhere.url } } });
@@ -56,7 +61,8 @@ test('one refresh serves every run, whether the token is refused or about to exp
   const { authority, clock, gateway, login } = await setUp();
   await login();
   const runs = await Promise.all([1, 2, 3, 4].map(() => holdRun(gateway)));
-  const callAll = async () => new Set(await Promise.all([...runs, ...runs].map((run) => say(run, 'echo'))));
+  const callAll = async () =>
+    new Set(await Promise.all([...runs, ...runs].map((run) => say(run, 'echo'))));
   await callAll();
 
   authority.accessTokens.clear();
@@ -101,7 +107,9 @@ test('a server that wants a wider scope gets it at the next login', async () => 
 
 test('a forged, misdirected or refused callback logs nobody in', async () => {
   const { authority, login } = await setUp();
-  await expect(login((url) => url.replace('state=', 'state=x'))).rejects.toThrow('not from the login in progress');
+  await expect(login((url) => url.replace('state=', 'state=x'))).rejects.toThrow(
+    'not from the login in progress',
+  );
   await expect(login((url) => url.replace('iss=', 'iss=x'))).rejects.toThrow(/issuer/i);
   authority.userAgrees = false;
   await expect(login()).rejects.toThrow('access_denied');
@@ -121,7 +129,9 @@ test('a server that registers no clients works with a client from the config', a
 });
 
 test('a token from the config that is refused is not mistaken for a missing login', async () => {
-  const { login, run } = await setUp({ config: { headers: { Authorization: 'Bearer stale-token' } } });
+  const { login, run } = await setUp({
+    config: { headers: { Authorization: 'Bearer stale-token' } },
+  });
   expect(await say(run, 'echo')).toContain('refused our token (HTTP 401)');
   await expect(login()).rejects.toThrow('has a token in the config');
 });
@@ -135,6 +145,9 @@ test.each(['redirect', 'paste'])('garyx mcp login ends with a %s', async (way) =
   if (way === 'paste') cli.child.stdin.write(`what?\n ${callback} \n`);
   else expect(await (await fetch(callback)).text()).toContain('close this page');
 
-  expect(await cli.ended).toMatchObject({ code: 0, stderr: expect.stringContaining('Logged in to up. Tools: 11.') });
+  expect(await cli.ended).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('Logged in to up. Tools: 11.'),
+  });
   expect(await say(run, 'echo')).toBe('{}');
 });

@@ -5,7 +5,14 @@ import { startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
 import { auditOf, check, connect, fixture, httpToolbox, say } from './support.ts';
 
-const SERVERS = ['legacy-stdio', 'modern-stdio', 'legacy-http', 'modern-http', 'sse', 'guessed-sse'];
+const SERVERS = [
+  'legacy-stdio',
+  'modern-stdio',
+  'legacy-http',
+  'modern-http',
+  'sse',
+  'guessed-sse',
+];
 const LOG_LEVEL = 'io.modelcontextprotocol/logLevel';
 
 let gateway;
@@ -63,7 +70,10 @@ describe.each(['legacy', 'modern'])('a %s client', (era) => {
       const args = { text: 'a\u2028b 🍐', nested: [null, { n: 1.5 }] };
       const result = await client.callTool({ name: 'echo', arguments: args });
       expect(result.structuredContent).toEqual(args);
-      await expect(call('refuse')).rejects.toMatchObject({ code: -32_050, data: { why: 'asked to' } });
+      await expect(call('refuse')).rejects.toMatchObject({
+        code: -32_050,
+        data: { why: 'asked to' },
+      });
     });
 
     test('carries resources, page by page, and completion', async () => {
@@ -78,13 +88,20 @@ describe.each(['legacy', 'modern'])('a %s client', (era) => {
 
     test('relays progress', async () => {
       const steps = [];
-      await call('progress', { label: 'a' }, { onprogress: ({ progress }) => steps.push(progress) });
+      await call(
+        'progress',
+        { label: 'a' },
+        { onprogress: ({ progress }) => steps.push(progress) },
+      );
       expect(steps).toEqual([1, 2]);
     });
 
     test('relays log messages from the level asked for', async () => {
       if (era === 'legacy') await client.setLoggingLevel('warning');
-      await client.callTool({ name: 'log', _meta: era === 'modern' ? { [LOG_LEVEL]: 'warning' } : {} });
+      await client.callTool({
+        name: 'log',
+        _meta: era === 'modern' ? { [LOG_LEVEL]: 'warning' } : {},
+      });
       await expect
         .poll(() => heardOf('message').map(({ params }) => params.level))
         .toEqual(['warning', 'error']);
@@ -107,7 +124,9 @@ describe.each(['legacy', 'modern'])('a %s client', (era) => {
     test('carries rounds of elicitation as one audited call', async () => {
       expect(await call('interview')).toBe('Name?!, Town?!');
       const rows = await auditOf(gateway, run);
-      expect(rows.filter((row) => row.server === server && row.tool === 'interview')).toHaveLength(1);
+      expect(rows.filter((row) => row.server === server && row.tool === 'interview')).toHaveLength(
+        1,
+      );
     });
 
     test('carries sampling, and elicitation for a prompt', async () => {

@@ -20,6 +20,8 @@ test('a call that stays silent gets its headers and heartbeats, and then its ans
   expect(response.headers.get('content-type')).toBe('text/event-stream');
 
   reply.end({ id: 1 });
-  expect(await response.text()).toBe(`${': keep-alive\n\n'.repeat(2)}event: message\ndata: {"id":1}\n\n`);
+  expect(await response.text()).toBe(
+    `${': keep-alive\n\n'.repeat(2)}event: message\ndata: {"id":1}\n\n`,
+  );
   expect(vi.getTimerCount()).toBe(0);
 });

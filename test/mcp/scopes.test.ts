@@ -4,7 +4,17 @@ import { startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
 import { isAlive } from '../support/processes.ts';
 import { scratchDir } from '../support/scratch.ts';
-import { check, connect, detailsOf, messagesOf, post, rpc, say, toolNames, unruly } from './support.ts';
+import {
+  check,
+  connect,
+  detailsOf,
+  messagesOf,
+  post,
+  rpc,
+  say,
+  toolNames,
+  unruly,
+} from './support.ts';
 
 describe('scopes', () => {
   let gateway;
@@ -89,7 +99,14 @@ describe('scopes', () => {
     expect(await say(run, 'cwd', {}, 'placed')).toBe(workspace_dir);
     expect(await say(run, 'argv', {}, 'placed')).toBe(`${workspace_dir}/data`);
     const env = JSON.parse(await say(run, 'env', {}, 'placed'));
-    expect(Object.keys(env).sort()).toEqual(['GARYX_PROCESS_ID', 'HOME', 'LANG', 'OWN', 'PATH', 'TMPDIR']);
+    expect(Object.keys(env).sort()).toEqual([
+      'GARYX_PROCESS_ID',
+      'HOME',
+      'LANG',
+      'OWN',
+      'PATH',
+      'TMPDIR',
+    ]);
     expect(env.OWN).toBe(`in ${workspace_dir.split('/').at(-1)}`);
   });
 
@@ -142,7 +159,9 @@ test('at the cap the idlest process makes way, and if all are busy the call says
   const refused = say(runs[0], 'pid');
   await expect.poll(() => detailsOf(gateway)).toMatchObject({ connections: 3 });
   clock.advance(10_000);
-  expect(await refused).toMatch(/all 2 processes that gateway.max_mcp_processes allows.*did not run/s);
+  expect(await refused).toMatch(
+    /all 2 processes that gateway.max_mcp_processes allows.*did not run/s,
+  );
   expect(pids.map(isAlive)).toEqual([false, true, true]);
 });
 
@@ -151,12 +170,16 @@ test('a reload adds, changes and removes servers while a run goes on', async () 
   const gateway = await startTestGateway({ config: { mcp_servers: before } });
   await check(gateway, 'up');
   const run = await holdRun(gateway);
-  const [up, same, gone] = await Promise.all(Object.keys(before).map((it) => say(run, 'pid', {}, it)));
+  const [up, same, gone] = await Promise.all(
+    Object.keys(before).map((it) => say(run, 'pid', {}, it)),
+  );
   const client = await connect(run, 'up');
   const heard = [];
   client.fallbackNotificationHandler = async ({ method }) => void heard.push(method);
   const controller = new AbortController();
-  const held = client.callTool({ name: 'hold' }, { signal: controller.signal }).catch(() => 'cancelled');
+  const held = client
+    .callTool({ name: 'hold' }, { signal: controller.signal })
+    .catch(() => 'cancelled');
   await expect.poll(() => say(run, 'state')).toContain('"held":1');
 
   const changed = unruly({}, { env: { MODE: 'new' } });

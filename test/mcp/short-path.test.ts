@@ -15,7 +15,14 @@ const ABSENT = undefined;
 const VARIANTS = {
   'headers content-type': ['application/json; charset=utf-8', 'APPLICATION/JSON', 'text/plain'],
   'headers accept': ['application/json', 'text/event-stream', '*/*'],
-  'headers mcp-protocol-version': [ABSENT, '2025-03-26', '2025-11-25', MODERN_VERSION, '2027-01-01', '1999'],
+  'headers mcp-protocol-version': [
+    ABSENT,
+    '2025-03-26',
+    '2025-11-25',
+    MODERN_VERSION,
+    '2027-01-01',
+    '1999',
+  ],
   'headers mcp-method': [ABSENT, 'tools/call', 'tools/list'],
   'headers mcp-name': [ABSENT, 'other', '=?base64?ZWNobw==?=', '=?base64?!?='],
   'body jsonrpc': [ABSENT, '1.0', 2],
@@ -33,7 +40,9 @@ const VARIANTS = {
   [`body params _meta ${META.clientInfo}`]: [5, {}, { name: 'a', version: '1' }],
   [`body params _meta ${META.logLevel}`]: ['info', 'loud'],
 };
-const CHANGES = Object.entries(VARIANTS).flatMap(([path, values]) => values.map((value) => [path, value]));
+const CHANGES = Object.entries(VARIANTS).flatMap(([path, values]) =>
+  values.map((value) => [path, value]),
+);
 
 function build(era, changes) {
   const modern = era === 'modern';

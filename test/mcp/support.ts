@@ -36,7 +36,9 @@ export async function connect(run, server, era = 'legacy', capabilities = {}) {
   const { url, headers } = run.servers[server];
   const versionNegotiation = { mode: era === 'modern' ? { pin: '2026-07-28' } : 'legacy' };
   const client = new Client({ name: 'test', version: '1' }, { capabilities, versionNegotiation });
-  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }),
+  );
   cleanUpLater(() => client.close());
   return client;
 }
@@ -86,7 +88,9 @@ export async function detailsOf(gateway, name = 'up') {
 
 /** Lists servers beforehand, so that no test depends on how fast a busy machine starts them. */
 export async function check(gateway, ...names) {
-  const checks = names.map((name) => gateway.fetch(`/api/mcp-servers/${name}/check`, { method: 'POST' }));
+  const checks = names.map((name) =>
+    gateway.fetch(`/api/mcp-servers/${name}/check`, { method: 'POST' }),
+  );
   return Promise.all((await Promise.all(checks)).map((response) => response.json()));
 }
 

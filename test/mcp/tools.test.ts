@@ -1,5 +1,5 @@
-import fc from 'fast-check';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/client/validators/ajv';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ToolTable } from '../../src/mcp/upstream/catalogue/tools.ts';
 import { startTestGateway } from '../support/gateway.ts';
@@ -27,7 +27,9 @@ test('every tool stays callable under a legal, unique name, and is audited under
   expect((await auditOf(gateway, run)).map((row) => row.tool)).toEqual(reached);
 
   const [alias] = Object.keys(schemaOf('filtered').properties);
-  expect(await say(run, 'filtered', { [alias]: 'open' }, SERVER)).toContain('{"filter[state]":"open"}');
+  expect(await say(run, 'filtered', { [alias]: 'open' }, SERVER)).toContain(
+    '{"filter[state]":"open"}',
+  );
   expect(await say(run, 'get.item', {}, SERVER)).toContain('"name":"get.item"');
   expect(await say(run, 'task', {}, SERVER)).toContain('has no tool "task"');
   expect(details.tool_changes.filter(({ change }) => change === 'withheld')).toMatchObject([
@@ -48,8 +50,15 @@ test('schemas are repaired by loosening them', () => {
   expect(schemaOf('no_schema')).toEqual({ type: 'object', properties: {} });
   expect(schemaOf('untyped')).toEqual({ type: 'object', properties: { a: {} } });
   expect(schemaOf('either')).not.toHaveProperty('anyOf');
-  expect(schemaOf('either').properties).toEqual({ a: { anyOf: [{ type: 'string' }, { type: 'number' }] }, b: {} });
-  expect(schemaOf('draft4')).toEqual({ type: 'object', properties: { a: { minimum: 0 } }, required: ['a'] });
+  expect(schemaOf('either').properties).toEqual({
+    a: { anyOf: [{ type: 'string' }, { type: 'number' }] },
+    b: {},
+  });
+  expect(schemaOf('draft4')).toEqual({
+    type: 'object',
+    properties: { a: { minimum: 0 } },
+    required: ['a'],
+  });
   expect(schemaOf('arrays').properties).toEqual({
     bare: { type: 'array', items: {} },
     pair: { type: 'array', items: { anyOf: [{ type: 'string' }] } },
@@ -71,12 +80,26 @@ test('a sound schema is left as it is, whatever its properties are called', () =
 });
 
 test('whatever a schema holds, what comes out compiles, and needs no further repair', () => {
-  const keywords = 'type properties items required enum anyOf allOf not $ref $defs minimum maxLength multipleOf pattern description additionalProperties nullable id';
+  const keywords =
+    'type properties items required enum anyOf allOf not $ref $defs minimum maxLength multipleOf pattern description additionalProperties nullable id';
   const { schema } = fc.letrec((tie) => ({
     schema: fc.dictionary(fc.constantFrom(...keywords.split(' ')), tie('value'), { maxKeys: 4 }),
     value: fc.oneof(
       { maxDepth: 3 },
-      fc.constantFrom('object', 'array', 'int', '#/gone', '(', true, null, -1, 0, 2, ['a', 'a'], []),
+      fc.constantFrom(
+        'object',
+        'array',
+        'int',
+        '#/gone',
+        '(',
+        true,
+        null,
+        -1,
+        0,
+        2,
+        ['a', 'a'],
+        [],
+      ),
       tie('schema'),
       fc.array(tie('schema'), { maxLength: 2 }),
     ),

@@ -35,9 +35,12 @@ export class Mount {
     this.#modern = new ModernClient(service);
     this.#sessionless = new LegacySession(service);
     this.#sdk = createMcpHandler(async ({ era, requestInfo }) => {
-      const session = this.#sessions.get(requestInfo?.headers.get(SESSION_HEADER) ?? '');
-      const client = era === 'modern' ? this.#modern : (session ?? this.#sessionless);
-      return createSdkServer(await service.describe(), client, this.explain);
+      const header = (name: string) => requestInfo?.headers.get(name) ?? '';
+      const session = this.#sessions.get(header(SESSION_HEADER)) ?? this.#sessionless;
+      return createSdkServer(await service.describe(), era === 'modern' ? this.#modern : session, {
+        modernMethod: era === 'modern' ? header('mcp-method') : null,
+        explain: this.explain,
+      });
     });
     service.watch((notification) => this.#announce(notification));
   }

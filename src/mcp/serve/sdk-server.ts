@@ -1,6 +1,6 @@
 import { Server, type ServerContext } from '@modelcontextprotocol/server';
-import type { Description } from '../service.ts';
-import { type JsonObject, objectOr, type RpcError } from '../wire.ts';
+import { type Description, offers } from '../service.ts';
+import { type JsonObject, methodNotFound, objectOr, type RpcError } from '../wire.ts';
 import { LegacySession } from './legacy-session.ts';
 import type { Client, Reply } from './reply.ts';
 
@@ -9,21 +9,22 @@ import type { Client, Reply } from './reply.ts';
  * and each era's encoding, and hands every other request to `client`.
  */
 export function createSdkServer(
-  { serverInfo, capabilities, instructions }: Description,
+  description: Description,
   client: Client,
-  explain: (error: unknown) => RpcError,
+  { modernMethod, explain }: { modernMethod: string | null; explain(error: unknown): RpcError },
 ): Server {
+  const { serverInfo, capabilities, instructions } = description;
   const server = new Server(serverInfo, { capabilities, instructions });
+  // The SDK gives the 404 that this era asks for only if there is no handler at all.
+  if (modernMethod !== null && !offers(description, modernMethod)) return server;
 
   server.fallbackRequestHandler = async ({ id, method, params }, context) => {
+    if (!offers(description, method)) throw methodNotFound(method);
     const reply: Reply = {
       send(message) {
-        const sent = server.transport?.send(
-          { jsonrpc: '2.0', ...message },
-          { relatedRequestId: id },
-        );
+        const options = { relatedRequestId: id };
         // It fails if the client has gone.
-        sent?.catch(() => {});
+        server.transport?.send({ jsonrpc: '2.0', ...message }, options).catch(() => {});
       },
       onHangUp: (listener) => context.mcpReq.signal.addEventListener('abort', listener),
     };

@@ -1,4 +1,4 @@
-import type { Caller } from '../service.ts';
+import { type Caller, offers } from '../service.ts';
 import type { JsonObject, Notification } from '../wire.ts';
 import { Catalogue, fetchList, LIST_METHODS, type ListMethod } from './catalogue/catalogue.ts';
 import { type Dialect, ownMeta } from './dialect.ts';
@@ -84,6 +84,7 @@ export class Connection implements ProcessHolder {
       this.#dialect = dialect;
       this.catalogue = new Catalogue(this.server, { description, lists: {} });
       await this.#listAll();
+      await dialect.settle();
       this.#started = true;
     } finally {
       this.#done();
@@ -111,7 +112,7 @@ export class Connection implements ProcessHolder {
 
   /** Lists again. True if the catalogue has changed. */
   async refresh(method: ListMethod): Promise<boolean> {
-    if (!this.catalogue.offers(method)) return false;
+    if (!offers(this.catalogue.offer.description, method)) return false;
     const changesBefore = this.#toolChanges;
     const options = { timeoutMs: START_TIMEOUT_MS };
     const listing = await fetchList(method, (params) => this.request(method, params, options));

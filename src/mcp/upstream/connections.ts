@@ -91,6 +91,11 @@ export class Connections {
     return connection;
   }
 
+  /** The server works. The record of a crash stays, for diagnosis. */
+  recovered(): void {
+    if (this.trouble?.state) this.trouble = undefined;
+  }
+
   loginExpired({ message }: LoginRequired): void {
     this.#report({ state: 'needs_login', message, stderr: '' });
   }
@@ -142,7 +147,7 @@ export class Connections {
       onFailed: ({ needsLogin, message, stderr }) =>
         this.#report({ state: needsLogin ? 'needs_login' : 'failed', message, stderr }),
       onOpened: (connection) => {
-        if (this.trouble?.state) this.trouble = undefined;
+        this.recovered();
         server.onListed(connection.catalogue, key, workspace);
         // Those who subscribed to the connection before this one have had their answer.
         connection.subscribe(server.audience.subscriptionsOf(key)).catch(() => {});

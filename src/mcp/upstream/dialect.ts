@@ -8,6 +8,8 @@ import type { Peer, RequestOptions } from './peer.ts';
 export interface Dialect {
   /** The handshake. It fails if the server is not of this era. */
   open(): Promise<Description>;
+  /** Resolves once the server is ready for its first call. */
+  settle(): Promise<void>;
   request(method: string, params: JsonObject, options: RequestOptions): Promise<JsonObject>;
   /** Makes these the resources whose updates we hear of. */
   subscribe(uris: ReadonlySet<string>): Promise<void>;

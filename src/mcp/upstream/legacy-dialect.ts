@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Caller, Description } from '../service.ts';
 import {
   CODE,
@@ -12,6 +13,8 @@ import { type Dialect, type DialectOptions, readDescription, workspaceRoot } fro
 import { Failure } from './failure.ts';
 import type { RequestOptions } from './peer.ts';
 
+const SETTLE_PING_MS = 1000;
+const SETTLE_MS = 150;
 /** The capability that a caller needs for each question. */
 const QUESTIONS = new Map([
   ['elicitation/create', 'elicitation'],
@@ -22,6 +25,7 @@ export class LegacyDialect implements Dialect {
   #description: Description | undefined;
   #subscribed = new Set<string>();
   #logLevel: string | undefined;
+  #askedForRoots = false;
 
   constructor(private readonly options: DialectOptions) {}
 
@@ -38,6 +42,16 @@ export class LegacyDialect implements Dialect {
     await peer.notify('notifications/initialized');
     this.#description = readDescription(result, result.serverInfo);
     return this.#description;
+  }
+
+  /**
+   * A server that asked for its roots as it started does not say when it has taken them in, and
+   * refuses a call that comes sooner. With other clients the model's thinking hides that gap.
+   */
+  async settle(): Promise<void> {
+    if (!this.#askedForRoots) return;
+    await this.ping(SETTLE_PING_MS).catch(() => {});
+    await sleep(SETTLE_MS);
   }
 
   request(method: string, params: JsonObject, options: RequestOptions): Promise<JsonObject> {
@@ -74,7 +88,10 @@ export class LegacyDialect implements Dialect {
     const { peer, workspaceDir } = this.options;
     if (request.method === 'ping') return {};
     if (!workspaceDir) throw methodNotFound(request.method);
-    if (request.method === 'roots/list') return { roots: [workspaceRoot(workspaceDir)] };
+    if (request.method === 'roots/list') {
+      this.#askedForRoots = true;
+      return { roots: [workspaceRoot(workspaceDir)] };
+    }
 
     const capability = QUESTIONS.get(request.method);
     if (!capability) throw methodNotFound(request.method);

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import type { Caller, Description, Questions } from '../service.ts';
 import {
   isObject,
@@ -12,7 +12,13 @@ import {
   objectOr,
   RpcError,
 } from '../wire.ts';
-import { type Dialect, type DialectOptions, ownMeta, readDescription, workspaceRoot } from './dialect.ts';
+import {
+  type Dialect,
+  type DialectOptions,
+  ownMeta,
+  readDescription,
+  workspaceRoot,
+} from './dialect.ts';
 import { Failure } from './failure.ts';
 import { headerValue } from './mcp-headers.ts';
 import type { RequestOptions } from './peer.ts';
@@ -42,6 +48,8 @@ export class ModernDialect implements Dialect {
     await this.subscribe(new Set());
     return readDescription(result, objectOr(_meta)[META.serverInfo]);
   }
+
+  async settle(): Promise<void> {}
 
   /** Goes round for as long as the server needs input, so that our caller sees one request. */
   async request(method: string, params: JsonObject, options: RequestOptions): Promise<JsonObject> {

@@ -58,7 +58,14 @@ export class Upstream {
       const connection = this.connections.ready(place) ?? (await this.connections.wait(place));
       const { timeoutMs } = this.connections;
       try {
-        return await connection.request(method, params, { timeoutMs, caller, signal, headers });
+        const result = await connection.request(method, params, {
+          timeoutMs,
+          caller,
+          signal,
+          headers,
+        });
+        this.connections.recovered();
+        return result;
       } catch (error) {
         if (error instanceof LoginRequired) this.connections.loginExpired(error);
         if (attempt > 1 || !(error instanceof Disconnected)) throw error;

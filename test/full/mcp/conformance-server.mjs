@@ -5,15 +5,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ProtocolError, Server } from '@modelcontextprotocol/server';
 import { hostOnStdio } from '../../mcp/fixtures/hosts.mjs';
 
-const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
+const PNG =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 const WAV = 'UklGRiQAAABXQVZFZm10IBAAAAABAAEAQB8AAEAfAAABAAgAZGF0YQAAAAA=';
 const SEALED_STATE = randomUUID();
 
 const text = (value) => ({ type: 'text', text: value });
 const image = { type: 'image', data: PNG, mimeType: 'image/png' };
-const embedded = (uri) => ({ type: 'resource', resource: { uri, mimeType: 'text/plain', text: 'Embedded.' } });
+const embedded = (uri) => ({
+  type: 'resource',
+  resource: { uri, mimeType: 'text/plain', text: 'Embedded.' },
+});
 const result = (...content) => ({ content });
-const messages = (...contents) => ({ messages: contents.map((content) => ({ role: 'user', content })) });
+const messages = (...contents) => ({
+  messages: contents.map((content) => ({ role: 'user', content })),
+});
 
 const form = (properties, message = 'Please fill this in.') => ({
   method: 'elicitation/create',
@@ -25,7 +31,11 @@ const sampling = (prompt) => ({
   params: { ...messages(text(prompt)), maxTokens: 100 },
 });
 const roots = { method: 'roots/list', params: {} };
-const needs = (inputRequests, requestState) => ({ resultType: 'input_required', inputRequests, requestState });
+const needs = (inputRequests, requestState) => ({
+  resultType: 'input_required',
+  inputRequests,
+  requestState,
+});
 
 /** A handler that asks until it has every answer, and then reports them. */
 function asking(questions, { state, reply = (report) => result(text(report)) } = {}) {
@@ -65,7 +75,8 @@ function conformanceServer(announce) {
     async test_tool_with_progress(_args, { _meta, notify }) {
       for (const progress of [0, 50, 100]) {
         const params = { progressToken: _meta?.progressToken, progress, total: 100 };
-        if (params.progressToken !== undefined) await notify({ method: 'notifications/progress', params });
+        if (params.progressToken !== undefined)
+          await notify({ method: 'notifications/progress', params });
         await sleep(20);
       }
       return result(text('Done.'));
@@ -97,17 +108,27 @@ function conformanceServer(announce) {
       }),
     }),
     test_input_required_result_elicitation: asking({ user_name: field('name') }),
-    test_input_required_result_sampling: asking({ capital_question: sampling('The capital of France?') }),
+    test_input_required_result_sampling: asking({
+      capital_question: sampling('The capital of France?'),
+    }),
     test_input_required_result_list_roots: asking({ client_roots: roots }),
-    test_input_required_result_request_state: asking({ confirm: field('ok', 'boolean') }, { state: SEALED_STATE }),
-    test_input_required_result_tampered_state: asking({ confirm: field('ok', 'boolean') }, { state: SEALED_STATE }),
+    test_input_required_result_request_state: asking(
+      { confirm: field('ok', 'boolean') },
+      { state: SEALED_STATE },
+    ),
+    test_input_required_result_tampered_state: asking(
+      { confirm: field('ok', 'boolean') },
+      { state: SEALED_STATE },
+    ),
     test_input_required_result_multiple_inputs: asking(
       { user_name: field('name'), greeting: sampling('Greet me.'), client_roots: roots },
       { state: SEALED_STATE },
     ),
     test_input_required_result_multi_round(_args, { requestState }) {
       if (requestState() === 'second') return result(text('Done.'));
-      return requestState() ? needs({ step2: field('color') }, 'second') : needs({ step1: field('name') }, 'first');
+      return requestState()
+        ? needs({ step2: field('color') }, 'second')
+        : needs({ step1: field('name') }, 'first');
     },
     test_input_required_result_capabilities(_args, { envelope }) {
       const offered = envelope['io.modelcontextprotocol/clientCapabilities'];
@@ -120,8 +141,10 @@ function conformanceServer(announce) {
 
   const prompts = {
     test_simple_prompt: () => messages(text('This is a simple prompt for testing.')),
-    test_prompt_with_arguments: ({ arg1, arg2 }) => messages(text(`arg1='${arg1}', arg2='${arg2}'`)),
-    test_prompt_with_embedded_resource: ({ resourceUri }) => messages(embedded(resourceUri), text('Read it.')),
+    test_prompt_with_arguments: ({ arg1, arg2 }) =>
+      messages(text(`arg1='${arg1}', arg2='${arg2}'`)),
+    test_prompt_with_embedded_resource: ({ resourceUri }) =>
+      messages(embedded(resourceUri), text('Read it.')),
     test_prompt_with_image: () => messages(image, text('Look at it.')),
     test_input_required_result_prompt: asking(
       { user_context: field('context') },
@@ -136,13 +159,19 @@ function conformanceServer(announce) {
   };
   const read = ({ params: { uri } }) => {
     const id = /^test:\/\/template\/(.+)\/data$/.exec(uri)?.[1];
-    const content = id ? { mimeType: 'application/json', text: JSON.stringify({ id }) } : resources[uri];
+    const content = id
+      ? { mimeType: 'application/json', text: JSON.stringify({ id }) }
+      : resources[uri];
     if (!content) throw new ProtocolError(-32_602, 'Resource not found', { uri });
     return { contents: [{ uri, ...content }] };
   };
 
-  const listed = (table, more) => Object.keys(table).map((name) => ({ name, description: name, ...more(name) }));
-  const run = (table) => ({ params }, { mcpReq }) => table[params.name](params.arguments ?? {}, mcpReq);
+  const listed = (table, more) =>
+    Object.keys(table).map((name) => ({ name, description: name, ...more(name) }));
+  const run =
+    (table) =>
+    ({ params }, { mcpReq }) =>
+      table[params.name](params.arguments ?? {}, mcpReq);
   const handlers = {
     'tools/list': () => ({ tools: listed(tools, () => ({ inputSchema: { type: 'object' } })) }),
     'tools/call': run(tools),
@@ -168,7 +197,8 @@ function conformanceServer(announce) {
       logging: {},
     };
     const server = new Server({ name: 'conformance', version: '1' }, { capabilities });
-    for (const [method, handler] of Object.entries(handlers)) server.setRequestHandler(method, handler);
+    for (const [method, handler] of Object.entries(handlers))
+      server.setRequestHandler(method, handler);
     return server;
   };
 }

@@ -48,7 +48,14 @@ test.each([
 
   const results = scratchDir();
   const program = ['--import', here('node20.mjs'), join(SUITE, 'dist/index.js'), 'server'];
-  const options = ['--url', await withGrant(run.servers.up), '--requirements', revision, '-o', results];
+  const options = [
+    '--url',
+    await withGrant(run.servers.up),
+    '--requirements',
+    revision,
+    '-o',
+    results,
+  ];
   const suite = execFile(process.execPath, [...program, ...options], { env: gateway.env });
   const [exitCode] = await once(suite, 'close');
 

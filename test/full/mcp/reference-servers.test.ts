@@ -8,7 +8,10 @@ import { holdRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
 
 function server(name, ...args) {
-  const program = new URL(`../node_modules/@modelcontextprotocol/${name}/dist/index.js`, import.meta.url);
+  const program = new URL(
+    `../node_modules/@modelcontextprotocol/${name}/dist/index.js`,
+    import.meta.url,
+  );
   return { command: 'node', args: [fileURLToPath(program), ...args] };
 }
 
@@ -33,17 +36,29 @@ test('nothing of theirs needs repair, and only the tool that is a task is withhe
 
 describe.each(['legacy', 'modern'])('a %s client', (era) => {
   test('uses server-everything', async () => {
-    const client = await connect(await holdRun(gateway), 'everything', era, { sampling: {}, elicitation: {} });
+    const client = await connect(await holdRun(gateway), 'everything', era, {
+      sampling: {},
+      elicitation: {},
+    });
     const content = { type: 'text', text: 'A pear.' };
-    client.setRequestHandler('sampling/createMessage', () => ({ role: 'assistant', model: 'none', content }));
-    client.setRequestHandler('elicitation/create', () => ({ action: 'accept', content: { name: 'Quince' } }));
+    client.setRequestHandler('sampling/createMessage', () => ({
+      role: 'assistant',
+      model: 'none',
+      content,
+    }));
+    client.setRequestHandler('elicitation/create', () => ({
+      action: 'accept',
+      content: { name: 'Quince' },
+    }));
     const call = async (name, args = {}, options?) =>
       JSON.stringify(await client.callTool({ name, arguments: args }, options));
 
     await client.listTools();
     expect(await call('get-sum', { a: 2, b: 3 })).toContain('is 5');
     expect(await call('get-tiny-image')).toContain('image/png');
-    expect(await call('get-structured-content', { location: 'Chicago' })).toContain('structuredContent');
+    expect(await call('get-structured-content', { location: 'Chicago' })).toContain(
+      'structuredContent',
+    );
     expect(await call('trigger-sampling-request', { prompt: 'A fruit?' })).toContain('A pear.');
     expect(await call('trigger-elicitation-request')).toContain('Quince');
     expect(await call('get-roots-list')).toContain(gateway.home.workspaces);
@@ -58,18 +73,28 @@ describe.each(['legacy', 'modern'])('a %s client', (era) => {
     const prompt = await client.getPrompt({ name: 'args-prompt', arguments: { city: 'Brno' } });
     expect(prompt.messages[0].content.text).toContain('Brno');
     const ref = { type: 'ref/prompt', name: 'completable-prompt' };
-    const { completion } = await client.complete({ ref, argument: { name: 'department', value: 'E' } });
+    const { completion } = await client.complete({
+      ref,
+      argument: { name: 'department', value: 'E' },
+    });
     expect(completion.values).toEqual(['Engineering']);
   });
 });
 
-test.each(['files', 'rooted'])("server-filesystem (%s) keeps to each thread's workspace", async (name) => {
-  const [mine, theirs] = [scratchDir(), scratchDir()];
-  const runIn = async (workspace_dir) =>
-    holdRun(gateway, { threadId: await gateway.newThread('held', { workspace_dir }) });
-  const path = join(mine, 'note.txt');
+test.each(['files', 'rooted'])(
+  "server-filesystem (%s) keeps to each thread's workspace",
+  async (name) => {
+    const [mine, theirs] = [scratchDir(), scratchDir()];
+    const runIn = async (workspace_dir) =>
+      holdRun(gateway, { threadId: await gateway.newThread('held', { workspace_dir }) });
+    const path = join(mine, 'note.txt');
 
-  expect(await say(await runIn(mine), 'write_file', { path, content: 'plum' }, name)).toContain('Success');
-  expect(readFileSync(path, 'utf8')).toBe('plum');
-  expect(await say(await runIn(theirs), 'read_text_file', { path }, name)).toContain('Access denied');
-});
+    expect(await say(await runIn(mine), 'write_file', { path, content: 'plum' }, name)).toContain(
+      'Success',
+    );
+    expect(readFileSync(path, 'utf8')).toBe('plum');
+    expect(await say(await runIn(theirs), 'read_text_file', { path }, name)).toContain(
+      'Access denied',
+    );
+  },
+);

@@ -49,10 +49,6 @@ export class Catalogue {
     return new Catalogue(server, { description, lists: {} });
   }
 
-  offers(method: ListMethod): boolean {
-    return Boolean(this.offer.description.capabilities[LISTS[method].capability]);
-  }
-
   get tools(): ToolTable {
     this.#tools ??= new ToolTable(this.server, this.offer.lists['tools/list']?.items ?? []);
     return this.#tools;

@@ -13,6 +13,7 @@ const REFUSED_AT_TOP = [...COMBINATORS, 'not', 'if', 'then', 'else', 'enum', 'co
 type Check = (value: unknown) => boolean;
 const isSchema: Check = (value) => isObject(value) || typeof value === 'boolean';
 const isString = (value: unknown) => typeof value === 'string';
+const isType: Check = (value) => isString(value) && TYPES.includes(value);
 const isFilledArray: Check = (value) => Array.isArray(value) && value.length > 0;
 
 const words = (text: string) => text.split(' ');
@@ -35,10 +36,13 @@ const CHECKS = new Map(
         words('minLength maxLength minItems maxItems minProperties maxProperties'),
         (value) => Number.isInteger(value) && Number(value) >= 0,
       ],
-      [words('uniqueItems readOnly writeOnly deprecated'), (value) => typeof value === 'boolean'],
+      [
+        words('nullable uniqueItems readOnly writeOnly deprecated'),
+        (value) => typeof value === 'boolean',
+      ],
       [['examples'], Array.isArray],
       [['required'], (value) => isSet(value, isString)],
-      [['type'], (value) => isSet([value].flat(), (type) => TYPES.includes(String(type)))],
+      [['type'], (value) => isType(value) || (isFilledArray(value) && isSet(value, isType))],
       [['pattern'], isPattern],
       [['$schema'], (value) => KNOWN_DIALECT.test(String(value))],
       // Draft 4's name for $id, on which validators of later drafts stop.
@@ -76,7 +80,7 @@ export function repairSchema(root: JsonObject, report: (repair: string) => void)
 
     const inner = (child: unknown) => repair(child, depth + 1);
     const entries = Object.entries(modernize(schema, report)).flatMap(([keyword, value]) => {
-      const isDangling = keyword === '$ref' && !isSchema(resolve(root, String(value)));
+      const isDangling = keyword === '$ref' && !(isString(value) && isSchema(resolve(root, value)));
       if (isDangling || CHECKS.get(keyword)?.(value) === false) {
         report(`an invalid ${keyword} was dropped`);
         return [];
@@ -92,6 +96,10 @@ export function repairSchema(root: JsonObject, report: (repair: string) => void)
     if ([repaired.type].flat().includes('array') && repaired.items === undefined) {
       report('an array had no items');
       repaired.items = {};
+    }
+    if (repaired.type === undefined && 'nullable' in repaired) {
+      report('nullable without a type was dropped');
+      delete repaired.nullable;
     }
     return repaired;
   };

@@ -134,8 +134,9 @@ function usableOutputSchema(schema: unknown, report: (repair: string) => void) {
 
 /** An alias depends on its name alone, so no other tool's coming or going can change it. */
 function legalName(name: string, illegal: RegExp, room: number): string {
-  const legal = name.replace(illegal, '_');
-  if (name !== '' && legal === name && name.length <= room) return name;
-  const suffix = `_${hash('sha256', name).slice(0, HASH_LENGTH)}`;
-  return legal.slice(0, room - suffix.length) + suffix;
+  if (name !== '' && name.length <= room && name.search(illegal) === -1) return name;
+  const readable = name.replace(illegal, '_').slice(0, room - HASH_LENGTH - 1);
+  // Codex drops underscores at the start of a name.
+  const stem = readable.replace(/^_+|_+$/g, '') || 'x';
+  return `${stem}_${hash('sha256', name).slice(0, HASH_LENGTH)}`;
 }
