@@ -89,8 +89,8 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
 
   const tools = [
     statusTool(core.readStatus, store),
-    searchTool(config),
-    scheduleFollowupTool(core.followups),
+    searchTool(config, core.budgets),
+    scheduleFollowupTool(core.followups, core.watches),
   ];
   const endpoint = new McpEndpoint({ ...basics, ...core, upstreams, tools });
   const http = await startHttpServer({

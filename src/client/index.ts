@@ -1,11 +1,24 @@
+import type { Approval, ApprovalList, ApprovalQuery, Decision } from '../protocol/approvals.ts';
+import type { CommandList } from '../protocol/commands.ts';
 import type { Followup, FollowupList, FollowupQuery } from '../protocol/followups.ts';
 import type { Run } from '../protocol/runs.ts';
 import type { ConfigStatus, GatewayStatus } from '../protocol/status.ts';
 import type { ToolCallList, ToolCallQuery } from '../protocol/tool-calls.ts';
+import type { UsageQuery, UsageReport } from '../protocol/usage.ts';
+import { Automations } from './automations.ts';
 import { McpServers } from './mcp-servers.ts';
 import { Threads } from './threads.ts';
 import { route, Transport } from './transport.ts';
 
+export type { Approval, Decision } from '../protocol/approvals.ts';
+export type {
+  Activity,
+  Automation,
+  CreateAutomation,
+  Schedule,
+  UpdateAutomation,
+} from '../protocol/automations.ts';
+export type { Command, CommandReply } from '../protocol/commands.ts';
 export type { Problem } from '../protocol/common.ts';
 export type { LiveEvent, TextDelta, ThreadEvent } from '../protocol/events.ts';
 export type { Followup } from '../protocol/followups.ts';
@@ -14,6 +27,7 @@ export type { Attachment, Run, SendMessage, Upload, Usage } from '../protocol/ru
 export type { ConfigStatus, GatewayStatus } from '../protocol/status.ts';
 export type { CreateThread, Thread, UpdateThread } from '../protocol/threads.ts';
 export type { ToolCall } from '../protocol/tool-calls.ts';
+export type { UsageReport } from '../protocol/usage.ts';
 export { GaryxClientError } from './error.ts';
 
 /** Node's fetch gives up on a reply after 300 s, and proxies sooner, so long waits go in slices. */
@@ -23,11 +37,13 @@ const WAIT_SLICE_SECONDS = 50;
 export class GaryxClient {
   readonly #transport: Transport;
   readonly threads: Threads;
+  readonly automations: Automations;
   readonly mcpServers: McpServers;
 
   constructor({ url, token }: { url: string; token: string }) {
     this.#transport = new Transport(url, token);
     this.threads = new Threads(this.#transport);
+    this.automations = new Automations(this.#transport);
     this.mcpServers = new McpServers(this.#transport);
   }
 
@@ -38,6 +54,21 @@ export class GaryxClient {
   reloadConfig(): Promise<ConfigStatus> {
     return this.#transport.json('POST', '/config/reload');
   }
+
+  usage(query?: Partial<UsageQuery>): Promise<UsageReport> {
+    return this.#transport.json('GET', '/usage', { query });
+  }
+
+  readonly commands = {
+    list: (): Promise<CommandList> => this.#transport.json('GET', '/commands'),
+  };
+
+  readonly approvals = {
+    list: (query?: Partial<ApprovalQuery>): Promise<ApprovalList> =>
+      this.#transport.json('GET', '/approvals', { query }),
+    answer: (id: string, decision: Decision): Promise<Approval> =>
+      this.#transport.json('POST', route`/approvals/${id}`, { body: { decision } }),
+  };
 
   readonly runs = {
     /** With `wait`, resolves when the run ends or after that many seconds. `Infinity` will do. */

@@ -1,3 +1,4 @@
+import type { CommandReply } from '../protocol/commands.ts';
 import type { PageQuery } from '../protocol/common.ts';
 import type { EventList, EventQuery, LiveEvent } from '../protocol/events.ts';
 import type { Interrupt, Interrupted, Run, RunList, SendMessage } from '../protocol/runs.ts';
@@ -45,14 +46,16 @@ export class Threads {
   /**
    * Queues a message, and resolves once it is stored. A lost request is retried under the same
    * key, so it never runs twice. Pass a key of your own to make your own retries as safe.
+   * A built-in slash command gives its answer, which has `reply`, in place of a run.
    */
   async send(
     id: string,
     body: SendMessage,
     { idempotencyKey = randomKey() }: { idempotencyKey?: string } = {},
-  ): Promise<Run> {
+  ): Promise<Run | CommandReply> {
     const request = { body, headers: { 'idempotency-key': idempotencyKey } };
-    const post = () => this.#transport.json<Run>('POST', route`/threads/${id}/messages`, request);
+    const post = () =>
+      this.#transport.json<Run | CommandReply>('POST', route`/threads/${id}/messages`, request);
     for (const delay of SEND_RETRY_DELAYS_MS) {
       try {
         return await post();

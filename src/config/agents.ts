@@ -1,7 +1,8 @@
+import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 import { conform, type Finding } from './conform.ts';
-import { dictionary, isObject, isUnset, type JsonObject, textOf } from './keys.ts';
+import { dictionary, didYouMean, isObject, isUnset, type JsonObject, textOf } from './keys.ts';
 import { absolutePath, locateProgram, type Surroundings } from './paths.ts';
-import { AgentConfig, PROBE_AGENT, type ProviderType } from './schema.ts';
+import { AgentConfig, type Config, PROBE_AGENT, type ProviderType } from './schema.ts';
 
 /** By id, which is also the name of the CLI. */
 const BUILT_IN_AGENTS = new Map<string, ProviderType>([
@@ -46,6 +47,26 @@ export function resolveAgents(section: JsonObject, around: Surroundings, finding
     }
   }
   return agents;
+}
+
+/** Warns of each rule that names a server on which it can have no effect. */
+export function strayToolRules(
+  agents: Config['agents'],
+  servers: Config['mcp_servers'],
+  serverNames: string[],
+): Finding[] {
+  const known = [BUILT_IN_SERVER, ...serverNames];
+  return Object.entries(agents).flatMap(([id, agent]) =>
+    Object.keys(agent.tools).flatMap((glob) => {
+      const [server = ''] = glob.split('.');
+      const warn = (message: string): Finding[] => [
+        { kind: 'unset', path: ['agents', id, 'tools', glob], message },
+      ];
+      if (servers[server]?.direct) return warn(`has no effect, since "${server}" is direct.`);
+      if (server.includes('*') || known.includes(server)) return [];
+      return warn(`there is no server "${server}".${didYouMean(server, known)}`);
+    }),
+  );
 }
 
 /** From the original Garyx, which also writes 0 for "no time-out of its own". */

@@ -1,6 +1,7 @@
 // From the file's JSON to the config in use. A fault costs as little as is safe: an unknown key
 // nothing, a bad server that server, an unset search key the search. Any other refuses the file.
-import { resolveAgents } from './agents.ts';
+
+import { resolveAgents, strayToolRules } from './agents.ts';
 import { conform, type Finding, sentence } from './conform.ts';
 import {
   dictionary,
@@ -16,6 +17,7 @@ import type { Surroundings } from './paths.ts';
 import { Config, type McpServerConfig, PROBE_AGENT } from './schema.ts';
 import { Secrets } from './secrets.ts';
 import { resolveServer, serverEntries } from './servers.ts';
+import { resolveShortcuts } from './shortcuts.ts';
 import { respellServer, SERVER_SECTIONS } from './spellings.ts';
 import { expand } from './variables.ts';
 
@@ -45,6 +47,9 @@ export function resolveConfig(root: JsonObject, around: Surroundings) {
     }
   }
 
+  warnings.push(...strayToolRules(agents, servers, serverNames));
+  const commands = resolveShortcuts(root.commands, around, warnings);
+
   const secrets = findSecrets(root, servers, around);
   if (!base || errors.length > 0) return { errors, warnings, brokenServers, secrets };
 
@@ -54,13 +59,13 @@ export function resolveConfig(root: JsonObject, around: Surroundings) {
     search.api_key = around.env[SEARCH_KEY_VARIABLE].trim();
     secrets.addVariable(SEARCH_KEY_VARIABLE);
   }
-  const config: Config = { ...base, agents, mcp_servers: servers };
+  const config: Config = { ...base, agents, mcp_servers: servers, commands };
   return { config, errors, warnings, brokenServers, secrets };
 }
 
 /** The top level without the entries that are resolved one by one, or that only editors read. */
 function ownKeys(root: JsonObject, findings: Finding[]): JsonObject {
-  const { $schema: _, inputs: __, ...rest } = root;
+  const { $schema: _, inputs: __, commands: ___, ...rest } = root;
   for (const section of [['agents'], ...SERVER_SECTIONS]) {
     const [key = '', inner] = section;
     const entries = valueAt(root, section);

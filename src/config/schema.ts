@@ -27,6 +27,44 @@ const Headers = z.record(
     .regex(/^[\t -~\xa0-\xff]*$/, 'must be one line of Latin-1 text'),
 );
 
+const Verdict = z.enum(['allow', 'ask', 'deny']);
+const ToolRules = z.record(z.string(), Verdict);
+export type ToolRules = z.infer<typeof ToolRules>;
+
+/** A rule without its server would match nothing, and so protect nothing. */
+const AgentToolRules = z.record(z.string().regex(/^\*$|^[\w*-]+\../), Verdict, {
+  error: (issue) =>
+    issue.code === 'invalid_key'
+      ? 'must be <server>.<tool>, such as "garyx.search" or "*.delete_*"'
+      : undefined,
+});
+
+const Budget = z.object({
+  runs_per_day: z.int().min(0).optional().describe('Runs started.'),
+  tokens_per_day: z.int().min(0).optional().describe('Tokens in and out, cached ones included.'),
+  usd_per_day: z.number().min(0).optional().describe('Dollars, where the CLI reports them.'),
+  searches_per_day: z.int().min(0).optional().describe('Calls of the `search` tool.'),
+});
+
+export function isTimezone(timeZone: string): boolean {
+  try {
+    new Intl.DateTimeFormat('en', { timeZone });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export const Shortcut = z.object({
+  name: z
+    .string()
+    .regex(/^[a-z0-9_-]{1,32}$/, 'must be up to 32 lower-case letters, digits, _ and -')
+    .describe('What is typed after the slash.'),
+  description: z.string().optional().describe('A line for /help.'),
+  prompt: z.string().describe('The message to send. $ARGUMENTS stands for what follows the name.'),
+});
+export type Shortcut = z.infer<typeof Shortcut>;
+
 const SearchConfig = z.object({
   api_key: Token.optional().describe('A Gemini API key. By default, GEMINI_API_KEY.'),
   model: z.string().default('gemini-3.8-flash').describe('The Gemini model that searches.'),
@@ -86,6 +124,18 @@ const GatewayConfig = z.object({
     .default(64)
     .describe('Stdio MCP servers running at once.'),
   mcp_idle_seconds: Seconds.default(1800).describe('How long an idle MCP connection is kept.'),
+  approval_timeout_seconds: z
+    .number()
+    .positive()
+    .max(86_400)
+    .default(3600)
+    .describe('How long an approval waits for an answer.'),
+  timezone: z
+    .string()
+    .refine(isTimezone, 'must be an IANA time zone, such as Europe/Prague')
+    .optional()
+    .describe("For budgets' days and new automations. By default, the machine's."),
+  budget: Budget.optional().describe('Daily limits for all agents together.'),
   search: SearchConfig.prefault({}).describe('The `search` tool.'),
 });
 
@@ -113,6 +163,10 @@ export const AgentConfig = z.object({
     .array(z.string())
     .optional()
     .describe('The names of the MCP servers that it gets. By default, all.'),
+  tools: AgentToolRules.default({}).describe(
+    "allow, ask or deny, by `<server>.<tool>` glob. These can only tighten a server's own rules.",
+  ),
+  budget: Budget.optional().describe('Daily limits for this agent.'),
 });
 export type AgentConfig = z.infer<typeof AgentConfig>;
 export type ProviderType = AgentConfig['provider_type'];
@@ -124,6 +178,14 @@ const commonServerKeys = {
     .default('thread')
     .describe('Who shares one connection.'),
   timeout_seconds: Seconds.default(300).describe('The time-out of one call.'),
+  tools: ToolRules.default({}).describe('allow, ask or deny, by glob. The strictest match wins.'),
+  only_tools: z.array(z.string()).optional().describe('Globs. Every other tool is denied.'),
+  read_only_tools: z
+    .array(z.string())
+    .default([])
+    .describe(
+      'Globs of tools that may be watched, though their server does not mark them read-only.',
+    ),
   direct: z
     .boolean()
     .default(false)
@@ -178,5 +240,6 @@ export const Config = z.object({
     .record(z.string(), McpServerConfig)
     .default({})
     .describe('Your MCP servers, by name.'),
+  commands: z.array(Shortcut).default([]).describe('Your own slash commands.'),
 });
 export type Config = z.infer<typeof Config>;

@@ -8,7 +8,7 @@ import { readText } from './file.ts';
 import { isObject, type JsonObject, type KeyPath, objectOrEmpty, valueAt } from './keys.ts';
 import { absolutePath, locateProgram, type Surroundings } from './paths.ts';
 import { HttpServerConfig, type McpServerConfig, StdioServerConfig } from './schema.ts';
-import { ALLOW_LISTS, impliedTransport, respellServer, SERVER_SECTIONS } from './spellings.ts';
+import { impliedTransport, respellServer, SERVER_SECTIONS } from './spellings.ts';
 import { variableOf } from './variables.ts';
 
 /** With the CLIs' `mcp__<server>__` prefix, this leaves 17 of 64 characters for a tool's name. */
@@ -16,12 +16,6 @@ const MAX_NAME_LENGTH = 40;
 
 /** All but ours are Claude Code's, which refuses them. */
 const RESERVED_NAMES = [BUILT_IN_SERVER, 'workspace', 'computer-use', 'claude-in-chrome'];
-
-/** Limits that another client enforces. To ignore one would hand agents what the user withheld. */
-const RESTRICTIONS = [
-  ...ALLOW_LISTS,
-  ...['excludeTools', 'disabled_tools', 'disabledTools', 'sandboxEnabled'],
-];
 
 type Report = (kind: Finding['kind'], key: string | undefined, message: string) => void;
 
@@ -52,11 +46,12 @@ export function resolveServer(written: unknown, path: KeyPath, around: Surroundi
 
   checkName(String(path.at(-1)), report);
   const entry = respellServer(objectOrEmpty(written), path, findings);
-  for (const key of RESTRICTIONS) {
+  // To ignore a limit that another client enforces would hand agents what the user withheld.
+  if (entry.sandboxEnabled !== undefined && entry.sandboxEnabled !== false) {
     const message = 'Garyx cannot enforce this limit. Remove the key to use the server without it.';
-    if (entry[key] !== undefined && entry[key] !== false) report('unsupported', key, message);
-    delete entry[key];
+    report('unsupported', 'sandboxEnabled', message);
   }
+  delete entry.sandboxEnabled;
 
   let server: McpServerConfig | undefined;
   if (!isObject(written) || (entry.command === undefined) === (entry.url === undefined)) {
@@ -72,6 +67,16 @@ export function resolveServer(written: unknown, path: KeyPath, around: Surroundi
     server = parseEntry(entry, path, around, findings);
     if (server?.transport === 'stdio') server = completeStdio(server, around, report);
     else if (server) server = completeHttp(server, around, report);
+    if (
+      server?.direct &&
+      (server.only_tools || Object.values(server.tools).some((rule) => rule !== 'allow'))
+    ) {
+      report(
+        'invalid',
+        'direct',
+        'calls to a direct server bypass its tool rules. Remove one or the other.',
+      );
+    }
   }
 
   // What a disabled server would need does not matter yet.

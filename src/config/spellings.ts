@@ -18,8 +18,14 @@ export const SERVER_SECTIONS = [['mcp_servers'], ['mcpServers'], ['servers'], ['
 const asIs = (value: unknown) => value;
 const reference = (name: string) => `\${${name}:-}`;
 
+/** These say something even when they are empty: "no tool at all". */
+const ALLOW_LISTS = ['only_tools', 'includeTools', 'enabled_tools', 'allowedTools'];
+const DENY_LISTS = ['excludeTools', 'disabled_tools', 'disabledTools'];
+
 /** Their key, our key, and what becomes of the value. */
-const SYNONYMS = new Map<string, [string, (value: unknown) => unknown]>([
+type Synonym = [string, [string, (value: unknown) => unknown]];
+
+const SYNONYMS = new Map<Synonym[0], Synonym[1]>([
   ['type', ['transport', transportName]],
   ['transport', ['transport', transportName]],
   ['httpUrl', ['url', asIs]],
@@ -35,6 +41,8 @@ const SYNONYMS = new Map<string, [string, (value: unknown) => unknown]>([
   ['bearer_token_env_var', ['bearer_token_env', variableName]],
   ['bearer_token_env', ['bearer_token_env', variableName]],
   ['env_vars', ['env', forwardedVariables]],
+  ...ALLOW_LISTS.map((key): Synonym => [key, ['only_tools', asIs]]),
+  ...DENY_LISTS.map((key): Synonym => [key, ['tools', denyEach]]),
   ['oauth', ['oauth', oauthSettings]],
   ['auth', ['oauth', oauthSettings]],
   ['scopes', ['oauth', (scopes) => oauthSettings({ scopes })]],
@@ -45,9 +53,6 @@ const NEEDLESS = new Set([
   ...['name', 'description', 'version', 'gallery', 'dev', 'required', 'trust'],
   ...['alwaysAllow', 'autoApprove', 'startup_timeout_sec', 'startup_timeout_ms'],
 ]);
-
-/** Keys that say something even when they are empty: "no tool at all". */
-export const ALLOW_LISTS = ['includeTools', 'enabled_tools', 'allowedTools'];
 
 export function respellServer(
   written: JsonObject,
@@ -62,7 +67,8 @@ export function respellServer(
     const [ours, convert] = SYNONYMS.get(key) ?? [key, asIs];
     const [known, value] = [entry[ours], convert(given)];
     if (isObject(known) && isObject(value)) {
-      entry[ours] = key === 'env_vars' ? { ...value, ...known } : { ...known, ...value };
+      const yields = key === 'env_vars' || key === 'tools';
+      entry[ours] = yields ? { ...value, ...known } : { ...known, ...value };
     } else if (known === undefined || known === value) {
       entry[ours] = value;
     } else {
@@ -112,6 +118,11 @@ function timeoutInSeconds(value: unknown): unknown {
 function variableName(value: unknown): unknown {
   if (typeof value !== 'string') return value;
   return value.replace(/^\$\{?(?:env:)?(\w+)\}?$/, '$1');
+}
+
+function denyEach(list: unknown): unknown {
+  if (!Array.isArray(list)) return list;
+  return Object.fromEntries(list.map((tool) => [textOf(tool), 'deny']));
 }
 
 function forwardedVariables(list: unknown): unknown {

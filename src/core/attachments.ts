@@ -3,9 +3,9 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, open, rm, writeFile } from 'node:fs/promises';
 import { dirname, extname, join } from 'node:path';
 import { GaryxError } from '../protocol/errors.ts';
+import { uuidOf } from '../protocol/ids.ts';
 import { formatBytes, MAX_ATTACHMENT_BYTES } from '../protocol/limits.ts';
 import type { Attachment } from '../protocol/runs.ts';
-import { folderNameOf } from './ids.ts';
 
 /** In characters, which keeps even four-byte ones under the usual limit of 255 bytes. */
 const LONGEST_STEM = 48;
@@ -30,7 +30,7 @@ export class Attachments {
   constructor(private readonly root: string) {}
 
   folderOf(threadId: string): string {
-    return join(this.root, folderNameOf(threadId));
+    return join(this.root, uuidOf(threadId));
   }
 
   /** Once this resolves, the files survive a power loss. */

@@ -3,8 +3,13 @@ import type { LiveConfig } from '../config/live.ts';
 import type { AgentConfig } from '../config/schema.ts';
 import type { Supervisor } from '../process/supervisor.ts';
 import { Agents } from './agents.ts';
+import { Approvals } from './approvals.ts';
 import { Attachments } from './attachments.ts';
+import { AutomationRuns } from './automation-runs.ts';
+import { Automations } from './automations.ts';
+import { Budgets } from './budgets.ts';
 import type { Clock } from './clock.ts';
+import { Commands } from './commands.ts';
 import type { Providers } from './execution.ts';
 import { Followups } from './followups.ts';
 import { Grants } from './grants.ts';
@@ -21,6 +26,7 @@ import type { Store } from './store.ts';
 import { Threads } from './threads.ts';
 import { ToolCalls } from './tool-calls.ts';
 import type { Upstreams } from './upstreams.ts';
+import { Watches } from './watches.ts';
 import { Workspaces } from './workspaces.ts';
 
 /** All that the core takes from outside. */
@@ -43,28 +49,45 @@ interface Ports {
 export function assembleCore(ports: Ports) {
   const { home, config, journal, clock } = ports;
   const base = { ...ports, redactor: config.redactor };
+  const approvals = new Approvals(base);
   const parts = {
     ...base,
+    approvals,
+    budgets: new Budgets(base),
     agents: new Agents(config, ports.probe),
     attachments: new Attachments(home.attachments),
     grants: new Grants(),
     scheduler: new Scheduler(base),
     sessions: new Sessions({ ...base, scratchRoot: home.scratch }),
-    toolCalls: new ToolCalls(base),
+    toolCalls: new ToolCalls({ ...base, approvals }),
     workspaces: new Workspaces(base),
   };
   const followups = new Followups(parts);
   const runner = new Runner({ ...parts, followups });
   const runs = new Runs({ ...parts, runner });
-  const dueWork = [() => followups.fireDue(), auditRetention(journal, config, clock)];
+  const threads = new Threads({ ...parts, runs });
+  const watches = new Watches(parts);
+  const automationRuns = new AutomationRuns({ ...parts, threads });
+  const dueWork = [
+    () => followups.fireDue(),
+    () => watches.pollDue(),
+    () => automationRuns.fireDue(),
+    auditRetention(journal, config, clock),
+  ];
 
   return {
     grants: parts.grants,
     toolCalls: parts.toolCalls,
+    budgets: parts.budgets,
+    approvals,
     followups,
+    watches,
     runs,
-    threads: new Threads({ ...parts, runs }),
+    threads,
+    automations: new Automations(parts),
+    automationRuns,
+    commands: new Commands({ ...parts, threads, runs, followups }),
     readStatus: statusReader(parts),
-    lifecycle: new Lifecycle({ ...parts, runner, dueWork }),
+    lifecycle: new Lifecycle({ ...parts, runner, watches, dueWork }),
   };
 }

@@ -1,10 +1,17 @@
 import type { LiveConfig } from '../config/live.ts';
 import type { AgentConfig, ProviderType } from '../config/schema.ts';
+import type { Problem } from '../protocol/common.ts';
+import { messageOf } from '../protocol/errors.ts';
+import type { LiveEvent } from '../protocol/events.ts';
 import type { Run } from '../protocol/runs.ts';
 import type { Agents } from './agents.ts';
+import type { Approvals } from './approvals.ts';
 import type { Attachments } from './attachments.ts';
+import type { Budgets } from './budgets.ts';
 import type { Clock } from './clock.ts';
-import type { RunIdentity } from './grants.ts';
+import type { Grant, RunIdentity } from './grants.ts';
+import type { Transaction } from './journal.ts';
+import { Meter } from './meter.ts';
 import { promptAtStart, recap, systemNote } from './prompts.ts';
 import {
   type AgentSession,
@@ -38,14 +45,19 @@ export interface ExecutionDependencies extends AccessDependencies {
   workspaces: Workspaces;
   attachments: Attachments;
   toolCalls: ToolCalls;
+  approvals: Approvals;
+  budgets: Budgets;
   clock: Clock;
 }
 
 /** One run in progress: its grant, its agent's turn, and the limits on both. */
 export class Execution {
   readonly transcript: Transcript;
-  savedSession: SavedSession | null;
   readonly #identity: RunIdentity;
+  readonly #meter: Meter;
+  #savedSession: SavedSession | null;
+  /** Set once a budget is used up. */
+  #overBudget: Problem | undefined;
   readonly #stopper = new AbortController();
   #session: AgentSession | undefined;
   #watchdog: Watchdog | undefined;
@@ -55,7 +67,7 @@ export class Execution {
     private readonly thread: StoredThread,
     private readonly deps: ExecutionDependencies,
   ) {
-    this.savedSession = thread.session;
+    this.#savedSession = thread.session;
     this.#identity = {
       threadId: thread.thread_id,
       runId: run.run_id,
@@ -64,6 +76,7 @@ export class Execution {
       sender: run.sender,
       workspaceDir: thread.workspace_dir,
     };
+    this.#meter = new Meter(this.#identity, deps.budgets);
     this.transcript = new Transcript(run, {
       journal: deps.journal,
       redactor: deps.config.redactor,
@@ -81,9 +94,16 @@ export class Execution {
     return (await this.#session?.steer?.(input)) ?? false;
   }
 
+  /** Stores the run's session and usage as they stand. */
+  async checkpoint(tx: Transaction): Promise<void> {
+    await tx.threads.update(this.thread.thread_id, { session: this.#savedSession });
+    await this.#meter.settle(tx, this.transcript.usage);
+    this.#overBudget = await this.deps.budgets.stopReason(tx, this.thread.agent_id);
+  }
+
   /** However it settles, the grant is by then dead and every call is on record. */
   async perform(agent: AgentConfig): Promise<void> {
-    const { workspaces, toolCalls, sessions, clock } = this.deps;
+    const { workspaces, toolCalls, approvals, sessions, clock } = this.deps;
     const { signal } = this.#stopper;
     await workspaces.prepare(this.thread);
     signal.throwIfAborted();
@@ -93,8 +113,10 @@ export class Execution {
       agent,
       clock,
       isWaiting: () => this.transcript.isRunningTool || toolCalls.isBusy(access.grant),
+      isPaused: () => approvals.isWaiting(access.grant),
       onFailure: (failure) => this.stop(failure),
     });
+    const stopEnforcing = this.#enforceBudgets();
     let cancelForcedEnd = () => {};
     const onStop = () => {
       access.revoke();
@@ -111,12 +133,22 @@ export class Execution {
     } finally {
       signal.removeEventListener('abort', onStop);
       cancelForcedEnd();
+      stopEnforcing();
       this.#watchdog.stop();
       access.revoke();
       await toolCalls.settled(access.grant);
       this.transcript.close();
       await sessions.release(this.thread.thread_id);
     }
+  }
+
+  /** A run that calls no more tools ends by itself, and its reply has been paid for. */
+  #enforceBudgets(): () => void {
+    const onEvent = ({ type }: LiveEvent) => {
+      if (type !== 'tool_started' || !this.#overBudget) return;
+      this.stop(new RunFailure('budget_exceeded', this.#overBudget.message));
+    };
+    return this.deps.journal.broadcast.onThread(this.thread.thread_id, onEvent, () => {});
   }
 
   async #converse(agent: AgentConfig, access: RunAccess): Promise<void> {
@@ -157,7 +189,7 @@ export class Execution {
         toolsListed: access.toolsListed,
         signal: this.#stopper.signal,
         emit: (event) => this.#receive(agent, event),
-        askPermission: async (request) => this.#denyPermission(request),
+        askPermission: (request) => this.#askPermission(access.grant, request),
       });
     } finally {
       this.#session = undefined;
@@ -202,24 +234,26 @@ export class Execution {
       this.#saveSession({ agent_id: this.thread.agent_id, provider_type, token: event.token });
     } else if (event.type !== 'activity') {
       this.transcript.add(event);
+      if (event.type === 'usage') this.#checkpointSoon();
     }
   }
 
   #saveSession(session: SavedSession | null): void {
-    if (session?.token === this.savedSession?.token) return;
-    this.savedSession = session;
-    // Now, in case of a crash. Should the disk refuse, the run's end stores it again.
-    this.deps.journal
-      .commit((tx) => tx.threads.update(this.thread.thread_id, { session }))
-      .catch(() => {});
+    if (session?.token === this.#savedSession?.token) return;
+    this.#savedSession = session;
+    this.#checkpointSoon();
   }
 
-  #denyPermission({ tool }: PermissionRequest): PermissionAnswer {
-    const message =
-      `${tool} was denied: it needs a person's approval, which this gateway cannot ask for. ` +
-      `To allow such actions, set the agent's permission_mode to "full".`;
-    this.#notice('permission_denied', message);
-    return { allowed: false, message };
+  /** Should the disk refuse this one, the run's end makes another. */
+  #checkpointSoon(): void {
+    this.deps.journal.commit((tx) => this.checkpoint(tx)).catch(() => {});
+  }
+
+  async #askPermission(grant: Grant, request: PermissionRequest): Promise<PermissionAnswer> {
+    const { refusal } = await this.deps.approvals
+      .request(grant, { server: null, ...request }, grant.signal)
+      .catch((error) => ({ refusal: messageOf(error) }));
+    return refusal ? { allowed: false, message: refusal } : { allowed: true };
   }
 
   #notice(code: string, message: string): void {

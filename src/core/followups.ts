@@ -1,16 +1,16 @@
 import type { LiveConfig } from '../config/live.ts';
 import { GaryxError } from '../protocol/errors.ts';
-import type { Followup } from '../protocol/followups.ts';
+import type { Followup, Watch } from '../protocol/followups.ts';
 import type { Run } from '../protocol/runs.ts';
 import { isoTime } from '../protocol/text.ts';
 import type { Clock } from './clock.ts';
 import type { Grant } from './grants.ts';
 import { newId } from './ids.ts';
 import type { Journal, Transaction } from './journal.ts';
-import { continuationPrompt, wakingPrompt } from './prompts.ts';
+import { continuationPrompt, type Finding, wakingPrompt } from './prompts.ts';
 import { endRun, interrupted, requireThread, submit } from './queue.ts';
 import type { Scheduler } from './scheduler.ts';
-import type { StoredFollowup } from './store.ts';
+import type { StoredFollowup, WatchState } from './store.ts';
 
 export const MAX_PENDING_FOLLOWUPS = 1000;
 const FIRING_BATCH = 25;
@@ -19,11 +19,13 @@ const UNKNOWN_RESET_MS = 5 * 60_000;
 const SHORTEST_RESET_MS = 1000;
 
 type RunIds = Pick<Run, 'thread_id' | 'run_id'>;
+type Content = Pick<Followup, 'prompt' | 'reason' | 'watch'>;
 
 export interface FollowupRequest {
   delaySeconds: number;
   prompt: string;
   reason: string | null;
+  watching?: { watch: Watch; state: WatchState };
 }
 
 interface Dependencies {
@@ -37,7 +39,7 @@ export class Followups {
   constructor(private readonly deps: Dependencies) {}
 
   /** Schedules a run's follow-up, in place of any that the same run scheduled before. */
-  async schedule(grant: Grant, { delaySeconds, prompt, reason }: FollowupRequest) {
+  async schedule(grant: Grant, { delaySeconds, prompt, reason, watching }: FollowupRequest) {
     const { journal } = this.deps;
     const ids = { thread_id: grant.threadId, run_id: grant.runId };
     try {
@@ -47,13 +49,17 @@ export class Followups {
 
         const refusal = await this.#refusal(tx, ids);
         if (refusal) throw new GaryxError('limit_reached', refusal);
-        const followup = await this.#add(
-          tx,
-          ids,
-          Date.parse(tx.now) + delaySeconds * 1000,
+        const dueAt = Date.parse(tx.now) + delaySeconds * 1000;
+        const followup = await this.#add(tx, ids, dueAt, {
           prompt,
           reason,
-        );
+          watch: watching?.watch ?? null,
+        });
+        if (watching) {
+          const pollAt = Date.parse(tx.now) + watching.watch.every_seconds * 1000;
+          await tx.followups.setWatchState(followup.schedule_id, watching.state, isoTime(pollAt));
+          tx.afterCommit(() => this.deps.scheduler.expect(pollAt));
+        }
         return { followup, replacedPrevious: previous !== undefined };
       });
     } catch (error) {
@@ -77,8 +83,9 @@ export class Followups {
     const dueAt = Math.max(resetsAt ?? now + UNKNOWN_RESET_MS, now + SHORTEST_RESET_MS);
     // A continuation that meets the limit again is repeated as it is, not wrapped once more.
     const waker = await tx.followups.thatWoke(run);
-    const prompt = waker?.prompt ?? continuationPrompt(run);
-    const { schedule_id } = await this.#add(tx, ids, dueAt, prompt, 'a usage limit stopped a run');
+    const prompt = waker && !waker.watch ? waker.prompt : continuationPrompt(run);
+    const content = { prompt, reason: 'a usage limit stopped a run', watch: null };
+    const { schedule_id } = await this.#add(tx, ids, dueAt, content);
     const message =
       `A usage limit stopped this run. It will be continued at ${isoTime(dueAt)}, ` +
       `unless you run \`garyx followup cancel ${schedule_id}\`.`;
@@ -103,12 +110,12 @@ export class Followups {
   /** Firing and queueing are one transaction, so a follow-up fires exactly once. */
   fireDue(): Promise<number | undefined> {
     return this.deps.journal.commit(async (tx) => {
-      const now = this.deps.clock.now();
+      const now = Date.parse(tx.now);
       const soonest = await tx.followups.soonest(FIRING_BATCH);
       for (const followup of soonest) {
         const dueAt = Date.parse(followup.scheduled_for);
         if (dueAt > now) return dueAt;
-        await fire(tx, followup, now);
+        await fire(tx, followup);
       }
       return soonest.length === FIRING_BATCH ? now : undefined;
     });
@@ -132,13 +139,12 @@ export class Followups {
     return undefined;
   }
 
-  async #add(tx: Transaction, ids: RunIds, dueAt: number, prompt: string, reason: string | null) {
+  async #add(tx: Transaction, ids: RunIds, dueAt: number, content: Content) {
     const plan = this.deps.config.redactor.json({
       ...ids,
       schedule_id: newId('followup'),
       scheduled_for: isoTime(dueAt),
-      prompt,
-      reason,
+      ...content,
     });
     const followup = { ...plan, created_at: tx.now };
     await tx.followups.insert(followup);
@@ -148,13 +154,13 @@ export class Followups {
   }
 }
 
-async function fire(tx: Transaction, followup: Followup, now: number): Promise<void> {
+export async function fire(tx: Transaction, followup: Followup, finding?: Finding): Promise<void> {
   const scheduler = await tx.runs.get(followup.run_id);
   if (!scheduler) throw new Error(`${followup.schedule_id} has lost its run.`);
 
   // The reply goes where the scheduling run's went, and its calls are traced to the same sender.
   const { channel, sender } = scheduler;
-  const prompt = wakingPrompt(followup, now);
+  const prompt = wakingPrompt(followup, tx.now, finding);
   const { run } = await submit(
     tx,
     followup.thread_id,

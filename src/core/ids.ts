@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 
-type IdKind = 'thread' | 'run' | 'call' | 'followup';
+type IdKind = 'thread' | 'run' | 'call' | 'followup' | 'approval' | 'automation';
 
 export function newId(kind: IdKind): string {
   return `${kind}::${randomUUID()}`;
@@ -8,9 +8,4 @@ export function newId(kind: IdKind): string {
 
 export function isId(kind: IdKind, id: string): boolean {
   return id.startsWith(`${kind}::`);
-}
-
-/** An id as a folder name. A colon in a workspace's path would break PATH for tools run there. */
-export function folderNameOf(id: string): string {
-  return id.slice(id.lastIndexOf(':') + 1);
 }

@@ -7,6 +7,7 @@ import type { Runner } from './runner.ts';
 import type { DueWork, Scheduler } from './scheduler.ts';
 import type { Sessions } from './sessions.ts';
 import type { Store } from './store.ts';
+import type { Watches } from './watches.ts';
 
 const SHUT_DOWN = {
   code: 'gateway_stopped',
@@ -20,6 +21,7 @@ interface Dependencies {
   runner: Runner;
   sessions: Sessions;
   scheduler: Scheduler;
+  watches: Watches;
   dueWork: readonly DueWork[];
   clock: Clock;
   log: Logger;
@@ -51,12 +53,12 @@ export class Lifecycle {
 
   /** Gives running runs the grace period to finish. Queued ones wait for the next start. */
   async stop(): Promise<void> {
-    const { config, clock, scheduler, sessions } = this.deps;
+    const { config, clock, scheduler, sessions, watches } = this.deps;
     const graceMs = config.current.gateway.shutdown_grace_seconds * 1000;
     const cancelGrace = clock.after(graceMs, () => this.endGrace());
     await Promise.all([this.#dispatcher.stop(), scheduler.stop()]);
     cancelGrace();
-    await sessions.closeAll();
+    await Promise.all([sessions.closeAll(), watches.stop()]);
   }
 
   endGrace(): void {

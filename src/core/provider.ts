@@ -107,6 +107,7 @@ export type FailureKind =
   | 'crashed'
   | 'timed_out'
   | 'stalled'
+  | 'budget_exceeded'
   | 'mcp_unavailable'
   /** The CLI refused the resume token. The gateway starts afresh, once. */
   | 'stale_session'

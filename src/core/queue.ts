@@ -1,8 +1,10 @@
 // A thread's queue of runs: how one gets in, and how one ends.
+
 import type { Problem } from '../protocol/common.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import type { Run, RunOutcome, RunRequest } from '../protocol/runs.ts';
 import { oneLine } from '../protocol/text.ts';
+import { cancelApprovals } from './approvals.ts';
 import { newId } from './ids.ts';
 import type { Transaction } from './journal.ts';
 import type { StoredThread, Tables } from './store.ts';
@@ -87,7 +89,7 @@ export async function endRun(
   { text = '', ...ending }: Ending,
 ): Promise<void> {
   const outcome = { ...NO_OUTCOME, ...ending };
-  if (await tx.runs.end(run_id, outcome, text, tx.now)) {
-    await tx.record({ type: 'run_ended', thread_id, run_id, ...outcome });
-  }
+  if (!(await tx.runs.end(run_id, outcome, text, tx.now))) return;
+  await cancelApprovals(tx, thread_id, run_id);
+  await tx.record({ type: 'run_ended', thread_id, run_id, ...outcome });
 }

@@ -46,7 +46,8 @@ async function closeCall(tx: Transaction, run: Run, started: ToolStarted): Promi
   const crossedTheGateway = isId('call', call_id);
   if (crossedTheGateway && server && agent_id) {
     const call = { server, tool, arguments: started.arguments, started_at: started.at };
-    await tx.toolCalls.insert([{ ...end, ...call, channel, sender, agent_id, error }]);
+    const caller = { channel, sender, agent_id, approval_id: null, schedule_id: null };
+    await tx.toolCalls.insert([{ ...end, ...call, ...caller, error }]);
   }
 }
 

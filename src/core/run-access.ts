@@ -1,4 +1,5 @@
 import type { AgentConfig } from '../config/schema.ts';
+import { deferred } from '../protocol/deferred.ts';
 import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 import type { Grant, Grants, RunIdentity } from './grants.ts';
 import type { Journal } from './journal.ts';
@@ -31,10 +32,7 @@ export function openAccess(
   const { brokered, direct, unavailable } = upstreams.select(agent.mcp_servers, workspaceDir);
   for (const reason of unavailable) journal.notice(identity, 'mcp_server_unavailable', reason);
 
-  let onToolsListed = () => {};
-  const toolsListed = new Promise<void>((resolve) => {
-    onToolsListed = resolve;
-  });
+  const { promise: toolsListed, resolve: onToolsListed } = deferred();
   const { grant, token, revoke } = grants.mint({ ...identity, servers: brokered, onToolsListed });
 
   const entry = (path: string): McpServerEntry => ({

@@ -40,7 +40,7 @@ export class Runner {
   /** Takes the thread's oldest queued run from start to end. False if there was none. */
   async runNext(threadId: string): Promise<boolean> {
     const active = await this.deps.journal.commit((tx) => this.#claim(tx, threadId));
-    if (!active) return false;
+    if (typeof active === 'string') return active === 'refused';
     try {
       await this.#execute(active);
     } finally {
@@ -89,12 +89,21 @@ export class Runner {
     return accepted;
   }
 
-  async #claim(tx: Transaction, threadId: string): Promise<Active | undefined> {
+  async #claim(tx: Transaction, threadId: string): Promise<Active | 'none' | 'refused'> {
     const [run] = await tx.runs.queued(threadId, 1);
-    if (!run || this.#shutdown) return undefined;
+    if (!run || this.#shutdown) return 'none';
 
     const thread = await requireThread(tx, threadId);
     const { agent_id } = thread;
+    const error = await this.deps.budgets.admitRun(tx, {
+      threadId,
+      runId: run.run_id,
+      agentId: agent_id,
+    });
+    if (error) {
+      await endRun(tx, run, { status: 'failed', error });
+      return 'refused';
+    }
     await tx.runs.start(run.run_id, agent_id, tx.now);
     await tx.record({ type: 'run_started', thread_id: threadId, run_id: run.run_id, agent_id });
 
@@ -132,7 +141,7 @@ export class Runner {
       if (limit && agent?.on_limit === 'wait') {
         await followups.continueAfterLimit(tx, run, limit.resetsAt);
       }
-      await tx.threads.update(run.thread_id, { session: execution.savedSession });
+      await execution.checkpoint(tx);
       await endRun(tx, run, { ...ending, silent, text: transcript.text, usage: transcript.usage });
     });
     log.info({ thread_id: run.thread_id, run_id: run.run_id, ...ending }, 'A run ended');

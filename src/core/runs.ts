@@ -1,4 +1,5 @@
 import type { Redactor } from '../config/redactor.ts';
+import { deferred } from '../protocol/deferred.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { formatBytes, MAX_MESSAGE_BYTES } from '../protocol/limits.ts';
 import type { Interrupt, Run } from '../protocol/runs.ts';
@@ -57,10 +58,8 @@ export class Runs {
     const run = await this.get(runId);
     if (run.ended_at || seconds === 0) return run;
 
-    let wake = () => {};
-    const woken = new Promise<void>((resolve) => {
-      wake = resolve;
-    });
+    const { promise: woken, resolve } = deferred();
+    const wake = () => resolve();
     const cancelTimer = this.deps.clock.after(seconds * 1000, wake);
     const unsubscribe = this.deps.journal.broadcast.onThread(
       run.thread_id,

@@ -1,9 +1,17 @@
+import type {
+  Approval,
+  ApprovalList,
+  ApprovalQuery,
+  ApprovalStatus,
+} from '../protocol/approvals.ts';
+import type { Activity, ActivityList, Automation } from '../protocol/automations.ts';
 import type { PageQuery } from '../protocol/common.ts';
 import type { EventList, EventQuery, ThreadEvent } from '../protocol/events.ts';
 import type { Followup, FollowupList, FollowupQuery } from '../protocol/followups.ts';
 import type { Run, RunList, RunOutcome } from '../protocol/runs.ts';
 import type { Thread, ThreadList } from '../protocol/threads.ts';
 import type { ToolCall, ToolCallList, ToolCallQuery } from '../protocol/tool-calls.ts';
+import type { UsageQuery, UsageRow, UsageTotals } from '../protocol/usage.ts';
 
 /** A write that the disk refuses rejects with a `storage_failed` error. */
 export interface Store extends Tables {
@@ -18,6 +26,9 @@ export interface Tables {
   events: EventTable;
   followups: FollowupTable;
   toolCalls: ToolCallTable;
+  approvals: ApprovalTable;
+  usage: UsageTable;
+  automations: AutomationTable;
 }
 
 /** A provider's resume token, which only the agent that made it can use. */
@@ -43,11 +54,12 @@ export interface ThreadTable {
   get(threadId: string): Promise<StoredThread | undefined>;
   /** Newest first. */
   list(query: PageQuery): Promise<ThreadList>;
+  startingWith(idPrefix: string, limit: number): Promise<Thread[]>;
   count(): Promise<{ active: number; total: number }>;
   update(threadId: string, changes: ThreadChanges): Promise<void>;
   /** Takes `count` event numbers and gives the last, or nothing if the thread is gone. */
   advanceSeq(threadId: string, count: number, at: string): Promise<number | undefined>;
-  /** Its runs, events and follow-ups go too. Its audit rows stay. */
+  /** All that belongs to it goes too, but for its audit rows and usage. */
   delete(threadId: string): Promise<void>;
 }
 
@@ -79,6 +91,16 @@ export interface EventTable {
 export interface StoredFollowup extends Followup {
   /** The run that it queued. Null while it is pending. */
   woken_run_id: string | null;
+  watch_state: WatchState | null;
+  /** When its watch is polled next. */
+  poll_at: string | null;
+}
+
+export interface WatchState {
+  /** Of the result when the watch was set. */
+  digest: string;
+  /** Polls in a row that have failed. */
+  failures: number;
 }
 
 export interface FollowupTable {
@@ -90,6 +112,9 @@ export interface FollowupTable {
   countPending(threadId: string): Promise<number>;
   /** The pending ones that are due first. */
   soonest(limit: number): Promise<Followup[]>;
+  /** The pending watches whose polls are due first. */
+  nextToPoll(limit: number): Promise<StoredFollowup[]>;
+  setWatchState(scheduleId: string, state: WatchState, pollAt: string): Promise<void>;
   markFired(scheduleId: string, wokenRunId: string): Promise<void>;
   delete(scheduleId: string): Promise<void>;
 }
@@ -99,4 +124,46 @@ export interface ToolCallTable {
   list(query: ToolCallQuery): Promise<ToolCallList>;
   /** Deletes those of the `limit` oldest rows that started before `time`, and counts them. */
   prune(time: string, limit: number): Promise<number>;
+}
+
+export interface ApprovalTable {
+  /** Inserts or replaces. */
+  save(approval: Approval): Promise<void>;
+  get(approvalId: string): Promise<Approval | undefined>;
+  inThread(threadId: string, status: ApprovalStatus): Promise<Approval[]>;
+  list(query: ApprovalQuery): Promise<ApprovalList>;
+}
+
+/** Both days are included. */
+export interface UsageFilter {
+  from: string;
+  to: string;
+  agent_id?: string;
+  thread_id?: string;
+}
+
+export interface UsageTable {
+  add(key: Record<'day' | 'agent_id' | 'thread_id', string>, amounts: UsageTotals): Promise<void>;
+  total(filter: UsageFilter): Promise<UsageTotals>;
+  grouped(filter: UsageFilter, by: UsageQuery['by']): Promise<UsageRow[]>;
+}
+
+export interface StoredAutomation extends Omit<Automation, 'next_times'> {
+  next_run_at: string | null;
+  last_run_id: string | null;
+}
+
+export interface AutomationTable {
+  /** Inserts or replaces. */
+  save(automation: StoredAutomation): Promise<void>;
+  get(automationId: string): Promise<StoredAutomation | undefined>;
+  list(query: PageQuery): Promise<{ automations: StoredAutomation[]; next_cursor: string | null }>;
+  count(): Promise<number>;
+  /** The one that is due first. */
+  soonest(): Promise<StoredAutomation | undefined>;
+  delete(automationId: string): Promise<void>;
+  /** Drops all but the automation's `kept` newest entries. */
+  addActivity(entry: Activity, kept: number): Promise<void>;
+  /** Newest first. */
+  activity(automationId: string, query: PageQuery): Promise<ActivityList>;
 }

@@ -11,7 +11,7 @@ import type { Agents } from './agents.ts';
 import type { Attachments } from './attachments.ts';
 import type { Providers } from './execution.ts';
 import { newId } from './ids.ts';
-import type { Journal } from './journal.ts';
+import type { Journal, Transaction } from './journal.ts';
 import { requireThread } from './queue.ts';
 import type { Runs } from './runs.ts';
 import type { Sessions } from './sessions.ts';
@@ -35,7 +35,15 @@ interface Dependencies {
 export class Threads {
   constructor(private readonly deps: Dependencies) {}
 
-  async create(request: CreateThread): Promise<Thread> {
+  create(request: CreateThread): Promise<Thread> {
+    return this.createWith(request, requireThread);
+  }
+
+  /** Creates a thread and does `work` on it in one transaction. */
+  async createWith<Result>(
+    request: CreateThread,
+    work: (tx: Transaction, threadId: string) => Promise<Result>,
+  ): Promise<Result> {
     const { agents, workspaces, journal, redactor } = this.deps;
     const thread_id = newId('thread');
     const agent_id = request.agent_id ?? agents.defaultId();
@@ -47,7 +55,7 @@ export class Threads {
     try {
       return await journal.commit(async (tx) => {
         await tx.threads.insert({ thread_id, agent_id, title, ...workspace, created_at: tx.now });
-        return requireThread(tx, thread_id);
+        return work(tx, thread_id);
       });
     } catch (error) {
       await workspaces.discard(thread_id, workspace);

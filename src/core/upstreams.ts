@@ -1,5 +1,7 @@
 import type { McpServerDetails, McpServerStatus } from '../protocol/mcp-servers.ts';
+import type { ToolName } from './policy.ts';
 import type { DirectServerEntry } from './provider.ts';
+import type { ToolResult } from './tool-results.ts';
 
 /** The user's MCP servers, as runs and people need them. An unknown name is `not_found`. */
 export interface Upstreams {
@@ -9,6 +11,12 @@ export interface Upstreams {
    */
   select(names: readonly string[] | undefined, workspaceDir: string): UpstreamSelection;
   status(): McpServerStatus[];
+  /** For calls that the gateway makes for a thread, between its runs. Rejects if there is none. */
+  findTool(
+    place: { threadId: string; workspaceDir: string },
+    server: string,
+    tool: string,
+  ): Promise<UpstreamTool>;
   /** Closes the connections of a thread that is being deleted. */
   releaseThread(threadId: string): Promise<void>;
 
@@ -25,4 +33,10 @@ export interface UpstreamSelection {
   brokered: string[];
   direct: Record<string, DirectServerEntry>;
   unavailable: string[];
+}
+
+export interface UpstreamTool extends ToolName {
+  /** By its server's own annotation. */
+  readOnly: boolean;
+  call(args: Record<string, unknown>, signal: AbortSignal): Promise<ToolResult>;
 }

@@ -10,6 +10,8 @@ interface Options {
   clock: Clock;
   /** Whether the agent has a reason to be quiet, such as a slow tool. */
   isWaiting(): boolean;
+  /** Time that a person takes to answer is not the run's. */
+  isPaused(): boolean;
   onFailure(failure: RunFailure): void;
 }
 
@@ -32,9 +34,9 @@ export class Watchdog {
   }
 
   #tick(): void {
-    const { agent, clock, isWaiting, onFailure } = this.options;
-    this.#elapsedMs += TICK_MS;
-    this.#quietMs = isWaiting() ? 0 : this.#quietMs + TICK_MS;
+    const { agent, clock, isWaiting, isPaused, onFailure } = this.options;
+    if (!isPaused()) this.#elapsedMs += TICK_MS;
+    this.#quietMs = isPaused() || isWaiting() ? 0 : this.#quietMs + TICK_MS;
 
     const failure = judge(agent, this.#elapsedMs, this.#quietMs);
     if (failure) onFailure(failure);

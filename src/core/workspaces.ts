@@ -5,9 +5,9 @@ import { expandTilde, type Home } from '../config/home.ts';
 import type { LiveConfig } from '../config/live.ts';
 import type { Supervisor } from '../process/supervisor.ts';
 import { GaryxError, messageOf, systemCodeOf } from '../protocol/errors.ts';
+import { shortId, uuidOf } from '../protocol/ids.ts';
 import type { Thread } from '../protocol/threads.ts';
 import type { Clock } from './clock.ts';
-import { folderNameOf } from './ids.ts';
 
 const GIT_TIMEOUT_MS = 300_000;
 
@@ -35,11 +35,17 @@ export class Workspaces {
       return workspace;
     }
 
+    const path = await this.locate(folder);
+    if (!asWorktree) return { workspace_dir: path, workspace_kind: 'folder' };
+    return { workspace_dir: await this.#addWorktree(threadId, path), workspace_kind: 'worktree' };
+  }
+
+  /** The full path of an existing folder, as a user wrote it. */
+  async locate(folder: string): Promise<string> {
     const path = expandTilde(folder, this.deps.config.env);
     if (!isAbsolute(path)) throw invalid(`The workspace "${folder}" must be an absolute path.`);
     await requireFolder(path);
-    if (!asWorktree) return { workspace_dir: resolve(path), workspace_kind: 'folder' };
-    return { workspace_dir: await this.#addWorktree(threadId, path), workspace_kind: 'worktree' };
+    return resolve(path);
   }
 
   /** Makes sure that a run can start there. Only a private folder is ours to make again. */
@@ -62,14 +68,15 @@ export class Workspaces {
     }
   }
 
+  /** Not the whole id: a colon in the path would break PATH for tools that are run there. */
   #ownFolder(threadId: string): string {
-    return join(this.deps.home.workspaces, folderNameOf(threadId));
+    return join(this.deps.home.workspaces, uuidOf(threadId));
   }
 
   /** Gives the folder of the new worktree that corresponds to `source`. */
   async #addWorktree(threadId: string, source: string): Promise<string> {
     const root = this.#ownFolder(threadId);
-    const branch = `garyx/${folderNameOf(threadId).slice(0, 8)}`;
+    const branch = `garyx/${shortId(threadId)}`;
     try {
       const folder = resolve(root, await this.#git(source, 'rev-parse', '--show-prefix'));
       await this.#git(source, 'worktree', 'add', '--quiet', '-b', branch, root, 'HEAD');

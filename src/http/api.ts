@@ -4,16 +4,23 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { ZodTypeProvider } from '@fastify/type-provider-zod';
 import type { FastifyBaseLogger, FastifyInstance, RawServerDefault } from 'fastify';
 import type { LiveConfig } from '../config/live.ts';
+import type { Approvals } from '../core/approvals.ts';
+import type { AutomationRuns } from '../core/automation-runs.ts';
+import type { Automations } from '../core/automations.ts';
+import type { Budgets } from '../core/budgets.ts';
 import type { Clock } from '../core/clock.ts';
+import type { Commands } from '../core/commands.ts';
 import type { Followups } from '../core/followups.ts';
 import type { Journal } from '../core/journal.ts';
 import type { Logger } from '../core/logger.ts';
 import type { Runs } from '../core/runs.ts';
-import type { StatusReader } from '../core/status.ts';
+import { API_CHANNEL, type StatusReader } from '../core/status.ts';
 import type { Store } from '../core/store.ts';
 import type { Threads } from '../core/threads.ts';
 import type { Upstreams } from '../core/upstreams.ts';
 import type { Streams } from './streams.ts';
+
+export const API_CALLER = { channel: API_CHANNEL, sender: null };
 
 export type Api = FastifyInstance<
   RawServerDefault,
@@ -30,6 +37,11 @@ export interface Services {
   threads: Threads;
   runs: Runs;
   followups: Followups;
+  commands: Commands;
+  approvals: Approvals;
+  budgets: Budgets;
+  automations: Automations;
+  automationRuns: AutomationRuns;
   upstreams: Upstreams;
   config: LiveConfig;
   readStatus: StatusReader;

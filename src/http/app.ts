@@ -20,6 +20,8 @@ import type { Api, Routes, Services } from './api.ts';
 import { problemOf, publicError } from './errors.ts';
 import { checkToken } from './guards.ts';
 import { parseJson, validate } from './json.ts';
+import { approvalRoutes } from './routes/approvals.ts';
+import { automationRoutes } from './routes/automations.ts';
 import { eventRoutes } from './routes/events.ts';
 import { followupRoutes } from './routes/followups.ts';
 import { gatewayRoutes } from './routes/gateway.ts';
@@ -35,6 +37,8 @@ const ROUTES: Routes[] = [
   runRoutes,
   eventRoutes,
   followupRoutes,
+  approvalRoutes,
+  automationRoutes,
   mcpServerRoutes,
   socketRoutes,
 ];

@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { Approval } from './approvals.ts';
 import { NextCursor, PageQuery, Problem, Time } from './common.ts';
+import { Followup } from './followups.ts';
 import { RunOutcome, RunRequest } from './runs.ts';
 import { ToolOutcome } from './tool-calls.ts';
 
@@ -13,6 +15,19 @@ function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
     ...shape,
   });
 }
+
+const Question = Approval.pick({
+  approval_id: true,
+  agent_id: true,
+  channel: true,
+  sender: true,
+  server: true,
+  tool: true,
+  arguments: true,
+  expires_at: true,
+});
+const Resolution = Approval.pick({ approval_id: true, status: true, answered_by: true });
+const Plan = Followup.omit({ thread_id: true, run_id: true, created_at: true });
 
 /** A stored event. Later releases may add types: skip the ones you do not know. */
 export const ThreadEvent = z
@@ -33,12 +48,9 @@ export const ThreadEvent = z
       result: z.string().describe('The start of the result, as text.'),
       duration_ms: z.number(),
     }),
-    event('followup_scheduled', {
-      schedule_id: z.string(),
-      scheduled_for: Time,
-      prompt: z.string(),
-      reason: z.string().nullable(),
-    }),
+    event('approval_requested', Question.shape),
+    event('approval_resolved', Resolution.shape),
+    event('followup_scheduled', Plan.shape),
     event('followup_cancelled', {
       schedule_id: z.string(),
       cause: z.enum(['cancelled', 'replaced']),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { AnswerApproval } from './approvals.ts';
 import type { Problem } from './common.ts';
 import type { LiveEvent } from './events.ts';
 import { IdempotencyKey, Interrupt, SendMessage } from './runs.ts';
@@ -21,6 +22,7 @@ export const SocketRequest = z.discriminatedUnion('type', [
     after_seq: z.int().min(0).default(0),
   }),
   z.strictObject({ ...envelope, type: z.literal('unsubscribe') }),
+  AnswerApproval.extend({ id: envelope.id, type: z.literal('answer'), approval_id: z.string() }),
 ]);
 export type SocketRequest = z.infer<typeof SocketRequest>;
 

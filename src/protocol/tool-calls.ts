@@ -18,6 +18,8 @@ export const ToolCall = z
     arguments: z.unknown().describe('Redacted. A string of cut JSON when they are too large.'),
     outcome: ToolOutcome,
     error: z.string().nullable(),
+    approval_id: z.string().nullable().describe('The approval that let it run, or did not.'),
+    schedule_id: z.string().nullable().describe('The watch that it was a poll for.'),
     started_at: Time,
     duration_ms: z.number(),
   })

@@ -14,7 +14,10 @@ export interface CliFacts {
 
 /** Something that went wrong, as the CLI told it. */
 export interface Trouble {
-  kind: Exclude<FailureKind, 'not_installed' | 'crashed' | 'timed_out' | 'stalled'>;
+  kind: Exclude<
+    FailureKind,
+    'not_installed' | 'crashed' | 'timed_out' | 'stalled' | 'budget_exceeded'
+  >;
   cause: string;
   resetsAt?: number;
 }

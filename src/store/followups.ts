@@ -7,6 +7,8 @@ import { type Database, fromJson, type Schema } from './schema.ts';
 export function followupTable(db: Database): FollowupTable {
   const select = () => db.selectFrom('followups').selectAll();
   const pending = () => select().where('woken_run_id', 'is', null);
+  const update = (scheduleId: string) =>
+    db.updateTable('followups').where('schedule_id', '=', scheduleId);
   const first = async (query: ReturnType<typeof select>) => {
     const row = await query.executeTakeFirst();
     return row && toFollowup(row);
@@ -54,12 +56,19 @@ export function followupTable(db: Database): FollowupTable {
       return (await query.execute()).map(toFollowup);
     },
 
-    async markFired(scheduleId, woken_run_id) {
-      await db
-        .updateTable('followups')
-        .set({ woken_run_id })
-        .where('schedule_id', '=', scheduleId)
+    async nextToPoll(limit) {
+      const query = select().where('poll_at', 'is not', null).orderBy('poll_at').limit(limit);
+      return (await query.execute()).map(toFollowup);
+    },
+
+    async setWatchState(scheduleId, state, poll_at) {
+      await update(scheduleId)
+        .set({ watch_state: JSON.stringify(state), poll_at })
         .execute();
+    },
+
+    async markFired(scheduleId, woken_run_id) {
+      await update(scheduleId).set({ woken_run_id, poll_at: null }).execute();
     },
 
     async delete(scheduleId) {
@@ -68,6 +77,12 @@ export function followupTable(db: Database): FollowupTable {
   };
 }
 
-function toFollowup({ followup, woken_run_id }: Selectable<Schema['followups']>): StoredFollowup {
-  return { ...fromJson<Followup>(followup), woken_run_id };
+function toFollowup(row: Selectable<Schema['followups']>): StoredFollowup {
+  const { followup, woken_run_id, watch_state, poll_at } = row;
+  return {
+    ...fromJson<Followup>(followup),
+    woken_run_id,
+    poll_at,
+    watch_state: fromJson(watch_state ?? 'null'),
+  };
 }

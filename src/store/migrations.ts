@@ -42,14 +42,13 @@ async function createFirstTables(db: Kysely<unknown>, engine: Engine): Promise<v
       .addColumn('thread_id', 'text', (c) => c.notNull().unique())
       .$call(texts('title', 'agent_id', 'workspace_dir', 'workspace_kind', 'session'))
       .$call(texts('created_at', 'updated_at'))
-      .addColumn('followup_chain', 'integer', (c) => c.notNull())
-      .addColumn('last_seq', 'bigint', (c) => c.notNull()),
+      .$call(counts('followup_chain', 'last_seq')),
 
     positioned('runs')
       .addColumn('run_id', 'text', (c) => c.notNull().unique())
       .$call(ownedByThread)
       .$call(texts('status', 'request', 'result', 'created_at'))
-      .addColumn('queued_seq', 'bigint', (c) => c.notNull())
+      .$call(counts('queued_seq'))
       .addColumn('idempotency_key', 'text')
       .addColumn('agent_id', 'text')
       .addColumn('started_at', 'text')
@@ -62,7 +61,7 @@ async function createFirstTables(db: Kysely<unknown>, engine: Engine): Promise<v
     db.schema
       .createTable('events')
       .$call(ownedByThread)
-      .addColumn('seq', 'bigint', (c) => c.notNull())
+      .$call(counts('seq'))
       .$call(texts('event'))
       .addPrimaryKeyConstraint('events_key', ['thread_id', 'seq']),
 
@@ -70,7 +69,10 @@ async function createFirstTables(db: Kysely<unknown>, engine: Engine): Promise<v
       .addColumn('schedule_id', 'text', (c) => c.notNull().unique())
       .$call(ownedByThread)
       .$call(texts('run_id', 'scheduled_for', 'followup'))
-      .addColumn('woken_run_id', 'text'),
+      .addColumn('woken_run_id', 'text')
+      .addColumn('watch_state', 'text')
+      .addColumn('poll_at', 'text'),
+    index('followups', 'to_poll', ['poll_at']).where(sql<SqlBool>`poll_at is not null`),
     index('followups', 'of_thread', ['thread_id', 'woken_run_id', 'position']),
     index('followups', 'of_run', ['run_id']),
     index('followups', 'pending', ['position']).where(isPending),
@@ -83,16 +85,48 @@ async function createFirstTables(db: Kysely<unknown>, engine: Engine): Promise<v
     ...['thread_id', 'run_id', 'server', 'tool', 'outcome'].map((column) =>
       index('tool_calls', `by_${column}`, [column, 'position']),
     ),
+
+    positioned('approvals')
+      .addColumn('approval_id', 'text', (c) => c.notNull().unique())
+      .$call(ownedByThread)
+      .$call(texts('status', 'approval')),
+    index('approvals', 'of_thread', ['thread_id', 'status', 'position']),
+    index('approvals', 'by_status', ['status', 'position']),
+
+    // No foreign key: deleting a thread gives no budget back.
+    db.schema
+      .createTable('usage')
+      .$call(texts('day', 'agent_id', 'thread_id'))
+      .$call(counts('runs', 'unpriced_runs', 'searches', 'input_tokens', 'output_tokens'))
+      .$call(counts('cache_read_tokens', 'cache_write_tokens'))
+      .addColumn('cost_usd', 'double precision', (c) => c.notNull())
+      .addPrimaryKeyConstraint('usage_key', ['day', 'agent_id', 'thread_id']),
+
+    positioned('automations')
+      .addColumn('automation_id', 'text', (c) => c.notNull().unique())
+      .addColumn('next_run_at', 'text')
+      .$call(texts('automation')),
+    index('automations', 'due', ['next_run_at']),
+    positioned('activity')
+      .addColumn('automation_id', 'text', (c) =>
+        c.notNull().references('automations.automation_id').onDelete('cascade'),
+      )
+      .addColumn('run_id', 'text')
+      .$call(texts('entry')),
+    index('activity', 'of_automation', ['automation_id', 'position']),
   ];
   for (const statement of statements) await statement.execute();
 }
 
 type Table = CreateTableBuilder<string, string>;
 
-function texts(...columns: string[]) {
+function required(type: 'text' | 'bigint', columns: string[]) {
   return (table: Table): Table =>
-    columns.reduce((built, column) => built.addColumn(column, 'text', (c) => c.notNull()), table);
+    columns.reduce((built, column) => built.addColumn(column, type, (c) => c.notNull()), table);
 }
+
+const texts = (...columns: string[]) => required('text', columns);
+const counts = (...columns: string[]) => required('bigint', columns);
 
 function ownedByThread(table: Table): Table {
   return table.addColumn('thread_id', 'text', (column) =>

@@ -1,8 +1,10 @@
 // The tables as Kysely sees them. Times are ISO 8601 in UTC, which sorts as text. Free text is
 // always inside JSON: neither database keeps a NUL character in a plain string.
+
 import type { Generated, Kysely } from 'kysely';
 import type { RunStatus } from '../protocol/runs.ts';
 import type { Thread } from '../protocol/threads.ts';
+import type { UsageTotals } from '../protocol/usage.ts';
 
 type Json = string;
 
@@ -49,6 +51,8 @@ export interface Schema {
     woken_run_id: string | null;
     scheduled_for: string;
     followup: Json;
+    watch_state: Json | null;
+    poll_at: string | null;
   };
   tool_calls: Positioned & {
     thread_id: string;
@@ -58,6 +62,27 @@ export interface Schema {
     outcome: string;
     started_at: string;
     call: Json;
+  };
+  approvals: Positioned & {
+    approval_id: string;
+    thread_id: string;
+    status: string;
+    approval: Json;
+  };
+  usage: UsageTotals & {
+    day: string;
+    agent_id: string;
+    thread_id: string;
+  };
+  automations: Positioned & {
+    automation_id: string;
+    next_run_at: string | null;
+    automation: Json;
+  };
+  activity: Positioned & {
+    automation_id: string;
+    run_id: string | null;
+    entry: Json;
   };
 }
 

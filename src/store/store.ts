@@ -1,10 +1,13 @@
 import type { Store, Tables } from '../core/store.ts';
+import { approvalTable } from './approvals.ts';
+import { automationTable } from './automations.ts';
 import { eventTable } from './events.ts';
 import { followupTable } from './followups.ts';
 import { runTable } from './runs.ts';
 import type { Database } from './schema.ts';
 import { threadTable } from './threads.ts';
 import { toolCallTable } from './tool-calls.ts';
+import { usageTable } from './usage.ts';
 
 /** The store on a migrated database of any engine. */
 export function storeOn(db: Database): Store {
@@ -22,5 +25,8 @@ function tablesOn(db: Database): Tables {
     events: eventTable(db),
     followups: followupTable(db),
     toolCalls: toolCallTable(db),
+    approvals: approvalTable(db),
+    usage: usageTable(db),
+    automations: automationTable(db),
   };
 }

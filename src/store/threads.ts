@@ -37,6 +37,11 @@ export function threadTable(db: Database): ThreadTable {
       return { threads: page.rows.map(toThread), next_cursor: page.next_cursor };
     },
 
+    async startingWith(idPrefix, limit) {
+      const start = sql<string>`substr(thread_id, 1, ${idPrefix.length})`;
+      return (await select().where(start, '=', idPrefix).limit(limit).execute()).map(toThread);
+    },
+
     count() {
       return db
         .selectNoFrom([

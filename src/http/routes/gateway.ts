@@ -1,8 +1,10 @@
+import { CommandList } from '../../protocol/commands.ts';
 import { ConfigStatus, GatewayStatus } from '../../protocol/status.ts';
 import { ToolCallList, ToolCallQuery } from '../../protocol/tool-calls.ts';
+import { UsageQuery, UsageReport } from '../../protocol/usage.ts';
 import type { Routes } from '../api.ts';
 
-export const gatewayRoutes: Routes = (api, { readStatus, config, store }) => {
+export const gatewayRoutes: Routes = (api, { readStatus, config, store, budgets, commands }) => {
   api.get(
     '/status',
     { schema: { summary: "Get the gateway's state", response: { 200: GatewayStatus } } },
@@ -33,6 +35,24 @@ export const gatewayRoutes: Routes = (api, { readStatus, config, store }) => {
       },
     },
     ({ query }) => store.toolCalls.list(query),
+  );
+
+  api.get(
+    '/usage',
+    {
+      schema: {
+        summary: 'Report usage, and the state of the budgets',
+        querystring: UsageQuery,
+        response: { 200: UsageReport },
+      },
+    },
+    ({ query }) => budgets.report(query),
+  );
+
+  api.get(
+    '/commands',
+    { schema: { summary: 'List the slash commands', response: { 200: CommandList } } },
+    () => ({ commands: commands.list() }),
   );
 
   api.get('/openapi.json', { schema: { summary: 'Get this description' } }, () => api.swagger());

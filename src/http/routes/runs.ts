@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Message } from '../../core/runs.ts';
-import { API_CHANNEL } from '../../core/status.ts';
+import { CommandReply } from '../../protocol/commands.ts';
 import { PageQuery } from '../../protocol/common.ts';
 import { MAX_BODY_BYTES } from '../../protocol/limits.ts';
 import {
@@ -12,25 +12,27 @@ import {
   RunQuery,
   SendMessage,
 } from '../../protocol/runs.ts';
-import type { Routes } from '../api.ts';
+import { API_CALLER, type Routes } from '../api.ts';
 import { ThreadPath } from './threads.ts';
 
-export const runRoutes: Routes = (api, { threads, runs, store }, streams) => {
+export const runRoutes: Routes = (api, { threads, runs, commands, store }, streams) => {
   api.post(
     '/threads/:thread_id/messages',
     {
       bodyLimit: MAX_BODY_BYTES,
       schema: {
-        summary: 'Send a message. The reply is the run that will answer it',
+        summary:
+          "Send a message. The reply is the run that will answer it, or a slash command's answer",
         params: ThreadPath,
         headers: z.looseObject({ 'idempotency-key': IdempotencyKey.optional() }),
         body: SendMessage,
-        response: { 202: Run },
+        response: { 202: Run, 200: CommandReply },
       },
     },
     async ({ params, headers, body }, reply) => {
       const message = apiMessage(body, headers['idempotency-key']);
-      return reply.code(202).send(await runs.send(params.thread_id, message));
+      const answer = await commands.receive(params.thread_id, message);
+      return 'reply' in answer ? reply.code(200).send(answer) : reply.code(202).send(answer);
     },
   );
 
@@ -83,8 +85,7 @@ export const runRoutes: Routes = (api, { threads, runs, store }, streams) => {
 export function apiMessage(body: SendMessage, idempotencyKey: string | undefined): Message {
   const uploads = body.attachments ?? [];
   return {
-    channel: API_CHANNEL,
-    sender: null,
+    ...API_CALLER,
     text: body.text,
     files: uploads.map(({ name, data }) => ({ name, content: Buffer.from(data, 'base64') })),
     steer: body.when_busy === 'steer',

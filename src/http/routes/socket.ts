@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { followThread } from '../../core/feed.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { type SocketMessage, SocketRequest, SocketRequestId } from '../../protocol/socket.ts';
-import type { Routes, Services } from '../api.ts';
+import { API_CALLER, type Routes, type Services } from '../api.ts';
 import { problemOf, publicError } from '../errors.ts';
 import { parseJson, validate } from '../json.ts';
 import type { Streams } from '../streams.ts';
@@ -80,11 +80,14 @@ class Connection {
   }
 
   async #perform(request: SocketRequest): Promise<object> {
-    const { runs, threads } = this.services;
+    const { runs, threads, commands, approvals } = this.services;
+    if (request.type === 'answer') {
+      return approvals.answer(request.approval_id, request.decision, API_CALLER);
+    }
     const { thread_id } = request;
     switch (request.type) {
       case 'send':
-        return runs.send(thread_id, apiMessage(request, request.idempotency_key));
+        return commands.receive(thread_id, apiMessage(request, request.idempotency_key));
       case 'interrupt':
         return { run_ids: await runs.interrupt(thread_id, request) };
       case 'subscribe': {

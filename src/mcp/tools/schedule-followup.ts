@@ -1,12 +1,14 @@
 import * as z from 'zod';
 import type { Followups } from '../../core/followups.ts';
 import { NO_REPLY } from '../../core/prompts.ts';
+import type { Watches } from '../../core/watches.ts';
+import { Watch } from '../../protocol/followups.ts';
 import { defineTool } from './tool.ts';
 
 const LONGEST_DELAY_SECONDS = 30 * 86_400;
 const DELAY_RANGE = `must be a number of seconds from 1 to ${LONGEST_DELAY_SECONDS} (30 days)`;
 
-export function scheduleFollowupTool(followups: Followups) {
+export function scheduleFollowupTool(followups: Followups, watches: Watches) {
   return defineTool({
     name: 'schedule_followup',
     description:
@@ -21,6 +23,10 @@ export function scheduleFollowupTool(followups: Followups) {
         .describe(`From 1 to ${LONGEST_DELAY_SECONDS} (30 days).`),
       prompt: z.string().trim().min(1).max(32_000).describe('What you will be told on waking.'),
       reason: z.string().max(1000).optional().describe('A few words on why, for the user to see.'),
+      watch: Watch.optional().describe(
+        'Has the gateway call a read-only tool at intervals, at no cost in tokens, and wake you ' +
+          'with the result once it changes. delay_seconds is then the deadline.',
+      ),
     }),
     output: z.object({
       schedule_id: z.string(),
@@ -28,11 +34,13 @@ export function scheduleFollowupTool(followups: Followups) {
       replaced_previous: z.boolean(),
     }),
     annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
-    async run({ delay_seconds, prompt, reason }, { grant }) {
+    async run({ delay_seconds, prompt, reason, watch }, { grant, signal }) {
+      const watching = watch && { watch, state: await watches.baseline(grant, watch, signal) };
       const { followup, replacedPrevious } = await followups.schedule(grant, {
         delaySeconds: delay_seconds,
         prompt,
         reason: reason || null,
+        watching,
       });
       const { schedule_id, scheduled_for } = followup;
       return { schedule_id, scheduled_for, replaced_previous: replacedPrevious };

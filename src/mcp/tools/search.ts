@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { LiveConfig } from '../../config/live.ts';
+import type { Budgets } from '../../core/budgets.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { readAnswer } from './search-answer.ts';
 import { askGemini } from './search-request.ts';
@@ -16,7 +17,7 @@ const SearchResult = z.object({
   model: z.string(),
 });
 
-export function searchTool(config: LiveConfig): BuiltInTool {
+export function searchTool(config: LiveConfig, budgets: Budgets): BuiltInTool {
   return defineTool({
     name: 'search',
     description:
@@ -26,7 +27,7 @@ export function searchTool(config: LiveConfig): BuiltInTool {
     }),
     output: SearchResult,
     annotations: { readOnlyHint: true, openWorldHint: true },
-    async run({ query }, { signal }) {
+    async run({ query }, { grant, signal }) {
       const { api_key, ...settings } = config.current.gateway.search;
       if (!api_key) {
         throw new GaryxError(
@@ -34,6 +35,7 @@ export function searchTool(config: LiveConfig): BuiltInTool {
           'Search needs a Gemini API key, from https://aistudio.google.com/apikey. The user can set GEMINI_API_KEY where the gateway starts, or run `garyx config set gateway.search.api_key <key>`.',
         );
       }
+      await budgets.admitSearch(grant);
       const reply = await askGemini(query, { ...settings, api_key }, signal);
       return readAnswer(reply, settings.model);
     },

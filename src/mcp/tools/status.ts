@@ -21,6 +21,7 @@ const Status = GatewayStatus.pick({
       scheduled_for: z.string(),
       prompt: z.string(),
       reason: z.string().nullable(),
+      watching: z.string().optional(),
     }),
   ),
   current_context: z.object({
@@ -55,11 +56,12 @@ export function statusTool(readStatus: StatusReader, store: Store) {
         channels,
         // A server's last error is left out: it may speak of another thread's work.
         mcp_servers: mcp_servers.map(({ name, state }) => ({ name, state })),
-        followups: followups.map(({ schedule_id, scheduled_for, prompt, reason }) => ({
+        followups: followups.map(({ schedule_id, scheduled_for, prompt, reason, watch }) => ({
           schedule_id,
           scheduled_for,
           prompt: truncate(prompt, PROMPT_EXCERPT_LENGTH),
           reason,
+          ...(watch && { watching: `${watch.server}.${watch.tool}` }),
         })),
         current_context: {
           thread_id: grant.threadId,

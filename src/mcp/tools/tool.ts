@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Grant } from '../../core/grants.ts';
+import { Denial, toolFailure } from '../../core/tool-results.ts';
 import { explain } from '../../protocol/errors.ts';
 import { describeIssues } from '../../protocol/validation.ts';
 
@@ -61,22 +62,18 @@ export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject
     async call(args, context) {
       const parsed = input.safeParse(args ?? {});
       if (!parsed.success) {
-        return failure(`Bad arguments for ${name}: ${describeIssues(parsed.error.issues)}`);
+        return toolFailure(`Bad arguments for ${name}: ${describeIssues(parsed.error.issues)}`);
       }
       try {
         const result = await run(parsed.data, context);
         return { content: [{ type: 'text', text: toText(result) }], structuredContent: result };
       } catch (error) {
         const known = explain(error);
-        if (!known) throw error;
-        return failure(known.message);
+        if (!known || error instanceof Denial) throw error;
+        return toolFailure(known.message);
       }
     },
   };
-}
-
-function failure(text: string): BuiltInResult {
-  return { content: [{ type: 'text', text }], isError: true };
 }
 
 /** The input form leaves objects open, so results can gain fields. Some CLIs refuse `$schema`. */

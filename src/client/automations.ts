@@ -1,0 +1,48 @@
+import type {
+  Activity,
+  ActivityList,
+  Automation,
+  AutomationList,
+  CreateAutomation,
+  UpdateAutomation,
+} from '../protocol/automations.ts';
+import type { PageQuery } from '../protocol/common.ts';
+import { route, type Transport } from './transport.ts';
+
+export class Automations {
+  readonly #transport: Transport;
+
+  constructor(transport: Transport) {
+    this.#transport = transport;
+  }
+
+  create(body: CreateAutomation): Promise<Automation> {
+    return this.#transport.json('POST', '/automations', { body });
+  }
+
+  list(query?: Partial<PageQuery>): Promise<AutomationList> {
+    return this.#transport.json('GET', '/automations', { query });
+  }
+
+  get(id: string): Promise<Automation> {
+    return this.#transport.json('GET', route`/automations/${id}`);
+  }
+
+  /** `{ paused: true }` pauses it, and `{ paused: false }` resumes it. */
+  update(id: string, body: UpdateAutomation): Promise<Automation> {
+    return this.#transport.json('PATCH', route`/automations/${id}`, { body });
+  }
+
+  delete(id: string): Promise<Automation> {
+    return this.#transport.json('DELETE', route`/automations/${id}`);
+  }
+
+  /** Queues one run now, and leaves the schedule as it is. */
+  run(id: string): Promise<Activity> {
+    return this.#transport.json('POST', route`/automations/${id}/run`);
+  }
+
+  activity(id: string, query?: Partial<PageQuery>): Promise<ActivityList> {
+    return this.#transport.json('GET', route`/automations/${id}/activity`, { query });
+  }
+}

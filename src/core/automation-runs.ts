@@ -1,0 +1,109 @@
+// Turns automations into runs. However many times were missed there is one run, and none while
+// the last is unfinished. Either way the activity says so.
+import type { Activity } from '../protocol/automations.ts';
+import { explain, GaryxError } from '../protocol/errors.ts';
+import { isoTime } from '../protocol/text.ts';
+import { requireAutomation } from './automations.ts';
+import type { Clock } from './clock.ts';
+import type { Journal, Transaction } from './journal.ts';
+import { automationPrompt } from './prompts.ts';
+import { submit } from './queue.ts';
+import { catchUp } from './schedules.ts';
+import { API_CHANNEL } from './status.ts';
+import type { Store, StoredAutomation } from './store.ts';
+import type { Threads } from './threads.ts';
+
+const KEPT_ACTIVITY = 1000;
+const STILL_RUNNING = 'Its last run has not ended yet.';
+
+type Occasion = Pick<Activity, 'scheduled_for' | 'missed'>;
+type Outcome = Pick<Activity, 'outcome'> & Partial<Activity>;
+
+interface Dependencies {
+  store: Store;
+  journal: Journal;
+  threads: Threads;
+  clock: Clock;
+}
+
+export class AutomationRuns {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Runs it once, paused or not, and leaves its schedule as it is. */
+  async runNow(automationId: string): Promise<Activity> {
+    const automation = await requireAutomation(this.deps.store, automationId);
+    const activity = await this.#attempt(automation, { scheduled_for: null, missed: 0 }, {});
+    if (activity?.outcome === 'queued') return activity;
+    const cause = activity?.message ?? 'It was changed meanwhile. Try again.';
+    throw new GaryxError('conflict', `The automation was not run. ${cause}`);
+  }
+
+  async fireDue(): Promise<number | undefined> {
+    const automation = await this.deps.store.automations.soonest();
+    if (!automation?.next_run_at) return undefined;
+    const due = Date.parse(automation.next_run_at);
+    const now = this.deps.clock.now();
+    if (due > now) return due;
+
+    const { missed, next } = catchUp(automation, due, now);
+    const next_run_at = next === undefined ? null : isoTime(next);
+    await this.#attempt(automation, { scheduled_for: isoTime(due), missed }, { next_run_at });
+    return now;
+  }
+
+  /** Queueing the run and moving the schedule on are one transaction, so a time fires once. */
+  async #attempt(seen: StoredAutomation, occasion: Occasion, changes: Partial<StoredAutomation>) {
+    const { store, journal, threads } = this.deps;
+    const { automation_id, thread_id, agent_id, workspace_dir, label, last_run_id } = seen;
+
+    const record = async (tx: Transaction, act: () => Promise<Outcome>) => {
+      const current = await tx.automations.get(automation_id);
+      if (JSON.stringify(current) !== JSON.stringify(seen)) throw new ChangedMeanwhile();
+      const blank = { message: null, thread_id, run_id: null, run_status: null };
+      const activity = { automation_id, at: tx.now, ...occasion, ...blank, ...(await act()) };
+      await tx.automations.save({
+        ...seen,
+        ...changes,
+        last_run_id: activity.run_id ?? last_run_id,
+      });
+      await tx.automations.addActivity(activity, KEPT_ACTIVITY);
+      return activity;
+    };
+    const recordOnly = (outcome: Outcome) =>
+      journal.commit((tx) => record(tx, async () => outcome));
+    const queueOn = (tx: Transaction, threadId: string) =>
+      record(tx, () => queueRun(tx, threadId, automationPrompt(seen, occasion, tx.now)));
+
+    const start = async () => {
+      const lastRun = last_run_id ? await store.runs.get(last_run_id) : undefined;
+      if (lastRun && !lastRun.ended_at)
+        return recordOnly({ outcome: 'skipped', message: STILL_RUNNING });
+      if (thread_id) return journal.commit((tx) => queueOn(tx, thread_id));
+      const request = {
+        title: label,
+        agent_id: agent_id ?? undefined,
+        workspace_dir: workspace_dir ?? undefined,
+      };
+      return threads.createWith(request, queueOn);
+    };
+
+    return start()
+      .catch((error) => {
+        const known = explain(error);
+        if (!known || known.code === 'storage_failed') throw error;
+        return recordOnly({ outcome: 'failed', message: known.message });
+      })
+      .catch((error) => {
+        if (error instanceof ChangedMeanwhile) return undefined;
+        throw error;
+      });
+  }
+}
+
+class ChangedMeanwhile extends Error {}
+
+async function queueRun(tx: Transaction, threadId: string, prompt: string): Promise<Outcome> {
+  const request = { channel: API_CHANNEL, sender: null, prompt, attachments: [] };
+  const { run } = await submit(tx, threadId, { origin: 'automation', ...request }, null);
+  return { outcome: 'queued', thread_id: threadId, run_id: run.run_id, run_status: run.status };
+}

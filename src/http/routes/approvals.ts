@@ -1,0 +1,30 @@
+import * as z from 'zod';
+import { AnswerApproval, Approval, ApprovalList, ApprovalQuery } from '../../protocol/approvals.ts';
+import { API_CALLER, type Routes } from '../api.ts';
+
+export const approvalRoutes: Routes = (api, { approvals, store }) => {
+  api.get(
+    '/approvals',
+    {
+      schema: {
+        summary: 'List approvals, oldest first. By default, the pending ones',
+        querystring: ApprovalQuery,
+        response: { 200: ApprovalList },
+      },
+    },
+    ({ query }) => store.approvals.list(query),
+  );
+
+  api.post(
+    '/approvals/:approval_id',
+    {
+      schema: {
+        summary: 'Answer a pending approval',
+        params: z.object({ approval_id: z.string() }),
+        body: AnswerApproval,
+        response: { 200: Approval },
+      },
+    },
+    ({ params, body }) => approvals.answer(params.approval_id, body.decision, API_CALLER),
+  );
+};

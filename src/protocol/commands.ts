@@ -1,0 +1,38 @@
+import * as z from 'zod';
+
+/** The commands that the gateway answers itself. No shortcut may take one of these names. */
+export const BUILT_IN_COMMANDS = {
+  help: { arguments: '', description: 'List the commands' },
+  status: { arguments: '', description: 'Show this thread and what it is doing' },
+  stop: { arguments: '[all]', description: 'Stop the running run, or the queued ones too' },
+  newthread: { arguments: '[folder]', description: 'Start a new thread' },
+  threads: { arguments: '', description: 'List the newest threads' },
+  bindthread: { arguments: '<id>', description: 'Carry on in another thread' },
+  agent: { arguments: '[id]', description: "Show or change this thread's agent" },
+  followups: { arguments: '', description: 'List the pending follow-ups' },
+  cancel: { arguments: '[id]', description: 'Cancel a follow-up' },
+  approve: { arguments: '[id] [thread]', description: 'Allow a tool call, once or for the thread' },
+  deny: { arguments: '[id]', description: 'Refuse a tool call' },
+};
+export type BuiltInCommand = keyof typeof BUILT_IN_COMMANDS;
+
+export const Command = z
+  .object({
+    name: z.string(),
+    description: z.string(),
+    arguments: z.string().describe('How to write what follows the name.'),
+    prompt: z.string().nullable().describe("A shortcut's text. Null for a built-in command."),
+  })
+  .meta({ id: 'Command' });
+export type Command = z.infer<typeof Command>;
+
+export const CommandList = z.object({ commands: z.array(Command) });
+export type CommandList = z.infer<typeof CommandList>;
+
+export const CommandReply = z
+  .object({
+    reply: z.string().describe('Plain text.'),
+    thread_id: z.string().describe('Where to carry on: another thread after /newthread.'),
+  })
+  .meta({ id: 'CommandReply' });
+export type CommandReply = z.infer<typeof CommandReply>;

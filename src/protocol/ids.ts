@@ -1,0 +1,13 @@
+// An id is `<kind>::<uuid>`. People type the start of the uuid.
+
+export function uuidOf(id: string): string {
+  return id.slice(id.lastIndexOf(':') + 1);
+}
+
+export function shortId(id: string): string {
+  return uuidOf(id).slice(0, 8);
+}
+
+export function matchesId(id: string, typed: string): boolean {
+  return id.startsWith(typed) || uuidOf(id).startsWith(typed);
+}

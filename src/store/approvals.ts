@@ -1,0 +1,39 @@
+import type { ApprovalTable } from '../core/store.ts';
+import type { Approval } from '../protocol/approvals.ts';
+import { readPage } from './paging.ts';
+import { type Database, fromJson } from './schema.ts';
+
+export function approvalTable(db: Database): ApprovalTable {
+  const select = () => db.selectFrom('approvals').select(['position', 'approval']);
+  const toApproval = (row: { approval: string }) => fromJson<Approval>(row.approval);
+
+  return {
+    async save(approval) {
+      const { approval_id, thread_id, status } = approval;
+      const changing = { status, approval: JSON.stringify(approval) };
+      await db
+        .insertInto('approvals')
+        .values({ approval_id, thread_id, ...changing })
+        .onConflict((conflict) => conflict.column('approval_id').doUpdateSet(changing))
+        .execute();
+    },
+
+    async get(approvalId) {
+      const row = await select().where('approval_id', '=', approvalId).executeTakeFirst();
+      return row && toApproval(row);
+    },
+
+    async inThread(threadId, status) {
+      const query = select().where('thread_id', '=', threadId).where('status', '=', status);
+      return (await query.orderBy('position').execute()).map(toApproval);
+    },
+
+    async list({ thread_id, status, ...paging }) {
+      let query = select();
+      if (thread_id) query = query.where('thread_id', '=', thread_id);
+      if (status !== 'any') query = query.where('status', '=', status);
+      const page = await readPage(query, { ...paging, key: 'position', order: 'oldest' });
+      return { approvals: page.rows.map(toApproval), next_cursor: page.next_cursor };
+    },
+  };
+}

@@ -1,0 +1,80 @@
+import type { AutomationTable, StoredAutomation } from '../core/store.ts';
+import type { Activity } from '../protocol/automations.ts';
+import { readPage } from './paging.ts';
+import { type Database, fromJson } from './schema.ts';
+
+export function automationTable(db: Database): AutomationTable {
+  const select = () => db.selectFrom('automations').select(['position', 'automation']);
+  const toAutomation = (row: { automation: string }) => fromJson<StoredAutomation>(row.automation);
+  const activityOf = (automationId: string) =>
+    db.selectFrom('activity').where('automation_id', '=', automationId);
+
+  return {
+    async save(automation) {
+      const { automation_id, next_run_at } = automation;
+      const changing = { next_run_at, automation: JSON.stringify(automation) };
+      await db
+        .insertInto('automations')
+        .values({ automation_id, ...changing })
+        .onConflict((conflict) => conflict.column('automation_id').doUpdateSet(changing))
+        .execute();
+    },
+
+    async get(automationId) {
+      const row = await select().where('automation_id', '=', automationId).executeTakeFirst();
+      return row && toAutomation(row);
+    },
+
+    async list(query) {
+      const page = await readPage(select(), { ...query, key: 'position', order: 'oldest' });
+      return { automations: page.rows.map(toAutomation), next_cursor: page.next_cursor };
+    },
+
+    async count() {
+      const query = db.selectFrom('automations').select(db.fn.countAll<number>().as('count'));
+      return (await query.executeTakeFirstOrThrow()).count;
+    },
+
+    async soonest() {
+      const due = select().where('next_run_at', 'is not', null).orderBy('next_run_at');
+      const row = await due.limit(1).executeTakeFirst();
+      return row && toAutomation(row);
+    },
+
+    async delete(automationId) {
+      await db.deleteFrom('automations').where('automation_id', '=', automationId).execute();
+    },
+
+    async addActivity(entry, kept) {
+      const { automation_id, run_id } = entry;
+      await db
+        .insertInto('activity')
+        .values({ automation_id, run_id, entry: JSON.stringify(entry) })
+        .execute();
+      const newestFirst = activityOf(automation_id).select('position').orderBy('position', 'desc');
+      await db
+        .deleteFrom('activity')
+        .where('automation_id', '=', automation_id)
+        .where('position', '<=', newestFirst.limit(1).offset(kept))
+        .execute();
+    },
+
+    async activity(automationId, paging) {
+      const query = activityOf(automationId).select((eb) => [
+        'position',
+        'entry',
+        eb
+          .selectFrom('runs')
+          .select('status')
+          .whereRef('run_id', '=', 'activity.run_id')
+          .as('run_status'),
+      ]);
+      const page = await readPage(query, { ...paging, key: 'position', order: 'newest' });
+      const activity = page.rows.map(({ entry, run_status }) => ({
+        ...fromJson<Activity>(entry),
+        run_status,
+      }));
+      return { activity, next_cursor: page.next_cursor };
+    },
+  };
+}
