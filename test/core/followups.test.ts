@@ -1,7 +1,7 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { TestClock } from '../support/clock.ts';
 import { spawnTestGateway, startTestGateway } from '../support/gateway.ts';
-import { heldRun, holdRun } from '../support/held-run.ts';
+import { holdRun, wokenRun } from '../support/held-run.ts';
 import { callTool } from '../support/tools.ts';
 
 const MINUTE = 60_000;
@@ -15,12 +15,6 @@ async function setUp({ startAt, config } = {}) {
 
 function schedule(run, delay_seconds, more = {}) {
   return callTool(run, 'schedule_followup', { delay_seconds, prompt: 'Look again.', ...more });
-}
-
-/** The thread's run at `index`, once it has started. */
-async function woken(gateway, threadId, index = 1) {
-  const queued = await vi.waitUntil(async () => (await gateway.runs(threadId))[index], 30_000);
-  return heldRun(gateway, queued);
 }
 
 const pending = async (gateway) => (await gateway.client.followups.list()).followups;
@@ -37,7 +31,7 @@ test('a follow-up wakes the same thread once, saying what it is and why', async 
   await run.finish();
 
   clock.advance(Date.parse(scheduled_for) - clock.now());
-  const followup = await woken(gateway, run.threadId);
+  const followup = await wokenRun(gateway, run.threadId);
   expect(followup.prompt).toMatch(/follow-up, not a message from the user.*it was still running/);
   expect(followup.prompt).toMatch(/\n\nLook at build 412\.$/);
   expect(await followup.finish()).toMatchObject({ origin: 'followup', channel: 'api' });
@@ -60,7 +54,7 @@ test.each(['down', 'asleep'])(
     if (how === 'down') await gateway.start();
     else clock.advance(5000);
 
-    expect((await woken(gateway, run.threadId)).prompt).toMatch(/fired 20 min( \d+ s)? late/);
+    expect((await wokenRun(gateway, run.threadId)).prompt).toMatch(/fired 20 min( \d+ s)? late/);
     expect(await gateway.runs(run.threadId)).toHaveLength(2);
   },
 );
@@ -71,7 +65,7 @@ test('a confirmed follow-up survives kill -9', async () => {
   await schedule(run, 1);
   await gateway.kill();
   await gateway.start();
-  await (await woken(gateway, run.threadId)).finish();
+  await (await wokenRun(gateway, run.threadId)).finish();
   expect((await gateway.runs(run.threadId)).map(({ origin, status }) => [origin, status])).toEqual([
     ['message', 'interrupted'],
     ['followup', 'completed'],
@@ -93,7 +87,7 @@ test.each([
   clock.advance(MINUTE);
   expect(await pending(gateway)).toHaveLength(1);
   clock.advance(4 * MINUTE);
-  expect((await woken(gateway, run.threadId)).prompt).toContain('Look again.');
+  expect((await wokenRun(gateway, run.threadId)).prompt).toContain('Look again.');
 });
 
 test('it waits behind the run in progress, and says how long', async () => {
@@ -105,7 +99,7 @@ test('it waits behind the run in progress, and says how long', async () => {
     .toMatchObject([{ status: 'running' }, { status: 'queued', origin: 'followup' }]);
   clock.advance(7 * MINUTE);
   await run.finish();
-  expect((await woken(gateway, run.threadId)).prompt).toContain('waited 7 min');
+  expect((await wokenRun(gateway, run.threadId)).prompt).toContain('waited 7 min');
 });
 
 test('a second call in one run replaces the first, even one that has just fired', async () => {
@@ -144,7 +138,7 @@ test('a chain with no human message stops and says so, until a person writes', a
     expect((await schedule(link, 60)).isError).toBeUndefined();
     await link.finish();
     clock.advance(MINUTE);
-    link = await woken(gateway, run.threadId, index);
+    link = await wokenRun(gateway, run.threadId, index);
   }
   const refusal = await schedule(link, 60);
   expect(refusal).toMatchObject({
@@ -162,7 +156,7 @@ test('NO_REPLY is stored, and silent only when nobody asked', async () => {
   await schedule(run, 60);
   expect(await run.finish('NO_REPLY')).toMatchObject({ text: 'NO_REPLY', silent: false });
   clock.advance(MINUTE);
-  const quiet = await (await woken(gateway, run.threadId)).finish('NO_REPLY\n');
+  const quiet = await (await wokenRun(gateway, run.threadId)).finish('NO_REPLY\n');
   expect(quiet).toMatchObject({ text: expect.stringContaining('NO_REPLY'), silent: true });
 });
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { vi } from 'vitest';
-import { folderNameOf } from '../../src/core/ids.ts';
+import { uuidOf } from '../../src/protocol/ids.ts';
 
 /** Starts a real run that waits, so that a test can act as its agent. */
 export async function holdRun(gateway, { threadId, agentId = 'held', text = 'hold' } = {}) {
@@ -11,7 +11,7 @@ export async function holdRun(gateway, { threadId, agentId = 'held', text = 'hol
 
 /** Waits for a run of a held agent to start. */
 export async function heldRun(gateway, { thread_id: threadId, run_id: runId }) {
-  const file = (name) => join(gateway.env.TMPDIR, `held-${folderNameOf(runId)}`, name);
+  const file = (name) => join(gateway.env.TMPDIR, `held-${uuidOf(runId)}`, name);
   const read = (name) => readFileSync(file(name), 'utf8');
   await vi.waitUntil(() => existsSync(file('ready')), { timeout: 30_000, interval: 10 });
 
@@ -30,4 +30,10 @@ export async function heldRun(gateway, { thread_id: threadId, run_id: runId }) {
       return gateway.ended(runId);
     },
   };
+}
+
+/** The thread's run at `index`, once it has been queued and has started. */
+export async function wokenRun(gateway, threadId, index = 1) {
+  const queued = await vi.waitUntil(async () => (await gateway.runs(threadId))[index], 30_000);
+  return heldRun(gateway, queued);
 }
