@@ -72,7 +72,10 @@ export class CliSession implements AgentSession {
 
   async runTurn(request: Turn): Promise<void> {
     const emit: Turn['emit'] = (event) => {
-      if (event.type === 'resume_token') this.#resumeToken = event.token;
+      if (event.type === 'resume_token') {
+        if (event.token === this.#resumeToken) return;
+        this.#resumeToken = event.token;
+      }
       request.emit(event);
     };
     const turn = new ActiveTurn(

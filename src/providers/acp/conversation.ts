@@ -11,11 +11,11 @@ import type { SessionSpec } from '../../core/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import type { Conversation, Send } from '../cli-session.ts';
 import { instructionsDigest, readToken, type SavedSession } from '../resume-token.ts';
+import { writeShellEnv } from '../shell-env.ts';
 import { type Dialect, Tokens } from './dialect.ts';
 import { canReopen, openSession, type Peer } from './open-session.ts';
 import { AcpReport, NOT_ANSWERED } from './report.ts';
 import { promptOf } from './requests.ts';
-import { writeShellEnv } from './shell-env.ts';
 
 const LISTING_WAIT_MS = 3000;
 
@@ -77,9 +77,11 @@ export class AcpConversation implements Conversation {
 
   async run(turn: ActiveTurn): Promise<void> {
     try {
-      await writeShellEnv(this.spec, turn.env);
       this.#peer ??= await this.#initialize();
-      const id = await openSession(this.#peer, turn, this.#session?.id);
+      const [id] = await Promise.all([
+        openSession(this.#peer, turn, this.#session?.id),
+        writeShellEnv(this.spec, turn.env),
+      ]);
       this.#session ??= { id };
       if (this.dialect.connectsOnOpening && !(await hasListedTools(turn, LISTING_WAIT_MS))) {
         throw turn.failureOf({

@@ -4,9 +4,9 @@ import { CliSession } from '../cli-session.ts';
 import type { ProviderContext } from '../context.ts';
 import type { CliFacts } from '../failures.ts';
 import type { Launch } from '../launch.ts';
+import { shellHook } from '../shell-env.ts';
 import { AcpConversation } from './conversation.ts';
 import { type Dialect, plainAcp } from './dialect.ts';
-import { shellEnvPath } from './shell-env.ts';
 
 interface AcpAgent {
   facts: CliFacts;
@@ -38,7 +38,9 @@ export function openAcpSession(
     async prepare(spec, turn) {
       await mkdir(spec.attachmentsDir, { recursive: true, mode: 0o700 });
       const { args = [], env } = (await agent.prepare?.(spec, [...turn.servers.keys()])) ?? {};
-      return { args: [...spec.agent.args, ...args], env: { ...env, BASH_ENV: shellEnvPath(spec) } };
+      // Any shell but bash would miss the hook, so the run's variables are left out, not left to go stale.
+      const hook = await shellHook(spec, 'BASH_ENV');
+      return { args: [...spec.agent.args, ...args], env: { ...env, ...hook } };
     },
   });
 }

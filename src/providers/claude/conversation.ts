@@ -4,6 +4,7 @@ import type { ActiveTurn } from '../active-turn.ts';
 import { base64Of, isImage, textsOf } from '../attachments.ts';
 import type { Conversation, Send } from '../cli-session.ts';
 import { type Deferred, deferred, PendingRequests } from '../pending.ts';
+import { writeShellEnv } from '../shell-env.ts';
 import { NO_USAGE, usageSince } from '../usage.ts';
 import {
   Output,
@@ -100,9 +101,8 @@ export class ClaudeConversation implements Conversation {
     const [message] = await Promise.all([
       userMessage(turn.input),
       this.#connectServers(turn),
-      this.#isWarm
-        ? this.#control({ subtype: 'apply_flag_settings', settings: { env: turn.env } })
-        : this.#readInheritedTotal(),
+      writeShellEnv(this.spec, turn.env),
+      this.#isWarm || this.#readInheritedTotal(),
     ]);
     turn.signal.throwIfAborted();
     this.#isWarm = true;

@@ -5,6 +5,7 @@ import type { ActiveTurn } from '../active-turn.ts';
 import { type CliDriver, CliSession } from '../cli-session.ts';
 import type { ProviderContext } from '../context.ts';
 import type { Launch } from '../launch.ts';
+import { shellHook } from '../shell-env.ts';
 import { ClaudeConversation } from './conversation.ts';
 
 /** These would act after the run has ended, or wait on a dialogue that nobody sees. */
@@ -69,6 +70,7 @@ async function prepare(spec: SessionSpec, turn: ActiveTurn): Promise<Launch> {
   if (agent.model) args.push(`--model=${agent.model}`);
   if (resumeToken) args.push(`--resume=${resumeToken}`);
 
+  const hook = await shellHook(spec, 'CLAUDE_ENV_FILE');
   // A background task would finish, and start a turn of its own, with no run to hold it.
-  return { args, env: { ...turn.env, CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' } };
+  return { args, env: { ...turn.env, ...hook, CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' } };
 }
