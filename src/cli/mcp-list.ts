@@ -40,7 +40,7 @@ async function askGateway(check: boolean | undefined): Promise<McpServerDetails[
 
 function readConfig(): McpServerDetails[] {
   const { config, brokenServers } = loadConfig(locateHome(process.env), process.env);
-  const unchecked = { tool_count: null, connections: 0, stderr: null, tool_changes: [] };
+  const unchecked = { tool_count: null, connections: 0, stderr: null, tools: [], tool_changes: [] };
   const usable = Object.entries(config.mcp_servers).map(([name, server]): McpServerDetails => {
     const { enabled, direct, transport, scope } = server;
     const state = enabled ? (direct ? 'direct' : 'idle') : 'disabled';

@@ -1,25 +1,22 @@
-import type { LiveConfig } from '../config/live.ts';
 import type { Grant } from '../core/grants.ts';
 import type { Journal } from '../core/journal.ts';
 import type { ToolCalls } from '../core/tool-calls.ts';
+import { toolFailure } from '../core/tool-results.ts';
 import {
   type Caller,
   checkArguments,
   type Description,
   type Service,
-  toolFailure,
   toolNameOf,
   unknownTool,
 } from './service.ts';
 import { type Catalogue, isListMethod, LISTS } from './upstream/catalogue/catalogue.ts';
 import { originalArguments, type Tool } from './upstream/catalogue/tools.ts';
 import { Failure, LoginRequired } from './upstream/failure.ts';
-import { parameterHeaders } from './upstream/mcp-headers.ts';
 import { StartFailure } from './upstream/slot.ts';
 import type { Upstream } from './upstream/upstream.ts';
 import { CODE, type JsonObject, type Notification, RpcError } from './wire.ts';
 
-const STDERR_EXCERPT_LENGTH = 500;
 const VERDICTS = {
   not_run: 'The call did not run.',
   ran: 'The call ran, but its result is lost.',
@@ -33,7 +30,6 @@ const ALL_LISTS = { tools: listChanged, prompts: listChanged, resources: listCha
 interface BrokerOptions {
   toolCalls: ToolCalls;
   journal: Journal;
-  config: LiveConfig;
 }
 
 /** An upstream as one run sees it. */
@@ -61,7 +57,9 @@ export class BrokeredService implements Service {
 
     if (isListMethod(method) && !params.cursor) {
       await upstream.catalogues.refresh(grant, method);
-      return (await this.#catalogue())?.result(method) ?? { [LISTS[method].key]: [] };
+      const catalogue = await this.#catalogue();
+      if (!catalogue) return { [LISTS[method].key]: [] };
+      return method === 'tools/list' ? this.#visibleTools(catalogue) : catalogue.result(method);
     }
     if (method === 'tools/list') {
       throw new RpcError(CODE.invalidParams, 'All the tools are on the first page.');
@@ -94,6 +92,14 @@ export class BrokeredService implements Service {
     }
   }
 
+  #visibleTools({ tools }: Catalogue): JsonObject {
+    const { grant, upstream, options } = this;
+    const visible = tools.all.filter((it) =>
+      options.toolCalls.isVisible(grant, upstream.nameOf(it)),
+    );
+    return { tools: visible.map(({ definition }) => definition) };
+  }
+
   async #callTool(params: JsonObject, caller: Caller): Promise<JsonObject> {
     const { grant, upstream } = this;
     const name = toolNameOf(params);
@@ -103,24 +109,24 @@ export class BrokeredService implements Service {
     const tool = catalogue?.tools.find(name) ?? (await this.#lookUp(name));
     const args =
       tool instanceof Error ? params.arguments : originalArguments(tool, params.arguments);
-    const call = {
-      server: upstream.name,
-      tool: tool instanceof Error ? name : tool.name,
-      arguments: args ?? {},
-      signal: caller.signal,
-    };
+    const names =
+      tool instanceof Error ? { server: upstream.name, tool: name } : upstream.nameOf(tool);
+    const call = { ...names, arguments: args ?? {}, signal: caller.signal };
 
     return this.options.toolCalls.perform(grant, call, async (signal): Promise<JsonObject> => {
       try {
         checkArguments(params);
         if (tool instanceof Error) throw tool;
-        const headers = tool.headerSchema ? parameterHeaders(tool.headerSchema, args) : undefined;
-        const sent = { ...params, name: tool.name, arguments: args };
-        return await upstream.request(grant, 'tools/call', sent, { caller, signal, headers });
+        return await upstream.callTool(
+          grant,
+          tool,
+          { ...params, arguments: args },
+          { caller, signal },
+        );
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
         if (error instanceof StartFailure || error instanceof LoginRequired) this.#tell(error);
-        return toolFailure(`${this.#explain(error)}\n${VERDICTS[error.request]}`);
+        return toolFailure(`${upstream.explain(error)}\n${VERDICTS[error.request]}`);
       }
     });
   }
@@ -136,19 +142,19 @@ export class BrokeredService implements Service {
   }
 
   readonly #fail = (error: unknown): never => {
-    throw error instanceof Failure ? new RpcError(CODE.internal, this.#explain(error)) : error;
+    throw error instanceof Failure
+      ? new RpcError(CODE.internal, this.upstream.explain(error))
+      : error;
   };
 
   /** Once a run for each thing, however often the agent runs into it. */
   #tell(failure: Failure): void {
     if (this.#told.has(failure.message) || this.grant.signal.aborted) return;
     this.#told.add(failure.message);
-    this.options.journal.notice(this.grant, 'mcp_server_unavailable', this.#explain(failure));
-  }
-
-  #explain(failure: Failure): string {
-    const stderr = failure instanceof StartFailure && failure.stderr.slice(-STDERR_EXCERPT_LENGTH);
-    const sentence = `The MCP server "${this.upstream.name}" ${failure.message}.`;
-    return this.options.config.redactor.text(stderr ? `${sentence} It said: ${stderr}` : sentence);
+    this.options.journal.notice(
+      this.grant,
+      'mcp_server_unavailable',
+      this.upstream.explain(failure),
+    );
   }
 }

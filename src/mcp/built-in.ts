@@ -37,8 +37,11 @@ export class BuiltInService implements Service {
 
   async request(method: string, params: JsonObject, caller: Caller): Promise<JsonObject> {
     if (method === 'tools/call') return this.#call(params, caller);
-    this.grant.onToolsListed();
-    return { tools: this.options.tools.map((tool) => tool.definition) };
+    const { grant, options } = this;
+    grant.onToolsListed();
+    const isVisible = ({ name }: { name: string }) =>
+      options.toolCalls.isVisible(grant, { server: BUILT_IN_SERVER, tool: name });
+    return { tools: options.tools.map((tool) => tool.definition).filter(isVisible) };
   }
 
   async subscribe(): Promise<never> {

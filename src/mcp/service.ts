@@ -71,8 +71,3 @@ export function checkArguments(params: JsonObject): void {
 export function unknownTool(server: string, tool: string): RpcError {
   return new RpcError(CODE.invalidParams, `The MCP server "${server}" has no tool "${tool}".`);
 }
-
-/** A failure in the form that the model gets to read. */
-export function toolFailure(text: string) {
-  return { content: [{ type: 'text' as const, text }], isError: true };
-}

@@ -20,11 +20,21 @@ export const ToolChange = z.object({
 });
 export type ToolChange = z.infer<typeof ToolChange>;
 
+export const McpTool = z.object({
+  name: z.string().describe("The server's own name for it."),
+  alias: z.string().describe('The name that agents see: the same, unless it had to be renamed.'),
+  description: z.string().nullable(),
+  read_only: z.boolean().describe("By its server's annotation, or by `read_only_tools`."),
+  rule: z.enum(['allow', 'ask', 'deny']).describe("The server's. An agent's may be stricter."),
+});
+export type McpTool = z.infer<typeof McpTool>;
+
 export const McpServerDetails = McpServerStatus.extend({
   transport: z.string().nullable().describe('Null if its config is bad, as is `scope`.'),
   scope: z.string().nullable(),
   connections: z.int().describe('Processes or sessions that are open now.'),
   stderr: z.string().nullable().describe('The last that it wrote before `last_error`.'),
+  tools: z.array(McpTool).describe('As last listed. Empty until then.'),
   tool_changes: z.array(ToolChange).describe('What was done so that every agent CLI accepts it.'),
 }).meta({ id: 'McpServerDetails' });
 export type McpServerDetails = z.infer<typeof McpServerDetails>;

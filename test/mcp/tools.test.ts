@@ -42,7 +42,7 @@ test('every tool stays callable under a legal, unique name, and is audited under
 
 test("a tool's name depends on no other tool", () => {
   const alone = new ToolTable(SERVER, [{ name: 'get.item' }]);
-  expect(alone.definitions[0].name).toBe(table.find('get.item').definition.name);
+  expect(alone.all[0].alias).toBe(table.find('get.item').alias);
   expect(table.find('get_item').definition.name).toBe('get_item');
 });
 

@@ -1,11 +1,12 @@
-import type { McpServerConfig } from '../../config/schema.ts';
-import type { UpstreamSelection, Upstreams } from '../../core/upstreams.ts';
+import { type McpServerConfig, PROBE_AGENT } from '../../config/schema.ts';
+import { isListedReadOnly, verdictOn } from '../../core/policy.ts';
+import type { UpstreamSelection, Upstreams, UpstreamTool } from '../../core/upstreams.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import type { McpServerDetails, McpServerStatus } from '../../protocol/mcp-servers.ts';
+import type { McpServerDetails, McpServerStatus, McpTool } from '../../protocol/mcp-servers.ts';
 import type { Dependencies } from './connections.ts';
 import { directEntry, obstacleTo } from './launch.ts';
 import { ProcessLimit } from './process-limit.ts';
-import { COMMON } from './scope.ts';
+import { COMMON, type Place } from './scope.ts';
 import { Upstream } from './upstream.ts';
 import { within } from './waiting.ts';
 
@@ -50,6 +51,16 @@ export class UpstreamPool implements Upstreams {
 
   status(): McpServerStatus[] {
     return this.#names.map((name) => this.#statusOf(name));
+  }
+
+  /** A watch outlives the run that set it, so it uses its thread's connection whatever the scope. */
+  async findTool(
+    { threadId, workspaceDir }: Place,
+    server: string,
+    tool: string,
+  ): Promise<UpstreamTool> {
+    this.#requireKnown(server);
+    return this.get(server).findTool({ threadId, workspaceDir }, tool);
   }
 
   details(): McpServerDetails[] {
@@ -151,7 +162,7 @@ export class UpstreamPool implements Upstreams {
     return {
       name,
       state: connections.state,
-      tool_count: catalogues.newest?.tools.definitions.length ?? null,
+      tool_count: catalogues.newest?.tools.all.length ?? null,
       last_error: connections.trouble ? `It ${connections.trouble.message}.` : null,
     };
   }
@@ -165,7 +176,20 @@ export class UpstreamPool implements Upstreams {
       scope: config?.scope ?? null,
       connections: upstream?.connections.count ?? 0,
       stderr: upstream?.connections.trouble?.stderr || null,
+      tools: upstream ? this.#toolsOf(upstream) : [],
       tool_changes: upstream?.catalogues.newest?.tools.changes ?? [],
     };
+  }
+
+  #toolsOf(upstream: Upstream): McpTool[] {
+    const { current } = this.#deps.config;
+    return (upstream.catalogues.newest?.tools.all ?? []).map((tool) => ({
+      name: tool.name,
+      alias: tool.alias,
+      description: tool.definition.description ?? null,
+      read_only: tool.readOnly || isListedReadOnly(current, upstream.nameOf(tool)),
+      // The probe has no rules of its own, which leaves the server's.
+      rule: verdictOn(current, PROBE_AGENT, upstream.nameOf(tool)),
+    }));
   }
 }

@@ -1,15 +1,22 @@
 import { join } from 'node:path';
 import type { McpServerConfig } from '../../config/schema.ts';
-import type { Caller } from '../service.ts';
+import type { ToolName } from '../../core/policy.ts';
+import type { UpstreamTool } from '../../core/upstreams.ts';
+import { type Caller, unknownTool } from '../service.ts';
 import type { JsonObject } from '../wire.ts';
 import { Audience } from './audience.ts';
 import type { Catalogue } from './catalogue/catalogue.ts';
 import { Catalogues } from './catalogue/catalogues.ts';
+import { originalArguments, type Tool } from './catalogue/tools.ts';
 import { Connections, type Dependencies } from './connections.ts';
-import { Disconnected, LoginRequired } from './failure.ts';
+import { Disconnected, Failure, LoginRequired } from './failure.ts';
 import { fingerprint } from './launch.ts';
+import { parameterHeaders } from './mcp-headers.ts';
 import { Login } from './oauth/login.ts';
 import { connectionKey, type Place } from './scope.ts';
+import { StartFailure } from './slot.ts';
+
+const STDERR_EXCERPT_LENGTH = 500;
 
 /** One of the user's MCP servers, under its name, through any changes to its config. */
 export class Upstream {
@@ -71,6 +78,42 @@ export class Upstream {
         if (attempt > 1 || !(error instanceof Disconnected)) throw error;
       }
     }
+  }
+
+  /** `params` has the arguments under the server's own names. */
+  callTool(place: Place, tool: Tool, params: JsonObject, context: RequestContext) {
+    const { name, headerSchema } = tool;
+    const headers = headerSchema ? parameterHeaders(headerSchema, params.arguments) : undefined;
+    return this.request(place, 'tools/call', { ...params, name }, { ...context, headers });
+  }
+
+  /** Asks the server itself and not the cache, since a watch relies on what it says of the tool. */
+  async findTool(place: Place, name: string): Promise<UpstreamTool> {
+    const fail = (error: unknown): never => {
+      throw error instanceof Failure ? new Error(this.explain(error)) : error;
+    };
+    await this.catalogues.refresh(place, 'tools/list');
+    const tool = await this.catalogues.lookUp(place, name).catch(fail);
+    if (!tool) throw unknownTool(this.name, name);
+    return {
+      ...this.nameOf(tool),
+      readOnly: tool.readOnly,
+      call: (args, signal) => {
+        const params = { arguments: originalArguments(tool, args) };
+        return this.callTool(place, tool, params, { signal }).catch(fail);
+      },
+    };
+  }
+
+  nameOf({ name, alias }: Tool): ToolName {
+    return { server: this.name, tool: name, alias };
+  }
+
+  /** For an agent or a person to read. */
+  explain(failure: Failure): string {
+    const stderr = failure instanceof StartFailure && failure.stderr.slice(-STDERR_EXCERPT_LENGTH);
+    const sentence = `The MCP server "${this.name}" ${failure.message}.`;
+    return this.deps.config.redactor.text(stderr ? `${sentence} It said: ${stderr}` : sentence);
   }
 
   async subscribe(place: Place, uri: string): Promise<() => void> {

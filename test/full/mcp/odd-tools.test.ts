@@ -19,7 +19,7 @@ test.each(CLIS)(
     const thread = await rig.gateway.newThread(id);
     await rig.say(thread, `Hello ${id}`);
     const { json } = rig.model.requestWith(`Hello ${id}`);
-    expect(json.match(/Says what it was given/g)).toHaveLength(table.definitions.length);
+    expect(json.match(/Says what it was given/g)).toHaveLength(table.all.length);
 
     for (const name of [
       'list_open_review_requests_for_team_members_again',

@@ -54,8 +54,7 @@ export class Catalogue {
     return this.#tools;
   }
 
-  result(method: ListMethod): JsonObject {
-    if (method === 'tools/list') return { tools: this.tools.definitions };
+  result(method: Exclude<ListMethod, 'tools/list'>): JsonObject {
     const { items = [], nextCursor } = this.offer.lists[method] ?? {};
     return { [LISTS[method].key]: items, nextCursor };
   }

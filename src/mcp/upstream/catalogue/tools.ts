@@ -35,8 +35,12 @@ const Details = z.object({
 export interface Tool {
   /** The server's own name for it, which policy and audit use. */
   name: string;
+  /** The name that agents see, which is the same unless a CLI would refuse that. */
+  alias: string;
+  /** By its server's own annotation. */
+  readOnly: boolean;
   /** As agents see it. */
-  definition: JsonObject & { name: string };
+  definition: JsonObject & { description?: string };
   /** The server's own names for the arguments that agents know by others. */
   argumentNames: Map<string, string>;
   /** The server's schema, if it marks arguments that go in headers. */
@@ -45,7 +49,7 @@ export interface Tool {
 
 /** A server's tools in a form that every agent CLI and model accepts. */
 export class ToolTable {
-  readonly definitions: JsonObject[] = [];
+  readonly all: Tool[] = [];
   readonly changes: ToolChange[] = [];
   /** Under both of their names. */
   readonly #tools = new Map<string, Tool>();
@@ -59,11 +63,11 @@ export class ToolTable {
       try {
         const repairs = new Set<string>();
         const tool = adapt(item, room, (repair) => repairs.add(repair));
-        const alias = tool.definition.name;
+        const { alias } = tool;
         if (this.find(tool.name) || this.find(alias)) throw new Error('its name is taken');
 
         this.#tools.set(tool.name, tool).set(alias, tool);
-        this.definitions.push(tool.definition);
+        this.all.push(tool);
         if (repairs.size > 0) note('repaired', [...repairs].join('; '));
         if (alias === tool.name) continue;
         note(
@@ -120,7 +124,8 @@ function adapt(listed: Readonly<JsonObject>, room: number, report: (repair: stri
     outputSchema: usableOutputSchema(listed.outputSchema, report),
   };
   const headerSchema = text.includes('"x-mcp-header"') ? listed.inputSchema : undefined;
-  return { name, definition, argumentNames, headerSchema };
+  const readOnly = definition.annotations?.readOnlyHint === true;
+  return { name, alias: definition.name, readOnly, definition, argumentNames, headerSchema };
 }
 
 function usableOutputSchema(schema: unknown, report: (repair: string) => void) {
