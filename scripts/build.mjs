@@ -1,12 +1,16 @@
-// Bundles src/ into dist/. One bundle starts several times faster than its loose modules, and
-// splitting keeps each heavy library in a chunk that loads when first used.
-import { execFileSync } from 'node:child_process';
+// Bundles src/ and console/ into dist/. One bundle starts several times faster than its loose
+// modules, and splitting keeps each heavy library in a chunk that loads when first used.
+import { spawn } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
+
+// These run beside the bundling below, and the script ends when they have.
+runTool('vite', 'build', 'console');
+runTool('tsc', '--project', 'tsconfig.client.json');
 
 await build({
   entryPoints: {
@@ -40,4 +44,10 @@ await build({
   logLevel: 'warning',
 });
 
-execFileSync('node_modules/.bin/tsc', ['--project', 'tsconfig.client.json'], { stdio: 'inherit' });
+function runTool(name, ...args) {
+  // Under a test runner's NODE_ENV, Vite would bundle React's development build.
+  const env = { ...process.env, NODE_ENV: 'production' };
+  spawn(`node_modules/.bin/${name}`, args, { env, stdio: 'inherit' }).on('exit', (code) => {
+    if (code !== 0) process.exitCode = 1;
+  });
+}
