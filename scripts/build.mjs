@@ -24,7 +24,7 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  external: ['@photostructure/sqlite'],
+  external: ['@photostructure/sqlite', 'pg', 'pg-boss'],
   // Its default build is UMD, whose `require` calls a bundler cannot follow.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // Bundled CommonJS packages call `require` for Node's own modules.
