@@ -7,6 +7,7 @@ import { LiveConfig } from './config/live.ts';
 import { AgentConfig } from './config/schema.ts';
 import { type Clock, systemClock } from './core/clock.ts';
 import { assembleCore } from './core/core.ts';
+import { soleDuties } from './core/duties.ts';
 import { Journal } from './core/journal.ts';
 import type { Logger } from './core/logger.ts';
 import { recoverRuns } from './core/recovery.ts';
@@ -78,6 +79,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   const core = assembleCore({
     ...basics,
     upstreams,
+    duties: soleDuties,
     providers: createProviders(basics),
     probe: AgentConfig.parse({
       provider_type: 'command',

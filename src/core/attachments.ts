@@ -1,11 +1,12 @@
 import { isUtf8 } from 'node:buffer';
-import { randomUUID } from 'node:crypto';
-import { mkdir, open, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, extname, join } from 'node:path';
 import { GaryxError } from '../protocol/errors.ts';
 import { uuidOf } from '../protocol/ids.ts';
 import { formatBytes, MAX_ATTACHMENT_BYTES } from '../protocol/limits.ts';
-import type { Attachment } from '../protocol/runs.ts';
+import type { Attachment, Run } from '../protocol/runs.ts';
+import { newId } from './ids.ts';
+import type { Store } from './store.ts';
 
 /** In characters, which keeps even four-byte ones under the usual limit of 255 bytes. */
 const LONGEST_STEM = 48;
@@ -25,16 +26,27 @@ export interface IncomingFile {
   content: Buffer;
 }
 
-/** The files that came with messages, kept outside the workspace so that none is overwritten. */
+interface DescribedFile {
+  attachment: Attachment;
+  content: Buffer;
+}
+
+/**
+ * The files that came with messages. The store keeps them, and each is written out when its run
+ * starts: outside the workspace, so that nothing there is overwritten.
+ */
 export class Attachments {
-  constructor(private readonly root: string) {}
+  constructor(
+    private readonly root: string,
+    private readonly store: Store,
+  ) {}
 
   folderOf(threadId: string): string {
     return join(this.root, uuidOf(threadId));
   }
 
-  /** Once this resolves, the files survive a power loss. */
-  async save(threadId: string, files: readonly IncomingFile[]): Promise<Attachment[]> {
+  /** Names and types the files. Nothing is stored yet. */
+  describe(threadId: string, files: readonly IncomingFile[]): DescribedFile[] {
     const total = files.reduce((sum, { content }) => sum + content.length, 0);
     if (total > MAX_ATTACHMENT_BYTES) {
       throw new GaryxError(
@@ -43,38 +55,44 @@ export class Attachments {
           'Put large files in the workspace and name them in the text.',
       );
     }
-
-    const saved: Attachment[] = [];
-    try {
-      for (const { name: givenName, content } of files) {
-        const name = safeFileName(givenName);
-        const path = join(this.folderOf(threadId), randomUUID(), name);
-        saved.push({ name, path, bytes: content.length, media_type: mediaTypeOf(content) });
-        await this.#write(path, content);
-      }
-      return saved;
-    } catch (error) {
-      await this.discard(saved);
-      throw error;
-    }
+    return files.map(({ name, content }) => {
+      const named = { attachment_id: newId('attachment'), name: safeFileName(name) };
+      const path = this.#pathOf(threadId, named);
+      const attachment = {
+        ...named,
+        path,
+        bytes: content.length,
+        media_type: mediaTypeOf(content),
+      };
+      return { attachment, content };
+    });
   }
 
-  async discard(attachments: readonly Attachment[]): Promise<void> {
-    for (const { path } of attachments) await rm(dirname(path), { recursive: true, force: true });
+  /** The run with the paths that its files have on this machine, which may not have taken them. */
+  localise(run: Run): Run {
+    const attachments = run.attachments.map((attachment) => ({
+      ...attachment,
+      path: this.#pathOf(run.thread_id, attachment),
+    }));
+    return { ...run, attachments };
+  }
+
+  /** Writes a run's files to their paths on this machine. */
+  async writeOut(run: Run): Promise<void> {
+    for (const { attachment_id, path } of this.localise(run).attachments) {
+      const content = await this.store.attachments.contentOf(attachment_id);
+      if (!content) throw new Error(`${attachment_id} is missing from the store.`);
+      await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+      await writeFile(path, content, { mode: 0o600 });
+    }
   }
 
   async discardThread(threadId: string): Promise<void> {
     await rm(this.folderOf(threadId), { recursive: true, force: true });
   }
 
-  async #write(path: string, content: Buffer): Promise<void> {
-    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-    await writeFile(path, content, { mode: 0o600, flush: true });
-    // A new name is durable only once the folder that holds it has been synced.
-    for (let name = path; name.startsWith(this.root); name = dirname(name)) {
-      const folder = await open(dirname(name));
-      await folder.sync().finally(() => folder.close());
-    }
+  #pathOf(threadId: string, file: Pick<Attachment, 'attachment_id' | 'name'>): string {
+    return join(this.folderOf(threadId), uuidOf(file.attachment_id), file.name);
   }
 }
 

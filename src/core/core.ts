@@ -10,6 +10,7 @@ import { Automations } from './automations.ts';
 import { Budgets } from './budgets.ts';
 import type { Clock } from './clock.ts';
 import { Commands } from './commands.ts';
+import type { Duties } from './duties.ts';
 import type { Providers } from './execution.ts';
 import { Followups } from './followups.ts';
 import { Grants } from './grants.ts';
@@ -38,6 +39,7 @@ interface Ports {
   journal: Journal;
   supervisor: Supervisor;
   upstreams: Upstreams;
+  duties: Duties;
   providers: Providers;
   probe: AgentConfig;
   clock: Clock;
@@ -55,7 +57,7 @@ export function assembleCore(ports: Ports) {
     approvals,
     budgets: new Budgets(base),
     agents: new Agents(config, ports.probe),
-    attachments: new Attachments(home.attachments),
+    attachments: new Attachments(home.attachments, ports.store),
     grants: new Grants(),
     scheduler: new Scheduler(base),
     sessions: new Sessions({ ...base, scratchRoot: home.scratch }),

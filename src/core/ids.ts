@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 
-type IdKind = 'thread' | 'run' | 'call' | 'followup' | 'approval' | 'automation';
+type IdKind =
+  'thread' | 'run' | 'call' | 'followup' | 'approval' | 'automation' | 'attachment' | 'token';
 
 export function newId(kind: IdKind): string {
   return `${kind}::${randomUUID()}`;

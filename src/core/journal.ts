@@ -6,7 +6,7 @@ import { explain } from '../protocol/errors.ts';
 import type { LiveEvent, TextDelta, ThreadEvent } from '../protocol/events.ts';
 import { isoTime } from '../protocol/text.ts';
 import type { ToolCall } from '../protocol/tool-calls.ts';
-import { Broadcast } from './broadcast.ts';
+import { Broadcast, type Signal } from './broadcast.ts';
 import type { Clock } from './clock.ts';
 import type { Logger } from './logger.ts';
 import type { Store, Tables } from './store.ts';
@@ -19,6 +19,8 @@ export interface Transaction extends Tables {
   now: string;
   /** Stores an event and gives its `seq`. */
   record(draft: EventDraft): Promise<number>;
+  /** Broadcasts a signal, if and when this commits. */
+  signal(name: Signal['name'], subject: string): void;
   /** Runs before any later write begins. */
   afterCommit(callback: () => void): void;
 }
@@ -138,7 +140,9 @@ export class Journal {
         if (event?.type !== draft.type) throw new Error(`${draft.thread_id} is gone.`);
         return event.seq;
       };
-      return work({ ...tables, now, record, afterCommit }, recordAll);
+      const signal = (name: Signal['name'], subject: string) =>
+        afterCommit(() => this.broadcast.signal({ name, subject }));
+      return work({ ...tables, now, record, signal, afterCommit }, recordAll);
     });
     this.#unsaved = unsaved;
     for (const callback of callbacks) callback();

@@ -80,8 +80,12 @@ export class Runner {
   }
 
   async #join(execution: Execution, message: Run): Promise<boolean> {
-    const input = { text: message.prompt, attachments: message.attachments };
-    const accepted = await execution.steer(input).catch(() => false);
+    const { attachments } = this.deps;
+    const input = { text: message.prompt, attachments: attachments.localise(message).attachments };
+    const accepted = await attachments
+      .writeOut(message)
+      .then(() => execution.steer(input))
+      .catch(() => false);
     if (accepted) {
       const ending = { status: 'completed', joined_run_id: execution.run.run_id } as const;
       await this.#persist((tx) => endRun(tx, message, ending));
@@ -108,7 +112,7 @@ export class Runner {
     await tx.record({ type: 'run_started', thread_id: threadId, run_id: run.run_id, agent_id });
 
     const active = {
-      execution: new Execution(run, thread, this.deps),
+      execution: new Execution(this.deps.attachments.localise(run), thread, this.deps),
       agentId: agent_id,
       steering: [],
     };
@@ -120,7 +124,7 @@ export class Runner {
   }
 
   async #execute({ execution, agentId, steering }: Active): Promise<void> {
-    const { agents, followups, config, log } = this.deps;
+    const { agents, attachments, followups, config, log } = this.deps;
     const { run, transcript } = execution;
 
     let agent: AgentConfig | undefined;
@@ -128,6 +132,7 @@ export class Runner {
     let limit: RunFailure | undefined;
     try {
       agent = agents.get(agentId);
+      await attachments.writeOut(run);
       await execution.perform(agent);
     } catch (error) {
       ending = config.redactor.json(this.#endingFor(error));

@@ -2,7 +2,7 @@ import type { Redactor } from '../config/redactor.ts';
 import { deferred } from '../protocol/deferred.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { formatBytes, MAX_MESSAGE_BYTES } from '../protocol/limits.ts';
-import type { Interrupt, Run } from '../protocol/runs.ts';
+import type { Interrupt, Run, RunRequest } from '../protocol/runs.ts';
 import type { Attachments, IncomingFile } from './attachments.ts';
 import type { Clock } from './clock.ts';
 import type { Journal } from './journal.ts';
@@ -102,23 +102,24 @@ export class Runs {
     return [...running, ...dropped].map((run) => run.run_id);
   }
 
-  async #store(threadId: string, { channel, sender, text, files, idempotencyKey }: Message) {
-    const { store, journal, attachments, redactor } = this.deps;
-    // An id names a folder only once it is known to be a thread's.
-    if (files.length > 0) await requireThread(store, threadId);
-
-    const saved = await attachments.save(threadId, files);
-    const request = { channel, sender, prompt: redactor.text(text), attachments: saved };
-    try {
-      const submitted = await journal.commit((tx) =>
-        submit(tx, threadId, { origin: 'message', ...request }, idempotencyKey),
-      );
-      if (submitted.repeated) await attachments.discard(saved);
+  #store(threadId: string, { channel, sender, text, files, idempotencyKey }: Message) {
+    const { journal, attachments, redactor } = this.deps;
+    const described = attachments.describe(threadId, files);
+    const request: RunRequest = {
+      origin: 'message',
+      channel,
+      sender,
+      prompt: redactor.text(text),
+      attachments: described.map((file) => file.attachment),
+    };
+    return journal.commit(async (tx) => {
+      const submitted = await submit(tx, threadId, request, idempotencyKey);
+      if (submitted.repeated) return submitted;
+      for (const { attachment, content } of described) {
+        await tx.attachments.insert(threadId, attachment.attachment_id, content);
+      }
       return submitted;
-    } catch (error) {
-      await attachments.discard(saved);
-      throw error;
-    }
+    });
   }
 }
 

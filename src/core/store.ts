@@ -24,6 +24,7 @@ export interface Tables {
   threads: ThreadTable;
   runs: RunTable;
   events: EventTable;
+  attachments: AttachmentTable;
   followups: FollowupTable;
   toolCalls: ToolCallTable;
   approvals: ApprovalTable;
@@ -86,6 +87,11 @@ export interface RunTable {
 export interface EventTable {
   insert(events: readonly ThreadEvent[]): Promise<void>;
   list(threadId: string, query: EventQuery): Promise<EventList>;
+}
+
+export interface AttachmentTable {
+  insert(threadId: string, attachmentId: string, content: Uint8Array): Promise<void>;
+  contentOf(attachmentId: string): Promise<Uint8Array | undefined>;
 }
 
 export interface StoredFollowup extends Followup {

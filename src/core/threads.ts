@@ -83,9 +83,9 @@ export class Threads {
     const thread = await journal.commit(async (tx) => {
       const thread = requireIdle(await requireThread(tx, threadId));
       await tx.threads.delete(threadId);
+      tx.signal('thread_deleted', threadId);
       return thread;
     });
-    journal.broadcast.publishDeletion(threadId);
 
     await Promise.all([sessions.close(threadId), upstreams.releaseThread(threadId)]);
     await attachments.discardThread(threadId);

@@ -18,7 +18,15 @@ export const Usage = z
 export type Usage = z.infer<typeof Usage>;
 
 export const Attachment = z
-  .object({ name: z.string(), media_type: z.string(), bytes: z.int(), path: z.string() })
+  .object({
+    attachment_id: z.string(),
+    name: z.string(),
+    media_type: z.string(),
+    bytes: z.int(),
+    path: z
+      .string()
+      .describe('Where the gateway that took the file writes it when the run starts.'),
+  })
   .meta({ id: 'Attachment' });
 export type Attachment = z.infer<typeof Attachment>;
 

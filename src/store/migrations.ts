@@ -65,6 +65,13 @@ async function createFirstTables(db: Kysely<unknown>, engine: Engine): Promise<v
       .$call(texts('event'))
       .addPrimaryKeyConstraint('events_key', ['thread_id', 'seq']),
 
+    db.schema
+      .createTable('attachments')
+      .addColumn('attachment_id', 'text', (c) => c.primaryKey())
+      .$call(ownedByThread)
+      .addColumn('content', engine === 'sqlite' ? 'blob' : 'bytea', (c) => c.notNull()),
+    index('attachments', 'of_thread', ['thread_id']),
+
     positioned('followups')
       .addColumn('schedule_id', 'text', (c) => c.notNull().unique())
       .$call(ownedByThread)

@@ -44,6 +44,11 @@ export interface Schema {
     seq: number;
     event: Json;
   };
+  attachments: {
+    attachment_id: string;
+    thread_id: string;
+    content: Uint8Array;
+  };
   followups: Positioned & {
     schedule_id: string;
     thread_id: string;

@@ -1,5 +1,6 @@
 import type { Store, Tables } from '../core/store.ts';
 import { approvalTable } from './approvals.ts';
+import { attachmentTable } from './attachments.ts';
 import { automationTable } from './automations.ts';
 import { eventTable } from './events.ts';
 import { followupTable } from './followups.ts';
@@ -23,6 +24,7 @@ function tablesOn(db: Database): Tables {
     threads: threadTable(db),
     runs: runTable(db),
     events: eventTable(db),
+    attachments: attachmentTable(db),
     followups: followupTable(db),
     toolCalls: toolCallTable(db),
     approvals: approvalTable(db),

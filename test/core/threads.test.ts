@@ -111,7 +111,8 @@ describe('attachments', () => {
       attachments: [upload('../../a.jpg', png), upload('a.jpg', 'text')],
     };
     await threads.send(threadId, message, { idempotencyKey: 'k' });
-    const { attachments } = await threads.send(threadId, message, { idempotencyKey: 'k' });
+    const { run_id } = await threads.send(threadId, message, { idempotencyKey: 'k' });
+    const { attachments } = await gateway.ended(run_id);
 
     expect(attachments).toMatchObject([
       { name: 'a.jpg', media_type: 'image/png', bytes: 10 },
@@ -122,6 +123,13 @@ describe('attachments', () => {
     expect([dirname(folder), readdirSync(folder).length]).toEqual([gateway.home.attachments, 2]);
     await threads.delete(threadId);
     expect(existsSync(folder)).toBe(false);
+  });
+
+  test('may be empty', async () => {
+    const message = { text: '', attachments: [upload('empty', '')] };
+    const { run_id } = await threads.send(await gateway.newThread('where'), message);
+    const { status, attachments } = await gateway.ended(run_id);
+    expect([status, readFileSync(attachments[0].path, 'utf8')]).toEqual(['completed', '']);
   });
 
   test('may reach the limit, and not pass it', async () => {
