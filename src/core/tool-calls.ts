@@ -14,11 +14,14 @@ import { Denial, type ToolResult, textOf, toolFailure } from './tool-results.ts'
 
 export const MAX_CALLS_IN_FLIGHT = 256;
 const LONGEST_TOOL_NAME = 256;
+const REMINDER_MS = 10_000;
 
 export interface ToolRequest extends ToolName {
   arguments: unknown;
   /** Aborts when the caller cancels. */
   signal?: AbortSignal;
+  /** Called again and again, counting from 1, while the call waits for a person's answer. */
+  onStillWaiting?(count: number): void;
 }
 
 type Invoke<Result> = (signal: AbortSignal) => Promise<Result>;
@@ -107,8 +110,9 @@ export class ToolCalls {
       // Nothing runs off the record, whether the disk is full or the gateway is about to crash.
       await started;
       if (!invoke) throw tooManyCalls();
-      if (this.#verdict(grant, request) !== 'allow')
+      if (this.#verdict(grant, request) !== 'allow') {
         await this.#authorize(grant, request, row, signal);
+      }
       signal.throwIfAborted();
       return invoke(signal);
     };
@@ -121,7 +125,7 @@ export class ToolCalls {
 
   async #authorize(grant: Grant, request: ToolRequest, row: OpenRow, signal: AbortSignal) {
     if (this.#verdict(grant, request) === 'ask') {
-      const { approvalId, refusal } = await this.deps.approvals.request(grant, request, signal);
+      const { approvalId, refusal } = await this.#ask(grant, request, signal);
       row.approval_id = approvalId;
       if (refusal) throw new Denial(refusal);
     }
@@ -129,6 +133,19 @@ export class ToolCalls {
     if (this.#verdict(grant, request) === 'deny') {
       throw new Denial(`The user's rules deny ${row.server}.${row.tool}. It was not called.`);
     }
+  }
+
+  #ask(grant: Grant, request: ToolRequest, signal: AbortSignal) {
+    const { approvals, clock } = this.deps;
+    let stopReminding = () => {};
+    const remindLater = (count: number) => {
+      stopReminding = clock.after(REMINDER_MS, () => {
+        request.onStillWaiting?.(count);
+        remindLater(count + 1);
+      });
+    };
+    remindLater(1);
+    return approvals.request(grant, request, signal).finally(() => stopReminding());
   }
 
   #verdict({ agentId }: Grant, name: ToolName): Verdict {

@@ -9,6 +9,7 @@ import {
   type Service,
   toolNameOf,
   unknownTool,
+  waitReporter,
 } from './service.ts';
 import { type Catalogue, isListMethod, LISTS } from './upstream/catalogue/catalogue.ts';
 import { originalArguments, type Tool } from './upstream/catalogue/tools.ts';
@@ -22,6 +23,8 @@ const VERDICTS = {
   ran: 'The call ran, but its result is lost.',
   unknown: 'The outcome of the call is unknown: check before you repeat it.',
 };
+
+const STILL_STARTING = 'is still starting, so this run begins without its tools';
 
 /** For a server that has yet to say what it has. Clients hear of the change when it does. */
 const listChanged = { listChanged: true };
@@ -82,9 +85,7 @@ export class BrokeredService implements Service {
     try {
       const catalogue = await catalogues.soon(this.grant);
       const failure = connections.failureFor(this.grant);
-      if (failure) this.#tell(failure);
-      else if (!catalogue)
-        this.#tell(new Failure('is still starting, so this run begins without its tools'));
+      if (failure || !catalogue) this.#tell(failure ?? new Failure(STILL_STARTING));
       return catalogue;
     } catch (error) {
       this.#tell(Failure.from(error));
@@ -111,7 +112,12 @@ export class BrokeredService implements Service {
       tool instanceof Error ? params.arguments : originalArguments(tool, params.arguments);
     const names =
       tool instanceof Error ? { server: upstream.name, tool: name } : upstream.nameOf(tool);
-    const call = { ...names, arguments: args ?? {}, signal: caller.signal };
+    const call = {
+      ...names,
+      arguments: args ?? {},
+      signal: caller.signal,
+      onStillWaiting: waitReporter(params, caller),
+    };
 
     return this.options.toolCalls.perform(grant, call, async (signal): Promise<JsonObject> => {
       try {

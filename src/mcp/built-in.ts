@@ -9,6 +9,7 @@ import {
   type Service,
   toolNameOf,
   unknownTool,
+  waitReporter,
 } from './service.ts';
 import type { BuiltInTool } from './tools/tool.ts';
 import { type JsonObject, methodNotFound } from './wire.ts';
@@ -56,7 +57,13 @@ export class BuiltInService implements Service {
     const { toolCalls, tools, config } = this.options;
     const name = toolNameOf(params);
     const args = params.arguments ?? {};
-    const call = { server: BUILT_IN_SERVER, tool: name, arguments: args, signal: caller.signal };
+    const call = {
+      server: BUILT_IN_SERVER,
+      tool: name,
+      arguments: args,
+      signal: caller.signal,
+      onStillWaiting: waitReporter(params, caller),
+    };
 
     const result = await toolCalls.perform(grant, call, async (signal) => {
       checkArguments(params);

@@ -1,6 +1,6 @@
 // The waist of the broker. serve/ turns clients of either era into callers of a Service, and
 // upstream/ turns servers of either era into one, so that no code deals with a pair of eras.
-import { CODE, isObject, type JsonObject, type Notification, RpcError } from './wire.ts';
+import { CODE, isObject, type JsonObject, type Notification, objectOr, RpcError } from './wire.ts';
 
 /** One MCP server as one run sees it. */
 export interface Service {
@@ -61,6 +61,20 @@ export const ANSWER_TIMEOUT_MS = 600_000;
 export function toolNameOf(params: JsonObject): string {
   if (typeof params.name === 'string') return params.name;
   throw new RpcError(CODE.invalidParams, 'tools/call needs the name of a tool.');
+}
+
+/**
+ * Reports a wait for approval as progress, on which many clients restart their time-outs. Progress
+ * must rise, and the tool's own may start at 0, so these values climb towards that from below.
+ */
+export function waitReporter(params: JsonObject, caller: Caller) {
+  const { progressToken } = objectOr(params._meta);
+  if (progressToken === undefined) return undefined;
+  return (count: number) =>
+    caller.notify({
+      method: 'notifications/progress',
+      params: { progressToken, progress: -1 / count, message: 'Waiting for approval' },
+    });
 }
 
 export function checkArguments(params: JsonObject): void {
