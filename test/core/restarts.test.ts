@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startGateway } from '../../src/gateway.ts';
+import { say, unruly } from '../mcp/support.ts';
 import { scratchEnvironment, spawnTestGateway, startTestGateway } from '../support/gateway.ts';
 import { heldRun, holdRun } from '../support/held-run.ts';
 import { isAlive } from '../support/processes.ts';
@@ -34,19 +35,18 @@ test('after kill -9 the cut run is interrupted, and those behind it run once, in
 });
 
 test('a call that a crash cut off is in the audit, with its outcome unknown', async () => {
-  const silent = { command: 'sleep', args: ['600'] };
-  const gateway = await spawnTestGateway({ config: { mcp_servers: { silent } } });
+  const gateway = await spawnTestGateway({ config: { mcp_servers: { up: unruly() } } });
   const run = await holdRun(gateway);
-  const call = callTool(run, 'deploy', { to: 'staging' }, 'silent').catch(() => 'cut off');
-  await expect.poll(() => gateway.events(run.threadId, 'tool_started')).toHaveLength(1);
+  const call = say(run, 'hold', { to: 'staging' }).catch(() => 'cut off');
+  await expect.poll(() => say(run, 'state')).toContain('"held":1');
   await gateway.kill();
   expect(await call).toBe('cut off');
 
   await gateway.start();
-  expect((await gateway.client.toolCalls.list()).tool_calls).toMatchObject([
+  expect((await gateway.client.toolCalls.list({ tool: 'hold' })).tool_calls).toMatchObject([
     {
       run_id: run.runId,
-      tool: 'deploy',
+      server: 'up',
       arguments: { to: 'staging' },
       error: expect.stringContaining('outcome is unknown'),
     },

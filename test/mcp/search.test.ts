@@ -7,6 +7,7 @@ import { answer, apiError, GEMINI_KEY, startGemini } from '../support/gemini.ts'
 import { holdRun } from '../support/held-run.ts';
 
 const never = new AbortController().signal;
+const noBudget = { admitSearch: async () => {} };
 const plain = answer([{ text: 'Yes.' }]);
 const chunk = (name) => ({ web: { uri: `https://${name}.example/`, title: name } });
 const support = (partIndex, before, ...groundingChunkIndices) => ({
@@ -21,7 +22,7 @@ async function standIn(replies, overrides = {}) {
   const config = load({ gateway: { search } });
   return {
     ...gemini,
-    search: (query = 'q') => searchTool(config).call({ query }, { signal: never }),
+    search: (query = 'q') => searchTool(config, noBudget).call({ query }, { signal: never }),
     /** The request alone, with short pauses. */
     ask: ({ signal = never, totalMs = 60_000 } = {}) =>
       askGemini('q', config.current.gateway.search, signal, { totalMs, firstPauseMs: 1 }),

@@ -74,8 +74,8 @@ test('a sound schema is left as it is, whatever its properties are called', () =
       "__proto__": { "type": ["string", "null"], "default": { "required": true } } },
     "definitions": { "a b": { "type": "array", "items": { "$ref": "#" } } }
   }`);
-  const { definitions, changes } = new ToolTable(SERVER, [{ name: 'constructor', inputSchema }]);
-  expect(JSON.stringify(definitions[0].inputSchema)).toBe(JSON.stringify(inputSchema));
+  const { all, changes } = new ToolTable(SERVER, [{ name: 'constructor', inputSchema }]);
+  expect(JSON.stringify(all[0].definition.inputSchema)).toBe(JSON.stringify(inputSchema));
   expect(changes).toEqual([]);
 });
 
@@ -107,9 +107,9 @@ test('whatever a schema holds, what comes out compiles, and needs no further rep
   const validator = new AjvJsonSchemaValidator();
   const property = fc.property(schema, (inner) => {
     const inputSchema = { type: 'object', properties: { inner } };
-    const { definitions } = new ToolTable(SERVER, [{ name: 'tool', inputSchema }]);
-    validator.getValidator(definitions[0].inputSchema);
-    expect(new ToolTable(SERVER, definitions).changes).toEqual([]);
+    const [{ definition }] = new ToolTable(SERVER, [{ name: 'tool', inputSchema }]).all;
+    validator.getValidator(definition.inputSchema);
+    expect(new ToolTable(SERVER, [definition]).changes).toEqual([]);
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
