@@ -21,6 +21,7 @@ import { UpstreamPool } from './mcp/upstream/pool.ts';
 import { builtFile, VERSION as version } from './package.ts';
 import { Supervisor } from './process/supervisor.ts';
 import type { GatewayStatus } from './protocol/status.ts';
+import type { SignInLink } from './protocol/tokens.ts';
 import { createProviders } from './providers/index.ts';
 import { openSqliteStore } from './store/sqlite.ts';
 
@@ -36,6 +37,7 @@ export interface GatewayOptions {
 export interface Gateway {
   url: string;
   status(): Promise<GatewayStatus>;
+  signInLink(): Promise<SignInLink>;
   /** Running runs get a grace period, which `hurry` ends, even during an earlier call. */
   stop(options?: { hurry?: boolean }): Promise<void>;
 }
@@ -79,6 +81,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   const core = assembleCore({
     ...basics,
     upstreams,
+    adminToken: token,
     duties: soleDuties,
     providers: createProviders(basics),
     probe: AgentConfig.parse({
@@ -98,7 +101,6 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   const http = await startHttpServer({
     host: listen?.host ?? config.current.gateway.host,
     port: listen?.port ?? config.current.gateway.port,
-    token,
     version,
     services: { ...basics, ...core, upstreams },
     serveMcp: (request, response) => endpoint.handle(request, response),
@@ -115,6 +117,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   return {
     url: http.url,
     status: core.readStatus,
+    signInLink: () => core.tokens.signInLink(),
     stop({ hurry = false } = {}) {
       stopped ??= tearDown(teardown);
       if (hurry) core.lifecycle.endGrace();

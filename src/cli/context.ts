@@ -2,14 +2,19 @@ import { InvalidArgumentError } from 'commander';
 import { GaryxClient } from '../client/index.ts';
 import { locateGateway } from '../config/access.ts';
 import { GaryxError } from '../protocol/errors.ts';
+import { uuidOf } from '../protocol/ids.ts';
 import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
 
 const THREAD_PREFIX = 'thread::';
 const UUID_LENGTH = 36;
 
-/** A client for the gateway of this GARYX_HOME. Nothing is sent until it is used. */
+/** A client for the gateway at GARYX_URL, or else of this GARYX_HOME. Nothing is sent yet. */
 export function connect(): GaryxClient {
-  return new GaryxClient(locateGateway(process.env));
+  const { GARYX_URL: url, GARYX_TOKEN: token } = process.env;
+  if (!url) return new GaryxClient({ ...locateGateway(process.env), ...(token && { token }) });
+  // The token of this home is never sent to another address.
+  if (token) return new GaryxClient({ url, token });
+  throw new GaryxError('unauthorized', 'GARYX_URL is set, so set GARYX_TOKEN too, or unset it.');
 }
 
 /** The whole id of the thread that `given` names or, with or without `thread::`, begins. */
@@ -17,20 +22,26 @@ export async function resolveThreadId(client: GaryxClient, given: string): Promi
   const start = given.startsWith(THREAD_PREFIX) ? given.slice(THREAD_PREFIX.length) : given;
   if (start.length >= UUID_LENGTH) return THREAD_PREFIX + start;
 
-  const matches: string[] = [];
+  const ids: string[] = [];
   const list = (cursor?: string) => client.threads.list({ cursor, limit: MAX_PAGE_SIZE });
   for await (const { threads } of client.pages(list)) {
-    const ids = threads.map((thread) => thread.thread_id);
-    // An empty start, as from an unset shell variable, must never pick the only thread.
-    matches.push(...ids.filter((id) => start && id.startsWith(THREAD_PREFIX + start)));
+    ids.push(...threads.map((thread) => thread.thread_id));
   }
+  return pickById('thread', ids, given);
+}
+
+/** The one id that `given` begins, with or without its `kind::`. */
+export function pickById(kind: string, ids: readonly string[], given: string): string {
+  const start = uuidOf(given);
+  // An empty start, as from an unset shell variable, must never pick the only one.
+  const matches = ids.filter((id) => start && uuidOf(id).startsWith(start));
   const [match] = matches;
   if (match && matches.length === 1) return match;
   throw new GaryxError(
     'not_found',
     match
-      ? `${matches.length} threads have an id that starts with "${given}". Give more of it.`
-      : `No thread has the id "${given}". See \`garyx thread list\`.`,
+      ? `${matches.length} ${kind}s have an id that starts with "${given}". Give more of it.`
+      : `No ${kind} has the id "${given}". See \`garyx ${kind} list\`.`,
   );
 }
 

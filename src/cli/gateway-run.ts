@@ -26,6 +26,9 @@ export async function runGateway(listen: { host?: string; port?: number }): Prom
   const gateway = await startGateway({ env: process.env, listen, onWarning });
   const status = await gateway.status();
   print(`Garyx ${status.version} is listening on ${gateway.url}`);
+  // A full disk is no reason not to start.
+  const link = await gateway.signInLink().catch(() => undefined);
+  if (link) print(`Console (this link works once): ${link.url}`);
   note(welcome(status));
   for (const warning of status.config.warnings) onWarning(warning);
 

@@ -62,6 +62,12 @@ export function printData<Data>(flags: JsonFlag, data: Data, toText: (data: Data
   if (text) print(text);
 }
 
+/** Prints `data` under `--json`, and otherwise a heading with its rows, or a note if it has none. */
+export function printList(flags: JsonFlag, data: object, ifEmpty: string, rows: string[][]): void {
+  if (rows.length === 1 && !flags.json) note(ifEmpty);
+  else printData(flags, data, () => table(rows));
+}
+
 /** Aligned columns, a line for each row. A heading is just the first row. */
 export function table(rows: readonly (readonly string[])[]): string {
   const cells = rows.map((row) => row.map((cell) => cell.replace(/\s*[\t\r\n]\s*/g, ' ')));

@@ -10,6 +10,8 @@ const GROUPS = new Map<string, () => Promise<(program: Command) => void>>([
   ['thread', async () => (await import('./thread.ts')).addThreadCommands],
   ['followup', async () => (await import('./followup.ts')).addFollowupCommands],
   ['mcp', async () => (await import('./mcp.ts')).addMcpCommands],
+  ['console', async () => (await import('./console.ts')).addConsoleCommand],
+  ['token', async () => (await import('./token.ts')).addTokenCommands],
   ['config', async () => (await import('./config.ts')).addConfigCommands],
 ]);
 

@@ -1,8 +1,11 @@
 import type { Approval, ApprovalList, ApprovalQuery, Decision } from '../protocol/approvals.ts';
 import type { CommandList } from '../protocol/commands.ts';
+import type { PageQuery } from '../protocol/common.ts';
 import type { Followup, FollowupList, FollowupQuery } from '../protocol/followups.ts';
 import type { Run } from '../protocol/runs.ts';
+import type { SearchQuery, SearchResults } from '../protocol/search.ts';
 import type { ConfigStatus, GatewayStatus } from '../protocol/status.ts';
+import type { CreateToken, NewToken, SignInLink, Token, TokenList } from '../protocol/tokens.ts';
 import type { ToolCallList, ToolCallQuery } from '../protocol/tool-calls.ts';
 import type { UsageQuery, UsageReport } from '../protocol/usage.ts';
 import { Automations } from './automations.ts';
@@ -24,8 +27,10 @@ export type { LiveEvent, TextDelta, ThreadEvent } from '../protocol/events.ts';
 export type { Followup } from '../protocol/followups.ts';
 export type { McpServerDetails, McpServerStatus } from '../protocol/mcp-servers.ts';
 export type { Attachment, Run, SendMessage, Upload, Usage } from '../protocol/runs.ts';
+export type { SearchMatch } from '../protocol/search.ts';
 export type { ConfigStatus, GatewayStatus } from '../protocol/status.ts';
 export type { CreateThread, Thread, UpdateThread } from '../protocol/threads.ts';
+export type { Token } from '../protocol/tokens.ts';
 export type { ToolCall } from '../protocol/tool-calls.ts';
 export type { UsageReport } from '../protocol/usage.ts';
 export { GaryxClientError } from './error.ts';
@@ -58,6 +63,25 @@ export class GaryxClient {
   usage(query?: Partial<UsageQuery>): Promise<UsageReport> {
     return this.#transport.json('GET', '/usage', { query });
   }
+
+  search(query: Pick<SearchQuery, 'q'> & Partial<PageQuery>): Promise<SearchResults> {
+    return this.#transport.json('GET', '/search', { query });
+  }
+
+  readonly tokens = {
+    create: (body: CreateToken): Promise<NewToken> =>
+      this.#transport.json('POST', '/tokens', { body }),
+    list: (query?: Partial<PageQuery>): Promise<TokenList> =>
+      this.#transport.json('GET', '/tokens', { query }),
+    revoke: (id: string): Promise<Token> => this.#transport.json('DELETE', route`/tokens/${id}`),
+  };
+
+  readonly sessions = {
+    link: (): Promise<SignInLink> => this.#transport.json('POST', '/sign-in-links'),
+    /** The client's token may be a link's code, which this spends. */
+    open: (): Promise<NewToken> => this.#transport.json('POST', '/sessions'),
+    close: (): Promise<Token> => this.#transport.json('DELETE', '/sessions/current'),
+  };
 
   readonly commands = {
     list: (): Promise<CommandList> => this.#transport.json('GET', '/commands'),

@@ -43,7 +43,9 @@ export class Agents {
 
   /** The user's environment without the gateway's secrets, then the agent's own variables. */
   environment(agent: AgentConfig, gatewayHost: string): Record<string, string> {
-    const env = { ...this.config.agentEnvironment(agent.provider_type), ...agent.env };
+    const inherited = this.config.agentEnvironment(agent.provider_type);
+    const { GARYX_URL: _url, GARYX_TOKEN: _token, ...ordinary } = inherited;
+    const env = { ...ordinary, ...agent.env };
     if (!Object.keys(env).some((name) => PROXY_VARIABLE.test(name))) return env;
 
     // A proxy could not reach the run's endpoint, and would be handed its grant.

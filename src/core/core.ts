@@ -25,6 +25,7 @@ import { Sessions } from './sessions.ts';
 import { statusReader } from './status.ts';
 import type { Store } from './store.ts';
 import { Threads } from './threads.ts';
+import { Tokens } from './tokens.ts';
 import { ToolCalls } from './tool-calls.ts';
 import type { Upstreams } from './upstreams.ts';
 import { Watches } from './watches.ts';
@@ -33,6 +34,7 @@ import { Workspaces } from './workspaces.ts';
 /** All that the core takes from outside. */
 interface Ports {
   version: string;
+  adminToken: string;
   home: Home;
   config: LiveConfig;
   store: Store;
@@ -88,6 +90,7 @@ export function assembleCore(ports: Ports) {
     threads,
     automations: new Automations(parts),
     automationRuns,
+    tokens: new Tokens(parts),
     commands: new Commands({ ...parts, threads, runs, followups }),
     readStatus: statusReader(parts),
     lifecycle: new Lifecycle({ ...parts, runner, watches, dueWork }),

@@ -9,7 +9,9 @@ import type { PageQuery } from '../protocol/common.ts';
 import type { EventList, EventQuery, ThreadEvent } from '../protocol/events.ts';
 import type { Followup, FollowupList, FollowupQuery } from '../protocol/followups.ts';
 import type { Run, RunList, RunOutcome } from '../protocol/runs.ts';
+import type { SearchQuery, SearchResults } from '../protocol/search.ts';
 import type { Thread, ThreadList } from '../protocol/threads.ts';
+import type { Token, TokenList } from '../protocol/tokens.ts';
 import type { ToolCall, ToolCallList, ToolCallQuery } from '../protocol/tool-calls.ts';
 import type { UsageQuery, UsageRow, UsageTotals } from '../protocol/usage.ts';
 
@@ -30,6 +32,7 @@ export interface Tables {
   approvals: ApprovalTable;
   usage: UsageTable;
   automations: AutomationTable;
+  tokens: TokenTable;
 }
 
 /** A provider's resume token, which only the agent that made it can use. */
@@ -87,6 +90,8 @@ export interface RunTable {
 export interface EventTable {
   insert(events: readonly ThreadEvent[]): Promise<void>;
   list(threadId: string, query: EventQuery): Promise<EventList>;
+  /** Finds messages of people and agents, newest first. */
+  search(query: SearchQuery): Promise<SearchResults>;
 }
 
 export interface AttachmentTable {
@@ -152,6 +157,22 @@ export interface UsageTable {
   add(key: Record<'day' | 'agent_id' | 'thread_id', string>, amounts: UsageTotals): Promise<void>;
   total(filter: UsageFilter): Promise<UsageTotals>;
   grouped(filter: UsageFilter, by: UsageQuery['by']): Promise<UsageRow[]>;
+}
+
+export interface StoredToken extends Omit<Token, 'kind'> {
+  kind: Token['kind'] | 'link';
+}
+
+export interface TokenTable {
+  insert(token: StoredToken, hash: string): Promise<void>;
+  get(tokenId: string): Promise<StoredToken | undefined>;
+  withHash(hash: string): Promise<StoredToken | undefined>;
+  named(name: string): Promise<StoredToken[]>;
+  /** Oldest first, without links. */
+  list(query: PageQuery): Promise<TokenList>;
+  count(): Promise<number>;
+  delete(tokenId: string): Promise<void>;
+  deleteExpired(now: string): Promise<void>;
 }
 
 export interface StoredAutomation extends Omit<Automation, 'next_times'> {

@@ -17,10 +17,14 @@ import type { Runs } from '../core/runs.ts';
 import { API_CHANNEL, type StatusReader } from '../core/status.ts';
 import type { Store } from '../core/store.ts';
 import type { Threads } from '../core/threads.ts';
+import type { Caller, Tokens } from '../core/tokens.ts';
 import type { Upstreams } from '../core/upstreams.ts';
+import type { Person } from '../protocol/approvals.ts';
 import type { Streams } from './streams.ts';
 
-export const API_CALLER = { channel: API_CHANNEL, sender: null };
+export function personOf({ name }: Caller): Person {
+  return { channel: API_CHANNEL, sender: name };
+}
 
 export type Api = FastifyInstance<
   RawServerDefault,
@@ -42,6 +46,7 @@ export interface Services {
   budgets: Budgets;
   automations: Automations;
   automationRuns: AutomationRuns;
+  tokens: Tokens;
   upstreams: Upstreams;
   config: LiveConfig;
   readStatus: StatusReader;

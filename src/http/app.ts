@@ -17,8 +17,9 @@ import { ERROR_STATUS, GaryxError, systemCodeOf } from '../protocol/errors.ts';
 import { formatBytes, MAX_BODY_BYTES } from '../protocol/limits.ts';
 import { Health } from '../protocol/status.ts';
 import type { Api, Routes, Services } from './api.ts';
+import { authenticate } from './auth.ts';
+import { consoleRoutes } from './console.ts';
 import { problemOf, publicError } from './errors.ts';
-import { checkToken } from './guards.ts';
 import { parseJson, validate } from './json.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { automationRoutes } from './routes/automations.ts';
@@ -29,6 +30,7 @@ import { mcpServerRoutes } from './routes/mcp-servers.ts';
 import { runRoutes } from './routes/runs.ts';
 import { socketRoutes } from './routes/socket.ts';
 import { threadRoutes } from './routes/threads.ts';
+import { tokenRoutes } from './routes/tokens.ts';
 import type { Streams } from './streams.ts';
 
 const ROUTES: Routes[] = [
@@ -40,21 +42,21 @@ const ROUTES: Routes[] = [
   approvalRoutes,
   automationRoutes,
   mcpServerRoutes,
+  tokenRoutes,
   socketRoutes,
 ];
 
 interface AppOptions {
   services: Services;
   streams: Streams;
-  token: string;
   version: string;
   serverFactory: FastifyServerFactory<Server>;
   checkSource(headers: IncomingHttpHeaders): GaryxError | undefined;
 }
 
-/** The API for people. Everything but `/health` needs the admin token. */
+/** The API for people. Everything but `/health` and the console's files needs a token. */
 export async function buildApp(options: AppOptions): Promise<Api> {
-  const { services, streams, token, version, serverFactory, checkSource } = options;
+  const { services, streams, version, serverFactory, checkSource } = options;
   const onError = (error: unknown, request: FastifyRequest, reply: FastifyReply) =>
     replyWithError(error, request, reply, services);
   const app = Fastify({
@@ -72,12 +74,13 @@ export async function buildApp(options: AppOptions): Promise<Api> {
   await describeRoutes(app, version);
   await app.register(websocket, { options: { maxPayload: MAX_BODY_BYTES } });
 
-  app.addHook('onRequest', async ({ headers, routeOptions }) => {
-    const isOpen = routeOptions.url === '/health';
-    const refusal = checkSource(headers) ?? (isOpen ? undefined : checkToken(headers, token));
+  app.addHook('onRequest', async (request) => {
+    const refusal = checkSource(request.headers);
     if (refusal) throw refusal;
+    await authenticate(request, services.tokens);
   });
 
+  consoleRoutes(app);
   app.get(
     '/health',
     {
@@ -121,8 +124,8 @@ async function describeRoutes(app: Api, version: string): Promise<void> {
     openapi: {
       openapi: '3.1.0',
       info: { title: 'Garyx', version },
-      components: { securitySchemes: { adminToken: { type: 'http', scheme: 'bearer' } } },
-      security: [{ adminToken: [] }],
+      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+      security: [{ token: [] }],
     },
     transform: jsonSchemaTransform,
     transformObject: jsonSchemaTransformObject,

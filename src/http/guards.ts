@@ -1,5 +1,4 @@
 // Loopback is not trusted: any web page can send requests there, or rebind its own name to it.
-import { hash, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import { GaryxError } from '../protocol/errors.ts';
 
@@ -37,16 +36,5 @@ function refusal(subject: string): GaryxError {
   return new GaryxError(
     'forbidden',
     `${subject} is not allowed. If it is yours, add its name to gateway.allowed_hosts.`,
-  );
-}
-
-export function checkToken(headers: IncomingHttpHeaders, token: string): GaryxError | undefined {
-  const given = /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
-  const digest = (text: string) => hash('sha256', text, 'buffer');
-  if (given && timingSafeEqual(digest(given), digest(token))) return undefined;
-  return new GaryxError(
-    'unauthorized',
-    `The admin token is ${given ? 'wrong' : 'missing'}. Send "Authorization: Bearer <token>"; ` +
-      '`garyx gateway token` prints it.',
   );
 }

@@ -32,7 +32,6 @@ export interface HttpServer {
 interface ServerOptions {
   host: string;
   port: number;
-  token: string;
   version: string;
   services: Services;
   /** Serves everything under `/mcp/`. It checks grants itself, and skips the framework's cost. */
@@ -56,6 +55,7 @@ export async function startHttpServer(options: ServerOptions): Promise<HttpServe
       },
     );
   const streams = new Streams(services.clock);
+  services.journal.broadcast.onSignal('token_revoked', (tokenId) => streams.endThoseOf(tokenId));
   const app = await buildApp({ ...options, streams, serverFactory, checkSource: check });
   const { server } = app;
   server.maxConnections = MAX_CONNECTIONS;

@@ -1,5 +1,6 @@
 import type { EventEmitter } from 'node:events';
 import type { Clock } from '../core/clock.ts';
+import type { Caller } from '../core/tokens.ts';
 import { GaryxError } from '../protocol/errors.ts';
 
 export const MAX_STREAMS = 1000;
@@ -9,12 +10,12 @@ export const STUCK_READER_MS = 60_000;
 
 /** The connections that are held open: event streams, sockets and waits. */
 export class Streams {
-  readonly #open = new Set<AbortController>();
+  readonly #open = new Map<AbortController, Caller>();
 
   constructor(private readonly clock: Clock) {}
 
-  /** Gives a signal that aborts when `connection` closes or the gateway stops. */
-  hold(connection: EventEmitter): AbortSignal {
+  /** Gives a signal that aborts when `connection` closes, its token is revoked or the gateway stops. */
+  hold(connection: EventEmitter, caller: Caller): AbortSignal {
     if (this.#open.size >= MAX_STREAMS) {
       throw new GaryxError(
         'limit_reached',
@@ -22,7 +23,7 @@ export class Streams {
       );
     }
     const lifetime = new AbortController();
-    this.#open.add(lifetime);
+    this.#open.set(lifetime, caller);
     connection.once('close', () => {
       this.#open.delete(lifetime);
       lifetime.abort();
@@ -54,7 +55,11 @@ export class Streams {
     });
   }
 
+  endThoseOf(tokenId: string): void {
+    for (const [lifetime, caller] of this.#open) if (caller.token_id === tokenId) lifetime.abort();
+  }
+
   endAll(): void {
-    for (const lifetime of this.#open) lifetime.abort();
+    for (const lifetime of this.#open.keys()) lifetime.abort();
   }
 }

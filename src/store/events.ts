@@ -1,9 +1,10 @@
 import type { EventTable } from '../core/store.ts';
 import type { ThreadEvent } from '../protocol/events.ts';
 import { insertBatches, readPage } from './paging.ts';
-import { type Database, fromJson } from './schema.ts';
+import { type Database, type Engine, fromJson } from './schema.ts';
+import { indexMessages, searchMessages } from './search.ts';
 
-export function eventTable(db: Database): EventTable {
+export function eventTable(db: Database, engine: Engine): EventTable {
   return {
     async insert(events) {
       const rows = events.map((event) => ({
@@ -11,9 +12,13 @@ export function eventTable(db: Database): EventTable {
         seq: event.seq,
         event: JSON.stringify(event),
       }));
-      for (const batch of insertBatches(rows))
+      for (const batch of insertBatches(rows)) {
         await db.insertInto('events').values(batch).execute();
+      }
+      await indexMessages(db, events);
     },
+
+    search: (query) => searchMessages(db, engine, query),
 
     async list(threadId, { after_seq, before_seq, ...paging }) {
       let query = db

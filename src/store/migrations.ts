@@ -1,8 +1,7 @@
 // A released migration is never edited: add another to the end of the list.
 import { type CreateTableBuilder, type Kysely, type SqlBool, sql } from 'kysely';
 import { GaryxError } from '../protocol/errors.ts';
-
-export type Engine = 'sqlite' | 'postgres';
+import type { Engine } from './schema.ts';
 
 type Migration = (db: Kysely<unknown>, engine: Engine) => Promise<void>;
 
@@ -29,10 +28,10 @@ export async function migrate(db: Kysely<unknown>, engine: Engine): Promise<void
 }
 
 async function createFirstTables(db: Kysely<unknown>, engine: Engine): Promise<void> {
-  const positioned = (table: string) =>
+  const positioned = (table: string, key = 'position') =>
     db.schema
       .createTable(table)
-      .addColumn('position', engine === 'sqlite' ? 'integer' : 'bigserial', (c) => c.primaryKey());
+      .addColumn(key, engine === 'sqlite' ? 'integer' : 'bigserial', (c) => c.primaryKey());
   const index = (table: string, name: string, columns: string[]) =>
     db.schema.createIndex(`${table}_${name}`).on(table).columns(columns);
   const isPending = sql<SqlBool>`woken_run_id is null`;
@@ -43,6 +42,11 @@ async function createFirstTables(db: Kysely<unknown>, engine: Engine): Promise<v
       .$call(texts('title', 'agent_id', 'workspace_dir', 'workspace_kind', 'session'))
       .$call(texts('created_at', 'updated_at'))
       .$call(counts('followup_chain', 'last_seq')),
+
+    db.schema
+      .createTable('totals')
+      .addColumn('name', 'text', (c) => c.primaryKey())
+      .$call(counts('total')),
 
     positioned('runs')
       .addColumn('run_id', 'text', (c) => c.notNull().unique())
@@ -64,6 +68,19 @@ async function createFirstTables(db: Kysely<unknown>, engine: Engine): Promise<v
       .$call(counts('seq'))
       .$call(texts('event'))
       .addPrimaryKeyConstraint('events_key', ['thread_id', 'seq']),
+
+    positioned('passages', 'passage_id')
+      .$call(ownedByThread)
+      .$call(counts('seq'))
+      .$call(texts('text')),
+    index('passages', 'of_thread', ['thread_id']),
+
+    positioned('tokens')
+      .addColumn('token_id', 'text', (c) => c.notNull().unique())
+      .addColumn('hash', 'text', (c) => c.notNull().unique())
+      .$call(texts('kind', 'created_at'))
+      .addColumn('name', 'text')
+      .addColumn('expires_at', 'text'),
 
     db.schema
       .createTable('attachments')
@@ -123,7 +140,25 @@ async function createFirstTables(db: Kysely<unknown>, engine: Engine): Promise<v
     index('activity', 'of_automation', ['automation_id', 'position']),
   ];
   for (const statement of statements) await statement.execute();
+  for (const statement of TEXT_INDEX[engine]) await statement.execute(db);
+  await sql`insert into totals (name, total) values ('threads', 0)`.execute(db);
 }
+
+const TEXT_INDEX = {
+  sqlite: [
+    sql`create virtual table passage_index using fts5 (text, content = passages,
+      content_rowid = passage_id, columnsize = 0, tokenize = 'trigram case_sensitive 1')`,
+    sql`create trigger passage_added after insert on passages begin
+      insert into passage_index (rowid, text) values (new.passage_id, new.text); end`,
+    sql`create trigger passage_removed after delete on passages begin
+      insert into passage_index (passage_index, rowid, text)
+      values ('delete', old.passage_id, old.text); end`,
+  ],
+  postgres: [
+    sql`create extension if not exists pg_trgm`,
+    sql`create index passage_index on passages using gin (text gin_trgm_ops)`,
+  ],
+};
 
 type Table = CreateTableBuilder<string, string>;
 

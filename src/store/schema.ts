@@ -2,9 +2,12 @@
 // always inside JSON: neither database keeps a NUL character in a plain string.
 
 import type { Generated, Kysely } from 'kysely';
+import type { StoredToken } from '../core/store.ts';
 import type { RunStatus } from '../protocol/runs.ts';
 import type { Thread } from '../protocol/threads.ts';
 import type { UsageTotals } from '../protocol/usage.ts';
+
+export type Engine = 'sqlite' | 'postgres';
 
 type Json = string;
 
@@ -44,6 +47,19 @@ export interface Schema {
     seq: number;
     event: Json;
   };
+  /** Each message's text, folded for searching. */
+  passages: {
+    passage_id: Generated<number>;
+    thread_id: string;
+    seq: number;
+    text: string;
+  };
+  /** Counts that would take a scan. */
+  totals: {
+    name: 'threads';
+    total: number;
+  };
+  tokens: Positioned & StoredToken & { hash: string };
   attachments: {
     attachment_id: string;
     thread_id: string;

@@ -25,7 +25,7 @@ export async function openSqliteStore(path: string): Promise<Store> {
     const dialect = new SqliteDialect({ database: forKysely(connection, lock) });
     const db = new Kysely<Schema>({ dialect });
     await migrate(db as Kysely<unknown>, 'sqlite');
-    return storeOn(db);
+    return storeOn(db, 'sqlite');
   } catch (error) {
     connection?.close();
     lock?.close();

@@ -5,30 +5,32 @@ import { automationTable } from './automations.ts';
 import { eventTable } from './events.ts';
 import { followupTable } from './followups.ts';
 import { runTable } from './runs.ts';
-import type { Database } from './schema.ts';
+import type { Database, Engine } from './schema.ts';
 import { threadTable } from './threads.ts';
+import { tokenTable } from './tokens.ts';
 import { toolCallTable } from './tool-calls.ts';
 import { usageTable } from './usage.ts';
 
 /** The store on a migrated database of any engine. */
-export function storeOn(db: Database): Store {
+export function storeOn(db: Database, engine: Engine): Store {
   return {
-    ...tablesOn(db),
-    transaction: (work) => db.transaction().execute((tx) => work(tablesOn(tx))),
+    ...tablesOn(db, engine),
+    transaction: (work) => db.transaction().execute((tx) => work(tablesOn(tx, engine))),
     close: () => db.destroy(),
   };
 }
 
-function tablesOn(db: Database): Tables {
+function tablesOn(db: Database, engine: Engine): Tables {
   return {
     threads: threadTable(db),
     runs: runTable(db),
-    events: eventTable(db),
+    events: eventTable(db, engine),
     attachments: attachmentTable(db),
     followups: followupTable(db),
     toolCalls: toolCallTable(db),
     approvals: approvalTable(db),
     usage: usageTable(db),
     automations: automationTable(db),
+    tokens: tokenTable(db),
   };
 }

@@ -16,6 +16,12 @@ const status = sql<Thread['status']>`case
 export function threadTable(db: Database): ThreadTable {
   const select = () => db.selectFrom('threads').selectAll().select(status.as('status'));
   const update = (threadId: string) => db.updateTable('threads').where('thread_id', '=', threadId);
+  const addToTotal = (change: number) =>
+    db
+      .updateTable('totals')
+      .set({ total: sql`total + ${change}` })
+      .where('name', '=', 'threads')
+      .execute();
 
   return {
     async insert(thread) {
@@ -25,6 +31,7 @@ export function threadTable(db: Database): ThreadTable {
         .insertInto('threads')
         .values({ ...thread, ...fresh, title, updated_at: thread.created_at })
         .execute();
+      await addToTotal(1);
     },
 
     async get(threadId) {
@@ -46,7 +53,7 @@ export function threadTable(db: Database): ThreadTable {
       return db
         .selectNoFrom([
           sql<number>`(select count(*) from runs where ${isRunning})`.as('active'),
-          sql<number>`(select count(*) from threads)`.as('total'),
+          sql<number>`(select total from totals where name = 'threads')`.as('total'),
         ])
         .executeTakeFirstOrThrow();
     },
@@ -72,7 +79,8 @@ export function threadTable(db: Database): ThreadTable {
     },
 
     async delete(threadId) {
-      await db.deleteFrom('threads').where('thread_id', '=', threadId).execute();
+      const deletion = db.deleteFrom('threads').where('thread_id', '=', threadId);
+      await addToTotal(-Number((await deletion.executeTakeFirstOrThrow()).numDeletedRows));
     },
   };
 }

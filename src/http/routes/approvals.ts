@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { AnswerApproval, Approval, ApprovalList, ApprovalQuery } from '../../protocol/approvals.ts';
-import { API_CALLER, type Routes } from '../api.ts';
+import { personOf, type Routes } from '../api.ts';
 
 export const approvalRoutes: Routes = (api, { approvals, store }) => {
   api.get(
@@ -25,6 +25,7 @@ export const approvalRoutes: Routes = (api, { approvals, store }) => {
         response: { 200: Approval },
       },
     },
-    ({ params, body }) => approvals.answer(params.approval_id, body.decision, API_CALLER),
+    ({ caller, params, body }) =>
+      approvals.answer(params.approval_id, body.decision, personOf(caller)),
   );
 };

@@ -26,13 +26,13 @@ export const eventRoutes: Routes = (api, { threads, store, journal, log }, strea
         response: { 200: EventList },
       },
     },
-    async ({ params: { thread_id }, query, headers }, reply) => {
+    async ({ caller, params: { thread_id }, query, headers }, reply) => {
       if (!headers.accept?.includes(EVENT_STREAM)) {
         await threads.get(thread_id);
         return store.events.list(thread_id, query);
       }
 
-      const signal = streams.hold(reply.raw);
+      const signal = streams.hold(reply.raw, caller);
       await threads.get(thread_id);
       // A browser reconnects to the same URL, so its header is the later word.
       const afterSeq = Number(headers['last-event-id'] || (query.after_seq ?? 0));

@@ -1,4 +1,5 @@
 import { CommandList } from '../../protocol/commands.ts';
+import { SearchQuery, SearchResults } from '../../protocol/search.ts';
 import { ConfigStatus, GatewayStatus } from '../../protocol/status.ts';
 import { ToolCallList, ToolCallQuery } from '../../protocol/tool-calls.ts';
 import { UsageQuery, UsageReport } from '../../protocol/usage.ts';
@@ -35,6 +36,18 @@ export const gatewayRoutes: Routes = (api, { readStatus, config, store, budgets,
       },
     },
     ({ query }) => store.toolCalls.list(query),
+  );
+
+  api.get(
+    '/search',
+    {
+      schema: {
+        summary: 'Search the messages of every thread, newest first',
+        querystring: SearchQuery,
+        response: { 200: SearchResults },
+      },
+    },
+    ({ query }) => store.events.search(query),
   );
 
   api.get(

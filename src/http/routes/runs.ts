@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Message } from '../../core/runs.ts';
+import type { Caller } from '../../core/tokens.ts';
 import { CommandReply } from '../../protocol/commands.ts';
 import { PageQuery } from '../../protocol/common.ts';
 import { MAX_BODY_BYTES } from '../../protocol/limits.ts';
@@ -12,7 +13,7 @@ import {
   RunQuery,
   SendMessage,
 } from '../../protocol/runs.ts';
-import { API_CALLER, type Routes } from '../api.ts';
+import { personOf, type Routes } from '../api.ts';
 import { ThreadPath } from './threads.ts';
 
 export const runRoutes: Routes = (api, { threads, runs, commands, store }, streams) => {
@@ -29,8 +30,8 @@ export const runRoutes: Routes = (api, { threads, runs, commands, store }, strea
         response: { 202: Run, 200: CommandReply },
       },
     },
-    async ({ params, headers, body }, reply) => {
-      const message = apiMessage(body, headers['idempotency-key']);
+    async ({ caller, params, headers, body }, reply) => {
+      const message = apiMessage(caller, body, headers['idempotency-key']);
       const answer = await commands.receive(params.thread_id, message);
       return 'reply' in answer ? reply.code(200).send(answer) : reply.code(202).send(answer);
     },
@@ -75,17 +76,21 @@ export const runRoutes: Routes = (api, { threads, runs, commands, store }, strea
         response: { 200: Run },
       },
     },
-    ({ params, query }, reply) =>
+    ({ caller, params, query }, reply) =>
       query.wait > 0
-        ? runs.wait(params.run_id, query.wait, streams.hold(reply.raw))
+        ? runs.wait(params.run_id, query.wait, streams.hold(reply.raw, caller))
         : runs.get(params.run_id),
   );
 };
 
-export function apiMessage(body: SendMessage, idempotencyKey: string | undefined): Message {
+export function apiMessage(
+  caller: Caller,
+  body: SendMessage,
+  idempotencyKey: string | undefined,
+): Message {
   const uploads = body.attachments ?? [];
   return {
-    ...API_CALLER,
+    ...personOf(caller),
     text: body.text,
     files: uploads.map(({ name, data }) => ({ name, content: Buffer.from(data, 'base64') })),
     steer: body.when_busy === 'steer',

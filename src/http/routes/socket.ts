@@ -1,9 +1,10 @@
 import type { WebSocket } from '@fastify/websocket';
 import * as z from 'zod';
 import { followThread } from '../../core/feed.ts';
+import type { Caller } from '../../core/tokens.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { type SocketMessage, SocketRequest, SocketRequestId } from '../../protocol/socket.ts';
-import { API_CALLER, type Routes, type Services } from '../api.ts';
+import { personOf, type Routes, type Services } from '../api.ts';
 import { problemOf, publicError } from '../errors.ts';
 import { parseJson, validate } from '../json.ts';
 import type { Streams } from '../streams.ts';
@@ -25,9 +26,9 @@ export const socketRoutes: Routes = (api, services, streams) => {
         'This route is a WebSocket. Connect with an upgrade.',
       );
     },
-    wsHandler: (socket) => {
+    wsHandler: (socket, { caller }) => {
       try {
-        new Connection(socket, services, streams).listen();
+        new Connection(socket, caller, services, streams).listen();
       } catch {
         socket.close(CLOSE_CODES.tryAgainLater, 'The limit of open streams has been reached.');
       }
@@ -42,10 +43,11 @@ class Connection {
 
   constructor(
     private readonly socket: WebSocket,
+    private readonly caller: Caller,
     private readonly services: Services,
     private readonly streams: Streams,
   ) {
-    this.#lifetime = streams.hold(socket);
+    this.#lifetime = streams.hold(socket, caller);
   }
 
   listen(): void {
@@ -66,6 +68,8 @@ class Connection {
   }
 
   async #answer(data: Buffer): Promise<void> {
+    // A peer can go on sending while it puts off the close that a revoked token asked for.
+    if (this.#lifetime.aborted) return;
     const { redactor } = this.services.config;
     let id = null;
     try {
@@ -82,12 +86,15 @@ class Connection {
   async #perform(request: SocketRequest): Promise<object> {
     const { runs, threads, commands, approvals } = this.services;
     if (request.type === 'answer') {
-      return approvals.answer(request.approval_id, request.decision, API_CALLER);
+      return approvals.answer(request.approval_id, request.decision, personOf(this.caller));
     }
     const { thread_id } = request;
     switch (request.type) {
       case 'send':
-        return commands.receive(thread_id, apiMessage(request, request.idempotency_key));
+        return commands.receive(
+          thread_id,
+          apiMessage(this.caller, request, request.idempotency_key),
+        );
       case 'interrupt':
         return { run_ids: await runs.interrupt(thread_id, request) };
       case 'subscribe': {

@@ -1,0 +1,13 @@
+import type { Command } from 'commander';
+import { connect } from './context.ts';
+import { JSON_OPTION, type JsonFlag, printData } from './output.ts';
+
+export function addConsoleCommand(program: Command): void {
+  program
+    .command('console')
+    .description('print a single-use link that signs a browser in to the console')
+    .option(...JSON_OPTION)
+    .action(async (flags: JsonFlag) => {
+      printData(flags, await connect().sessions.link(), ({ url }) => url);
+    });
+}
