@@ -1,0 +1,32 @@
+// A legacy stdio MCP server with no SDK, so that it takes little of the machine. Its argument is
+// the number of tools to list. Each answers with `text`, repeated `times`.
+import { createInterface } from 'node:readline';
+
+const inputSchema = {
+  type: 'object',
+  properties: { text: { type: 'string' }, times: { type: 'integer' } },
+  required: ['text'],
+};
+const others = Array.from({ length: Number(process.argv[2] ?? 3) - 1 }, (_, n) => `tool_${n}`);
+const tools = [...others, 'echo'].map((name) => ({ name, description: 'Echoes.', inputSchema }));
+
+const methods = {
+  initialize: () => ({
+    protocolVersion: '2025-11-25',
+    capabilities: { tools: {} },
+    serverInfo: { name: 'upstream', version: '1' },
+  }),
+  ping: () => ({}),
+  'tools/list': () => ({ tools }),
+  'tools/call': ({ arguments: { text, times = 1 } }) => ({
+    content: [{ type: 'text', text: text.repeat(times) }],
+  }),
+};
+
+createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line);
+  if (id === undefined) return;
+  const result = methods[method]?.(params);
+  const outcome = result ? { result } : { error: { code: -32_601, message: 'Method not found' } };
+  process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', id, ...outcome })}\n`);
+});

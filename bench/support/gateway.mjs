@@ -1,0 +1,34 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { GaryxClient } from '../../dist/client.js';
+import { benchFile, scratchDir, startServer, until } from './processes.mjs';
+
+const token = 'a-token-for-benchmarks-only';
+
+/** An agent that hands over its MCP config, then keeps its run alive and does nothing. */
+const HAND_OVER = 'cp "$GARYX_MCP_CONFIG" new && mv new "$HOME/$GARYX_RUN_ID" && exec sleep 3600';
+const idle = { provider_type: 'command', command: 'sh', args: ['-c', HAND_OVER] };
+
+/** The built gateway, on a database of its own. */
+export async function startGateway(config = {}) {
+  const home = scratchDir();
+  const gateway = { auth_token: token, shutdown_grace_seconds: 0, ...config.gateway };
+  mkdirSync(join(home, '.garyx'), { mode: 0o700 });
+  writeFileSync(
+    join(home, '.garyx/garyx.json'),
+    JSON.stringify({ ...config, gateway, agents: { idle, ...config.agents } }),
+  );
+  const argsFor = (port) => [benchFile('../bin.js'), 'gateway', 'run', '--port', port];
+  const { pid, url } = await startServer(argsFor, home);
+  const client = new GaryxClient({ url, token });
+
+  /** Starts a real run, and gives the servers that its agent was given. */
+  async function startRun() {
+    const { thread_id } = await client.threads.create({ agent_id: 'idle' });
+    const { run_id } = await client.threads.send(thread_id, { text: 'wait' });
+    const handedOver = join(home, run_id);
+    await until('a run to start', () => existsSync(handedOver));
+    return JSON.parse(readFileSync(handedOver, 'utf8')).mcpServers;
+  }
+  return { pid, url, home, client, startRun };
+}
