@@ -1,29 +1,36 @@
-import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, existsSync, mkdirSync, renameSync, statSync } from 'node:fs';
 import { pino } from 'pino';
-import type { Redactor } from './config/redactor.ts';
+import { REDACTED, type Redactor } from './config/redactor.ts';
 import type { Logger } from './core/logger.ts';
+import { logFiles } from './ops/log-files.ts';
 import { MiB } from './protocol/limits.ts';
 
 const MAX_FILE_BYTES = 10 * MiB;
 
-/** Writes redacted JSON lines to `gateway.log`, keeping one older file. */
+/** Writes redacted JSON lines. Each write opens the file anew, so it may be moved or deleted. */
 export function openLog(
   folder: string,
   redactor: Redactor,
   onWarning?: (message: string) => void,
 ): Logger {
+  const { current, older } = logFiles(folder);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const path = join(folder, 'gateway.log');
 
   const write = (rawLine: string) => {
-    const line = redactor.text(rawLine);
-    const { level, msg, err } = JSON.parse(rawLine);
-    if (level !== 'info') onWarning?.(redactor.text(err?.message ? `${msg}: ${err.message}` : msg));
+    const entry = redactor.json(JSON.parse(rawLine));
+    const { level, msg, err } = entry;
+    if (level !== 'info') onWarning?.(err?.message ? `${msg}: ${err.message}` : msg);
+    // A secret of digits may be logged as a number, and must become a string to be redacted.
+    const line = JSON.stringify(entry, (_key, value) =>
+      typeof value === 'number' && redactor.text(String(value)) !== String(value)
+        ? REDACTED
+        : value,
+    );
     try {
-      const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-      if (size >= MAX_FILE_BYTES) renameSync(path, `${path}.1`);
-      appendFileSync(path, line, { mode: 0o600 });
+      const size = statSync(current, { throwIfNoEntry: false })?.size;
+      if (size === undefined) mkdirSync(folder, { recursive: true, mode: 0o700 });
+      else if (size >= MAX_FILE_BYTES) shift(current, older);
+      appendFileSync(current, `${line}\n`, { mode: 0o600 });
     } catch {
       // A full disk must not turn reporting a problem into another one.
     }
@@ -37,4 +44,11 @@ export function openLog(
     },
     { write },
   );
+}
+
+/** Moves a file to the first of `older`, that one to the next, and so on over the last. */
+function shift(file: string, [next, ...rest]: string[]): void {
+  if (!next || !existsSync(file)) return;
+  shift(next, rest);
+  renameSync(file, next);
 }

@@ -13,6 +13,7 @@ const GROUPS = new Map<string, () => Promise<(program: Command) => void>>([
   ['console', async () => (await import('./console.ts')).addConsoleCommand],
   ['token', async () => (await import('./token.ts')).addTokenCommands],
   ['config', async () => (await import('./config.ts')).addConfigCommands],
+  ['logs', async () => (await import('./logs.ts')).addLogsCommands],
 ]);
 
 export async function runProgram(): Promise<void> {
