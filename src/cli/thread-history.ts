@@ -1,4 +1,4 @@
-import { Argument, type Command } from 'commander';
+import { Argument, type Command, Option } from 'commander';
 import type { GaryxClient, ThreadEvent } from '../client/index.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
@@ -6,11 +6,13 @@ import { connect, resolveThreadId, wholeNumber } from './context.ts';
 import { describeEvent } from './describe.ts';
 import { invocation, shellQuote } from './invocation.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData } from './output.ts';
+import { allEvents, EXPORT_FORMATS, type ExportFormat, exportThread } from './thread-export.ts';
 
 interface HistoryFlags extends JsonFlag {
   limit: number;
   before?: number;
   grep?: string;
+  format?: ExportFormat;
 }
 
 const DEFAULT_LIMIT = 50;
@@ -25,11 +27,20 @@ export function addHistoryCommand(thread: Command): void {
     .option('--limit <count>', 'how many of the newest entries', wholeNumber(), DEFAULT_LIMIT)
     .option('--before <number>', 'only entries before the one with this number', wholeNumber())
     .option('--grep <pattern>', 'only entries with this text or regular expression, in any case')
+    .addOption(
+      new Option('--format <format>', 'export it, and all of it unless --limit is given')
+        .choices(EXPORT_FORMATS)
+        .conflicts(['json', 'grep']),
+    )
     .option(...JSON_OPTION)
     .action(showHistory);
 }
 
-async function showHistory(given: string | undefined, flags: HistoryFlags): Promise<void> {
+async function showHistory(
+  given: string | undefined,
+  flags: HistoryFlags,
+  command: Command,
+): Promise<void> {
   if (!given) {
     throw new GaryxError(
       'invalid_request',
@@ -38,6 +49,14 @@ async function showHistory(given: string | undefined, flags: HistoryFlags): Prom
   }
   const client = connect();
   const threadId = await resolveThreadId(client, given);
+  if (flags.format) {
+    const events =
+      command.getOptionValueSource('limit') === 'default'
+        ? allEvents(client, threadId, flags.before)
+        : (await readPage(client, threadId, { ...flags, json: true })).events;
+    return exportThread(client, threadId, events, flags.format);
+  }
+
   const page = await readPage(client, threadId, flags);
   // A match must be visible, so a search cuts nothing short.
   const detail = flags.grep ? WHOLE : DETAIL_LENGTH;
