@@ -1,7 +1,10 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { locateGateway } from '../config/access.ts';
+import { locateHome } from '../config/home.ts';
+import { savedVariables } from '../ops/service/variables.ts';
 import { connect } from './context.ts';
 import { runGateway } from './gateway-run.ts';
+import { addServiceCommands } from './gateway-service.ts';
 import { runnable } from './invocation.ts';
 import { JSON_OPTION, type JsonFlag, note, printData } from './output.ts';
 
@@ -13,7 +16,13 @@ export function addGatewayCommands(program: Command): void {
     .description('run the gateway in the foreground')
     .option('--host <host>', 'the address to listen on, in place of gateway.host')
     .option('--port <port>', 'the port, in place of gateway.port; 0 picks a free one', parsePort)
-    .action(runGateway);
+    .option('--service', 'add the variables that `gateway install` saved')
+    .action((flags) => {
+      if (flags.service) Object.assign(process.env, savedVariables(locateHome(process.env)));
+      return runGateway(flags);
+    });
+
+  addServiceCommands(gateway);
 
   gateway
     .command('token')
