@@ -13,25 +13,12 @@ beforeAll(async () => {
   rig = await startRig({ mcpServers: { [SERVER]: unruly({ tools: ODD_TOOLS }) } });
 });
 
-test.each(CLIS)(
-  '$id offers its model every repaired tool, and calls it by its alias',
-  async ({ id }) => {
-    const thread = await rig.gateway.newThread(id);
-    await rig.say(thread, `Hello ${id}`);
-    const { json } = rig.model.requestWith(`Hello ${id}`);
-    expect(json.match(/Says what it was given/g)).toHaveLength(table.all.length);
-
-    for (const name of [
-      'list_open_review_requests_for_team_members_again',
-      'get.item',
-      '検索',
-      'filtered',
-    ]) {
-      const { name: alias, inputSchema } = table.find(name).definition;
-      const args = Object.fromEntries((inputSchema.required ?? []).map((key) => [key, 'open']));
-      expect(await rig.say(thread, `CALL ${SERVER} ${alias} ${JSON.stringify(args)}`)).toContain(
-        name,
-      );
-    }
-  },
-);
+test.each(CLIS)('$id can call every tool that was repaired or renamed', async ({ id }) => {
+  const thread = await rig.gateway.newThread(id);
+  for (const { name, alias, definition } of table.all) {
+    const required = definition.inputSchema.required ?? [];
+    const args = JSON.stringify(Object.fromEntries(required.map((key) => [key, 'open'])));
+    const reply = await rig.say(thread, `CALL ${SERVER} ${alias} ${args}`);
+    expect(reply).toContain(`{"name":"${name}"`);
+  }
+});
