@@ -36,9 +36,11 @@ export class ChatView {
       this.#showNow(runId, event);
     } else if (event.type !== 'text_delta') {
       held.push(event);
-      if (event.type !== 'run_ended') return;
+      // Nobody can judge a question without seeing what led to it.
+      if (event.type !== 'run_ended' && event.type !== 'approval_requested') return;
       this.#held.delete(runId);
-      if (!event.silent) this.#release(held);
+      if (event.type === 'approval_requested') this.#awaited.set(runId, undefined);
+      if (event.type === 'approval_requested' || !event.silent) this.#release(held);
     }
   }
 

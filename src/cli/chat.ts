@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { GaryxClient, LiveEvent, Thread } from '../client/index.ts';
+import { deferred } from '../protocol/deferred.ts';
 import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
 import { openChatInput } from './chat-input.ts';
 import { ChatView } from './chat-view.ts';
@@ -8,7 +9,8 @@ import { reportFailure } from './failure.ts';
 import { openFeed } from './feed.ts';
 import { invocation } from './invocation.ts';
 import { findOrCreateThread, type NewThreadFlags, withNewThreadOptions } from './new-thread.ts';
-import { note, outputClosed } from './output.ts';
+import { note, outputClosed, print } from './output.ts';
+import { Questions } from './questions.ts';
 import { ReplyPrinter } from './reply-printer.ts';
 import { EXIT_ON_CTRL_C } from './signals.ts';
 
@@ -18,10 +20,7 @@ export function addChatCommand(program: Command): void {
     .argument('[thread]', 'a thread id, or enough of its start', 'new')
     .action(async (target: string, flags: NewThreadFlags) => {
       const client = connect();
-      const thread = await findOrCreateThread(client, target, flags);
-      const afterSeq = await seqBeforeUnfinishedRuns(client, thread);
-      note(`${thread.thread_id}, with ${thread.agent_id} in ${thread.workspace_dir}`);
-      await new Chat(client, thread.thread_id).run(afterSeq);
+      await new Chat(client, await findOrCreateThread(client, target, flags)).run();
     });
 }
 
@@ -37,38 +36,42 @@ async function seqBeforeUnfinishedRuns(client: GaryxClient, thread: Thread): Pro
   return thread.last_seq;
 }
 
+/** The chat's stay in one thread, which /newthread and /bindthread end. */
+interface Visit {
+  thread: Thread;
+  view: ChatView;
+  questions: Questions;
+  ending: AbortController;
+}
+
 class Chat {
   readonly #client: GaryxClient;
-  readonly #threadId: string;
   readonly #printer = new ReplyPrinter();
-  readonly #view = new ChatView(this.#printer);
   readonly #leaving = new AbortController();
+  readonly #feedEnded = deferred();
   readonly #input = openChatInput({
-    isBusy: () => this.#sending !== undefined || this.#view.awaitedRunId !== undefined,
+    isBusy: () => this.#sending !== undefined || this.#isAwaitingReply(),
     beforePrompt: () => this.#printer.endLine(),
     onCtrlC: () => void this.#interrupt(),
   });
+  #visit: Visit;
   #sending: Promise<void> | undefined;
   #interruptedRunId: string | undefined;
   #onIdle = () => {};
 
-  constructor(client: GaryxClient, threadId: string) {
+  constructor(client: GaryxClient, thread: Thread) {
     this.#client = client;
-    this.#threadId = threadId;
+    this.#visit = this.#newVisit(thread);
   }
 
-  async run(after_seq: number): Promise<void> {
+  async run(): Promise<void> {
     const { interactive } = this.#input;
     try {
-      const feed = await openFeed(this.#client, this.#threadId, {
-        after_seq,
-        signal: AbortSignal.any([this.#leaving.signal, outputClosed]),
-        remark: (text) => this.#input.update(() => this.#printer.remark(text)),
-      });
+      await this.#follow(this.#visit);
       this.#input.update(() => {
         if (interactive) note('Ctrl-C interrupts a run, and leaves when there is none.');
       });
-      await Promise.race([this.#showEvents(feed), this.#sendMessages()]);
+      await Promise.race([this.#feedEnded.promise, this.#sendMessages()]);
     } finally {
       this.#leaving.abort();
       this.#input.close();
@@ -77,15 +80,48 @@ class Chat {
     if (interactive) note(`To come back: ${invocation()} chat ${this.#threadId}`);
   }
 
-  async #showEvents(feed: AsyncIterable<LiveEvent>): Promise<void> {
+  get #threadId(): string {
+    return this.#visit.thread.thread_id;
+  }
+
+  #isAwaitingReply(): boolean {
+    return this.#visit.view.awaitedRunId !== undefined && !this.#visit.questions.isAsking;
+  }
+
+  #newVisit(thread: Thread): Visit {
+    const questions = new Questions({
+      client: this.#client,
+      interactive: this.#input.interactive,
+      show: (text) => this.#printer.remark(text, 'bold'),
+    });
+    return { thread, questions, view: new ChatView(this.#printer), ending: new AbortController() };
+  }
+
+  /** Resolves once the thread's events are being shown. */
+  async #follow(visit: Visit): Promise<void> {
+    const { thread, ending } = visit;
+    const feed = await openFeed(this.#client, thread.thread_id, {
+      after_seq: await seqBeforeUnfinishedRuns(this.#client, thread),
+      signal: AbortSignal.any([ending.signal, this.#leaving.signal, outputClosed]),
+      remark: (text) => this.#input.update(() => this.#printer.remark(text)),
+    });
+    note(`${thread.thread_id}, with ${thread.agent_id} in ${thread.workspace_dir}`);
+    const { resolve, reject } = this.#feedEnded;
+    this.#showEvents(feed, visit).then(() => ending.signal.aborted || resolve(), reject);
+  }
+
+  async #showEvents(feed: AsyncIterable<LiveEvent>, { view, questions }: Visit): Promise<void> {
     for await (const event of feed) {
       // A run's first events can overtake the reply that says it is ours.
       await this.#sending;
       if (event.type === 'text_delta' && this.#input.prompting) continue;
-      this.#input.update(() => this.#view.show(event));
+      this.#input.update(() => {
+        view.show(event);
+        questions.notice(event);
+      });
       if (event.type !== 'run_ended') continue;
       if (event.status !== 'completed' && !this.#input.interactive) process.exitCode ??= 1;
-      if (this.#view.awaitedRunId === undefined) this.#onIdle();
+      if (view.awaitedRunId === undefined) this.#onIdle();
     }
   }
 
@@ -95,7 +131,7 @@ class Chat {
       if (text.trim()) await this.#send(text);
       this.#input.update();
       // A pipe has all its lines ready at once, and would flood the thread's queue.
-      if (!this.#input.interactive && this.#view.awaitedRunId !== undefined) {
+      if (!this.#input.interactive && this.#visit.view.awaitedRunId !== undefined) {
         await new Promise<void>((resolve) => {
           this.#onIdle = resolve;
         });
@@ -104,18 +140,34 @@ class Chat {
   }
 
   async #send(text: string): Promise<void> {
-    this.#sending = this.#client.threads.send(this.#threadId, { text }).then(
-      (run) => this.#input.update(() => this.#view.expect(run.run_id)),
+    const sending = this.#visit.questions.answer(text) ?? this.#submit(text);
+    this.#sending = sending.then(
+      () => {},
       (error: unknown) => this.#report(error),
     );
     await this.#sending;
     this.#sending = undefined;
   }
 
+  async #submit(text: string): Promise<void> {
+    const sent = await this.#client.threads.send(this.#threadId, { text });
+    if (!('reply' in sent)) return this.#input.update(() => this.#visit.view.expect(sent.run_id));
+
+    this.#input.update(() => {
+      this.#printer.endLine();
+      print(sent.reply);
+    });
+    if (sent.thread_id === this.#threadId) return;
+    const next = this.#newVisit(await this.#client.threads.get(sent.thread_id));
+    await this.#follow(next);
+    this.#visit.ending.abort();
+    this.#visit = next;
+  }
+
   /** Leaves if there is nothing to interrupt, or if that has been tried already. */
   async #interrupt(): Promise<void> {
     await this.#sending;
-    const run_id = this.#view.awaitedRunId;
+    const run_id = this.#visit.view.awaitedRunId;
     if (!this.#input.interactive) process.exitCode = EXIT_ON_CTRL_C;
     if (run_id === undefined || run_id === this.#interruptedRunId) {
       this.#leaving.abort();

@@ -1,5 +1,6 @@
-import type { Followup, GatewayStatus, Run, ThreadEvent } from '../client/index.ts';
-import { formatDuration, oneLine } from '../protocol/text.ts';
+import type { Approval, Followup, GatewayStatus, Run, ThreadEvent } from '../client/index.ts';
+import { shortId } from '../protocol/ids.ts';
+import { formatDuration, oneLine, revealHidden } from '../protocol/text.ts';
 import { runnable } from './invocation.ts';
 import { localTime } from './output.ts';
 
@@ -16,10 +17,10 @@ export function describeEvent(event: ThreadEvent, detail: number): string | unde
     }
     case 'text':
       return `agent: ${event.text.trimEnd()}`;
-    case 'tool_started': {
-      const tool = event.server ? `${event.server}.${event.tool}` : event.tool;
-      return `→ ${tool} ${oneLine(JSON.stringify(event.arguments ?? {}), detail)}`;
-    }
+    case 'tool_started':
+      return `→ ${toolName(event)} ${oneLine(JSON.stringify(event.arguments ?? {}), detail)}`;
+    case 'approval_resolved':
+      return `Approval ${shortId(event.approval_id)}: ${describeStatus(event)}.`;
     case 'tool_ended': {
       const result = event.result && `: ${oneLine(event.result, detail)}`;
       return `← ${event.outcome} in ${formatElapsed(event.duration_ms)}${result}`;
@@ -44,8 +45,31 @@ function describeFailure({ status, error }: Pick<Run, 'status' | 'error'>): stri
   return error ? `${what}: ${runnable(error.message)}` : `${what}.`;
 }
 
-export function purposeOf(followup: Pick<Followup, 'reason' | 'prompt'>, maxLength: number) {
-  return oneLine(followup.reason || followup.prompt, maxLength);
+export function toolName({ server, tool }: Pick<Approval, 'server' | 'tool'>): string {
+  return server ? `${server}.${tool}` : tool;
+}
+
+type Question = Pick<Approval, 'agent_id' | 'channel' | 'sender' | 'server' | 'tool' | 'arguments'>;
+
+/** Who asks for what. The arguments are whole, with what a terminal would hide spelled out. */
+export function describeQuestion(question: Question): string {
+  const { agent_id, channel, sender } = question;
+  const asker = `${agent_id}, working for ${sender ? `${sender} on ` : ''}${channel}`;
+  const call = `${toolName(question)} ${JSON.stringify(question.arguments, null, 2)}`;
+  return revealHidden(`${asker}, asks to call ${call}`);
+}
+
+export function describeStatus({ status, answered_by }: Pick<Approval, 'status' | 'answered_by'>) {
+  const by = answered_by?.sender ? ` by ${answered_by.sender}` : '';
+  return status === 'allowed_for_thread' ? `allowed for the thread${by}` : `${status}${by}`;
+}
+
+export function purposeOf(followup: Pick<Followup, 'reason' | 'prompt' | 'watch'>, length: number) {
+  const { reason, prompt, watch } = followup;
+  const purpose = oneLine(reason || prompt, length);
+  if (!watch) return purpose;
+  const pace = formatDuration(watch.every_seconds * 1000);
+  return `${purpose} (watching ${toolName(watch)} every ${pace})`;
 }
 
 export function describeDefaultAgent({ default_agent, providers }: GatewayStatus): string {

@@ -3,7 +3,7 @@ import type { Followup } from '../client/index.ts';
 import { formatDuration } from '../protocol/text.ts';
 import { connect, resolveThreadId } from './context.ts';
 import { purposeOf } from './describe.ts';
-import { JSON_OPTION, type JsonFlag, localTime, note, printData, table } from './output.ts';
+import { JSON_OPTION, type JsonFlag, localTime, printData, printList } from './output.ts';
 
 export function addFollowupCommands(program: Command): void {
   const followup = program
@@ -37,13 +37,10 @@ async function list(flags: JsonFlag & { threadId?: string }): Promise<void> {
   }
   followups.sort((a, b) => Date.parse(a.scheduled_for) - Date.parse(b.scheduled_for));
 
-  if (followups.length === 0 && !flags.json) {
-    note('No pending follow-ups.');
-    return;
-  }
-  printData(flags, { followups }, () =>
-    table([['FOLLOW-UP', 'THREAD', 'DUE', 'REASON'], ...followups.map(row)]),
-  );
+  printList(flags, { followups }, 'No pending follow-ups.', [
+    ['FOLLOW-UP', 'THREAD', 'DUE', 'REASON'],
+    ...followups.map(row),
+  ]);
 }
 
 function row(followup: Followup): string[] {

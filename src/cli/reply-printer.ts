@@ -27,10 +27,10 @@ export class ReplyPrinter {
   }
 
   /** A line on stderr. It breaks into the reply only on a terminal, where the two would mix. */
-  remark(text: string | undefined): void {
+  remark(text: string | undefined, style: 'dim' | 'bold' = 'dim'): void {
     if (!text) return;
     if (process.stdout.isTTY) this.endLine();
-    write(process.stderr, `${text}\n`, 'dim');
+    write(process.stderr, `${text}\n`, style);
   }
 
   endLine(): void {

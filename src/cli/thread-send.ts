@@ -1,11 +1,14 @@
+import { createInterface, type Interface } from 'node:readline';
 import type { Command } from 'commander';
 import type { GaryxClient, LiveEvent, SendMessage, Thread } from '../client/index.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { connect, wholeNumber } from './context.ts';
+import { reportFailure } from './failure.ts';
 import { openFeed } from './feed.ts';
 import { readMessage } from './message.ts';
 import { findOrCreateThread, type NewThreadFlags, withNewThreadOptions } from './new-thread.ts';
 import { type JsonFlag, note, outputClosed, printData, printJson } from './output.ts';
+import { Questions } from './questions.ts';
 import { ReplyPrinter } from './reply-printer.ts';
 import { EXIT_ON_CTRL_C, onSignals } from './signals.ts';
 
@@ -53,7 +56,8 @@ async function send(first: string, rest: string[], flags: SendFlags): Promise<vo
   if (target === 'new') note(`Created ${thread.thread_id}`);
 
   if (!flags.wait) {
-    printData(flags, await client.threads.send(thread.thread_id, message), (run) => run.run_id);
+    const sent = await client.threads.send(thread.thread_id, message);
+    printData(flags, sent, () => ('reply' in sent ? sent.reply : sent.run_id));
   } else if (thread.thread_id === process.env.GARYX_THREAD_ID && process.env.GARYX_RUN_ID) {
     throw new GaryxError(
       'conflict',
@@ -83,10 +87,14 @@ async function sendAndWait(
       if (count > 1) process.exit(EXIT_ON_CTRL_C);
       cancelled = true;
       sending
-        .then(({ run_id }) => client.threads.interrupt(thread_id, { run_id }))
+        .then(
+          async (sent) =>
+            'reply' in sent || client.threads.interrupt(thread_id, { run_id: sent.run_id }),
+        )
         .catch((error: unknown) => waiting.abort(error));
     });
     const run = await sending;
+    if ('reply' in run) return printData(flags, run, ({ reply }) => reply);
     if (status !== 'idle' && run.status === 'queued') remark("Queued behind the thread's run.");
     if (flags.timeout) {
       const late = `No end after ${flags.timeout} s. The run goes on: see \`garyx thread history ${thread_id}\`.`;
@@ -94,8 +102,10 @@ async function sendAndWait(
       setTimeout(giveUp, flags.timeout * 1000).unref();
     }
 
+    const ask = askAtTerminal(client, printer, signal);
     for await (const event of eventsOfRun(feed, run.run_id)) {
       if (!flags.json || !event.type.startsWith('text')) printer.show(event);
+      ask(event);
       if (event.type !== 'run_ended') continue;
       if (event.status !== 'completed') process.exitCode = cancelled ? EXIT_ON_CTRL_C : 1;
       if (flags.json) printJson(await client.runs.get(run.run_id));
@@ -105,6 +115,25 @@ async function sendAndWait(
     printer.endLine();
     waiting.abort();
   }
+}
+
+/** Gives a listener for events that puts approvals to the user. Stdin is left alone until then. */
+function askAtTerminal(client: GaryxClient, printer: ReplyPrinter, signal: AbortSignal) {
+  const { stdin, stderr } = process;
+  const interactive = stdin.isTTY && stderr.isTTY && !stdin.readableEnded;
+  const show = (text: string) => printer.remark(text, 'bold');
+  const questions = new Questions({ client, interactive, show });
+  let lines: Interface | undefined;
+
+  return (event: LiveEvent) => {
+    questions.notice(event);
+    if (!questions.isAsking) return;
+    lines ??= createInterface({ input: stdin, signal }).on('line', (line) => {
+      const answering = questions.answer(line);
+      if (answering) answering.catch(reportFailure);
+      else questions.remind();
+    });
+  };
 }
 
 /** One run's events, to its end, and whatever the thread is told meanwhile. */

@@ -3,10 +3,12 @@
 
 import type { LiveConfig } from '../config/live.ts';
 import {
+  ARGUMENTS_PLACEHOLDER,
   BUILT_IN_COMMANDS,
   type BuiltInCommand,
   type Command,
   type CommandReply,
+  catalogueOf,
 } from '../protocol/commands.ts';
 import { ERROR_STATUS, GaryxError } from '../protocol/errors.ts';
 import type { Run } from '../protocol/runs.ts';
@@ -15,24 +17,12 @@ import type { Message } from './runs.ts';
 
 /** A path such as /status/page does not match, and so goes to the agent. */
 const SLASH_COMMAND = /^\/([\w-]+)(?:\s+(.*))?$/s;
-const PLACEHOLDER = '$ARGUMENTS';
 
 export class Commands {
   constructor(private readonly deps: CommandDependencies & { config: LiveConfig }) {}
 
   list(): Command[] {
-    const builtIn = Object.entries(BUILT_IN_COMMANDS).map(([name, about]) => ({
-      name,
-      ...about,
-      prompt: null,
-    }));
-    const shortcuts = this.deps.config.current.commands.map(({ name, description, prompt }) => ({
-      name,
-      description: description ?? `Send the "${name}" prompt`,
-      arguments: prompt.includes(PLACEHOLDER) ? '[text]' : '',
-      prompt,
-    }));
-    return [...builtIn, ...shortcuts];
+    return catalogueOf(this.deps.config.current.commands);
   }
 
   /** Answers a person's message if it is a built-in command, and else submits it. */
@@ -70,6 +60,7 @@ function isBuiltIn(name: string): name is BuiltInCommand {
 
 /** Text that the prompt has no place for follows it, so that none is lost. */
 function expand(prompt: string, args: string): string {
-  if (prompt.includes(PLACEHOLDER)) return prompt.split(PLACEHOLDER).join(args).trim();
+  if (prompt.includes(ARGUMENTS_PLACEHOLDER))
+    return prompt.split(ARGUMENTS_PLACEHOLDER).join(args).trim();
   return args ? `${prompt}\n\n${args}` : prompt;
 }

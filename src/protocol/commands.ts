@@ -36,3 +36,23 @@ export const CommandReply = z
   })
   .meta({ id: 'CommandReply' });
 export type CommandReply = z.infer<typeof CommandReply>;
+
+/** In a shortcut's prompt, this stands for the text after its name. */
+export const ARGUMENTS_PLACEHOLDER = '$ARGUMENTS';
+
+export function catalogueOf(
+  shortcuts: readonly { name: string; description?: string; prompt: string }[],
+): Command[] {
+  const builtIn = Object.entries(BUILT_IN_COMMANDS).map(([name, about]) => ({
+    name,
+    ...about,
+    prompt: null,
+  }));
+  const added = shortcuts.map(({ name, description, prompt }) => ({
+    name,
+    description: description ?? `Send the "${name}" prompt`,
+    arguments: prompt.includes(ARGUMENTS_PLACEHOLDER) ? '[text]' : '',
+    prompt,
+  }));
+  return [...builtIn, ...added];
+}

@@ -9,6 +9,14 @@ export function oneLine(text: string, maxLength: number): string {
   return truncate(text.trim().replace(/\s+/g, ' '), maxLength);
 }
 
+/** Spells out characters that would not show, or would reorder others, as JSON escapes. */
+export function revealHidden(text: string): string {
+  const spell = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return text.replace(/(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{DI}]/gu, (hidden) =>
+    hidden.split('').map(spell).join(''),
+  );
+}
+
 const TIME_UNITS = [
   ['d', 86_400],
   ['h', 3600],

@@ -7,6 +7,9 @@ type Migration = (db: Kysely<unknown>, engine: Engine) => Promise<void>;
 
 const MIGRATIONS: Migration[] = [createFirstTables];
 
+/** The newest format that this release reads. */
+export const FORMAT = MIGRATIONS.length;
+
 /** Brings the database to the current format in one transaction, or refuses a newer one. */
 export async function migrate(db: Kysely<unknown>, engine: Engine): Promise<void> {
   await db.transaction().execute(async (tx) => {

@@ -1,7 +1,8 @@
-// The only file that knows the SQLite driver. Its API is that of `node:sqlite`.
-import { closeSync, openSync, realpathSync } from 'node:fs';
+// With sqlite-files.ts, all that knows the SQLite driver. Its API is that of `node:sqlite`.
+import { closeSync, openSync } from 'node:fs';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
+import { linkTarget } from '../config/file.ts';
 import type { Store } from '../core/store.ts';
 import { GaryxError, messageOf, storageFailed } from '../protocol/errors.ts';
 import { migrate } from './migrations.ts';
@@ -51,8 +52,8 @@ function createPrivately(path: string): void {
  * The system drops this lock when the process dies, so none is ever stale. It is on a file of its
  * own so that other programs can still read the database.
  */
-function takeLock(path: string): DatabaseSyncInstance {
-  const lock = new DatabaseSync(`${realpathSync(path)}.lock`);
+export function takeLock(path: string): DatabaseSyncInstance {
+  const lock = new DatabaseSync(`${linkTarget(path)}.lock`);
   try {
     lock.exec('pragma journal_mode = memory; begin exclusive');
     return lock;

@@ -35,7 +35,7 @@ test('one catalogue serves /help and the API, and a bad shortcut costs only itse
   expect(await gateway.runs(threadId)).toEqual([]);
   expect((await gateway.client.status()).config.warnings).toEqual([
     expect.stringContaining('/stop is already a command'),
-    expect.stringContaining('prompt: is missing'),
+    expect.stringMatching(/commands\[3\].prompt.* is missing/),
   ]);
 });
 
@@ -48,7 +48,8 @@ test.each([
   ['/constructor', '/constructor'],
   ['please /stop', 'please /stop'],
 ])('%j reaches the agent as %j', async (typed, prompt) => {
-  expect((await gateway.ask(await gateway.newThread('echo'), typed)).text).toBe(prompt);
+  const run = await gateway.ask(await gateway.newThread('echo'), typed);
+  expect([run.prompt, run.text]).toEqual([prompt, prompt.trim()]);
 });
 
 test('/stop skips the queue, and nothing in it vanishes', async () => {

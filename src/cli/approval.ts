@@ -1,0 +1,75 @@
+import type { Command } from 'commander';
+import type { Approval, Decision, GaryxClient } from '../client/index.ts';
+import { GaryxError } from '../protocol/errors.ts';
+import { connect, pickById, resolveThreadId } from './context.ts';
+import { describeQuestion, describeStatus, toolName } from './describe.ts';
+import { JSON_OPTION, type JsonFlag, localTime, note, printData } from './output.ts';
+
+interface ListFlags extends JsonFlag {
+  threadId?: string;
+  all?: boolean;
+}
+
+export function addApprovalCommands(program: Command): void {
+  const approval = program
+    .command('approval')
+    .description('answer the tool calls that wait for a person');
+
+  approval
+    .command('list')
+    .description('show the pending approvals with their arguments, oldest first')
+    .option('--thread, --thread-id <thread>', "only this thread's")
+    .option('--all', 'the answered, expired and cancelled ones too')
+    .option(...JSON_OPTION)
+    .action(list);
+
+  approval
+    .command('allow <id>')
+    .description('let the call go ahead')
+    .option('--for-thread', 'and every later call of this tool in its thread')
+    .option(...JSON_OPTION)
+    .action((id: string, flags: JsonFlag & { forThread?: boolean }) =>
+      answer(id, flags.forThread ? 'allow_for_thread' : 'allow', flags),
+    );
+
+  approval
+    .command('deny <id>')
+    .description('refuse the call')
+    .option(...JSON_OPTION)
+    .action((id: string, flags: JsonFlag) => answer(id, 'deny', flags));
+}
+
+async function list(flags: ListFlags): Promise<void> {
+  const client = connect();
+  const thread_id = flags.threadId && (await resolveThreadId(client, flags.threadId));
+  const approvals = await allApprovals(client, flags.all ? 'any' : 'pending', thread_id);
+  if (approvals.length === 0 && !flags.json) note('Nothing is waiting for approval.');
+  printData(flags, { approvals }, () => approvals.map(describe).join('\n\n'));
+}
+
+async function answer(given: string, decision: Decision, flags: JsonFlag): Promise<void> {
+  if (process.env.GARYX_RUN_ID) {
+    throw new GaryxError('forbidden', 'An approval is for a person to answer, not for a run.');
+  }
+  const client = connect();
+  const ids = (await allApprovals(client, 'pending')).map((one) => one.approval_id);
+  // A whole id goes to the gateway, which can say what became of it.
+  const id = /^approval::[\w-]{36}$/.test(given) ? given : pickById('approval', ids, given);
+  const answered = await client.approvals.answer(id, decision);
+  printData(flags, answered, () => `${toolName(answered)} was ${describeStatus(answered)}.`);
+}
+
+async function allApprovals(client: GaryxClient, status: 'pending' | 'any', thread_id?: string) {
+  const approvals: Approval[] = [];
+  const page = (cursor?: string) => client.approvals.list({ status, thread_id, cursor });
+  for await (const found of client.pages(page)) approvals.push(...found.approvals);
+  return approvals;
+}
+
+function describe(approval: Approval): string {
+  const state =
+    approval.status === 'pending'
+      ? `expires at ${localTime(approval.expires_at)}`
+      : describeStatus(approval);
+  return `${approval.approval_id} in ${approval.thread_id}, ${state}\n${describeQuestion(approval)}`;
+}

@@ -1,0 +1,126 @@
+import { readFileSync } from 'node:fs';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { startDesk } from '../support/desk.ts';
+import { scratchEnvironment, startTestGateway } from '../support/gateway.ts';
+import { PUPPET_CONFIG, runCli, startCli } from './harness.ts';
+
+let gateway;
+let desk;
+beforeAll(async () => {
+  desk = await startDesk();
+  const mcp_servers = { desk: { url: desk.url, tools: { publish: 'ask' } } };
+  const limits = { budget: { runs_per_day: 500 } };
+  gateway = await startTestGateway({ config: { ...PUPPET_CONFIG, mcp_servers, gateway: limits } });
+});
+
+const garyx = (...args) => runCli(gateway.env, args);
+const json = async (...args) => JSON.parse((await garyx(...args, '--json')).stdout);
+const published = () => desk.calls.map(([, args]) => args.page);
+const publish = (page) => `desk.publish ${JSON.stringify({ page })}`;
+
+describe('approvals', () => {
+  test('without a terminal, `thread send` says how to answer, and a run may not', async () => {
+    const cli = startCli(gateway.env, [
+      'thread',
+      'send',
+      await gateway.newThread(),
+      publish('a\u202eb'),
+    ]);
+    await cli.shows('approval allow');
+    expect(cli.output.stderr).toContain('probe, working for api, asks to call desk.publish');
+    const [, id] = /approval allow (\w+)/.exec(cli.output.stderr);
+    expect((await garyx('approval', 'list')).stdout).toContain('"page": "a\\u202eb"');
+
+    const fromRun = await runCli({ ...gateway.env, GARYX_RUN_ID: 'x' }, ['approval', 'allow', id]);
+    expect([fromRun.code, published()]).toEqual([1, []]);
+    expect((await garyx('approval', 'allow', id)).stdout).toBe('desk.publish was allowed.\n');
+    expect([(await cli.ended).code, published()]).toEqual([0, ['a\u202eb']]);
+  });
+
+  test('`thread send` asks at a terminal, and takes only a clear answer', async () => {
+    const args = ['thread', 'send', await gateway.newThread(), publish('refused')];
+    const cli = startCli(gateway.env, args, { terminal: true });
+    await cli.shows('Type y');
+    cli.child.stdin.write('maybe\nn\n');
+    expect((await cli.ended).stderr).toMatch(/Type y.*Type y.*denied/s);
+    expect(published()).not.toContain('refused');
+  });
+
+  test('`chat` can allow a tool for the thread, and a new thread asks again', async () => {
+    const cli = startCli(gateway.env, ['chat', await gateway.newThread()], { terminal: true });
+    const timesAsked = () => cli.output.stderr.split('Type y').length - 1;
+    await cli.shows('Ctrl-C interrupts');
+    cli.child.stdin.write(`${publish('one')}\r`);
+    await cli.shows('Type y');
+    cli.child.stdin.write(`a\r${publish('two')}\r`);
+    await expect.poll(published).toContain('two');
+    expect([published().at(-2), timesAsked()]).toEqual(['one', 1]);
+
+    cli.child.stdin.write(`/newthread\r${publish('three')}\r`);
+    await expect.poll(timesAsked).toBe(2);
+    cli.child.stdin.write('y\r');
+    await expect.poll(published).toContain('three');
+  });
+});
+
+test('an automation is made, changed, run and deleted', async () => {
+  const when = ['--daily-time', '09:30', '--weekday', 'Monday,fri', '--timezone', 'Asia/Tokyo'];
+  const created = await garyx('automation', 'create', '--prompt', 'say hello', ...when);
+  expect(created.stdout).toContain('mon, fri at 09:30 (Asia/Tokyo)');
+  expect(created.stdout.match(/\d{4}-\d\d-\d\d 09:30:00/g)).toHaveLength(3);
+  const [, id] = /automation::(\w+)/.exec(created.stdout);
+
+  const threadId = await gateway.newThread('puppet');
+  expect(
+    await json('automation', 'update', id, '--every-hours', '6', '--thread', threadId),
+  ).toMatchObject({
+    label: 'say hello',
+    schedule: { kind: 'interval', every_hours: 6 },
+    thread_id: threadId,
+  });
+  await garyx('automation', 'pause', id);
+  expect((await garyx('automation', 'list')).stdout).toMatch(/every 6 h +paused/);
+
+  const { run_id } = await json('automation', 'run', id);
+  expect((await gateway.ended(run_id)).text.trim()).toBe('hello');
+  expect((await garyx('automation', 'activity', id)).stdout).toMatch(/completed.*Run by hand/);
+  await garyx('automation', 'delete', id);
+  expect((await gateway.client.automations.list()).automations).toEqual([]);
+});
+
+test.each([
+  [['--prompt', 'x'], 'one of --every-hours'],
+  [['--prompt', 'x', '--cron', '* * * * *', '--every-hours', '1'], 'just one of'],
+  [['--prompt', 'x', '--weekday', 'mon', '--every-hours', '1'], 'goes with --daily-time'],
+])('`automation create %s` is refused', async (args, reason) => {
+  const { code, stderr } = await garyx('automation', 'create', ...args);
+  expect([code, stderr]).toEqual([1, expect.stringContaining(reason)]);
+});
+
+test('`usage` says where dollars are unknown, and shows the budgets', async () => {
+  await gateway.ask(await gateway.newThread('puppet'), 'say hi');
+  const { stdout } = await garyx('usage', '--by', 'agent');
+  expect(stdout).toMatch(/puppet +\d+ +0 +unknown/);
+  expect(stdout).toMatch(/runs_per_day +the gateway +\d+ of 500/);
+});
+
+test('a shortcut is in use as soon as it is set', async () => {
+  await garyx('commands', 'set', '/Greet', '--prompt', 'say hi $ARGUMENTS');
+  expect((await garyx('thread', 'send', 'new', '/greet you')).stdout).toBe('hi you\n');
+  expect((await garyx('thread', 'send', 'new', '/help')).stdout).toContain('/greet');
+});
+
+test('shortcuts are managed with the gateway down', async () => {
+  const env = scratchEnvironment();
+  const commands = (...args) => runCli(env, ['commands', ...args]);
+  await commands('set', 'one', '--prompt', 'first');
+  await commands('set', 'two', '--prompt', 'second');
+  await commands('set', 'two', '--description', 'The other');
+  expect((await commands('set', 'stop', '--prompt', 'x')).stderr).toContain('already a command');
+  await commands('delete', 'one');
+
+  expect((await commands('get', 'two')).stdout).toBe('second\n');
+  expect(JSON.parse(readFileSync(`${env.GARYX_HOME}/garyx.json`)).commands).toEqual([
+    { name: 'two', prompt: 'second', description: 'The other' },
+  ]);
+});
