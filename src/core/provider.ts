@@ -84,7 +84,7 @@ export type ProviderEvent =
   | { type: 'text'; text: string }
   | { type: 'tool_started'; id: string; server: string | null; tool: string; arguments: unknown }
   | { type: 'tool_ended'; id: string; outcome: ToolOutcome; result: string }
-  /** Used since the last such event, never a running total. */
+  /** Used since the last such event, never a running total. Negative figures correct an estimate. */
   | { type: 'usage'; usage: Usage }
   /** Opaque to the gateway. The newest one is stored with the thread. */
   | { type: 'resume_token'; token: string }

@@ -144,6 +144,6 @@ function addUsage(a: Usage, b: Usage): Usage {
     output_tokens: a.output_tokens + b.output_tokens,
     cache_read_tokens: a.cache_read_tokens + b.cache_read_tokens,
     cache_write_tokens: a.cache_write_tokens + b.cache_write_tokens,
-    cost_usd: costIsKnown ? (a.cost_usd ?? 0) + (b.cost_usd ?? 0) : null,
+    cost_usd: costIsKnown ? Number(((a.cost_usd ?? 0) + (b.cost_usd ?? 0)).toFixed(10)) : null,
   };
 }

@@ -97,7 +97,7 @@ export class ActiveTurn {
     const answer = await this.#decide(request).catch(
       (): PermissionAnswer => ({ allowed: false, message: `${request.tool} was not approved.` }),
     );
-    if (!answer.allowed) this.#deniedTools.add(callId);
+    if (!answer.allowed && !this.signal.aborted) this.#deniedTools.add(callId);
     return answer;
   }
 

@@ -1,7 +1,6 @@
 // The commands that only a real agent CLI can show at work.
 import { beforeAll, expect, test } from 'vitest';
 import { runCli, startCli } from '../cli/harness.ts';
-import { claude } from './support/clis.ts';
 import { startRig } from './support/rig.ts';
 
 let rig;
@@ -26,12 +25,14 @@ test('`send --steer` joins the running turn, and prints its text whole', async (
   expect(await first.ended).toEqual(second);
 });
 
-test("`thread open` hands the session to the user's own CLI", async () => {
+test("`thread open` hands the session to the user's own CLI, with the agent's env", async () => {
   const thread = await rig.gateway.newThread('claude');
   await rig.say(thread, 'The code word is quince.');
 
-  const env = { ...rig.gateway.env, ...claude.env(rig.model.url), ...claude.login(rig.model.url) };
-  const opened = await runCli(env, ['thread', 'open', thread], { stdin: 'Carry on by hand.' });
+  // Only the agent's env holds the login and the model's address.
+  const opened = await runCli(rig.gateway.env, ['thread', 'open', thread], {
+    stdin: 'Carry on by hand.',
+  });
   expect(opened).toMatchObject({ code: 0, stdout: expect.stringContaining('Carry on by hand.') });
   expect(rig.model.requestWith('Carry on by hand.').json).toContain('quince');
 });

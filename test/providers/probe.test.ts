@@ -42,6 +42,12 @@ test('says that it has no model, and lists the tools despite a broken server', a
   expect(text).toMatch(/broken is unavailable: .*ENOENT/);
 });
 
+test('indents a result that is JSON', async () => {
+  const { text } = await gateway.ask(thread, 'status');
+  expect(JSON.parse(text).current_context.thread_id).toBe(thread);
+  expect(text).toContain('\n  "current_context": {\n    "thread_id": ');
+});
+
 test('shows a failed call as one', async () => {
   const { text } = await gateway.ask(
     thread,

@@ -128,7 +128,7 @@ export class AcpConversation implements Conversation {
     await nextTick();
     turn.signal.throwIfAborted();
 
-    const report = new AcpReport(turn, this.dialect);
+    const report = new AcpReport(turn, this.dialect, session);
     this.#report = report;
     this.#save(turn, session);
     let tokens: Tokens | undefined;
@@ -143,7 +143,7 @@ export class AcpConversation implements Conversation {
     } finally {
       await nextTick();
       this.#report = undefined;
-      report.close(tokens, session);
+      report.close(tokens);
       this.#save(turn, session);
     }
   }

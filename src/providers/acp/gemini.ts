@@ -6,6 +6,7 @@ import type { Trouble } from '../failures.ts';
 import type { Launch } from '../launch.ts';
 import { readToken } from '../resume-token.ts';
 import { type Dialect, plainAcp } from './dialect.ts';
+import { withPatientCalls } from './gemini-timeout.ts';
 import { openAcpSession } from './provider.ts';
 
 /** As an admin policy, it outranks the allow rules of the user and of the folder. */
@@ -86,8 +87,11 @@ async function prepare(spec: SessionSpec, serverNames: string[]): Promise<Launch
     args.push(`--admin-policy=${policyPath}`);
   }
 
-  // Or it starts a second copy of itself, for the sake of a larger heap.
-  const env: Launch['env'] = { GEMINI_CLI_NO_RELAUNCH: 'true' };
+  const env: Launch['env'] = {
+    // Or it starts a second copy of itself, for the sake of a larger heap.
+    GEMINI_CLI_NO_RELAUNCH: 'true',
+    NODE_OPTIONS: withPatientCalls(spec.env.NODE_OPTIONS),
+  };
   if (!(await hasAuthMethod(spec.env))) env.GEMINI_CLI_AUTH_OVERRIDE = 'gemini-api-key';
   return { args, env };
 }

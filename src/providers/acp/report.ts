@@ -3,10 +3,11 @@ import type {
   RequestPermissionResponse,
   SessionUpdate,
   ToolCallUpdate,
+  UsageUpdate,
 } from '@agentclientprotocol/sdk';
 import type { ActiveTurn } from '../active-turn.ts';
 import type { SavedSession } from '../resume-token.ts';
-import { NO_USAGE, usageSince } from '../usage.ts';
+import { dollarsSince, NO_USAGE } from '../usage.ts';
 import type { Dialect, Tokens } from './dialect.ts';
 
 export const NOT_ANSWERED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
@@ -17,12 +18,13 @@ export class AcpReport {
   readonly #calls = new Map<string, ToolCallUpdate>();
   #message = '';
   #tokensSeen = 0;
-  #totalUsd: number | undefined;
   #messageId: string | null | undefined;
 
   constructor(
     private readonly turn: ActiveTurn,
     private readonly dialect: Dialect,
+    /** Its cost so far is kept up to date. */
+    private readonly session: SavedSession,
   ) {}
 
   add(update: SessionUpdate): void {
@@ -48,29 +50,32 @@ export class AcpReport {
         this.#track(update);
         break;
       case 'usage_update':
-        if (update.cost?.currency === 'USD') this.#totalUsd = update.cost.amount;
-        if (this.dialect.updatesUsagePerRequest) this.#tokensSeen += update.used;
-        this.turn.emit({ type: 'activity' });
+        this.#count(update);
         break;
       default:
         this.turn.emit({ type: 'activity' });
     }
   }
 
-  /** Ends the report, and brings the session's cost up to date. */
-  close(tokens: Tokens | undefined, session: SavedSession): void {
+  /** Ends the report. A turn that was cut short has no `tokens`, and keeps the rough count. */
+  close(tokens: Tokens | undefined): void {
     this.#endMessage();
-    const total = { ...NO_USAGE, cost_usd: this.#totalUsd ?? null };
-    const { cost_usd } = usageSince({ ...NO_USAGE, cost_usd: session.usd ?? 0 }, total);
-    session.usd = this.#totalUsd ?? session.usd;
+    if (!tokens) return;
+    const usage = this.dialect.usageOf(tokens);
+    usage.input_tokens -= this.#tokensSeen;
+    this.turn.emit({ type: 'usage', usage });
+  }
 
-    // A turn that was cut short gets no figures, but what it spent must still count.
-    const usage = tokens
-      ? this.dialect.usageOf(tokens)
-      : { ...NO_USAGE, input_tokens: this.#tokensSeen };
-    if (tokens || this.#tokensSeen > 0 || cost_usd !== null) {
-      this.turn.emit({ type: 'usage', usage: { ...usage, cost_usd } });
-    }
+  /** Counts as the turn goes, so that a budget can stop it. Until its end, all tokens are input. */
+  #count({ used, cost }: UsageUpdate): void {
+    const input_tokens = this.dialect.updatesUsagePerRequest ? used : 0;
+    const totalUsd = cost?.currency === 'USD' ? cost.amount : null;
+    const cost_usd = dollarsSince(this.session.usd, totalUsd);
+    this.#tokensSeen += input_tokens;
+    this.session.usd = totalUsd ?? this.session.usd;
+
+    if (input_tokens === 0 && cost_usd === null) this.turn.emit({ type: 'activity' });
+    else this.turn.emit({ type: 'usage', usage: { ...NO_USAGE, input_tokens, cost_usd } });
   }
 
   /** ACP streams text with no end marks, so a tool call or the end of the turn closes a message. */

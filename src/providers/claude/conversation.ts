@@ -2,22 +2,23 @@ import { randomUUID } from 'node:crypto';
 import type { PermissionAnswer, SessionSpec, TurnInput } from '../../core/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { base64Of, isImage, textsOf } from '../attachments.ts';
+import { GATEWAY_CALL_TIMEOUT_MS } from '../call-timeout.ts';
 import type { Conversation, Send } from '../cli-session.ts';
 import { type Deferred, deferred, PendingRequests } from '../pending.ts';
 import { writeShellEnv } from '../shell-env.ts';
-import { NO_USAGE, usageSince } from '../usage.ts';
 import {
+  type ModelUsage,
   Output,
   PermissionRequest,
   type Result,
   ServersAnswer,
-  totalOf,
   UsageAnswer,
 } from './messages.ts';
 import { ClaudeReport } from './report.ts';
+import { ClaudeTotals } from './totals.ts';
 
-/** The gateway times its calls out itself. Claude Code's own limit, a minute, would come first. */
-const GATEWAY_CALL_TIMEOUT_MS = 24 * 3600 * 1000;
+/** Asking for the totals also makes a subscription look up its limits, so it is not done often. */
+const USAGE_INTERVAL_MS = 30_000;
 
 interface Progress {
   turn: ActiveTurn;
@@ -25,6 +26,7 @@ interface Progress {
   done: Deferred<void>;
   /** `begun` once the CLI says that it took up a message, which shows that it can be steered. */
   stage: 'preparing' | 'prompted' | 'begun';
+  totalsDueAt: number;
 }
 
 /** Claude Code over stream-json. */
@@ -32,9 +34,9 @@ export class ClaudeConversation implements Conversation {
   readonly #requests = new PendingRequests();
   /** Steered messages that the CLI has yet to take up. Each may bring a `result` of its own. */
   readonly #waitingMessages = new Set<string>();
+  readonly #totals = new ClaudeTotals();
   #progress: Progress | undefined;
   #isWarm = false;
-  #total = NO_USAGE;
 
   constructor(
     private readonly spec: SessionSpec,
@@ -52,6 +54,7 @@ export class ClaudeConversation implements Conversation {
       report: new ClaudeReport(turn),
       done: deferred(),
       stage: 'preparing',
+      totalsDueAt: 0,
     };
     this.#progress = progress;
     try {
@@ -83,6 +86,7 @@ export class ClaudeConversation implements Conversation {
     const progress = this.#progress;
     if (output?.type === 'control_response') {
       const { request_id, response, error } = output.response;
+      this.#count(UsageAnswer.safeParse(response).data?.session.model_usage ?? {});
       this.#requests.settle(request_id, response, error);
     } else if (output?.type === 'control_request') {
       void this.#answer(output.request_id, output.request);
@@ -91,8 +95,10 @@ export class ClaudeConversation implements Conversation {
       if (output.state === 'started' && progress?.stage === 'prompted') progress.stage = 'begun';
     } else if (output?.type === 'result') {
       if (progress) this.#finish(progress, output);
-    } else if (output) {
-      progress?.report.add(output);
+    } else if (output && progress) {
+      progress.report.add(output);
+      // These hold tools' results, so the turn is going on to another request.
+      if (output.type === 'user') this.#keepTotalsFresh(progress);
     }
   }
 
@@ -102,7 +108,8 @@ export class ClaudeConversation implements Conversation {
       userMessage(turn.input),
       this.#connectServers(turn),
       writeShellEnv(this.spec, turn.env),
-      this.#isWarm || this.#readInheritedTotal(),
+      // A resumed session counts on from its old totals if it last exited cleanly, and else from zero.
+      !this.#isWarm && this.spec.resumeToken && this.#askForTotals(),
     ]);
     turn.signal.throwIfAborted();
     this.#isWarm = true;
@@ -126,21 +133,26 @@ export class ClaudeConversation implements Conversation {
     }
   }
 
-  /** A resumed session counts on from its old totals if it last exited cleanly, and else from zero. */
-  async #readInheritedTotal(): Promise<void> {
-    if (!this.spec.resumeToken) return;
-    const { session } = UsageAnswer.parse(
-      await this.#control({ subtype: 'get_usage', skip_behaviors: true }),
-    );
-    this.#total = totalOf(session.model_usage, session.total_cost_usd);
+  /** The answer goes to `#count`, in order with the results. */
+  #askForTotals(): Promise<unknown> {
+    return this.#control({ subtype: 'get_usage', skip_behaviors: true });
+  }
+
+  /** A result comes only at the end of a turn, too late for a budget to stop a long one. */
+  #keepTotalsFresh(progress: Progress): void {
+    if (performance.now() < progress.totalsDueAt) return;
+    progress.totalsDueAt = performance.now() + USAGE_INTERVAL_MS;
+    void this.#askForTotals();
+  }
+
+  #count(models: ModelUsage): void {
+    const used = this.#totals.advance(models);
+    if (this.#progress?.stage === 'preparing') return;
+    for (const usage of used) this.#progress?.turn.emit({ type: 'usage', usage });
   }
 
   #finish({ turn, report, done }: Progress, result: Result): void {
-    if (Object.keys(result.modelUsage).length > 0) {
-      const total = totalOf(result.modelUsage, result.total_cost_usd);
-      turn.emit({ type: 'usage', usage: usageSince(this.#total, total) });
-      this.#total = total;
-    }
+    this.#count(result.modelUsage);
     const failed = result.is_error && !turn.signal.aborted;
     if (!failed && !turn.signal.aborted && this.#waitingMessages.size > 0) return;
 

@@ -1,7 +1,5 @@
 // Claude Code's stream-json, as far as we use it. What does not fit is skipped.
 import * as z from 'zod';
-import type { Usage } from '../../protocol/runs.ts';
-import { NO_USAGE } from '../usage.ts';
 
 const Count = z.number().catch(0);
 const OptionalText = z.string().optional().catch(undefined);
@@ -31,8 +29,11 @@ const ModelUsage = z.record(
     outputTokens: Count,
     cacheReadInputTokens: Count,
     cacheCreationInputTokens: Count,
+    costUSD: z.number().nullable().catch(null),
+    costBasis: OptionalText,
   }),
 );
+export type ModelUsage = z.infer<typeof ModelUsage>;
 
 /** Set on whatever a subagent says or does. */
 const parent_tool_use_id = OptionalText;
@@ -82,7 +83,6 @@ export const Output = z.discriminatedUnion('type', [
     errors: z.array(z.string()).catch([]),
     terminal_reason: OptionalText,
     api_error_status: z.number().nullish().catch(null),
-    total_cost_usd: z.number().nullable().catch(null),
     modelUsage: ModelUsage.catch({}),
   }),
 ]);
@@ -98,18 +98,4 @@ export const PermissionRequest = z.object({
 
 export const ServersAnswer = z.object({ errors: z.record(z.string(), z.string()).catch({}) });
 
-export const UsageAnswer = z.object({
-  session: z.object({ total_cost_usd: z.number(), model_usage: ModelUsage }),
-});
-
-/** The session's running total. Unlike a result's `usage`, it counts subagents and compaction. */
-export function totalOf(models: z.infer<typeof ModelUsage>, cost_usd: number | null): Usage {
-  const total = { ...NO_USAGE, cost_usd };
-  for (const model of Object.values(models)) {
-    total.input_tokens += model.inputTokens;
-    total.output_tokens += model.outputTokens;
-    total.cache_read_tokens += model.cacheReadInputTokens;
-    total.cache_write_tokens += model.cacheCreationInputTokens;
-  }
-  return total;
-}
+export const UsageAnswer = z.object({ session: z.object({ model_usage: ModelUsage }) });

@@ -1,9 +1,7 @@
 import type { McpServerEntry, SessionSpec } from '../../core/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
+import { GATEWAY_CALL_TIMEOUT_MS } from '../call-timeout.ts';
 import type { UserConfig } from './messages.ts';
-
-/** The gateway times its calls out itself, so Codex's own limit must not come first. */
-const GATEWAY_CALL_TIMEOUT_SECONDS = 24 * 3600;
 
 const FEATURES = {
   // These would compete with `schedule_followup`, or start turns outside a run.
@@ -97,7 +95,7 @@ function serverSettings(name: string, entry: McpServerEntry): object {
     ...approved,
     url: entry.url,
     http_headers: entry.headers,
-    ...(entry.via === 'gateway' && { tool_timeout_sec: GATEWAY_CALL_TIMEOUT_SECONDS }),
+    ...(entry.via === 'gateway' && { tool_timeout_sec: GATEWAY_CALL_TIMEOUT_MS / 1000 }),
     // Upstreams' tools may be many, so the CLI is left to load those on demand.
     ...(name === 'garyx' && { required: true, omit_tools_from: ['deferred', 'code_mode'] }),
   };

@@ -5,15 +5,15 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { applyEdits, format } from 'jsonc-parser';
 import * as z from 'zod';
 import { VERSION } from '../../package.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { oneLine } from '../../protocol/text.ts';
+import { GATEWAY_CALL_TIMEOUT_MS } from '../call-timeout.ts';
 import { HttpServer, httpTransport } from '../mcp-client.ts';
 import type { ToolRequest } from './request.ts';
 
-/** The gateway applies each server's own time-out and the run's, so ours must not come first. */
-const CALL_TIMEOUT_MS = 24 * 3600 * 1000;
 const DESCRIPTION_LENGTH = 90;
 
 const Server = z.union([
@@ -39,7 +39,7 @@ export async function callTool(server: Server, request: ToolRequest): Promise<st
     const result = await withClient(server, (client) =>
       client.callTool(
         { name: request.tool, arguments: request.arguments },
-        { timeout: CALL_TIMEOUT_MS },
+        { timeout: GATEWAY_CALL_TIMEOUT_MS },
       ),
     );
     return result.isError ? `${failed}: ${textOf(result)}` : textOf(result);
@@ -73,13 +73,25 @@ function describeTool(server: string, { name, description, inputSchema }: Tool):
 
 function textOf({ content, structuredContent }: CallToolResult): string {
   const parts = content.map((block) => {
-    if (block.type === 'text') return block.text;
+    if (block.type === 'text') return readable(block.text);
     if (block.type === 'resource_link') return `[link: ${block.uri}]`;
     if (block.type !== 'resource') return `[${block.type}: ${block.mimeType}]`;
-    return 'text' in block.resource ? block.resource.text : `[resource: ${block.resource.uri}]`;
+    return 'text' in block.resource
+      ? readable(block.resource.text)
+      : `[resource: ${block.resource.uri}]`;
   });
   if (parts.length > 0) return parts.join('\n');
   return structuredContent ? JSON.stringify(structuredContent, null, 2) : '(an empty result)';
+}
+
+/** Indents JSON. Only the spacing changes, where parsing it would round large numbers. */
+function readable(text: string): string {
+  try {
+    JSON.parse(text);
+  } catch {
+    return text;
+  }
+  return applyEdits(text, format(text, undefined, { insertSpaces: true, tabSize: 2 }));
 }
 
 async function withClient<T>(server: Server, use: (client: Client) => Promise<T>): Promise<T> {

@@ -158,8 +158,8 @@ test('Gemini CLI loads its session with nothing but an API key set', async () =>
   const { gateway, model, say, configure } = await startRig();
   const thread = await gateway.newThread(gemini.id);
   await say(thread, 'hello');
-  // With no base URL it turns to the real service, and its proxy refuses that.
-  await configure({ env: { GOOGLE_GEMINI_BASE_URL: undefined } });
-  expect((await gateway.ask(thread, 'hello again')).error.code).toBe('network');
-  expect(model.refusedHosts).toContain('generativelanguage.googleapis.com:443');
+  // With no base URL there is no model to ask, so a spoiled grant ends the turn just after loading.
+  await configure(tapped(gemini, { TAP_SPOIL_GRANT: '1', GOOGLE_GEMINI_BASE_URL: undefined }));
+  expect((await gateway.ask(thread, 'hello again')).error.code).toBe('mcp_unavailable');
+  expect(model.refusedHosts).toEqual([]);
 });

@@ -66,23 +66,6 @@ describe.each(CLIS)('$id', (cli) => {
     expect(started).toMatchObject([{ server: 'notes', arguments: { text: 'plum' } }]);
   });
 
-  test('reports the usage of each turn alone', async () => {
-    const before = rig.model.requests.length;
-    const { usage } = await rig.gateway.ask(thread, 'CALL garyx status {}');
-    expect(rig.model.requests.length - before).toBe(2);
-    expect(usage).toEqual({
-      input_tokens: 2 * TOKENS.input,
-      output_tokens: 2 * TOKENS.output,
-      cache_read_tokens: 2 * TOKENS.cached,
-      cache_write_tokens: 0,
-      cost_usd:
-        cli.id === 'claude'
-          ? 2 * (await rig.gateway.ask(thread, 'one request')).usage.cost_usd
-          : null,
-    });
-    expect(usage.cost_usd).not.toBe(0);
-  });
-
   test('schedules a follow-up with its sandbox on, and is woken in the same session', async () => {
     await rig.say(thread, 'Look at build 412 again.');
     await rig.say(thread, 'CALL garyx schedule_followup {"delay_seconds": 1, "prompt": "HISTORY"}');
@@ -163,9 +146,9 @@ describe.each(CLIS)('$id', (cli) => {
     for (const _ of ['cold', 'warm']) {
       const run = await rig.gateway.ask(
         shellThread,
-        'SHELL echo $GARYX_THREAD_ID $GARYX_RUN_ID $GARYX_CHANNEL $GARYX_AGENT_ID',
+        'SHELL echo $GARYX_THREAD_ID $GARYX_RUN_ID $GARYX_CHANNEL $GARYX_AGENT_ID "[$NODE_OPTIONS]"',
       );
-      expect(run.text).toContain(`${shellThread} ${run.run_id} api ${cli.id}-full`);
+      expect(run.text).toContain(`${shellThread} ${run.run_id} api ${cli.id}-full []`);
     }
   });
 

@@ -7,7 +7,7 @@ import { cleanUpLater } from '../../support/scratch.ts';
 import { agentConfig, CLIS, writeFiles } from './clis.ts';
 import { ScriptedModel } from './model/server.ts';
 
-const supportFile = (name) => fileURLToPath(new URL(name, import.meta.url));
+export const supportFile = (name) => fileURLToPath(new URL(name, import.meta.url));
 
 /** The user's MCP server in these tests. */
 export const NOTES = { command: process.execPath, args: [supportFile('notes-server.mjs')] };

@@ -1,4 +1,4 @@
-import { deltasOf, type ModelApi, TOKENS } from './api.ts';
+import { deltasOf, type ModelApi, newId, TOKENS } from './api.ts';
 import type { Entry } from './script.ts';
 
 interface Part {
@@ -37,7 +37,7 @@ export const google: ModelApi<Body> = {
       candidates: [{ index: 0, content: { role: 'model', parts: [part] }, finishReason }],
     });
     if ('say' in reply) for await (const text of deltasOf(reply)) yield chunk({ text });
-    else yield chunk({ functionCall: reply });
+    else yield chunk({ functionCall: { id: newId('call'), ...reply } });
 
     const input = TOKENS.input + TOKENS.cached;
     const usageMetadata = {

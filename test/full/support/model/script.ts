@@ -3,6 +3,7 @@
 //   CALL <server> <tool> <json>   calls that MCP tool, then says "RESULT <its text>"
 //   SHELL <command>               the same with the CLI's shell tool
 //   TOOL <name> <json>            the same with any tool of the CLI's own
+//   LOOP <one of those>           calls that tool again and again
 //   HISTORY                       says "HISTORY <a JSON array of the earlier user texts>"
 //   anything else                 says "ECHO <paragraph>" in several deltas, slowly if it holds SLOW
 //
@@ -32,13 +33,15 @@ export function userTexts(entries: Entry[]): string[] {
 }
 
 export function nextStep(entries: Entry[]): Speech | ToolUse {
+  const line = userTexts(entries).at(-1)?.trim().split('\n\n').at(-1) ?? '';
+  if (line.startsWith('LOOP ')) return nextStep([{ user: line.slice('LOOP '.length) }]);
+
   const last = entries.findLast((entry) => 'result' in entry || !INJECTED.test(entry.user));
   if (last && 'result' in last) {
     const result = last.result.replace(WRAPPERS, '');
     return { say: result.startsWith('NO_TOOL') ? result : `RESULT ${result}` };
   }
 
-  const line = last?.user.trim().split('\n\n').at(-1) ?? '';
   const [verb, first = '', second = ''] = line.split(' ');
   const args = () => JSON.parse(line.slice(line.indexOf('{')));
   switch (verb) {
