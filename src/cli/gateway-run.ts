@@ -7,7 +7,13 @@ import { onSignals } from './signals.ts';
 
 const MAX_REMEMBERED_WARNINGS = 1000;
 
-export async function runGateway(listen: { host?: string; port?: number }): Promise<void> {
+interface RunFlags {
+  host?: string;
+  port?: number;
+  service?: boolean;
+}
+
+export async function runGateway({ service, ...listen }: RunFlags): Promise<void> {
   // Listening from the start lets a signal that comes during start-up stop the gateway cleanly.
   let hurry = () => {};
   const stopRequested = new Promise<void>((resolve) => {
@@ -26,10 +32,13 @@ export async function runGateway(listen: { host?: string; port?: number }): Prom
   const gateway = await startGateway({ env: process.env, listen, onWarning });
   const status = await gateway.status();
   print(`Garyx ${status.version} is listening on ${gateway.url}`);
-  // A full disk is no reason not to start.
-  const link = await gateway.signInLink().catch(() => undefined);
-  if (link) print(`Console (this link works once): ${link.url}`);
-  note(welcome(status));
+  // A service's output goes to a journal, which is no place for a sign-in link.
+  if (!service) {
+    // A full disk is no reason not to start.
+    const link = await gateway.signInLink().catch(() => undefined);
+    if (link) print(`Console (this link works once): ${link.url}`);
+    note(welcome(status));
+  }
   for (const warning of status.config.warnings) onWarning(warning);
 
   await stopRequested;

@@ -27,6 +27,7 @@ import { eventRoutes } from './routes/events.ts';
 import { followupRoutes } from './routes/followups.ts';
 import { gatewayRoutes } from './routes/gateway.ts';
 import { mcpServerRoutes } from './routes/mcp-servers.ts';
+import { metricsRoutes } from './routes/metrics.ts';
 import { runRoutes } from './routes/runs.ts';
 import { socketRoutes } from './routes/socket.ts';
 import { threadRoutes } from './routes/threads.ts';
@@ -43,6 +44,7 @@ const ROUTES: Routes[] = [
   automationRoutes,
   mcpServerRoutes,
   tokenRoutes,
+  metricsRoutes,
   socketRoutes,
 ];
 
