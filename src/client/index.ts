@@ -9,6 +9,7 @@ import type { CreateToken, NewToken, SignInLink, Token, TokenList } from '../pro
 import type { ToolCallList, ToolCallQuery } from '../protocol/tool-calls.ts';
 import type { UsageQuery, UsageReport } from '../protocol/usage.ts';
 import { Automations } from './automations.ts';
+import { Channels } from './channels.ts';
 import { McpServers } from './mcp-servers.ts';
 import { Threads } from './threads.ts';
 import { route, Transport } from './transport.ts';
@@ -21,6 +22,13 @@ export type {
   Schedule,
   UpdateAutomation,
 } from '../protocol/automations.ts';
+export type {
+  Binding,
+  ChannelAccount,
+  Delivery,
+  Pairing,
+  SendToChat,
+} from '../protocol/channels.ts';
 export type { Command, CommandReply } from '../protocol/commands.ts';
 export type { Problem } from '../protocol/common.ts';
 export type { LiveEvent, TextDelta, ThreadEvent } from '../protocol/events.ts';
@@ -44,12 +52,14 @@ export class GaryxClient {
   readonly threads: Threads;
   readonly automations: Automations;
   readonly mcpServers: McpServers;
+  readonly channels: Channels;
 
   constructor({ url, token }: { url: string; token: string }) {
     this.#transport = new Transport(url, token);
     this.threads = new Threads(this.#transport);
     this.automations = new Automations(this.#transport);
     this.mcpServers = new McpServers(this.#transport);
+    this.channels = new Channels(this.#transport);
   }
 
   status(): Promise<GatewayStatus> {

@@ -89,7 +89,9 @@ function prepare(wrapped: z.core.$ZodType, value: unknown, path: KeyPath, contex
     return value.map((item, index) => descend(schema.element, item, index));
   }
   if (typeof value === 'number' || typeof value === 'boolean') {
-    return schema instanceof z.ZodString ? String(value) : value;
+    // JSON has rounded a number this long, so its text is not what was written.
+    const isRounded = Math.abs(Number(value)) > Number.MAX_SAFE_INTEGER;
+    return schema instanceof z.ZodString && !isRounded ? String(value) : value;
   }
   if (typeof value !== 'string') return value;
 

@@ -1,5 +1,6 @@
 import { messageOf } from '../protocol/errors.ts';
 import type { ConfigStatus } from '../protocol/status.ts';
+import type { Account } from './accounts.ts';
 import { readText } from './file.ts';
 import type { Environment, Home } from './home.ts';
 import { type LoadedConfig, loadConfig } from './load.ts';
@@ -34,6 +35,11 @@ export class LiveConfig {
   /** Why each unusable entry is left out of `current.mcp_servers`, by name. */
   get brokenServers(): ReadonlyMap<string, string> {
     return this.#loaded.brokenServers;
+  }
+
+  /** Every chat account of the file, usable or not, by name. */
+  get accounts(): ReadonlyMap<string, Account> {
+    return this.#loaded.accounts;
   }
 
   get status(): ConfigStatus {

@@ -1,6 +1,8 @@
 // From the file's JSON to the config in use. A fault costs as little as is safe: an unknown key
-// nothing, a bad server that server, an unset search key the search. Any other refuses the file.
+// nothing, a bad server or account that one, an unset search key the search. Any other refuses
+// the file.
 
+import { resolveAccounts } from './accounts.ts';
 import { resolveAgents, strayToolRules } from './agents.ts';
 import { conform, type Finding, sentence } from './conform.ts';
 import {
@@ -49,9 +51,12 @@ export function resolveConfig(root: JsonObject, around: Surroundings) {
 
   warnings.push(...strayToolRules(agents, servers, serverNames));
   const commands = resolveShortcuts(root.commands, around, warnings);
+  const agentIds = [...Object.keys(agents), PROBE_AGENT];
+  const { accounts, channels } = resolveAccounts(root, agentIds, around, warnings);
 
   const secrets = findSecrets(root, servers, around);
-  if (!base || errors.length > 0) return { errors, warnings, brokenServers, secrets };
+  const report = { errors, warnings, brokenServers, accounts, secrets };
+  if (!base || errors.length > 0) return { ...report, config: undefined };
 
   const { search } = base.gateway;
   if (findings.some(lacksSearchKey)) delete search.api_key;
@@ -59,13 +64,13 @@ export function resolveConfig(root: JsonObject, around: Surroundings) {
     search.api_key = around.env[SEARCH_KEY_VARIABLE].trim();
     secrets.addVariable(SEARCH_KEY_VARIABLE);
   }
-  const config: Config = { ...base, agents, mcp_servers: servers, commands };
-  return { config, errors, warnings, brokenServers, secrets };
+  const config: Config = { ...base, agents, mcp_servers: servers, channels, commands };
+  return { ...report, config };
 }
 
 /** The top level without the entries that are resolved one by one, or that only editors read. */
 function ownKeys(root: JsonObject, findings: Finding[]): JsonObject {
-  const { $schema: _, inputs: __, commands: ___, ...rest } = root;
+  const { $schema: _, inputs: __, commands: ___, channels: ____, ...rest } = root;
   for (const section of [['agents'], ...SERVER_SECTIONS]) {
     const [key = '', inner] = section;
     const entries = valueAt(root, section);

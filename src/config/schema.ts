@@ -225,6 +225,50 @@ export const HttpServerConfig = z.object({
 const McpServerConfig = z.discriminatedUnion('transport', [StdioServerConfig, HttpServerConfig]);
 export type McpServerConfig = z.infer<typeof McpServerConfig>;
 
+const SenderIds = z
+  .array(z.string().regex(/^[A-Z\d]+$/, "must be a user's id, not a name or a pattern"))
+  .default([]);
+
+function accountOf<Shape extends z.ZodRawShape>(credentials: Shape) {
+  return z.object({
+    enabled: z.boolean().default(true).describe('A disabled account never connects.'),
+    agent_id: z.string().optional().describe('The agent of its new threads.'),
+    workspace_dir: Text.optional().describe('The folder of its new threads.'),
+    allow_from: SenderIds.describe('The ids of the users who may use it.'),
+    owners: SenderIds.describe('The ids of the users who may also list and bind every thread.'),
+    pairing: z.boolean().default(true).describe('Give a stranger who writes directly a code.'),
+    require_mention: z.boolean().default(true).describe('In a group, answer only when addressed.'),
+    streaming: z.boolean().default(true).describe('Show a reply and its tools while it runs.'),
+    config: z
+      .object({
+        token: Token.describe("The bot's token."),
+        ...credentials,
+        api_base: HttpUrl.optional().describe("The root of the platform's API."),
+      })
+      .describe('How to reach the platform.'),
+  });
+}
+
+export const ACCOUNT_CONFIGS = {
+  telegram: accountOf({}),
+  discord: accountOf({}),
+  slack: accountOf({ app_token: Token.describe('The app-level token, for Socket Mode.') }),
+};
+export type AccountConfig = z.infer<typeof ACCOUNT_CONFIGS.telegram> & {
+  config: { app_token?: string };
+};
+
+function platformOf(title: string, account: z.ZodType<AccountConfig>) {
+  const accounts = z.record(z.string(), account).default({}).describe(`${title} bots, by id.`);
+  return z.object({ accounts }).optional().describe(`${title}.`);
+}
+
+const ChannelsConfig = z.object({
+  telegram: platformOf('Telegram', ACCOUNT_CONFIGS.telegram),
+  discord: platformOf('Discord', ACCOUNT_CONFIGS.discord),
+  slack: platformOf('Slack', ACCOUNT_CONFIGS.slack),
+});
+
 /** The config in use: variables expanded, defaults filled in, built-in agents included. */
 export const Config = z.object({
   gateway: GatewayConfig.prefault({}).describe('The gateway itself.'),
@@ -240,6 +284,7 @@ export const Config = z.object({
     .record(z.string(), McpServerConfig)
     .default({})
     .describe('Your MCP servers, by name.'),
+  channels: ChannelsConfig.default({}).describe('Your chat accounts.'),
   commands: z.array(Shortcut).default([]).describe('Your own slash commands.'),
 });
 export type Config = z.infer<typeof Config>;

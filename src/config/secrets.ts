@@ -18,7 +18,7 @@ const OWN_CREDENTIALS: Partial<Record<ProviderType, RegExp>> = {
 };
 
 /** Garyx's own keys whose value is a secret, whatever it looks like. */
-const SECRET_KEYS = ['auth_token', 'api_key', 'client_secret'];
+const SECRET_KEYS = ['auth_token', 'api_key', 'client_secret', 'app_token'];
 
 const PROSE_KEY = /^(system_prompt|prompt|description)$/;
 

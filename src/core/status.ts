@@ -25,7 +25,7 @@ export function statusReader({ version, store, config, agents, upstreams }: Depe
       threads: await store.threads.count(),
       default_agent: agents.defaultId(),
       providers: agents.status(),
-      channels: [{ name: API_CHANNEL, state: 'ready' }],
+      channels: [{ name: API_CHANNEL, state: 'ready', last_error: null }],
       mcp_servers: upstreams.status(),
       config: config.status,
     });

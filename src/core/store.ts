@@ -14,6 +14,7 @@ import type { Thread, ThreadList } from '../protocol/threads.ts';
 import type { Token, TokenList } from '../protocol/tokens.ts';
 import type { ToolCall, ToolCallList, ToolCallQuery } from '../protocol/tool-calls.ts';
 import type { UsageQuery, UsageRow, UsageTotals } from '../protocol/usage.ts';
+import type { ChatTables } from './chat/store.ts';
 
 /** A write that the disk refuses rejects with a `storage_failed` error. */
 export interface Store extends Tables {
@@ -22,7 +23,7 @@ export interface Store extends Tables {
   close(): Promise<void>;
 }
 
-export interface Tables {
+export interface Tables extends ChatTables {
   threads: ThreadTable;
   runs: RunTable;
   events: EventTable;

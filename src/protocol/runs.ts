@@ -30,11 +30,18 @@ export const Attachment = z
   .meta({ id: 'Attachment' });
 export type Attachment = z.infer<typeof Attachment>;
 
+export const ChatAddress = z.object({
+  account: z.string().describe('Such as `telegram:main`.'),
+  chat: z.string().describe("The platform's id of the chat, and of a topic in it after a slash."),
+});
+export type ChatAddress = z.infer<typeof ChatAddress>;
+
 /** What a run was asked, and by whom. */
 export const RunRequest = z.object({
   origin: z.enum(['message', 'followup', 'automation']),
   channel: z.string(),
   sender: z.string().nullable(),
+  reply_to: ChatAddress.optional().describe('The chat that it came from, if it did.'),
   prompt: z.string(),
   attachments: z.array(Attachment),
 });

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { ChannelAccount } from './channels.ts';
 import { McpServerStatus } from './mcp-servers.ts';
 
 export const Health = z.object({ status: z.literal('ok') });
@@ -9,7 +10,7 @@ export const ProviderStatus = z.object({
   installed: z.boolean(),
 });
 
-export const ChannelStatus = z.object({ name: z.string(), state: z.string() });
+export const ChannelStatus = ChannelAccount.pick({ name: true, state: true, last_error: true });
 
 export const ConfigStatus = z.object({
   path: z.string(),

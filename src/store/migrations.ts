@@ -141,6 +141,48 @@ async function createFirstTables(db: Kysely<unknown>, engine: Engine): Promise<v
       .addColumn('run_id', 'text')
       .$call(texts('entry')),
     index('activity', 'of_automation', ['automation_id', 'position']),
+
+    db.schema
+      .createTable('accounts')
+      .addColumn('account', 'text', (c) => c.primaryKey())
+      .$call(texts('state')),
+    positioned('bindings')
+      .$call(ownedByThread)
+      .$call(texts('account', 'chat'))
+      .$call(counts('is_current'))
+      .addColumn('creator', 'text'),
+    index('bindings', 'of_chat', ['account', 'chat', 'thread_id']).unique(),
+    index('bindings', 'of_thread', ['thread_id', 'position']),
+    index('bindings', 'of_creator', ['account', 'creator', 'position']),
+    positioned('pairings')
+      .$call(texts('account', 'sender', 'pairing'))
+      .addColumn('expires_at', 'text'),
+    index('pairings', 'of_sender', ['account', 'sender']).unique(),
+
+    positioned('inbox')
+      .$call(texts('account', 'message_key', 'chat', 'received_at'))
+      .addColumn('waiting', 'text'),
+    index('inbox', 'by_key', ['account', 'message_key']).unique(),
+    index('inbox', 'waiting', ['account', 'chat', 'position']).where(
+      sql<SqlBool>`waiting is not null`,
+    ),
+    db.schema
+      .createTable('cursors')
+      .$call(texts('account', 'name', 'value', 'moved_at'))
+      .addPrimaryKeyConstraint('cursors_key', ['account', 'name']),
+
+    // No foreign key: a reply is still owed when its thread has been deleted.
+    positioned('outbox')
+      .addColumn('delivery_id', 'text', (c) => c.notNull().unique())
+      .$call(texts('account', 'room', 'status', 'created_at', 'outgoing', 'progress'))
+      .$call(counts('is_listed'))
+      .addColumn('thread_id', 'text')
+      .addColumn('ref', 'text')
+      .addColumn('content', 'text'),
+    index('outbox', 'unsent', ['account', 'room', 'position']).where(
+      sql<SqlBool>`status in ('pending', 'sending')`,
+    ),
+    index('outbox', 'by_ref', ['account', 'ref', 'position']),
   ];
   for (const statement of statements) await statement.execute();
   for (const statement of TEXT_INDEX[engine]) await statement.execute(db);

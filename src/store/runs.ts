@@ -17,9 +17,9 @@ export function runTable(db: Database): RunTable {
 
   return {
     async insert(run, idempotency_key) {
-      const { origin, channel, sender, prompt, attachments, ...rest } = run;
+      const { origin, channel, sender, reply_to, prompt, attachments, ...rest } = run;
       const { text, error, usage, silent, joined_run_id, ...columns } = rest;
-      const request: RunRequest = { origin, channel, sender, prompt, attachments };
+      const request: RunRequest = { origin, channel, sender, reply_to, prompt, attachments };
       const result: Result = { text, error, usage, silent, joined_run_id };
       const json = { request: JSON.stringify(request), result: JSON.stringify(result) };
       await db

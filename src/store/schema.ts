@@ -105,6 +105,49 @@ export interface Schema {
     run_id: string | null;
     entry: Json;
   };
+  accounts: {
+    account: string;
+    state: Json;
+  };
+  bindings: Positioned & {
+    account: string;
+    chat: string;
+    thread_id: string;
+    is_current: 0 | 1;
+    creator: string | null;
+  };
+  pairings: Positioned & {
+    account: string;
+    sender: string;
+    expires_at: string | null;
+    pairing: Json;
+  };
+  inbox: Positioned & {
+    account: string;
+    message_key: string;
+    chat: string;
+    received_at: string;
+    waiting: Json | null;
+  };
+  cursors: {
+    account: string;
+    name: string;
+    value: string;
+    moved_at: string;
+  };
+  outbox: Positioned & {
+    delivery_id: string;
+    account: string;
+    room: string;
+    thread_id: string | null;
+    ref: string | null;
+    status: string;
+    is_listed: 0 | 1;
+    created_at: string;
+    outgoing: Json;
+    progress: Json;
+    content: Json | null;
+  };
 }
 
 export type Database = Kysely<Schema>;

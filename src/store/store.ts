@@ -2,8 +2,11 @@ import type { Store, Tables } from '../core/store.ts';
 import { approvalTable } from './approvals.ts';
 import { attachmentTable } from './attachments.ts';
 import { automationTable } from './automations.ts';
+import { accountTable, bindingTable, pairingTable } from './chats.ts';
 import { eventTable } from './events.ts';
 import { followupTable } from './followups.ts';
+import { inboxTable } from './inbox.ts';
+import { outboxTable } from './outbox.ts';
 import { runTable } from './runs.ts';
 import type { Database, Engine } from './schema.ts';
 import { threadTable } from './threads.ts';
@@ -32,5 +35,10 @@ function tablesOn(db: Database, engine: Engine): Tables {
     usage: usageTable(db),
     automations: automationTable(db),
     tokens: tokenTable(db),
+    accounts: accountTable(db),
+    bindings: bindingTable(db),
+    pairings: pairingTable(db),
+    inbox: inboxTable(db),
+    outbox: outboxTable(db),
   };
 }

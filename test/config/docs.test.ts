@@ -6,13 +6,13 @@ import { load } from './scratch.ts';
 
 const page = readFileSync(new URL('../../docs/configuration.md', import.meta.url), 'utf8');
 const schema = jsonSchema();
-const { gateway, agents, mcp_servers } = schema.properties;
+const { gateway, agents, mcp_servers, channels, commands } = schema.properties;
 
 /** Each key with its default, as a row of the page should give them. */
 function rowsOf({ properties }, prefix = '') {
   return Object.entries(properties).flatMap(([key, node]) => {
     expect(node.description, key).toBeTruthy();
-    if (node.properties && node !== gateway) return rowsOf(node, `${key}.`);
+    if (node.properties && node !== gateway) return rowsOf(node, `${prefix}${key}.`);
     return [[prefix + key, typeof node.default === 'object' ? '' : String(node.default ?? '')]];
   });
 }
@@ -22,6 +22,8 @@ test.each([
   ['gateway', [gateway]],
   ['agents', [agents.additionalProperties]],
   ['mcp_servers', mcp_servers.additionalProperties.oneOf],
+  ['channels', Object.values(channels.properties).map((one) => one.properties.accounts.additionalProperties)],
+  ['commands', [commands.items]],
 ])('the table for %s has the keys and defaults of the schema', (heading, objects) => {
   const [section] = page.split(`### ${heading}\n`)[1].split('\n#');
   const rows = [...section.matchAll(/^\| `(.+?)` \| (?:`(.+?)` )?\|/gm)];

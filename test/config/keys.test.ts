@@ -33,15 +33,15 @@ test('each unknown key gets one warning, with the nearest key', () => {
   const { status } = load({
     $schema: './garyx.schema.json',
     gateway: { prot: 1, maxConcurrentRuns: 2 },
-    channels: { telegram: { accounts: {} } },
-    agents: { claude: { timeout: 5, tools: { 'a.b': 'deny' } } },
+    channels: { telgram: { accounts: {} } },
+    agents: { claude: { timeout: 5, colour: 'red' } },
   });
   expect(status.warnings).toEqual([
     'gateway.prot (line 4): unknown key, ignored. Did you mean "port"?',
     'gateway.maxConcurrentRuns (line 5): unknown key, ignored. Did you mean "max_concurrent_runs"?',
-    'channels (line 7): unknown key, ignored.',
     'agents.claude.timeout (line 14): unknown key, ignored. Did you mean "timeout_seconds"?',
-    'agents.claude.tools (line 15): unknown key, ignored.',
+    'agents.claude.colour (line 15): unknown key, ignored.',
+    'channels.telgram (line 8): unknown key, ignored. Did you mean "telegram"?',
   ]);
 });
 
@@ -179,9 +179,8 @@ test("the original Garyx's file loads", () => {
   expect(brokenServers.size).toBe(0);
   expect(status.warnings.map((warning) => warning.split(' ')[0])).toEqual([
     'gateway.public_url',
-    'channels',
     'cron',
-    'commands',
     'agents.gpt',
+    'channels.api',
   ]);
 });

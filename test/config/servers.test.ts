@@ -28,6 +28,8 @@ describe('a pasted entry works', () => {
       { transport: 'streamable_http', url },
     ],
     [{ type: 'sse', url }, { transport: 'sse' }],
+    [{ url, excludeTools: ['delete'] }, { tools: { delete: 'deny' } }],
+    [{ url, enabled_tools: [] }, { only_tools: [] }],
     [{ url: 'https://example.com/sse' }, { transport: 'sse' }],
     [
       { httpUrl: url, timeout: 30_000, trust: true },
@@ -148,8 +150,6 @@ describe('a bad entry costs that server alone, and the error names the fix', () 
     ['s', { command: '${command:python.path}' }, 'only an editor knows'],
     ['s', { command: 'a', args: ['${workspaceFolder}'], scope: 'shared' }, 'that is not shared'],
     ['s', { command: 'a', envFile: '/no/such/.env' }, 'there is no file /no/such/.env'],
-    ['s', { command: 'a', excludeTools: ['delete'] }, 'excludeTools: Garyx cannot enforce'],
-    ['s', { command: 'a', enabled_tools: [] }, 'enabled_tools: Garyx cannot enforce'],
     ['s', { command: 'a', sandboxEnabled: true }, 'sandboxEnabled: Garyx cannot enforce'],
   ])('%s: %j', (name, entry, message) => {
     const config = load({ mcp_servers: { [name]: entry, good: { command: 'b' } } });

@@ -1,5 +1,6 @@
 // What the core relies on in a store. Every engine runs this suite.
 import { beforeEach, expect, test } from 'vitest';
+import { chatContract } from './chat-contract.ts';
 
 const AT = '2027-01-01T00:00:00.000Z';
 const AWKWARD = `nul \0 half \ud800 '; drop table runs; -- 😀`;
@@ -65,6 +66,8 @@ export function storeContract(openStore) {
     await store.threads.insert(thread('b'));
     return () => store.close();
   });
+
+  chatContract(() => store);
 
   test('any text comes back as it went in', async () => {
     await store.runs.insert(run('r1', 'a', AWKWARD), null);

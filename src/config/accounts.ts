@@ -1,0 +1,116 @@
+// The `channels` section. A bad account costs only itself.
+import * as z from 'zod';
+import { Platform } from '../protocol/channels.ts';
+import { conform, type Finding, sentence } from './conform.ts';
+import { didYouMean, isObject, type JsonObject, type KeyPath, objectOrEmpty } from './keys.ts';
+import { absolutePath, type Surroundings } from './paths.ts';
+import { ACCOUNT_CONFIGS, type AccountConfig } from './schema.ts';
+
+const ACCOUNT_ID = /^[\w-]{1,40}$/;
+
+/** The section down to the accounts, which are then read one by one. */
+const Section = z.object({ accounts: z.record(z.string(), z.unknown()).default({}) }).optional();
+const Outline = z.object({ telegram: Section, discord: Section, slack: Section });
+
+/** An entry of the file, by its name: `<platform>:<id>`. */
+export type Account = { name: string; platform: Platform } & (
+  | { state: 'enabled'; settings: AccountConfig }
+  | { state: 'disabled' }
+  | { state: 'broken'; reason: string }
+);
+
+export function accountEntries(root: JsonObject) {
+  return Platform.options.flatMap((platform) => {
+    const { accounts } = objectOrEmpty(objectOrEmpty(root.channels)[platform]);
+    return Object.entries(objectOrEmpty(accounts)).map(([id, written]) => ({
+      name: `${platform}:${id}`,
+      platform,
+      id,
+      written,
+      path: ['channels', platform, 'accounts', id],
+    }));
+  });
+}
+
+type Entry = ReturnType<typeof accountEntries>[number];
+
+export function resolveAccounts(
+  root: JsonObject,
+  agentIds: string[],
+  around: Surroundings,
+  warnings: Finding[],
+) {
+  const outline: Finding[] = [];
+  conform(Outline, root.channels ?? {}, ['channels'], { findings: outline, scopeAt: () => around });
+  warnings.push(...outline);
+
+  const accounts = new Map<string, Account>();
+  const channels: Partial<Record<Platform, { accounts: Record<string, AccountConfig> }>> = {};
+  for (const entry of accountEntries(root)) {
+    const { name, platform, id, path } = entry;
+    const { settings, findings } = resolveAccount(entry, around);
+    if (settings?.enabled) findings.push(...clashes(settings, path, agentIds, accounts));
+    const faults = findings.filter(({ kind }) => kind !== 'unknown');
+
+    if (settings?.enabled === false || objectOrEmpty(entry.written).enabled === false) {
+      accounts.set(name, { name, platform, state: 'disabled' });
+      warnings.push(...findings.filter(({ kind }) => kind !== 'unset'));
+    } else {
+      const reason = faults.map(sentence).join(' ');
+      const usable = settings && faults.length === 0;
+      accounts.set(name, {
+        name,
+        platform,
+        ...(usable ? { state: 'enabled', settings } : { state: 'broken', reason }),
+      });
+      warnings.push(...findings);
+    }
+    if (settings && faults.length === 0) {
+      channels[platform] = { accounts: { ...channels[platform]?.accounts, [id]: settings } };
+    }
+  }
+  return { accounts, channels };
+}
+
+export function resolveAccount({ platform, id, written, path }: Entry, around: Surroundings) {
+  const findings: Finding[] = [];
+  if (!ACCOUNT_ID.test(id)) {
+    const message = "an account's id must be up to 40 letters, digits, _ and -.";
+    findings.push({ kind: 'invalid', path, message });
+  }
+  const settings: AccountConfig | undefined = conform(
+    ACCOUNT_CONFIGS[platform],
+    respell(written),
+    path,
+    { findings, scopeAt: () => around },
+  );
+  if (settings?.workspace_dir)
+    settings.workspace_dir = absolutePath(settings.workspace_dir, around);
+  return { settings, findings };
+}
+
+function clashes(
+  { agent_id, config }: AccountConfig,
+  path: KeyPath,
+  agentIds: string[],
+  earlier: ReadonlyMap<string, Account>,
+): Finding[] {
+  const findings: Finding[] = [];
+  if (agent_id && !agentIds.includes(agent_id)) {
+    const message = `there is no agent "${agent_id}".${didYouMean(agent_id, agentIds)}`;
+    findings.push({ kind: 'invalid', path: [...path, 'agent_id'], message });
+  }
+  for (const other of earlier.values()) {
+    if (other.state !== 'enabled' || other.settings.config.token !== config.token) continue;
+    const message = `${other.name} has the same token. Each account needs a bot of its own.`;
+    findings.push({ kind: 'invalid', path: [...path, 'config', 'token'], message });
+  }
+  return findings;
+}
+
+/** The original Garyx's older files have the token beside the other keys. */
+function respell(written: unknown): unknown {
+  if (!isObject(written) || !('token' in written)) return written;
+  const { token, ...rest } = written;
+  return { ...rest, config: { token, ...objectOrEmpty(written.config) } };
+}

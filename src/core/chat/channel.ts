@@ -1,0 +1,133 @@
+// All that a chat platform has to provide. Access, routing, splitting, pacing and retries are the
+// core's. A chat is `<room>` or, for a topic or thread inside one, `<room>/<topic>`.
+import type { AccountConfig } from '../../config/schema.ts';
+import type { Platform } from '../../protocol/channels.ts';
+import type { Command } from '../../protocol/commands.ts';
+import type { IncomingFile } from '../attachments.ts';
+
+/** Loads the platform's library. `signal` aborts every request that the channel then makes. */
+export type OpenChannel = (
+  platform: Platform,
+  config: AccountConfig['config'],
+  signal: AbortSignal,
+) => Promise<Channel>;
+
+/** Every method rejects with a `ChannelError`, and none retries by itself. */
+export interface Channel {
+  limits: Limits;
+  /** Checks the credentials, and gives the bot's name. Call it before the rest. */
+  identify(): Promise<string>;
+  /** Catches up and then listens, until `signal` aborts or the connection ends. */
+  listen(receiver: Receiver, signal: AbortSignal): Promise<void>;
+  download(file: RemoteFile): Promise<Response>;
+  /** Gives the message's id. It never pings anyone. */
+  post(chat: string, post: Post): Promise<string>;
+  /** Also takes the buttons away. */
+  edit(chat: string, messageId: string, post: Post): Promise<void>;
+  remove(chat: string, messageId: string): Promise<void>;
+  upload(chat: string, file: IncomingFile, nonce: string): Promise<void>;
+  typing?(chat: string): Promise<void>;
+  publishCommands?(commands: Command[]): Promise<void>;
+}
+
+export interface Limits {
+  /** Of one message, in UTF-16 units. */
+  length: number;
+  /** The pause between two messages or edits in a room. */
+  roomGapMs(room: string): number;
+  /** The pause between two updates of previews, over all of the account's rooms. */
+  previewGapMs: number;
+  /** How long the platform drops a second message with the same nonce. 0 if it never does. */
+  nonceLifeMs: number;
+}
+
+export interface Post {
+  text: string;
+  /** False for text that must show as it is. */
+  markdown: boolean;
+  buttons?: Button[];
+  /** The same for every attempt to send one message. */
+  nonce?: string;
+  /** Without a notification, where the platform can. */
+  quiet?: boolean;
+}
+
+export interface Button {
+  label: string;
+  /** Comes back as `pressed`. At most 64 bytes. */
+  value: string;
+}
+
+export interface Receiver {
+  /** Resolves, once it is safe to acknowledge, to whether the sender was let in. */
+  receive(inbound: Inbound, progress?: ReadProgress): Promise<boolean>;
+  /** Messages are flowing. */
+  ready(): void;
+  /** The newest message that was read in each chat worth catching up on. */
+  positions(): Promise<Map<string, string>>;
+  /** What `receive` was last given as `session`. */
+  session(): Promise<string | undefined>;
+}
+
+/** Stored in one transaction with the message. */
+export interface ReadProgress {
+  /** By chat. Of two positions, the longer or else the greater is the later. */
+  positions?: Record<string, string>;
+  session?: string;
+}
+
+export interface Inbound {
+  /** The same whenever and however this message is delivered. */
+  key: string;
+  chat: string;
+  sender: string;
+  senderName: string;
+  /** A one-to-one chat. */
+  isDirect: boolean;
+  /** It mentions the bot, answers it, or is a command or a button of it. */
+  isAddressed: boolean;
+  /** Without the mention. */
+  text: string;
+  files: RemoteFile[];
+  /** Shared by the messages that were sent as one. */
+  album?: string;
+  pressed?: string;
+}
+
+export interface RemoteFile {
+  name: string;
+  bytes?: number;
+  /** What `download` needs. It is stored, so it holds no credential. */
+  source: string;
+}
+
+type Failure =
+  /** The credentials or the bot's set-up are wrong. */
+  | 'unauthorized'
+  | 'rate_limited'
+  /** The service will not take this request, now or later. */
+  | 'refused'
+  /** Nothing was done, and it may work later. */
+  | 'unavailable'
+  /** It may or may not have been done. */
+  | 'unknown';
+
+export class ChannelError extends Error {
+  override readonly name = 'ChannelError';
+
+  constructor(
+    readonly kind: Failure,
+    message: string,
+    readonly retryAfterMs = 0,
+  ) {
+    super(message);
+  }
+}
+
+export function roomOf(chat: string): string {
+  return chat.replace(/\/.*/, '');
+}
+
+export function topicOf(chat: string): string | undefined {
+  return chat.split('/')[1];
+}

@@ -1,0 +1,88 @@
+import { type SqlBool, sql } from 'kysely';
+import type { Content, OutboxTable, Outgoing } from '../core/chat/store.ts';
+import { readPage } from './paging.ts';
+import { type Database, fromJson } from './schema.ts';
+
+const isUnsent = sql<SqlBool>`status in ('pending', 'sending')`;
+
+export function outboxTable(db: Database): OutboxTable {
+  const select = () => db.selectFrom('outbox').select(['position', 'outgoing', 'progress']);
+  const unsentOf = (account: string) =>
+    db.selectFrom('outbox').where('account', '=', account).where(isUnsent);
+  const toOutgoing = (row: { outgoing: string; progress: string }): Outgoing => ({
+    ...fromJson<Outgoing>(row.outgoing),
+    ...fromJson<object>(row.progress),
+  });
+  const first = async (query: ReturnType<typeof select>) => {
+    const row = await query.limit(1).executeTakeFirst();
+    return row && toOutgoing(row);
+  };
+
+  return {
+    async add(outgoing, content) {
+      const { delivery_id, account, room, thread_id, ref, status, created_at } = outgoing;
+      await db
+        .insertInto('outbox')
+        .values({
+          ...{ delivery_id, account, room, thread_id, ref, status, created_at },
+          is_listed: content && content.kind !== 'amend' ? 1 : 0,
+          outgoing: JSON.stringify(outgoing),
+          progress: '{}',
+          content: content && JSON.stringify(content),
+        })
+        .execute();
+    },
+
+    get: (deliveryId) => first(select().where('delivery_id', '=', deliveryId)),
+
+    async content(deliveryId) {
+      const query = db.selectFrom('outbox').select('content');
+      const row = await query.where('delivery_id', '=', deliveryId).executeTakeFirst();
+      return row?.content ? fromJson<Content>(row.content) : undefined;
+    },
+
+    find(account, ref) {
+      const query = select().where((row) => row.and({ account, ref }));
+      return first(query.orderBy('position', 'desc'));
+    },
+
+    next(account, room) {
+      const query = select().where((row) => row.and({ account, room }));
+      return first(query.where(isUnsent).orderBy('position'));
+    },
+
+    async waitingRooms(account) {
+      const rows = await unsentOf(account).select('room').distinct().execute();
+      return rows.map((row) => row.room);
+    },
+
+    async countUnsent(account) {
+      const query = unsentOf(account).where('is_listed', '=', 1);
+      return (await query.select(sql<number>`count(*)`.as('count')).executeTakeFirstOrThrow())
+        .count;
+    },
+
+    async update(deliveryId, progress) {
+      const { status } = progress;
+      const isFinal = status !== 'pending' && status !== 'sending';
+      await db
+        .updateTable('outbox')
+        .set({ status, progress: JSON.stringify(progress), ...(isFinal && { content: null }) })
+        .where('delivery_id', '=', deliveryId)
+        .execute();
+    },
+
+    async list({ account, thread_id, status, ...paging }) {
+      let query = select().where('is_listed', '=', 1);
+      if (account) query = query.where('account', '=', account);
+      if (thread_id) query = query.where('thread_id', '=', thread_id);
+      if (status) query = query.where('status', '=', status);
+      const page = await readPage(query, { ...paging, key: 'position', order: 'newest' });
+      return { deliveries: page.rows.map(toOutgoing), next_cursor: page.next_cursor };
+    },
+
+    async prune(time) {
+      await db.deleteFrom('outbox').where('created_at', '<', time).execute();
+    },
+  };
+}

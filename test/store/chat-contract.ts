@@ -1,0 +1,121 @@
+// The part of the store contract that the chat channels rely on. Threads `a` and `b` exist.
+import { expect, test } from 'vitest';
+
+const at = (minute) => `2027-01-01T00:0${minute}:00.000Z`;
+const AWKWARD = `nul \0 half \ud800 '; drop table inbox; -- 😀`;
+const account = 'telegram:main';
+const home = { account, chat: '1' };
+const topic = { account, chat: '-2/7' };
+
+const outgoing = (delivery_id, fields = {}) => ({
+  delivery_id,
+  ...home,
+  room: '1',
+  thread_id: 'a',
+  ref: null,
+  summary: AWKWARD,
+  status: 'pending',
+  sent_parts: 0,
+  created_at: at(1),
+  ...fields,
+});
+const text = { kind: 'text', text: AWKWARD, markdown: true };
+
+export function chatContract(getStore) {
+  test("an account's state is replaced whole", async () => {
+    const { accounts } = getStore();
+    await accounts.save({ name: account, state: 'connecting' });
+    await accounts.save({ name: account, state: 'failed', last_error: AWKWARD });
+    expect(await accounts.list()).toEqual([
+      { name: account, state: 'failed', last_error: AWKWARD },
+    ]);
+    await accounts.delete(account);
+    expect(await accounts.list()).toEqual([]);
+  });
+
+  test('a chat has one thread, and a thread keeps its last chat and its creator', async () => {
+    const { bindings, threads } = getStore();
+    await bindings.bind(home, 'a', 'ann');
+    await bindings.bind(home, 'b', 'ann');
+    expect(await bindings.threadOf(home)).toBe('b');
+    expect(await bindings.chatOf('a')).toEqual(home);
+
+    await bindings.bind(topic, 'a', null);
+    expect(await bindings.chatOf('a')).toEqual(topic);
+    await bindings.bind(home, 'a', null);
+    expect(await bindings.createdBy(account, 'ann', 9)).toEqual(['a', 'b']);
+    expect(await bindings.createdBy('slack:main', 'ann', 9)).toEqual([]);
+    expect((await bindings.list({ account, limit: 9 })).bindings).toEqual([
+      { ...home, thread_id: 'a' },
+      { ...topic, thread_id: 'a' },
+    ]);
+
+    await threads.delete('a');
+    expect(await bindings.threadOf(home)).toBeUndefined();
+  });
+
+  test('a pairing request expires, and a pairing does not', async () => {
+    const { pairings } = getStore();
+    const request = (sender) => ({ account, sender, sender_name: AWKWARD, expires_at: at(2) });
+    for (const sender of ['ann', 'bob', 'eve']) await pairings.save(request(sender));
+    await pairings.save({ ...request('ann'), expires_at: null });
+    await pairings.delete(account, 'eve');
+    expect(await pairings.list(at(1))).toMatchObject([{ sender: 'ann' }, request('bob')]);
+    expect(await pairings.list(at(2))).toMatchObject([{ sender: 'ann' }]);
+
+    await pairings.prune(at(2));
+    expect(await pairings.get(account, 'bob')).toBeUndefined();
+    expect(await pairings.get(account, 'ann')).toMatchObject({ expires_at: null });
+    await pairings.deleteAll(account);
+    expect(await pairings.list(at(1))).toEqual([]);
+  });
+
+  test('the inbox takes a key once, until it is finished and pruned', async () => {
+    const { inbox } = getStore();
+    const add = (key, to = account) => inbox.add(to, { key, chat: '1', text: AWKWARD }, at(1));
+    expect([await add('k1'), await add('k2'), await add('k1')]).toEqual([true, true, false]);
+    expect(await add('k1', 'slack:main')).toBe(true);
+    expect(await inbox.waitingChats(account)).toEqual(['1']);
+
+    await inbox.finish(account, ['k1']);
+    expect(await inbox.waiting(home, 9)).toEqual([
+      { inbound: { key: 'k2', chat: '1', text: AWKWARD }, received_at: at(1) },
+    ]);
+    expect(await add('k1')).toBe(false);
+    await inbox.prune(at(2));
+    expect([await add('k1'), await add('k2')]).toEqual([true, false]);
+  });
+
+  test('cursors come most recently moved first', async () => {
+    const { inbox } = getStore();
+    await inbox.setCursor(account, 'x', '1', at(1));
+    await inbox.setCursor(account, 'y', '2', at(2));
+    await inbox.setCursor(account, 'x', '3', at(3));
+    expect([...(await inbox.cursors(account, 1))]).toEqual([['x', '3']]);
+    expect(await inbox.cursor(account, 'y')).toBe('2');
+  });
+
+  test("the outbox gives a room's entries in order, and drops what it has sent", async () => {
+    const { outbox } = getStore();
+    await outbox.add(outgoing('d1', { ref: 'r' }), text);
+    await outbox.add(outgoing('d2'), { kind: 'amend', target: 'r', text: null });
+    await outbox.add(outgoing('d3', { room: '2', created_at: at(3) }), text);
+    expect((await outbox.waitingRooms(account)).sort()).toEqual(['1', '2']);
+    expect(await outbox.countUnsent(account)).toBe(2);
+
+    await outbox.update('d1', { status: 'sending', sent_parts: 1 });
+    expect(await outbox.next(account, '1')).toMatchObject({ delivery_id: 'd1', sent_parts: 1 });
+    expect(await outbox.content('d1')).toEqual(text);
+    await outbox.update('d1', { status: 'sent', message_id: 'm' });
+    expect(await outbox.content('d1')).toBeUndefined();
+    expect(await outbox.next(account, '1')).toMatchObject({ delivery_id: 'd2' });
+    expect(await outbox.find(account, 'r')).toMatchObject({ message_id: 'm', summary: AWKWARD });
+
+    const listed = async (query) =>
+      (await outbox.list({ limit: 9, ...query })).deliveries.map((one) => one.delivery_id);
+    expect(await listed({ account, thread_id: 'a' })).toEqual(['d3', 'd1']);
+    expect(await listed({ status: 'sent' })).toEqual(['d1']);
+    await outbox.prune(at(2));
+    expect(await listed()).toEqual(['d3']);
+  });
+}
