@@ -1,0 +1,32 @@
+import type { Approval, Decision } from '../../../src/client/index.ts';
+import { useAction } from '../lib/query.ts';
+import { gateway } from '../lib/session.ts';
+import { Button } from '../ui/controls.tsx';
+import { Problem } from '../ui/states.tsx';
+import { Countdown } from '../ui/time.tsx';
+
+export function Answer({ approval }: { approval: Pick<Approval, 'approval_id' | 'expires_at'> }) {
+  const action = useAction();
+  const answer = (decision: Decision) => () =>
+    action.run(() => gateway().approvals.answer(approval.approval_id, decision));
+  return (
+    <>
+      <div className="actions">
+        <Button kind="primary" onClick={answer('allow')}>
+          Allow once
+        </Button>
+        <Button
+          title="This tool, with any arguments, for the rest of the thread"
+          onClick={answer('allow_for_thread')}
+        >
+          Allow for this thread
+        </Button>
+        <Button onClick={answer('deny')}>Deny</Button>
+        <span className="muted small">
+          Expires <Countdown to={approval.expires_at} />
+        </span>
+      </div>
+      <Problem message={action.error} />
+    </>
+  );
+}

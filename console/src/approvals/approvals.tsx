@@ -1,0 +1,102 @@
+import type { Approval } from '../../../src/client/index.ts';
+import { personName, toolName } from '../lib/format.ts';
+import { useList } from '../lib/query.ts';
+import { timelineHref } from '../lib/route.ts';
+import { gateway } from '../lib/session.ts';
+import { ThreadLink } from '../threads/link.tsx';
+import { Badge } from '../ui/badge.tsx';
+import { Arguments } from '../ui/code.tsx';
+import { Facts, Page, Section, Table } from '../ui/page.tsx';
+import { Empty, Listed } from '../ui/states.tsx';
+import { Ago } from '../ui/time.tsx';
+import { Answer } from './answer.tsx';
+
+function useApprovals(status: 'pending' | 'any', everyMs?: number) {
+  return useList(
+    status,
+    25,
+    (page) => gateway().approvals.list({ status, ...page }),
+    (page) => page.approvals,
+    everyMs,
+  );
+}
+
+export function Approvals() {
+  const pending = useApprovals('pending', 2000);
+  const all = useApprovals('any');
+  const empty = (
+    <Empty icon="shield" title="Nothing is waiting">
+      A call comes here when its tool has the rule <code>"ask"</code>, or when an agent's CLI asks
+      for permission.
+    </Empty>
+  );
+
+  return (
+    <Page
+      title="Approvals"
+      summary="Tool calls that wait for a person. One that nobody answers is not made."
+    >
+      <Section title="Waiting">
+        <Listed list={pending} empty={empty}>
+          {(approvals) =>
+            // Oldest first, so that a new one never moves a button from under the pointer.
+            approvals
+              .toSorted((a, b) => a.created_at.localeCompare(b.created_at))
+              .map((approval) => <Question key={approval.approval_id} approval={approval} />)
+          }
+        </Listed>
+      </Section>
+      {all.data?.items.some(isSettled) && (
+        <Section title="Earlier">
+          <Listed list={all} empty={null}>
+            {(approvals) => <History approvals={approvals.filter(isSettled)} />}
+          </Listed>
+        </Section>
+      )}
+    </Page>
+  );
+}
+
+function isSettled({ status }: Approval): boolean {
+  return status !== 'pending';
+}
+
+function History({ approvals }: { approvals: Approval[] }) {
+  return (
+    <Table label="Earlier approvals" columns={['Tool', 'Answer', 'By', 'Agent', 'Asked']}>
+      {approvals.map((approval) => (
+        <tr key={approval.approval_id}>
+          <td className="mono clip">
+            <a href={timelineHref(approval)}>{toolName(approval)}</a>
+          </td>
+          <td>
+            <Badge state={approval.status} />
+          </td>
+          <td className="clip">{approval.answered_by ? personName(approval.answered_by) : '–'}</td>
+          <td className="clip">{approval.agent_id}</td>
+          <td>
+            <Ago at={approval.created_at} />
+          </td>
+        </tr>
+      ))}
+    </Table>
+  );
+}
+
+function Question({ approval }: { approval: Approval }) {
+  return (
+    <article className="card stack">
+      <header>
+        <h3 className="mono">{toolName(approval)}</h3>
+        <Facts>
+          {`${approval.agent_id}, for ${personName(approval)}`}
+          <Ago at={approval.created_at} />
+          <ThreadLink id={approval.thread_id} />
+          <a href={timelineHref(approval)}>Timeline</a>
+        </Facts>
+      </header>
+      <Arguments value={approval.arguments} />
+      <Answer approval={approval} />
+    </article>
+  );
+}

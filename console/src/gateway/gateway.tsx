@@ -1,0 +1,111 @@
+import { use, useState, useSyncExternalStore } from 'react';
+import type { GatewayStatus } from '../../../src/client/index.ts';
+import { formatDuration } from '../../../src/protocol/text.ts';
+import type { SignInLink } from '../../../src/protocol/tokens.ts';
+import { formatTime } from '../lib/format.ts';
+import { useAction } from '../lib/query.ts';
+import { gateway, signOut } from '../lib/session.ts';
+import { StatusContext } from '../lib/status.ts';
+import { applyTheme, theme } from '../lib/theme.ts';
+import { Badge } from '../ui/badge.tsx';
+import { CodeBlock } from '../ui/code.tsx';
+import { Button, Choice } from '../ui/controls.tsx';
+import { Page, Section, Stat, Table } from '../ui/page.tsx';
+import { Loaded, Problem, Warning } from '../ui/states.tsx';
+
+const THEMES: Record<string, string> = { system: 'System', light: 'Light', dark: 'Dark' };
+
+export function Gateway() {
+  return (
+    <Page title="Gateway" summary="Its agents and its config, and this browser's session.">
+      <Loaded query={use(StatusContext)}>
+        {(status) => (
+          <>
+            <dl className="stats">
+              <Stat label="Version" value={status.version} />
+              <Stat label="Up for" value={formatDuration(status.uptime_seconds * 1000)} />
+              <Stat label="Threads" value={status.threads.total} />
+              <Stat label="Running now" value={status.threads.active} />
+            </dl>
+            <Agents status={status} />
+            <Config config={status.config} />
+          </>
+        )}
+      </Loaded>
+      <Browser />
+    </Page>
+  );
+}
+
+function Agents({ status }: { status: GatewayStatus }) {
+  return (
+    <Section title="Agents">
+      <Table label="Agents" columns={['Agent', 'State', 'Provider']}>
+        {status.providers.map(({ agent_id, provider_type, installed }) => (
+          <tr key={agent_id}>
+            <td>
+              <strong>{agent_id}</strong>
+              {agent_id === status.default_agent && <span className="muted"> (default)</span>}
+            </td>
+            <td>
+              <Badge state={installed ? 'installed' : 'not_installed'} />
+            </td>
+            <td className="mono muted">{provider_type}</td>
+          </tr>
+        ))}
+      </Table>
+    </Section>
+  );
+}
+
+function Config({ config: { path, error, warnings } }: Pick<GatewayStatus, 'config'>) {
+  const reload = useAction();
+  return (
+    <Section title="Config">
+      <div className="card stack">
+        <div className="heading">
+          <div className="actions">
+            <span className="mono small verbatim">{path}</span>
+            <Badge state={error ? 'error' : 'ok'}>{error ? 'Not in use' : 'In use'}</Badge>
+          </div>
+          <Button
+            aria-busy={reload.isBusy}
+            onClick={() => reload.run(() => gateway().reloadConfig())}
+          >
+            Reload
+          </Button>
+        </div>
+        <Problem message={error ? `${error}\nThe last good config stays in use.` : reload.error} />
+        {warnings.map((warning) => (
+          <Warning key={warning}>{warning}</Warning>
+        ))}
+      </div>
+    </Section>
+  );
+}
+
+function Browser() {
+  const chosen = useSyncExternalStore(theme.subscribe, theme.get);
+  const [link, setLink] = useState<SignInLink>();
+  const action = useAction();
+  const makeLink = async () => setLink(await gateway().sessions.link());
+  return (
+    <Section title="This browser">
+      <div className="card stack">
+        <div className="heading">
+          <div>
+            <Choice label="Theme" options={THEMES} value={chosen} onChange={applyTheme} />
+          </div>
+          <div className="actions">
+            <Button onClick={() => action.run(makeLink)}>Sign in another browser</Button>
+            <Button onClick={() => action.run(signOut)}>Sign out</Button>
+          </div>
+        </div>
+        {link && (
+          <CodeBlock label={`Works once, until ${formatTime(link.expires_at)}`} text={link.url} />
+        )}
+        <Problem message={action.error} />
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,58 @@
+import type { Usage } from '../../../src/client/index.ts';
+import type { Person } from '../../../src/protocol/approvals.ts';
+import { formatDuration } from '../../../src/protocol/text.ts';
+
+const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+const DATE_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
+
+/** A duration, down to milliseconds. */
+export function formatSpan(milliseconds: number): string {
+  if (milliseconds > 0 && milliseconds < 1) return '<1 ms';
+  if (milliseconds < 999.5) return `${Math.round(milliseconds)} ms`;
+  if (milliseconds < 59_950) return `${Number((milliseconds / 1000).toFixed(1))} s`;
+  return formatDuration(milliseconds);
+}
+
+/** A time of today, or else a date and time. */
+export function formatTime(at: string): string {
+  const date = new Date(at);
+  return (date.toDateString() === new Date().toDateString() ? TIME : DATE_TIME).format(date);
+}
+
+export function formatCount(count: number): string {
+  return COMPACT.format(count);
+}
+
+export function formatCost(usd: number): string {
+  return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function percent(share: number): string {
+  return `${(share * 100).toFixed(3)}%`;
+}
+
+export function tokensOf(usage: Omit<Usage, 'cost_usd'>): number {
+  const { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens } = usage;
+  return input_tokens + output_tokens + cache_read_tokens + cache_write_tokens;
+}
+
+export function toolName({ server, tool }: { server: string | null; tool: string }): string {
+  return revealHidden(server === null ? tool : `${server}.${tool}`);
+}
+
+export function personName({ channel, sender }: Person): string {
+  return sender ? `${sender} on ${channel}` : channel;
+}
+
+/** Spells out the characters that could hide or reorder text that a person is asked to judge. */
+export function revealHidden(text: string): string {
+  return text.replace(
+    /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
+    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
+  );
+}

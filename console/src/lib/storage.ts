@@ -1,0 +1,20 @@
+// A browser may refuse storage, or have filled it. Then things last only as long as the page.
+type Area = 'localStorage' | 'sessionStorage';
+
+export function recall(area: Area, name: string): string | undefined {
+  try {
+    return window[area].getItem(`garyx.${name}`) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** An empty value forgets it. */
+export function remember(area: Area, name: string, value: string | undefined): void {
+  try {
+    if (value) window[area].setItem(`garyx.${name}`, value);
+    else window[area].removeItem(`garyx.${name}`);
+  } catch {
+    // See above.
+  }
+}

@@ -1,0 +1,70 @@
+import type { Followup } from '../../../src/client/index.ts';
+import { formatDuration, oneLine } from '../../../src/protocol/text.ts';
+import { toolName } from '../lib/format.ts';
+import { useList } from '../lib/query.ts';
+import { gateway } from '../lib/session.ts';
+import { ThreadLink } from '../threads/link.tsx';
+import { Badge } from '../ui/badge.tsx';
+import { Confirm } from '../ui/controls.tsx';
+import { Facts, Section } from '../ui/page.tsx';
+import { Empty, Listed } from '../ui/states.tsx';
+import { Countdown } from '../ui/time.tsx';
+
+export function Followups() {
+  const list = useList(
+    'followups',
+    50,
+    (page) => gateway().followups.list(page),
+    (page) => page.followups,
+  );
+  const empty = (
+    <Empty icon="clock" title="No follow-ups are pending">
+      Ask an agent to look again later, or to watch for a change, and it sets one itself.
+    </Empty>
+  );
+  return (
+    <Section title="Follow-ups and watches">
+      <Listed list={list} empty={empty}>
+        {(followups) =>
+          followups
+            .toSorted((a, b) => Date.parse(a.scheduled_for) - Date.parse(b.scheduled_for))
+            .map((followup) => <FollowupCard key={followup.schedule_id} followup={followup} />)
+        }
+      </Listed>
+    </Section>
+  );
+}
+
+function FollowupCard({ followup }: { followup: Followup }) {
+  const { schedule_id, thread_id, reason, prompt, watch, scheduled_for } = followup;
+  const name = oneLine(reason ?? prompt, 120);
+  return (
+    <article className="card stack">
+      <header className="heading">
+        <div className="actions">
+          <h3>{name}</h3>
+          {watch && <Badge state="running">Watch</Badge>}
+        </div>
+        <div className="actions">
+          <span className="muted small">
+            {watch ? 'Deadline' : 'Wakes'} <Countdown to={scheduled_for} />
+          </span>
+          <Confirm
+            label="Cancel"
+            title={`Cancel this ${watch ? 'watch' : 'follow-up'}?`}
+            verb="Cancel it"
+            onSubmit={() => gateway().followups.cancel(schedule_id)}
+          >
+            <p className="verbatim">The agent will not be woken for "{name}".</p>
+          </Confirm>
+        </div>
+      </header>
+      {name !== prompt && <p className="verbatim">{oneLine(prompt, 600)}</p>}
+      <Facts>
+        <ThreadLink id={thread_id} />
+        {watch && `Polls ${toolName(watch)} every ${formatDuration(watch.every_seconds * 1000)}`}
+        {watch && (watch.until ? `until it says "${watch.until}"` : 'until it changes')}
+      </Facts>
+    </article>
+  );
+}

@@ -1,0 +1,12 @@
+import { Page } from '../ui/page.tsx';
+import { Automations } from './automations.tsx';
+import { Followups } from './followups.tsx';
+
+export function Schedule() {
+  return (
+    <Page title="Schedule" summary="What will wake an agent later, even across restarts.">
+      <Followups />
+      <Automations />
+    </Page>
+  );
+}

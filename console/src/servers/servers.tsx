@@ -1,0 +1,116 @@
+import type { McpServerDetails } from '../../../src/client/index.ts';
+import { oneLine } from '../../../src/protocol/text.ts';
+import { plural, revealHidden } from '../lib/format.ts';
+import { useAction, useQuery } from '../lib/query.ts';
+import { gateway } from '../lib/session.ts';
+import { Badge } from '../ui/badge.tsx';
+import { CodeBlock } from '../ui/code.tsx';
+import { Button } from '../ui/controls.tsx';
+import { Facts, Page, Section, Table } from '../ui/page.tsx';
+import { Empty, Loaded, Problem, Warning } from '../ui/states.tsx';
+import { RecentCalls } from './calls.tsx';
+
+export function Servers() {
+  const query = useQuery('servers', () => gateway().mcpServers.list());
+  return (
+    <Page
+      title="MCP servers"
+      summary="Agents reach these through the gateway, which holds their secrets and applies your rules."
+    >
+      <Section title="Your servers">
+        <Loaded query={query}>
+          {({ mcp_servers }) =>
+            mcp_servers.length > 0 ? (
+              mcp_servers.map((server) => <ServerCard key={server.name} server={server} />)
+            ) : (
+              <Empty icon="server" title="No servers yet">
+                Bring in the ones that your other clients use with <code>garyx mcp import</code>, or
+                add one with <code>garyx mcp add</code>.
+              </Empty>
+            )
+          }
+        </Loaded>
+      </Section>
+      <RecentCalls />
+    </Page>
+  );
+}
+
+function ServerCard({ server }: { server: McpServerDetails }) {
+  const { name, state, transport, scope, connections, tool_count, tools, last_error, stderr } =
+    server;
+  const check = useAction();
+  const countOf = (rule: string) => tools.filter((tool) => tool.rule === rule).length;
+
+  return (
+    <article className="card stack">
+      <header className="heading">
+        <div>
+          <div className="actions">
+            <h3>{name}</h3>
+            <Badge state={state} />
+          </div>
+          <Facts>
+            {transport?.replace('_', ' ')}
+            {scope && `${scope} scope`}
+            {tool_count === null ? 'tools not listed yet' : plural(tool_count, 'tool')}
+            {countOf('ask') > 0 && `${countOf('ask')} on approval`}
+            {countOf('deny') > 0 && `${countOf('deny')} denied`}
+            {connections > 0 && plural(connections, 'connection')}
+          </Facts>
+        </div>
+        {state !== 'disabled' && state !== 'direct' && (
+          <Button
+            aria-busy={check.isBusy}
+            onClick={() => check.run(() => gateway().mcpServers.check(name))}
+          >
+            {check.isBusy ? 'Checking…' : 'Check'}
+          </Button>
+        )}
+      </header>
+      <Problem message={check.error} />
+      {state === 'direct' && (
+        <Warning>
+          Agents connect to it themselves: no rules, no audit, and they see its secrets.
+        </Warning>
+      )}
+      {last_error && (
+        <Warning tone={state === 'failed' ? 'bad' : 'warning'}>Last error: {last_error}</Warning>
+      )}
+      {stderr && <CodeBlock label="What it last wrote to stderr" text={stderr} />}
+      {(tools.length > 0 || server.tool_changes.length > 0) && <Tools server={server} />}
+    </article>
+  );
+}
+
+function Tools({ server: { name, tools, tool_changes } }: { server: McpServerDetails }) {
+  return (
+    <details>
+      <summary>Tools and rules</summary>
+      <div className="stack">
+        <Table label={`Tools of ${name}`} columns={['Tool', 'Rule', 'Description']}>
+          {tools.map((tool) => (
+            <tr key={tool.name}>
+              <td className="mono clip">{revealHidden(tool.name)}</td>
+              <td>
+                <Badge state={tool.rule} />
+              </td>
+              <td className="prose">
+                <Facts>
+                  {tool.description && oneLine(tool.description, 240)}
+                  {tool.read_only && 'Read-only'}
+                  {tool.alias !== tool.name && `Agents see it as ${tool.alias}`}
+                </Facts>
+              </td>
+            </tr>
+          ))}
+        </Table>
+        {tool_changes.map(({ tool, change, reason }) => (
+          <p key={`${tool} ${change} ${reason}`} className="muted small">
+            <code>{revealHidden(tool)}</code> was {change}: {reason}
+          </p>
+        ))}
+      </div>
+    </details>
+  );
+}

@@ -1,0 +1,94 @@
+import { type ComponentType, useRef } from 'react';
+import { Approvals } from './approvals/approvals.tsx';
+import { Gateway } from './gateway/gateway.tsx';
+import { useQuery } from './lib/query.ts';
+import { hrefOf, useRoute } from './lib/route.ts';
+import { gateway } from './lib/session.ts';
+import { StatusContext } from './lib/status.ts';
+import logo from './logo.svg';
+import { Schedule } from './schedule/schedule.tsx';
+import { Servers } from './servers/servers.tsx';
+import { Threads } from './threads/threads.tsx';
+import { Icon, type IconName } from './ui/icon.tsx';
+import { Page } from './ui/page.tsx';
+import { Boundary } from './ui/states.tsx';
+import { Usage } from './usage/usage.tsx';
+import './shell.css';
+
+const MAX_COUNT = 99;
+
+const VIEWS: { label: string; icon: IconName; View: ComponentType<{ route: string[] }> }[] = [
+  { label: 'Threads', icon: 'chat', View: Threads },
+  { label: 'Approvals', icon: 'shield', View: Approvals },
+  { label: 'Schedule', icon: 'clock', View: Schedule },
+  { label: 'Servers', icon: 'server', View: Servers },
+  { label: 'Usage', icon: 'chart', View: Usage },
+  { label: 'Gateway', icon: 'sliders', View: Gateway },
+];
+
+export function Shell() {
+  const [name = 'threads', ...route] = useRoute();
+  const current = VIEWS.find(({ label }) => label.toLowerCase() === name);
+  const View = current?.View ?? NotFound;
+  const main = useRef<HTMLElement>(null);
+  const status = useQuery('status', () => gateway().status());
+  const pending = useQuery('pending', () => gateway().approvals.list({ limit: MAX_COUNT }));
+
+  const needsAttention: Record<string, number | undefined> = {
+    Approvals: pending.data?.approvals.length,
+    Servers: status.data?.mcp_servers.filter(({ state }) => /^(failed|needs_login)$/.test(state))
+      .length,
+    Gateway: status.data?.config.error ? 1 : 0,
+  };
+
+  return (
+    <StatusContext value={status}>
+      <div className="shell">
+        <nav className="nav" aria-label="Main">
+          <button type="button" className="button skip" onClick={() => main.current?.focus()}>
+            Skip to content
+          </button>
+          <div className="brand">
+            <img src={logo} alt="" width={24} height={24} /> Garyx
+          </div>
+          {VIEWS.map(({ label, icon }) => (
+            <a
+              key={label}
+              href={hrefOf(label.toLowerCase())}
+              aria-current={label === current?.label && 'page'}
+            >
+              <Icon name={icon} />
+              <span>{label}</span>
+              {Boolean(needsAttention[label]) && (
+                <span className="count">{needsAttention[label]}</span>
+              )}
+            </a>
+          ))}
+          {status.data && (
+            <p className="connection" data-tone={status.error ? 'bad' : 'good'}>
+              {status.error ? 'Offline' : `Connected · v${status.data.version}`}
+            </p>
+          )}
+        </nav>
+        <main ref={main} tabIndex={-1}>
+          {status.error && (
+            <p className="banner" data-tone="bad" role="alert">
+              The gateway is not answering, so this page may be out of date. Still trying.
+            </p>
+          )}
+          <Boundary key={name}>
+            <View route={route} />
+          </Boundary>
+        </main>
+      </div>
+    </StatusContext>
+  );
+}
+
+function NotFound() {
+  return (
+    <Page title="No such page" summary="The address may be mistyped, or from another release.">
+      <a href={hrefOf('threads')}>Go to the threads</a>
+    </Page>
+  );
+}

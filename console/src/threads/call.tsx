@@ -1,0 +1,65 @@
+import type { ReactNode } from 'react';
+import { oneLine } from '../../../src/protocol/text.ts';
+import { Answer } from '../approvals/answer.tsx';
+import { formatSpan, personName, revealHidden } from '../lib/format.ts';
+import { labelOf, toneOf } from '../ui/badge.tsx';
+import { Arguments, CodeBlock } from '../ui/code.tsx';
+import { Icon, type IconName } from '../ui/icon.tsx';
+import { Facts } from '../ui/page.tsx';
+import { type Call, stateOf } from './turns.ts';
+import './call.css';
+
+const ICONS: Record<string, IconName> = {
+  ok: 'check',
+  allowed: 'check',
+  error: 'alert',
+  denied: 'ban',
+  waiting: 'clock',
+};
+
+export function Outcome({ state }: { state: string }) {
+  return (
+    <span className="outcome" data-tone={toneOf(state)}>
+      {state === 'running' ? <span className="spinner" /> : <Icon name={ICONS[state] ?? 'close'} />}
+      {labelOf(state)}
+    </span>
+  );
+}
+
+/** The values of a call's arguments on one line, to tell it from its neighbours. */
+export function gistOf({ start: { arguments: given } }: Call): string {
+  const values = given && typeof given === 'object' ? Object.values(given) : [given];
+  const words = values.map((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
+  return revealHidden(oneLine(words.join(' · '), 160));
+}
+
+/** Whether a call's details show: those of one that waits for an answer always do. */
+export function isShown(call: Call, opened: ReadonlySet<number>): boolean {
+  return opened.has(call.seq) || stateOf(call) === 'waiting';
+}
+
+export function CallDetails({ call, children }: { call: Call; children?: ReactNode }) {
+  const { start, question, answer, end } = call;
+  return (
+    <div className="call-details stack">
+      <div className="call-texts">
+        {/* A question's arguments are whole, where a call's may be cut. */}
+        <Arguments value={(question ?? start).arguments} />
+        {end && <CodeBlock label="Result" text={end.result || '(empty)'} />}
+      </div>
+      {question && !answer && <Answer approval={question} />}
+      <Facts>
+        {`Started at ${new Date(start.at).toLocaleTimeString()}`}
+        {start.server === null && "The CLI's own tool"}
+        {question && answer && describeAnswer(question.at, answer)}
+        {children}
+      </Facts>
+    </div>
+  );
+}
+
+function describeAnswer(askedAt: string, answer: NonNullable<Call['answer']>): string {
+  const by = answer.answered_by ? ` by ${personName(answer.answered_by)}` : '';
+  const wait = formatSpan(Date.parse(answer.at) - Date.parse(askedAt));
+  return `Approval ${labelOf(answer.status).toLowerCase()}${by} after ${wait}`;
+}

@@ -1,0 +1,117 @@
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { Virtualizer, type VirtualizerHandle } from 'virtua';
+import { useOpened } from '../lib/opened.ts';
+import { Button } from '../ui/controls.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Boundary } from '../ui/states.tsx';
+import { Ending } from './ending.tsx';
+import type { Draft, Feed } from './feed.ts';
+import { StepView } from './steps.tsx';
+import type { Step, Turn } from './turns.ts';
+import './chat.css';
+
+const NEAR_END_PX = 40;
+const NEAR_START_PX = 600;
+
+/** A step, or with none the line that ends its turn. */
+interface Row {
+  key: number | string;
+  turn: Turn;
+  step?: Step;
+}
+
+interface Props {
+  threadId: string;
+  turns: Turn[];
+  draft?: Draft;
+  feed: Feed;
+  /** The oldest event that is loaded. */
+  firstSeq: number;
+  /** An event to show, in place of the newest. */
+  soughtSeq?: number;
+}
+
+export function Chat({ threadId, turns, draft, feed, firstSeq, soughtSeq }: Props) {
+  const rows = useMemo(() => turns.flatMap(rowsOf), [turns]);
+  const [opened, toggle] = useOpened();
+  const scroller = useRef<HTMLElement>(null);
+  const list = useRef<VirtualizerHandle>(null);
+  const lastOffset = useRef(0);
+  const [followsEnd, setFollowsEnd] = useState(soughtSeq === undefined);
+
+  const drawnFirstSeq = useRef(firstSeq);
+  useLayoutEffect(() => {
+    drawnFirstSeq.current = firstSeq;
+  });
+
+  const keepToEnd = () => {
+    if (followsEnd) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+  };
+  useLayoutEffect(keepToEnd);
+
+  const soughtIndex = soughtSeq ? rows.findIndex(({ key }) => key === soughtSeq) : -1;
+  const shownSeq = useRef<number>(undefined);
+  useEffect(() => {
+    if (soughtSeq === undefined || shownSeq.current === soughtSeq) return;
+    if (soughtIndex < 0) return void feed.reach(soughtSeq);
+    shownSeq.current = soughtSeq;
+    setFollowsEnd(false);
+    list.current?.scrollToIndex(soughtIndex, { align: 'center' });
+  }, [feed, soughtSeq, soughtIndex]);
+
+  function onScroll(offset: number) {
+    if (!scroller.current) return;
+    const { scrollHeight, clientHeight } = scroller.current;
+    // Growth alone moves the end away too. Only a move upwards means that the reader has left it.
+    if (scrollHeight - clientHeight - offset < NEAR_END_PX) setFollowsEnd(true);
+    else if (offset < lastOffset.current) setFollowsEnd(false);
+    lastOffset.current = offset;
+    if (offset < NEAR_START_PX) void feed.reachBack();
+  }
+
+  function onToggle(seq: number) {
+    setFollowsEnd(false);
+    toggle(seq);
+  }
+
+  return (
+    <div className="chat">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it */}
+      <section ref={scroller} className="chat-scroller" aria-label="Conversation" tabIndex={0}>
+        <Virtualizer
+          ref={list}
+          data={rows}
+          shift={firstSeq !== drawnFirstSeq.current}
+          bufferSize={600}
+          onScroll={onScroll}
+          onResize={keepToEnd}
+        >
+          {({ key, turn, step }) => (
+            <div key={key} className="chat-row" data-sought={key === soughtSeq || undefined}>
+              <Boundary>
+                {step ? (
+                  <StepView step={step} opened={opened} onToggle={onToggle} />
+                ) : (
+                  <Ending threadId={threadId} turn={turn} draft={draft} />
+                )}
+              </Boundary>
+            </div>
+          )}
+        </Virtualizer>
+      </section>
+      {!followsEnd && (
+        <div className="to-latest">
+          <Button onClick={() => setFollowsEnd(true)}>
+            <Icon name="down" /> Latest
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+function rowsOf(turn: Turn): Row[] {
+  const steps = turn.request ? [turn.request, ...turn.steps] : turn.steps;
+  const rows = steps.map((step) => ({ key: step.seq, turn, step }));
+  return turn.runId === null ? rows : [...rows, { key: turn.runId, turn }];
+}

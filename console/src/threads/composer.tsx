@@ -1,0 +1,164 @@
+import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
+import type { SendMessage } from '../../../src/client/index.ts';
+import { formatBytes } from '../../../src/protocol/limits.ts';
+import { useAction, useQuery } from '../lib/query.ts';
+import { gateway } from '../lib/session.ts';
+import { recall, remember } from '../lib/storage.ts';
+import { Button, IconButton } from '../ui/controls.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Problem } from '../ui/states.tsx';
+import { objectionTo, toUpload } from './uploads.ts';
+import './composer.css';
+
+/** On a touch screen Enter makes a new line, and focus would raise the keyboard unasked. */
+const HAS_KEYBOARD = !matchMedia('(pointer: coarse)').matches;
+
+interface Props {
+  /** Names the unsent text, which outlasts a reload. */
+  draftKey: string;
+  onSend(message: SendMessage, idempotencyKey: string): Promise<void>;
+  /** Given while a run is under way. */
+  onStop?(): Promise<unknown>;
+}
+
+export function Composer({ draftKey, onSend, onStop }: Props) {
+  const [text, setText] = useState(() => recall('sessionStorage', draftKey) ?? '');
+  const [files, setFiles] = useState<File[]>([]);
+  const input = useRef<HTMLTextAreaElement>(null);
+  const picker = useRef<HTMLInputElement>(null);
+  // Sending again what may have arrived, unchanged, must not run it twice.
+  const attempt = useRef<{ text: string; files: File[]; key: string }>(undefined);
+  const sending = useAction();
+  const stopping = useAction();
+  const objection = objectionTo(files);
+  const canSend = (text.trim() !== '' || files.length > 0) && !objection;
+
+  useEffect(() => {
+    if (HAS_KEYBOARD && !document.activeElement?.closest('search')) input.current?.focus();
+  }, []);
+
+  function write(next: string) {
+    setText(next);
+    remember('sessionStorage', draftKey, next);
+  }
+
+  function attach(added: FileList | null, event?: { preventDefault(): void }) {
+    if (!added?.length) return;
+    event?.preventDefault();
+    setFiles([...files, ...added]);
+  }
+
+  async function send(when_busy?: SendMessage['when_busy']) {
+    if (!canSend) return;
+    if (attempt.current?.text !== text || attempt.current.files !== files) {
+      attempt.current = { text, files, key: crypto.getRandomValues(new Uint32Array(4)).join('-') };
+    }
+    const { key } = attempt.current;
+    await sending.run(async () => {
+      const attachments = await Promise.all(files.map(toUpload));
+      await onSend({ text, when_busy, ...(files.length > 0 && { attachments }) }, key);
+      attempt.current = undefined;
+      // What was typed or attached in the meantime stays.
+      const typed = input.current?.value ?? text;
+      write(typed.startsWith(text) ? typed.slice(text.length) : typed);
+      setFiles((current) => current.filter((file) => !files.includes(file)));
+    });
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    const isPlainEnter = event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing;
+    if (!isPlainEnter || !HAS_KEYBOARD) return;
+    event.preventDefault();
+    void send();
+  }
+
+  return (
+    <div className="composer stack">
+      <Problem message={objection ?? sending.error ?? stopping.error} />
+      <form
+        aria-label="New message"
+        onSubmit={(event) => {
+          event.preventDefault();
+          void send();
+        }}
+        onDragOver={(event) => event.preventDefault()}
+        onDrop={(event) => attach(event.dataTransfer.files, event)}
+      >
+        <textarea
+          ref={input}
+          aria-label="Message"
+          placeholder={onStop ? 'Queue another message' : 'Write a message, or / for commands'}
+          value={text}
+          onChange={(event) => write(event.target.value)}
+          onKeyDown={onKeyDown}
+          onPaste={(event) => attach(event.clipboardData.files, event)}
+        />
+        {/^\/\w*$/.test(text) && (
+          <Commands
+            prefix={text.slice(1).toLowerCase()}
+            onPick={(name) => {
+              write(`/${name} `);
+              input.current?.focus();
+            }}
+          />
+        )}
+        <div className="actions">
+          <input
+            ref={picker}
+            type="file"
+            multiple
+            hidden
+            onChange={({ target }) => {
+              attach(target.files);
+              target.value = '';
+            }}
+          />
+          <IconButton icon="clip" label="Attach files" onClick={() => picker.current?.click()} />
+          {files.map((file, index) => (
+            <span key={index} className="chip">
+              <span className="clip">{file.name}</span>
+              <span className="muted">{formatBytes(file.size)}</span>
+              <IconButton
+                icon="close"
+                label={`Remove ${file.name}`}
+                onClick={() => setFiles(files.toSpliced(index, 1))}
+              />
+            </span>
+          ))}
+          <span className="grow" />
+          {onStop && canSend && (
+            <Button title="Join the running turn, if its CLI can" onClick={() => send('steer')}>
+              Steer
+            </Button>
+          )}
+          {onStop && (
+            <Button onClick={() => stopping.run(onStop)}>
+              <Icon name="stop" /> Stop
+            </Button>
+          )}
+          <Button type="submit" kind="primary" disabled={!canSend} aria-busy={sending.isBusy}>
+            <Icon name="up" /> Send
+          </Button>
+        </div>
+      </form>
+    </div>
+  );
+}
+
+function Commands({ prefix, onPick }: { prefix: string; onPick(name: string): void }) {
+  const { data } = useQuery('commands', () => gateway().commands.list(), 60_000);
+  const matches = data?.commands.filter(({ name }) => name.startsWith(prefix));
+  if (!matches?.length) return null;
+  return (
+    <ul className="commands" aria-label="Commands">
+      {matches.map(({ name, arguments: usage, description }) => (
+        <li key={name}>
+          <button type="button" onClick={() => onPick(name)}>
+            <span className="mono">{`/${name} ${usage}`}</span>
+            <span className="muted clip">{description}</span>
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,60 @@
+import { useState } from 'react';
+import type { Thread } from '../../../src/client/index.ts';
+import { hrefOf, navigate } from '../lib/route.ts';
+import { gateway } from '../lib/session.ts';
+import { AgentSelect } from '../ui/agent-select.tsx';
+import { Button, Dialog, Field, IconButton } from '../ui/controls.tsx';
+
+export function ThreadSettings({ thread }: { thread: Thread }) {
+  const [dialog, setDialog] = useState<'settings' | 'delete'>();
+  const { thread_id: id, title, agent_id, workspace_dir } = thread;
+  const close = () => setDialog(undefined);
+
+  const save = (field: (name: string) => string) =>
+    gateway().threads.update(id, {
+      title: field('title') || null,
+      ...(field('agent') !== agent_id && { agent_id: field('agent') }),
+    });
+
+  async function remove() {
+    await gateway().threads.delete(id);
+    navigate(hrefOf('threads'));
+  }
+
+  return (
+    <>
+      <IconButton icon="sliders" label="Thread settings" onClick={() => setDialog('settings')} />
+      {dialog === 'settings' && (
+        <Dialog title="Thread settings" verb="Save" onSubmit={save} onClose={close}>
+          <Field label="Title">
+            <input name="title" defaultValue={title ?? ''} maxLength={500} />
+          </Field>
+          <AgentSelect initial={agent_id} />
+          <Field label="Workspace">
+            <input readOnly value={workspace_dir} />
+          </Field>
+          <Field label="Id">
+            <input readOnly value={id} />
+          </Field>
+          <div>
+            <Button onClick={() => setDialog('delete')}>Delete thread…</Button>
+          </div>
+        </Dialog>
+      )}
+      {dialog === 'delete' && (
+        <Dialog
+          title="Delete this thread?"
+          verb="Delete"
+          isDangerous
+          onSubmit={remove}
+          onClose={close}
+        >
+          <p>
+            Its runs stop, and its messages, attachments and follow-ups go for good. Any work in{' '}
+            <code>{workspace_dir}</code> stays there.
+          </p>
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,133 @@
+import { useEffect, useMemo, useState, useSyncExternalStore } from 'react';
+import type { Thread } from '../../../src/client/index.ts';
+import { oneLine } from '../../../src/protocol/text.ts';
+import { refreshAll, useQuery } from '../lib/query.ts';
+import { hrefOf, useTitle } from '../lib/route.ts';
+import { gateway } from '../lib/session.ts';
+import { Timeline } from '../timeline/timeline.tsx';
+import { IconButton } from '../ui/controls.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Facts } from '../ui/page.tsx';
+import { Empty, Loading, Problem } from '../ui/states.tsx';
+import { Chat } from './chat.tsx';
+import { Composer } from './composer.tsx';
+import { useFeed } from './feed.ts';
+import { commandReply, send } from './send.ts';
+import { ThreadSettings } from './settings.tsx';
+import { statusOf, type Turn, turnsOf } from './turns.ts';
+
+/** `route` is empty, `at/<seq>`, `timeline` or `timeline/<run>`. */
+export function ThreadPane({ threadId, route }: { threadId: string; route: string[] }) {
+  const [view, target] = route;
+  const { data: thread } = useQuery(threadId, () => gateway().threads.get(threadId), 15_000);
+  const [{ events, draft, error, isReconnecting }, feed] = useFeed(threadId);
+  const turns = useMemo(() => turnsOf(events ?? []), [events]);
+  const running = turns.findLast((turn) => turn.runId && statusOf(turn) === 'running');
+  const [sentCount, setSentCount] = useState(0);
+
+  // The lists around it poll, but need not wait for that to hear what this stream has just said.
+  const news = events?.findLast(({ type }) => /^(run|approval)_/.test(type))?.seq;
+  useEffect(() => {
+    const timer = news && setTimeout(refreshAll, 250);
+    return () => clearTimeout(timer);
+  }, [news]);
+
+  const stop = (run_id: string) => gateway().threads.interrupt(threadId, { run_id });
+  const runningId = running?.runId;
+  return (
+    <div className="thread">
+      <Header threadId={threadId} thread={thread} showsTimeline={view === 'timeline'} />
+      {isReconnecting && (
+        <p className="banner" data-tone="warning" role="status">
+          Reconnecting. What happens meanwhile will be filled in.
+        </p>
+      )}
+      <Problem message={error} />
+      {!events && !error && <Loading />}
+      {events && view === 'timeline' && (
+        <Timeline threadId={threadId} turns={turns} feed={feed} runId={target} />
+      )}
+      {events && view !== 'timeline' && (
+        <>
+          {events[0] ? (
+            <Chat
+              // Sending starts it afresh, at the newest message.
+              key={sentCount}
+              threadId={threadId}
+              turns={turns}
+              draft={draft}
+              feed={feed}
+              firstSeq={events[0].seq}
+              soughtSeq={view === 'at' ? Number(target) || undefined : undefined}
+            />
+          ) : (
+            <Empty icon="chat" title="No messages yet">
+              What you send starts this thread's first run.
+            </Empty>
+          )}
+          <CommandAnswer threadId={threadId} />
+          <Composer
+            draftKey={threadId}
+            onSend={async (message, key) => {
+              await send(threadId, message, key);
+              setSentCount((count) => count + 1);
+            }}
+            onStop={runningId ? () => stop(runningId) : undefined}
+          />
+          <p className="hidden" role="status">
+            {announcementOf(running ?? turns.at(-1))}
+          </p>
+        </>
+      )}
+    </div>
+  );
+}
+
+function Header(props: { threadId: string; thread?: Thread; showsTimeline: boolean }) {
+  const { threadId, thread, showsTimeline } = props;
+  const title = thread ? (thread.title ?? 'Untitled') : 'Thread';
+  useTitle(title);
+  return (
+    <header className="thread-header">
+      <a className="icon-button narrow-only" href={hrefOf('threads')} aria-label="All threads">
+        <Icon name="back" />
+      </a>
+      <div className="grow">
+        <h1 className="clip">{title}</h1>
+        <Facts>
+          {thread?.agent_id}
+          {thread?.workspace_kind === 'private' ? 'Private folder' : thread?.workspace_dir}
+        </Facts>
+      </div>
+      <nav className="segments" aria-label="Views of this thread">
+        <a href={hrefOf('threads', threadId)} aria-current={!showsTimeline && 'page'}>
+          Chat
+        </a>
+        <a href={hrefOf('threads', threadId, 'timeline')} aria-current={showsTimeline && 'page'}>
+          Timeline
+        </a>
+      </nav>
+      {thread && <ThreadSettings thread={thread} />}
+    </header>
+  );
+}
+
+function CommandAnswer({ threadId }: { threadId: string }) {
+  const answer = useSyncExternalStore(commandReply.subscribe, commandReply.get);
+  if (answer?.thread_id !== threadId) return null;
+  return (
+    <div className="command-answer">
+      <div className="callout" data-tone="plain" role="status">
+        <p>{answer.reply}</p>
+        <IconButton icon="close" label="Dismiss" onClick={() => commandReply.set(undefined)} />
+      </div>
+    </div>
+  );
+}
+
+/** For screen readers. The list itself cannot be live: it redraws rows as it scrolls. */
+function announcementOf(turn: Turn | undefined): string {
+  if (!turn?.runId) return '';
+  const reply = turn.end && turn.steps.findLast((step) => step.type === 'text');
+  return `Run ${statusOf(turn)}. ${reply ? oneLine(reply.text, 500) : ''}`;
+}

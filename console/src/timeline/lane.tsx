@@ -1,0 +1,102 @@
+import type { CSSProperties, ReactNode } from 'react';
+import { formatSpan, percent, revealHidden } from '../lib/format.ts';
+import { CallDetails, gistOf, Outcome } from '../threads/call.tsx';
+import { stateOf } from '../threads/turns.ts';
+import { labelOf } from '../ui/badge.tsx';
+import { Icon } from '../ui/icon.tsx';
+import type { Scale } from './scale.ts';
+import { type Bar, lengthOf, type Span } from './spans.ts';
+
+interface Props {
+  bar: Bar;
+  scale: Scale;
+  colour: number | string;
+  /** The audit names an approval for it, which may be an earlier call's. */
+  isApproved: boolean;
+  isOpen: boolean;
+  onToggle(): void;
+}
+
+export function CallLane({ bar, scale, colour, isApproved, isOpen, onToggle }: Props) {
+  const { call, wait, work } = bar;
+  const { server, tool } = call.start;
+  const state = stateOf(call);
+  const hasFailed = state === 'error' || state === 'denied';
+  const approval = approvalOf(bar, isApproved);
+  const isInRightHalf = scale.place(bar.from) > 1 - scale.place(bar.to);
+  // A call that was refused never worked, but still gets a mark where it ended.
+  const shownWork = work ?? (hasFailed ? { from: bar.to, to: bar.to } : undefined);
+
+  return (
+    <div className="call-lane" data-colour={colour} data-state={state}>
+      <button type="button" className="lane" aria-expanded={isOpen} onClick={onToggle}>
+        <span className="lane-name">
+          <span className="swatch" />
+          <span className="clip mono">
+            {server !== null && <span className="muted">{revealHidden(server)}.</span>}
+            <strong>{revealHidden(tool)}</strong>
+          </span>
+          <span className="lane-gist clip muted">{gistOf(call)}</span>
+        </span>
+        <Track scale={scale}>
+          {wait && <span className="mark" data-kind="waiting" style={extentOf(wait, scale)} />}
+          {shownWork && (
+            <span
+              className="mark"
+              data-kind={hasFailed ? 'failed' : 'working'}
+              style={extentOf(shownWork, scale)}
+            />
+          )}
+          {approval && (
+            <span
+              className="bar-note"
+              style={
+                isInRightHalf
+                  ? { right: percent(1 - scale.place(bar.from)) }
+                  : { left: percent(scale.place(bar.to)) }
+              }
+            >
+              <Icon name="shield" />
+              <span className="clip">{approval}</span>
+            </span>
+          )}
+        </Track>
+        <span className="lane-span">{formatSpan(lengthOf([bar]))}</span>
+        <span className="lane-outcome">
+          <Outcome state={state} />
+        </span>
+      </button>
+      {isOpen && (
+        <CallDetails call={call}>
+          {`${formatSpan(bar.from)} into the run`}
+          {work && call.end && `, and ran for ${formatSpan(lengthOf([work]))}`}
+        </CallDetails>
+      )}
+    </div>
+  );
+}
+
+function approvalOf({ call: { answer }, wait }: Bar, isApproved: boolean): string | undefined {
+  if (!wait) return isApproved ? 'Allowed earlier, for the thread' : undefined;
+  if (!answer) return 'Needs approval';
+  return `${labelOf(answer.status)} after ${formatSpan(lengthOf([wait]))}`;
+}
+
+/** A lane's stretch of the chart, with the grid behind its marks. */
+export function Track({ scale, children }: { scale: Scale; children: ReactNode }) {
+  return (
+    <span className="track">
+      {scale.ticks.map((time) => (
+        <span key={time} className="tick" style={{ left: percent(scale.place(time)) }} />
+      ))}
+      {scale.folds.map((fold) => (
+        <span key={fold.from} className="fold" style={extentOf(fold, scale)} />
+      ))}
+      {children}
+    </span>
+  );
+}
+
+export function extentOf({ from, to }: Span, { place }: Scale): CSSProperties {
+  return { left: percent(place(from)), width: percent(place(to) - place(from)) };
+}

@@ -1,0 +1,159 @@
+import { type ReactNode, type RefObject, useEffect, useRef } from 'react';
+import { oneLine } from '../../../src/protocol/text.ts';
+import { useNow } from '../lib/clock.ts';
+import { formatSpan, formatTime } from '../lib/format.ts';
+import { useAction, useQuery } from '../lib/query.ts';
+import { hrefOf, navigate, timelineHref } from '../lib/route.ts';
+import { gateway } from '../lib/session.ts';
+import { RunProblem } from '../threads/ending.tsx';
+import type { Feed } from '../threads/feed.ts';
+import { askerOf, promptOf } from '../threads/steps.tsx';
+import { type EventOf, statusOf, type Turn } from '../threads/turns.ts';
+import { Badge } from '../ui/badge.tsx';
+import { Button, IconButton } from '../ui/controls.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Markdown } from '../ui/markdown.tsx';
+import { Facts, Section } from '../ui/page.tsx';
+import { Empty, Loaded, Loading, Problem } from '../ui/states.tsx';
+import { Chart } from './chart.tsx';
+import { spansOf } from './spans.ts';
+import { Summary } from './summary.tsx';
+import './timeline.css';
+
+const REDRAW_MS = 200;
+
+type WholeTurn = Turn & { runId: string; request: EventOf<'run_queued'> };
+
+interface Props {
+  threadId: string;
+  turns: Turn[];
+  feed: Feed;
+  /** By default the newest that has started, whichever that becomes. */
+  runId?: string;
+}
+
+export function Timeline({ threadId, turns, feed, runId }: Props) {
+  const scroller = useRef<HTMLElement>(null);
+  const runs = turns.filter((turn) => turn.runId !== null);
+  const newest = runs.findLast((turn) => statusOf(turn) !== 'queued') ?? runs.at(-1);
+  const shownId = runId ?? newest?.runId;
+  const index = runs.findIndex((turn) => turn.runId === shownId);
+  const turn = runs[index];
+
+  // Keeps the run before this one loaded, so that the way back is always there.
+  useEffect(() => {
+    if (index === 0) void feed.reachBack();
+  }, [feed, index]);
+
+  if (!shownId) {
+    return (
+      <Empty icon="timeline" title="No runs yet">
+        Send a message, and each tool call of its run is drawn here as it happens.
+      </Empty>
+    );
+  }
+
+  const stepTo = (other: Turn | undefined) => {
+    const run_id = other?.runId;
+    const onClick = () => run_id && navigate(timelineHref({ thread_id: threadId, run_id }));
+    return { onClick, 'aria-disabled': !run_id };
+  };
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it
+    <section ref={scroller} className="timeline" aria-label="Timeline" tabIndex={0}>
+      {isWhole(turn) ? (
+        <div className="timeline-body">
+          <RunHeading turn={turn}>
+            <IconButton icon="back" label="Previous run" {...stepTo(runs[index - 1])} />
+            <IconButton icon="forward" label="Next run" {...stepTo(runs[index + 1])} />
+          </RunHeading>
+          <RunProblem end={turn.end} />
+          <Figures key={shownId} turn={turn} scroller={scroller} />
+          <Reply turn={turn} />
+        </div>
+      ) : (
+        <EarlierRun key={shownId} threadId={threadId} runId={shownId} feed={feed} />
+      )}
+    </section>
+  );
+}
+
+function isWhole(turn: Turn | undefined): turn is WholeTurn {
+  return Boolean(turn?.runId && turn.request);
+}
+
+/** Stands in for a run while the thread is loaded back to its start. */
+function EarlierRun({ threadId, runId, feed }: { threadId: string; runId: string; feed: Feed }) {
+  const query = useQuery(runId, async () => {
+    const run = await gateway().runs.get(runId);
+    // A message that was steered into another run has no timeline but that one's.
+    const run_id = run.joined_run_id ?? runId;
+    if (run.thread_id === threadId && run_id === runId) await feed.reach(run.queued_seq);
+    else location.replace(timelineHref({ thread_id: run.thread_id, run_id }));
+    return run;
+  });
+  return (
+    <div className="timeline-body">
+      <Loaded query={query}>{() => <Loading />}</Loaded>
+    </div>
+  );
+}
+
+function RunHeading({ turn, children }: { turn: WholeTurn; children: ReactNode }) {
+  const { request, start, end, runId } = turn;
+  const stopping = useAction();
+  const stop = () => gateway().threads.interrupt(request.thread_id, { run_id: runId });
+  const queuedMs = start ? Date.parse(start.at) - Date.parse(request.at) : 0;
+  return (
+    <>
+      <header className="run-heading">
+        <div className="grow">
+          <h2>{oneLine(promptOf(request), 200) || 'Attachments'}</h2>
+          <div className="actions">
+            <Badge state={statusOf(turn)} />
+            <Facts>
+              {askerOf(request)}
+              {formatTime(request.at)}
+              {start?.agent_id}
+              {queuedMs >= 1000 && `Queued for ${formatSpan(queuedMs)}`}
+              <a href={hrefOf('threads', request.thread_id, 'at', request.seq)}>Show in chat</a>
+            </Facts>
+          </div>
+        </div>
+        {!end && (
+          <Button onClick={() => stopping.run(stop)}>
+            <Icon name="stop" /> Stop
+          </Button>
+        )}
+        {children}
+      </header>
+      <Problem message={stopping.error} />
+    </>
+  );
+}
+
+function Figures({ turn, scroller }: { turn: WholeTurn; scroller: RefObject<HTMLElement | null> }) {
+  const spans = spansOf(turn, useNow(turn.end ? undefined : REDRAW_MS));
+  if (!turn.start) {
+    return (
+      <Empty icon="clock" title={turn.end ? 'This run never started' : 'Waiting for its turn'} />
+    );
+  }
+  return (
+    <>
+      <Summary spans={spans} usage={turn.end?.usage} />
+      <Chart runId={turn.runId} spans={spans} scroller={scroller} />
+    </>
+  );
+}
+
+function Reply({ turn }: { turn: Turn }) {
+  const reply = turn.steps.findLast((step) => step.type === 'text');
+  return (
+    reply && (
+      <Section title={turn.end ? 'Reply' : 'Latest message'}>
+        <Markdown text={reply.text} />
+      </Section>
+    )
+  );
+}

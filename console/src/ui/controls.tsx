@@ -1,0 +1,118 @@
+import { type ComponentProps, type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import { useAction } from '../lib/query.ts';
+import { Icon, type IconName } from './icon.tsx';
+import { Problem } from './states.tsx';
+
+export function Button({
+  kind,
+  ...props
+}: ComponentProps<'button'> & { kind?: 'primary' | 'danger' }) {
+  return <button type="button" className="button" data-kind={kind} {...props} />;
+}
+
+type IconButtonProps = ComponentProps<'button'> & { icon: IconName; label: string };
+
+export function IconButton({ icon, label, ...props }: IconButtonProps) {
+  return (
+    <button type="button" className="icon-button" aria-label={label} title={label} {...props}>
+      <Icon name={icon} />
+    </button>
+  );
+}
+
+interface ChoiceProps<Value extends string> {
+  label: string;
+  options: Record<NoInfer<Value>, string>;
+  value: Value;
+  onChange(value: NoInfer<Value>): void;
+}
+
+/** Radio buttons, drawn as one control. */
+export function Choice<Value extends string>(props: ChoiceProps<Value>) {
+  const name = useId();
+  return (
+    <div className="segments" role="radiogroup" aria-label={props.label}>
+      {(Object.keys(props.options) as Value[]).map((value) => (
+        <label key={value}>
+          <input
+            type="radio"
+            name={name}
+            checked={value === props.value}
+            onChange={() => props.onChange(value)}
+          />
+          {props.options[value]}
+        </label>
+      ))}
+    </div>
+  );
+}
+
+export function Field({ label, children }: { label: string; children: ReactNode }) {
+  return (
+    // biome-ignore lint/a11y/noLabelWithoutControl: the control is the child
+    <label className="field">
+      <span>{label}</span>
+      {children}
+    </label>
+  );
+}
+
+interface DialogProps {
+  title: string;
+  /** The label of the button that submits it. */
+  verb: string;
+  isDangerous?: boolean;
+  /** The dialog closes if this succeeds, and says why if it does not. */
+  onSubmit(field: (name: string) => string): Promise<unknown>;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** A modal form. The browser keeps focus inside it, and gives it back afterwards. */
+export function Dialog({ title, verb, isDangerous, onSubmit, onClose, children }: DialogProps) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
+  const action = useAction();
+  const close = () => dialog.current?.close();
+  useEffect(() => dialog.current?.showModal(), []);
+
+  return (
+    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          const form = new FormData(event.currentTarget);
+          const field = (name: string) => String(form.get(name) ?? '').trim();
+          void action.run(async () => {
+            await onSubmit(field);
+            close();
+          });
+        }}
+      >
+        <h2 id={id}>{title}</h2>
+        {children}
+        <Problem message={action.error} />
+        <div className="actions end">
+          <Button onClick={close}>Close</Button>
+          <Button type="submit" kind={isDangerous ? 'danger' : 'primary'} aria-busy={action.isBusy}>
+            {verb}
+          </Button>
+        </div>
+      </form>
+    </dialog>
+  );
+}
+
+/** A button for what cannot be undone: it asks first. */
+export function Confirm(
+  props: Pick<DialogProps, 'title' | 'verb' | 'onSubmit' | 'children'> & { label: string },
+) {
+  const [isAsking, setAsking] = useState(false);
+  return (
+    <>
+      <Button onClick={() => setAsking(true)}>{props.label}</Button>
+      {isAsking && <Dialog {...props} isDangerous onClose={() => setAsking(false)} />}
+    </>
+  );
+}

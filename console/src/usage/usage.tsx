@@ -1,0 +1,147 @@
+import { type ReactNode, use, useState } from 'react';
+import type { BudgetStatus, UsageRow } from '../../../src/protocol/usage.ts';
+import { percent, plural } from '../lib/format.ts';
+import { useQuery } from '../lib/query.ts';
+import { gateway } from '../lib/session.ts';
+import { StatusContext } from '../lib/status.ts';
+import { ThreadLink } from '../threads/link.tsx';
+import { Choice } from '../ui/controls.tsx';
+import { Page, Section, Stat, Table } from '../ui/page.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { Countdown } from '../ui/time.tsx';
+import { MEASURES, toneAt } from './measures.ts';
+import { Plot } from './plot.tsx';
+import './usage.css';
+
+const RANGES = { 7: '7 days', 30: '30 days', 90: '90 days' };
+const PLOTS = {
+  runs_per_day: 'Runs',
+  tokens_per_day: 'Tokens',
+  usd_per_day: 'Cost',
+  searches_per_day: 'Searches',
+};
+const TOP_ROWS = 10;
+
+export function Usage() {
+  const [range, setRange] = useState<`${keyof typeof RANGES}`>('7');
+  const [agent, setAgent] = useState('');
+  const [plotted, setPlotted] = useState<BudgetStatus['name']>('runs_per_day');
+  const agents = use(StatusContext).data?.providers ?? [];
+
+  const report = (by: 'day' | 'agent' | 'thread') =>
+    gateway().usage({ by, days: Number(range), agent_id: agent || undefined });
+  const load = () => Promise.all([report('day'), report('agent'), report('thread')]);
+  const query = useQuery(`${range} ${agent}`, load, 15_000);
+
+  const filters = (
+    <div className="actions">
+      <select aria-label="Agent" value={agent} onChange={(event) => setAgent(event.target.value)}>
+        <option value="">All agents</option>
+        {agents.map(({ agent_id }) => (
+          <option key={agent_id}>{agent_id}</option>
+        ))}
+      </select>
+      <Choice label="Period" options={RANGES} value={range} onChange={setRange} />
+    </div>
+  );
+
+  return (
+    <Page title="Usage" summary="As the agents' CLIs report it." actions={filters}>
+      <Loaded query={query}>
+        {([daily, byAgent, byThread]) => (
+          <>
+            <dl className="stats">
+              {Object.entries(MEASURES).map(([name, { label, of, format }]) => (
+                <Stat
+                  key={name}
+                  label={label}
+                  value={format(of(daily.total))}
+                  note={
+                    name === 'usd_per_day' &&
+                    daily.total.unpriced_runs > 0 &&
+                    `Without ${plural(daily.total.unpriced_runs, 'unpriced run')}`
+                  }
+                />
+              ))}
+            </dl>
+            <Section
+              title={`By day, in ${daily.timezone}`}
+              actions={
+                <Choice label="Measure" options={PLOTS} value={plotted} onChange={setPlotted} />
+              }
+            >
+              <div className="card">
+                <Plot
+                  report={daily}
+                  measure={MEASURES[plotted]}
+                  limit={
+                    daily.budgets.find(
+                      ({ name, agent_id }) => name === plotted && (agent_id ?? '') === agent,
+                    )?.limit
+                  }
+                />
+              </div>
+            </Section>
+            <Budgets budgets={daily.budgets} resetsAt={daily.resets_at} />
+            <Breakdown by="Agent" rows={byAgent.usage} nameOf={(id) => id} />
+            <Breakdown by="Thread" rows={byThread.usage} nameOf={(id) => <ThreadLink id={id} />} />
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Budgets({ budgets, resetsAt }: { budgets: BudgetStatus[]; resetsAt: string }) {
+  const reset = (
+    <span className="muted small">
+      The day ends <Countdown to={resetsAt} />
+    </span>
+  );
+  return (
+    <Section title="Today's budgets" actions={reset}>
+      {budgets.length === 0 && (
+        <Empty icon="chart" title="No budgets are set">
+          Cap a day's runs, tokens or cost with <code>budget</code>, under <code>gateway</code> or
+          an agent in garyx.json.
+        </Empty>
+      )}
+      <ul className="budgets">
+        {budgets.map(({ agent_id, name, used, limit }) => (
+          <li key={`${agent_id} ${name}`} className="card stack" data-tone={toneAt(used, limit)}>
+            <div className="heading">
+              <strong>{`${MEASURES[name].label}, ${agent_id ?? 'whole gateway'}`}</strong>
+              <span className="muted small">{`${MEASURES[name].format(used)} of ${MEASURES[name].format(limit)}`}</span>
+            </div>
+            <div className="meter">
+              <span style={{ width: percent(used >= limit ? 1 : used / limit) }} />
+            </div>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function Breakdown(props: { by: string; rows: UsageRow[]; nameOf(key: string): ReactNode }) {
+  const { by, rows, nameOf } = props;
+  if (rows.length === 0) return null;
+  const measures = Object.values(MEASURES);
+  const title = `By ${by.toLowerCase()}${rows.length > TOP_ROWS ? `: the ${TOP_ROWS} with most tokens` : ''}`;
+  return (
+    <Section title={title}>
+      <Table label={title} columns={[by, ...measures.map(({ label }) => label)]}>
+        {rows.slice(0, TOP_ROWS).map((row) => (
+          <tr key={row.key}>
+            <td className="clip breakdown-name">{nameOf(row.key)}</td>
+            {measures.map(({ label, of, format }) => (
+              <td key={label}>
+                {label === 'Cost' && row.unpriced_runs === row.runs ? '–' : format(of(row))}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </Table>
+    </Section>
+  );
+}
