@@ -1,13 +1,17 @@
 import { readFile } from 'node:fs/promises';
 import { RunFailure, type TurnInput } from '../core/provider.ts';
 import { messageOf } from '../protocol/errors.ts';
+import { MiB } from '../protocol/limits.ts';
 import type { Attachment } from '../protocol/runs.ts';
 
 /** The formats that every model takes as an image. Anything else is a file. */
 const IMAGE_TYPES = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp']);
+/** Codex and Gemini CLI send an image at full size, with every later request of the session. */
+const MAX_IMAGE_BYTES = 5 * MiB;
 
-export function isImage(attachment: Attachment): boolean {
-  return IMAGE_TYPES.has(attachment.media_type);
+/** Whether it goes to the model as an image, and not just by its path. */
+export function isImage({ media_type, bytes }: Attachment): boolean {
+  return IMAGE_TYPES.has(media_type) && bytes <= MAX_IMAGE_BYTES;
 }
 
 export async function base64Of({ name, path }: Attachment): Promise<string> {

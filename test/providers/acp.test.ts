@@ -126,20 +126,37 @@ test('a lost session is replaced, and an agent that listed no tools is pointed o
   ]);
 });
 
-test.each(['loader', 'reader'])(
-  '%s is denied a command, even one named like a tool of ours',
-  async (agent) => {
-    const thread = await gateway.newThread(agent);
-    expect((await gateway.ask(thread, 'shell mcp__garyx__status')).text).toBe(
-      'Running it.\n\nnot allowed',
-    );
-    expect(await gateway.events(thread, 'tool_started')).toMatchObject([
-      { server: null, arguments: { command: 'mcp__garyx__status' } },
+test('a very large image goes by its path alone', async () => {
+  const image = Buffer.concat([Buffer.from(PNG, 'base64'), Buffer.alloc(5 * 1024 * 1024)]);
+  const attachments = [{ name: 'vast.png', data: image.toString('base64') }];
+  const thread = await gateway.newThread('modern');
+  const { run_id } = await gateway.client.threads.send(thread, { text: 'describe', attachments });
+  expect(JSON.parse((await gateway.ended(run_id)).text).prompts).toMatchObject([
+    [{ text: expect.stringContaining('vast.png (image/png)') }, { text: 'describe' }],
+  ]);
+});
+
+test('a command needs approval, even one named like a tool of ours', async () => {
+  const thread = await gateway.newThread('loader');
+  const run = await gateway.client.threads.send(thread, { text: 'shell mcp__garyx__status' });
+  const pending = async () => (await gateway.client.approvals.list()).approvals;
+  await expect
+    .poll(pending)
+    .toMatchObject([
+      { server: null, tool: 'execute', arguments: { command: 'mcp__garyx__status' } },
     ]);
-    expect(await gateway.events(thread, 'tool_ended')).toMatchObject([{ outcome: 'denied' }]);
-    expect(await noticesOf(thread)).toContain('permission_denied');
-  },
-);
+
+  await gateway.client.approvals.answer((await pending())[0].approval_id, 'deny');
+  expect((await gateway.ended(run.run_id)).text).toBe('Running it.\n\nnot allowed');
+  expect(await gateway.events(thread, 'tool_ended')).toMatchObject([{ outcome: 'denied' }]);
+});
+
+test('a read-only agent is denied a command with nobody asked', async () => {
+  const thread = await gateway.newThread('reader');
+  expect((await gateway.ask(thread, 'shell ls')).text).toBe('Running it.\n\nnot allowed');
+  expect(await gateway.events(thread, 'tool_ended')).toMatchObject([{ outcome: 'denied' }]);
+  expect(await noticesOf(thread)).toContain('permission_denied');
+});
 
 test("a warm agent's shell has the current run's id", async () => {
   const thread = await gateway.newThread('modern');

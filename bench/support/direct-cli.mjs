@@ -1,4 +1,4 @@
-// The baseline of warm-turn.mjs: the least that hands each warm CLI a new MCP URL and a message.
+// The baseline of the warm-turn suite: the least that hands each warm CLI a new MCP URL and a message.
 import { spawn } from 'node:child_process';
 import { on, once } from 'node:events';
 import { createServer } from 'node:http';

@@ -1,0 +1,82 @@
+// How much does the gateway add to a follow-on message? For each pinned CLI, this times a warm turn
+// through the gateway and driven directly. Both hand the CLI a new MCP URL for each turn.
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import { build } from 'esbuild';
+import { startDirectly, startMcpServer } from '../support/direct-cli.mjs';
+import { startGateway } from '../support/gateway.mjs';
+import { benchFile, cleanUpLater, scratchDir } from '../support/processes.mjs';
+import { interleave, median } from '../support/rounds.mjs';
+
+export const description = "from sending a message to a warm CLI's first model request";
+
+const TURNS_A_ROUND = 6;
+const WARM_UP_TURNS = 4;
+/** Lets one side's CLI finish its bookkeeping before the other is timed. */
+const SETTLE_MS = 250;
+
+export async function run({ rounds }) {
+  const { CLIS, agentConfig, writeFiles } = await importFromTests('clis.ts');
+  const { ScriptedModel } = await importFromTests('model/server.ts');
+  const model = await ScriptedModel.start();
+  const mcp = await startMcpServer();
+  cleanUpLater(() => Promise.all([model.close(), mcp.close()]));
+  const agents = Object.fromEntries(CLIS.map((cli) => [cli.id, agentConfig(cli, model.url)]));
+  const { client, home } = await startGateway({ agents });
+  const env = { HOME: home, TMPDIR: home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
+
+  const table = {};
+  for (const cli of CLIS) {
+    writeFiles(home, cli.files(model.url, home));
+    const options = { cwd: scratchDir(), env: { ...env, ...agents[cli.id].env } };
+    const direct = await startDirectly(cli, options, mcp.url);
+    cleanUpLater(direct.stop);
+    const { thread_id } = await client.threads.create({
+      agent_id: cli.id,
+      workspace_dir: scratchDir(),
+    });
+    const sides = { direct: direct.turn, gateway: (text) => ask(client, thread_id, text) };
+    table[cli.id] = await compare(sides, model, rounds * TURNS_A_ROUND);
+    await Promise.all([direct.stop(), client.threads.delete(thread_id)]);
+  }
+  return table;
+}
+
+async function compare(sides, model, turns) {
+  async function time(turn) {
+    await sleep(SETTLE_MS);
+    const text = crypto.randomUUID();
+    const sentAt = performance.now();
+    await turn(text);
+    return model.requestWith(text).receivedAt - sentAt;
+  }
+
+  const samples = (await interleave(sides, WARM_UP_TURNS + turns, time)).slice(WARM_UP_TURNS);
+  const medianOf = (figure) => median(samples.map(figure), 1);
+  return {
+    'direct, ms': medianOf(({ direct }) => direct),
+    'gateway, ms': medianOf(({ gateway }) => gateway),
+    'added, ms': medianOf(({ direct, gateway }) => gateway - direct),
+  };
+}
+
+async function ask(client, threadId, text) {
+  const { run_id } = await client.threads.send(threadId, { text });
+  const { error } = await client.runs.get(run_id, { wait: 120 });
+  if (error) throw new Error(error.message);
+}
+
+/** The pinned CLIs and the scripted model are the tests' own, and written in TypeScript. */
+async function importFromTests(name) {
+  const path = benchFile(`../test/full/support/${name}`);
+  const { outputFiles } = await build({
+    entryPoints: [path],
+    define: { 'import.meta.url': JSON.stringify(pathToFileURL(path)) },
+    bundle: true,
+    format: 'esm',
+    platform: 'node',
+    write: false,
+  });
+  return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+}
