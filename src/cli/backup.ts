@@ -1,0 +1,33 @@
+import type { Command } from 'commander';
+import { locateHome } from '../config/home.ts';
+import { formatBytes } from '../protocol/limits.ts';
+import { JSON_OPTION, type JsonFlag, localTime, note, printData } from './output.ts';
+
+const load = () => import('../ops/backup.ts');
+
+export function addBackupCommands(program: Command): void {
+  const backup = program
+    .command('backup')
+    .description('copy the database, config and files, even while the gateway runs')
+    .argument('[folder]', 'where to put it; by default, backups/ in GARYX_HOME')
+    .option('--no-workspaces', "leave out threads' private folders and worktrees")
+    .option(...JSON_OPTION)
+    .action(async (folder: string | undefined, flags: JsonFlag & { workspaces: boolean }) => {
+      const made = await (await load()).createBackup(locateHome(process.env), { folder, ...flags });
+      printData(flags, made, ({ path }) => path);
+      note(`Backed up ${formatBytes(made.bytes)}. It holds your secrets, so keep it private.`);
+    });
+
+  backup
+    .command('restore')
+    .description('put a backup into GARYX_HOME, with the gateway stopped')
+    .argument('<folder>', 'a folder that `backup` made')
+    .option('--force', 'move aside what is there')
+    .option(...JSON_OPTION)
+    .action(async (folder: string, flags: JsonFlag & { force?: boolean }) => {
+      const done = await (await load()).restoreBackup(locateHome(process.env), folder, flags);
+      printData(flags, done, () => `Restored ${done.home} as of ${localTime(done.created_at)}`);
+      if (done.previous) note(`What it replaced is in ${done.previous}`);
+      note('What was queued or due then runs when the gateway starts.');
+    });
+}

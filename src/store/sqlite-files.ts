@@ -1,0 +1,59 @@
+// The database as a file: copying it, checking it and moving it to another home.
+import { backup, DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
+import { messageOf } from '../protocol/errors.ts';
+import { FORMAT } from './migrations.ts';
+
+/** In one step the copy is one read. In several, each write by the gateway would restart it. */
+const ALL_PAGES = 2 ** 31 - 1;
+const BUSY_TIMEOUT_MS = 10_000;
+
+/** Copies one moment of a database into a single file, without holding up its writer. */
+export async function copyDatabase(from: string, to: string): Promise<void> {
+  const source = new DatabaseSync(from, { readOnly: true, timeout: BUSY_TIMEOUT_MS });
+  try {
+    await backup(source, to, { rate: ALL_PAGES });
+  } finally {
+    source.close();
+  }
+  withDatabase(to, {}, (copy) => copy.exec('pragma journal_mode = delete'));
+}
+
+/** Why this release could not use the database, if it could not. It reads every page. */
+export function databaseFault(path: string): { isNewer: boolean; message: string } | undefined {
+  const damaged = (cause: unknown) => ({ isNewer: false, message: `is damaged (${cause})` });
+  try {
+    return withDatabase(path, { readOnly: true }, (db) => {
+      const verdict = db.prepare('pragma integrity_check(1)').get()?.integrity_check;
+      if (verdict !== 'ok') return damaged(verdict);
+      const found = db.prepare('select max(version) as version from migrations').get()?.version;
+      if (Number(found) <= FORMAT) return undefined;
+      const message = `is in format ${found}, and this Garyx reads up to ${FORMAT}`;
+      return { isNewer: true, message };
+    });
+  } catch (error) {
+    return { isNewer: false, message: `cannot be read (${messageOf(error)})` };
+  }
+}
+
+/** Points threads whose workspace the gateway made at the same folder in another GARYX_HOME. */
+export function rehomeDatabase(path: string, oldRoot: string, newRoot: string): void {
+  withDatabase(path, {}, (db) => {
+    db.prepare(
+      `update threads set workspace_dir = :to || substr(workspace_dir, length(:from) + 1)
+       where workspace_kind != 'folder' and instr(workspace_dir, :from) = 1`,
+    ).run({ from: `${oldRoot}/`, to: `${newRoot}/` });
+  });
+}
+
+function withDatabase<Result>(
+  path: string,
+  options: { readOnly?: boolean },
+  use: (db: DatabaseSyncInstance) => Result,
+): Result {
+  const db = new DatabaseSync(path, { ...options, timeout: BUSY_TIMEOUT_MS });
+  try {
+    return use(db);
+  } finally {
+    db.close();
+  }
+}
