@@ -4,6 +4,8 @@ import { guardOutput } from './output.ts';
 
 /** Only the group in use is loaded, so that no command pays for another's libraries. */
 const GROUPS = new Map<string, () => Promise<(program: Command) => void>>([
+  ['onboard', async () => (await import('./onboard.ts')).addOnboardCommand],
+  ['doctor', async () => (await import('./doctor.ts')).addDoctorCommand],
   ['gateway', async () => (await import('./gateway.ts')).addGatewayCommands],
   ['status', async () => (await import('./status.ts')).addStatusCommand],
   ['chat', async () => (await import('./chat.ts')).addChatCommand],
@@ -18,6 +20,7 @@ const GROUPS = new Map<string, () => Promise<(program: Command) => void>>([
   ['token', async () => (await import('./token.ts')).addTokenCommands],
   ['config', async () => (await import('./config.ts')).addConfigCommands],
   ['logs', async () => (await import('./logs.ts')).addLogsCommands],
+  ['backup', async () => (await import('./backup.ts')).addBackupCommands],
 ]);
 
 export async function runProgram(): Promise<void> {

@@ -3,7 +3,8 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { vi } from 'vitest';
+import { expect, vi } from 'vitest';
+import { runCli } from '../cli/harness.ts';
 import { scratchEnvironment } from '../support/gateway.ts';
 import { isAlive } from '../support/processes.ts';
 import { cleanUpLater } from '../support/scratch.ts';
@@ -51,4 +52,13 @@ export async function takenPort() {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   cleanUpLater(() => server.close().closeAllConnections());
   return server.address().port;
+}
+
+/** The checks by name. No secret of a test may show in them. */
+export async function doctor(env) {
+  const { code, stdout, stderr } = await runCli(env, ['doctor', '--json']);
+  expect(stderr).toBe('');
+  expect(stdout).not.toContain('canary');
+  const { checks } = JSON.parse(stdout);
+  return { code, checks: Object.fromEntries(checks.map((check) => [check.name, check])) };
 }

@@ -1,0 +1,84 @@
+import { type Environment, type Home, locateHome } from '../../config/home.ts';
+import { valueAt } from '../../config/keys.ts';
+import { LiveConfig } from '../../config/live.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { ConfigStatus, GatewayStatus } from '../../protocol/status.ts';
+import { reachGateway } from '../reach-gateway.ts';
+import { Service } from '../service/service.ts';
+import { savedVariables } from '../service/variables.ts';
+import { checkAgents } from './agents.ts';
+import { about, type Check } from './check.ts';
+import { checkHome, checkPort, checkPostgres, checkService, checkSqlite } from './machine.ts';
+import { checkServers, checkServersOf } from './servers.ts';
+
+const EDIT_CONFIG = 'Edit the file that `garyx config path` prints.';
+
+/** A running gateway is asked what it knows, since its variables are the ones that count. */
+export async function runChecks(shell: Environment): Promise<Check[]> {
+  const home = locateHome(shell);
+  const homeCheck = checkHome(home);
+  if (homeCheck.status === 'failed') return [homeCheck];
+  const service = Service.find(shell);
+  const env = service?.isInstalled ? { ...shell, ...savedVariables(home) } : shell;
+  const gateway = await reachGateway(home);
+  const gatewayCheck = gateway
+    ? about('gateway').ok(`${gateway.status.version} is running at ${gateway.url}`)
+    : about('gateway').warning(
+        'It is not running.',
+        `Run \`garyx gateway ${service?.isInstalled ? 'start' : 'run'}\`.`,
+      );
+
+  const config = tryConfig(home, env);
+  if (typeof config === 'string') {
+    const verdict = about('config');
+    const rest = about('the rest').skipped('It needs a config that loads.');
+    return [homeCheck, verdict.failed(config, EDIT_CONFIG), gatewayCheck, checkSqlite(home), rest];
+  }
+
+  const settings = config.current.gateway;
+  const databaseUrl = valueAt(settings, ['database_url']);
+  const checks = await Promise.all([
+    homeCheck,
+    judgeConfig(gateway?.status.config ?? config.status),
+    gatewayCheck,
+    gateway ? [] : checkPort(settings),
+    checkService(home, shell),
+    typeof databaseUrl === 'string' ? checkPostgres(databaseUrl) : checkSqlite(home),
+    checkAgents(config).then((agents) => judgeAgents(agents, gateway?.status)),
+    settings.search.api_key
+      ? about('search').ok('It has a key, which was not tried')
+      : about('search').skipped('No key. `garyx onboard` adds one.'),
+    gateway ? checkServersOf(gateway.client) : checkServers(home, config),
+  ]);
+  return config.redactor.json(checks.flat());
+}
+
+/** The config, or why it does not load. */
+function tryConfig(home: Home, env: Environment): LiveConfig | string {
+  try {
+    return new LiveConfig(home, env);
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+function judgeConfig({ path, error, warnings }: ConfigStatus): Check {
+  const verdict = about('config');
+  if (error) return verdict.failed(error, EDIT_CONFIG);
+  return warnings.length > 0 ? verdict.warning(warnings.join('\n'), EDIT_CONFIG) : verdict.ok(path);
+}
+
+function judgeAgents(agents: Map<string, Check>, status: GatewayStatus | undefined): Check[] {
+  const checks = [...agents].map(([id, check]) => {
+    const isMissed = status?.providers.some((one) => one.agent_id === id && !one.installed);
+    return check.status === 'ok' && isMissed
+      ? about(check.name).failed(
+          "This shell finds it, but the gateway's PATH does not.",
+          'Start the gateway from this shell, or run `garyx gateway install` here.',
+        )
+      : check;
+  });
+  if (checks.some((check) => check.status === 'ok')) return checks;
+  const fix = 'Install one of the CLIs above, and log in to it.';
+  return [...checks, about('agents').warning('Only the probe works, and it has no model.', fix)];
+}

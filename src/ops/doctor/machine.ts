@@ -1,0 +1,97 @@
+import { once } from 'node:events';
+import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
+import { createServer } from 'node:net';
+import type { Environment, Home } from '../../config/home.ts';
+import type { Config } from '../../config/schema.ts';
+import { messageOf, systemCodeOf } from '../../protocol/errors.ts';
+import { formatBytes, MiB } from '../../protocol/limits.ts';
+import { databaseFault } from '../../store/sqlite-files.ts';
+import { planService } from '../service/plan.ts';
+import { Service } from '../service/service.ts';
+import { savedVariables } from '../service/variables.ts';
+import { about, type Check } from './check.ts';
+
+const LOW_SPACE_BYTES = 200 * MiB;
+const CONNECT_MS = 10_000;
+
+export function checkHome({ root }: Home): Check {
+  const verdict = about('home');
+  if (!existsSync(root)) return verdict.ok(`${root} will be made at the first start`);
+  try {
+    accessSync(`${root}/.`, constants.R_OK | constants.W_OK);
+  } catch (error) {
+    return verdict.failed(messageOf(error), 'Set GARYX_HOME to a folder that you can write to.');
+  }
+  const { bavail, bsize } = statfsSync(root);
+  if (bavail * bsize < LOW_SPACE_BYTES) {
+    const detail = `The disk of ${root} has ${formatBytes(bavail * bsize)} left.`;
+    return verdict.warning(detail, 'Free some space. A full disk refuses new messages.');
+  }
+  return statSync(root).mode & 0o077
+    ? verdict.warning(`Other users can open ${root}.`, `Run \`chmod 700 "${root}"\`.`)
+    : verdict.ok(root);
+}
+
+export async function checkPort({ host, port }: Config['gateway']): Promise<Check> {
+  const verdict = about('port');
+  const server = createServer();
+  try {
+    await once(server.listen(port, host), 'listening');
+    return verdict.ok(port === 0 ? `any free one on ${host}` : `${port} is free on ${host}`);
+  } catch (error) {
+    return systemCodeOf(error) === 'EADDRINUSE'
+      ? verdict.failed(
+          `${port} is taken by another program, or by a gateway that is stuck or has another GARYX_HOME.`,
+          'Stop that, or run `garyx config set gateway.port <port>`.',
+        )
+      : verdict.failed(messageOf(error), 'Correct gateway.host or gateway.port in the config.');
+  } finally {
+    server.close();
+  }
+}
+
+export function checkSqlite({ database }: Home): Check {
+  const verdict = about('database');
+  if (!existsSync(database)) return verdict.ok('It will be made at the first start');
+  const fault = databaseFault(database);
+  if (!fault) return verdict.ok(`${database} passes its integrity check`);
+  return verdict.failed(
+    `${database} ${fault.message}.`,
+    fault.isNewer
+      ? 'Upgrade Garyx.'
+      : 'Run `garyx backup restore <folder> --force`, or move the file away to start afresh.',
+  );
+}
+
+export async function checkPostgres(connectionString: string): Promise<Check> {
+  const verdict = about('database');
+  try {
+    const { Client } = await import('pg');
+    const client = new Client({ connectionString, connectionTimeoutMillis: CONNECT_MS });
+    await client.connect();
+    const { rows } = await client.query('show server_version').finally(() => client.end());
+    return verdict.ok(`Postgres ${rows[0].server_version}`);
+  } catch (error) {
+    return verdict.failed(
+      `Postgres cannot be reached: ${messageOf(error) || systemCodeOf(error)}`,
+      'Start it, or correct gateway.database_url in the config.',
+    );
+  }
+}
+
+/** A service does not see this shell's variables, which is the usual reason that it fails. */
+export function checkService(home: Home, env: Environment): Check {
+  const verdict = about('service');
+  const service = Service.find(env);
+  if (!service?.isInstalled) return verdict.skipped('Not installed.');
+  const saved = savedVariables(home);
+  const stale = Object.entries(planService(home, env, []).variables)
+    .filter(([name, value]) => saved[name] !== value)
+    .map(([name]) => name);
+  return stale.length === 0
+    ? verdict.ok(service.manager.file)
+    : verdict.warning(
+        `It does not have this shell's ${stale.join(', ')}.`,
+        'Run `garyx gateway install` again.',
+      );
+}

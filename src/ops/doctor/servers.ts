@@ -1,0 +1,62 @@
+import type { GaryxClient } from '../../client/index.ts';
+import type { Home } from '../../config/home.ts';
+import type { LiveConfig } from '../../config/live.ts';
+import { systemClock } from '../../core/clock.ts';
+import { VERSION } from '../../package.ts';
+import { Supervisor } from '../../process/supervisor.ts';
+import type { McpServerDetails } from '../../protocol/mcp-servers.ts';
+import { oneLine } from '../../protocol/text.ts';
+import { about, type Check } from './check.ts';
+
+export async function checkServersOf({ mcpServers }: GaryxClient): Promise<Check[]> {
+  const { mcp_servers } = await mcpServers.list();
+  return Promise.all(mcp_servers.map(async ({ name }) => judge(await mcpServers.check(name))));
+}
+
+/** With the gateway down, connects to each server just as it would. */
+export async function checkServers(home: Home, config: LiveConfig): Promise<Check[]> {
+  const names = [...Object.keys(config.current.mcp_servers), ...config.brokenServers.keys()];
+  if (names.length === 0) return [];
+
+  const { UpstreamPool } = await import('../../mcp/upstream/pool.ts');
+  // Should this process be killed, the next gateway finds these records and ends the servers.
+  const supervisor = new Supervisor(home.children);
+  const log = { info() {}, warn() {}, error() {} };
+  const pool = new UpstreamPool({
+    home,
+    config,
+    supervisor,
+    log,
+    clock: systemClock,
+    version: VERSION,
+  });
+  try {
+    return await Promise.all(names.map(async (name) => judge(await pool.check(name))));
+  } finally {
+    await pool.close();
+    await supervisor.stopAll();
+  }
+}
+
+function judge({ name, state, tool_count, last_error, stderr }: McpServerDetails): Check {
+  const verdict = about(`mcp ${name}`);
+  switch (state) {
+    case 'disabled':
+      return verdict.skipped('Disabled.');
+    case 'direct':
+      return verdict.skipped("Direct: the agent's CLI connects to it.");
+    case 'needs_login':
+      return verdict.failed('It needs a login.', `Run \`garyx mcp login ${name}\`.`);
+    case 'starting':
+      return verdict.warning('It is still starting.', 'It may be downloading. Try again soon.');
+    case 'failed':
+      return verdict.failed(
+        [last_error, stderr && `It wrote: ${oneLine(stderr.slice(-300), 300)}`]
+          .filter(Boolean)
+          .join('\n'),
+        `Correct mcp_servers.${name} in the config, or run \`garyx mcp remove ${name}\`.`,
+      );
+    default:
+      return verdict.ok(`${tool_count} tool${tool_count === 1 ? '' : 's'}`);
+  }
+}

@@ -1,0 +1,106 @@
+import { chmodSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+import { runCli } from '../cli/harness.ts';
+import { startTestGateway } from '../support/gateway.ts';
+import {
+  addProgram,
+  addServiceManager,
+  doctor,
+  newUser,
+  takenPort,
+  writeConfig,
+} from './support.ts';
+
+const TOOLBOX = fileURLToPath(new URL('../mcp/fixtures/toolbox.mjs', import.meta.url));
+const SERVERS = {
+  good: { command: 'node', args: [TOOLBOX, 'modern'] },
+  missing: { command: 'no-such-server' },
+  dying: {
+    command: 'sh',
+    args: ['-c', 'echo "bad key $API_KEY" >&2; exit 1'],
+    env: { API_KEY: 'canary-server-key' },
+  },
+  off: { command: 'no-such-server', enabled: false },
+};
+
+const failed = (detail, fix) => ({
+  status: 'failed',
+  detail: expect.stringMatching(detail),
+  fix: expect.stringMatching(fix),
+});
+
+const SERVER_CHECKS = {
+  'mcp good': { status: 'ok', detail: expect.stringMatching(/^\d+ tools$/) },
+  'mcp missing': failed(/no-such-server.*not found/, /mcp_servers.missing/),
+  'mcp dying': failed(/bad key \[redacted\]/, /mcp remove dying/),
+  'mcp off': { status: 'skipped' },
+};
+
+test('a newcomer with nothing set up is told what to do next, and nothing is made', async () => {
+  const env = newUser();
+  const { code, stdout } = await runCli(env, ['doctor']);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/^warn +gateway +It is not running.\n +Fix: Run `.\/bin.js gateway run`/m);
+  expect(stdout).toMatch(/agent claude +Not installed.*npm install -g @anthropic-ai\/claude-code/);
+  expect(stdout).toMatch(/^warn +agents +Only the probe/m);
+  expect(readdirSync(env.GARYX_HOME)).toEqual(['garyx.json']);
+});
+
+test('with the gateway down, it finds every fault at once and gives each a fix', async () => {
+  const env = newUser({
+    config: {
+      gateway: { port: await takenPort(), prot: 1 },
+      default_agent: 'codex',
+      agents: { mine: { provider_type: 'acp', command: 'no-such-agent' } },
+      mcp_servers: SERVERS,
+    },
+  });
+  addProgram(env, 'claude', 'echo "cannot load a library" >&2; exit 1');
+  writeFileSync(join(env.GARYX_HOME, 'garyx.db'), 'not a database');
+  chmodSync(env.GARYX_HOME, 0o755);
+
+  const { code, checks } = await doctor(env);
+  expect(code).toBe(1);
+  expect(checks).toMatchObject({
+    home: { status: 'warning', fix: expect.stringContaining('chmod 700') },
+    config: { status: 'warning', detail: expect.stringMatching(/prot.*port/) },
+    port: failed(/is taken/, /config set gateway.port/),
+    database: failed(/not a database/, /backup restore/),
+    'agent claude': { status: 'warning', detail: expect.stringContaining('cannot load a library') },
+    'agent codex': failed(/not found/, /npm install -g @openai\/codex/),
+    'agent gemini': { status: 'skipped' },
+    'agent mine': failed(/no-such-agent/, /agents.mine.command/),
+    ...SERVER_CHECKS,
+  });
+  expect(readdirSync(join(env.GARYX_HOME, 'run/children'))).toEqual([]);
+
+  writeConfig(env, '{\n"gateway": ');
+  expect((await doctor(env)).checks.config).toMatchObject(failed(/line 2/, /config path/));
+});
+
+test('with the gateway up, it reports what the gateway sees', async () => {
+  const gateway = await startTestGateway({
+    config: { mcp_servers: SERVERS, agents: { mine: { provider_type: 'acp', command: 'mine' } } },
+  });
+  const shell = newUser();
+  addProgram(shell, 'mine', 'exit 1');
+  const { checks } = await doctor({ ...gateway.env, PATH: shell.PATH });
+  expect(checks).toMatchObject({
+    gateway: { status: 'ok', detail: expect.stringContaining(gateway.url) },
+    database: { status: 'ok' },
+    'agent mine': failed(/gateway's PATH/, /gateway install/),
+    ...SERVER_CHECKS,
+  });
+});
+
+test('it notices a variable that the service lacks, and uses those that it has', async () => {
+  const env = newUser({ config: { gateway: { auth_token: '${ADMIN_TOKEN}' } } });
+  addServiceManager(env, 'systemctl');
+  await runCli({ ...env, ADMIN_TOKEN: 'canary-admin' }, ['gateway', 'install', '--no-start']);
+  expect((await doctor({ ...env, GEMINI_API_KEY: 'canary-search' })).checks).toMatchObject({
+    config: { status: 'ok' },
+    service: { status: 'warning', detail: "It does not have this shell's GEMINI_API_KEY." },
+  });
+});
