@@ -41,7 +41,7 @@ export const openai: ModelApi<Body> = {
 
   detour({ name, args }, body) {
     if (!openai.tools(body).includes('exec')) return undefined;
-    const script = `// @exec: {"yield_time_ms": 600000}
+    const script = `
       const tool = ALL_TOOLS.find(({ name }) => name === '${name.replace('.', '__')}');
       const result = tool ? await tools[tool.name](${JSON.stringify(args)}) : 'NO_TOOL ${name}';
       text(result.content?.map((block) => block.text).join('\\n') ?? result.output ?? result);`;
