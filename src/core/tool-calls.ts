@@ -10,21 +10,31 @@ import type { Grant, RunIdentity } from './grants.ts';
 import { newId } from './ids.ts';
 import type { Journal } from './journal.ts';
 import { type ToolName, type Verdict, verdictOn } from './policy.ts';
+import { Roster } from './roster.ts';
 import { Denial, type ToolResult, textOf, toolFailure } from './tool-results.ts';
 
 export const MAX_CALLS_IN_FLIGHT = 256;
 const LONGEST_TOOL_NAME = 256;
 const REMINDER_MS = 10_000;
 
-export interface ToolRequest extends ToolName {
+interface Subject {
+  name: ToolName;
   arguments: unknown;
-  /** Aborts when the caller cancels. */
-  signal?: AbortSignal;
+}
+
+export interface ToolRequest extends Subject {
+  /** `cancel` aborts `signal`. The caller may use it, and the end of the run does. */
+  caller: { signal: AbortSignal; cancel(reason: string): void };
   /** Called again and again, counting from 1, while the call waits for a person's answer. */
   onStillWaiting?(count: number): void;
 }
 
-type Invoke<Result> = (signal: AbortSignal) => Promise<Result>;
+type Invoke<Result> = () => Promise<Result>;
+
+interface InFlight {
+  caller: ToolRequest['caller'];
+  recorded: Promise<unknown>;
+}
 
 interface Dependencies {
   journal: Journal;
@@ -35,7 +45,7 @@ interface Dependencies {
 
 /** The one path for tool calls, built-in or upstream: grant, policy, call, audit row, reply. */
 export class ToolCalls {
-  readonly #inFlight = new WeakMap<Grant, Set<Promise<unknown>>>();
+  readonly #inFlight = new WeakMap<Grant, Roster<InFlight>>();
 
   constructor(private readonly deps: Dependencies) {}
 
@@ -51,13 +61,16 @@ export class ToolCalls {
     invoke: Invoke<Result>,
   ) {
     grant.signal.throwIfAborted();
-    const calls = this.#inFlight.get(grant) ?? new Set();
-    this.#inFlight.set(grant, calls);
-
-    const call = this.#call(grant, request, calls.size < MAX_CALLS_IN_FLIGHT ? invoke : undefined);
+    const calls = this.#callsOf(grant);
+    const recorded = this.#call(
+      grant,
+      request,
+      calls.size < MAX_CALLS_IN_FLIGHT ? invoke : undefined,
+    );
+    const call = { caller: request.caller, recorded };
     calls.add(call);
     try {
-      return await call;
+      return await recorded;
     } catch (error) {
       if (error instanceof Denial) return toolFailure(error.message);
       throw error;
@@ -70,14 +83,13 @@ export class ToolCalls {
   poll(
     identity: RunIdentity,
     scheduleId: string | null,
-    request: ToolRequest,
+    request: Subject & { signal: AbortSignal },
     invoke: Invoke<ToolResult>,
   ) {
     const { journal, config } = this.deps;
     const row = { ...this.#newRow(identity, request), schedule_id: scheduleId };
-    const store = (ended: ToolCall) =>
-      journal.commit((tx) => tx.toolCalls.insert([config.redactor.json(ended)]));
-    return this.#audited(row, [request.signal], invoke, store);
+    const store = () => journal.commit((tx) => tx.toolCalls.insert([config.redactor.json(row)]));
+    return this.#audited(row, request.signal, invoke, store);
   }
 
   isBusy(grant: Grant): boolean {
@@ -86,7 +98,18 @@ export class ToolCalls {
 
   /** Resolves once the run's calls are all on record. Revoking its grant hurries them. */
   async settled(grant: Grant): Promise<void> {
-    await Promise.allSettled(this.#inFlight.get(grant) ?? []);
+    await Promise.allSettled(this.#callsOf(grant).all.map(({ recorded }) => recorded));
+  }
+
+  #callsOf(grant: Grant): Roster<InFlight> {
+    const known = this.#inFlight.get(grant);
+    if (known) return known;
+    const calls = new Roster<InFlight>();
+    this.#inFlight.set(grant, calls);
+    grant.signal.addEventListener('abort', () => {
+      for (const { caller } of calls.all) caller.cancel(messageOf(grant.signal.reason));
+    });
+    return calls;
   }
 
   #call<Result extends ToolResult>(
@@ -97,45 +120,50 @@ export class ToolCalls {
     const { journal } = this.deps;
     const row = this.#newRow(grant, request);
     const { thread_id, run_id, call_id, server, tool } = row;
-    const ids = { thread_id, run_id, call_id };
+    const { signal } = request.caller;
     const started = journal.append({
       type: 'tool_started',
-      ...ids,
+      thread_id,
+      run_id,
+      call_id,
       server,
       tool,
       arguments: row.arguments,
     });
 
-    const guarded = async (signal: AbortSignal) => {
+    const guarded = async () => {
       // Nothing runs off the record, whether the disk is full or the gateway is about to crash.
       await started;
       if (!invoke) throw tooManyCalls();
-      if (this.#verdict(grant, request) !== 'allow') {
-        await this.#authorize(grant, request, row, signal);
+      if (this.#verdict(grant, request.name) !== 'allow') {
+        await this.#authorize(grant, request, row);
       }
       signal.throwIfAborted();
-      return invoke(signal);
+      return invoke();
     };
-    const store = (ended: ToolCall, result: string) => {
-      const { outcome, duration_ms } = ended;
-      return journal.append({ type: 'tool_ended', ...ids, outcome, result, duration_ms }, ended);
+    const store = (result: string) => {
+      const { outcome, duration_ms } = row;
+      return journal.append(
+        { type: 'tool_ended', thread_id, run_id, call_id, outcome, result, duration_ms },
+        row,
+      );
     };
-    return this.#audited(row, [grant.signal, request.signal], guarded, store);
+    return this.#audited(row, signal, guarded, store);
   }
 
-  async #authorize(grant: Grant, request: ToolRequest, row: OpenRow, signal: AbortSignal) {
-    if (this.#verdict(grant, request) === 'ask') {
-      const { approvalId, refusal } = await this.#ask(grant, request, signal);
+  async #authorize(grant: Grant, request: ToolRequest, row: ToolCall) {
+    if (this.#verdict(grant, request.name) === 'ask') {
+      const { approvalId, refusal } = await this.#ask(grant, request);
       row.approval_id = approvalId;
       if (refusal) throw new Denial(refusal);
     }
     // After the wait, during which the rules may have changed.
-    if (this.#verdict(grant, request) === 'deny') {
+    if (this.#verdict(grant, request.name) === 'deny') {
       throw new Denial(`The user's rules deny ${row.server}.${row.tool}. It was not called.`);
     }
   }
 
-  #ask(grant: Grant, request: ToolRequest, signal: AbortSignal) {
+  #ask(grant: Grant, request: ToolRequest) {
     const { approvals, clock } = this.deps;
     let stopReminding = () => {};
     const remindLater = (count: number) => {
@@ -145,14 +173,16 @@ export class ToolCalls {
       });
     };
     remindLater(1);
-    return approvals.request(grant, request, signal).finally(() => stopReminding());
+    const subject = { ...request.name, arguments: request.arguments };
+    return approvals.request(grant, subject, request.caller.signal).finally(() => stopReminding());
   }
 
   #verdict({ agentId }: Grant, name: ToolName): Verdict {
     return verdictOn(this.deps.config.current, agentId, name);
   }
 
-  #newRow(identity: RunIdentity, request: ToolRequest): OpenRow {
+  /** Its outcome, error and duration are filled in when the call ends. */
+  #newRow(identity: RunIdentity, request: Subject): ToolCall {
     const { config, clock } = this.deps;
     return {
       call_id: newId('call'),
@@ -161,40 +191,39 @@ export class ToolCalls {
       channel: identity.channel,
       sender: identity.sender,
       agent_id: identity.agentId,
-      server: request.server,
-      tool: truncate(request.tool, LONGEST_TOOL_NAME),
+      server: request.name.server,
+      tool: truncate(request.name.tool, LONGEST_TOOL_NAME),
       arguments: argumentsExcerpt(request.arguments, config.redactor),
+      outcome: 'error',
+      error: null,
       approval_id: null,
       schedule_id: null,
       started_at: isoTime(clock.now()),
+      duration_ms: 0,
     };
   }
 
   async #audited<Result extends ToolResult>(
-    row: OpenRow,
-    signals: (AbortSignal | undefined)[],
+    row: ToolCall,
+    signal: AbortSignal,
     invoke: Invoke<Result>,
-    store: (ended: ToolCall, result: string) => Promise<void>,
+    store: (result: string) => Promise<void>,
   ): Promise<Result> {
     const stopwatch = performance.now();
     const finish = (outcome: ToolOutcome, text: string) => {
-      const duration_ms = Math.round((performance.now() - stopwatch) * 10) / 10;
       const result = resultExcerpt(text, this.deps.config.redactor);
-      return store(
-        { ...row, outcome, duration_ms, error: outcome === 'ok' ? null : result },
-        result,
-      );
+      row.outcome = outcome;
+      row.error = outcome === 'ok' ? null : result;
+      row.duration_ms = Math.round((performance.now() - stopwatch) * 10) / 10;
+      return store(result);
     };
 
     let result: Result;
     try {
-      result = await untilAborted(signals, invoke);
+      result = await untilAborted(signal, invoke);
     } catch (error) {
       const failure = error instanceof Denial ? 'denied' : 'error';
-      await finish(
-        signals.some((signal) => signal?.aborted) ? 'cancelled' : failure,
-        messageOf(error),
-      );
+      await finish(signal.aborted ? 'cancelled' : failure, messageOf(error));
       throw error;
     }
     await finish(result.isError === true ? 'error' : 'ok', textOf(result)).catch((error) => {
@@ -204,8 +233,6 @@ export class ToolCalls {
     return result;
   }
 }
-
-type OpenRow = Omit<ToolCall, 'outcome' | 'error' | 'duration_ms'>;
 
 function tooManyCalls(): GaryxError {
   return new GaryxError(

@@ -40,7 +40,8 @@ export class Watches {
   readonly #stopper = new AbortController();
 
   constructor(private readonly deps: Dependencies) {
-    setMaxListeners(MAX_POLLS_AT_ONCE, this.#stopper.signal);
+    // The audit and the request each listen.
+    setMaxListeners(2 * MAX_POLLS_AT_ONCE, this.#stopper.signal);
   }
 
   /** Calls the tool once, for the result that later ones are compared with. */
@@ -139,9 +140,9 @@ export class Watches {
   /** The rules are checked on every poll, since the config and the server can both change. */
   async #call(identity: RunIdentity, watch: Watch, scheduleId: string | null, signal: AbortSignal) {
     const { upstreams, toolCalls, config } = this.deps;
-    const request = { server: watch.server, tool: watch.tool, arguments: watch.arguments, signal };
+    const request = { name: watch, arguments: watch.arguments, signal };
 
-    const result = await toolCalls.poll(identity, scheduleId, request, async (callSignal) => {
+    const result = await toolCalls.poll(identity, scheduleId, request, async () => {
       const found = await upstreams.findTool(identity, watch.server, watch.tool);
       const name = `${watch.server}.${watch.tool}`;
       const servers = config.current.agents[identity.agentId]?.mcp_servers ?? [watch.server];
@@ -155,7 +156,7 @@ export class Watches {
             `can list it in mcp_servers.${watch.server}.read_only_tools.`,
         );
       }
-      return found.call(watch.arguments, callSignal);
+      return found.call(watch.arguments, signal);
     });
     if (result.isError === true) throw new Error(textOf(result));
     return result;

@@ -113,13 +113,13 @@ export class BrokeredService implements Service {
     const names =
       tool instanceof Error ? { server: upstream.name, tool: name } : upstream.nameOf(tool);
     const call = {
-      ...names,
+      name: names,
       arguments: args ?? {},
-      signal: caller.signal,
+      caller,
       onStillWaiting: waitReporter(params, caller),
     };
 
-    return this.options.toolCalls.perform(grant, call, async (signal): Promise<JsonObject> => {
+    return this.options.toolCalls.perform(grant, call, async (): Promise<JsonObject> => {
       try {
         checkArguments(params);
         if (tool instanceof Error) throw tool;
@@ -127,7 +127,7 @@ export class BrokeredService implements Service {
           grant,
           tool,
           { ...params, arguments: args },
-          { caller, signal },
+          { caller, signal: caller.signal },
         );
       } catch (error) {
         if (!(error instanceof Failure)) throw error;

@@ -58,18 +58,17 @@ export class BuiltInService implements Service {
     const name = toolNameOf(params);
     const args = params.arguments ?? {};
     const call = {
-      server: BUILT_IN_SERVER,
-      tool: name,
+      name: { server: BUILT_IN_SERVER, tool: name },
       arguments: args,
-      signal: caller.signal,
+      caller,
       onStillWaiting: waitReporter(params, caller),
     };
 
-    const result = await toolCalls.perform(grant, call, async (signal) => {
+    const result = await toolCalls.perform(grant, call, async () => {
       checkArguments(params);
       const tool = tools.find(({ definition }) => definition.name === name);
       if (!tool) throw unknownTool(BUILT_IN_SERVER, name);
-      return tool.call(args, { grant, signal });
+      return tool.call(args, { grant, signal: caller.signal });
     });
     return config.redactor.json({ ...result });
   }

@@ -45,6 +45,8 @@ export function offers({ capabilities }: Description, method: string): boolean {
 /** Whoever waits for a request's result. */
 export interface Caller {
   signal: AbortSignal;
+  /** Aborts that signal. */
+  cancel(reason: string): void;
   capabilities: Readonly<JsonObject>;
   logLevel: string | undefined;
   /** Progress and log messages. */

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { Roster } from '../../core/roster.ts';
 import { ANSWER_TIMEOUT_MS, type Questions, type Service } from '../service.ts';
 import {
   isBelow,
@@ -19,7 +20,7 @@ export class Cancelled extends Error {}
  * on its own would lose cancellation, questions to the client and notifications.
  */
 export class LegacySession implements Client {
-  readonly #inFlight = new Map<AbortController, Request['id']>();
+  readonly #inFlight = new Roster<{ id: Request['id']; call: AbortController }>();
   /** Our open questions, by id. */
   readonly #asked = new Map<unknown, (response: JsonObject) => void>();
   readonly #subscriptions = new Map<unknown, Promise<() => void>>();
@@ -41,10 +42,12 @@ export class LegacySession implements Client {
     if (method === 'resources/unsubscribe') return this.#unsubscribe(params.uri);
 
     const call = new AbortController();
-    this.#inFlight.set(call, id);
+    const entry = { id, call };
+    this.#inFlight.add(entry);
     try {
       const result = await this.service.request(method, params, {
         signal: call.signal,
+        cancel: (reason) => call.abort(new Error(reason)),
         capabilities: this.capabilities,
         logLevel: this.#logLevel,
         notify: (notification) => this.#forward(notification, reply),
@@ -54,7 +57,7 @@ export class LegacySession implements Client {
     } catch (error) {
       throw call.signal.aborted ? call.signal.reason : error;
     } finally {
-      this.#inFlight.delete(call);
+      this.#inFlight.delete(entry);
     }
   }
 
@@ -63,7 +66,7 @@ export class LegacySession implements Client {
     if (message.method === undefined) this.#asked.get(message.id)?.(message);
     if (message.method !== 'notifications/cancelled') return;
     const { requestId } = objectOr(message.params);
-    for (const [call, id] of this.#inFlight) {
+    for (const { id, call } of this.#inFlight.all) {
       if (id === requestId) call.abort(new Cancelled('The agent cancelled the call.'));
     }
   }
@@ -89,7 +92,7 @@ export class LegacySession implements Client {
   }
 
   close(): void {
-    for (const call of this.#inFlight.keys()) call.abort(new Error('The MCP session has ended.'));
+    for (const { call } of this.#inFlight.all) call.abort(new Error('The MCP session has ended.'));
     for (const uri of this.#subscriptions.keys()) this.#unsubscribe(uri);
     this.#stream?.end();
   }

@@ -2,6 +2,7 @@
 // again with the answers. The call waits here in between, so however many rounds it takes, it is
 // one call to the service, with one audit row.
 import { randomUUID } from 'node:crypto';
+import { Roster } from '../../core/roster.ts';
 import { ANSWER_TIMEOUT_MS, type Caller, type Questions, type Service } from '../service.ts';
 import {
   CODE,
@@ -16,7 +17,7 @@ import {
 import type { Client, Reply } from './reply.ts';
 
 export class ModernClient implements Client {
-  readonly #calls = new Set<Call>();
+  readonly #calls = new Roster<Call>();
   /** By the `requestState` that resumes each: random, and good once, in this run. */
   readonly #waiting = new Map<unknown, Call>();
 
@@ -37,7 +38,7 @@ export class ModernClient implements Client {
   }
 
   close(): void {
-    for (const call of this.#calls) call.cancel('The run has ended.');
+    for (const call of this.#calls.all) call.cancel('The run has ended.');
   }
 
   #start(request: Request, reply: Reply): Promise<JsonObject> {

@@ -2,7 +2,7 @@
 // times the rest of a call. So a `tools/call` that is plainly well formed is answered here, and
 // anything in doubt is left to the SDK. A differential test holds the two together.
 import type { IncomingHttpHeaders } from 'node:http';
-import { classifyInboundRequest, isJsonContentType } from '@modelcontextprotocol/server';
+import { isJSONRPCRequest, isJsonContentType, isSpecType } from '@modelcontextprotocol/server';
 import {
   CODE,
   isObject,
@@ -26,9 +26,9 @@ export function recognizeToolCall(
   headers: IncomingHttpHeaders,
   body: unknown,
 ): ToolCall | undefined {
-  const { id, method, params } = objectOr(body);
+  const { method, params } = objectOr(body);
   if (method !== 'tools/call' || !isObject(params)) return undefined;
-  if (typeof id !== 'string' && typeof id !== 'number') return undefined;
+  if (!isJSONRPCRequest(body)) return undefined;
 
   const { accept = '', 'content-type': contentType } = headers;
   if (contentType !== 'application/json' && !isJsonContentType(contentType)) return undefined;
@@ -37,13 +37,9 @@ export function recognizeToolCall(
   }
 
   const version = headers['mcp-protocol-version']?.toString();
-  const route = classifyInboundRequest({
-    httpMethod: 'POST',
-    protocolVersionHeader: version,
-    body,
-  });
-  const request = { id, method, params };
-  if (route.kind === 'legacy' && route.reason === 'no-claim') {
+  const meta = objectOr(params._meta);
+  const request = { id: body.id, method, params };
+  if (!(META.version in meta)) {
     const isKnown = version === undefined || LEGACY_VERSIONS.includes(version);
     return isKnown ? { era: 'legacy', request } : undefined;
   }
@@ -53,7 +49,17 @@ export function recognizeToolCall(
     headers['mcp-name'] === params.name &&
     // That would be the start of an encoded header.
     !headers['mcp-name']?.includes('=?');
-  return route.kind === 'modern' && agrees ? { era: 'modern', request } : undefined;
+  return agrees && isModernEnvelope(meta) ? { era: 'modern', request } : undefined;
+}
+
+function isModernEnvelope(meta: Readonly<JsonObject>): boolean {
+  const { [META.clientInfo]: clientInfo, [META.logLevel]: logLevel } = meta;
+  return (
+    meta[META.version] === MODERN_VERSION &&
+    isSpecType.ClientCapabilities(meta[META.capabilities]) &&
+    (clientInfo === undefined || isSpecType.Implementation(clientInfo)) &&
+    (logLevel === undefined || isSpecType.LoggingLevel(logLevel))
+  );
 }
 
 export async function answerToolCall(

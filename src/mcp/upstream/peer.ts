@@ -3,6 +3,7 @@
 // here, on its way in, and whatever is not JSON-RPC is ignored.
 import type { Redactor } from '../../config/redactor.ts';
 import type { Clock } from '../../core/clock.ts';
+import { Roster } from '../../core/roster.ts';
 import type { OversizedLine } from '../../process/lines.ts';
 import { formatDuration } from '../../protocol/text.ts';
 import type { Caller } from '../service.ts';
@@ -34,6 +35,7 @@ export interface PeerHandlers {
 }
 
 interface Pending {
+  id: number;
   caller: Caller | undefined;
   progressToken: unknown;
   restartDeadline(): void;
@@ -42,7 +44,7 @@ interface Pending {
 
 export class Peer implements Receiver {
   readonly transport: Transport;
-  readonly #pending = new Map<unknown, Pending>();
+  readonly #pending = new Roster<Pending>();
   #lastId = 0;
   /** Requests of the server that we have yet to answer. Its time does not run meanwhile. */
   #owed = 0;
@@ -62,7 +64,7 @@ export class Peer implements Receiver {
 
   /** Those who wait for an answer, oldest first. */
   get callers(): Caller[] {
-    return [...this.#pending.values()].flatMap(({ caller }) => caller ?? []);
+    return this.#pending.all.flatMap(({ caller }) => caller ?? []);
   }
 
   request(method: string, params: JsonObject, options: RequestOptions): Promise<JsonObject> {
@@ -74,7 +76,7 @@ export class Peer implements Receiver {
       let cancelDeadline = () => {};
 
       const settle = (outcome: JsonObject | Error) => {
-        if (!this.#pending.delete(id)) return;
+        if (!this.#pending.delete(pending)) return;
         cancelDeadline();
         signal?.removeEventListener('abort', onAbort);
         this.transport.release?.(id, !(outcome instanceof Error) || outcome instanceof RpcError);
@@ -97,7 +99,8 @@ export class Peer implements Receiver {
 
       const meta = objectOr(params._meta);
       const { progressToken } = meta;
-      this.#pending.set(id, { caller, progressToken, restartDeadline, settle });
+      const pending = { id, caller, progressToken, restartDeadline, settle };
+      this.#pending.add(pending);
       signal?.addEventListener('abort', onAbort);
       restartDeadline();
 
@@ -119,26 +122,30 @@ export class Peer implements Receiver {
       try {
         this.#receive(this.deps.redactor.json(message), cause);
       } catch (error) {
-        this.#pending.get(message.id)?.settle(Failure.from(error));
+        this.#find(message.id)?.settle(Failure.from(error));
       }
     }
   }
 
   onOversized({ head, tail }: OversizedLine, cause?: number): void {
     const id = cause ?? Number((ID_AT_START.exec(head) ?? ID_AT_END.exec(tail))?.[1]);
-    this.#pending.get(id)?.settle(tooLarge());
+    this.#find(id)?.settle(tooLarge());
   }
 
   onClose(failure: Failure): void {
     if (this.#closed) return;
     this.#closed = true;
     this.handlers.onClose(failure);
-    for (const pending of this.#pending.values()) pending.settle(failure);
+    for (const pending of this.#pending.all) pending.settle(failure);
+  }
+
+  #find(id: unknown): Pending | undefined {
+    return id === undefined ? undefined : this.#pending.find((pending) => pending.id === id);
   }
 
   #receive({ id, method, params, result, error }: JsonObject, cause?: number): void {
     if (typeof method !== 'string') {
-      const pending = this.#pending.get(Number(id ?? cause));
+      const pending = this.#find(Number(id ?? cause));
       if (error) pending?.settle(RpcError.from(error));
       else if (isObject(result)) pending?.settle(result);
       else pending?.settle(new Failure('answered without a result', 'unknown'));
@@ -146,14 +153,14 @@ export class Peer implements Receiver {
     }
 
     const message = { method, params: isObject(params) ? params : undefined };
-    const caller = this.#pending.get(cause)?.caller;
+    const caller = this.#find(cause)?.caller;
     if (id !== undefined) void this.#answer(id, message, caller);
     else if (method === 'notifications/progress') this.#progress(objectOr(params));
     else this.handlers.onNotification(message, caller);
   }
 
   #progress(params: Readonly<JsonObject>): void {
-    const pending = this.#pending.get(Number(params.progressToken));
+    const pending = this.#find(Number(params.progressToken));
     if (pending?.progressToken === undefined) return;
     pending.restartDeadline();
     const { progressToken, caller } = pending;
@@ -172,7 +179,7 @@ export class Peer implements Receiver {
     );
     if (needsCaller) {
       this.#owed--;
-      for (const pending of this.#pending.values()) pending.restartDeadline();
+      for (const pending of this.#pending.all) pending.restartDeadline();
     }
     await this.#send({ id, ...response });
   }

@@ -19,6 +19,11 @@ export function stdioTransport(child: Child, receiver: Receiver): Transport {
   return {
     send: (message) =>
       new Promise((resolve, reject) => {
+        // Calls that one commit lets go share one write, and wake the server once.
+        if (!child.stdin.writableCorked) {
+          child.stdin.cork();
+          process.nextTick(() => child.stdin.uncork());
+        }
         child.stdin.write(`${JSON.stringify(message)}\n`, (error) => {
           if (!error) return resolve();
           void child.stop();
