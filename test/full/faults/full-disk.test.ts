@@ -1,10 +1,10 @@
 // A disk that really is full: a small tmpfs, mounted where only the gateway sees it.
 import { rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { findExecutable } from '../../src/process/executable.ts';
-import { spawnTestGateway } from '../support/gateway.ts';
-import { heldRun, holdRun } from '../support/held-run.ts';
-import { callTool } from '../support/tools.ts';
+import { findExecutable } from '../../../src/process/executable.ts';
+import { spawnTestGateway } from '../../support/gateway.ts';
+import { heldRun, holdRun } from '../../support/held-run.ts';
+import { callTool } from '../../support/tools.ts';
 
 const [unshare, mount] = ['unshare', 'mount'].map((name) => findExecutable(name, process.env.PATH));
 const MOUNT_OVER_HOME = `config=$(cat "$GARYX_HOME/garyx.json")
