@@ -100,7 +100,11 @@ async function readGauges({ readStatus, store, clock }: Services): Promise<Regis
 
   const waiting = await store.runs.waitingThreads();
   gauge('garyx_threads_waiting', 'Threads with a queued run.').set(waiting.length);
-  const { approvals } = await store.approvals.list({ status: 'pending', limit: MAX_PAGE_SIZE });
+  const { approvals } = await store.approvals.list({
+    status: 'pending',
+    order: 'oldest',
+    limit: MAX_PAGE_SIZE,
+  });
   gauge('garyx_approvals_pending', 'Approvals that wait, up to 1,000.').set(approvals.length);
   const [next] = await store.followups.soonest(1);
   const overdueMs = next ? Math.max(0, clock.now() - Date.parse(next.scheduled_for)) : 0;

@@ -37,6 +37,7 @@ export type Approval = z.infer<typeof Approval>;
 export const ApprovalQuery = PageQuery.extend({
   thread_id: z.string().optional(),
   status: z.enum([...ApprovalStatus.options, 'any']).default('pending'),
+  order: z.enum(['oldest', 'newest']).default('oldest'),
 });
 export type ApprovalQuery = z.infer<typeof ApprovalQuery>;
 

@@ -32,7 +32,7 @@ export function approvalTable(db: Database): ApprovalTable {
       let query = select();
       if (thread_id) query = query.where('thread_id', '=', thread_id);
       if (status !== 'any') query = query.where('status', '=', status);
-      const page = await readPage(query, { ...paging, key: 'position', order: 'oldest' });
+      const page = await readPage(query, { ...paging, key: 'position' });
       return { approvals: page.rows.map(toApproval), next_cursor: page.next_cursor };
     },
   };
