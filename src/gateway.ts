@@ -4,13 +4,14 @@ import { adminToken, publishAddress } from './config/access.ts';
 import { type Environment, type Home, locateHome } from './config/home.ts';
 import { writeJsonSchema } from './config/json-schema.ts';
 import { LiveConfig } from './config/live.ts';
-import { AgentConfig } from './config/schema.ts';
+import { nodeIdOf } from './config/node-id.ts';
+import { AgentConfig, type Config } from './config/schema.ts';
 import { type Clock, systemClock } from './core/clock.ts';
+import { alone } from './core/cluster.ts';
 import { assembleCore } from './core/core.ts';
-import { soleDuties } from './core/duties.ts';
 import { Journal } from './core/journal.ts';
 import type { Logger } from './core/logger.ts';
-import { recoverRuns } from './core/recovery.ts';
+import { interruptRunsOf } from './core/recovery.ts';
 import { startHttpServer } from './http/server.ts';
 import { openLog } from './log.ts';
 import { McpEndpoint } from './mcp/endpoint.ts';
@@ -23,7 +24,8 @@ import { Supervisor } from './process/supervisor.ts';
 import type { GatewayStatus } from './protocol/status.ts';
 import type { SignInLink } from './protocol/tokens.ts';
 import { createProviders } from './providers/index.ts';
-import { openSqliteStore } from './store/sqlite.ts';
+import { keepRejoining, type Term } from './rejoin.ts';
+import { openSqliteStore, takeLock } from './store/sqlite.ts';
 
 export interface GatewayOptions {
   env: Environment;
@@ -45,6 +47,18 @@ export interface Gateway {
 type Teardown = (() => unknown)[];
 
 export async function startGateway(options: GatewayOptions): Promise<Gateway> {
+  const first = await startTerm(options);
+  const listen = { ...options.listen, port: Number(new URL(first.url).port || 80) };
+  const { current, stop } = keepRejoining(first, () => startTerm({ ...options, listen }));
+  return {
+    url: first.url,
+    status: () => current().status(),
+    signInLink: () => current().signInLink(),
+    stop,
+  };
+}
+
+async function startTerm(options: GatewayOptions): Promise<Gateway & Term> {
   const teardown: Teardown = [];
   try {
     return await start(options, teardown);
@@ -54,7 +68,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   }
 }
 
-async function start(options: GatewayOptions, teardown: Teardown): Promise<Gateway> {
+async function start(options: GatewayOptions, teardown: Teardown): Promise<Gateway & Term> {
   const { env, listen, clock = systemClock } = options;
   const home = locateHome(env);
   mkdirSync(home.root, { recursive: true });
@@ -66,14 +80,14 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   redactor.add(token);
   const log = openLog(home.logs, redactor, options.onWarning);
 
-  // This takes the lock, after which whatever is left in the home is a dead gateway's.
-  const store = await openSqliteStore(home.database);
-  teardown.push(() => store.close());
-  const journal = new Journal({ store, redactor, clock, log });
+  // This takes the home's lock, after which whatever is left in the home is a dead gateway's.
+  const { store, team } = await openStorage(home, config.current.gateway, log, teardown);
+  const journal = new Journal({ store, redactor, clock, log, relay: team?.relay });
   teardown.push(() => journal.drain());
   const supervisor = new Supervisor(home.children);
   teardown.push(() => supervisor.stopAll());
-  await cleanUpAfterCrash(home, supervisor, journal, log);
+  supervisor.reapOrphans();
+  rmSync(home.scratch, { recursive: true, force: true });
 
   const basics = { home, config, store, journal, supervisor, clock, log, version };
   const upstreams = new UpstreamPool(basics);
@@ -82,7 +96,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     ...basics,
     upstreams,
     adminToken: token,
-    duties: soleDuties,
+    cluster: team ?? alone(journal.broadcast),
     providers: createProviders(basics),
     probe: AgentConfig.parse({
       provider_type: 'command',
@@ -91,6 +105,10 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     }),
     gatewayUrl: () => http.url,
   });
+
+  await team?.join({ ...core, journal });
+  const count = await journal.commit((tx) => interruptRunsOf(tx, team?.nodeId ?? null));
+  if (count > 0) log.warn({}, `The last gateway went down, which interrupted ${count} run(s)`);
 
   const tools = [
     statusTool(core.readStatus, store),
@@ -109,13 +127,15 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   teardown.push(publishAddress(home, http.url, token));
   teardown.push(watchConfig(home, config, log));
 
-  teardown.push(() => core.lifecycle.stop());
+  teardown.push(() => Promise.all([core.lifecycle.stop(), team?.leave()]));
   await core.lifecycle.start();
   log.info({ url: http.url, version }, 'The gateway started');
 
   let stopped: Promise<void> | undefined;
   return {
     url: http.url,
+    lost: team?.lost,
+    log,
     status: core.readStatus,
     signInLink: () => core.tokens.signInLink(),
     stop({ hurry = false } = {}) {
@@ -126,16 +146,30 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   };
 }
 
-async function cleanUpAfterCrash(
+async function openStorage(
   home: Home,
-  supervisor: Supervisor,
-  journal: Journal,
+  settings: Config['gateway'],
   log: Logger,
+  teardown: Teardown,
 ) {
-  supervisor.reapOrphans();
-  rmSync(home.scratch, { recursive: true, force: true });
-  const count = await recoverRuns(journal);
-  if (count > 0) log.warn({}, `The last gateway went down, which interrupted ${count} run(s)`);
+  const url = settings.database_url;
+  if (!url) {
+    const store = await openSqliteStore(home.database);
+    teardown.push(() => store.close());
+    return { store };
+  }
+
+  const lock = takeLock(home.database);
+  teardown.push(() => lock.close());
+  const { openPostgresStore } = await import('./store/postgres.ts');
+  const { Standing } = await import('./team/standing.ts');
+  const { Team } = await import('./team/team.ts');
+  const standing = new Standing(nodeIdOf(settings), settings.node_timeout_seconds * 1000);
+  const store = await openPostgresStore(url, { writer: standing.nodeId, givenUp: standing.lost });
+  teardown.push(() => store.close());
+  const team = new Team({ url, store, standing, log });
+  teardown.push(() => team.close());
+  return { store, team };
 }
 
 function watchConfig(home: Home, config: LiveConfig, log: Logger): () => void {

@@ -8,12 +8,17 @@ import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
 const THREAD_PREFIX = 'thread::';
 const UUID_LENGTH = 36;
 
-/** A client for the gateway at GARYX_URL, or else of this GARYX_HOME. Nothing is sent yet. */
+/** Nothing is sent until the client is used. */
 export function connect(): GaryxClient {
+  return new GaryxClient(gatewayAccess());
+}
+
+/** The gateway at GARYX_URL, or else the one of this GARYX_HOME. */
+export function gatewayAccess(): { url: string; token: string } {
   const { GARYX_URL: url, GARYX_TOKEN: token } = process.env;
-  if (!url) return new GaryxClient({ ...locateGateway(process.env), ...(token && { token }) });
+  if (!url) return { ...locateGateway(process.env), ...(token && { token }) };
   // The token of this home is never sent to another address.
-  if (token) return new GaryxClient({ url, token });
+  if (token) return { url, token };
   throw new GaryxError('unauthorized', 'GARYX_URL is set, so set GARYX_TOKEN too, or unset it.');
 }
 

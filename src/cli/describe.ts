@@ -1,4 +1,11 @@
-import type { Approval, Followup, GatewayStatus, Run, ThreadEvent } from '../client/index.ts';
+import type {
+  Approval,
+  Followup,
+  GatewayStatus,
+  Run,
+  TeamNode,
+  ThreadEvent,
+} from '../client/index.ts';
 import { shortId } from '../protocol/ids.ts';
 import { formatDuration, oneLine, revealHidden } from '../protocol/text.ts';
 import { runnable } from './invocation.ts';
@@ -80,6 +87,12 @@ export function describeDefaultAgent({ default_agent, providers }: GatewayStatus
   return default_agent === 'probe' && installed.every((agent) => agent.provider_type === 'command')
     ? 'probe (no model: to talk to one, install Claude Code, Codex or Gemini CLI, and log in)'
     : default_agent;
+}
+
+export function describeNode(node: TeamNode): string {
+  const state = node.draining ? `${node.state}, draining` : node.state;
+  const load = `${node.running} of ${node.max_concurrent_runs} running`;
+  return `${node.node_id} (${state}): ${load}, with ${node.agents.join(', ')}`;
 }
 
 function formatElapsed(milliseconds: number): string {

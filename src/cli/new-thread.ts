@@ -10,6 +10,7 @@ export interface NewThreadFlags {
   title?: string;
   workspaceDir?: string;
   worktree?: boolean;
+  node?: string;
 }
 
 export const AGENT_FLAGS = '--agent, --agent-id <id>';
@@ -19,7 +20,8 @@ export function withNewThreadOptions(command: Command): Command {
     .option(AGENT_FLAGS, "the new thread's agent, in place of the default one")
     .option('--title <title>', "the new thread's title")
     .option('--workspace-dir <path>', 'the folder that the agent works in')
-    .option('--worktree', 'work in a new git worktree of --workspace-dir, or of this folder');
+    .option('--worktree', 'work in a new git worktree of --workspace-dir, or of this folder')
+    .option('--node <node>', 'in a team, the node to run it on');
 }
 
 export function createThread(client: GaryxClient, flags: NewThreadFlags): Promise<Thread> {
@@ -30,6 +32,7 @@ export function createThread(client: GaryxClient, flags: NewThreadFlags): Promis
     // The gateway's working folder is not the user's.
     workspace_dir: folder && resolve(expandTilde(folder, process.env)),
     worktree: flags.worktree,
+    node_id: flags.node,
   });
 }
 
@@ -40,10 +43,10 @@ export async function findOrCreateThread(
   flags: NewThreadFlags,
 ): Promise<Thread> {
   if (target === 'new') return createThread(client, flags);
-  if (flags.agentId || flags.title || flags.workspaceDir || flags.worktree) {
+  if (flags.agentId || flags.title || flags.workspaceDir || flags.worktree || flags.node) {
     throw new GaryxError(
       'invalid_request',
-      '--agent, --title, --workspace-dir and --worktree are for a new thread. Give `new` in place of the id, or see `garyx thread update --help`.',
+      '--agent, --title, --workspace-dir, --worktree and --node are for a new thread. Give `new` in place of the id, or see `garyx thread update --help`.',
     );
   }
   return client.threads.get(await resolveThreadId(client, target));

@@ -17,6 +17,8 @@ const GROUPS = new Map<string, () => Promise<(program: Command) => void>>([
   ['usage', async () => (await import('./usage.ts')).addUsageCommand],
   ['mcp', async () => (await import('./mcp.ts')).addMcpCommands],
   ['console', async () => (await import('./console.ts')).addConsoleCommand],
+  ['node', async () => (await import('./node.ts')).addNodeCommands],
+  ['migrate', async () => (await import('./migrate.ts')).addMigrateCommand],
   ['token', async () => (await import('./token.ts')).addTokenCommands],
   ['config', async () => (await import('./config.ts')).addConfigCommands],
   ['logs', async () => (await import('./logs.ts')).addLogsCommands],

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { GaryxClient, type GatewayStatus, type McpServerStatus } from '../client/index.ts';
-import { locateGateway } from '../config/access.ts';
 import { formatDuration } from '../protocol/text.ts';
-import { describeDefaultAgent } from './describe.ts';
+import { gatewayAccess } from './context.ts';
+import { describeDefaultAgent, describeNode } from './describe.ts';
 import { runnable } from './invocation.ts';
 import { JSON_OPTION, type JsonFlag, note, printData, table } from './output.ts';
 
@@ -12,7 +12,7 @@ export function addStatusCommand(program: Command): void {
     .description('show the running gateway, its agents and its MCP servers')
     .option(...JSON_OPTION)
     .action(async (flags: JsonFlag) => {
-      const address = locateGateway(process.env);
+      const address = gatewayAccess();
       const status = await new GaryxClient(address).status();
       printData(flags, { url: address.url, ...status }, summary);
 
@@ -33,6 +33,7 @@ function summary(status: GatewayStatus & { url: string }): string {
     ['Config', status.config.path],
     ['Threads', `${status.threads.total}, ${status.threads.active} running`],
     ['Default agent', describeDefaultAgent(status)],
+    ...(status.node_id ? section('Nodes', status.nodes.map(describeNode)) : []),
     ...section('Agents', agents),
     ...section('Channels', channels),
     ...section('MCP servers', status.mcp_servers.map(describeServer)),

@@ -1,4 +1,4 @@
-import { createInterface, type Interface } from 'node:readline';
+import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import type { GaryxClient, LiveEvent, SendMessage, Thread } from '../client/index.ts';
 import { GaryxError } from '../protocol/errors.ts';
@@ -123,12 +123,13 @@ function askAtTerminal(client: GaryxClient, printer: ReplyPrinter, signal: Abort
   const interactive = stdin.isTTY && stderr.isTTY && !stdin.readableEnded;
   const show = (text: string) => printer.remark(text, 'bold');
   const questions = new Questions({ client, interactive, show });
-  let lines: Interface | undefined;
+  let isReading = false;
 
   return (event: LiveEvent) => {
     questions.notice(event);
-    if (!questions.isAsking) return;
-    lines ??= createInterface({ input: stdin, signal }).on('line', (line) => {
+    if (!questions.isAsking || isReading) return;
+    isReading = true;
+    createInterface({ input: stdin, signal }).on('line', (line) => {
       const answering = questions.answer(line);
       if (answering) answering.catch(reportFailure);
       else questions.remind();

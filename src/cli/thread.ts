@@ -49,6 +49,13 @@ export function addThreadCommands(program: Command): void {
     .option(...JSON_OPTION)
     .action(update);
 
+  thread
+    .command('move <thread> <node>')
+    .description('move a thread to another node of a team, without its files')
+    .option('--workspace-dir <path>', 'an absolute path on that node')
+    .option(...JSON_OPTION)
+    .action(move);
+
   addSendCommand(thread);
   addHistoryCommand(thread);
 
@@ -99,6 +106,13 @@ async function update(given: string, flags: NewThreadFlags & JsonFlag): Promise<
   printData(flags, thread, threadDetails);
 }
 
+async function move(given: string, node_id: string, flags: NewThreadFlags & JsonFlag) {
+  const client = connect();
+  const destination = { node_id, workspace_dir: flags.workspaceDir };
+  const thread = await client.threads.move(await resolveThreadId(client, given), destination);
+  printData(flags, thread, threadDetails);
+}
+
 async function stop(given: string, flags: JsonFlag & { all?: boolean }): Promise<void> {
   const client = connect();
   const threadId = await resolveThreadId(client, given);
@@ -133,6 +147,7 @@ function threadDetails(thread: Thread): string {
     ['Title', thread.title ?? ''],
     ['Agent', thread.agent_id],
     ['Status', thread.status],
+    ...(thread.node_id ? [['Node', thread.node_id]] : []),
     ['Workspace', `${thread.workspace_dir} (${thread.workspace_kind})`],
     ['Created', localTime(thread.created_at)],
     ['Updated', localTime(thread.updated_at)],

@@ -2,6 +2,7 @@ import type { Approval, ApprovalList, ApprovalQuery, Decision } from '../protoco
 import type { CommandList } from '../protocol/commands.ts';
 import type { PageQuery } from '../protocol/common.ts';
 import type { Followup, FollowupList, FollowupQuery } from '../protocol/followups.ts';
+import type { TeamNode, UpdateNode } from '../protocol/nodes.ts';
 import type { Run } from '../protocol/runs.ts';
 import type { SearchQuery, SearchResults } from '../protocol/search.ts';
 import type { ConfigStatus, GatewayStatus } from '../protocol/status.ts';
@@ -34,6 +35,7 @@ export type { Problem } from '../protocol/common.ts';
 export type { LiveEvent, TextDelta, ThreadEvent } from '../protocol/events.ts';
 export type { Followup } from '../protocol/followups.ts';
 export type { McpServerDetails, McpServerStatus } from '../protocol/mcp-servers.ts';
+export type { TeamNode } from '../protocol/nodes.ts';
 export type { Attachment, Run, SendMessage, Upload, Usage } from '../protocol/runs.ts';
 export type { SearchMatch } from '../protocol/search.ts';
 export type { ConfigStatus, GatewayStatus } from '../protocol/status.ts';
@@ -77,6 +79,12 @@ export class GaryxClient {
   search(query: Pick<SearchQuery, 'q'> & Partial<PageQuery>): Promise<SearchResults> {
     return this.#transport.json('GET', '/search', { query });
   }
+
+  readonly nodes = {
+    update: (id: string, body: UpdateNode): Promise<TeamNode> =>
+      this.#transport.json('PATCH', route`/nodes/${id}`, { body }),
+    remove: (id: string): Promise<TeamNode> => this.#transport.json('DELETE', route`/nodes/${id}`),
+  };
 
   readonly tokens = {
     create: (body: CreateToken): Promise<NewToken> =>

@@ -1,6 +1,7 @@
 import type { CommandReply } from '../protocol/commands.ts';
 import type { PageQuery } from '../protocol/common.ts';
 import type { EventList, EventQuery, LiveEvent } from '../protocol/events.ts';
+import type { MoveThread } from '../protocol/nodes.ts';
 import type { Interrupt, Interrupted, Run, RunList, SendMessage } from '../protocol/runs.ts';
 import type {
   CreateThread,
@@ -37,6 +38,11 @@ export class Threads {
 
   update(id: string, body: UpdateThread): Promise<Thread> {
     return this.#transport.json('PATCH', route`/threads/${id}`, { body });
+  }
+
+  /** To another node of a team. */
+  move(id: string, body: MoveThread): Promise<Thread> {
+    return this.#transport.json('POST', route`/threads/${id}/move`, { body });
   }
 
   delete(id: string): Promise<DeletedThread> {

@@ -8,7 +8,14 @@ import { Redactor } from './redactor.ts';
 import type { Config, ProviderType } from './schema.ts';
 import { watchForChanges } from './watch.ts';
 
-const READ_AT_START = ['host', 'port', 'auth_token'] as const;
+const READ_AT_START = [
+  'host',
+  'port',
+  'auth_token',
+  'database_url',
+  'node_id',
+  'node_timeout_seconds',
+] as const;
 
 /** The config of a running gateway. A file that does not load leaves the last good one in use. */
 export class LiveConfig {

@@ -135,6 +135,22 @@ const GatewayConfig = z.object({
     .refine(isTimezone, 'must be an IANA time zone, such as Europe/Prague')
     .optional()
     .describe("For budgets' days and new automations. By default, the machine's."),
+  database_url: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, 'must be a URL such as postgres://user:password@host/database')
+    .optional()
+    .describe('Makes this gateway a node of the team that shares this Postgres database.'),
+  node_id: z
+    .string()
+    .regex(/^[\w.-]{1,64}$/, 'must be up to 64 letters, digits and . _ -')
+    .optional()
+    .describe("This node's name in its team. By default, the machine's."),
+  node_timeout_seconds: z
+    .int()
+    .min(8)
+    .max(300)
+    .default(20)
+    .describe('How long a node may be out of touch before its runs are interrupted.'),
   budget: Budget.optional().describe('Daily limits for all agents together.'),
   search: SearchConfig.prefault({}).describe('The `search` tool.'),
 });

@@ -15,13 +15,16 @@ export class Agents {
     private readonly probe: AgentConfig,
   ) {}
 
+  find(agentId: string): AgentConfig | undefined {
+    return this.#all().get(agentId);
+  }
+
   get(agentId: string): AgentConfig {
-    const all = this.#all();
-    const agent = all.get(agentId);
+    const agent = this.find(agentId);
     if (agent) return agent;
     throw new GaryxError(
       'unknown_agent',
-      `There is no agent "${agentId}". Use one of ${[...all.keys()].join(', ')}, ` +
+      `There is no agent "${agentId}". Use one of ${[...this.#all().keys()].join(', ')}, ` +
         'or add it under "agents" in garyx.json.',
     );
   }

@@ -82,7 +82,7 @@ export class AutomationRuns {
       const request = {
         title: label,
         agent_id: agent_id ?? undefined,
-        workspace_dir: workspace_dir ?? undefined,
+        ...(workspace_dir && { workspace_dir, node_id: seen.node_id ?? undefined }),
       };
       return threads.createWith(request, queueOn);
     };

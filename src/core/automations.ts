@@ -12,6 +12,7 @@ import { GaryxError } from '../protocol/errors.ts';
 import { isoTime } from '../protocol/text.ts';
 import type { Agents } from './agents.ts';
 import { timezoneOf } from './calendar.ts';
+import type { Cluster } from './cluster.ts';
 import { newId } from './ids.ts';
 import type { Journal, Transaction } from './journal.ts';
 import { requireThread } from './queue.ts';
@@ -22,7 +23,13 @@ import type { Workspaces } from './workspaces.ts';
 
 const MAX_AUTOMATIONS = 1000;
 const TIMES_SHOWN = 3;
-const UNSET = { thread_id: null, agent_id: null, workspace_dir: null, paused: false };
+const UNSET = {
+  thread_id: null,
+  agent_id: null,
+  workspace_dir: null,
+  node_id: null,
+  paused: false,
+};
 
 interface Dependencies {
   store: Store;
@@ -31,6 +38,7 @@ interface Dependencies {
   agents: Agents;
   workspaces: Workspaces;
   scheduler: Scheduler;
+  cluster: Cluster;
 }
 
 /** Prompts on a schedule, as people manage them. No agent can reach this. */
@@ -73,7 +81,7 @@ export class Automations {
       const before = await requireAutomation(tx, automationId);
       // Naming one kind of target drops the other.
       const dropped = {
-        ...(changes.thread_id && { agent_id: null, workspace_dir: null }),
+        ...(changes.thread_id && { agent_id: null, workspace_dir: null, node_id: null }),
         ...(changes.workspace_dir && { thread_id: null }),
       };
       const after = { ...before, ...dropped, ...changes };
@@ -98,14 +106,17 @@ export class Automations {
   }
 
   async #checked<Fields extends UpdateAutomation>(fields: Fields): Promise<Fields> {
-    const { agents, workspaces, config } = this.deps;
+    const { agents, workspaces, cluster, config } = this.deps;
     const { agent_id, workspace_dir, timezone } = fields;
     if (timezone !== undefined && !isTimezone(timezone)) {
       const message = `"${timezone}" is no time zone. Use an IANA name, such as Europe/Prague.`;
       throw new GaryxError('invalid_request', message);
     }
     if (agent_id) agents.get(agent_id);
-    const located = workspace_dir && { workspace_dir: await workspaces.locate(workspace_dir) };
+    const located = workspace_dir && {
+      workspace_dir: await workspaces.locate(workspace_dir),
+      node_id: cluster.nodeId,
+    };
     return config.redactor.json({ ...fields, ...located });
   }
 
@@ -136,7 +147,8 @@ export async function requireAutomation(tables: Tables, automationId: string) {
   throw new GaryxError('not_found', message);
 }
 
-function present({ next_run_at, last_run_id: _, ...automation }: StoredAutomation): Automation {
+function present(stored: StoredAutomation): Automation {
+  const { next_run_at, last_run_id: _run, node_id: _node, ...automation } = stored;
   const first = next_run_at ? Date.parse(next_run_at) : undefined;
   return { ...automation, next_times: timesFrom(automation, first, TIMES_SHOWN).map(isoTime) };
 }

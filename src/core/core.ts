@@ -9,14 +9,16 @@ import { AutomationRuns } from './automation-runs.ts';
 import { Automations } from './automations.ts';
 import { Budgets } from './budgets.ts';
 import type { Clock } from './clock.ts';
+import type { Cluster } from './cluster.ts';
 import { Commands } from './commands.ts';
-import type { Duties } from './duties.ts';
 import type { Providers } from './execution.ts';
 import { Followups } from './followups.ts';
 import { Grants } from './grants.ts';
 import type { Journal } from './journal.ts';
 import { Lifecycle } from './lifecycle.ts';
 import type { Logger } from './logger.ts';
+import { Nodes } from './nodes.ts';
+import { Placement } from './placement.ts';
 import { auditRetention } from './retention.ts';
 import { Runner } from './runner.ts';
 import { Runs } from './runs.ts';
@@ -31,6 +33,8 @@ import type { Upstreams } from './upstreams.ts';
 import { Watches } from './watches.ts';
 import { Workspaces } from './workspaces.ts';
 
+const TEAM_RECHECK_MS = 2000;
+
 /** All that the core takes from outside. */
 interface Ports {
   version: string;
@@ -41,7 +45,7 @@ interface Ports {
   journal: Journal;
   supervisor: Supervisor;
   upstreams: Upstreams;
-  duties: Duties;
+  cluster: Cluster;
   providers: Providers;
   probe: AgentConfig;
   clock: Clock;
@@ -51,8 +55,8 @@ interface Ports {
 
 /** Builds the core's parts, each from those above it. Each declares the ones that it uses. */
 export function assembleCore(ports: Ports) {
-  const { home, config, journal, clock } = ports;
-  const base = { ...ports, redactor: config.redactor };
+  const { home, config, journal, cluster, clock } = ports;
+  const base = { ...ports, duties: cluster.duties, redactor: config.redactor };
   const approvals = new Approvals(base);
   const parts = {
     ...base,
@@ -60,7 +64,8 @@ export function assembleCore(ports: Ports) {
     budgets: new Budgets(base),
     agents: new Agents(config, ports.probe),
     attachments: new Attachments(home.attachments, ports.store),
-    grants: new Grants(),
+    grants: new Grants(cluster),
+    placement: new Placement(base),
     scheduler: new Scheduler(base),
     sessions: new Sessions({ ...base, scratchRoot: home.scratch }),
     toolCalls: new ToolCalls({ ...base, approvals }),
@@ -77,6 +82,8 @@ export function assembleCore(ports: Ports) {
     () => watches.pollDue(),
     () => automationRuns.fireDue(),
     auditRetention(journal, config, clock),
+    // Another node may schedule something, and then die.
+    async () => (cluster.nodeId ? clock.now() + TEAM_RECHECK_MS : undefined),
   ];
 
   return {
@@ -91,6 +98,8 @@ export function assembleCore(ports: Ports) {
     automations: new Automations(parts),
     automationRuns,
     tokens: new Tokens(parts),
+    nodes: new Nodes(parts),
+    placement: parts.placement,
     commands: new Commands({ ...parts, threads, runs, followups }),
     readStatus: statusReader(parts),
     lifecycle: new Lifecycle({ ...parts, runner, watches, dueWork }),

@@ -1,5 +1,6 @@
 import { hash, randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
+import type { Cluster } from './cluster.ts';
 
 /** Who a run is. Every tool call is attributed from this, never from what the caller says. */
 export interface RunIdentity {
@@ -30,6 +31,8 @@ export interface MintedGrant {
 export class Grants {
   readonly #byTokenHash = new Map<string, Grant>();
 
+  constructor(private readonly cluster: Cluster) {}
+
   mint(claims: Omit<Grant, 'signal'>): MintedGrant {
     const token = randomBytes(32).toString('base64url');
     const tokenHash = hash('sha256', token);
@@ -47,6 +50,7 @@ export class Grants {
   }
 
   find(token: string): Grant | undefined {
-    return this.#byTokenHash.get(hash('sha256', token));
+    // A node that wakes from a freeze may read a request before any timer tells it that it is out.
+    return this.cluster.isInForce() ? this.#byTokenHash.get(hash('sha256', token)) : undefined;
   }
 }

@@ -8,6 +8,7 @@ import { isoTime } from '../protocol/text.ts';
 import type { ToolCall } from '../protocol/tool-calls.ts';
 import { Broadcast, type Signal } from './broadcast.ts';
 import type { Clock } from './clock.ts';
+import type { News, Relay } from './cluster.ts';
 import type { Logger } from './logger.ts';
 import type { Store, Tables } from './store.ts';
 
@@ -45,6 +46,7 @@ interface Dependencies {
   redactor: Redactor;
   clock: Clock;
   log: Logger;
+  relay?: Relay;
 }
 
 export class Journal {
@@ -56,7 +58,7 @@ export class Journal {
 
   constructor(private readonly deps: Dependencies) {}
 
-  /** Runs `work` in a transaction of its own. */
+  /** Runs `work` in a transaction of its own, and again if that is cut off before it commits. */
   commit<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
     // What is appended from now on must come after this.
     this.#openBatch = undefined;
@@ -77,6 +79,11 @@ export class Journal {
   /** Tells a thread something that is not the agent's word. */
   notice(to: { threadId: string; runId: string | null }, code: string, message: string): void {
     void this.append({ type: 'notice', thread_id: to.threadId, run_id: to.runId, code, message });
+  }
+
+  /** Broadcasts what other nodes have done, in its place among this one's writes. */
+  hear(read: () => Promise<News[]>): Promise<void> {
+    return this.#inTurn(async () => this.broadcast.publishAll(await read(), 'elsewhere'));
   }
 
   /** Resolves once every write asked for so far has been tried. */
@@ -106,8 +113,8 @@ export class Journal {
   async #writeBatch(entries: Entry[]): Promise<void> {
     const drafts = entries.map((entry) => entry.draft);
     if (drafts.every((draft) => draft.type === 'text_delta')) {
-      for (const delta of drafts) this.broadcast.publish(delta);
-      return;
+      this.broadcast.publishAll(drafts, 'here');
+      return this.deps.relay?.stream(drafts);
     }
     try {
       await this.#transact((_tx, recordAll) => recordAll(entries));
@@ -121,18 +128,23 @@ export class Journal {
   }
 
   async #transact<Result>(work: (tx: Transaction, recordAll: Recorder) => Promise<Result>) {
-    const now = isoTime(this.deps.clock.now());
-    const callbacks: (() => void)[] = [];
-    const afterCommit = (callback: () => void) => void callbacks.push(callback);
-    let unsaved = this.#unsaved;
+    const { store, relay, clock } = this.deps;
+    const { result, unsaved, effects } = await store.transaction(async (tables) => {
+      if (relay) this.broadcast.publishAll(await relay.receive(tables), 'elsewhere');
+      const now = isoTime(clock.now());
+      const news: News[] = [];
+      const effects: (() => void)[] = [];
+      let unsaved = this.#unsaved;
 
-    const result = await this.deps.store.transaction((tables) => {
+      const afterCommit = (effect: () => void) => void effects.push(effect);
+      const announce = (items: News[]) => {
+        for (const item of items) news.push(item);
+        afterCommit(() => this.broadcast.publishAll(items, 'here'));
+      };
       const recordAll: Recorder = async (entries) => {
         const events = await this.#insert(tables, unsaved.concat(entries), now);
         unsaved = [];
-        afterCommit(() => {
-          for (const event of events) this.broadcast.publish(event);
-        });
+        announce(events);
         return events;
       };
       const record = async (draft: EventDraft) => {
@@ -140,12 +152,14 @@ export class Journal {
         if (event?.type !== draft.type) throw new Error(`${draft.thread_id} is gone.`);
         return event.seq;
       };
-      const signal = (name: Signal['name'], subject: string) =>
-        afterCommit(() => this.broadcast.signal({ name, subject }));
-      return work({ ...tables, now, record, signal, afterCommit }, recordAll);
+      const signal = (name: Signal['name'], subject: string) => announce([{ name, subject }]);
+
+      const result = await work({ ...tables, now, record, signal, afterCommit }, recordAll);
+      if (relay && news.length > 0) await relay.send(tables, news);
+      return { result, unsaved, effects };
     });
     this.#unsaved = unsaved;
-    for (const callback of callbacks) callback();
+    for (const effect of effects) effect();
     return result;
   }
 

@@ -1,7 +1,7 @@
 import type { LiveConfig } from '../config/live.ts';
 import type { Clock } from './clock.ts';
+import type { Cluster } from './cluster.ts';
 import { Dispatcher } from './dispatcher.ts';
-import type { Journal } from './journal.ts';
 import type { Logger } from './logger.ts';
 import type { Runner } from './runner.ts';
 import type { DueWork, Scheduler } from './scheduler.ts';
@@ -16,7 +16,7 @@ const SHUT_DOWN = {
 
 interface Dependencies {
   store: Store;
-  journal: Journal;
+  cluster: Cluster;
   config: LiveConfig;
   runner: Runner;
   sessions: Sessions;
@@ -42,12 +42,10 @@ export class Lifecycle {
   }
 
   async start(): Promise<void> {
-    const { store, journal, config, scheduler, dueWork } = this.deps;
-    journal.broadcast.onAny((event) => {
-      if (event.type === 'run_queued') this.#dispatcher.wake(event.thread_id);
-    });
+    const { store, cluster, config, scheduler, dueWork } = this.deps;
+    await cluster.onWork((threadId) => this.#dispatcher.wake(threadId));
     config.onChange(() => this.#dispatcher.fill());
-    this.#dispatcher.start(await store.runs.waitingThreads());
+    this.#dispatcher.start(await store.runs.waitingThreads(cluster.nodeId));
     scheduler.start(dueWork);
   }
 

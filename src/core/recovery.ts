@@ -2,7 +2,7 @@ import type { EventQuery, ThreadEvent } from '../protocol/events.ts';
 import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
 import type { Run } from '../protocol/runs.ts';
 import { isId } from './ids.ts';
-import type { Journal, Transaction } from './journal.ts';
+import type { Transaction } from './journal.ts';
 import { endRun, interrupted } from './queue.ts';
 import type { Tables } from './store.ts';
 
@@ -16,12 +16,10 @@ const CRASHED = {
 };
 
 /** Ends the runs that a crash left running. Replaying one could repeat what it had already done. */
-export function recoverRuns(journal: Journal): Promise<number> {
-  return journal.commit(async (tx) => {
-    const runs = await tx.runs.running();
-    for (const run of runs) await recoverRun(tx, run);
-    return runs.length;
-  });
+export async function interruptRunsOf(tx: Transaction, nodeId: string | null): Promise<number> {
+  const runs = await tx.runs.running(nodeId);
+  for (const run of runs) await recoverRun(tx, run);
+  return runs.length;
 }
 
 async function recoverRun(tx: Transaction, run: Run): Promise<void> {

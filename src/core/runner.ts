@@ -3,6 +3,8 @@ import type { AgentConfig } from '../config/schema.ts';
 import type { Problem } from '../protocol/common.ts';
 import { explain, messageOf } from '../protocol/errors.ts';
 import type { Run } from '../protocol/runs.ts';
+import type { Thread } from '../protocol/threads.ts';
+import type { Cluster } from './cluster.ts';
 import { Execution, type ExecutionDependencies } from './execution.ts';
 import type { Followups } from './followups.ts';
 import type { Transaction } from './journal.ts';
@@ -28,6 +30,7 @@ interface Active {
 
 interface Dependencies extends ExecutionDependencies {
   followups: Followups;
+  cluster: Cluster;
   log: Logger;
 }
 
@@ -98,6 +101,7 @@ export class Runner {
     if (!run || this.#shutdown) return 'none';
 
     const thread = await requireThread(tx, threadId);
+    if (!(await this.#mayRun(tx, thread))) return 'none';
     const { agent_id } = thread;
     const error = await this.deps.budgets.admitRun(tx, {
       threadId,
@@ -121,6 +125,11 @@ export class Runner {
       if (this.#shutdown) this.interrupt(threadId, this.#shutdown);
     });
     return active;
+  }
+
+  async #mayRun(tx: Transaction, { node_id }: Thread): Promise<boolean> {
+    if (node_id !== this.deps.cluster.nodeId) return false;
+    return node_id === null || !(await tx.nodes.get(node_id))?.draining;
   }
 
   async #execute({ execution, agentId, steering }: Active): Promise<void> {

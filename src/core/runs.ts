@@ -6,12 +6,15 @@ import type { Interrupt, Run, RunRequest } from '../protocol/runs.ts';
 import type { Attachments, IncomingFile } from './attachments.ts';
 import type { Clock } from './clock.ts';
 import type { Journal } from './journal.ts';
+import type { Logger } from './logger.ts';
 import { endRun, interrupted, requireThread, submit } from './queue.ts';
 import type { Runner } from './runner.ts';
 import type { Store } from './store.ts';
 
 /** Long enough for a CLI that has to be killed. */
 const INTERRUPT_WAIT_SECONDS = 15;
+/** For another node to say that a message has joined its turn. Later, the events say so. */
+const STEER_WAIT_SECONDS = 2;
 const STOPPED = { code: 'interrupted', message: 'The run was stopped on request.' };
 
 export interface Message {
@@ -30,11 +33,16 @@ interface Dependencies {
   attachments: Attachments;
   redactor: Redactor;
   clock: Clock;
+  log: Logger;
 }
 
 /** What people do with runs: send a message, wait for the reply, and stop it. */
 export class Runs {
-  constructor(private readonly deps: Dependencies) {}
+  constructor(private readonly deps: Dependencies) {
+    // What another node is asked to do to a run that may be running here.
+    this.#onRequest('interrupt', (run) => this.#stopHere(run.thread_id, run.run_id));
+    this.#onRequest('steer', (run) => run.status === 'queued' && deps.runner.steer(run));
+  }
 
   /** Resolves, once the message is safely stored, to the run that will answer it. */
   async send(threadId: string, message: Message): Promise<Run> {
@@ -42,7 +50,7 @@ export class Runs {
     const { run, repeated } = await this.#store(threadId, message);
     if (!message.steer) return run;
 
-    if (!repeated) await this.deps.runner.steer(run);
+    if (!repeated) await this.#steer(run);
     const { joined_run_id } = await this.get(run.run_id);
     return joined_run_id ? this.get(joined_run_id) : run;
   }
@@ -80,8 +88,7 @@ export class Runs {
 
   /** Stops the running run, or those asked for, and gives their ids once they have ended. */
   async interrupt(threadId: string, { run_id, all }: Interrupt): Promise<string[]> {
-    const { journal, runner } = this.deps;
-    const { running, dropped } = await journal.commit(async (tx) => {
+    const { running, dropped } = await this.deps.journal.commit(async (tx) => {
       await requireThread(tx, threadId);
       if (run_id && (await tx.runs.get(run_id))?.thread_id !== threadId) {
         throw new GaryxError('not_found', `The thread ${threadId} has no run "${run_id}".`);
@@ -89,9 +96,10 @@ export class Runs {
       const isChosen = (run: Run) => run_id === undefined || run.run_id === run_id;
 
       // First, since this must work even when nothing can be written.
-      const current = runner.runningOn(threadId);
+      this.#stopHere(threadId, run_id);
+      const current = await tx.runs.runningOn(threadId);
       const running = current && isChosen(current) ? [current] : [];
-      if (running.length > 0) runner.interrupt(threadId, STOPPED);
+      for (const run of running) tx.signal('interrupt', run.run_id);
 
       const dropped = all || run_id ? (await tx.runs.queued(threadId)).filter(isChosen) : [];
       for (const run of dropped) await endRun(tx, run, interrupted(STOPPED));
@@ -100,6 +108,32 @@ export class Runs {
 
     for (const run of running) await this.wait(run.run_id, INTERRUPT_WAIT_SECONDS);
     return [...running, ...dropped].map((run) => run.run_id);
+  }
+
+  #stopHere(threadId: string, runId: string | undefined): void {
+    const { runner } = this.deps;
+    const isChosen = runId === undefined || runId === runner.runningOn(threadId)?.run_id;
+    if (isChosen) runner.interrupt(threadId, STOPPED);
+  }
+
+  async #steer(message: Run): Promise<void> {
+    const { store, journal, runner } = this.deps;
+    if (runner.runningOn(message.thread_id)) return runner.steer(message);
+
+    const elsewhere = await store.runs.runningOn(message.thread_id);
+    if (!elsewhere || elsewhere.run_id === message.run_id) return;
+    await journal.commit(async (tx) => tx.signal('steer', message.run_id));
+    await this.wait(message.run_id, STEER_WAIT_SECONDS);
+  }
+
+  #onRequest(name: 'interrupt' | 'steer', act: (run: Run) => unknown): void {
+    const { journal, log } = this.deps;
+    journal.broadcast.onSignal(name, (run_id, origin) => {
+      if (origin === 'here') return;
+      this.get(run_id)
+        .then(act)
+        .catch((err) => log.warn({ err, run_id }, `A request to ${name} a run failed`));
+    });
   }
 
   #store(threadId: string, { channel, sender, text, files, idempotencyKey }: Message) {

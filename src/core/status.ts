@@ -1,6 +1,7 @@
 import type { LiveConfig } from '../config/live.ts';
 import type { GatewayStatus } from '../protocol/status.ts';
 import type { Agents } from './agents.ts';
+import type { Cluster } from './cluster.ts';
 import type { Store } from './store.ts';
 import type { Upstreams } from './upstreams.ts';
 
@@ -11,12 +12,13 @@ export type StatusReader = () => Promise<GatewayStatus>;
 interface Dependencies {
   version: string;
   store: Store;
+  cluster: Cluster;
   config: LiveConfig;
   agents: Agents;
   upstreams: Upstreams;
 }
 
-export function statusReader({ version, store, config, agents, upstreams }: Dependencies) {
+export function statusReader({ version, store, cluster, config, agents, upstreams }: Dependencies) {
   const startedAt = performance.now();
   return async (): Promise<GatewayStatus> =>
     config.redactor.json({
@@ -27,6 +29,8 @@ export function statusReader({ version, store, config, agents, upstreams }: Depe
       providers: agents.status(),
       channels: [{ name: API_CHANNEL, state: 'ready', last_error: null }],
       mcp_servers: upstreams.status(),
+      node_id: cluster.nodeId,
+      nodes: cluster.nodeId ? await store.nodes.list() : [],
       config: config.status,
     });
 }

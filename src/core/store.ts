@@ -8,6 +8,7 @@ import type { Activity, ActivityList, Automation } from '../protocol/automations
 import type { PageQuery } from '../protocol/common.ts';
 import type { EventList, EventQuery, ThreadEvent } from '../protocol/events.ts';
 import type { Followup, FollowupList, FollowupQuery } from '../protocol/followups.ts';
+import type { TeamNode } from '../protocol/nodes.ts';
 import type { Run, RunList, RunOutcome } from '../protocol/runs.ts';
 import type { SearchQuery, SearchResults } from '../protocol/search.ts';
 import type { Thread, ThreadList } from '../protocol/threads.ts';
@@ -23,6 +24,7 @@ export interface Store extends Tables {
   close(): Promise<void>;
 }
 
+/** A query that takes a `nodeId` covers that node's threads alone, or with null, all of them. */
 export interface Tables extends ChatTables {
   threads: ThreadTable;
   runs: RunTable;
@@ -34,6 +36,9 @@ export interface Tables extends ChatTables {
   usage: UsageTable;
   automations: AutomationTable;
   tokens: TokenTable;
+  nodes: NodeTable;
+  /** Plain SQL in the engine's own dialect, for an adapter that keeps tables of its own. */
+  execute<Row>(statement: string, parameters?: readonly unknown[]): Promise<Row[]>;
 }
 
 /** A provider's resume token, which only the agent that made it can use. */
@@ -47,11 +52,13 @@ export interface StoredThread extends Thread {
   session: SavedSession | null;
   /** How many follow-ups have fired since anything else started a run. */
   followup_chain: number;
+  /** The runs queued up to here have been told that they wait for the thread's node. */
+  told_to_wait_seq: number;
 }
 
 export type NewThread = Omit<Thread, 'status' | 'last_seq' | 'updated_at'>;
 export type ThreadChanges = Partial<
-  Pick<StoredThread, 'title' | 'agent_id' | 'session' | 'followup_chain'>
+  Omit<StoredThread, 'thread_id' | 'status' | 'last_seq' | 'created_at' | 'updated_at'>
 >;
 
 export interface ThreadTable {
@@ -80,8 +87,9 @@ export interface RunTable {
   queued(threadId: string, limit?: number): Promise<Run[]>;
   countQueued(threadId: string): Promise<number>;
   /** The threads that have queued runs, longest waiting first. */
-  waitingThreads(): Promise<string[]>;
-  running(): Promise<Run[]>;
+  waitingThreads(nodeId: string | null): Promise<string[]>;
+  running(nodeId: string | null): Promise<Run[]>;
+  runningOn(threadId: string): Promise<Run | undefined>;
   /** Rejects if the thread already has a running run. */
   start(runId: string, agentId: string, at: string): Promise<void>;
   /** False if the run had already ended. */
@@ -125,7 +133,7 @@ export interface FollowupTable {
   /** The pending ones that are due first. */
   soonest(limit: number): Promise<Followup[]>;
   /** The pending watches whose polls are due first. */
-  nextToPoll(limit: number): Promise<StoredFollowup[]>;
+  nextToPoll(limit: number, nodeId: string | null): Promise<StoredFollowup[]>;
   setWatchState(scheduleId: string, state: WatchState, pollAt: string): Promise<void>;
   markFired(scheduleId: string, wokenRunId: string): Promise<void>;
   delete(scheduleId: string): Promise<void>;
@@ -176,9 +184,33 @@ export interface TokenTable {
   deleteExpired(now: string): Promise<void>;
 }
 
+export interface StoredNode extends Omit<TeamNode, 'running'> {
+  /** Null while it is down. */
+  term: string | null;
+  /** The machine and home that it runs from. */
+  origin: string;
+  workspaces_dir: string;
+  timeout_seconds: number;
+}
+
+/** With the numbers of its threads that have a running run, and a queued one. */
+export type LoadedNode = StoredNode & { running: number; waiting: number };
+
+export interface NodeTable {
+  /** Inserts or replaces. */
+  save(node: StoredNode): Promise<void>;
+  get(nodeId: string): Promise<LoadedNode | undefined>;
+  list(): Promise<LoadedNode[]>;
+  delete(nodeId: string): Promise<void>;
+  /** Those with a queued run or a watch, whose node is down, draining or forgotten. */
+  strandedThreads(): Promise<string[]>;
+}
+
 export interface StoredAutomation extends Omit<Automation, 'next_times'> {
   next_run_at: string | null;
   last_run_id: string | null;
+  /** In a team, the node that has `workspace_dir`. */
+  node_id: string | null;
 }
 
 export interface AutomationTable {

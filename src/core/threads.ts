@@ -9,13 +9,17 @@ import type {
 } from '../protocol/threads.ts';
 import type { Agents } from './agents.ts';
 import type { Attachments } from './attachments.ts';
+import type { Cluster } from './cluster.ts';
 import type { Providers } from './execution.ts';
 import { newId } from './ids.ts';
 import type { Journal, Transaction } from './journal.ts';
+import type { Logger } from './logger.ts';
+import { requireNode } from './nodes.ts';
+import { type Placement, requireAgentOn, workspaceOn } from './placement.ts';
 import { requireThread } from './queue.ts';
 import type { Runs } from './runs.ts';
 import type { Sessions } from './sessions.ts';
-import type { Store } from './store.ts';
+import type { Store, StoredNode } from './store.ts';
 import type { Upstreams } from './upstreams.ts';
 import type { Workspaces } from './workspaces.ts';
 
@@ -29,11 +33,21 @@ interface Dependencies {
   runs: Runs;
   sessions: Sessions;
   upstreams: Upstreams;
+  cluster: Cluster;
+  placement: Placement;
   redactor: Redactor;
+  log: Logger;
 }
 
 export class Threads {
-  constructor(private readonly deps: Dependencies) {}
+  constructor(private readonly deps: Dependencies) {
+    deps.journal.broadcast.onSignal('thread_deleted', (thread_id, origin) => {
+      if (origin === 'here') return;
+      this.#cleanUp(thread_id, { workspace_kind: 'private' }).catch((err) => {
+        deps.log.warn({ err, thread_id }, "A deleted thread's files could not be removed");
+      });
+    });
+  }
 
   create(request: CreateThread): Promise<Thread> {
     return this.createWith(request, requireThread);
@@ -47,18 +61,16 @@ export class Threads {
     const { agents, workspaces, journal, redactor } = this.deps;
     const thread_id = newId('thread');
     const agent_id = request.agent_id ?? agents.defaultId();
-    const agent = agents.get(agent_id);
     const title = redactor.json(request.title ?? null);
-    const folder = request.workspace_dir ?? agent.workspace_dir;
-    const workspace = await workspaces.create(thread_id, folder, request.worktree);
+    const site = await this.#siteFor(thread_id, agent_id, request);
 
     try {
       return await journal.commit(async (tx) => {
-        await tx.threads.insert({ thread_id, agent_id, title, ...workspace, created_at: tx.now });
+        await tx.threads.insert({ thread_id, agent_id, title, ...site, created_at: tx.now });
         return work(tx, thread_id);
       });
     } catch (error) {
-      await workspaces.discard(thread_id, workspace);
+      await workspaces.discard(thread_id, site);
       throw error;
     }
   }
@@ -69,16 +81,20 @@ export class Threads {
 
   /** A new agent takes over from the next run. */
   async update(threadId: string, changes: UpdateThread): Promise<Thread> {
-    const { agents, journal, redactor } = this.deps;
-    if (changes.agent_id !== undefined) agents.get(changes.agent_id);
+    const { agents, cluster, journal, redactor } = this.deps;
     return journal.commit(async (tx) => {
+      const { node_id } = await requireThread(tx, threadId);
+      if (changes.agent_id !== undefined) {
+        if (node_id === null || node_id === cluster.nodeId) agents.get(changes.agent_id);
+        else requireAgentOn(await requireNode(tx, node_id), changes.agent_id);
+      }
       await tx.threads.update(threadId, redactor.json(changes));
       return requireThread(tx, threadId);
     });
   }
 
   async delete(threadId: string): Promise<DeletedThread> {
-    const { runs, journal, sessions, upstreams, attachments, workspaces } = this.deps;
+    const { runs, journal, cluster } = this.deps;
     await runs.interrupt(threadId, { all: true });
     const thread = await journal.commit(async (tx) => {
       const thread = requireIdle(await requireThread(tx, threadId));
@@ -86,18 +102,19 @@ export class Threads {
       tx.signal('thread_deleted', threadId);
       return thread;
     });
-
-    await Promise.all([sessions.close(threadId), upstreams.releaseThread(threadId)]);
-    await attachments.discardThread(threadId);
-    const removed = await workspaces.discard(threadId, thread);
+    const removed = (await this.#cleanUp(threadId, thread)) && thread.node_id === cluster.nodeId;
     return { thread_id: threadId, kept_workspace_dir: removed ? null : thread.workspace_dir };
   }
 
   /** Lets go of the thread's provider session, and says how to resume it by hand. */
   async handOver(threadId: string): Promise<TerminalCommand> {
-    const { journal, agents, providers, sessions } = this.deps;
+    const { journal, cluster, agents, providers, sessions } = this.deps;
     const { thread, closed } = await journal.commit(async (tx) => {
       const thread = requireIdle(await requireThread(tx, threadId));
+      if (thread.node_id !== cluster.nodeId) {
+        const message = `The thread's session is on the node ${thread.node_id}. Open it there.`;
+        throw new GaryxError('conflict', message);
+      }
       // Inside the transaction, no run can be starting on the session that this closes.
       return { thread, closed: sessions.close(threadId) };
     });
@@ -116,6 +133,36 @@ export class Threads {
     }
     const args = provider.terminalArgs(thread.session.token);
     return { command: agent.command, args, cwd: thread.workspace_dir };
+  }
+
+  /** A new thread's node and workspace. A folder that names no node is this gateway's own. */
+  async #siteFor(threadId: string, agentId: string, request: CreateThread) {
+    const { store, cluster, placement, agents, workspaces } = this.deps;
+    const { workspace_dir, worktree, node_id } = request;
+    const isTiedHere = workspace_dir ?? (worktree || agents.find(agentId)?.workspace_dir);
+    let node: StoredNode | undefined;
+    if (node_id !== undefined) node = await requireNode(store, node_id);
+    else if (cluster.nodeId && !isTiedHere) node = await placement.choose(store, agentId);
+
+    if (!node || node.node_id === cluster.nodeId) {
+      const agent = agents.get(agentId);
+      const folder = workspace_dir ?? agent.workspace_dir;
+      return { node_id: cluster.nodeId, ...(await workspaces.create(threadId, folder, worktree)) };
+    }
+    requireAgentOn(node, agentId);
+    if (worktree) {
+      const message = `Only ${node.node_id} can make a worktree there. Send it this request.`;
+      throw new GaryxError('invalid_workspace', message);
+    }
+    return { node_id: node.node_id, ...workspaceOn(node, threadId, workspace_dir) };
+  }
+
+  /** Ends and removes what this gateway has of a deleted thread. True if its workspace is gone. */
+  async #cleanUp(threadId: string, workspace: Pick<Thread, 'workspace_kind'>): Promise<boolean> {
+    const { sessions, upstreams, attachments, workspaces } = this.deps;
+    await Promise.all([sessions.close(threadId), upstreams.releaseThread(threadId)]);
+    await attachments.discardThread(threadId);
+    return workspaces.discard(threadId, workspace);
   }
 }
 

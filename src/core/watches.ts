@@ -7,6 +7,7 @@ import { GaryxError, messageOf } from '../protocol/errors.ts';
 import type { Watch } from '../protocol/followups.ts';
 import { isoTime } from '../protocol/text.ts';
 import type { Clock } from './clock.ts';
+import type { Cluster } from './cluster.ts';
 import { fire } from './followups.ts';
 import type { Grant, RunIdentity } from './grants.ts';
 import type { Journal } from './journal.ts';
@@ -31,6 +32,7 @@ interface Dependencies {
   upstreams: Upstreams;
   toolCalls: ToolCalls;
   scheduler: Scheduler;
+  cluster: Cluster;
   clock: Clock;
   log: Logger;
 }
@@ -65,9 +67,12 @@ export class Watches {
 
   /** Starts the polls that are due, without waiting for them: a slow server delays no other. */
   async pollDue(): Promise<number | undefined> {
-    const { store, clock } = this.deps;
+    const { store, cluster, clock } = this.deps;
     const wasPolling = new Set(this.#polling.keys());
-    for (const followup of await store.followups.nextToPoll(MAX_POLLS_AT_ONCE + 1)) {
+    for (const followup of await store.followups.nextToPoll(
+      MAX_POLLS_AT_ONCE + 1,
+      cluster.nodeId,
+    )) {
       const { schedule_id, poll_at, watch } = followup;
       if (wasPolling.has(schedule_id) || !poll_at || !watch) continue;
       if (Date.parse(poll_at) > clock.now()) return Date.parse(poll_at);

@@ -11,7 +11,7 @@ import type { Clock } from './clock.ts';
 
 const GIT_TIMEOUT_MS = 300_000;
 
-type Workspace = Pick<Thread, 'workspace_dir' | 'workspace_kind'>;
+export type Workspace = Pick<Thread, 'workspace_dir' | 'workspace_kind'>;
 
 interface Dependencies {
   home: Home;
@@ -27,10 +27,7 @@ export class Workspaces {
   async create(threadId: string, folder?: string, asWorktree = false): Promise<Workspace> {
     if (folder === undefined) {
       if (asWorktree) throw invalid('A worktree needs a workspace that is in a git repository.');
-      const workspace = {
-        workspace_dir: this.#ownFolder(threadId),
-        workspace_kind: 'private',
-      } as const;
+      const workspace = privateWorkspace(this.deps.home.workspaces, threadId);
       await this.prepare(workspace);
       return workspace;
     }
@@ -55,7 +52,10 @@ export class Workspaces {
   }
 
   /** Removes a folder that the gateway made, unless it holds work. True if it is gone. */
-  async discard(threadId: string, { workspace_kind }: Workspace): Promise<boolean> {
+  async discard(
+    threadId: string,
+    { workspace_kind }: Pick<Workspace, 'workspace_kind'>,
+  ): Promise<boolean> {
     if (workspace_kind === 'folder') return false;
     const folder = this.#ownFolder(threadId);
     try {
@@ -68,9 +68,8 @@ export class Workspaces {
     }
   }
 
-  /** Not the whole id: a colon in the path would break PATH for tools that are run there. */
   #ownFolder(threadId: string): string {
-    return join(this.deps.home.workspaces, uuidOf(threadId));
+    return privateWorkspace(this.deps.home.workspaces, threadId).workspace_dir;
   }
 
   /** Gives the folder of the new worktree that corresponds to `source`. */
@@ -101,6 +100,11 @@ export class Workspaces {
     if (code !== 0) throw new Error(git.stderrTail || 'git did not finish.');
     return output.replace(/\n$/, '');
   }
+}
+
+/** Not named by the whole id: a colon in the path would break PATH for tools that are run there. */
+export function privateWorkspace(root: string, threadId: string): Workspace {
+  return { workspace_dir: join(root, uuidOf(threadId)), workspace_kind: 'private' };
 }
 
 async function requireFolder(path: string): Promise<void> {

@@ -13,6 +13,8 @@ import type { Commands } from '../core/commands.ts';
 import type { Followups } from '../core/followups.ts';
 import type { Journal } from '../core/journal.ts';
 import type { Logger } from '../core/logger.ts';
+import type { Nodes } from '../core/nodes.ts';
+import type { Placement } from '../core/placement.ts';
 import type { Runs } from '../core/runs.ts';
 import { API_CHANNEL, type StatusReader } from '../core/status.ts';
 import type { Store } from '../core/store.ts';
@@ -47,6 +49,8 @@ export interface Services {
   automations: Automations;
   automationRuns: AutomationRuns;
   tokens: Tokens;
+  nodes: Nodes;
+  placement: Placement;
   upstreams: Upstreams;
   config: LiveConfig;
   readStatus: StatusReader;

@@ -28,6 +28,7 @@ import { followupRoutes } from './routes/followups.ts';
 import { gatewayRoutes } from './routes/gateway.ts';
 import { mcpServerRoutes } from './routes/mcp-servers.ts';
 import { metricsRoutes } from './routes/metrics.ts';
+import { nodeRoutes } from './routes/nodes.ts';
 import { runRoutes } from './routes/runs.ts';
 import { socketRoutes } from './routes/socket.ts';
 import { threadRoutes } from './routes/threads.ts';
@@ -44,6 +45,7 @@ const ROUTES: Routes[] = [
   automationRoutes,
   mcpServerRoutes,
   tokenRoutes,
+  nodeRoutes,
   metricsRoutes,
   socketRoutes,
 ];

@@ -98,7 +98,7 @@ async function readGauges({ readStatus, store, clock }: Services): Promise<Regis
   gauge('garyx_threads', 'Threads that are stored.').set(threads.total);
   gauge('garyx_runs_running', 'Runs in progress.').set(threads.active);
 
-  const waiting = await store.runs.waitingThreads();
+  const waiting = await store.runs.waitingThreads(null);
   gauge('garyx_threads_waiting', 'Threads with a queued run.').set(waiting.length);
   const { approvals } = await store.approvals.list({
     status: 'pending',

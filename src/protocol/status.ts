@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { ChannelAccount } from './channels.ts';
 import { McpServerStatus } from './mcp-servers.ts';
+import { TeamNode } from './nodes.ts';
 
 export const Health = z.object({ status: z.literal('ok') });
 
@@ -27,6 +28,8 @@ export const GatewayStatus = z.object({
   providers: z.array(ProviderStatus),
   channels: z.array(ChannelStatus),
   mcp_servers: z.array(McpServerStatus),
+  node_id: z.string().nullable().describe('Of the node that answered. Null outside a team.'),
+  nodes: z.array(TeamNode),
   config: ConfigStatus,
 });
 export type GatewayStatus = z.infer<typeof GatewayStatus>;

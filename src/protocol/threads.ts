@@ -10,6 +10,7 @@ export const Thread = z
     workspace_kind: z
       .enum(['private', 'folder', 'worktree'])
       .describe("A folder made for this thread, one of the user's, or a git worktree of one."),
+    node_id: z.string().nullable().describe('In a team, the node that runs it.'),
     status: z.enum(['idle', 'queued', 'running']),
     last_seq: z.int().describe("The `seq` of the thread's newest event."),
     created_at: Time,
@@ -28,6 +29,7 @@ export const CreateThread = z.strictObject({
   title: Title.optional(),
   workspace_dir: z.string().min(1).optional().describe('An absolute path, or one under `~`.'),
   worktree: z.boolean().optional().describe("Work in a new git worktree of the workspace's repo."),
+  node_id: z.string().min(1).optional().describe('In a team, the node to run it on.'),
 });
 export type CreateThread = z.infer<typeof CreateThread>;
 

@@ -2,6 +2,7 @@ import type { Selectable } from 'kysely';
 import type { FollowupTable, StoredFollowup } from '../core/store.ts';
 import type { Followup } from '../protocol/followups.ts';
 import { readPage } from './paging.ts';
+import { isOnNode } from './runs.ts';
 import { type Database, fromJson, type Schema } from './schema.ts';
 
 export function followupTable(db: Database): FollowupTable {
@@ -56,8 +57,12 @@ export function followupTable(db: Database): FollowupTable {
       return (await query.execute()).map(toFollowup);
     },
 
-    async nextToPoll(limit) {
-      const query = select().where('poll_at', 'is not', null).orderBy('poll_at').limit(limit);
+    async nextToPoll(limit, nodeId) {
+      const query = select()
+        .where('poll_at', 'is not', null)
+        .where(isOnNode('followups', nodeId))
+        .orderBy('poll_at')
+        .limit(limit);
       return (await query.execute()).map(toFollowup);
     },
 

@@ -10,9 +10,13 @@ const MIGRATIONS: Migration[] = [createFirstTables];
 /** The newest format that this release reads. */
 export const FORMAT = MIGRATIONS.length;
 
+/** Postgres's writers take turns, so that a transaction means there what it does on SQLite. */
+export const TAKE_WRITE_LOCK = "select pg_advisory_xact_lock(hashtext('garyx'))";
+
 /** Brings the database to the current format in one transaction, or refuses a newer one. */
 export async function migrate(db: Kysely<unknown>, engine: Engine): Promise<void> {
   await db.transaction().execute(async (tx) => {
+    if (engine === 'postgres') await sql.raw(TAKE_WRITE_LOCK).execute(tx);
     await sql`create table if not exists migrations (version integer primary key)`.execute(tx);
     const newest = sql<{ version: number | null }>`select max(version) as version from migrations`;
     const found = (await newest.execute(tx)).rows[0]?.version ?? 0;
@@ -44,7 +48,15 @@ async function createFirstTables(db: Kysely<unknown>, engine: Engine): Promise<v
       .addColumn('thread_id', 'text', (c) => c.notNull().unique())
       .$call(texts('title', 'agent_id', 'workspace_dir', 'workspace_kind', 'session'))
       .$call(texts('created_at', 'updated_at'))
-      .$call(counts('followup_chain', 'last_seq')),
+      .$call(counts('followup_chain', 'told_to_wait_seq', 'last_seq'))
+      .addColumn('node_id', 'text'),
+
+    db.schema
+      .createTable('nodes')
+      .addColumn('node_id', 'text', (c) => c.primaryKey())
+      .addColumn('term', 'text')
+      .$call(counts('holds_threads'))
+      .$call(texts('node')),
 
     db.schema
       .createTable('totals')
@@ -185,11 +197,11 @@ async function createFirstTables(db: Kysely<unknown>, engine: Engine): Promise<v
     index('outbox', 'by_ref', ['account', 'ref', 'position']),
   ];
   for (const statement of statements) await statement.execute();
-  for (const statement of TEXT_INDEX[engine]) await statement.execute(db);
+  for (const statement of ENGINE_STATEMENTS[engine]) await statement.execute(db);
   await sql`insert into totals (name, total) values ('threads', 0)`.execute(db);
 }
 
-const TEXT_INDEX = {
+const ENGINE_STATEMENTS = {
   sqlite: [
     sql`create virtual table passage_index using fts5 (text, content = passages,
       content_rowid = passage_id, columnsize = 0, tokenize = 'trigram case_sensitive 1')`,
@@ -202,6 +214,9 @@ const TEXT_INDEX = {
   postgres: [
     sql`create extension if not exists pg_trgm`,
     sql`create index passage_index on passages using gin (text gin_trgm_ops)`,
+    sql`create table writers (writer text primary key, last_transaction text not null)`,
+    sql`create table bulletins (position bigserial primary key, term text not null,
+      news text not null, posted_at timestamptz not null default now())`,
   ],
 };
 

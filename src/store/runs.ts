@@ -10,6 +10,13 @@ type Result = Omit<RunOutcome, 'status'> & Pick<Run, 'text'>;
 export const isQueued = sql<SqlBool>`runs.status = 'queued'`;
 export const isRunning = sql<SqlBool>`runs.status = 'running'`;
 
+/** For a query of any table that has a `thread_id`. */
+export function isOnNode(table: string, nodeId: string | null) {
+  if (nodeId === null) return sql<SqlBool>`true`;
+  return sql<SqlBool>`exists (select 1 from threads
+    where threads.thread_id = ${sql.ref(`${table}.thread_id`)} and threads.node_id = ${nodeId})`;
+}
+
 export function runTable(db: Database): RunTable {
   const select = () => db.selectFrom('runs').selectAll();
   const ofThread = (threadId: string) => select().where('thread_id', '=', threadId);
@@ -71,19 +78,25 @@ export function runTable(db: Database): RunTable {
       return count;
     },
 
-    async waitingThreads() {
+    async waitingThreads(nodeId) {
       const rows = await db
         .selectFrom('runs')
         .select('thread_id')
         .where(isQueued)
+        .where(isOnNode('runs', nodeId))
         .groupBy('thread_id')
         .orderBy(db.fn.min('position'))
         .execute();
       return rows.map((row) => row.thread_id);
     },
 
-    async running() {
-      return (await select().where(isRunning).execute()).map(toRun);
+    async running(nodeId) {
+      return (await select().where(isRunning).where(isOnNode('runs', nodeId)).execute()).map(toRun);
+    },
+
+    async runningOn(threadId) {
+      const row = await ofThread(threadId).where(isRunning).executeTakeFirst();
+      return row && toRun(row);
     },
 
     async start(runId, agent_id, started_at) {

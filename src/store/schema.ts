@@ -24,7 +24,9 @@ export interface Schema {
     workspace_dir: string;
     workspace_kind: Thread['workspace_kind'];
     session: Json;
+    node_id: string | null;
     followup_chain: number;
+    told_to_wait_seq: number;
     last_seq: number;
     created_at: string;
     updated_at: string;
@@ -60,6 +62,13 @@ export interface Schema {
     total: number;
   };
   tokens: Positioned & StoredToken & { hash: string };
+  nodes: {
+    node_id: string;
+    term: string | null;
+    /** 0 while it is down or draining, else 1. */
+    holds_threads: number;
+    node: Json;
+  };
   attachments: {
     attachment_id: string;
     thread_id: string;

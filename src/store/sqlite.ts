@@ -7,7 +7,7 @@ import type { Store } from '../core/store.ts';
 import { GaryxError, messageOf, storageFailed } from '../protocol/errors.ts';
 import { migrate } from './migrations.ts';
 import type { Schema } from './schema.ts';
-import { storeOn } from './store.ts';
+import { tablesOn } from './store.ts';
 
 const MAX_CACHED_STATEMENTS = 500;
 const RESULT_CODES = { busy: 5, readOnly: 8, io: 10, full: 13 };
@@ -26,7 +26,11 @@ export async function openSqliteStore(path: string): Promise<Store> {
     const dialect = new SqliteDialect({ database: forKysely(connection, lock) });
     const db = new Kysely<Schema>({ dialect });
     await migrate(db as Kysely<unknown>, 'sqlite');
-    return storeOn(db, 'sqlite');
+    return {
+      ...tablesOn(db, 'sqlite'),
+      transaction: (work) => db.transaction().execute((tx) => work(tablesOn(tx, 'sqlite'))),
+      close: () => db.destroy(),
+    };
   } catch (error) {
     connection?.close();
     lock?.close();

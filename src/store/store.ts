@@ -1,4 +1,5 @@
-import type { Store, Tables } from '../core/store.ts';
+import { CompiledQuery } from 'kysely';
+import type { Tables } from '../core/store.ts';
 import { approvalTable } from './approvals.ts';
 import { attachmentTable } from './attachments.ts';
 import { automationTable } from './automations.ts';
@@ -6,6 +7,7 @@ import { accountTable, bindingTable, pairingTable } from './chats.ts';
 import { eventTable } from './events.ts';
 import { followupTable } from './followups.ts';
 import { inboxTable } from './inbox.ts';
+import { nodeTable } from './nodes.ts';
 import { outboxTable } from './outbox.ts';
 import { runTable } from './runs.ts';
 import type { Database, Engine } from './schema.ts';
@@ -14,16 +16,8 @@ import { tokenTable } from './tokens.ts';
 import { toolCallTable } from './tool-calls.ts';
 import { usageTable } from './usage.ts';
 
-/** The store on a migrated database of any engine. */
-export function storeOn(db: Database, engine: Engine): Store {
-  return {
-    ...tablesOn(db, engine),
-    transaction: (work) => db.transaction().execute((tx) => work(tablesOn(tx, engine))),
-    close: () => db.destroy(),
-  };
-}
-
-function tablesOn(db: Database, engine: Engine): Tables {
+/** The tables of a migrated database, or of one transaction on it. */
+export function tablesOn(db: Database, engine: Engine): Tables {
   return {
     threads: threadTable(db),
     runs: runTable(db),
@@ -35,10 +29,13 @@ function tablesOn(db: Database, engine: Engine): Tables {
     usage: usageTable(db),
     automations: automationTable(db),
     tokens: tokenTable(db),
+    nodes: nodeTable(db),
     accounts: accountTable(db),
     bindings: bindingTable(db),
     pairings: pairingTable(db),
     inbox: inboxTable(db),
     outbox: outboxTable(db),
+    execute: async <Row>(statement: string, parameters: readonly unknown[] = []) =>
+      (await db.executeQuery<Row>(CompiledQuery.raw(statement, [...parameters]))).rows,
   };
 }

@@ -25,7 +25,7 @@ export function threadTable(db: Database): ThreadTable {
 
   return {
     async insert(thread) {
-      const fresh = { session: 'null', followup_chain: 0, last_seq: 0 };
+      const fresh = { session: 'null', followup_chain: 0, told_to_wait_seq: 0, last_seq: 0 };
       const title = JSON.stringify(thread.title);
       await db
         .insertInto('threads')

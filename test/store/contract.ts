@@ -97,14 +97,14 @@ export function storeContract(openStore) {
     expect(await store.runs.end('r1', DONE, 'second', AT)).toBe(false);
     expect((await store.threads.get('a')).status).toBe('queued');
     await store.runs.start('r2', 'probe', AT);
-    expect(pluck(await store.runs.running(), 'run_id')).toEqual(['r2']);
+    expect(pluck(await store.runs.running(null), 'run_id')).toEqual(['r2']);
   });
 
   test('queues keep their order, whatever the ids and times', async () => {
     for (const [id, threadId] of ['zb', 'ya', 'xb', 'wb']) {
       await store.runs.insert(run(id, threadId), null);
     }
-    expect(await store.runs.waitingThreads()).toEqual(['b', 'a']);
+    expect(await store.runs.waitingThreads(null)).toEqual(['b', 'a']);
     expect(pluck(await store.runs.queued('b'), 'run_id')).toEqual(['z', 'x', 'w']);
     expect(await store.runs.countQueued('b')).toBe(3);
     expect(pluck(await store.runs.before(run('w', 'b'), 5), 'run_id')).toEqual(['x', 'z']);

@@ -8,8 +8,8 @@ export const metricsRoutes: Routes = (api, services) => {
     return loading;
   };
 
-  services.journal.broadcast.onAny((event) => {
-    if (event.type === 'text_delta') return;
+  services.journal.broadcast.onAny((event, origin) => {
+    if (event.type === 'text_delta' || origin === 'elsewhere') return;
     load()
       .then((metrics) => metrics.count(event))
       .catch((err) => services.log.error({ err }, 'An event was not counted'));

@@ -1,5 +1,4 @@
 import { type Environment, type Home, locateHome } from '../../config/home.ts';
-import { valueAt } from '../../config/keys.ts';
 import { LiveConfig } from '../../config/live.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { ConfigStatus, GatewayStatus } from '../../protocol/status.ts';
@@ -36,14 +35,13 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
   }
 
   const settings = config.current.gateway;
-  const databaseUrl = valueAt(settings, ['database_url']);
   const checks = await Promise.all([
     homeCheck,
     judgeConfig(gateway?.status.config ?? config.status),
     gatewayCheck,
     gateway ? [] : checkPort(settings),
     checkService(home, shell),
-    typeof databaseUrl === 'string' ? checkPostgres(databaseUrl) : checkSqlite(home),
+    settings.database_url ? checkPostgres(settings.database_url) : checkSqlite(home),
     checkAgents(config).then((agents) => judgeAgents(agents, gateway?.status)),
     settings.search.api_key
       ? about('search').ok('It has a key, which was not tried')

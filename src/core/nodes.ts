@@ -1,0 +1,113 @@
+// The record of a team's nodes. Each start of a node is a term, and only the holder of the
+// current term can write.
+import { hostname } from 'node:os';
+import type { Home } from '../config/home.ts';
+import type { LiveConfig } from '../config/live.ts';
+import { GaryxError } from '../protocol/errors.ts';
+import type { TeamNode, UpdateNode } from '../protocol/nodes.ts';
+import type { Agents } from './agents.ts';
+import type { Journal, Transaction } from './journal.ts';
+import { interruptRunsOf } from './recovery.ts';
+import type { StoredNode, Tables } from './store.ts';
+
+interface Dependencies {
+  version: string;
+  home: Home;
+  config: LiveConfig;
+  journal: Journal;
+  agents: Agents;
+}
+
+export class Nodes {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Begins a term, which ends any earlier one of the same node. */
+  async join(tx: Transaction, node_id: string, term: string): Promise<void> {
+    const { version, home, config } = this.deps;
+    const origin = `${hostname()}:${home.root}`;
+    const before = await tx.nodes.get(node_id);
+    // This home's lock is ours, so an earlier term from here is over.
+    if (before?.state === 'up' && before.origin !== origin) {
+      throw new GaryxError(
+        'conflict',
+        `The node "${node_id}" is up already, from ${before.origin}. ` +
+          'Give this one another gateway.node_id, or stop that one.',
+      );
+    }
+    await tx.nodes.save({
+      ...this.#offer(),
+      node_id,
+      term,
+      origin,
+      version,
+      state: 'up',
+      draining: before?.draining ?? false,
+      workspaces_dir: home.workspaces,
+      timeout_seconds: config.current.gateway.node_timeout_seconds,
+      joined_at: tx.now,
+    });
+  }
+
+  /** Tells the others what this node can run, if that has changed. */
+  async advertise({ node_id, agents, max_concurrent_runs }: StoredNode): Promise<void> {
+    const offer = this.#offer();
+    if (JSON.stringify(offer) === JSON.stringify({ agents, max_concurrent_runs })) return;
+    await this.deps.journal.commit((tx) => change(tx, node_id, offer));
+  }
+
+  async leave(nodeId: string): Promise<void> {
+    await this.deps.journal.commit((tx) => change(tx, nodeId, { state: 'stopped' }));
+  }
+
+  /** Ends the term of a node that has gone silent, and its runs. False if it was already over. */
+  evict({ node_id, term }: StoredNode): Promise<boolean> {
+    return this.deps.journal.commit(async (tx) => {
+      if ((await tx.nodes.get(node_id))?.term !== term) return false;
+      await change(tx, node_id, { state: 'down', term: null });
+      await interruptRunsOf(tx, node_id);
+      return true;
+    });
+  }
+
+  update(nodeId: string, { draining }: UpdateNode): Promise<TeamNode> {
+    return this.deps.journal.commit(async (tx) => {
+      const node = await change(tx, nodeId, { draining });
+      const waiting = draining ? [] : await tx.runs.waitingThreads(nodeId);
+      for (const threadId of waiting) tx.signal('thread_placed', threadId);
+      return node;
+    });
+  }
+
+  /** Its threads are then like those of any node that is down. */
+  remove(nodeId: string): Promise<TeamNode> {
+    return this.deps.journal.commit(async (tx) => {
+      const node = await requireNode(tx, nodeId);
+      if (node.state !== 'down') {
+        const message = `The node ${nodeId} is ${node.state}. Stop it, and wait until it is down.`;
+        throw new GaryxError('conflict', message);
+      }
+      await tx.nodes.delete(nodeId);
+      return node;
+    });
+  }
+
+  #offer() {
+    const { agents, config } = this.deps;
+    const installed = agents.status().filter((agent) => agent.installed);
+    const { max_concurrent_runs } = config.current.gateway;
+    return { agents: installed.map((agent) => agent.agent_id), max_concurrent_runs };
+  }
+}
+
+export async function requireNode(tables: Tables, nodeId: string) {
+  const node = await tables.nodes.get(nodeId);
+  if (node) return node;
+  const message = `There is no node "${nodeId}". In team mode, \`garyx status\` lists the nodes.`;
+  throw new GaryxError('not_found', message);
+}
+
+async function change(tx: Transaction, nodeId: string, changes: Partial<StoredNode>) {
+  const node = { ...(await requireNode(tx, nodeId)), ...changes };
+  await tx.nodes.save(node);
+  return node;
+}

@@ -1,0 +1,9 @@
+import type { Home } from '../config/home.ts';
+import { openSqliteStore } from '../store/sqlite.ts';
+import { type CopiedTable, transfer } from '../store/transfer.ts';
+
+export async function migrateHome(home: Home, url: string, nodeId: string): Promise<CopiedTable[]> {
+  // Opening takes the home's lock, so no gateway writes meanwhile.
+  const source = await openSqliteStore(home.database);
+  return transfer(source, url, nodeId).finally(() => source.close());
+}

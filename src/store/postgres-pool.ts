@@ -1,0 +1,100 @@
+// The only file that knows the Postgres driver.
+import { Kysely, PostgresDialect, type PostgresPoolClient } from 'kysely';
+import pg from 'pg';
+import { GaryxError, messageOf, storageFailed } from '../protocol/errors.ts';
+import type { Database, Schema } from './schema.ts';
+
+const MAX_CONNECTIONS = 8;
+const CONNECT_TIMEOUT_MS = 5000;
+/** The server drops a client that freezes or vanishes, and with it any lock that it holds. */
+const SESSION_SETTINGS = '-c idle_in_transaction_session_timeout=5s -c tcp_user_timeout=10s';
+const DISK_FULL = '53100';
+/** Connection failures, a server that is stopping, starting or full, and a dropped session. */
+const PASSING_FAULT = /^(08|57P0|53300|25P03)/;
+const WHOLE_NUMBERS: number[] = [pg.types.builtins.INT8, pg.types.builtins.NUMERIC];
+
+export type Query = (text: string, parameters?: readonly unknown[]) => Promise<pg.QueryResult>;
+
+/** Trying again may work. Whether the statement took effect is unknown. */
+export class Disconnected extends GaryxError {
+  constructor(cause: unknown) {
+    const reason = cause instanceof AggregateError ? cause.errors[0] : cause;
+    super(
+      'unavailable',
+      `Postgres cannot be reached (${messageOf(reason)}). Check that it is running, and ` +
+        'gateway.database_url. What was confirmed before is safe.',
+      { cause },
+    );
+  }
+}
+
+export class Pool {
+  readonly #pool: pg.Pool;
+  readonly #lent = new Set<pg.PoolClient>();
+  #ended: Promise<void> | undefined;
+
+  constructor(connectionString: string) {
+    this.#pool = new pg.Pool({
+      connectionString,
+      options: SESSION_SETTINGS,
+      application_name: 'garyx',
+      max: MAX_CONNECTIONS,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+      types: {
+        getTypeParser: (id: number) =>
+          WHOLE_NUMBERS.includes(id) ? Number : pg.types.getTypeParser(id),
+      },
+    });
+    // A broken connection is dropped, and whoever is using it hears of that from their query.
+    this.#pool.on('error', () => {});
+    this.#pool.on('connect', (client) => client.on('error', () => {}));
+  }
+
+  /** Lends `work` one connection. A transaction that it leaves open is rolled back. */
+  async withConnection<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
+    const client = await this.#pool.connect().catch((error: unknown) => {
+      throw new Disconnected(error);
+    });
+    this.#lent.add(client);
+    let isBroken = false;
+    try {
+      return await work((text, parameters = []) =>
+        client.query(text, parameters.map(withoutNul)).catch(explainFault),
+      );
+    } catch (error) {
+      isBroken = await client.query('rollback').then(
+        () => false,
+        () => true,
+      );
+      throw error;
+    } finally {
+      this.#lent.delete(client);
+      client.release(isBroken);
+    }
+  }
+
+  /** Cuts off the queries under way too, since a server that is out of reach would never answer. */
+  end(): Promise<void> {
+    for (const client of this.#lent) void client.end();
+    this.#ended ??= this.#pool.end();
+    return this.#ended;
+  }
+}
+
+export function kyselyOn(query: Query): Database {
+  const client = { query, release() {} } as unknown as PostgresPoolClient;
+  const pool = { connect: async () => client, end: async () => {} };
+  return new Kysely<Schema>({ dialect: new PostgresDialect({ pool }) });
+}
+
+/** Postgres refuses NUL. Stored text is JSON, so only an id from a request can hold one. */
+function withoutNul(value: unknown): unknown {
+  return typeof value === 'string' ? value.replaceAll('\0', '\ufffd') : value;
+}
+
+function explainFault(error: unknown): never {
+  if (!(error instanceof pg.DatabaseError) || PASSING_FAULT.test(error.code ?? '')) {
+    throw new Disconnected(error);
+  }
+  throw error.code === DISK_FULL ? storageFailed(error) : error;
+}

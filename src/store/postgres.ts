@@ -1,0 +1,78 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Kysely } from 'kysely';
+import type { Store, Tables } from '../core/store.ts';
+import { GaryxError, messageOf } from '../protocol/errors.ts';
+import { migrate, TAKE_WRITE_LOCK } from './migrations.ts';
+import { Disconnected, kyselyOn, Pool, type Query } from './postgres-pool.ts';
+import { tablesOn } from './store.ts';
+
+const RETRY_MS = 200;
+/** Affects no row if this transaction has been committed before. */
+const MARK_TRANSACTION = `insert into writers (writer, last_transaction) values ($1, $2)
+  on conflict (writer) do update set last_transaction = $2 where writers.last_transaction <> $2`;
+
+interface Options {
+  /** Names the one user of this store, whose transactions must not overlap. */
+  writer: string;
+  /** A lost connection is waited for until this aborts, which also ends all work under way. */
+  givenUp: AbortSignal;
+}
+
+export async function openPostgresStore(url: string, { writer, givenUp }: Options): Promise<Store> {
+  const pool = await openMigrated(url);
+  let isClosed = false;
+  const close = () => {
+    isClosed = true;
+    return pool.end();
+  };
+  givenUp.addEventListener('abort', () => void close());
+
+  async function persistently<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
+    for (;;) {
+      try {
+        return await pool.withConnection(work);
+      } catch (error) {
+        if (!(error instanceof Disconnected) || isClosed) throw error;
+        await sleep(RETRY_MS);
+      }
+    }
+  }
+
+  function transaction<Result>(work: (tables: Tables) => Promise<Result>): Promise<Result> {
+    const id = randomUUID();
+    let result: Result;
+    return persistently(async (query) => {
+      await query(`begin; ${TAKE_WRITE_LOCK}`);
+      // The connection may have broken with only the answer to the commit missing.
+      const isNew = (await query(MARK_TRANSACTION, [writer, id])).rowCount === 1;
+      if (isNew) result = await work(tablesOn(kyselyOn(query), 'postgres'));
+      const { command } = await query('commit');
+      if (command === 'ROLLBACK') throw new Error('A statement of the transaction had failed.');
+      return result;
+    });
+  }
+
+  const reads = kyselyOn((text, parameters) => persistently((query) => query(text, parameters)));
+  return { ...tablesOn(reads, 'postgres'), transaction, close };
+}
+
+export async function openMigrated(url: string): Promise<Pool> {
+  const pool = new Pool(url);
+  try {
+    await pool.withConnection(async (query) => {
+      const { rows } = await query('show server_encoding');
+      if (rows[0]?.server_encoding !== 'UTF8') throw new Error('its encoding is not UTF8');
+      await migrate(kyselyOn(query) as Kysely<unknown>, 'postgres');
+    });
+    return pool;
+  } catch (error) {
+    await pool.end();
+    if (error instanceof GaryxError) throw error;
+    throw new GaryxError(
+      'unavailable',
+      `The Postgres database cannot be used (${messageOf(error)}). Garyx needs a UTF8 database ` +
+        'that its user owns, on a server that has the pg_trgm extension.',
+    );
+  }
+}
