@@ -1,6 +1,10 @@
 // The commands that only a real agent CLI can show at work.
-import { beforeAll, expect, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { runCli, startCli } from '../cli/harness.ts';
+import { codex } from './support/clis.ts';
 import { startRig } from './support/rig.ts';
 
 let rig;
@@ -35,6 +39,32 @@ test("`thread open` hands the session to the user's own CLI, with the agent's en
   });
   expect(opened).toMatchObject({ code: 0, stdout: expect.stringContaining('Carry on by hand.') });
   expect(rig.model.requestWith('Carry on by hand.').json).toContain('quince');
+});
+
+test('a Codex session that is open elsewhere is kept, and the run says to leave it', async () => {
+  const { gateway, model, say } = rig;
+  const thread = await gateway.newThread('codex');
+  await say(thread, 'The code word is quince.');
+  const [, threadId] = (await gateway.client.threads.terminal(thread)).args;
+
+  const env = { ...gateway.env, ...codex.env(model.url), ...codex.login(model.url) };
+  const other = spawn(codex.command, ['app-server'], { env, stdio: ['pipe', 'pipe', 'ignore'] });
+  onTestFinished(() => void other.kill());
+  for (const [method, params] of [
+    ['initialize', { clientInfo: { name: 'terminal', version: '0' } }],
+    ['thread/resume', { threadId }],
+  ]) {
+    other.stdin.write(`${JSON.stringify({ id: method, method, params })}\n`);
+  }
+  for await (const line of createInterface(other.stdout)) {
+    if (JSON.parse(line).id === 'thread/resume') break;
+  }
+  expect((await gateway.ask(thread, 'hello')).error.message).toContain('Leave that one');
+
+  other.kill();
+  await once(other, 'exit');
+  expect(await say(thread, 'HISTORY')).toContain('quince');
+  expect(await rig.notices(thread)).toEqual([]);
 });
 
 test('a logged-out CLI fails the command, which says how to log in', async () => {

@@ -1,4 +1,4 @@
-import type { SessionSpec, TurnInput } from '../../core/provider.ts';
+import { RunFailure, type SessionSpec, type TurnInput } from '../../core/provider.ts';
 import type { Usage } from '../../protocol/runs.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { isImage, textsOf } from '../attachments.ts';
@@ -115,6 +115,12 @@ export class CodexConversation implements Conversation {
       const cause = error.message;
       if (/required MCP servers? failed/i.test(cause))
         throw turn.failureOf({ kind: 'mcp_unavailable', cause });
+      if (/already has an active writer/.test(cause)) {
+        throw new RunFailure(
+          'agent_error',
+          'The session is open in another Codex, as after `garyx thread open`.\nLeave that one, then send the message again.',
+        );
+      }
       const isStale =
         threadId && /no rollout found|invalid (thread|session) id|is archived/i.test(cause);
       throw isStale ? turn.failureOf({ kind: 'stale_session', cause }) : error;
