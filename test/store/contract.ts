@@ -158,6 +158,97 @@ export function storeContract(openStore) {
     expect(pluck(await list(), 'call_id')).toEqual(['c2']);
   });
 
+  test('search finds every word, in any case and script, and takes no word for syntax', async () => {
+    const texts = [
+      'Žluťoučký KŮŇ ate 50% of a_b',
+      `${'pad '.repeat(99)}東京都 say "or" NOT`,
+      AWKWARD,
+    ];
+    await store.events.insert(texts.map((text, index) => ({ ...note(index + 1), text })));
+    await store.events.insert([{ ...note(1, 'b'), type: 'run_queued', prompt: 'a kůň, axb' }]);
+    const search = (q, paging) => store.events.search({ q, limit: 9, ...paging });
+    const found = async (q) => (await search(q)).matches.map((one) => one.thread_id + one.seq);
+
+    expect(await found('kůň')).toEqual(['b1', 'a1']);
+    expect(await found('KŮŇ ťouč')).toEqual(['a1']);
+    for (const q of ['a_b', '%', '50%']) expect(await found(q), q).toEqual(['a1']);
+    for (const q of ['東京', '"or" not', '"']) expect(await found(q), q).toEqual(['a2']);
+    for (const q of ["'; drop", '😀', 'nul\0half']) expect(await found(q), q).toEqual(['a3']);
+    expect((await search('東京')).matches[0].snippet).toMatch(/^….*東京都 say "or" NOT$/);
+
+    const first = await search('kůň', { limit: 1 });
+    const second = await search('kůň', { cursor: first.next_cursor });
+    expect(pluck([...first.matches, ...second.matches], 'role')).toEqual(['user', 'agent']);
+    await store.threads.delete('b');
+    expect([await found('kůň'), (await store.threads.count()).total]).toEqual([['a1'], 1]);
+  });
+
+  test('an attachment comes back byte for byte', async () => {
+    await store.attachments.insert('a', 'file', Buffer.from([0, 255, 39]));
+    expect([...(await store.attachments.contentOf('file'))]).toEqual([0, 255, 39]);
+  });
+
+  test('usage adds up, by day and by agent', async () => {
+    const tokens = {
+      input_tokens: 3e9,
+      output_tokens: 2,
+      cache_read_tokens: 0,
+      cache_write_tokens: 0,
+    };
+    const amounts = { ...tokens, runs: 1, unpriced_runs: 0, searches: 0, cost_usd: 0.25 };
+    for (const day of ['2027-01-01', '2027-01-01', '2027-01-02', '2027-01-03']) {
+      await store.usage.add({ day, agent_id: 'probe', thread_id: 'a' }, amounts);
+    }
+    const days = { from: '2027-01-01', to: '2027-01-02' };
+    expect(await store.usage.total(days)).toMatchObject({ input_tokens: 9e9, cost_usd: 0.75 });
+    expect((await store.usage.total({ ...days, agent_id: 'other' })).runs).toBe(0);
+    expect(pluck(await store.usage.grouped(days, 'day'), 'runs')).toEqual([2, 1]);
+    expect(await store.usage.grouped(days, 'agent')).toMatchObject([{ key: 'probe', runs: 3 }]);
+  });
+
+  test('an approval is replaced in place, and found by its status', async () => {
+    const approval = { approval_id: 'q', thread_id: 'a', status: 'pending', arguments: AWKWARD };
+    await store.approvals.save(approval);
+    await store.approvals.save({ ...approval, status: 'denied' });
+    expect(await store.approvals.inThread('a', 'pending')).toEqual([]);
+    const { approvals } = await store.approvals.list({ limit: 9, status: 'any', order: 'oldest' });
+    expect(approvals).toEqual([{ ...approval, status: 'denied' }]);
+  });
+
+  test('the automation that is due first is found, and keeps its newest activity', async () => {
+    const times = { paused: null, late: '2027-06-01T00:00:00.000Z', soon: AT };
+    for (const [automation_id, next_run_at] of Object.entries(times)) {
+      await store.automations.save({ automation_id, next_run_at, prompt: AWKWARD });
+    }
+    expect(await store.automations.soonest()).toMatchObject({ automation_id: 'soon' });
+    for (const missed of [1, 2, 3]) {
+      await store.automations.addActivity({ automation_id: 'soon', run_id: null, missed }, 2);
+    }
+    const { activity } = await store.automations.activity('soon', { limit: 9 });
+    expect(pluck(activity, 'missed')).toEqual([3, 2]);
+  });
+
+  test('a token is found by its hash until it expires', async () => {
+    const token = { kind: 'session', name: null, created_at: AT };
+    await store.tokens.insert({ ...token, token_id: 'old', expires_at: AT }, 'h1');
+    await store.tokens.insert({ ...token, token_id: 'lasting', expires_at: null }, 'h2');
+    expect((await store.tokens.withHash('h1')).token_id).toBe('old');
+    await store.tokens.deleteExpired(AT);
+    expect(pluck((await store.tokens.list({ limit: 9 })).tokens, 'token_id')).toEqual(['lasting']);
+  });
+
+  test("a node's work is its own, and is stranded once it is down", async () => {
+    const node = { node_id: 'east', term: 't', state: 'up', draining: false };
+    await store.nodes.save(node);
+    for (const id of ['a', 'b']) await store.threads.update(id, { node_id: 'east' });
+    await store.runs.insert(run('r1', 'a'), null);
+    expect(await store.runs.waitingThreads('west')).toEqual([]);
+    expect(await store.nodes.list()).toEqual([{ ...node, running: 0, waiting: 1 }]);
+    expect(await store.nodes.strandedThreads()).toEqual([]);
+    await store.nodes.save({ ...node, state: 'down' });
+    expect(await store.nodes.strandedThreads()).toEqual(['a']);
+  });
+
   test('deleting a thread takes all but its audit rows', async () => {
     await store.runs.insert(run('r1', 'a'), null);
     await store.events.insert([note(1)]);

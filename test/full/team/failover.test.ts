@@ -1,0 +1,71 @@
+import { expect, test } from 'vitest';
+import { runCli } from '../../cli/harness.ts';
+import { startDesk } from '../../support/desk.ts';
+import { heldRun, holdRun, wokenRun } from '../../support/held-run.ts';
+import { isAlive } from '../../support/processes.ts';
+import { cleanUpLater } from '../../support/scratch.ts';
+import { callTool } from '../../support/tools.ts';
+import { noticeCodes, startTeam, untilNodeIs, usePostgres } from './support.ts';
+
+const postgres = usePostgres();
+
+test('the work of a frozen node goes on elsewhere, and it wakes to do no more of it', async () => {
+  const desk = await startDesk();
+  const config = { mcp_servers: { desk: { url: desk.url } } };
+  const { east, west } = await startTeam(await postgres.newDatabase(), {
+    east: config,
+    west: config,
+  });
+  const run = await holdRun(west, { threadId: await west.newThread('held', { node_id: 'west' }) });
+  await callTool(run, 'schedule_followup', { delay_seconds: 5, prompt: 'carry on' });
+  await callTool(run, 'publish', { page: 'in time' }, 'desk');
+  const tied = await west.newThread('probe', { workspace_dir: west.env.HOME });
+
+  process.kill(west.pid, 'SIGSTOP');
+  cleanUpLater(() => process.kill(west.pid, 'SIGCONT'));
+  const lateCall = callTool(run, 'publish', { page: 'too late' }, 'desk').catch(() => 'refused');
+  const waiting = await east.client.threads.send(tied, { text: 'status' });
+  await untilNodeIs('down', 'west', east);
+  expect(await east.ended(run.runId)).toMatchObject({ status: 'interrupted' });
+
+  const woken = await wokenRun(east, run.threadId);
+  expect(woken.prompt).toContain('carry on');
+  expect(await noticeCodes(east, run.threadId)).toContain('thread_moved');
+  await woken.finish();
+  await expect.poll(() => noticeCodes(east, tied)).toEqual(['waiting_for_node']);
+  await runCli(east.env, ['thread', 'move', tied, 'east', '--workspace-dir', east.env.HOME]);
+  expect((await east.ended(waiting.run_id)).text).toContain(east.env.HOME);
+
+  const history = await east.events(run.threadId);
+  process.kill(west.pid, 'SIGCONT');
+  await untilNodeIs('up', 'west', east);
+  expect([await lateCall, isAlive(run.pid)]).toEqual(['refused', false]);
+  expect(desk.calls).toEqual([['publish', { page: 'in time' }]]);
+  expect(await east.events(run.threadId)).toEqual(history);
+  const again = await east.ask(await east.newThread('probe', { node_id: 'west' }), 'status');
+  expect(again.status).toBe('completed');
+});
+
+test('runs ride out a crash of Postgres, and nodes a long outage', async () => {
+  const patient = { gateway: { node_timeout_seconds: 120 } };
+  const url = await postgres.newDatabase();
+  const { east, west } = await startTeam(url, { east: patient, west: {} });
+  const threadOn = (node_id) => east.newThread('held', { node_id });
+  const kept = await holdRun(east, { threadId: await threadOn('east') });
+  const lost = await holdRun(west, { threadId: await threadOn('west') });
+
+  await postgres.stop('SIGQUIT');
+  const call = callTool(kept, 'status');
+  const sending = east.client.threads.send(kept.threadId, { text: 'meanwhile' });
+  await expect.poll(() => isAlive(lost.pid)).toBe(false);
+  await postgres.start();
+
+  expect((await call).isError).toBeFalsy();
+  expect((await kept.finish()).status).toBe('completed');
+  await (await heldRun(east, await sending)).finish();
+  expect((await east.ended(lost.runId)).status).toBe('interrupted');
+  const after = await east.client.threads.send(lost.threadId, { text: 'again' });
+  await heldRun(west, after);
+  await east.client.threads.interrupt(lost.threadId);
+  expect((await east.ended(after.run_id)).error.code).toBe('interrupted');
+});

@@ -1,0 +1,68 @@
+import { expect, test } from 'vitest';
+import { PUPPET_CONFIG, runCli } from '../../cli/harness.ts';
+import { spawnTestGateway } from '../../support/gateway.ts';
+import { query } from '../support/postgres.ts';
+import { nodeConfig, usePostgres } from './support.ts';
+
+const postgres = usePostgres();
+
+async function everything({ client }, threadId) {
+  const { node_id: _, ...thread } = await client.threads.get(threadId);
+  return {
+    thread,
+    total: (await client.status()).threads.total,
+    runs: await client.threads.runs(threadId),
+    events: await client.threads.events(threadId),
+    found: await client.search({ q: 'quince' }),
+    calls: await client.toolCalls.list(),
+    followups: await client.followups.list(),
+    automations: await client.automations.list(),
+    tokens: await client.tokens.list(),
+    usage: await client.usage(),
+  };
+}
+
+test('a SQLite home becomes the first node of a team, whole', async () => {
+  const gateway = await spawnTestGateway({ config: PUPPET_CONFIG });
+  const { client } = gateway;
+  const threadId = await gateway.newThread('puppet');
+  const attachments = [{ name: 'a.bin', data: btoa('\0\xff') }];
+  await client.threads.send(threadId, { text: "Quinces \0 😀 ' \\", attachments });
+  await gateway.ask(threadId, 'later 3600 say awake');
+  const schedule = { kind: 'interval', every_hours: 6 };
+  await client.automations.create({ label: 'x', prompt: 'say hi', schedule, workspace_dir: '~' });
+  await client.tokens.create({ name: 'reviewer' });
+  const before = await everything(gateway, threadId);
+  expect([before.found.matches.length, before.followups.followups.length]).toEqual([2, 1]);
+
+  const url = await postgres.newDatabase();
+  await gateway.writeConfig(nodeConfig(url, 'first', PUPPET_CONFIG));
+  const migrate = () => runCli(gateway.env, ['migrate']);
+  expect((await migrate()).stderr).toContain('Another gateway is already running');
+  await gateway.stop();
+  expect(await migrate()).toMatchObject({ code: 0, stdout: expect.stringMatching(/runs +2\n/) });
+  expect((await migrate()).stderr).toContain('in use');
+
+  await gateway.start();
+  expect(await everything(gateway, threadId)).toEqual(before);
+  expect((await gateway.client.threads.get(threadId)).node_id).toBe('first');
+  expect((await gateway.ask(threadId, 'say again')).text).toBe('again');
+});
+
+test('a copy that does not read back the same is not kept', async () => {
+  const url = await postgres.newDatabase();
+  await (await spawnTestGateway({ config: nodeConfig(url, 'early') })).stop();
+  await query(
+    url,
+    `create function spoil() returns trigger language plpgsql as
+       $$ begin new.event := new.event || ' '; return new; end $$;
+     create trigger spoil before insert on events for each row execute function spoil()`,
+  );
+
+  const gateway = await spawnTestGateway();
+  await gateway.ask(await gateway.newThread(), 'status');
+  await gateway.writeConfig(nodeConfig(url, 'first'));
+  await gateway.stop();
+  expect((await runCli(gateway.env, ['migrate'])).stderr).toContain('The copy of events differs');
+  expect(await query(url, 'select * from threads')).toEqual([]);
+});

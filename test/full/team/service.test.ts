@@ -1,0 +1,144 @@
+// Two healthy nodes as one service.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, test, vi } from 'vitest';
+import { PUPPET_CONFIG, release, runCli, startCli } from '../../cli/harness.ts';
+import { startDesk } from '../../support/desk.ts';
+import { heldAgent, spawnTestGateway } from '../../support/gateway.ts';
+import { heldRun, holdRun } from '../../support/held-run.ts';
+import { isAlive } from '../../support/processes.ts';
+import { callTool } from '../../support/tools.ts';
+import { PASSWORD } from '../support/postgres.ts';
+import { nodeConfig, noticeCodes, startTeam, usePostgres } from './support.ts';
+
+const postgres = usePostgres();
+let url;
+let desk;
+let east;
+let west;
+beforeAll(async () => {
+  url = await postgres.newDatabase();
+  desk = await startDesk();
+  const shared = {
+    agents: { ...PUPPET_CONFIG.agents, frugal: heldAgent({ budget: { runs_per_day: 1 } }) },
+    mcp_servers: { desk: { url: desk.url, tools: { publish: 'ask' } } },
+  };
+  const western = { ...shared, agents: { ...shared.agents, western: heldAgent() } };
+  ({ east, west } = await startTeam(url, { east: shared, west: western }));
+});
+
+const threadOn = (node_id, agentId = 'held') => east.newThread(agentId, { node_id });
+const nodeOf = async (threadId) => (await east.client.threads.get(threadId)).node_id;
+
+test('new threads go in turn to the nodes that have the agent, unless a folder ties them', async () => {
+  const placed = async (...args) => nodeOf(await east.newThread(...args));
+  expect([await placed('held'), await placed('held')].sort()).toEqual(['east', 'west']);
+  expect([await placed('western'), await placed('western')]).toEqual(['west', 'west']);
+  const folder = { workspace_dir: east.env.HOME };
+  expect([await placed('held', folder), await placed('held', folder)]).toEqual(['east', 'east']);
+  await expect(threadOn('north')).rejects.toThrow('There is no node "north"');
+  await expect(east.client.threads.get('thread::\0')).rejects.toMatchObject({ code: 'not_found' });
+});
+
+test("one node streams another's run live, and takes its attachments", async () => {
+  const thread = await east.client.threads.get(await threadOn('west', 'puppet'));
+  const cli = startCli(east.env, ['thread', 'send', thread.thread_id, 'hold']);
+  await cli.shows('begun, ');
+  release(thread);
+  expect(await cli.ended).toMatchObject({ code: 0, stdout: 'begun, released\n' });
+
+  const message = { text: 'files', attachments: [{ name: 'a.bin', data: btoa('\0\xff') }] };
+  const { run_id } = await east.client.threads.send(thread.thread_id, message);
+  expect((await east.ended(run_id)).text).toBe('a.bin 00ff');
+  expect(readdirSync(west.home.attachments)).toHaveLength(1);
+});
+
+test("one node approves, interrupts and deletes another's work", async () => {
+  const run = await holdRun(west, { threadId: await threadOn('west') });
+  expect(run.servers.garyx.url).toContain(west.url);
+  const call = callTool(run, 'publish', { page: 'news' }, 'desk');
+  const approval = await vi.waitUntil(
+    async () => (await east.client.approvals.list()).approvals[0],
+    30_000,
+  );
+  await east.client.approvals.answer(approval.approval_id, 'allow');
+  expect((await call).isError).toBeFalsy();
+
+  const { workspace_dir } = await east.client.threads.get(run.threadId);
+  expect(await east.client.threads.interrupt(run.threadId)).toEqual({ run_ids: [run.runId] });
+  expect([(await east.ended(run.runId)).status, isAlive(run.pid)]).toEqual(['interrupted', false]);
+  await east.client.threads.delete(run.threadId);
+  await expect.poll(() => existsSync(workspace_dir)).toBe(false);
+});
+
+test('a budget is for the whole team', async () => {
+  await (await holdRun(east, { threadId: await threadOn('east', 'frugal') })).finish();
+  const refused = await west.ask(await threadOn('west', 'frugal'), 'once more');
+  expect(refused.error.code).toBe('budget_exceeded');
+});
+
+test("an automation fires once, in its folder's node, and a watch on its thread's", async () => {
+  const { automation_id } = await west.client.automations.create({
+    label: 'once',
+    prompt: 'say hello',
+    agent_id: 'puppet',
+    workspace_dir: west.env.HOME,
+    schedule: { kind: 'once', at: new Date(Date.now() + 5000).toISOString() },
+  });
+  const run = await holdRun(west, { threadId: await threadOn('west') });
+  const watch = { server: 'desk', tool: 'read', every_seconds: 1 };
+  await callTool(run, 'schedule_followup', { delay_seconds: 600, prompt: 'look', watch });
+  await run.finish();
+
+  const activity = async () => (await east.client.automations.activity(automation_id)).activity;
+  await expect.poll(activity).toMatchObject([{ run_status: 'completed' }]);
+  expect(await nodeOf((await activity())[0].thread_id)).toBe('west');
+
+  desk.answer = 'passed';
+  const woken = await vi.waitUntil(async () => (await east.runs(run.threadId))[1], 30_000);
+  await (await heldRun(west, woken)).finish();
+  expect([await east.runs(run.threadId), await activity()].map((all) => all.length)).toEqual([
+    2, 1,
+  ]);
+  const stateOf = async ({ client }) => (await client.status()).mcp_servers[0].state;
+  expect(await stateOf(west)).not.toBe(await stateOf(east));
+});
+
+test('a drained node finishes its run, and its threads move or wait', async () => {
+  const running = await holdRun(west, { threadId: await threadOn('west') });
+  const tied = await west.newThread('probe', { workspace_dir: west.env.HOME });
+  const drain = startCli(east.env, ['node', 'drain', 'west']);
+  await drain.shows('Waiting for 1 run');
+  const next = await east.client.threads.send(running.threadId, { text: 'next' });
+  const waiting = await east.client.threads.send(tied, { text: 'status' });
+
+  expect((await running.finish()).status).toBe('completed');
+  expect((await drain.ended).stdout).toContain('west (up, draining): 0 of 8 running');
+  await (await heldRun(east, next)).finish();
+  expect(await noticeCodes(east, running.threadId)).toContain('thread_moved');
+  await expect.poll(() => noticeCodes(east, tied)).toEqual(['waiting_for_node']);
+  expect((await runCli(east.env, ['status'])).stdout).toMatch(
+    /Nodes +east \(up\).*\n +west \(up, dr/,
+  );
+
+  await runCli(east.env, ['node', 'resume', 'west']);
+  expect((await east.ended(waiting.run_id)).status).toBe('completed');
+});
+
+test("a member's token works on every node, until any node revokes it", async () => {
+  const { token, token_id } = await east.client.tokens.create({ name: 'reviewer' });
+  const headers = { authorization: `Bearer ${token}`, accept: 'text/event-stream' };
+  const stream = await west.fetch(`/api/threads/${await threadOn('east')}/events`, { headers });
+  await east.client.tokens.revoke(token_id);
+  expect(await stream.text()).toContain(': open');
+  expect((await west.fetch('/api/status', { headers })).status).toBe(401);
+});
+
+test('a name that is in use, or a wrong password, is refused without showing the password', async () => {
+  const start = (config) => spawnTestGateway({ config }).catch((error) => error.message);
+  expect(await start(nodeConfig(url, 'east'))).toContain('The node "east" is up already');
+  const refusal = await start(nodeConfig(url.replace(PASSWORD, `${PASSWORD}x`), 'north'));
+  expect(refusal).toContain('password authentication failed');
+  expect(refusal + readFileSync(join(east.home.logs, 'gateway.log'))).not.toContain(PASSWORD);
+  expect((await east.ask(await threadOn('east', 'probe'), 'status')).status).toBe('completed');
+});
