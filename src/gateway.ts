@@ -1,5 +1,6 @@
 // The only wiring: builds every part, starts them in order, and stops them in reverse.
 import { chmodSync, mkdirSync, rmSync } from 'node:fs';
+import { openChannel } from './channels/index.ts';
 import { adminToken, publishAddress } from './config/access.ts';
 import { type Environment, type Home, locateHome } from './config/home.ts';
 import { writeJsonSchema } from './config/json-schema.ts';
@@ -98,6 +99,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     adminToken: token,
     cluster: team ?? alone(journal.broadcast),
     providers: createProviders(basics),
+    openChannel,
     probe: AgentConfig.parse({
       provider_type: 'command',
       command: process.execPath,
@@ -127,8 +129,9 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   teardown.push(publishAddress(home, http.url, token));
   teardown.push(watchConfig(home, config, log));
 
-  teardown.push(() => Promise.all([core.lifecycle.stop(), team?.leave()]));
+  teardown.push(() => Promise.all([core.lifecycle.stop(), core.accounts.stop(), team?.leave()]));
   await core.lifecycle.start();
+  await core.accounts.start();
   log.info({ url: http.url, version }, 'The gateway started');
 
   let stopped: Promise<void> | undefined;

@@ -16,6 +16,8 @@ const GROUPS = new Map<string, () => Promise<(program: Command) => void>>([
   ['commands', async () => (await import('./commands.ts')).addCommandsCommands],
   ['usage', async () => (await import('./usage.ts')).addUsageCommand],
   ['mcp', async () => (await import('./mcp.ts')).addMcpCommands],
+  ['channels', async () => (await import('./channels.ts')).addChannelCommands],
+  ['message', async () => (await import('./channel-message.ts')).addMessageCommand],
   ['console', async () => (await import('./console.ts')).addConsoleCommand],
   ['node', async () => (await import('./node.ts')).addNodeCommands],
   ['migrate', async () => (await import('./migrate.ts')).addMigrateCommand],

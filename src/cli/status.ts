@@ -27,7 +27,10 @@ function summary(status: GatewayStatus & { url: string }): string {
   const agents = status.providers.map(({ agent_id, installed }) =>
     installed ? agent_id : `${agent_id} (not installed)`,
   );
-  const channels = status.channels.map(({ name, state }) => `${name} (${state})`);
+  const channels = status.channels.map(
+    ({ name, state, last_error }) =>
+      `${name} (${state})${last_error ? `: ${runnable(last_error)}` : ''}`,
+  );
   return table([
     ['Gateway', `${status.url}, version ${status.version}, up ${uptime}`],
     ['Config', status.config.path],

@@ -1,6 +1,6 @@
 // The `channels` section. A bad account costs only itself.
 import * as z from 'zod';
-import { Platform } from '../protocol/channels.ts';
+import { type ChannelAccount, Platform } from '../protocol/channels.ts';
 import { conform, type Finding, sentence } from './conform.ts';
 import { didYouMean, isObject, type JsonObject, type KeyPath, objectOrEmpty } from './keys.ts';
 import { absolutePath, type Surroundings } from './paths.ts';
@@ -113,4 +113,11 @@ function respell(written: unknown): unknown {
   if (!isObject(written) || !('token' in written)) return written;
   const { token, ...rest } = written;
   return { ...rest, config: { token, ...objectOrEmpty(written.config) } };
+}
+
+/** What the config alone tells of an account. */
+export function unheldState(account: Account): Omit<ChannelAccount, 'unsent'> {
+  const blank = { name: account.name, last_error: null, bot: null };
+  if (account.state === 'broken') return { ...blank, state: 'failed', last_error: account.reason };
+  return { ...blank, state: account.state === 'enabled' ? 'connecting' : 'disabled' };
 }

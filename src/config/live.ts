@@ -22,7 +22,7 @@ export class LiveConfig {
   readonly redactor = new Redactor();
   readonly #home: Home;
   readonly #atStart: Config['gateway'];
-  readonly #listeners: (() => void)[] = [];
+  readonly #listeners = new Set<() => void>();
   #loaded: LoadedConfig;
   #error: string | null = null;
 
@@ -76,8 +76,10 @@ export class LiveConfig {
     for (const listener of this.#listeners) listener();
   }
 
-  onChange(listener: () => void): void {
-    this.#listeners.push(listener);
+  /** Returns a function that stops the listening. */
+  onChange(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
   }
 
   /** Reloads whenever the file is saved, until the result is called. */

@@ -26,7 +26,7 @@ export class Redactor {
 
   /** Redacts every string and key of a JSON value. Parts without a secret are not copied. */
   json<Value>(value: Value): Value {
-    return this.#spellings.length === 0 ? value : (this.#walk(value) as Value);
+    return this.#holdsSecret(value) ? (this.#redacted(value) as Value) : value;
   }
 
   /** For text that arrives in pieces: holds back an ending that may be the start of a secret. */
@@ -54,20 +54,24 @@ export class Redactor {
     return end;
   }
 
-  #walk(value: unknown): unknown {
-    if (typeof value === 'string') return this.text(value);
-    if (typeof value !== 'object' || value === null) return value;
-    if (Array.isArray(value)) {
-      const items = value.map((item) => this.#walk(item));
-      return items.every((item, index) => item === value[index]) ? value : items;
+  /** Every event and tool result comes through here, so it builds nothing. */
+  #holdsSecret(value: unknown): boolean {
+    if (typeof value === 'string') return this.text(value) !== value;
+    if (typeof value !== 'object' || value === null) return false;
+    if (Array.isArray(value)) return value.some((item) => this.#holdsSecret(item));
+    for (const key in value) {
+      if (this.#holdsSecret(key) || this.#holdsSecret(value[key as keyof object])) return true;
     }
+    return false;
+  }
 
-    let changed = false;
-    const entries = Object.entries(value).map(([key, item]) => {
-      const entry = [this.text(key), this.#walk(item)] as const;
-      changed ||= entry[0] !== key || entry[1] !== item;
-      return entry;
-    });
-    return changed ? Object.fromEntries(entries) : value;
+  #redacted(value: unknown): unknown {
+    if (typeof value === 'string') return this.text(value);
+    if (Array.isArray(value)) return value.map((item) => this.json(item));
+    const entries = Object.entries(value as object).map(([key, item]) => [
+      this.text(key),
+      this.json(item),
+    ]);
+    return Object.fromEntries(entries);
   }
 }

@@ -1,4 +1,4 @@
-import type { Approval, Decision, Person } from '../protocol/approvals.ts';
+import type { Approval, Decision } from '../protocol/approvals.ts';
 import type { BuiltInCommand, Command, CommandReply } from '../protocol/commands.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import type { Followup } from '../protocol/followups.ts';
@@ -9,15 +9,19 @@ import type { Agents } from './agents.ts';
 import type { Approvals } from './approvals.ts';
 import type { Clock } from './clock.ts';
 import { type Followups, MAX_PENDING_FOLLOWUPS } from './followups.ts';
-import type { Runs } from './runs.ts';
+import type { Journal } from './journal.ts';
+import { requireThread } from './queue.ts';
+import type { Message, Runs } from './runs.ts';
 import type { Store } from './store.ts';
 import type { Threads } from './threads.ts';
 
 const LISTED = 20;
+const SEARCHED = 10_000;
 const SUMMARY_LENGTH = 120;
 
 export interface CommandDependencies {
   store: Store;
+  journal: Journal;
   threads: Threads;
   runs: Runs;
   followups: Followups;
@@ -29,7 +33,7 @@ export interface CommandDependencies {
 interface Call {
   thread: Thread;
   args: string;
-  person: Person;
+  message: Message;
   catalogue: Command[];
 }
 
@@ -63,25 +67,34 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
     return `${stopped} ${count(queued, 'queued message')} will still run; /stop all drops them.`;
   },
 
-  async newthread({ thread, args }, { threads }) {
+  async newthread({ thread, args, message }, { threads }) {
     const sameFolder = thread.workspace_kind === 'folder' ? thread.workspace_dir : undefined;
-    const workspace_dir = args || sameFolder;
-    return moveTo(await threads.create({ agent_id: thread.agent_id, workspace_dir }));
+    const request = { agent_id: thread.agent_id, workspace_dir: args || sameFolder };
+    return threads.createWith(request, async (tx, threadId) => {
+      if (message.replyTo) await tx.bindings.bind(message.replyTo, threadId, message.sender);
+      return moveTo(await requireThread(tx, threadId));
+    });
   },
 
-  async threads({ thread }, { store }) {
-    const { threads } = await store.threads.list({ limit: LISTED });
+  async threads({ thread, message }, { store }) {
+    const threads =
+      (await ownThreads(message, '', store)) ??
+      (await store.threads.list({ limit: LISTED })).threads;
     const mark = (other: Thread) => (other.thread_id === thread.thread_id ? ' (this one)' : '');
-    return threads.map((other) => describeThread(other) + mark(other)).join('\n');
+    const lines = threads.map((other) => describeThread(other) + mark(other));
+    return lines.join('\n') || 'You have started no thread. /newthread starts one.';
   },
 
-  async bindthread({ args }, { store }) {
+  async bindthread({ args, message }, { store, journal }) {
     if (!args) throw misuse('Give the id of a thread. /threads lists them.');
-    const matches = await store.threads.startingWith(
-      `thread::${args.replace('thread::', '')}`,
-      LISTED,
-    );
-    return moveTo(choose(matches, 'thread', args, (match) => match.thread_id, describeThread));
+    const idPrefix = `thread::${args.replace('thread::', '')}`;
+    const matches =
+      (await ownThreads(message, idPrefix, store)) ??
+      (await store.threads.startingWith(idPrefix, LISTED));
+    const chosen = choose(matches, 'thread', args, (match) => match.thread_id, describeThread);
+    const { replyTo } = message;
+    if (replyTo) await journal.commit((tx) => tx.bindings.bind(replyTo, chosen.thread_id, null));
+    return moveTo(chosen);
   },
 
   async agent({ thread, args }, { threads, agents }) {
@@ -121,6 +134,16 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
   },
 };
 
+/** The sender's own threads, newest first. Undefined for a sender who may see every thread. */
+async function ownThreads(message: Message, idPrefix: string, store: Store) {
+  const { ownThreadsOnly, replyTo, sender } = message;
+  if (!ownThreadsOnly) return undefined;
+  const own =
+    replyTo && sender ? await store.bindings.createdBy(replyTo.account, sender, SEARCHED) : [];
+  const ids = own.filter((id) => id.startsWith(idPrefix)).slice(0, LISTED);
+  return (await Promise.all(ids.map((id) => store.threads.get(id)))).flatMap((one) => one ?? []);
+}
+
 async function answer(call: Call, id: string, decision: Decision, deps: CommandDependencies) {
   const pending = await deps.store.approvals.inThread(call.thread.thread_id, 'pending');
   const chosen = choose(
@@ -130,7 +153,8 @@ async function answer(call: Call, id: string, decision: Decision, deps: CommandD
     (one) => one.approval_id,
     describeApproval,
   );
-  await deps.approvals.answer(chosen.approval_id, decision, call.person);
+  const { channel, sender } = call.message;
+  await deps.approvals.answer(chosen.approval_id, decision, { channel, sender });
   return describeApproval(chosen);
 }
 

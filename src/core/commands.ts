@@ -34,8 +34,7 @@ export class Commands {
     // With files it is a caption: a command would drop them.
     if (isBuiltIn(name) && message.files.length === 0) {
       const thread = await threads.get(threadId);
-      const { channel, sender } = message;
-      const call = { thread, args, person: { channel, sender }, catalogue: this.list() };
+      const call = { thread, args, message, catalogue: this.list() };
       const answer = await HANDLERS[name](call, this.deps).catch(asReply);
       return typeof answer === 'string' ? { reply: answer, thread_id: threadId } : answer;
     }

@@ -8,6 +8,9 @@ import { Attachments } from './attachments.ts';
 import { AutomationRuns } from './automation-runs.ts';
 import { Automations } from './automations.ts';
 import { Budgets } from './budgets.ts';
+import { Accounts } from './chat/accounts.ts';
+import type { OpenChannel } from './chat/channel.ts';
+import { Channels } from './chat/channels.ts';
 import type { Clock } from './clock.ts';
 import type { Cluster } from './cluster.ts';
 import { Commands } from './commands.ts';
@@ -19,7 +22,7 @@ import { Lifecycle } from './lifecycle.ts';
 import type { Logger } from './logger.ts';
 import { Nodes } from './nodes.ts';
 import { Placement } from './placement.ts';
-import { auditRetention } from './retention.ts';
+import { auditRetention, chatRetention } from './retention.ts';
 import { Runner } from './runner.ts';
 import { Runs } from './runs.ts';
 import { Scheduler } from './scheduler.ts';
@@ -47,6 +50,7 @@ interface Ports {
   upstreams: Upstreams;
   cluster: Cluster;
   providers: Providers;
+  openChannel: OpenChannel;
   probe: AgentConfig;
   clock: Clock;
   log: Logger;
@@ -77,11 +81,14 @@ export function assembleCore(ports: Ports) {
   const threads = new Threads({ ...parts, runs });
   const watches = new Watches(parts);
   const automationRuns = new AutomationRuns({ ...parts, threads });
+  const commands = new Commands({ ...parts, threads, runs, followups });
+  const accounts = new Accounts({ ...parts, threads, commands });
   const dueWork = [
     () => followups.fireDue(),
     () => watches.pollDue(),
     () => automationRuns.fireDue(),
     auditRetention(journal, config, clock),
+    chatRetention(journal, clock),
     // Another node may schedule something, and then die.
     async () => (cluster.nodeId ? clock.now() + TEAM_RECHECK_MS : undefined),
   ];
@@ -100,8 +107,10 @@ export function assembleCore(ports: Ports) {
     tokens: new Tokens(parts),
     nodes: new Nodes(parts),
     placement: parts.placement,
-    commands: new Commands({ ...parts, threads, runs, followups }),
-    readStatus: statusReader(parts),
+    commands,
+    accounts,
+    channels: new Channels({ ...parts, accounts }),
+    readStatus: statusReader({ ...parts, accounts }),
     lifecycle: new Lifecycle({ ...parts, runner, watches, dueWork }),
   };
 }

@@ -1,7 +1,15 @@
 import { randomUUID } from 'node:crypto';
 
 type IdKind =
-  'thread' | 'run' | 'call' | 'followup' | 'approval' | 'automation' | 'attachment' | 'token';
+  | 'thread'
+  | 'run'
+  | 'call'
+  | 'followup'
+  | 'approval'
+  | 'automation'
+  | 'attachment'
+  | 'delivery'
+  | 'token';
 
 export function newId(kind: IdKind): string {
   return `${kind}::${randomUUID()}`;

@@ -7,6 +7,7 @@ import type { LiveEvent, TextDelta, ThreadEvent } from '../protocol/events.ts';
 import { isoTime } from '../protocol/text.ts';
 import type { ToolCall } from '../protocol/tool-calls.ts';
 import { Broadcast, type Signal } from './broadcast.ts';
+import { tellChat } from './chat/outbox.ts';
 import type { Clock } from './clock.ts';
 import type { News, Relay } from './cluster.ts';
 import type { Logger } from './logger.ts';
@@ -145,6 +146,7 @@ export class Journal {
         const events = await this.#insert(tables, unsaved.concat(entries), now);
         unsaved = [];
         announce(events);
+        for (const event of events) await tellChat({ ...tables, now, signal }, event);
         return events;
       };
       const record = async (draft: EventDraft) => {

@@ -2,7 +2,7 @@ import type { Redactor } from '../config/redactor.ts';
 import { deferred } from '../protocol/deferred.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { formatBytes, MAX_MESSAGE_BYTES } from '../protocol/limits.ts';
-import type { Interrupt, Run, RunRequest } from '../protocol/runs.ts';
+import type { ChatAddress, Interrupt, Run, RunRequest } from '../protocol/runs.ts';
 import type { Attachments, IncomingFile } from './attachments.ts';
 import type { Clock } from './clock.ts';
 import type { Journal } from './journal.ts';
@@ -20,6 +20,10 @@ const STOPPED = { code: 'interrupted', message: 'The run was stopped on request.
 export interface Message {
   channel: string;
   sender: string | null;
+  /** The chat that it came from. */
+  replyTo?: ChatAddress;
+  /** Its sender may list and bind only the threads that they started. */
+  ownThreadsOnly?: boolean;
   text: string;
   files: readonly IncomingFile[];
   steer: boolean;
@@ -136,13 +140,15 @@ export class Runs {
     });
   }
 
-  #store(threadId: string, { channel, sender, text, files, idempotencyKey }: Message) {
+  #store(threadId: string, message: Message) {
+    const { channel, sender, replyTo, text, files, idempotencyKey } = message;
     const { journal, attachments, redactor } = this.deps;
     const described = attachments.describe(threadId, files);
     const request: RunRequest = {
       origin: 'message',
       channel,
       sender,
+      reply_to: replyTo,
       prompt: redactor.text(text),
       attachments: described.map((file) => file.attachment),
     };

@@ -1,6 +1,7 @@
 import type { LiveConfig } from '../config/live.ts';
 import type { GatewayStatus } from '../protocol/status.ts';
 import type { Agents } from './agents.ts';
+import type { Accounts } from './chat/accounts.ts';
 import type { Cluster } from './cluster.ts';
 import type { Store } from './store.ts';
 import type { Upstreams } from './upstreams.ts';
@@ -15,10 +16,12 @@ interface Dependencies {
   cluster: Cluster;
   config: LiveConfig;
   agents: Agents;
+  accounts: Accounts;
   upstreams: Upstreams;
 }
 
-export function statusReader({ version, store, cluster, config, agents, upstreams }: Dependencies) {
+export function statusReader(deps: Dependencies) {
+  const { version, store, cluster, config, agents, accounts, upstreams } = deps;
   const startedAt = performance.now();
   return async (): Promise<GatewayStatus> =>
     config.redactor.json({
@@ -27,7 +30,14 @@ export function statusReader({ version, store, cluster, config, agents, upstream
       threads: await store.threads.count(),
       default_agent: agents.defaultId(),
       providers: agents.status(),
-      channels: [{ name: API_CHANNEL, state: 'ready', last_error: null }],
+      channels: [
+        { name: API_CHANNEL, state: 'ready', last_error: null },
+        ...(await accounts.list()).map(({ name, state, last_error }) => ({
+          name,
+          state,
+          last_error,
+        })),
+      ],
       mcp_servers: upstreams.status(),
       node_id: cluster.nodeId,
       nodes: cluster.nodeId ? await store.nodes.list() : [],

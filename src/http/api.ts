@@ -8,6 +8,8 @@ import type { Approvals } from '../core/approvals.ts';
 import type { AutomationRuns } from '../core/automation-runs.ts';
 import type { Automations } from '../core/automations.ts';
 import type { Budgets } from '../core/budgets.ts';
+import type { Accounts } from '../core/chat/accounts.ts';
+import type { Channels } from '../core/chat/channels.ts';
 import type { Clock } from '../core/clock.ts';
 import type { Commands } from '../core/commands.ts';
 import type { Followups } from '../core/followups.ts';
@@ -44,6 +46,8 @@ export interface Services {
   runs: Runs;
   followups: Followups;
   commands: Commands;
+  accounts: Accounts;
+  channels: Channels;
   approvals: Approvals;
   budgets: Budgets;
   automations: Automations;

@@ -23,6 +23,7 @@ import { problemOf, publicError } from './errors.ts';
 import { parseJson, validate } from './json.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { automationRoutes } from './routes/automations.ts';
+import { channelRoutes } from './routes/channels.ts';
 import { eventRoutes } from './routes/events.ts';
 import { followupRoutes } from './routes/followups.ts';
 import { gatewayRoutes } from './routes/gateway.ts';
@@ -43,6 +44,7 @@ const ROUTES: Routes[] = [
   followupRoutes,
   approvalRoutes,
   automationRoutes,
+  channelRoutes,
   mcpServerRoutes,
   tokenRoutes,
   nodeRoutes,

@@ -12,7 +12,7 @@ export const ChannelAccount = z
     state: z
       .enum(['disabled', 'connecting', 'ready', 'retrying', 'failed'])
       .describe('`retrying` may mend by itself. `failed` needs a person.'),
-    last_error: z.string().nullable().describe('Why it is not ready.'),
+    last_error: z.string().nullable().describe('Kept until it has been ready for a minute.'),
     bot: z.string().nullable().describe("The bot's name, once it has connected."),
     unsent: z.int().describe('Messages that wait in the outbox.'),
   })

@@ -110,10 +110,6 @@ export function pairingTable(db: Database): PairingTable {
         .execute();
     },
 
-    async deleteAll(account) {
-      await remove().where('account', '=', account).execute();
-    },
-
     async prune(now) {
       await remove().where('expires_at', '<=', now).execute();
     },

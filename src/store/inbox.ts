@@ -1,5 +1,6 @@
 import { type SqlBool, sql } from 'kysely';
-import type { InboxTable, Waiting } from '../core/chat/store.ts';
+import type { Inbound } from '../core/chat/channel.ts';
+import type { InboxTable } from '../core/chat/store.ts';
 import { type Database, fromJson } from './schema.ts';
 
 const isWaiting = sql<SqlBool>`waiting is not null`;
@@ -12,7 +13,7 @@ export function inboxTable(db: Database): InboxTable {
 
   return {
     async add(account, inbound, received_at) {
-      const waiting = JSON.stringify({ inbound, received_at });
+      const waiting = JSON.stringify(inbound);
       const row = await db
         .insertInto('inbox')
         .values({ account, message_key: inbound.key, chat: inbound.chat, waiting, received_at })
@@ -30,7 +31,7 @@ export function inboxTable(db: Database): InboxTable {
     async waiting({ account, chat }, limit) {
       const query = waitingFor(account).select('waiting').where('chat', '=', chat);
       const rows = await query.orderBy('position').limit(limit).execute();
-      return rows.flatMap((row) => (row.waiting ? fromJson<Waiting>(row.waiting) : []));
+      return rows.flatMap((row) => (row.waiting ? fromJson<Inbound>(row.waiting) : []));
     },
 
     async finish(account, keys) {

@@ -66,8 +66,6 @@ export function chatContract(getStore) {
     await pairings.prune(at(2));
     expect(await pairings.get(account, 'bob')).toBeUndefined();
     expect(await pairings.get(account, 'ann')).toMatchObject({ expires_at: null });
-    await pairings.deleteAll(account);
-    expect(await pairings.list(at(1))).toEqual([]);
   });
 
   test('the inbox takes a key once, until it is finished and pruned', async () => {
@@ -78,9 +76,7 @@ export function chatContract(getStore) {
     expect(await inbox.waitingChats(account)).toEqual(['1']);
 
     await inbox.finish(account, ['k1']);
-    expect(await inbox.waiting(home, 9)).toEqual([
-      { inbound: { key: 'k2', chat: '1', text: AWKWARD }, received_at: at(1) },
-    ]);
+    expect(await inbox.waiting(home, 9)).toEqual([{ key: 'k2', chat: '1', text: AWKWARD }]);
     expect(await add('k1')).toBe(false);
     await inbox.prune(at(2));
     expect([await add('k1'), await add('k2')]).toEqual([true, false]);

@@ -5,6 +5,9 @@ import type { Platform } from '../../protocol/channels.ts';
 import type { Command } from '../../protocol/commands.ts';
 import type { IncomingFile } from '../attachments.ts';
 
+/** For a platform that answers a stranger's button or command on the spot. */
+export const NOT_ALLOWED = 'You are not allowed to use this bot.';
+
 /** Loads the platform's library. `signal` aborts every request that the channel then makes. */
 export type OpenChannel = (
   platform: Platform,
@@ -15,11 +18,13 @@ export type OpenChannel = (
 /** Every method rejects with a `ChannelError`, and none retries by itself. */
 export interface Channel {
   limits: Limits;
-  /** Checks the credentials, and gives the bot's name. Call it before the rest. */
+  /** Checks the credentials, and gives the bot's name. Call it before `listen`. */
   identify(): Promise<string>;
+  /** Checks the credentials that only `listen` uses. */
+  checkListening?(): Promise<void>;
   /** Catches up and then listens, until `signal` aborts or the connection ends. */
   listen(receiver: Receiver, signal: AbortSignal): Promise<void>;
-  download(file: RemoteFile): Promise<Response>;
+  download(file: RemoteFile): Promise<Buffer>;
   /** Gives the message's id. It never pings anyone. */
   post(chat: string, post: Post): Promise<string>;
   /** Also takes the buttons away. */

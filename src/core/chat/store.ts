@@ -46,13 +46,7 @@ export interface PairingTable {
   /** Oldest first, without the requests that had expired by `now`. */
   list(now: string): Promise<Pairing[]>;
   delete(account: string, sender: string): Promise<void>;
-  deleteAll(account: string): Promise<void>;
   prune(now: string): Promise<void>;
-}
-
-export interface Waiting {
-  inbound: Inbound;
-  received_at: string;
 }
 
 export interface InboxTable {
@@ -60,7 +54,7 @@ export interface InboxTable {
   add(account: string, inbound: Inbound, at: string): Promise<boolean>;
   waitingChats(account: string): Promise<string[]>;
   /** Oldest first. */
-  waiting(address: ChatAddress, limit: number): Promise<Waiting[]>;
+  waiting(address: ChatAddress, limit: number): Promise<Inbound[]>;
   /** Drops the content and keeps the keys. */
   finish(account: string, keys: string[]): Promise<void>;
   /** Forgets what was received before `time` and is finished. */
@@ -79,8 +73,8 @@ export type Content =
 
 export interface Progress extends Pick<Delivery, 'status' | 'unknown_attempts' | 'error'> {
   sent_parts: number;
-  /** When the next part was first sent without an answer. */
-  doubted_at: string | null;
+  /** The next part has been sent before, without an answer. */
+  in_doubt: boolean;
   /** The platform's id of the last part. */
   message_id: string | null;
 }

@@ -1,0 +1,128 @@
+import {
+  type APIApplication,
+  type APIMessage,
+  type APIUser,
+  ApplicationCommandOptionType,
+  ButtonStyle,
+  ComponentType,
+  MessageFlags,
+  Routes,
+} from 'discord-api-types/v10';
+import type { AccountConfig } from '../../config/schema.ts';
+import type { IncomingFile } from '../../core/attachments.ts';
+import {
+  type Button,
+  type Channel,
+  ChannelError,
+  type Limits,
+  type Post,
+  type Receiver,
+  type RemoteFile,
+} from '../../core/chat/channel.ts';
+import type { Command } from '../../protocol/commands.ts';
+import { oneLine } from '../../protocol/text.ts';
+import { apiRoot, contentOf, fetcher } from '../request.ts';
+import { Method, type Rest, restApi } from './api.ts';
+import { contentFor, MAX_LENGTH } from './format.ts';
+import { Listener } from './listener.ts';
+
+const NO_PINGS = { allowed_mentions: { parse: [] } };
+
+export class DiscordChannel implements Channel {
+  readonly limits: Limits = {
+    length: MAX_LENGTH,
+    roomGapMs: () => 1000,
+    previewGapMs: 250,
+    // Discord says "a few minutes".
+    nonceLifeMs: 120_000,
+  };
+  readonly #rest: Rest;
+  readonly #listener: Listener;
+  #botId = '';
+
+  constructor(
+    { token, api_base }: AccountConfig['config'],
+    private readonly signal: AbortSignal,
+  ) {
+    this.#rest = restApi(token, apiRoot(api_base, 'https://discord.com/api'), signal);
+    this.#listener = new Listener(this.#rest, token);
+  }
+
+  async identify(): Promise<string> {
+    const { id, username } = await this.#rest<Partial<APIUser>>(Method.Get, Routes.user());
+    if (!id || !username) {
+      throw new ChannelError('unknown', "The answer was not Discord's. Check config.api_base.");
+    }
+    this.#botId = id;
+    return username;
+  }
+
+  listen(receiver: Receiver, signal: AbortSignal): Promise<void> {
+    return this.#listener.listen(this.#botId, receiver, signal);
+  }
+
+  async download({ source }: RemoteFile): Promise<Buffer> {
+    return contentOf(await fetcher('Discord', this.signal)(source));
+  }
+
+  async post(chat: string, post: Post): Promise<string> {
+    // An embed would have Discord fetch whatever address an agent was led to write.
+    const flags =
+      MessageFlags.SuppressEmbeds | (post.quiet ? MessageFlags.SuppressNotifications : 0);
+    const body = { ...messageOf(post), ...once(post.nonce), flags };
+    return (await this.#rest<APIMessage>(Method.Post, Routes.channelMessages(chat), { body })).id;
+  }
+
+  async edit(chat: string, messageId: string, post: Post): Promise<void> {
+    await this.#rest(Method.Patch, Routes.channelMessage(chat, messageId), {
+      body: messageOf(post),
+    });
+  }
+
+  async remove(chat: string, messageId: string): Promise<void> {
+    await this.#rest(Method.Delete, Routes.channelMessage(chat, messageId));
+  }
+
+  async upload(chat: string, { name, content }: IncomingFile, nonce: string): Promise<void> {
+    const request = { body: { ...NO_PINGS, ...once(nonce) }, files: [{ name, data: content }] };
+    await this.#rest(Method.Post, Routes.channelMessages(chat), request);
+  }
+
+  async typing(chat: string): Promise<void> {
+    await this.#rest(Method.Post, Routes.channelTyping(chat));
+  }
+
+  async publishCommands(commands: Command[]): Promise<void> {
+    const { id } = await this.#rest<APIApplication>(Method.Get, Routes.currentApplication());
+    const body = commands.slice(0, 100).map(({ name, description, arguments: args }) => ({
+      name,
+      description: oneLine(description, 100) || name,
+      options: args
+        ? [{ type: ApplicationCommandOptionType.String, name: 'text', description: args }]
+        : [],
+    }));
+    await this.#rest(Method.Put, Routes.applicationCommands(id), { body });
+  }
+}
+
+function messageOf(post: Post) {
+  return {
+    content: contentFor(post),
+    components: post.buttons ? [row(post.buttons)] : [],
+    ...NO_PINGS,
+  };
+}
+
+function row(buttons: Button[]) {
+  const components = buttons.map(({ label, value }) => ({
+    type: ComponentType.Button,
+    style: ButtonStyle.Secondary,
+    label,
+    custom_id: value,
+  }));
+  return { type: ComponentType.ActionRow, components };
+}
+
+function once(nonce: string | undefined) {
+  return nonce ? { nonce, enforce_nonce: true } : {};
+}

@@ -1,0 +1,123 @@
+// A resumed session replays what was missed. One that has lapsed does not, so the history of the
+// known chats is read as well.
+import { type SessionInfo, WebSocketShardEvents } from '@discordjs/ws';
+import {
+  type APIChannel,
+  type APIGatewayBotInfo,
+  type APIInteraction,
+  type APIMessage,
+  ChannelType,
+  GatewayDispatchEvents,
+  type GatewayDispatchPayload,
+  InteractionResponseType,
+  MessageFlags,
+  Routes,
+} from 'discord-api-types/v10';
+import { ChannelError, type Inbound, NOT_ALLOWED, type Receiver } from '../../core/chat/channel.ts';
+import { truncate } from '../../protocol/text.ts';
+import { Feed } from '../feed.ts';
+import { Method, type Rest } from './api.ts';
+import { MAX_LENGTH } from './format.ts';
+import { fromInteraction, fromMessage } from './inbound.ts';
+import { Socket } from './socket.ts';
+
+const PAGE_SIZE = 100;
+/** Discord resets the token of a bot that uses up its 1,000 sessions a day. */
+const SPARE_SESSIONS = 50;
+
+export class Listener {
+  /** As of the last event that was handled. The library's own runs ahead of what is stored. */
+  #session: SessionInfo | null | undefined;
+
+  constructor(
+    private readonly rest: Rest,
+    private readonly token: string,
+  ) {}
+
+  async listen(botId: string, receiver: Receiver, signal: AbortSignal): Promise<void> {
+    if (this.#session === undefined)
+      this.#session = JSON.parse((await receiver.session()) ?? 'null');
+    const gateway = await this.rest<APIGatewayBotInfo>(Method.Get, Routes.gatewayBot());
+    const { remaining, reset_after } = gateway.session_start_limit;
+    if (!this.#session && remaining < SPARE_SESSIONS) {
+      const message = `Discord allows this bot only ${remaining} more connections today.`;
+      throw new ChannelError('rate_limited', message, reset_after);
+    }
+
+    const feed = new Feed(signal);
+    const socket = new Socket({
+      token: this.token,
+      gateway,
+      session: this.#session ?? null,
+      onEnd: ({ canResume, failure }) => {
+        if (!canResume && !feed.isOver) this.#session = null;
+        feed.end(failure);
+      },
+    });
+    // Only once it is connected, or what is sent between the two would be in neither.
+    socket.once(WebSocketShardEvents.Dispatch, () =>
+      feed.catchUp(receiver, (chat, after) => this.#readHistory(chat, after, botId, receiver)),
+    );
+    socket.on(WebSocketShardEvents.Dispatch, (event) =>
+      feed.add(() => this.#take(event, botId, receiver)),
+    );
+    socket.connect().catch(() => {});
+    await feed.ended().finally(() => void socket.close());
+  }
+
+  async #take({ t, d, s }: GatewayDispatchPayload, botId: string, receiver: Receiver) {
+    if (t === GatewayDispatchEvents.Ready) {
+      const shard = { shardId: 0, shardCount: 1, sequence: s };
+      this.#session = { ...shard, sessionId: d.session_id, resumeURL: d.resume_gateway_url };
+    }
+    if (t === GatewayDispatchEvents.Ready || t === GatewayDispatchEvents.Resumed) {
+      return receiver.ready();
+    }
+
+    const session = this.#session && JSON.stringify({ ...this.#session, sequence: s });
+    const progress = { session: session ?? undefined };
+    if (t === GatewayDispatchEvents.MessageCreate) {
+      const inbound = fromMessage(d, !d.guild_id, botId);
+      const positions = { [d.channel_id]: d.id };
+      if (inbound) await receiver.receive(inbound, { ...progress, positions });
+    } else if (t === GatewayDispatchEvents.InteractionCreate) {
+      const inbound = fromInteraction(d);
+      if (inbound) this.#answer(d, inbound, await receiver.receive(inbound, progress));
+    }
+    if (this.#session) this.#session = { ...this.#session, sequence: s };
+  }
+
+  async #readHistory(chat: string, start: string, botId: string, receiver: Receiver) {
+    let isDirect: boolean | undefined;
+    for (let after: string | undefined = start; after; ) {
+      const query: URLSearchParams = new URLSearchParams({ after, limit: String(PAGE_SIZE) });
+      const page = await this.rest<APIMessage[]>(Method.Get, Routes.channelMessages(chat), {
+        query,
+      });
+      page.sort((a, b) => Number(BigInt(a.id) - BigInt(b.id)));
+      for (const message of page.filter(({ author }) => !author.bot)) {
+        isDirect ??= await this.#isDirect(chat);
+        const inbound = fromMessage(message, isDirect, botId);
+        if (inbound) await receiver.receive(inbound, { positions: { [chat]: message.id } });
+      }
+      after = page[PAGE_SIZE - 1]?.id;
+    }
+  }
+
+  async #isDirect(chat: string): Promise<boolean> {
+    return (await this.rest<APIChannel>(Method.Get, Routes.channel(chat))).type === ChannelType.DM;
+  }
+
+  /** Discord wants this within 3 s. If it is late, what was asked for is done all the same. */
+  #answer({ id, token }: APIInteraction, { text, pressed }: Inbound, isAdmitted: boolean): void {
+    const data = isAdmitted
+      ? { content: truncate(`> ${text}`, MAX_LENGTH), allowed_mentions: { parse: [] } }
+      : { content: NOT_ALLOWED, flags: MessageFlags.Ephemeral };
+    const body =
+      isAdmitted && pressed
+        ? { type: InteractionResponseType.DeferredMessageUpdate }
+        : { type: InteractionResponseType.ChannelMessageWithSource, data };
+    const route = Routes.interactionCallback(id, token);
+    this.rest(Method.Post, route, { body, auth: false }).catch(() => {});
+  }
+}

@@ -1,0 +1,24 @@
+import type { AccountConfig } from '../config/schema.ts';
+import type { OpenChannel } from '../core/chat/channel.ts';
+import type { Platform } from '../protocol/channels.ts';
+
+const PLATFORMS = {
+  telegram: async () => (await import('./telegram/channel.ts')).TelegramChannel,
+  discord: async () => (await import('./discord/channel.ts')).DiscordChannel,
+  slack: async () => (await import('./slack/channel.ts')).SlackChannel,
+};
+
+export const openChannel: OpenChannel = async (platform, config, signal) =>
+  new (await PLATFORMS[platform]())(config, signal);
+
+/** Gives the bot's name. It reads no message, so it does not disturb a gateway that is running. */
+export async function checkCredentials(
+  platform: Platform,
+  config: AccountConfig['config'],
+  signal: AbortSignal,
+): Promise<string> {
+  const channel = await openChannel(platform, config, signal);
+  const name = await channel.identify();
+  await channel.checkListening?.();
+  return name;
+}

@@ -1,0 +1,68 @@
+// Every platform's library makes its requests through here, so that all have one time-out, one
+// size limit and one account of what a failure means. No error names a URL, which may hold a token.
+import { ChannelError } from '../core/chat/channel.ts';
+import { systemCodeOf } from '../protocol/errors.ts';
+import { formatBytes, MAX_ATTACHMENT_BYTES } from '../protocol/limits.ts';
+
+/** Longer than a long poll, and enough for the largest file on a slow line. */
+const TIMEOUT_MS = 90_000;
+/** These come before any of the request has left. */
+const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|SSL/;
+
+export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
+
+/** A fetch that reads the whole reply, and rejects with a `ChannelError` on a 5xx or no answer. */
+export function fetcher(service: string, signal: AbortSignal): Fetch {
+  return async (url, init) => {
+    const request = new AbortController();
+    const cancel = () => request.abort(signal.reason);
+    const timer = setTimeout(() => request.abort(new DOMException('', 'TimeoutError')), TIMEOUT_MS);
+    signal.addEventListener('abort', cancel);
+    let response: Response;
+    try {
+      signal.throwIfAborted();
+      response = await buffered(await fetch(url, { ...init, signal: request.signal }));
+    } catch (error) {
+      throw error instanceof ChannelError ? error : unanswered(service, error);
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', cancel);
+    }
+    if (response.status < 500) return response;
+    const kind = [502, 503].includes(response.status) ? 'unavailable' : 'unknown';
+    throw new ChannelError(kind, `${service} answered with HTTP ${response.status}.`);
+  };
+}
+
+export async function contentOf(response: Response): Promise<Buffer> {
+  if (response.ok) return Buffer.from(await response.arrayBuffer());
+  const kind = response.status === 429 ? 'unavailable' : 'refused';
+  throw new ChannelError(kind, `The download was answered with HTTP ${response.status}.`);
+}
+
+export function apiRoot(configured: string | undefined, standard: string): string {
+  return (configured ?? standard).replace(/\/+$/, '');
+}
+
+async function buffered(response: Response): Promise<Response> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    size += chunk.length;
+    if (size > MAX_ATTACHMENT_BYTES) {
+      throw new ChannelError('refused', `It is over ${formatBytes(MAX_ATTACHMENT_BYTES)}.`);
+    }
+    chunks.push(chunk);
+  }
+  return new Response(size > 0 ? Buffer.concat(chunks) : null, response);
+}
+
+function unanswered(service: string, error: unknown): ChannelError {
+  const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
+  const code = systemCodeOf(cause) ?? (cause instanceof Error ? cause.name : 'no answer');
+  const [attempt] = cause instanceof AggregateError ? cause.errors : [cause];
+  if (NEVER_SENT.test(code) || attempt?.syscall === 'connect') {
+    return new ChannelError('unavailable', `${service} could not be reached (${code}).`);
+  }
+  return new ChannelError('unknown', `${service} did not answer (${code}).`);
+}

@@ -1,0 +1,157 @@
+import { SocketModeClient } from '@slack/socket-mode';
+import { WebClient } from '@slack/web-api';
+import type { AccountConfig } from '../../config/schema.ts';
+import type { IncomingFile } from '../../core/attachments.ts';
+import {
+  type Channel,
+  ChannelError,
+  type Limits,
+  NOT_ALLOWED,
+  type Post,
+  type Receiver,
+  type RemoteFile,
+  roomOf,
+  topicOf,
+} from '../../core/chat/channel.ts';
+import { Feed } from '../feed.ts';
+import { apiRoot, contentOf, type Fetch, fetcher } from '../request.ts';
+import { answerOf, clientOptions, SILENT_LOGGER } from './api.ts';
+import { MAX_LENGTH, messageOf } from './format.ts';
+import { fromMessage, fromPress, fromSlashCommand } from './inbound.ts';
+
+const APP_TOKEN = 'app-level token';
+const HELLO_TIMEOUT_MS = 120_000;
+
+interface Envelope {
+  type: string;
+  body?: { event?: unknown };
+  ack(reply?: { text: string }): Promise<void>;
+}
+
+export class SlackChannel implements Channel {
+  readonly limits: Limits = {
+    length: MAX_LENGTH,
+    roomGapMs: () => 1000,
+    // Updates are limited to about 50 a minute for the whole app.
+    previewGapMs: 1500,
+    nonceLifeMs: 0,
+  };
+  readonly #root: string;
+  readonly #fetch: Fetch;
+  readonly #web: WebClient;
+  #botId = '';
+
+  constructor(
+    private readonly config: AccountConfig['config'],
+    signal: AbortSignal,
+  ) {
+    this.#root = apiRoot(config.api_base, 'https://slack.com/api');
+    this.#fetch = fetcher('Slack', signal);
+    this.#web = new WebClient(config.token, clientOptions(this.#root, this.#fetch));
+  }
+
+  async identify(): Promise<string> {
+    const { user_id = '', user } = await answerOf(this.#web.auth.test());
+    this.#botId = user_id;
+    return `@${user}`;
+  }
+
+  async checkListening(): Promise<void> {
+    const app = new WebClient(this.config.app_token, clientOptions(this.#root, this.#fetch));
+    await answerOf(app.apps.connections.open(), APP_TOKEN);
+  }
+
+  async listen(receiver: Receiver, signal: AbortSignal): Promise<void> {
+    const feed = new Feed(signal);
+    const socket = new SocketModeClient({
+      appToken: this.config.app_token ?? '',
+      logger: SILENT_LOGGER,
+      autoReconnectEnabled: false,
+      clientOptions: clientOptions(this.#root, this.#fetch),
+    });
+    const silence = new ChannelError('unavailable', "Slack's socket did not open.");
+    const deadline = setTimeout(() => feed.end(silence), HELLO_TIMEOUT_MS);
+
+    socket.once('connected', () => {
+      clearTimeout(deadline);
+      socket.once('disconnected', () => feed.end());
+      feed.catchUp(receiver, (chat, after) => this.#readHistory(chat, after, receiver));
+      feed.add(async () => receiver.ready());
+    });
+    socket.on('slack_event', (envelope) => feed.add(() => this.#take(envelope, receiver)));
+    answerOf(socket.start(), APP_TOKEN).catch((error) => feed.end(error));
+
+    await feed.ended().finally(() => {
+      clearTimeout(deadline);
+      void socket.disconnect();
+    });
+  }
+
+  async download({ source, name }: RemoteFile): Promise<Buffer> {
+    // A file that was linked from another service has that service's address.
+    const origin = URL.canParse(source) ? new URL(source).origin : '';
+    if (origin !== new URL(this.#root).origin && !/^https:\/\/[\w.-]+\.slack\.com$/.test(origin)) {
+      throw new ChannelError('refused', `${name} is not stored in Slack. Upload it there.`);
+    }
+    const headers = { authorization: `Bearer ${this.config.token}` };
+    const response = await this.#fetch(source, { headers });
+    if (response.headers.get('content-type')?.startsWith('text/html') && !/\.html?$/i.test(name)) {
+      throw new ChannelError('refused', 'Slack gave a sign-in page. The app needs files:read.');
+    }
+    return contentOf(response);
+  }
+
+  async post(chat: string, post: Post): Promise<string> {
+    // Unfurling would have Slack fetch whatever address an agent was led to write.
+    const message = { ...messageOf(post), unfurl_links: false, unfurl_media: false };
+    const place = { channel: roomOf(chat), thread_ts: topicOf(chat) };
+    return (await answerOf(this.#web.chat.postMessage({ ...place, ...message }))).ts ?? '';
+  }
+
+  async edit(chat: string, ts: string, post: Post): Promise<void> {
+    await answerOf(this.#web.chat.update({ channel: roomOf(chat), ts, ...messageOf(post) }));
+  }
+
+  async remove(chat: string, ts: string): Promise<void> {
+    await answerOf(this.#web.chat.delete({ channel: roomOf(chat), ts }));
+  }
+
+  async upload(chat: string, { name, content }: IncomingFile): Promise<void> {
+    const file = { channel_id: roomOf(chat), filename: name, file: content };
+    const thread_ts = topicOf(chat);
+    await answerOf(this.#web.filesUploadV2(thread_ts ? { ...file, thread_ts } : file));
+  }
+
+  async #take({ type, body, ack }: Envelope, receiver: Receiver): Promise<void> {
+    const message = type === 'events_api' && fromMessage(body?.event, this.#botId);
+    const press = type === 'interactive' && fromPress(body);
+    const command = type === 'slash_commands' && fromSlashCommand(body);
+    if (message) await receiver.receive(...message);
+    if (press) await receiver.receive(press);
+    const isRefused = command && !(await receiver.receive(command));
+    // If the socket has closed, Slack sends it again and its key is known.
+    await ack(isRefused ? { text: NOT_ALLOWED } : undefined).catch(() => {});
+  }
+
+  async #readHistory(chat: string, oldest: string, receiver: Receiver): Promise<void> {
+    const { conversations } = this.#web;
+    const [channel, ts] = [roomOf(chat), topicOf(chat)];
+    const messages: { ts?: string }[] = [];
+    let cursor: string | undefined;
+    do {
+      const query = { channel, oldest, cursor, limit: 200 };
+      const page = await (ts
+        ? answerOf(conversations.replies({ ...query, ts }))
+        : answerOf(conversations.history(query)));
+      messages.push(...(page.messages ?? []));
+      cursor = page.response_metadata?.next_cursor;
+    } while (cursor);
+
+    // History comes newest first, and replies come with their root whatever its age.
+    const missed = messages.filter(({ ts = '' }) => ts > oldest);
+    for (const message of missed.sort(({ ts: a = '' }, { ts: b = '' }) => (a < b ? -1 : 1))) {
+      const read = fromMessage({ ...message, channel }, this.#botId);
+      if (read) await receiver.receive(...read);
+    }
+  }
+}

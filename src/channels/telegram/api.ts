@@ -1,0 +1,38 @@
+import { Api, HttpError } from 'grammy';
+import type { ApiError } from 'grammy/types';
+import { ChannelError } from '../../core/chat/channel.ts';
+import { fetcher } from '../request.ts';
+
+/** A Bot API client whose calls reject with a `ChannelError`. */
+export function botApi(token: string, apiRoot: string, signal: AbortSignal): Api {
+  const api = new Api(token, { apiRoot, fetch: fetcher('Telegram', signal) });
+  api.config.use(async (call, method, payload) => {
+    const reply = await call(method, payload).catch((error) => {
+      const cause = error instanceof HttpError ? error.error : error;
+      if (cause instanceof ChannelError) throw cause;
+      throw new ChannelError('unknown', "The answer was not Telegram's. Check config.api_base.");
+    });
+    if (!reply.ok) throw failureOf(reply);
+    return reply;
+  });
+  return api;
+}
+
+function failureOf({ error_code, description, parameters }: ApiError): ChannelError {
+  const said = `Telegram answered ${error_code}: ${description}.`;
+  switch (error_code) {
+    case 401:
+    case 404:
+      return new ChannelError('unauthorized', `${said} Check the bot's token with @BotFather.`);
+    case 409: {
+      const fix = /webhook/i.test(description)
+        ? "Delete the bot's webhook, or use another bot."
+        : 'Another program is polling with this token: stop it, or use another bot.';
+      return new ChannelError('unavailable', `${said} ${fix}`);
+    }
+    case 429:
+      return new ChannelError('rate_limited', said, (parameters?.retry_after ?? 0) * 1000);
+    default:
+      return new ChannelError('refused', said);
+  }
+}

@@ -1,0 +1,151 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Api, InputFile } from 'grammy';
+import type { Update, User } from 'grammy/types';
+import type { AccountConfig } from '../../config/schema.ts';
+import type { IncomingFile } from '../../core/attachments.ts';
+import {
+  type Channel,
+  type Limits,
+  NOT_ALLOWED,
+  type Post,
+  type Receiver,
+  type RemoteFile,
+  roomOf,
+  topicOf,
+} from '../../core/chat/channel.ts';
+import type { Command } from '../../protocol/commands.ts';
+import { oneLine } from '../../protocol/text.ts';
+import { apiRoot, contentOf, fetcher } from '../request.ts';
+import { botApi } from './api.ts';
+import { mentionsAsCode, toHtml } from './format.ts';
+import { fromMessage, fromPress } from './inbound.ts';
+
+const POLL_SECONDS = 30;
+/** Keeps a server that does not hold polls from being asked without end. */
+const IDLE_PAUSE_MS = 100;
+
+export class TelegramChannel implements Channel {
+  readonly limits: Limits = {
+    length: 4096,
+    // A message a second in a chat, and 20 a minute in a group.
+    roomGapMs: (room) => (/^[-@]/.test(room) ? 3000 : 1000),
+    previewGapMs: 250,
+    nonceLifeMs: 0,
+  };
+  readonly #token: string;
+  readonly #root: string;
+  readonly #api: Api;
+  #bot: User | undefined;
+
+  constructor(
+    config: AccountConfig['config'],
+    private readonly signal: AbortSignal,
+  ) {
+    this.#token = config.token;
+    this.#root = apiRoot(config.api_base, 'https://api.telegram.org');
+    this.#api = botApi(this.#token, this.#root, signal);
+  }
+
+  async identify(): Promise<string> {
+    this.#bot = await this.#api.getMe();
+    return `@${this.#bot.username}`;
+  }
+
+  /**
+   * The next poll's offset is what confirms an update. None is saved or kept while idle: without
+   * one Telegram gives all that is unconfirmed, and after a quiet week its numbering starts anew.
+   */
+  async listen(receiver: Receiver, signal: AbortSignal): Promise<void> {
+    const bot = this.#bot ?? (await this.#api.getMe());
+    const poller = botApi(this.#token, this.#root, signal);
+    let offset: number | undefined;
+    for (let timeout = 0; !signal.aborted; timeout = POLL_SECONDS) {
+      const allowed_updates = ['message', 'callback_query'] as const;
+      const updates = await poller
+        .getUpdates({ offset, timeout, allowed_updates })
+        .catch((error) => {
+          if (signal.aborted) return [];
+          throw error;
+        });
+      if (signal.aborted) return;
+      if (timeout === 0) receiver.ready();
+      for (const update of updates) await this.#take(update, bot, receiver);
+
+      const last = updates.at(-1);
+      offset = last && last.update_id + 1;
+      if (!last) await sleep(IDLE_PAUSE_MS);
+    }
+  }
+
+  async download({ source }: RemoteFile): Promise<Buffer> {
+    const { file_path } = await this.#api.getFile(source);
+    const url = `${this.#root}/file/bot${this.#token}/${file_path}`;
+    return contentOf(await fetcher('Telegram', this.signal)(url));
+  }
+
+  async post(chat: string, post: Post): Promise<string> {
+    const { text, ...format } = formatted(post);
+    const rows = post.buttons?.map(({ label, value }) => [{ text: label, callback_data: value }]);
+    const { message_id } = await this.#api.sendMessage(roomOf(chat), text, {
+      ...inTopic(chat),
+      ...format,
+      disable_notification: post.quiet,
+      reply_markup: rows && { inline_keyboard: rows },
+    });
+    return String(message_id);
+  }
+
+  async edit(chat: string, messageId: string, post: Post): Promise<void> {
+    const { text, ...format } = formatted(post);
+    await this.#api
+      .editMessageText(roomOf(chat), Number(messageId), text, format)
+      .catch((error) => {
+        if (!String(error).includes('message is not modified')) throw error;
+      });
+  }
+
+  async remove(chat: string, messageId: string): Promise<void> {
+    await this.#api.deleteMessage(roomOf(chat), Number(messageId));
+  }
+
+  /** As a document even if it is an image: a photo would be compressed. */
+  async upload(chat: string, { name, content }: IncomingFile): Promise<void> {
+    await this.#api.sendDocument(roomOf(chat), new InputFile(content, name), inTopic(chat));
+  }
+
+  async typing(chat: string): Promise<void> {
+    await this.#api.sendChatAction(roomOf(chat), 'typing', inTopic(chat));
+  }
+
+  async publishCommands(commands: Command[]): Promise<void> {
+    const menu = commands
+      .filter(({ name }) => !name.includes('-'))
+      .map(({ name, description }) => ({
+        command: name,
+        description: oneLine(description, 256) || name,
+      }));
+    await this.#api.setMyCommands(menu.slice(0, 100));
+  }
+
+  async #take({ message, callback_query: press }: Update, bot: User, receiver: Receiver) {
+    const inbound = press ? fromPress(press) : message && fromMessage(message, bot);
+    const isAdmitted = inbound && (await receiver.receive(inbound));
+    if (!press) return;
+    // This only stops the button's spinner, and is refused for a press of long ago.
+    const toast = { text: isAdmitted ? undefined : NOT_ALLOWED };
+    this.#api.answerCallbackQuery(press.id, toast).catch(() => {});
+  }
+}
+
+function formatted({ text, markdown }: Post) {
+  // A preview would have Telegram fetch whatever address an agent was led to write.
+  const link_preview_options = { is_disabled: true };
+  return markdown
+    ? { text: toHtml(text), parse_mode: 'HTML' as const, link_preview_options }
+    : { text, entities: mentionsAsCode(text), link_preview_options };
+}
+
+function inTopic(chat: string) {
+  const topic = topicOf(chat);
+  return topic ? { message_thread_id: Number(topic) } : {};
+}

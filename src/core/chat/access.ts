@@ -1,0 +1,86 @@
+// Who may use an account: those in its config, and those whose pairing code an admin approved.
+import { randomInt } from 'node:crypto';
+import type { AccountConfig } from '../../config/schema.ts';
+import type { ApprovePairing, Pairing } from '../../protocol/channels.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import { isoTime, oneLine } from '../../protocol/text.ts';
+import type { Transaction } from '../journal.ts';
+import type { Tables } from '../store.ts';
+import type { Inbound } from './channel.ts';
+import { enqueue, plain } from './outbox.ts';
+
+const CODE_LIFE_MS = 3_600_000;
+const MAX_REQUESTS = 10;
+/** Without the letters and digits that look alike. */
+const CODE_ALPHABET = 'ABCDEFGHJKMNPQRSTUVWXYZ23456789';
+const CODE_LENGTH = 8;
+
+export function isForBot({ isDirect, isAddressed }: Inbound, settings: AccountConfig): boolean {
+  return isDirect || isAddressed || !settings.require_mention;
+}
+
+export async function roleOf(
+  tables: Tables,
+  account: string,
+  { owners, allow_from }: AccountConfig,
+  sender: string,
+): Promise<'owner' | 'member' | undefined> {
+  const pairing = await tables.pairings.get(account, sender);
+  const paired = pairing?.status === 'paired' ? pairing : undefined;
+  if (owners.includes(sender) || paired?.owner) return 'owner';
+  return allow_from.includes(sender) || paired ? 'member' : undefined;
+}
+
+/** Gives a stranger a code, unless they have one or too many others do. True if it did. */
+export async function offerPairing(tx: Transaction, account: string, inbound: Inbound) {
+  const { chat, sender, senderName } = inbound;
+  const requests = (await tx.pairings.list(tx.now)).filter(
+    (pairing) => pairing.account === account && pairing.status === 'pending',
+  );
+  if (requests.length >= MAX_REQUESTS || requests.some((one) => one.sender === sender))
+    return false;
+
+  const pick = () => CODE_ALPHABET[randomInt(CODE_ALPHABET.length)];
+  const code = Array.from({ length: CODE_LENGTH }, pick).join('');
+  await tx.pairings.save({
+    ...{ account, chat, sender, sender_name: oneLine(senderName, 80) },
+    ...{ status: 'pending', code, owner: false, created_at: tx.now },
+    expires_at: isoTime(Date.parse(tx.now) + CODE_LIFE_MS),
+  });
+  const text =
+    `This bot is private, and your message was not passed on. Your id is ${sender}. ` +
+    `Its owner can let you in within the hour with:\n\ngaryx channels pair ${code}`;
+  await enqueue(tx, { account, chat }, plain(text));
+  return true;
+}
+
+export async function pair(tx: Transaction, { code, owner }: ApprovePairing): Promise<Pairing> {
+  const typed = code.replace(/[\s-]/g, '').toUpperCase();
+  const request = (await tx.pairings.list(tx.now)).find(
+    (pairing) => pairing.status === 'pending' && pairing.code === typed,
+  );
+  if (!request) {
+    throw new GaryxError(
+      'not_found',
+      `No pairing request has the code "${code}". A code lasts an hour and works once; ` +
+        'writing to the bot again gives a new one. `garyx channels pair` lists the requests.',
+    );
+  }
+  const paired = { ...request, status: 'paired', owner: owner ?? false, expires_at: null } as const;
+  await tx.pairings.save(paired);
+  await enqueue(tx, paired, plain('You are paired. Send your message again, or /help.'));
+  return paired;
+}
+
+export async function unpair(tx: Transaction, account: string, sender: string): Promise<Pairing> {
+  const pairing = await tx.pairings.get(account, sender);
+  if (!pairing) {
+    throw new GaryxError(
+      'not_found',
+      `${sender} is not paired with ${account}. If they are in its allow_from or owners, ` +
+        'take them out of garyx.json.',
+    );
+  }
+  await tx.pairings.delete(account, sender);
+  return pairing;
+}

@@ -1,0 +1,126 @@
+import type { LiveConfig } from '../../config/live.ts';
+import type {
+  ApprovePairing,
+  Delivery,
+  Pairing,
+  PairingQuery,
+  SendToChat,
+} from '../../protocol/channels.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import { formatBytes, MAX_ATTACHMENT_BYTES, MAX_MESSAGE_BYTES } from '../../protocol/limits.ts';
+import type { ChatAddress } from '../../protocol/runs.ts';
+import { isoTime } from '../../protocol/text.ts';
+import { safeFileName } from '../attachments.ts';
+import type { Clock } from '../clock.ts';
+import type { Journal } from '../journal.ts';
+import { requireThread } from '../queue.ts';
+import type { Store } from '../store.ts';
+import { pair, unpair } from './access.ts';
+import type { Accounts } from './accounts.ts';
+import { enqueue } from './outbox.ts';
+import type { Content } from './store.ts';
+
+const MAX_UNSENT = 1000;
+const LISTED = 20;
+
+interface Dependencies {
+  store: Store;
+  journal: Journal;
+  config: LiveConfig;
+  accounts: Accounts;
+  clock: Clock;
+}
+
+/** What an admin does with the chat accounts. It works on any node. */
+export class Channels {
+  constructor(private readonly deps: Dependencies) {}
+
+  async pairings({ status }: PairingQuery): Promise<Pairing[]> {
+    const pairings = await this.deps.store.pairings.list(isoTime(this.deps.clock.now()));
+    return pairings.filter((pairing) => status === 'any' || pairing.status === status);
+  }
+
+  pair(request: ApprovePairing): Promise<Pairing> {
+    return this.deps.journal.commit((tx) => pair(tx, request));
+  }
+
+  unpair(account: string, sender: string): Promise<Pairing> {
+    return this.deps.journal.commit((tx) => unpair(tx, account, sender));
+  }
+
+  async delivery(deliveryId: string): Promise<Delivery> {
+    const delivery = await this.deps.store.outbox.get(deliveryId);
+    if (delivery) return delivery;
+    throw new GaryxError('not_found', `There is no delivery "${deliveryId}".`);
+  }
+
+  /** Puts text and files in the outbox, with no run. */
+  async send(request: SendToChat): Promise<Delivery[]> {
+    const { journal, config } = this.deps;
+    const contents = contentsOf({ ...request, text: config.redactor.text(request.text) });
+    const to = await this.#destination(request);
+    return journal.commit(async (tx) => {
+      if ((await tx.outbox.countUnsent(to.account)) >= MAX_UNSENT) {
+        const message = `${to.account} has reached the limit of ${MAX_UNSENT} unsent messages.`;
+        throw new GaryxError('limit_reached', `${message} See \`garyx channels list\`.`);
+      }
+      const deliveries: Delivery[] = [];
+      const extras = { thread_id: request.thread_id ?? null };
+      for (const content of contents) deliveries.push(await enqueue(tx, to, content, extras));
+      return deliveries;
+    });
+  }
+
+  async #destination({ account, chat, thread_id }: SendToChat): Promise<ChatAddress> {
+    const { store } = this.deps;
+    if (thread_id !== undefined) {
+      if (account || chat) throw invalid('Give a thread or an account and chat, not both.');
+      await requireThread(store, thread_id);
+      const address = await store.bindings.chatOf(thread_id);
+      if (!address) throw invalid('No chat has been bound to this thread. Name a chat instead.');
+      return { ...address, account: await this.#account(address.account) };
+    }
+
+    const name = await this.#account(account);
+    if (chat) return { account: name, chat };
+    const { bindings } = await store.bindings.list({ account: name, limit: LISTED });
+    const [only, another] = bindings;
+    if (only && !another) return only;
+    const known = bindings.map((binding) => binding.chat).join(', ') || 'none yet';
+    throw invalid(`Name the chat. Those that have written to ${name}: ${known}.`);
+  }
+
+  /** The one enabled account that `given` names, by itself or by its platform. */
+  async #account(given: string | undefined): Promise<string> {
+    const enabled = (await this.deps.accounts.list()).filter(({ state }) => state !== 'disabled');
+    const names = enabled.map(({ name }) => name);
+    const [only, another] = names.filter(
+      (name) => given === undefined || name === given || name.startsWith(`${given}:`),
+    );
+    if (only && !another) return only;
+    if (names.length === 0) throw invalid('No chat account is enabled. See `garyx channels`.');
+    const cause = only ? 'Name the account.' : `No enabled account is called "${given}".`;
+    throw invalid(`${cause} There are: ${names.join(', ')}.`);
+  }
+}
+
+function contentsOf({ text, attachments = [] }: SendToChat): Content[] {
+  const sizes = attachments.map(({ data }) => Buffer.byteLength(data, 'base64'));
+  const fileBytes = sizes.reduce((sum, size) => sum + size, 0);
+  if (Buffer.byteLength(text) > MAX_MESSAGE_BYTES || fileBytes > MAX_ATTACHMENT_BYTES) {
+    const limits = [MAX_MESSAGE_BYTES, MAX_ATTACHMENT_BYTES].map(formatBytes);
+    const message = `A message can have ${limits[0]} of text and ${limits[1]} of files.`;
+    throw new GaryxError('too_large', message);
+  }
+
+  const files = attachments.map(
+    ({ name, data }): Content => ({ kind: 'file', name: safeFileName(name), base64: data }),
+  );
+  if (text.trim()) return [{ kind: 'text', text, markdown: true }, ...files];
+  if (files.length > 0) return files;
+  throw invalid('The message is empty. Give it text or an attachment.');
+}
+
+function invalid(message: string): GaryxError {
+  return new GaryxError('invalid_request', message);
+}

@@ -1,0 +1,37 @@
+import type { LiveConfig } from '../../config/live.ts';
+import type { AccountConfig } from '../../config/schema.ts';
+import type { Platform } from '../../protocol/channels.ts';
+import type { Approvals } from '../approvals.ts';
+import type { Clock } from '../clock.ts';
+import type { Commands } from '../commands.ts';
+import type { Journal } from '../journal.ts';
+import type { Logger } from '../logger.ts';
+import type { Store } from '../store.ts';
+import type { Threads } from '../threads.ts';
+import type { Channel, OpenChannel } from './channel.ts';
+
+export interface ChatDependencies {
+  store: Store;
+  journal: Journal;
+  config: LiveConfig;
+  threads: Threads;
+  commands: Commands;
+  approvals: Approvals;
+  openChannel: OpenChannel;
+  clock: Clock;
+  log: Logger;
+}
+
+export interface HeldAccount {
+  account: string;
+  platform: Platform;
+  /** As the config has them now. */
+  settings(): AccountConfig;
+  /** Aborts when this node no longer holds the account. */
+  signal: AbortSignal;
+}
+
+/** What the parts that serve one account share. */
+export interface AccountContext extends ChatDependencies, HeldAccount {
+  channel: Channel;
+}

@@ -1,0 +1,130 @@
+// Turns an account's stored messages into runs, commands and answers to approvals, in each chat's
+// order. One that a crash cut off is taken up again, and its key keeps it to one run.
+import { AnswerApproval } from '../../protocol/approvals.ts';
+import { ERROR_STATUS, GaryxError } from '../../protocol/errors.ts';
+import { formatBytes, MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../protocol/limits.ts';
+import type { ChatAddress } from '../../protocol/runs.ts';
+import type { IncomingFile } from '../attachments.ts';
+import { isForBot, roleOf } from './access.ts';
+import { ChannelError, type Inbound, type RemoteFile, roomOf } from './channel.ts';
+import type { AccountContext } from './context.ts';
+import { Lanes, pause } from './lanes.ts';
+import { enqueue, plain } from './outbox.ts';
+
+/** An album's messages come one by one, with nothing to mark the last. */
+const ALBUM_QUIET_MS = 1500;
+const LOOKAHEAD = 50;
+const DOWNLOAD_RETRIES = 3;
+
+export class Intake {
+  readonly lanes: Lanes;
+
+  constructor(private readonly context: AccountContext) {
+    this.lanes = new Lanes((chat, failures) => this.#takeNext(chat, failures), context);
+  }
+
+  async wakeAll(): Promise<void> {
+    const { store, account } = this.context;
+    for (const chat of await store.inbox.waitingChats(account)) this.lanes.wake(chat);
+  }
+
+  async #takeNext(chat: string, failures: number): Promise<boolean> {
+    const { journal, config, account, signal } = this.context;
+    const from = { account, chat };
+    const parts = await this.#nextMessage(from);
+    const last = parts.at(-1);
+    if (!last || signal.aborted) return false;
+
+    const text = parts.flatMap((part) => part.text || []).join('\n\n');
+    const isAddressed = parts.some((part) => part.isAddressed);
+    const message = { ...last, text, isAddressed, files: parts.flatMap((part) => part.files) };
+    const reply = await this.#act(from, message).catch((error) => {
+      if (error instanceof GaryxError && ERROR_STATUS[error.code] < 500) return error.message;
+      if (!(error instanceof ChannelError) || signal.aborted) throw error;
+      if (error.kind !== 'refused' && failures < DOWNLOAD_RETRIES) throw error;
+      return `A file could not be fetched, so the message was not passed on. ${error.message}`;
+    });
+    await journal.commit(async (tx) => {
+      const keys = parts.map((part) => part.key);
+      await tx.inbox.finish(account, keys);
+      if (reply) await enqueue(tx, from, plain(config.redactor.text(reply)));
+    });
+    return true;
+  }
+
+  /** The chat's oldest waiting message or, once no more of it come, the whole of its album. */
+  async #nextMessage(from: ChatAddress): Promise<Inbound[]> {
+    const { store, clock, signal } = this.context;
+    for (let seen = 0; ; await pause(clock, ALBUM_QUIET_MS, signal)) {
+      const waiting = await store.inbox.waiting(from, LOOKAHEAD);
+      const album = waiting[0]?.album;
+      if (!album) return waiting.slice(0, 1);
+      const parts = waiting.filter((part) => part.album === album);
+      if (parts.length === seen) return parts;
+      seen = parts.length;
+    }
+  }
+
+  /** Gives what to tell the sender, if anything. */
+  async #act(from: ChatAddress, inbound: Inbound): Promise<string | undefined> {
+    const { store, commands, account, platform } = this.context;
+    const { sender, text, pressed } = inbound;
+    const settings = this.context.settings();
+    const role = await roleOf(store, account, settings, sender);
+    if (!role || !isForBot(inbound, settings)) return undefined;
+    if (pressed) return this.#press(inbound, pressed);
+
+    const threadId = await this.#threadFor(from, sender);
+    const idempotencyKey = `${account} ${inbound.key}`;
+    if (await store.runs.findByKey(threadId, idempotencyKey)) return undefined;
+    const answer = await commands.receive(threadId, {
+      ...{ channel: platform, sender, replyTo: from, ownThreadsOnly: role !== 'owner' },
+      ...{ text, files: await this.#download(inbound.files), steer: false, idempotencyKey },
+    });
+    return 'reply' in answer ? answer.reply : undefined;
+  }
+
+  async #press({ chat, sender }: Inbound, pressed: string): Promise<string | undefined> {
+    const { store, approvals, account, platform } = this.context;
+    const [decision, uuid] = pressed.split(':');
+    const answer = AnswerApproval.safeParse({ decision }).data;
+    // A client can send any value, so it counts only where the question was put.
+    const question = await store.outbox.find(account, `approval::${uuid}`);
+    if (!answer || !question?.ref || question.room !== roomOf(chat)) {
+      return 'This button no longer does anything.';
+    }
+    await approvals.answer(question.ref, answer.decision, { channel: platform, sender });
+    return undefined;
+  }
+
+  async #threadFor(from: ChatAddress, sender: string): Promise<string> {
+    const { store, threads } = this.context;
+    const bound = await store.bindings.threadOf(from);
+    if (bound) return bound;
+
+    // A new topic works on the project of the chat that it is in.
+    const parentId = await store.bindings.threadOf({ ...from, chat: roomOf(from.chat) });
+    const parent = parentId ? await store.threads.get(parentId) : undefined;
+    const { agent_id, workspace_dir } =
+      parent?.workspace_kind === 'folder' ? parent : this.context.settings();
+    return threads.createWith({ agent_id, workspace_dir }, async (tx, threadId) => {
+      await tx.bindings.bind(from, threadId, sender);
+      return threadId;
+    });
+  }
+
+  async #download(remote: RemoteFile[]): Promise<IncomingFile[]> {
+    const bytes = remote.reduce((sum, file) => sum + (file.bytes ?? 0), 0);
+    if (remote.length > MAX_ATTACHMENTS || bytes > MAX_ATTACHMENT_BYTES) {
+      throw new GaryxError(
+        'too_large',
+        `The message was not passed on: it can have ${MAX_ATTACHMENTS} files, of ` +
+          `${formatBytes(MAX_ATTACHMENT_BYTES)} in all. Put larger ones in the workspace.`,
+      );
+    }
+    const { channel } = this.context;
+    return Promise.all(
+      remote.map(async (file) => ({ name: file.name, content: await channel.download(file) })),
+    );
+  }
+}

@@ -1,0 +1,136 @@
+// What a chat is told. Each entry is written in the transaction of the event that causes it, so a
+// crash cannot part them, and the node that holds the account sends it.
+import type { Approval, ApprovalStatus, Decision } from '../../protocol/approvals.ts';
+import type { LiveEvent, ThreadEvent } from '../../protocol/events.ts';
+import { uuidOf } from '../../protocol/ids.ts';
+import type { ChatAddress, Run } from '../../protocol/runs.ts';
+import { oneLine } from '../../protocol/text.ts';
+import { newId } from '../ids.ts';
+import type { Transaction } from '../journal.ts';
+import { roomOf } from './channel.ts';
+import type { Content, Outgoing } from './store.ts';
+
+const SUMMARY_LENGTH = 120;
+/** A notice that comes with every run, as of a broken server, is told once in this time. */
+const NOTICE_REPEAT_MS = 3_600_000;
+
+export const DECISION_LABELS: Record<Decision, string> = {
+  allow: 'Allow once',
+  allow_for_thread: 'Allow for this thread',
+  deny: 'Deny',
+};
+
+const VERDICTS: Record<ApprovalStatus, string> = {
+  pending: 'Waiting',
+  allowed: 'Allowed once',
+  allowed_for_thread: 'Allowed for this thread',
+  denied: 'Denied',
+  expired: 'Expired, so not done',
+  cancelled: 'Withdrawn',
+};
+
+type Writer = Pick<Transaction, 'outbox' | 'now' | 'signal'>;
+type Reader = Pick<Transaction, 'runs' | 'bindings' | 'approvals'>;
+type Extras = Partial<Pick<Outgoing, 'thread_id' | 'run_id' | 'ref' | 'status' | 'message_id'>>;
+type Send = (content: Content, ref?: string) => Promise<unknown>;
+
+export function plain(text: string): Content {
+  return { kind: 'text', text, markdown: false };
+}
+
+export function previewRef(runId: string): string {
+  return `preview ${runId}`;
+}
+
+export async function enqueue(
+  tx: Writer,
+  { account, chat }: ChatAddress,
+  content: Content | null,
+  extras: Extras = {},
+): Promise<Outgoing> {
+  const summary = content?.kind === 'file' ? content.name : (content?.text ?? '');
+  const outgoing: Outgoing = {
+    delivery_id: newId('delivery'),
+    ...{ account, chat, room: roomOf(chat), thread_id: null, run_id: null, ref: null },
+    summary: oneLine(summary.slice(0, 2 * SUMMARY_LENGTH), SUMMARY_LENGTH),
+    ...{ status: 'pending', error: null, sent_parts: 0, message_id: null },
+    ...{ unknown_attempts: 0, in_doubt: false },
+    created_at: tx.now,
+    ...extras,
+  };
+  await tx.outbox.add(outgoing, content);
+  if (content) tx.signal('outbox', account);
+  return outgoing;
+}
+
+/** Queues what the event's chat should hear of it, if it has a chat. */
+export async function tellChat(tx: Writer & Reader, event: LiveEvent): Promise<void> {
+  if (!isNews(event)) return;
+  const { thread_id, run_id } = event;
+  const run = run_id ? await tx.runs.get(run_id) : undefined;
+  // A message that came through the API is answered there.
+  const to = run?.reply_to ?? (run?.origin !== 'message' && (await tx.bindings.chatOf(thread_id)));
+  if (!to) return;
+  const send: Send = (content, ref) =>
+    enqueue(tx, to, content, { thread_id, run_id, ref: ref ?? null });
+
+  if (event.type === 'run_ended') {
+    if (run) await tellEnding(run, send);
+  } else if (event.type === 'notice') {
+    const ref = `notice ${thread_id} ${JSON.stringify(event.message.slice(0, 300))}`;
+    const toldAt = (await tx.outbox.find(to.account, ref))?.created_at;
+    const isRepeat = toldAt && Date.parse(tx.now) - Date.parse(toldAt) < NOTICE_REPEAT_MS;
+    if (!isRepeat) await send(plain(`Note: ${event.message}`), ref);
+  } else {
+    const approval = await tx.approvals.get(event.approval_id);
+    if (!approval) return;
+    if (event.type === 'approval_requested') await send(question(approval), approval.approval_id);
+    else await send({ kind: 'amend', target: approval.approval_id, text: verdict(approval) });
+  }
+}
+
+const NEWS = ['run_ended', 'notice', 'approval_requested', 'approval_resolved'] as const;
+
+function isNews(event: LiveEvent): event is Extract<ThreadEvent, { type: (typeof NEWS)[number] }> {
+  // Trouble with a delivery is not delivered, or it would feed on itself.
+  if (event.type === 'notice') return !event.code.startsWith('delivery_');
+  return NEWS.some((type) => type === event.type);
+}
+
+async function tellEnding(run: Run, send: Send): Promise<void> {
+  const { run_id, status, origin, text, error, silent, started_at, joined_run_id } = run;
+  const wasWithdrawn = !started_at && status === 'interrupted';
+  if (silent || wasWithdrawn || joined_run_id) return;
+
+  if (text.trim()) await send({ kind: 'text', text, markdown: true });
+  if (error) {
+    await send(plain(status === 'failed' ? `The run failed: ${error.message}` : error.message));
+  } else if (!text.trim() && origin === 'message') {
+    await send(plain('The run ended without a reply.'));
+  }
+  if (origin === 'message') await send({ kind: 'amend', target: previewRef(run_id), text: null });
+}
+
+function question(approval: Approval): Content {
+  // Nothing in the call may end the code block, or hide or reorder what is shown.
+  const asEscapes = (text: string) =>
+    text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const shown = `${oneLine(toolOf(approval), 200)} ${JSON.stringify(approval.arguments, null, 2)}`;
+  const call = shown.replace(/`{3,}|[\p{Cf}\p{Zl}\p{Zp}]/gu, asEscapes);
+  const buttons = Object.entries(DECISION_LABELS).map(([decision, label]) => ({
+    label,
+    value: `${decision}:${uuidOf(approval.approval_id)}`,
+  }));
+  const text = `**Approval needed**\n\`\`\`\n${call}\n\`\`\``;
+  return { kind: 'text', text, markdown: true, buttons };
+}
+
+function verdict(approval: Approval): string {
+  const { status, answered_by: by, arguments: args } = approval;
+  const who = by ? ` by ${by.sender ?? 'the API'}` : '';
+  return `${VERDICTS[status]}${who}: ${oneLine(`${toolOf(approval)} ${JSON.stringify(args)}`, 500)}`;
+}
+
+function toolOf({ server, tool }: Approval): string {
+  return server ? `${server}.${tool}` : tool;
+}

@@ -1,0 +1,58 @@
+// Takes messages off a platform: what is let in is stored before the platform hears that it came.
+import type { Transaction } from '../journal.ts';
+import { isForBot, offerPairing, roleOf } from './access.ts';
+import type { Inbound, ReadProgress, Receiver } from './channel.ts';
+import type { AccountContext } from './context.ts';
+
+/** Each costs a request on every connection, and Slack allows about 50 a minute. */
+const CHATS_CAUGHT_UP = 40;
+const SESSION = 'session';
+
+export function reception(context: AccountContext, onStored: (chat: string) => void) {
+  const { store, journal, config, account } = context;
+
+  async function admit(tx: Transaction, inbound: Inbound) {
+    const settings = context.settings();
+    const { isDirect, album, pressed } = inbound;
+    // The mention may be on another of an album's messages.
+    if (!album && !isForBot(inbound, settings)) return 'ignored';
+
+    if (await roleOf(tx, account, settings, inbound.sender)) {
+      const isNew = await tx.inbox.add(account, config.redactor.json(inbound), tx.now);
+      if (isNew) tx.afterCommit(() => onStored(inbound.chat));
+      return 'admitted';
+    }
+    const mayPair = settings.pairing && isDirect && !pressed;
+    return mayPair && (await offerPairing(tx, account, inbound)) ? 'offered' : 'ignored';
+  }
+
+  /** An ignored message moves a cursor too, or catching up might let it in under later rules. */
+  async function note(tx: Transaction, { positions, session }: ReadProgress, mayStart: boolean) {
+    for (const [chat, position] of Object.entries(positions ?? {})) {
+      const last = await tx.inbox.cursor(account, chat);
+      const shouldMove = last === undefined ? mayStart : isLater(position, last);
+      if (shouldMove) await tx.inbox.setCursor(account, chat, position, tx.now);
+    }
+    if (session) await tx.inbox.setCursor(account, SESSION, session, tx.now);
+  }
+
+  return {
+    receive: (inbound, progress = {}) =>
+      journal.commit(async (tx) => {
+        const outcome = await admit(tx, inbound);
+        await note(tx, progress, outcome !== 'ignored');
+        return outcome === 'admitted';
+      }),
+
+    async positions() {
+      const cursors = [...(await store.inbox.cursors(account, CHATS_CAUGHT_UP + 1))];
+      return new Map(cursors.filter(([name]) => name !== SESSION).slice(0, CHATS_CAUGHT_UP));
+    },
+
+    session: () => store.inbox.cursor(account, SESSION),
+  } satisfies Omit<Receiver, 'ready'>;
+}
+
+function isLater(position: string, other: string): boolean {
+  return position.length === other.length ? position > other : position.length > other.length;
+}

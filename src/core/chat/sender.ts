@@ -1,0 +1,197 @@
+// Empties an account's outbox, in each room's order and at its pace. A part is marked `sending`
+// before it leaves, so one whose answer never came is known: it is recorded, and sent again.
+import { createHash } from 'node:crypto';
+import { messageOf } from '../../protocol/errors.ts';
+import type { IncomingFile } from '../attachments.ts';
+import { ChannelError, type Post } from './channel.ts';
+import type { AccountContext } from './context.ts';
+import { Lanes, pause } from './lanes.ts';
+import type { Previews } from './previews.ts';
+import { split } from './split.ts';
+import type { Content, Outgoing, Progress } from './store.ts';
+
+/** More than this would flood a chat, so the text goes as a file. */
+const MAX_PARTS = 10;
+const MAX_UNKNOWN_ATTEMPTS = 5;
+/** Keeps an account under the lowest of the platforms' overall limits, 30 a second. */
+const ACCOUNT_GAP_MS = 35;
+const REPEAT_LABEL = '(This may be a repeat.)\n\n';
+const FILE_LABEL = 'This is the start. The whole is in the file above.\n\n';
+
+type Part = Post | IncomingFile;
+
+export class Sender {
+  readonly lanes: Lanes;
+  #lastTurn = Promise.resolve();
+
+  constructor(
+    private readonly context: AccountContext,
+    private readonly previews: Previews,
+  ) {
+    this.lanes = new Lanes((room) => this.#sendNext(room), context);
+  }
+
+  async wakeAll(): Promise<void> {
+    const { store, account } = this.context;
+    for (const room of await store.outbox.waitingRooms(account)) this.lanes.wake(room);
+  }
+
+  async #sendNext(room: string): Promise<boolean> {
+    const { store, channel, clock, account, signal } = this.context;
+    let gapMs = channel.limits.roomGapMs(room);
+    try {
+      const outgoing = await store.outbox.next(account, room);
+      const hasSent = outgoing ? await this.#advance(outgoing) : await this.previews.update(room);
+      if (!hasSent) return outgoing !== undefined;
+    } catch (error) {
+      if (!(error instanceof ChannelError && error.kind === 'rate_limited')) throw error;
+      gapMs = Math.max(gapMs, error.retryAfterMs);
+      this.previews.hush(room, gapMs);
+    }
+    await pause(clock, gapMs, signal);
+    return true;
+  }
+
+  /** Takes one step with an entry. True if that took a request. */
+  async #advance(outgoing: Outgoing): Promise<boolean> {
+    const content = await this.context.store.outbox.content(outgoing.delivery_id);
+    if (content?.kind === 'amend') return this.#amend(outgoing, content.target, content.text);
+    if (outgoing.status === 'sending') {
+      await this.#doubt(outgoing, 'The gateway went down before the answer came.');
+      return true;
+    }
+
+    const parts = content ? partsOf(content, this.context.channel.limits.length) : [];
+    const part = parts[outgoing.sent_parts];
+    if (!part) {
+      await this.#save(outgoing, { status: 'sent' });
+      return false;
+    }
+
+    await this.#awaitTurn();
+    if (this.context.signal.aborted) return false;
+    await this.#save(outgoing, { status: 'sending' });
+    let message_id: string | null;
+    try {
+      message_id = await this.#transmit(outgoing, part);
+    } catch (error) {
+      await this.#fail(outgoing, error);
+      return true;
+    }
+    const sent_parts = outgoing.sent_parts + 1;
+    const status = sent_parts === parts.length ? 'sent' : 'pending';
+    await this.#save(outgoing, { status, sent_parts, message_id, in_doubt: false, error: null });
+    return true;
+  }
+
+  async #transmit(outgoing: Outgoing, part: Part): Promise<string | null> {
+    const { channel } = this.context;
+    const { chat, delivery_id, sent_parts } = outgoing;
+    const digest = createHash('sha256').update(`${delivery_id} ${sent_parts}`).digest('hex');
+    const nonce = digest.slice(0, 24);
+    if ('content' in part) {
+      await channel.upload(chat, part, nonce);
+      return null;
+    }
+
+    const label = this.#mayRepeat(outgoing) ? REPEAT_LABEL : '';
+    const post = { ...part, nonce, text: label + part.text };
+    try {
+      return await channel.post(chat, post);
+    } catch (error) {
+      if (!post.markdown || !isRefusal(error)) throw error;
+      return channel.post(chat, { ...post, markdown: false });
+    }
+  }
+
+  #mayRepeat({ in_doubt, created_at }: Outgoing): boolean {
+    const { clock, channel } = this.context;
+    return in_doubt && Math.abs(clock.now() - Date.parse(created_at)) >= channel.limits.nonceLifeMs;
+  }
+
+  /** Records a failed attempt, and throws if another is to follow after a wait. */
+  async #fail(outgoing: Outgoing, error: unknown): Promise<void> {
+    const cause = messageOf(error);
+    if (isRefusal(error)) {
+      await this.#save(outgoing, { status: 'failed', error: cause });
+      this.#tell(outgoing, 'delivery_failed', `was refused. ${cause}`);
+      return;
+    }
+    const isKnown = error instanceof ChannelError && error.kind !== 'unknown';
+    if (isKnown) await this.#save(outgoing, { status: 'pending', error: cause });
+    else await this.#doubt(outgoing, cause);
+    throw error;
+  }
+
+  async #doubt(outgoing: Outgoing, cause: string): Promise<void> {
+    const unknown_attempts = outgoing.unknown_attempts + 1;
+    const givesUp = unknown_attempts >= MAX_UNKNOWN_ATTEMPTS;
+    const status = givesUp ? 'unknown' : 'pending';
+    await this.#save(outgoing, { status, unknown_attempts, in_doubt: true, error: cause });
+    if (unknown_attempts === 1 || givesUp) {
+      const next = givesUp ? 'It is not sent again.' : 'It is sent again, and may arrive twice.';
+      this.#tell(outgoing, 'delivery_unknown', `may or may not have arrived. ${cause} ${next}`);
+    }
+  }
+
+  /** Doing it twice is harmless, and so is a refusal: the message may have been deleted. */
+  async #amend(outgoing: Outgoing, target: string, text: string | null): Promise<boolean> {
+    const { store, channel, account } = this.context;
+    const { chat = '', message_id } = (await store.outbox.find(account, target)) ?? {};
+    try {
+      if (message_id && text === null) await channel.remove(chat, message_id);
+      else if (message_id && text) await channel.edit(chat, message_id, { text, markdown: false });
+    } catch (error) {
+      const isPassing =
+        error instanceof ChannelError && !['refused', 'unknown'].includes(error.kind);
+      if (isPassing) throw error;
+    }
+    await this.#save(outgoing, { status: 'sent' });
+    return Boolean(message_id);
+  }
+
+  #awaitTurn(): Promise<void> {
+    const { clock, signal } = this.context;
+    const turn = this.#lastTurn;
+    this.#lastTurn = turn.then(() => pause(clock, ACCOUNT_GAP_MS, signal));
+    return turn;
+  }
+
+  #save(outgoing: Outgoing, changes: Partial<Progress>): Promise<void> {
+    const { journal, config } = this.context;
+    const { status, sent_parts, unknown_attempts, in_doubt, message_id, error } = outgoing;
+    const progress = { status, sent_parts, unknown_attempts, in_doubt, message_id, error };
+    const changed = config.redactor.json({ ...progress, ...changes });
+    return journal.commit((tx) => tx.outbox.update(outgoing.delivery_id, changed));
+  }
+
+  #tell({ account, chat, thread_id, run_id, delivery_id }: Outgoing, code: string, what: string) {
+    const { journal, log } = this.context;
+    const message = `A message to ${account} chat ${chat} ${what}`;
+    log.warn({ delivery_id }, message);
+    if (thread_id) journal.notice({ threadId: thread_id, runId: run_id }, code, message);
+  }
+}
+
+function partsOf(content: Exclude<Content, { kind: 'amend' }>, length: number): Part[] {
+  if (content.kind === 'file') {
+    return [{ name: content.name, content: Buffer.from(content.base64, 'base64') }];
+  }
+
+  const { text, markdown, buttons } = content;
+  const texts: string[] = [];
+  for (const part of split(text, length - REPEAT_LABEL.length - FILE_LABEL.length, markdown)) {
+    if (texts.push(part) <= MAX_PARTS) continue;
+    const file = { name: markdown ? 'message.md' : 'message.txt', content: Buffer.from(text) };
+    return [file, { text: FILE_LABEL + texts[0], markdown, buttons }];
+  }
+  return texts.map((part, index) => ({
+    text: part,
+    markdown,
+    buttons: index === texts.length - 1 ? buttons : undefined,
+  }));
+}
+
+function isRefusal(error: unknown): boolean {
+  return error instanceof ChannelError && error.kind === 'refused';
+}
