@@ -34,11 +34,21 @@ function scoredScenarios(revision) {
   return /^server:\n(.*?)^\w/ms.exec(requirements)[1].match(/(?<=^ {2}- )\S+/gm);
 }
 
+/** These ask of the server itself what the legacy protocol cannot express. See docs/mcp.md. */
+const BEYOND_A_LEGACY_SERVER = [
+  'input-required-result-basic-elicitation',
+  'input-required-result-basic-list-roots',
+  'input-required-result-capability-check',
+  'input-required-result-multiple-input-requests',
+  'server-stateless',
+];
+
 test.each([
-  ['2025-11-25', 30, 'legacy'],
-  ['2025-11-25', 30, 'modern'],
-  ['2026-07-28', 37, 'modern'],
-])('%s: all %i scored scenarios pass with a %s server', async (revision, count, era) => {
+  ['2025-11-25', 30, 'legacy', []],
+  ['2025-11-25', 30, 'modern', []],
+  ['2026-07-28', 37, 'modern', []],
+  ['2026-07-28', 37, 'legacy', BEYOND_A_LEGACY_SERVER],
+])('%s: the %i scored scenarios, with a %s server', async (revision, count, era, failing) => {
   const up = { command: 'node', args: [here('conformance-server.mjs'), era] };
   const gateway = await startTestGateway({ config: { mcp_servers: { up } } });
   await check(gateway, 'up');
@@ -66,8 +76,9 @@ test.each([
     const checks = JSON.parse(readFileSync(join(results, folder, 'checks.json'), 'utf8'));
     const faults = checks.filter(({ status }) => status === 'FAILURE' || status === 'WARNING');
     if (!checks.some(({ status }) => status === 'SUCCESS')) faults.push({ id: 'nothing passed' });
-    return faults.map(({ id, errorMessage }) => `${scenario}: ${id}: ${errorMessage}`);
+    return faults.map(({ id, errorMessage }) => ({ scenario, id, errorMessage }));
   });
-  expect(problems).toEqual([]);
-  expect(exitCode).toBe(0);
+  const failed = [...new Set(problems.map(({ scenario }) => scenario))].sort();
+  expect(failed, JSON.stringify(problems, null, 2)).toEqual(failing);
+  expect(exitCode === 0).toBe(failing.length === 0);
 });
