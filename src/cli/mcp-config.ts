@@ -94,6 +94,11 @@ async function add(name: string, words: string[], flags: AddFlags): Promise<void
   const given = Object.entries(entry).filter(([, value]) => !isUnset(value));
   await addServers([[name, Object.fromEntries(given)]]);
   note(`Added ${name}.`);
+  for (const word of args.filter(isAmbiguous)) {
+    note(
+      `The server starts in a thread's workspace. If "${word}" means the one here, write ./${word}.`,
+    );
+  }
 }
 
 async function remove(name: string): Promise<void> {
@@ -117,8 +122,13 @@ async function remove(name: string): Promise<void> {
  * "." stays, and means that workspace.
  */
 function anchored(word: string): string {
-  const isPath = /^\.\.?\/./.test(word) || /^[\w-][\w./-]*[./][\w-]+$/.test(word);
+  const isPath = /^[^/~]/.test(word) && /[./]/.test(word) && !/^\.\/?$/.test(word);
   return isPath && existsSync(word) ? resolve(word) : word;
+}
+
+/** A plain word may be a subcommand that shares its name with a folder here, so it is only noted. */
+function isAmbiguous(word: string): boolean {
+  return /^[^./]+$/.test(word) && existsSync(word);
 }
 
 function parseVariable(given: string): [string, string] {

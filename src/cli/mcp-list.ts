@@ -1,7 +1,7 @@
 import { GaryxClientError } from '../client/index.ts';
 import { locateHome } from '../config/home.ts';
 import { loadConfig } from '../config/load.ts';
-import type { McpServerDetails } from '../protocol/mcp-servers.ts';
+import { type McpServerDetails, withoutStackFrames } from '../protocol/mcp-servers.ts';
 import { connect } from './context.ts';
 import { runnable } from './invocation.ts';
 import { type JsonFlag, note, printData, table } from './output.ts';
@@ -57,9 +57,10 @@ function row({ name, state, tool_count, transport, scope }: McpServerDetails): s
 }
 
 function remarks({ name, last_error, stderr, tool_changes }: McpServerDetails): string[] {
+  const lastWords = stderr ? withoutStackFrames(stderr).split('\n').slice(-STDERR_LINES) : [];
   const lines = [
     ...(last_error ? [`Last error: ${runnable(last_error)}`] : []),
-    ...(stderr?.split('\n').slice(-STDERR_LINES) ?? []).map((line) => `| ${line}`),
+    ...lastWords.map((line) => `| ${line}`),
     ...tool_changes.map(({ tool, change, reason }) => `${tool} was ${change}: ${reason}.`),
   ];
   return lines.length > 0 ? [[name, ...lines].join('\n  ')] : [];

@@ -6,6 +6,7 @@ import type { LiveConfig } from '../config/live.ts';
 import { GaryxError, messageOf } from '../protocol/errors.ts';
 import type { Watch } from '../protocol/followups.ts';
 import { isoTime } from '../protocol/text.ts';
+import { untilAborted } from './abort.ts';
 import type { Clock } from './clock.ts';
 import type { Cluster } from './cluster.ts';
 import { fire } from './followups.ts';
@@ -145,10 +146,14 @@ export class Watches {
   /** The rules are checked on every poll, since the config and the server can both change. */
   async #call(identity: RunIdentity, watch: Watch, scheduleId: string | null, signal: AbortSignal) {
     const { upstreams, toolCalls, config } = this.deps;
-    const request = { name: watch, arguments: watch.arguments, signal };
+    // The audit needs the tool's own name. A failure to find it is the poll's failure.
+    const lookUp = untilAborted(signal, () =>
+      upstreams.findTool(identity, watch.server, watch.tool),
+    );
+    const request = { name: await lookUp.catch(() => watch), arguments: watch.arguments, signal };
 
     const result = await toolCalls.poll(identity, scheduleId, request, async () => {
-      const found = await upstreams.findTool(identity, watch.server, watch.tool);
+      const found = await lookUp;
       const name = `${watch.server}.${watch.tool}`;
       const servers = config.current.agents[identity.agentId]?.mcp_servers ?? [watch.server];
       const verdict = verdictOn(config.current, identity.agentId, found);

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { toolNames } from '../mcp/support.ts';
 import { TestClock } from '../support/clock.ts';
 import { startDesk } from '../support/desk.ts';
 import { startTestGateway } from '../support/gateway.ts';
@@ -152,4 +153,13 @@ test('only a tool that is allowed outright and read-only can be watched', async 
   expect((await gateway.client.followups.list()).followups).toMatchObject([
     { watch: { tool: 'peek' } },
   ]);
+});
+
+test('a tool that is watched under its alias is audited under its own name', async () => {
+  const { gateway, run, watch, polls, nextPoll } = await setUp({ read_only_tools: ['delete.*'] });
+  await gateway.client.mcpServers.check('desk');
+  await watch({ tool: (await toolNames(run, 'desk')).at(-1) });
+  await run.finish();
+  await nextPoll();
+  expect(await polls()).toMatchObject([{ tool: 'delete.page', outcome: 'ok' }]);
 });

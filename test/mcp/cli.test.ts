@@ -1,7 +1,10 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { runCli } from '../cli/harness.ts';
-import { startTestGateway } from '../support/gateway.ts';
+import { scratchEnvironment, startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
+import { scratchDir } from '../support/scratch.ts';
 import { say, unruly } from './support.ts';
 
 let gateway;
@@ -11,6 +14,7 @@ beforeAll(async () => {
   const mcp_servers = {
     up: unruly({ tools: [{ name: 'get.item', inputSchema: { type: 'object' } }] }),
     broken: unruly({ failUnless: 'licence' }),
+    thrown: { command: 'node', args: ['-e', 'throw new Error("no " + "key")'] },
     off: unruly({}, { enabled: false }),
     mistaken: { url: 'not a url' },
   };
@@ -24,10 +28,11 @@ test('list checks the servers that were never used, and says what is wrong', asy
   const { stdout, code } = await garyx('list');
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    /^up +idle +1 +stdio +thread\nbroken +failed +- .*\noff +disabled.*\nmistaken +failed/m,
+    /^up +idle +1 +stdio +thread\nbroken +failed +- .*\nthrown +failed.*\noff +disabled.*\nmistaken +failed/m,
   );
   expect(stdout).toMatch(/get\.item was renamed: agents call it get_item_\w{6},/);
   expect(stdout).toContain('Last error: It exited with code 3.\n  | No licence for you');
+  expect(stdout).toContain('| Error: no key\n  | Node.js');
 });
 
 test('calls shows the latest calls, filtered', async () => {
@@ -64,4 +69,17 @@ test('list shows the config when the gateway is down', async () => {
   const { stdout, stderr } = await garyx('list');
   expect(stdout).toMatch(/^up +idle +- /m);
   expect(stderr).toContain('the gateway is down');
+});
+
+test('add pins down the paths that are here, and points out a word that may be one', async () => {
+  const cwd = scratchDir();
+  for (const folder of ['docs', 'my notes']) mkdirSync(join(cwd, folder));
+  const words = ['docs/', './my notes', 'my notes/', '..', '.', './', 'docs', 'no/such'];
+  const env = scratchEnvironment();
+  const { stderr } = await runCli(env, ['mcp', 'add', 'fs', '--', 'serve', ...words], { cwd });
+  expect(stderr).toMatch(/^Added fs\.\n.* write \.\/docs\.\n$/);
+
+  const saved = JSON.parse(readFileSync(join(env.GARYX_HOME, 'garyx.json'), 'utf8'));
+  const pinned = ['docs', 'my notes', 'my notes', '..'].map((path) => join(cwd, path));
+  expect(saved.mcp_servers.fs.args).toEqual([...pinned, '.', './', 'docs', 'no/such']);
 });

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { McpServerConfig } from '../../config/schema.ts';
 import type { ToolName } from '../../core/policy.ts';
 import type { UpstreamTool } from '../../core/upstreams.ts';
+import { withoutStackFrames } from '../../protocol/mcp-servers.ts';
 import { type Caller, unknownTool } from '../service.ts';
 import type { JsonObject } from '../wire.ts';
 import { Audience } from './audience.ts';
@@ -111,7 +112,9 @@ export class Upstream {
 
   /** For an agent or a person to read. */
   explain(failure: Failure): string {
-    const stderr = failure instanceof StartFailure && failure.stderr.slice(-STDERR_EXCERPT_LENGTH);
+    const stderr =
+      failure instanceof StartFailure &&
+      withoutStackFrames(failure.stderr).slice(-STDERR_EXCERPT_LENGTH);
     const sentence = `The MCP server "${this.name}" ${failure.message}.`;
     return this.deps.config.redactor.text(stderr ? `${sentence} It said: ${stderr}` : sentence);
   }
