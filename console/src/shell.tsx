@@ -1,5 +1,6 @@
 import { type ComponentType, useRef } from 'react';
 import { Approvals } from './approvals/approvals.tsx';
+import { Channels } from './channels/channels.tsx';
 import { Gateway } from './gateway/gateway.tsx';
 import { useQuery } from './lib/query.ts';
 import { hrefOf, useRoute } from './lib/route.ts';
@@ -23,6 +24,7 @@ const VIEWS: { label: string; icon: IconName; View: ComponentType<{ route: strin
   { label: 'Schedule', icon: 'clock', View: Schedule },
   { label: 'Servers', icon: 'server', View: Servers },
   { label: 'Usage', icon: 'chart', View: Usage },
+  { label: 'Channels', icon: 'plane', View: Channels },
   { label: 'Gateway', icon: 'sliders', View: Gateway },
 ];
 

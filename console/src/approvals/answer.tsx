@@ -1,3 +1,4 @@
+import type { MouseEvent } from 'react';
 import type { Approval, Decision } from '../../../src/client/index.ts';
 import { useAction } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
@@ -7,8 +8,11 @@ import { Countdown } from '../ui/time.tsx';
 
 export function Answer({ approval }: { approval: Pick<Approval, 'approval_id' | 'expires_at'> }) {
   const action = useAction();
-  const answer = (decision: Decision) => () =>
-    action.run(() => gateway().approvals.answer(approval.approval_id, decision));
+  const answer = (decision: Decision) => (click: MouseEvent) => {
+    // The second half of a double click may land on the next question, which has moved up.
+    if (click.detail > 1) return;
+    void action.run(() => gateway().approvals.answer(approval.approval_id, decision));
+  };
   return (
     <>
       <div className="actions">

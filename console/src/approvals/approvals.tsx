@@ -11,19 +11,20 @@ import { Empty, Listed } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Answer } from './answer.tsx';
 
-function useApprovals(status: 'pending' | 'any', everyMs?: number) {
+function useApprovals(status: 'pending' | 'any', order: 'oldest' | 'newest', everyMs?: number) {
   return useList(
     status,
     25,
-    (page) => gateway().approvals.list({ status, ...page }),
+    (page) => gateway().approvals.list({ status, order, ...page }),
     (page) => page.approvals,
     everyMs,
   );
 }
 
 export function Approvals() {
-  const pending = useApprovals('pending', 2000);
-  const all = useApprovals('any');
+  // Oldest first, so that a new one never moves a button from under the pointer.
+  const pending = useApprovals('pending', 'oldest', 2000);
+  const all = useApprovals('any', 'newest');
   const empty = (
     <Empty icon="shield" title="Nothing is waiting">
       A call comes here when its tool has the rule <code>"ask"</code>, or when an agent's CLI asks
@@ -39,10 +40,7 @@ export function Approvals() {
       <Section title="Waiting">
         <Listed list={pending} empty={empty}>
           {(approvals) =>
-            // Oldest first, so that a new one never moves a button from under the pointer.
-            approvals
-              .toSorted((a, b) => a.created_at.localeCompare(b.created_at))
-              .map((approval) => <Question key={approval.approval_id} approval={approval} />)
+            approvals.map((approval) => <Question key={approval.approval_id} approval={approval} />)
           }
         </Listed>
       </Section>

@@ -12,6 +12,7 @@ import { CodeBlock } from '../ui/code.tsx';
 import { Button, Choice } from '../ui/controls.tsx';
 import { Page, Section, Stat, Table } from '../ui/page.tsx';
 import { Loaded, Problem, Warning } from '../ui/states.tsx';
+import { Nodes } from './nodes.tsx';
 
 const THEMES: Record<string, string> = { system: 'System', light: 'Light', dark: 'Dark' };
 
@@ -27,6 +28,7 @@ export function Gateway() {
               <Stat label="Threads" value={status.threads.total} />
               <Stat label="Running now" value={status.threads.active} />
             </dl>
+            <Nodes status={status} />
             <Agents status={status} />
             <Config config={status.config} />
           </>

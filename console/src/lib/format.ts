@@ -46,6 +46,7 @@ export function toolName({ server, tool }: { server: string | null; tool: string
 }
 
 export function personName({ channel, sender }: Person): string {
+  if (channel === 'api') return sender ?? 'admin';
   return sender ? `${sender} on ${channel}` : channel;
 }
 

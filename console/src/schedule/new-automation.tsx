@@ -72,7 +72,7 @@ export function NewAutomation() {
           </Field>
           <AgentSelect />
           <Field label="Workspace">
-            <input name="workspace" placeholder="The agent's own" />
+            <input name="workspace" placeholder="Optional, such as ~/src/app" />
           </Field>
           <div>
             <Choice label="Kind of schedule" options={KINDS} value={kind} onChange={setKind} />

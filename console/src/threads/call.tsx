@@ -26,10 +26,13 @@ export function Outcome({ state }: { state: string }) {
   );
 }
 
-/** The values of a call's arguments on one line, to tell it from its neighbours. */
+/** A call's simple arguments on one line, to tell it from its neighbours. */
 export function gistOf({ start: { arguments: given } }: Call): string {
-  const values = given && typeof given === 'object' ? Object.values(given) : [given];
-  const words = values.map((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
+  const entries = given && typeof given === 'object' ? Object.entries(given) : [['', given]];
+  const words = entries.flatMap(([name, value]) => {
+    if (typeof value === 'string') return value;
+    return typeof value === 'number' || typeof value === 'boolean' ? `${name} ${value}` : [];
+  });
   return revealHidden(oneLine(words.join(' · '), 160));
 }
 

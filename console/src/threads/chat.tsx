@@ -59,11 +59,19 @@ export function Chat({ threadId, turns, draft, feed, firstSeq, soughtSeq }: Prop
     list.current?.scrollToIndex(soughtIndex, { align: 'center' });
   }, [feed, soughtSeq, soughtIndex]);
 
+  function isAtEnd(): boolean {
+    const { scrollHeight = 0, clientHeight = 0, scrollTop = 0 } = scroller.current ?? {};
+    return scrollHeight - clientHeight - scrollTop < NEAR_END_PX;
+  }
+
+  function onResize() {
+    keepToEnd();
+    if (soughtSeq === undefined && isAtEnd()) setFollowsEnd(true);
+  }
+
   function onScroll(offset: number) {
-    if (!scroller.current) return;
-    const { scrollHeight, clientHeight } = scroller.current;
     // Growth alone moves the end away too. Only a move upwards means that the reader has left it.
-    if (scrollHeight - clientHeight - offset < NEAR_END_PX) setFollowsEnd(true);
+    if (isAtEnd()) setFollowsEnd(true);
     else if (offset < lastOffset.current) setFollowsEnd(false);
     lastOffset.current = offset;
     if (offset < NEAR_START_PX) void feed.reachBack();
@@ -84,7 +92,7 @@ export function Chat({ threadId, turns, draft, feed, firstSeq, soughtSeq }: Prop
           shift={firstSeq !== drawnFirstSeq.current}
           bufferSize={600}
           onScroll={onScroll}
-          onResize={keepToEnd}
+          onResize={onResize}
         >
           {({ key, turn, step }) => (
             <div key={key} className="chat-row" data-sought={key === soughtSeq || undefined}>

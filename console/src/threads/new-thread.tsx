@@ -1,7 +1,8 @@
-import { useRef } from 'react';
+import { use, useRef } from 'react';
 import type { SendMessage } from '../../../src/client/index.ts';
 import { hrefOf, useTitle } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
+import { StatusContext } from '../lib/status.ts';
 import { AgentSelect } from '../ui/agent-select.tsx';
 import { Field } from '../ui/controls.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -12,6 +13,7 @@ export function NewThread() {
   const options = useRef<HTMLFormElement>(null);
   // If the first message is refused, the next try uses the thread that was made for it.
   const made = useRef<{ settings: string; threadId: string }>(undefined);
+  const nodes = use(StatusContext).data?.nodes ?? [];
   useTitle('Threads');
 
   async function start(message: SendMessage, idempotencyKey: string) {
@@ -19,6 +21,7 @@ export function NewThread() {
     const body = {
       agent_id: String(form.get('agent') ?? '') || undefined,
       workspace_dir: String(form.get('workspace')).trim() || undefined,
+      node_id: String(form.get('node') ?? '') || undefined,
       worktree: form.has('worktree') || undefined,
     };
     const settings = JSON.stringify(body);
@@ -44,8 +47,18 @@ export function NewThread() {
         <form ref={options} onSubmit={(event) => event.preventDefault()}>
           <AgentSelect />
           <Field label="Workspace">
-            <input name="workspace" placeholder="The agent's own, or a path such as ~/src/app" />
+            <input name="workspace" placeholder="Optional, such as ~/src/app" />
           </Field>
+          {nodes.length > 1 && (
+            <Field label="Node">
+              <select name="node">
+                <option value="">Let the gateway choose</option>
+                {nodes.map(({ node_id }) => (
+                  <option key={node_id}>{node_id}</option>
+                ))}
+              </select>
+            </Field>
+          )}
           <label className="check">
             <input type="checkbox" name="worktree" /> In a new git worktree
           </label>

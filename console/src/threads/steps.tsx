@@ -60,8 +60,7 @@ export function promptOf({ origin, prompt }: EventOf<'run_queued'>): string {
 }
 
 export function askerOf(request: EventOf<'run_queued'>): string {
-  if (request.origin !== 'message') return ORIGINS[request.origin];
-  return request.channel === 'api' && !request.sender ? 'You' : personName(request);
+  return request.origin === 'message' ? personName(request) : ORIGINS[request.origin];
 }
 
 function Request({ request }: { request: EventOf<'run_queued'> }) {

@@ -24,7 +24,7 @@ export function ThreadList({ openId }: { openId?: string }) {
         <ul>
           {items
             .toSorted((a, b) => Date.parse(b.updated_at) - Date.parse(a.updated_at))
-            .map(({ thread_id, title, agent_id, status, updated_at }) => (
+            .map(({ thread_id, title, agent_id, node_id, status, updated_at }) => (
               <li key={thread_id}>
                 <a
                   href={hrefOf('threads', thread_id)}
@@ -34,6 +34,7 @@ export function ThreadList({ openId }: { openId?: string }) {
                   <div className="heading">
                     <Facts>
                       {agent_id}
+                      {node_id}
                       <Ago at={updated_at} />
                     </Facts>
                     {status !== 'idle' && <Badge state={status} />}

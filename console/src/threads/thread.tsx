@@ -51,8 +51,8 @@ export function ThreadPane({ threadId, route }: { threadId: string; route: strin
         <>
           {events[0] ? (
             <Chat
-              // Sending starts it afresh, at the newest message.
-              key={sentCount}
+              // It starts afresh at a sought message, and at the newest after a send.
+              key={`${sentCount} ${target}`}
               threadId={threadId}
               turns={turns}
               draft={draft}
@@ -96,6 +96,7 @@ function Header(props: { threadId: string; thread?: Thread; showsTimeline: boole
         <h1 className="clip">{title}</h1>
         <Facts>
           {thread?.agent_id}
+          {thread?.node_id}
           {thread?.workspace_kind === 'private' ? 'Private folder' : thread?.workspace_dir}
         </Facts>
       </div>

@@ -70,7 +70,13 @@ export function Chart({ runId, spans, scroller }: Props) {
       <Axis scale={scale} />
       <Overview spans={spans} scale={scale} />
       <div ref={lanes}>
-        <Virtualizer data={bars} scrollRef={scroller} startMargin={lanesTop} bufferSize={600}>
+        <Virtualizer
+          data={bars}
+          scrollRef={scroller}
+          startMargin={lanesTop}
+          itemSize={45}
+          bufferSize={600}
+        >
           {(bar) => (
             <CallLane
               key={bar.call.seq}

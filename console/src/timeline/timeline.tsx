@@ -113,7 +113,7 @@ function RunHeading({ turn, children }: { turn: WholeTurn; children: ReactNode }
             <Badge state={statusOf(turn)} />
             <Facts>
               {askerOf(request)}
-              {formatTime(request.at)}
+              <time dateTime={request.at}>{formatTime(request.at)}</time>
               {start?.agent_id}
               {queuedMs >= 1000 && `Queued for ${formatSpan(queuedMs)}`}
               <a href={hrefOf('threads', request.thread_id, 'at', request.seq)}>Show in chat</a>

@@ -2,9 +2,10 @@ import type { ReactNode } from 'react';
 
 /** The states that the API names, by tone. Any other is shown plain. */
 const TONES = {
-  good: /^(ok|completed|ready|allow.*|installed|paired|sent|online)$/,
-  bad: /^(error|failed|denied|deny|offline)$/,
-  warning: /^(pending|waiting|ask|needs_login|interrupted|expired|direct|retrying|unknown)$/,
+  good: /^(ok|completed|ready|allow.*|installed|paired|sent|up)$/,
+  bad: /^(error|failed|denied|deny|down)$/,
+  warning:
+    /^(pending|waiting|ask|needs_login|interrupted|expired|direct|retrying|draining|unknown)$/,
   busy: /^(running|starting|queued|connecting|sending)$/,
 };
 

@@ -1,20 +1,18 @@
 // Markdown becomes React elements, never HTML, so an agent's text can only ever be text.
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import type { MarkedToken, Token, Tokens } from 'marked';
 import { Fragment, memo, type ReactNode } from 'react';
-import remend from 'remend';
 import { CodeBlock } from './code.tsx';
 import { decodeEntities } from './entities.ts';
 import { Icon } from './icon.tsx';
+import { lex } from './lex.ts';
 import './markdown.css';
 
-/** The lexer takes quadratic time on some texts. Past these limits, text is shown as written. */
-const MAX_LENGTH = 50_000;
+/** What is nested deeper is shown as it was written. */
 const MAX_DEPTH = 16;
 const LINK_PROTOCOLS = ['http:', 'https:', 'mailto:'];
 
 interface Props {
   text: string;
-  /** Closes the marks that are still open, so that they do not flash as the text arrives. */
   isUnfinished?: boolean;
 }
 
@@ -26,17 +24,6 @@ export const Markdown = memo(function Markdown({ text, isUnfinished }: Props) {
     </div>
   );
 });
-
-function lex(text: string, isUnfinished = false): Token[] | undefined {
-  if (text.length > MAX_LENGTH) return undefined;
-  try {
-    const whole = isUnfinished ? remend(text, { linkMode: 'text-only', katex: false }) : text;
-    return new Lexer({ gfm: true, breaks: true }).lex(whole);
-  } catch {
-    // Nested deeply enough to overflow the stack.
-    return undefined;
-  }
-}
 
 function render(tokens: Token[], depth: number): ReactNode {
   return tokens.map((token, index) => (

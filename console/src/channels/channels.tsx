@@ -1,0 +1,132 @@
+import type { ChannelAccount } from '../../../src/protocol/channels.ts';
+import { plural } from '../lib/format.ts';
+import { useList, useQuery } from '../lib/query.ts';
+import { gateway } from '../lib/session.ts';
+import { ThreadLink } from '../threads/link.tsx';
+import { Badge } from '../ui/badge.tsx';
+import { Facts, Page, Section, Table } from '../ui/page.tsx';
+import { Empty, Listed, Loaded, Warning } from '../ui/states.tsx';
+import { Ago } from '../ui/time.tsx';
+import { Pairings } from './pairings.tsx';
+
+export function Channels() {
+  const query = useQuery('channels', () => gateway().channels.list());
+  return (
+    <Page
+      title="Channels"
+      summary="The chat accounts that reach your agents, and who may use them."
+    >
+      <Loaded query={query}>
+        {({ accounts }) => (
+          <>
+            <Section title="Accounts">
+              {accounts.length === 0 && (
+                <Empty icon="plane" title="No chat accounts">
+                  Connect a Telegram, Discord or Slack bot with <code>garyx channels add</code>.
+                </Empty>
+              )}
+              {accounts.map((account) => (
+                <Account key={account.name} account={account} />
+              ))}
+            </Section>
+            {accounts.length > 0 && (
+              <>
+                <Pairings />
+                <Chats />
+                <Outbox />
+              </>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Account({
+  account: { name, state, bot, unsent, last_error },
+}: {
+  account: ChannelAccount;
+}) {
+  return (
+    <article className="card stack">
+      <header className="heading">
+        <div className="actions">
+          <h3>{name}</h3>
+          <Badge state={state} />
+        </div>
+        <Facts>
+          {bot}
+          {unsent > 0 && `${plural(unsent, 'message')} unsent`}
+        </Facts>
+      </header>
+      {last_error && <Warning tone={state === 'failed' ? 'bad' : 'warning'}>{last_error}</Warning>}
+    </article>
+  );
+}
+
+function Chats() {
+  const list = useList(
+    'chats',
+    10,
+    (page) => gateway().channels.bindings(page),
+    (page) => page.bindings,
+  );
+  return (
+    <Section title="Chats">
+      <Listed list={list} empty={<p className="muted">No chat has a thread yet.</p>}>
+        {(bindings) => (
+          <Table label="Chats" columns={['Thread', 'Account', 'Chat']}>
+            {bindings.map(({ account, chat, thread_id }) => (
+              <tr key={`${account} ${chat}`}>
+                <td className="clip">
+                  <ThreadLink id={thread_id} />
+                </td>
+                <td className="clip">{account}</td>
+                <td className="mono clip">{chat}</td>
+              </tr>
+            ))}
+          </Table>
+        )}
+      </Listed>
+    </Section>
+  );
+}
+
+function Outbox() {
+  const list = useList(
+    'outbox',
+    10,
+    (page) => gateway().channels.deliveries(page),
+    (page) => page.deliveries,
+  );
+  return (
+    <Section title="Outbox">
+      <Listed list={list} empty={<p className="muted">Nothing has been sent yet.</p>}>
+        {(deliveries) => (
+          <Table label="Outbox" columns={['State', 'Message', 'To', 'When']}>
+            {deliveries.map(
+              ({ delivery_id, status, summary, error, account, chat, created_at }) => (
+                <tr key={delivery_id}>
+                  <td>
+                    <Badge state={status} />
+                  </td>
+                  <td className="prose">
+                    <Facts>
+                      {summary}
+                      {error}
+                    </Facts>
+                  </td>
+                  <td className="clip">{`${chat} on ${account}`}</td>
+                  <td>
+                    <Ago at={created_at} />
+                  </td>
+                </tr>
+              ),
+            )}
+          </Table>
+        )}
+      </Listed>
+    </Section>
+  );
+}

@@ -1,0 +1,86 @@
+// Debian's Chromium on a real gateway. A test fails if its page throws, breaks the content
+// security policy or asks for anything that is not the gateway's.
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { findExecutable } from '../../../src/process/executable.ts';
+import { scratchEnvironment } from '../../support/gateway.ts';
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+
+export const DESKTOP = { viewport: { width: 1360, height: 850 } };
+export const PHONE = { viewport: { width: 375, height: 740 }, isMobile: true, hasTouch: true };
+
+let browser;
+beforeAll(async () => {
+  const executablePath = findExecutable('chromium', process.env.PATH);
+  if (!executablePath) throw new Error('These tests need Chromium: apt-get install chromium');
+  browser = await chromium.launch({
+    executablePath,
+    env: { ...scratchEnvironment(), PATH: '/usr/bin:/bin' },
+    // Whatever a page or the browser itself tries, no name resolves.
+    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+  });
+});
+afterAll(() => browser?.close());
+
+/** A page in a browser profile of its own, which is not signed in. */
+export async function newPage(gateway, { expectsFaults = false, ...options } = DESKTOP) {
+  const context = await browser.newContext({
+    locale: 'en-GB',
+    reducedMotion: 'reduce',
+    ...options,
+  });
+  const faults = [];
+  context.on('weberror', (fault) => faults.push(fault.error().message));
+  context.on('request', (request) => {
+    if (!request.url().startsWith(`${gateway.url}/`)) faults.push(`Fetched ${request.url()}`);
+  });
+  context.on('console', (message) => {
+    if (/Content Security Policy|Trusted ?(HTML|Script|Type)/i.test(message.text()))
+      faults.push(message.text());
+  });
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults.length > 0, faults.join('\n')).toBe(expectsFaults);
+  });
+  return context.newPage();
+}
+
+/** A signed-in page at `route`, such as `threads/<id>`. */
+export async function openConsole(gateway, route = '', options = DESKTOP) {
+  const page = await newPage(gateway, options);
+  await page.goto((await gateway.client.sessions.link()).url);
+  await page.getByRole('navigation', { name: 'Main' }).waitFor();
+  await visit(page, route);
+  return page;
+}
+
+export function visit(page, route) {
+  return page.evaluate((hash) => location.assign(hash), `#/${route}`);
+}
+
+export function button(scope, name) {
+  return scope.getByRole('button', { name, exact: typeof name === 'string' });
+}
+
+export async function accessibilityFaults(page) {
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(AXE);
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
+  return violations.flatMap(({ id, nodes }) =>
+    nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 120)}: ${failureSummary}`),
+  );
+}
+
+/** What reaches past the side of the screen, other than inside a table, which scrolls. */
+export function overflowing(page) {
+  return page.evaluate(() =>
+    [...document.querySelectorAll('body *:not(.table *, .clip *, .thread-header .facts *)')]
+      .filter(
+        (element) =>
+          element.getBoundingClientRect().right > document.documentElement.clientWidth + 1,
+      )
+      .map((element) => element.outerHTML.slice(0, 120)),
+  );
+}
