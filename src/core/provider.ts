@@ -9,7 +9,7 @@ export interface Provider {
   /** Starts nothing yet: the first turn does, so that it can be interrupted and timed out. */
   open(spec: SessionSpec): AgentSession;
   /** The arguments that resume a session in a terminal, where the CLI has such a mode. */
-  terminalArgs?(resumeToken: string): string[];
+  terminalArgs?(resumeToken: string, agent: AgentConfig): string[];
 }
 
 export interface SessionSpec {

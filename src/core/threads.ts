@@ -108,7 +108,7 @@ export class Threads {
 
   /** Lets go of the thread's provider session, and says how to resume it by hand. */
   async handOver(threadId: string): Promise<TerminalCommand> {
-    const { journal, cluster, agents, providers, sessions } = this.deps;
+    const { journal, cluster, agents, providers, sessions, redactor } = this.deps;
     const { thread, closed } = await journal.commit(async (tx) => {
       const thread = requireIdle(await requireThread(tx, threadId));
       if (thread.node_id !== cluster.nodeId) {
@@ -128,10 +128,11 @@ export class Threads {
         `The agent ${thread.agent_id} has no session that a terminal can open. Use \`garyx chat\`.`,
       );
     }
-    if (thread.session?.agent_id !== thread.agent_id) {
+    const { session } = thread;
+    if (session?.agent_id !== thread.agent_id || session.provider_type !== agent.provider_type) {
       throw new GaryxError('conflict', 'The thread has no session yet. Send it a message first.');
     }
-    const args = provider.terminalArgs(thread.session.token);
+    const args = redactor.json([...agent.args, ...provider.terminalArgs(session.token, agent)]);
     return { command: agent.command, args, cwd: thread.workspace_dir };
   }
 

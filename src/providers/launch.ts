@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import type { AgentConfig } from '../config/schema.ts';
 import { RunFailure, type SessionSpec } from '../core/provider.ts';
 import type { Child } from '../process/child.ts';
 import { messageOf, systemCodeOf } from '../protocol/errors.ts';
@@ -45,6 +46,11 @@ export async function launch(
         );
     }
   }
+}
+
+/** The three CLIs spell this alike. */
+export function modelArgs({ model }: AgentConfig): string[] {
+  return model ? [`--model=${model}`] : [];
 }
 
 const STDERR_LINES_SHOWN = 10;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Provider, SessionSpec } from '../../core/provider.ts';
 import type { ProviderContext } from '../context.ts';
 import type { Trouble } from '../failures.ts';
-import type { Launch } from '../launch.ts';
+import { type Launch, modelArgs } from '../launch.ts';
 import { readToken } from '../resume-token.ts';
 import { type Dialect, plainAcp } from './dialect.ts';
 import { withPatientCalls } from './gemini-timeout.ts';
@@ -65,12 +65,12 @@ export function geminiProvider(context: ProviderContext): Provider {
   return {
     remembers: true,
     open: (spec) => openAcpSession(context, spec, { facts, dialect, prepare }),
-    terminalArgs: (token) => ['--resume', readToken(token).id],
+    terminalArgs: (token, agent) => ['--resume', readToken(token).id, ...modelArgs(agent)],
   };
 }
 
 async function prepare(spec: SessionSpec, serverNames: string[]): Promise<Launch> {
-  const { model, permission_mode } = spec.agent;
+  const { permission_mode } = spec.agent;
   const args = [
     '--acp',
     // In a folder that it does not trust, it drops every MCP server without a word.
@@ -79,8 +79,8 @@ async function prepare(spec: SessionSpec, serverNames: string[]): Promise<Launch
     ...serverNames.map((name) => `--allowed-mcp-server-names=${name}`),
     `--include-directories=${spec.attachmentsDir}`,
     `--approval-mode=${permission_mode === 'full' ? 'yolo' : 'default'}`,
+    ...modelArgs(spec.agent),
   ];
-  if (model) args.push(`--model=${model}`);
   if (permission_mode === 'read_only') {
     const policyPath = join(spec.scratchDir, 'read-only.toml');
     await writeFile(policyPath, READ_ONLY_POLICY, { mode: 0o600 });

@@ -4,7 +4,7 @@ import type { Provider, SessionSpec } from '../../core/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { type CliDriver, CliSession } from '../cli-session.ts';
 import type { ProviderContext } from '../context.ts';
-import type { Launch } from '../launch.ts';
+import { type Launch, modelArgs } from '../launch.ts';
 import { shellHook } from '../shell-env.ts';
 import { ClaudeConversation } from './conversation.ts';
 
@@ -39,7 +39,7 @@ export function claudeProvider(context: ProviderContext): Provider {
   return {
     remembers: true,
     open: (spec) => new CliSession(context, spec, driver),
-    terminalArgs: (token) => ['--resume', token],
+    terminalArgs: (token, agent) => ['--resume', token, ...modelArgs(agent)],
   };
 }
 
@@ -65,9 +65,9 @@ async function prepare(spec: SessionSpec, turn: ActiveTurn): Promise<Launch> {
     `--append-system-prompt-file=${instructionsPath}`,
     // Or a resumed session would keep its first system prompt.
     '--system-prompt-snapshot=off',
+    ...modelArgs(agent),
   ];
   if (agent.permission_mode === 'read_only') args.push(`--tools=${READ_ONLY_TOOLS.join(',')}`);
-  if (agent.model) args.push(`--model=${agent.model}`);
   if (resumeToken) args.push(`--resume=${resumeToken}`);
 
   const hook = await shellHook(spec, 'CLAUDE_ENV_FILE');

@@ -1,6 +1,7 @@
 import type { Provider } from '../../core/provider.ts';
 import { type CliDriver, CliSession } from '../cli-session.ts';
 import type { ProviderContext } from '../context.ts';
+import { modelArgs } from '../launch.ts';
 import { readToken } from '../resume-token.ts';
 import { CodexConversation } from './conversation.ts';
 
@@ -17,6 +18,12 @@ export function codexProvider(context: ProviderContext): Provider {
   return {
     remembers: true,
     open: (spec) => new CliSession(context, spec, driver),
-    terminalArgs: (token) => ['resume', readToken(token).id],
+    // Its background server could hold the thread after the terminal has closed.
+    terminalArgs: (token, agent) => [
+      'resume',
+      readToken(token).id,
+      '--no-daemon',
+      ...modelArgs(agent),
+    ],
   };
 }

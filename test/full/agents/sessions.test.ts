@@ -129,6 +129,8 @@ test('a thread passes from agent to agent with its history, and opens in a termi
       cli.command,
       cli === codex ? 'resume' : '--resume',
       expect.stringMatching(/^[\da-f-]{36}$/),
+      ...(cli === codex ? ['--no-daemon'] : []),
+      ...(cli.model ? [`--model=${cli.model}`] : []),
     ]);
     expect(filesHolding(join(gateway.env.HOME, cli.sessionsDir), args[1])).not.toEqual([]);
     expect(processOf(thread)).toBeUndefined();
