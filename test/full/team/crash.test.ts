@@ -5,7 +5,7 @@ import { checkPromises, survivors } from '../../faults/crash/checker.ts';
 import { configForLoad, Load } from '../../faults/crash/load.ts';
 import { IS_LONG, SEED, seededRandom, TIMEOUT_MS } from '../../faults/settings.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
-import { query } from '../support/postgres.ts';
+import { query } from '../support/postgres.mjs';
 import { startTeam, untilNodeIs, usePostgres } from './support.ts';
 
 const ROUNDS = IS_LONG ? 10 : 1;

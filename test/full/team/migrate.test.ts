@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { PUPPET_CONFIG, runCli } from '../../cli/harness.ts';
 import { spawnTestGateway } from '../../support/gateway.ts';
-import { query } from '../support/postgres.ts';
+import { query } from '../support/postgres.mjs';
 import { nodeConfig, usePostgres } from './support.ts';
 
 const postgres = usePostgres();

@@ -8,7 +8,7 @@ import { heldAgent, spawnTestGateway } from '../../support/gateway.ts';
 import { heldRun, holdRun } from '../../support/held-run.ts';
 import { isAlive } from '../../support/processes.ts';
 import { callTool } from '../../support/tools.ts';
-import { PASSWORD } from '../support/postgres.ts';
+import { PASSWORD } from '../support/postgres.mjs';
 import { nodeConfig, noticeCodes, startTeam, usePostgres } from './support.ts';
 
 const postgres = usePostgres();

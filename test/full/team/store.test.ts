@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { openPostgresStore } from '../../../src/store/postgres.ts';
 import { storeContract } from '../../store/contract.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
-import { query } from '../support/postgres.ts';
+import { query } from '../support/postgres.mjs';
 import { usePostgres } from './support.ts';
 
 const postgres = usePostgres();

@@ -1,7 +1,7 @@
 import { beforeAll, expect } from 'vitest';
 import { spawnTestGateway } from '../../support/gateway.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
-import { Postgres } from '../support/postgres.ts';
+import { Postgres } from '../support/postgres.mjs';
 
 /** One server for the file. */
 export function usePostgres() {
