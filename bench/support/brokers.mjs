@@ -31,7 +31,7 @@ export async function supergateway() {
 }
 
 /** With a rule to check and a secret to redact, as a real config has. One endpoint a live run. */
-export async function garyx({ tools = 3, runs = 1 } = {}) {
+export async function garyx({ tools = 3, runs = 1, slots = runs } = {}) {
   const up = {
     command: 'node',
     args: [UPSTREAM, String(tools)],
@@ -40,7 +40,7 @@ export async function garyx({ tools = 3, runs = 1 } = {}) {
     scope: 'shared',
   };
   const gateway = await startGateway({
-    gateway: { max_concurrent_runs: runs },
+    gateway: { max_concurrent_runs: slots },
     mcp_servers: { up },
   });
   await gateway.client.mcpServers.check('up');

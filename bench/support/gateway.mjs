@@ -19,7 +19,7 @@ export async function startGateway(config = {}) {
     JSON.stringify({ ...config, gateway, agents: { idle, ...config.agents } }),
   );
   const argsFor = (port) => [benchFile('../bin.js'), 'gateway', 'run', '--port', port];
-  const { pid, url } = await startServer(argsFor, home);
+  const { pid, url, stop } = await startServer(argsFor, home);
   const client = new GaryxClient({ url, token });
 
   /** Starts a real run, and gives the servers that its agent was given. */
@@ -30,5 +30,5 @@ export async function startGateway(config = {}) {
     await until('a run to start', () => existsSync(handedOver));
     return JSON.parse(readFileSync(handedOver, 'utf8')).mcpServers;
   }
-  return { pid, url, home, client, startRun };
+  return { pid, url, home, client, startRun, stop };
 }

@@ -66,7 +66,7 @@ function callerOf({ url, headers }, era) {
   const eraHeaders = (name) =>
     isModern && { 'mcp-protocol-version': MODERN, 'mcp-method': 'tools/call', 'mcp-name': name };
 
-  return async (name, args, expected) => {
+  const call = async (name, args, expected) => {
     const id = ++lastId;
     const params = { name, arguments: args, _meta: isModern ? ENVELOPE : undefined };
     const body = await exchange(connection, {
@@ -76,10 +76,13 @@ function callerOf({ url, headers }, era) {
       body: JSON.stringify({ jsonrpc: '2.0', id, method: 'tools/call', params }),
     });
     const reply = JSON.parse(body[0] === '{' ? body : body.slice(body.lastIndexOf('data: {') + 6));
-    if (reply.id !== id || reply.result?.content?.[0]?.text !== expected) {
+    const text = reply.result?.content?.[0]?.text;
+    const isRight = typeof expected === 'function' ? expected(text) : text === expected;
+    if (reply.id !== id || !isRight) {
       throw new Error(`A wrong reply from ${url.origin}: ${body.slice(0, 300)}`);
     }
   };
+  return Object.assign(call, { hangUp: () => connection.destroy() });
 }
 
 function exchange(connection, request) {

@@ -1,6 +1,6 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -32,13 +32,15 @@ export async function startServer(argsFor, home = scratchDir()) {
   const port = await freePort();
   const args = argsFor(String(port));
   const env = { HOME: home, TMPDIR: home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
+  const spawnedAt = performance.now();
   const child = spawn(process.execPath, args, {
     env,
     cwd: home,
     stdio: ['pipe', 'ignore', 'pipe'],
   });
   const exited = once(child, 'exit');
-  cleanUpLater(() => child.kill() && exited);
+  const stop = () => child.kill() && exited;
+  cleanUpLater(stop);
 
   let stderr = '';
   child.stderr.setEncoding('utf8').on('data', (text) => {
@@ -48,7 +50,7 @@ export async function startServer(argsFor, home = scratchDir()) {
     if (child.exitCode !== null) throw new Error(`${args[0]} did not start: ${stderr}`);
     return isListening(port);
   });
-  return { pid: child.pid, url: `http://127.0.0.1:${port}` };
+  return { pid: child.pid, url: `http://127.0.0.1:${port}`, spawnedAt, stop };
 }
 
 /** User and system time of all the threads of a process, without its children. Linux only. */
@@ -60,11 +62,24 @@ export function cpuMs(pid) {
   return (Number(user) + Number(system)) * MS_PER_TICK;
 }
 
+/** What a process holds, and how often its main thread has been woken. Linux only. */
+export function footprint(pid) {
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  const field = (name) => Number(new RegExp(`^${name}:\\s+(\\d+)`, 'm').exec(status)[1]);
+  const children = spawnSync('ps', ['-o', 'pid=', '--ppid', String(pid)], { encoding: 'utf8' });
+  return {
+    residentMb: Math.round((field('VmRSS') * 1024) / 1e6),
+    wakeUps: field('voluntary_ctxt_switches'),
+    descriptors: readdirSync(`/proc/${pid}/fd`).length,
+    children: children.stdout.split('\n').filter(Boolean).length,
+  };
+}
+
 export async function until(what, isDone) {
   const deadline = performance.now() + PATIENCE_MS;
   while (!(await isDone())) {
     if (performance.now() > deadline) throw new Error(`Gave up waiting for ${what}.`);
-    await sleep(10);
+    await sleep(2);
   }
 }
 
