@@ -111,7 +111,7 @@ describe.concurrent.each(CLIS)('$id', (cli) => {
 describe.each(CLIS)('$id, as time passes', (cli) => {
   test('waits out a usage limit, and later stalls', async () => {
     const clock = new TestClock();
-    const { gateway, model, say } = await startRig({
+    const { gateway, model, say, notices } = await startRig({
       clock,
       variants: { patient: { on_limit: 'wait' } },
     });
@@ -122,6 +122,7 @@ describe.each(CLIS)('$id, as time passes', (cli) => {
     expect(await gateway.ask(thread, 'prune the roses')).toMatchObject(
       failed('rate_limited', 'Try again after'),
     );
+    expect(await notices(thread)).toEqual(['waiting_for_limit']);
     const [{ scheduled_for }] = (await gateway.client.followups.list({ thread_id: thread }))
       .followups;
     expect(Date.parse(scheduled_for) - resetsAt).toSatisfy((late) => late >= 0 && late < 120_000);
