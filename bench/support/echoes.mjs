@@ -5,7 +5,7 @@ const CONNECTIONS = 64;
 const TRIAL_CALLS = 2000;
 /** Rounds are sized by CPU time, which the system counts in steps of 10 ms. */
 const ROUND_CPU_MS = 1000;
-const WARM_UP_ROUNDS = 2;
+const WARM_UP_ROUNDS = 5;
 
 let serial = 0;
 
