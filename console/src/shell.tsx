@@ -40,6 +40,7 @@ export function Shell() {
     Approvals: pending.data?.approvals.length,
     Servers: status.data?.mcp_servers.filter(({ state }) => /^(failed|needs_login)$/.test(state))
       .length,
+    Channels: status.data?.channels.filter(({ state }) => state === 'failed').length,
     Gateway: status.data?.config.error ? 1 : 0,
   };
 
@@ -75,7 +76,7 @@ export function Shell() {
         <main ref={main} tabIndex={-1}>
           {status.error && (
             <p className="banner" data-tone="bad" role="alert">
-              The gateway is not answering, so this page may be out of date. Still trying.
+              Reconnecting. The gateway is not answering, so this page may be out of date.
             </p>
           )}
           <Boundary key={name}>

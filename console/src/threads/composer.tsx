@@ -1,4 +1,4 @@
-import { type KeyboardEvent, useEffect, useRef, useState } from 'react';
+import { type ClipboardEvent, type KeyboardEvent, useEffect, useRef, useState } from 'react';
 import type { SendMessage } from '../../../src/client/index.ts';
 import { formatBytes } from '../../../src/protocol/limits.ts';
 import { useAction, useQuery } from '../lib/query.ts';
@@ -65,6 +65,12 @@ export function Composer({ draftKey, onSend, onStop }: Props) {
     });
   }
 
+  function onPaste(event: ClipboardEvent) {
+    // Text that is copied from an office program comes with a picture of itself.
+    const { types, files: pasted } = event.clipboardData;
+    if (!types.includes('text/html') || !types.includes('text/plain')) attach(pasted, event);
+  }
+
   function onKeyDown(event: KeyboardEvent) {
     const isPlainEnter = event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing;
     if (!isPlainEnter || !HAS_KEYBOARD) return;
@@ -91,7 +97,7 @@ export function Composer({ draftKey, onSend, onStop }: Props) {
           value={text}
           onChange={(event) => write(event.target.value)}
           onKeyDown={onKeyDown}
-          onPaste={(event) => attach(event.clipboardData.files, event)}
+          onPaste={onPaste}
         />
         {/^\/\w*$/.test(text) && (
           <Commands

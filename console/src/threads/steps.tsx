@@ -1,6 +1,7 @@
 import { formatBytes } from '../../../src/protocol/limits.ts';
 import { formatSpan, formatTime, personName, toolName } from '../lib/format.ts';
 import { hrefOf } from '../lib/route.ts';
+import { breakable } from '../ui/breakable.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Facts } from '../ui/page.tsx';
@@ -74,7 +75,7 @@ function Request({ request }: { request: EventOf<'run_queued'> }) {
       </Facts>
       <div className="bubble">
         {note && <p className="muted small">{note.slice(1, -1)}</p>}
-        {prompt && <p className="verbatim">{prompt}</p>}
+        {prompt && <p className="verbatim">{breakable(prompt)}</p>}
         {request.attachments.map(({ attachment_id, name, bytes, path }) => (
           <span key={attachment_id} className="chip" title={path}>
             <Icon name="clip" />

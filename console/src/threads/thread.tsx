@@ -1,9 +1,10 @@
-import { useEffect, useMemo, useState, useSyncExternalStore } from 'react';
+import { use, useEffect, useMemo, useState, useSyncExternalStore } from 'react';
 import type { Thread } from '../../../src/client/index.ts';
 import { oneLine } from '../../../src/protocol/text.ts';
 import { refreshAll, useQuery } from '../lib/query.ts';
 import { hrefOf, useTitle } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
+import { StatusContext } from '../lib/status.ts';
 import { Timeline } from '../timeline/timeline.tsx';
 import { IconButton } from '../ui/controls.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -23,6 +24,7 @@ export function ThreadPane({ threadId, route }: { threadId: string; route: strin
   const [{ events, draft, error, isReconnecting }, feed] = useFeed(threadId);
   const turns = useMemo(() => turnsOf(events ?? []), [events]);
   const running = turns.findLast((turn) => turn.runId && statusOf(turn) === 'running');
+  const isOffline = Boolean(use(StatusContext).error);
   const [sentCount, setSentCount] = useState(0);
 
   // The lists around it poll, but need not wait for that to hear what this stream has just said.
@@ -30,14 +32,14 @@ export function ThreadPane({ threadId, route }: { threadId: string; route: strin
   useEffect(() => {
     const timer = news && setTimeout(refreshAll, 250);
     return () => clearTimeout(timer);
-  }, [news]);
+  }, [news, isReconnecting]);
 
   const stop = (run_id: string) => gateway().threads.interrupt(threadId, { run_id });
   const runningId = running?.runId;
   return (
     <div className="thread">
       <Header threadId={threadId} thread={thread} showsTimeline={view === 'timeline'} />
-      {isReconnecting && (
+      {isReconnecting && !isOffline && (
         <p className="banner" data-tone="warning" role="status">
           Reconnecting. What happens meanwhile will be filled in.
         </p>

@@ -5,7 +5,7 @@ import type { RunStatus } from '../../../src/protocol/runs.ts';
 
 export type EventOf<Type extends ThreadEvent['type']> = Extract<ThreadEvent, { type: Type }>;
 
-/** A tool call. A CLI may ask leave for one that it never reports: then `start` is the question. */
+/** A tool call. A CLI may ask permission for one that it never reports: then `start` is the question. */
 export interface Call {
   type: 'call';
   seq: number;

@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { revealHidden } from '../lib/format.ts';
+import { breakable } from './breakable.tsx';
 import { IconButton } from './controls.tsx';
 
 export function CodeBlock({ label, text }: { label: string; text: string }) {
@@ -10,7 +11,7 @@ export function CodeBlock({ label, text }: { label: string; text: string }) {
         <CopyButton text={text} />
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it */}
-      <pre tabIndex={0}>{text}</pre>
+      <pre tabIndex={0}>{breakable(text)}</pre>
     </div>
   );
 }

@@ -1,6 +1,8 @@
 // Markdown becomes React elements, never HTML, so an agent's text can only ever be text.
+
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { Fragment, memo, type ReactNode } from 'react';
+import { breakable } from './breakable.tsx';
 import { CodeBlock } from './code.tsx';
 import { decodeEntities } from './entities.ts';
 import { Icon } from './icon.tsx';
@@ -20,7 +22,7 @@ export const Markdown = memo(function Markdown({ text, isUnfinished }: Props) {
   const tokens = lex(text, isUnfinished);
   return (
     <div className="markdown">
-      {tokens ? render(tokens, 0) : <p className="verbatim">{text}</p>}
+      {tokens ? render(tokens, 0) : <p className="verbatim">{breakable(text)}</p>}
     </div>
   );
 });
@@ -28,7 +30,7 @@ export const Markdown = memo(function Markdown({ text, isUnfinished }: Props) {
 function render(tokens: Token[], depth: number): ReactNode {
   return tokens.map((token, index) => (
     <Fragment key={index}>
-      {depth > MAX_DEPTH ? token.raw : renderToken(token as MarkedToken, depth + 1)}
+      {depth > MAX_DEPTH ? breakable(token.raw) : renderToken(token as MarkedToken, depth + 1)}
     </Fragment>
   ));
 }
@@ -40,7 +42,7 @@ function renderToken(token: MarkedToken, depth: number): ReactNode {
     case 'def':
       return null;
     case 'text':
-      return children || decodeEntities(token.raw);
+      return children || breakable(decodeEntities(token.raw));
     case 'escape':
       return token.text;
     case 'paragraph':
@@ -61,7 +63,7 @@ function renderToken(token: MarkedToken, depth: number): ReactNode {
     case 'hr':
       return <hr />;
     case 'codespan':
-      return <code>{token.text}</code>;
+      return <code>{breakable(token.text)}</code>;
     case 'code':
       return <CodeBlock label={token.lang || 'text'} text={token.text} />;
     case 'list': {
@@ -81,14 +83,14 @@ function renderToken(token: MarkedToken, depth: number): ReactNode {
       return renderLink(
         token,
         <>
-          <Icon name="image" /> {token.text || 'Image'}
+          <Icon name="image" /> {breakable(token.text || 'Image')}
         </>,
       );
     default:
       return token.type === 'html' && token.block ? (
-        <p className="verbatim">{token.raw}</p>
+        <p className="verbatim">{breakable(token.raw)}</p>
       ) : (
-        token.raw
+        breakable(token.raw)
       );
   }
 }
@@ -96,7 +98,7 @@ function renderToken(token: MarkedToken, depth: number): ReactNode {
 function renderLink({ href, raw }: Tokens.Link | Tokens.Image, label: ReactNode): ReactNode {
   const address = decodeEntities(href);
   const url = URL.canParse(address) ? new URL(address) : undefined;
-  if (!url || !LINK_PROTOCOLS.includes(url.protocol)) return raw;
+  if (!url || !LINK_PROTOCOLS.includes(url.protocol)) return breakable(raw);
   return (
     <a href={url.href} title={url.href} target="_blank" rel="noreferrer">
       {label}

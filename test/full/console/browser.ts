@@ -2,12 +2,16 @@
 // security policy or asks for anything that is not the gateway's.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { findExecutable } from '../../../src/process/executable.ts';
 import { scratchEnvironment } from '../../support/gateway.ts';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+
+/** A folder. If it is set, the scene plays at a lifelike pace and every view is saved there. */
+export const { SCREENSHOTS } = process.env;
 
 export const DESKTOP = { viewport: { width: 1360, height: 850 } };
 export const PHONE = { viewport: { width: 375, height: 740 }, isMobile: true, hasTouch: true };
@@ -65,9 +69,13 @@ export function button(scope, name) {
   return scope.getByRole('button', { name, exact: typeof name === 'string' });
 }
 
-export async function accessibilityFaults(page) {
+/** By every rule, or by `runOnly` those. */
+async function accessibilityFaults(page, runOnly?) {
   if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(AXE);
-  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
+  const { violations } = await page.evaluate((options) => window.axe.run(options), {
+    runOnly,
+    resultTypes: ['violations'],
+  });
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html.slice(0, 120)}: ${failureSummary}`),
   );
@@ -83,4 +91,17 @@ export function overflowing(page) {
       )
       .map((element) => element.outerHTML.slice(0, 120)),
   );
+}
+
+/** Once `text` shows, checks that the page fits and passes axe, light and dark. */
+export async function inspect(page, name, text) {
+  await page.getByRole('main').getByText(text).filter({ visible: true }).first().waitFor();
+  await expect.poll(() => page.getByRole('status', { name: 'Loading' }).count()).toBe(0);
+  for (const [colorScheme, rules] of [['light'], ['dark', ['color-contrast']]]) {
+    await page.emulateMedia({ colorScheme });
+    const file = `${name}-${page.viewportSize().width}-${colorScheme}.png`;
+    if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, file) });
+    expect.soft(await accessibilityFaults(page, rules), file).toEqual([]);
+  }
+  expect.soft(await overflowing(page), name).toEqual([]);
 }

@@ -1,0 +1,176 @@
+import { readFileSync } from 'node:fs';
+import { expect, test, vi } from 'vitest';
+import { spawnTestGateway, startTestGateway } from '../../support/gateway.ts';
+import { heldRun, holdRun, wokenRun } from '../../support/held-run.ts';
+import { callTool } from '../../support/tools.ts';
+import { startRig } from '../support/rig.ts';
+import { button, openConsole, visit } from './browser.ts';
+
+const conversation = (page) => page.getByRole('region', { name: 'Conversation' });
+const messageBox = (page) => page.getByRole('textbox', { name: 'Message' });
+
+async function say(page, text) {
+  await messageBox(page).fill(text);
+  await messageBox(page).press('Enter');
+  await expect.poll(() => messageBox(page).inputValue()).toBe('');
+}
+
+async function firstRun(gateway) {
+  const thread = await vi.waitUntil(
+    async () => (await gateway.client.threads.list()).threads[0],
+    30_000,
+  );
+  return wokenRun(gateway, thread.thread_id, 0);
+}
+
+test('a new thread takes a file, shows its calls, queues, withdraws and stops', async () => {
+  const gateway = await startTestGateway();
+  const page = await openConsole(gateway);
+  await page.getByLabel('Agent').selectOption('held');
+  const bytes = Buffer.from([0, 255, 10, 13, 128]);
+  await page.locator('input[type=file]').setInputFiles([
+    { name: 'größe.bin', mimeType: 'application/octet-stream', buffer: bytes },
+    { name: 'empty.txt', mimeType: 'text/plain', buffer: Buffer.alloc(0) },
+  ]);
+  await say(page, 'Look at these');
+  const run = await firstRun(gateway);
+  const files = JSON.parse(run.env.GARYX_ATTACHMENTS).map(({ path }) => readFileSync(path));
+  expect(files).toEqual([bytes, Buffer.alloc(0)]);
+  await conversation(page).getByText('größe.bin').waitFor();
+
+  await callTool(run, 'schedule_followup', { delay_seconds: 3600, prompt: 'Look again' });
+  await button(page, /garyx\.schedule_followup.*OK/).click();
+  await expect
+    .poll(() => conversation(page).locator('pre').allTextContents())
+    .toEqual([
+      expect.stringContaining('"delay_seconds": 3600'),
+      expect.stringMatching(/follow-up|schedule/i),
+    ]);
+
+  await say(page, 'And another thing');
+  await button(page, 'Withdraw').click();
+  await conversation(page).getByText('Interrupted').waitFor();
+  const statuses = async () => (await gateway.runs(run.threadId)).map(({ status }) => status);
+  expect(await statuses()).toEqual(['running', 'interrupted']);
+  await button(page, 'Stop').click();
+  await expect.poll(statuses).toEqual(['interrupted', 'interrupted']);
+  await button(page, 'Stop').waitFor({ state: 'detached' });
+});
+
+test('Claude Code streams, and its own tool waits for approval in the chat', async () => {
+  const { gateway } = await startRig({ mcpServers: {} });
+  const page = await openConsole(gateway, `threads/${await gateway.newThread('claude')}`);
+  await say(page, 'SLOW and **steady** wins the race');
+  await page.locator('.ending .markdown').getByText('ECHO').waitFor();
+  await page.locator('.reply strong').getByText('steady').waitFor();
+  expect(await page.locator('.ending .markdown').count()).toBe(0);
+
+  await say(page, 'SHELL mkdir made');
+  await button(page, 'Allow once').click();
+  await button(page, /^Bash mkdir made.*OK/).waitFor();
+  await page.getByRole('link', { name: 'Timeline, 1 call' }).click();
+  await button(page, /^Bash.*Allowed after.*OK/).waitFor();
+  await page.getByRole('term').getByText('Tokens').waitFor();
+});
+
+test('a refused message keeps its text, and a command answers in place', async () => {
+  const gateway = await startTestGateway({ config: { default_agent: 'held' } });
+  const page = await openConsole(gateway);
+  await page.getByLabel('Workspace').fill('/no/such/folder');
+  await messageBox(page).fill('Keep me');
+  await button(page, 'Send').click();
+  await page.getByRole('alert').getByText('/no/such/folder').waitFor();
+  await page.reload();
+  expect(await messageBox(page).inputValue()).toBe('Keep me');
+
+  await messageBox(page).fill('/foll');
+  await button(page, /^\/followups/).click();
+  await page.keyboard.press('Enter');
+  await button(page, 'Dismiss').waitFor();
+  const [{ thread_id }] = (await gateway.client.threads.list()).threads;
+  expect(await gateway.runs(thread_id)).toEqual([]);
+
+  await button(page, 'Thread settings').click();
+  await page.getByLabel('Title').fill('Renamed');
+  await button(page, 'Save').click();
+  await page.getByRole('heading', { name: 'Renamed' }).waitFor();
+  await button(page, 'Thread settings').click();
+  await button(page, 'Delete thread…').click();
+  await button(page, 'Delete').click();
+  await page.getByText('No threads yet').waitFor();
+});
+
+test('what happened while the page was cut off is filled in, once and in order', async () => {
+  const echo = { provider_type: 'command', command: 'cat' };
+  const gateway = await spawnTestGateway({ config: { agents: { echo } } });
+  const thread = await gateway.newThread('echo');
+  await gateway.ask(thread, 'one');
+  const page = await openConsole(gateway, `threads/${thread}`);
+  await page.locator('.reply').getByText('one').waitFor();
+
+  // The page is kept away until the new gateway has done some work without it.
+  await page.route('**/api/**', (route) => route.abort());
+  await gateway.kill();
+  await page.getByText('Reconnecting').waitFor();
+  await gateway.start();
+  await gateway.ask(thread, 'two');
+  await gateway.ask(thread, 'three');
+  await page.unrouteAll();
+  await page.getByText('Reconnecting').waitFor({ state: 'detached' });
+  await say(page, 'four');
+
+  const texts = (selector) => page.locator(selector).allTextContents();
+  await expect.poll(() => texts('.reply')).toEqual(['one', 'two', 'three', 'four']);
+  expect(await texts('.bubble')).toEqual(['one', 'two', 'three', 'four']);
+});
+
+test('a thread of 10,000 events draws only what is in view, and all of it can be reached', async () => {
+  const gateway = await spawnTestGateway();
+  const first = await holdRun(gateway, { text: 'Begin' });
+  const { threadId } = first;
+  await first.finish('The code word is quince.');
+  const long = await holdRun(gateway, { threadId, text: 'Be busy' });
+  const worker = async () => {
+    for (let call = 0; call < 100; call++) await callTool(long, 'status');
+  };
+  await Promise.all(Array.from({ length: 50 }, worker));
+  await long.finish('That was the last.');
+  expect((await gateway.client.threads.get(threadId)).last_seq).toBeGreaterThan(10_000);
+
+  const page = await openConsole(gateway, `threads/${threadId}`);
+  const elementCount = () => page.locator('main *').count();
+  const isInView = (text) =>
+    conversation(page)
+      .getByText(text)
+      .evaluateAll((found) =>
+        found.some((element) => {
+          const { top, bottom } = element.getBoundingClientRect();
+          return top > 0 && bottom < innerHeight;
+        }),
+      );
+  await expect.poll(() => isInView('That was the last.')).toBe(true);
+
+  const height = () => conversation(page).evaluate((list) => list.scrollHeight);
+  const heightAtFirst = await height();
+  await conversation(page).press('Home');
+  await expect.poll(height).toBeGreaterThan(heightAtFirst * 2);
+
+  await page.getByRole('searchbox').fill('QUINCE');
+  await page.getByRole('list', { name: 'Matches' }).getByRole('link').click();
+  await expect.poll(() => isInView('The code word is quince.')).toBe(true);
+  expect(await elementCount()).toBeLessThan(1500);
+
+  // News does not pull a reader away from where they are.
+  const next = await gateway.client.threads.send(threadId, { text: 'More' });
+  await button(page, 'Stop').waitFor();
+  await (await heldRun(gateway, next)).finish('One more.');
+  await button(page, 'Stop').waitFor({ state: 'detached' });
+  expect(await isInView('The code word is quince.')).toBe(true);
+  await button(page, 'Latest').click();
+  await expect.poll(() => isInView('One more.')).toBe(true);
+
+  await visit(page, `threads/${threadId}/timeline/${long.runId}`);
+  await page.reload();
+  await button(page, 'garyx 5000').waitFor();
+  expect(await elementCount()).toBeLessThan(1500);
+});
