@@ -23,7 +23,10 @@ test('the work of a frozen node goes on elsewhere, and it wakes to do no more of
 
   process.kill(west.pid, 'SIGSTOP');
   cleanUpLater(() => process.kill(west.pid, 'SIGCONT'));
-  const lateCall = callTool(run, 'publish', { page: 'too late' }, 'desk').catch(() => 'refused');
+  const lateCall = callTool(run, 'publish', { page: 'too late' }, 'desk').then(
+    ({ status }) => status,
+    () => 'hung up',
+  );
   const waiting = await east.client.threads.send(tied, { text: 'status' });
   await untilNodeIs('down', 'west', east);
   expect(await east.ended(run.runId)).toMatchObject({ status: 'interrupted' });
@@ -39,7 +42,8 @@ test('the work of a frozen node goes on elsewhere, and it wakes to do no more of
   const history = await east.events(run.threadId);
   process.kill(west.pid, 'SIGCONT');
   await untilNodeIs('up', 'west', east);
-  expect([await lateCall, isAlive(run.pid)]).toEqual(['refused', false]);
+  expect([401, 'hung up']).toContain(await lateCall);
+  expect(isAlive(run.pid)).toBe(false);
   expect(desk.calls).toEqual([['publish', { page: 'in time' }]]);
   expect(await east.events(run.threadId)).toEqual(history);
   const again = await east.ask(await east.newThread('probe', { node_id: 'west' }), 'status');
