@@ -5,6 +5,13 @@ import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
+/** Fastify requires these only for features that we replace or do not use. Each would cost its parsing. */
+const NEVER_LOADED = [
+  '@fastify/ajv-compiler',
+  '@fastify/fast-json-stringify-compiler',
+  'light-my-request',
+];
+
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
 
@@ -21,10 +28,14 @@ await build({
   outdir: 'dist',
   bundle: true,
   splitting: true,
+  // Less text is parsed sooner. Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
-  external: ['@photostructure/sqlite', 'pg', 'pg-boss'],
+  external: ['@photostructure/sqlite', 'pg', 'pg-boss', ...NEVER_LOADED],
   // Its default build is UMD, whose `require` calls a bundler cannot follow.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // Bundled CommonJS packages call `require` for Node's own modules.

@@ -1,18 +1,12 @@
 import type { IncomingHttpHeaders, Server } from 'node:http';
-import swagger from '@fastify/swagger';
-import {
-  jsonSchemaTransform,
-  jsonSchemaTransformObject,
-  type ZodTypeProvider,
-} from '@fastify/type-provider-zod';
+import type { ZodTypeProvider } from '@fastify/type-provider-zod';
 import websocket from '@fastify/websocket';
 import Fastify, {
   type FastifyReply,
   type FastifyRequest,
   type FastifyServerFactory,
+  type RouteOptions,
 } from 'fastify';
-import type * as z from 'zod';
-import { ErrorReply } from '../protocol/common.ts';
 import { ERROR_STATUS, GaryxError, systemCodeOf } from '../protocol/errors.ts';
 import { formatBytes, MAX_BODY_BYTES } from '../protocol/limits.ts';
 import { Health } from '../protocol/status.ts';
@@ -20,7 +14,7 @@ import type { Api, Routes, Services } from './api.ts';
 import { authenticate } from './auth.ts';
 import { consoleRoutes } from './console.ts';
 import { problemOf, publicError } from './errors.ts';
-import { parseJson, validate } from './json.ts';
+import { parseJson, schemaController } from './json.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { automationRoutes } from './routes/automations.ts';
 import { channelRoutes } from './routes/channels.ts';
@@ -70,14 +64,17 @@ export async function buildApp(options: AppOptions): Promise<Api> {
     frameworkErrors: onError,
     exposeHeadRoutes: false,
     return503OnClosing: false,
+    schemaController: schemaController((reply) =>
+      JSON.stringify(services.config.redactor.json(reply)),
+    ),
   }).withTypeProvider<ZodTypeProvider>();
 
   app.setErrorHandler(onError);
   app.setNotFoundHandler(({ method, url }) => {
     throw new GaryxError('not_found', `There is no route ${method} ${url}. See /api/openapi.json.`);
   });
-  speakJson(app, services);
-  await describeRoutes(app, version);
+  readBodiesAsJson(app);
+  serveDescription(app, version);
   await app.register(websocket, { options: { maxPayload: MAX_BODY_BYTES } });
 
   app.addHook('onRequest', async (request) => {
@@ -105,36 +102,21 @@ export async function buildApp(options: AppOptions): Promise<Api> {
   return app;
 }
 
-function speakJson(app: Api, { config }: Services): void {
+function readBodiesAsJson(app: Api): void {
   // Whatever the declared type, since `curl -d` sends JSON as a form. No body is an empty one.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', { parseAs: 'buffer' }, async (_request: unknown, body: Buffer) =>
     body.length > 0 ? parseJson(body) : undefined,
   );
-  app.setValidatorCompiler<z.ZodType>(({ schema }) => (value) => ({
-    value: validate(schema, value ?? {}),
-  }));
-  // Parsing a reply drops the stored fields that are not public.
-  app.setSerializerCompiler<z.ZodType>(
-    ({ schema }) =>
-      (value) =>
-        JSON.stringify(config.redactor.json(schema.parse(value))),
-  );
 }
 
-async function describeRoutes(app: Api, version: string): Promise<void> {
-  app.addHook('onRoute', ({ schema }) => {
-    if (schema?.response) schema.response = { ...schema.response, default: ErrorReply };
-  });
-  await app.register(swagger, {
-    openapi: {
-      openapi: '3.1.0',
-      info: { title: 'Garyx', version },
-      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
-      security: [{ token: [] }],
-    },
-    transform: jsonSchemaTransform,
-    transformObject: jsonSchemaTransformObject,
+function serveDescription(app: Api, version: string): void {
+  const routes: RouteOptions[] = [];
+  app.addHook('onRoute', (route) => void routes.push({ ...route }));
+  let description: Promise<object> | undefined;
+  app.get('/api/openapi.json', { schema: { summary: 'Get this description' } }, () => {
+    description ??= import('./openapi.ts').then(({ describeApi }) => describeApi(routes, version));
+    return description;
   });
 }
 

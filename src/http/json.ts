@@ -1,3 +1,4 @@
+import type { FastifyServerOptions } from 'fastify';
 import type * as z from 'zod';
 import { GaryxError, messageOf } from '../protocol/errors.ts';
 import { describeIssues } from '../protocol/validation.ts';
@@ -16,4 +17,19 @@ export function validate<Schema extends z.ZodType>(schema: Schema, value: unknow
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   throw new GaryxError('invalid_request', `Bad request: ${describeIssues(parsed.error.issues)}`);
+}
+
+/** Checks requests and replies with their zod schemas. Fastify then never loads its own compilers. */
+export function schemaController(stringify: (reply: unknown) => string) {
+  type Route = { schema: z.ZodType };
+  const compilersFactory = {
+    buildValidator: () => (route: Route) => (value: unknown) => ({
+      value: validate(route.schema, value ?? {}),
+    }),
+    // Parsing a reply drops the stored fields that are not public.
+    buildSerializer: () => (route: Route) => (value: unknown) =>
+      stringify(route.schema.parse(value)),
+  };
+  // Fastify's types know only of Ajv's compilers.
+  return { compilersFactory } as unknown as FastifyServerOptions['schemaController'];
 }

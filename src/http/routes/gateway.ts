@@ -67,6 +67,4 @@ export const gatewayRoutes: Routes = (api, { readStatus, config, store, budgets,
     { schema: { summary: 'List the slash commands', response: { 200: CommandList } } },
     () => ({ commands: commands.list() }),
   );
-
-  api.get('/openapi.json', { schema: { summary: 'Get this description' } }, () => api.swagger());
 };
