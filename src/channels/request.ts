@@ -40,6 +40,10 @@ export async function contentOf(response: Response): Promise<Buffer> {
   throw new ChannelError(kind, `The download was answered with HTTP ${response.status}.`);
 }
 
+export function foreignAnswer(service: string): ChannelError {
+  return new ChannelError('unknown', `The answer was not ${service}'s. Check config.api_base.`);
+}
+
 export function apiRoot(configured: string | undefined, standard: string): string {
   return (configured ?? standard).replace(/\/+$/, '');
 }

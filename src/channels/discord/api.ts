@@ -8,7 +8,7 @@ import {
   type RouteLike,
 } from '@discordjs/rest';
 import { ChannelError } from '../../core/chat/channel.ts';
-import { fetcher } from '../request.ts';
+import { fetcher, foreignAnswer } from '../request.ts';
 
 export const Method = RequestMethod;
 
@@ -48,7 +48,7 @@ function failureOf(error: unknown): ChannelError {
     return new ChannelError('rate_limited', 'Discord asked for a pause.', waitMs);
   }
   if (!(error instanceof DiscordAPIError)) {
-    return new ChannelError('unknown', "The answer was not Discord's. Check config.api_base.");
+    return foreignAnswer('Discord');
   }
   const said = `Discord answered ${error.status}: ${error.message}.`;
   if (error.status !== 401) return new ChannelError('refused', said);

@@ -13,7 +13,6 @@ import type { IncomingFile } from '../../core/attachments.ts';
 import {
   type Button,
   type Channel,
-  ChannelError,
   type Limits,
   type Post,
   type Receiver,
@@ -21,7 +20,7 @@ import {
 } from '../../core/chat/channel.ts';
 import type { Command } from '../../protocol/commands.ts';
 import { oneLine } from '../../protocol/text.ts';
-import { apiRoot, contentOf, fetcher } from '../request.ts';
+import { apiRoot, contentOf, fetcher, foreignAnswer } from '../request.ts';
 import { Method, type Rest, restApi } from './api.ts';
 import { contentFor, MAX_LENGTH } from './format.ts';
 import { Listener } from './listener.ts';
@@ -51,7 +50,7 @@ export class DiscordChannel implements Channel {
   async identify(): Promise<string> {
     const { id, username } = await this.#rest<Partial<APIUser>>(Method.Get, Routes.user());
     if (!id || !username) {
-      throw new ChannelError('unknown', "The answer was not Discord's. Check config.api_base.");
+      throw foreignAnswer('Discord');
     }
     this.#botId = id;
     return username;

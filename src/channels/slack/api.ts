@@ -7,14 +7,14 @@ import {
   type WebClientOptions,
 } from '@slack/web-api';
 import { ChannelError } from '../../core/chat/channel.ts';
-import type { Fetch } from '../request.ts';
+import { type Fetch, foreignAnswer } from '../request.ts';
 
 const BAD_TOKEN = /^(invalid_auth|not_authed|account_inactive|token_\w+|not_allowed_token_type)$/;
 const SERVER_FAULT = /^(internal_error|fatal_error|request_timeout|service_unavailable)$/;
 
 /** The libraries would write to the console, past the redactor. Their errors are thrown as well. */
 export const SILENT_LOGGER = {
-  ...{ debug() {}, info() {}, warn() {}, error() {}, setLevel() {}, setName() {} },
+  debug() {}, info() {}, warn() {}, error() {}, setLevel() {}, setName() {},
   getLevel: () => LogLevel.ERROR,
 };
 
@@ -52,7 +52,7 @@ function failureOf(error: unknown, token: string): ChannelError {
 
   const code = error.data.error;
   if (!/^\w+$/.test(code)) {
-    return new ChannelError('unknown', "The answer was not Slack's. Check config.api_base.");
+    return foreignAnswer('Slack');
   }
   const said = `Slack answered ${code}.`;
   if (BAD_TOKEN.test(code)) return new ChannelError('unauthorized', `${said} Check the ${token}.`);

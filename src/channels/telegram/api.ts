@@ -1,7 +1,7 @@
 import { Api, HttpError } from 'grammy';
 import type { ApiError } from 'grammy/types';
 import { ChannelError } from '../../core/chat/channel.ts';
-import { fetcher } from '../request.ts';
+import { fetcher, foreignAnswer } from '../request.ts';
 
 /** A Bot API client whose calls reject with a `ChannelError`. */
 export function botApi(token: string, apiRoot: string, signal: AbortSignal): Api {
@@ -10,9 +10,9 @@ export function botApi(token: string, apiRoot: string, signal: AbortSignal): Api
     const reply = await call(method, payload).catch((error) => {
       const cause = error instanceof HttpError ? error.error : error;
       if (cause instanceof ChannelError) throw cause;
-      throw new ChannelError('unknown', "The answer was not Telegram's. Check config.api_base.");
+      throw foreignAnswer('Telegram');
     });
-    if (!reply.ok) throw failureOf(reply);
+    if (!reply.ok) throw reply.error_code ? failureOf(reply) : foreignAnswer('Telegram');
     return reply;
   });
   return api;

@@ -1,6 +1,7 @@
 import { type Account, unheldState } from '../../config/accounts.ts';
 import type { ChannelAccount } from '../../protocol/channels.ts';
 import type { Cluster } from '../cluster.ts';
+import { serveAccount } from './connection.ts';
 import type { ChatDependencies } from './context.ts';
 
 interface Holding {
@@ -69,10 +70,7 @@ export class Accounts {
       if (current?.state === 'enabled') latest = current.settings;
       return latest;
     };
-    const release = cluster.duties.hold(dutyOf(name), async (signal) => {
-      const { serveAccount } = await import('./connection.ts');
-      await serveAccount(this.deps, { account: name, platform, settings, signal });
-    });
+    const release = cluster.duties.hold(dutyOf(name), (signal) => serveAccount(this.deps, { account: name, platform, settings, signal }));
     this.#held.set(name, { credentials: credentialsOf(first), release });
   }
 

@@ -84,10 +84,12 @@ export class Channels {
     const name = await this.#account(account);
     if (chat) return { account: name, chat };
     const { bindings } = await store.bindings.list({ account: name, limit: LISTED });
-    const [only, another] = bindings;
-    if (only && !another) return only;
-    const known = bindings.map((binding) => binding.chat).join(', ') || 'none yet';
-    throw invalid(`Name the chat. Those that have written to ${name}: ${known}.`);
+    const paired = (await this.pairings({ status: 'paired' })).filter((one) => one.account === name);
+    const known = new Set([...bindings, ...paired].map((one) => one.chat));
+    const [only, another] = known;
+    if (only && !another) return { account: name, chat: only };
+    const list = [...known].join(', ') || 'none yet';
+    throw invalid(`Name the chat. Those that have written to ${name}: ${list}.`);
   }
 
   /** The one enabled account that `given` names, by itself or by its platform. */

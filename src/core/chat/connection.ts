@@ -40,20 +40,21 @@ export async function serveAccount(deps: ChatDependencies, held: HeldAccount): P
     journal.commit((tx) => tx.accounts.save(next)).catch(logFault);
   };
 
+  let cancelGrace = () => {};
+  signal.addEventListener('abort', () => {
+    cancelGrace = clock.after(STOP_GRACE_MS, () => requests.abort());
+  });
   try {
     report({});
     const channel = await deps.openChannel(platform, held.settings().config, requests.signal);
     const context = { ...deps, ...held, channel };
     const workers = startWorkers(context, logFault);
-    await stayConnected(context, workers.intake, report);
-
-    const cancelGrace = clock.after(STOP_GRACE_MS, () => requests.abort());
-    await workers.stop();
-    cancelGrace();
+    await stayConnected(context, workers.intake, report).finally(workers.stop);
   } catch (error) {
     report({ state: 'failed', last_error: messageOf(error) });
     while (!signal.aborted) await pause(clock, REJECTED_WAIT_MS, signal);
   }
+  cancelGrace();
   requests.abort();
   await journal.commit((tx) => tx.accounts.delete(account)).catch(logFault);
 }

@@ -1,7 +1,7 @@
 // Turns an account's stored messages into runs, commands and answers to approvals, in each chat's
 // order. One that a crash cut off is taken up again, and its key keeps it to one run.
 import { AnswerApproval } from '../../protocol/approvals.ts';
-import { ERROR_STATUS, GaryxError } from '../../protocol/errors.ts';
+import { ERROR_STATUS, GaryxError, messageOf } from '../../protocol/errors.ts';
 import { formatBytes, MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../protocol/limits.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
 import type { IncomingFile } from '../attachments.ts';
@@ -14,7 +14,8 @@ import { enqueue, plain } from './outbox.ts';
 /** An album's messages come one by one, with nothing to mark the last. */
 const ALBUM_QUIET_MS = 1500;
 const LOOKAHEAD = 50;
-const DOWNLOAD_RETRIES = 3;
+/** After these the sender is told, so that one message cannot hold up a chat for ever. */
+const RETRIES = 3;
 
 export class Intake {
   readonly lanes: Lanes;
@@ -40,9 +41,10 @@ export class Intake {
     const message = { ...last, text, isAddressed, files: parts.flatMap((part) => part.files) };
     const reply = await this.#act(from, message).catch((error) => {
       if (error instanceof GaryxError && ERROR_STATUS[error.code] < 500) return error.message;
-      if (!(error instanceof ChannelError) || signal.aborted) throw error;
-      if (error.kind !== 'refused' && failures < DOWNLOAD_RETRIES) throw error;
-      return `A file could not be fetched, so the message was not passed on. ${error.message}`;
+      const isFinal = error instanceof ChannelError && error.kind === 'refused';
+      if (signal.aborted || (!isFinal && failures < RETRIES)) throw error;
+      const what = error instanceof ChannelError ? 'A file could not be fetched' : 'The gateway failed';
+      return `${what}, so the message was not passed on. ${messageOf(error)}`;
     });
     await journal.commit(async (tx) => {
       const keys = parts.map((part) => part.key);
@@ -78,8 +80,14 @@ export class Intake {
     const idempotencyKey = `${account} ${inbound.key}`;
     if (await store.runs.findByKey(threadId, idempotencyKey)) return undefined;
     const answer = await commands.receive(threadId, {
-      ...{ channel: platform, sender, replyTo: from, ownThreadsOnly: role !== 'owner' },
-      ...{ text, files: await this.#download(inbound.files), steer: false, idempotencyKey },
+      channel: platform,
+      sender,
+      replyTo: from,
+      ownThreadsOnly: role !== 'owner',
+      text,
+      files: await this.#download(inbound.files),
+      steer: false,
+      idempotencyKey,
     });
     return 'reply' in answer ? answer.reply : undefined;
   }

@@ -8,13 +8,23 @@ import { oneLine } from '../../protocol/text.ts';
 import { newId } from '../ids.ts';
 import type { Transaction } from '../journal.ts';
 import { roomOf } from './channel.ts';
-import type { Content, Outgoing } from './store.ts';
+import type { Content, Outgoing, Progress } from './store.ts';
 
 const SUMMARY_LENGTH = 120;
 /** A notice that comes with every run, as of a broken server, is told once in this time. */
 const NOTICE_REPEAT_MS = 3_600_000;
 
-export const DECISION_LABELS: Record<Decision, string> = {
+const UNTRIED: Progress = {
+  status: 'pending',
+  sent_parts: 0,
+  message_id: null,
+  unknown_attempts: 0,
+  in_doubt: false,
+  as_plain: false,
+  error: null,
+};
+
+const DECISION_LABELS: Record<Decision, string> = {
   allow: 'Allow once',
   allow_for_thread: 'Allow for this thread',
   deny: 'Deny',
@@ -51,10 +61,14 @@ export async function enqueue(
   const summary = content?.kind === 'file' ? content.name : (content?.text ?? '');
   const outgoing: Outgoing = {
     delivery_id: newId('delivery'),
-    ...{ account, chat, room: roomOf(chat), thread_id: null, run_id: null, ref: null },
+    account,
+    chat,
+    room: roomOf(chat),
     summary: oneLine(summary.slice(0, 2 * SUMMARY_LENGTH), SUMMARY_LENGTH),
-    ...{ status: 'pending', error: null, sent_parts: 0, message_id: null },
-    ...{ unknown_attempts: 0, in_doubt: false },
+    thread_id: null,
+    run_id: null,
+    ref: null,
+    ...UNTRIED,
     created_at: tx.now,
     ...extras,
   };

@@ -17,6 +17,7 @@ const MAX_UNKNOWN_ATTEMPTS = 5;
 const ACCOUNT_GAP_MS = 35;
 const REPEAT_LABEL = '(This may be a repeat.)\n\n';
 const FILE_LABEL = 'This is the start. The whole is in the file above.\n\n';
+const FRESH_PART = { in_doubt: false, as_plain: false, error: null };
 
 type Part = Post | IncomingFile;
 
@@ -75,12 +76,14 @@ export class Sender {
     try {
       message_id = await this.#transmit(outgoing, part);
     } catch (error) {
-      await this.#fail(outgoing, error);
+      const mayBeFormatting = 'text' in part && part.markdown && !outgoing.as_plain;
+      if (mayBeFormatting && isRefusal(error)) await this.#save(outgoing, { as_plain: true });
+      else await this.#fail(outgoing, error);
       return true;
     }
     const sent_parts = outgoing.sent_parts + 1;
     const status = sent_parts === parts.length ? 'sent' : 'pending';
-    await this.#save(outgoing, { status, sent_parts, message_id, in_doubt: false, error: null });
+    await this.#save(outgoing, { status, sent_parts, message_id, ...FRESH_PART });
     return true;
   }
 
@@ -95,13 +98,8 @@ export class Sender {
     }
 
     const label = this.#mayRepeat(outgoing) ? REPEAT_LABEL : '';
-    const post = { ...part, nonce, text: label + part.text };
-    try {
-      return await channel.post(chat, post);
-    } catch (error) {
-      if (!post.markdown || !isRefusal(error)) throw error;
-      return channel.post(chat, { ...post, markdown: false });
-    }
+    const markdown = part.markdown && !outgoing.as_plain;
+    return channel.post(chat, { ...part, nonce, markdown, text: label + part.text });
   }
 
   #mayRepeat({ in_doubt, created_at }: Outgoing): boolean {
@@ -159,8 +157,8 @@ export class Sender {
 
   #save(outgoing: Outgoing, changes: Partial<Progress>): Promise<void> {
     const { journal, config } = this.context;
-    const { status, sent_parts, unknown_attempts, in_doubt, message_id, error } = outgoing;
-    const progress = { status, sent_parts, unknown_attempts, in_doubt, message_id, error };
+    const { status, sent_parts, message_id, unknown_attempts, in_doubt, as_plain, error } = outgoing;
+    const progress = { status, sent_parts, message_id, unknown_attempts, in_doubt, as_plain, error };
     const changed = config.redactor.json({ ...progress, ...changes });
     return journal.commit((tx) => tx.outbox.update(outgoing.delivery_id, changed));
   }

@@ -3,8 +3,6 @@ const FENCE = /^( {0,12})(`{3,10}|~{3,10})([^`\n]*)$/gm;
 const CLOSER_LENGTH = 24;
 const LONGEST_LANGUAGE = 30;
 
-const characters = new Intl.Segmenter();
-
 interface Fence {
   start: number;
   /** Its indent and marker, which also close it. */
@@ -55,7 +53,8 @@ function breakIn(text: string, room: number): number {
   const afterSpace = window.length - line.length + space;
   if (afterSpace > room / 2) return afterSpace;
 
-  const boundary = characters.segment(text.slice(0, room + 2)).containing(room)?.index ?? 0;
+  const characters = new Intl.Segmenter().segment(text.slice(0, room + 2));
+  const boundary = characters.containing(room)?.index ?? 0;
   if (boundary > room / 2) return boundary;
   return /[\ud800-\udbff]$/.test(window) ? room - 1 : room;
 }

@@ -75,6 +75,8 @@ export interface Progress extends Pick<Delivery, 'status' | 'unknown_attempts' |
   sent_parts: number;
   /** The next part has been sent before, without an answer. */
   in_doubt: boolean;
+  /** The next part has been refused with its formatting. */
+  as_plain: boolean;
   /** The platform's id of the last part. */
   message_id: string | null;
 }

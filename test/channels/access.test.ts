@@ -1,0 +1,69 @@
+import { expect, test } from 'vitest';
+import { shortId } from '../../src/protocol/ids.ts';
+import { startChat } from './support/rig.ts';
+
+const codeIn = (text) => /garyx channels pair (\w{8})$/.exec(text)[1];
+
+test('a stranger gets one code and nothing else, until it is approved', async () => {
+  const { service, gateway, ann, eve, ask, texts, drained } = await startChat('telegram');
+  const { channels, threads } = gateway.client;
+  const code = codeIn(await ask(eve, 'let me in'));
+  for (const text of ['please', '/threads', code]) service.say(eve, text);
+  await ask(ann, 'later than those');
+  expect(service.texts(eve)).toHaveLength(1);
+  expect((await threads.list()).threads).toHaveLength(1);
+  expect((await channels.pairings()).pairings).toMatchObject([{ sender: eve, code, owner: false }]);
+
+  await expect(channels.pair({ code: 'AAAAAAAA' })).rejects.toThrow('No pairing request');
+  await channels.pair({ code: code.toLowerCase() });
+  await expect(channels.pair({ code, owner: true })).rejects.toThrow('works once');
+  expect((await texts(eve, 2))[1]).toContain('You are paired');
+  await drained();
+  await gateway.restart();
+  expect(await ask(eve, 'in at last')).toBe('in at last');
+
+  await channels.unpair('telegram:main', eve);
+  expect(await ask(eve, 'still in?')).toContain('This bot is private');
+});
+
+test('codes expire, are few at a time, and can be turned off', async () => {
+  const { service, gateway, ann, eve, ask, texts, clock, configOf, drained } =
+    await startChat('telegram');
+  for (let stranger = 1; stranger <= 12; stranger++) service.say(String(stranger), 'hello');
+  await ask(ann, 'later than those');
+  await drained();
+  expect(service.texts().filter((text) => text.includes('private'))).toHaveLength(10);
+
+  clock.jump(3_600_000);
+  const [expired] = await texts('1', 1);
+  await expect(gateway.client.channels.pair({ code: codeIn(expired) })).rejects.toThrow('an hour');
+  expect(codeIn(await ask('1', 'hello again'))).not.toBe(codeIn(expired));
+
+  await gateway.writeConfig(configOf({ pairing: false }));
+  service.say(eve, 'hello');
+  await ask(ann, 'later than that');
+  expect((await gateway.client.channels.pairings()).pairings).toMatchObject([{ sender: '1' }]);
+});
+
+test('a sender lists and binds only their own threads, and an owner any', async () => {
+  const { gateway, ann, bob, ask, threadOf } = await startChat('telegram');
+  const fromApi = shortId(await gateway.newThread('echo', { title: 'Payroll' }));
+  await ask(ann, 'Diary');
+  await ask(bob, 'Recipes');
+  const [diary, recipes] = [await threadOf(ann), await threadOf(bob)];
+
+  expect(await ask(bob, '/newthread')).toContain('Now on');
+  const listed = await ask(bob, '/threads');
+  expect(listed.split('\n')).toHaveLength(2);
+  expect(listed).toContain('Recipes');
+  for (const id of [fromApi, diary, 'thread::']) {
+    expect(await ask(bob, `/bindthread ${id}`)).not.toMatch(/Now on|Payroll|Diary/);
+  }
+  await ask(bob, `/bindthread ${shortId(recipes)}`);
+  expect(await threadOf(bob)).toBe(recipes);
+
+  expect((await ask(ann, '/threads')).split('\n')).toHaveLength(4);
+  await ask(ann, `/bindthread ${fromApi}`);
+  await ask(ann, 'from my phone');
+  expect(shortId(await threadOf(ann))).toBe(fromApi);
+});

@@ -1,0 +1,153 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { spawnTestGateway } from '../support/gateway.ts';
+import { wokenRun } from '../support/held-run.ts';
+import { scratchDir } from '../support/scratch.ts';
+import { callTool } from '../support/tools.ts';
+import { accountOn, startChat } from './support/rig.ts';
+import { Slack } from './support/slack.ts';
+
+const YEARLY = { kind: 'interval', every_hours: 8760 };
+
+test('twelve quick messages and /stop: one run at a time, and none vanishes', async () => {
+  const { service, gateway, ann, held, threadOf, until } = await startChat('telegram', {
+    agent_id: 'held',
+  });
+  const sent = Array.from({ length: 12 }, (_, index) => `message ${index}`);
+  for (const text of sent) service.say(ann, text);
+  await held(ann);
+  service.say(ann, '/stop');
+  await until(() => service.texts().some((text) => text.includes('11 queued messages')));
+  await held(ann, 1);
+
+  const runs = await gateway.runs(await threadOf(ann));
+  expect(runs.map(({ prompt }) => prompt)).toEqual(sent);
+  const statuses = ['interrupted', 'running', ...Array(10).fill('queued')];
+  expect(runs.map(({ status }) => status)).toEqual(statuses);
+});
+
+test.each([
+  ['telegram', ['Build 412 passed', '(This may be a repeat.)\n\nBuild 412 passed']],
+  ['discord', ['Build 412 passed']],
+])('killed just after %s took a scheduled reply, it runs nothing again', async (platform, copies) => {
+  const rig = await startChat(platform, { launch: spawnTestGateway, agent_id: 'held' });
+  const { service, gateway, ann, held, texts, drained } = rig;
+  const chat = service.say(ann, 'Watch the build');
+  const run = await held(chat);
+  await callTool(run, 'schedule_followup', { delay_seconds: 1, prompt: 'Look' });
+  await run.finish('I will');
+  await texts(chat, 1);
+  service.failNext('hang');
+  await (await held(chat, 1)).finish('Build 412 passed');
+  await texts(chat, 2);
+
+  await gateway.kill();
+  await gateway.start();
+  await drained();
+  expect(service.texts(chat)).toEqual(['I will', ...copies]);
+  expect(await gateway.runs(run.threadId)).toHaveLength(2);
+  const [delivery] = (await gateway.client.channels.deliveries()).deliveries;
+  expect(delivery).toMatchObject({ status: 'sent', unknown_attempts: 1 });
+  expect(await gateway.events(run.threadId, 'notice')).toMatchObject([{ code: 'delivery_unknown' }]);
+});
+
+test('a crash loses no acknowledged message, and the chat hears of the run that it cut off', async () => {
+  const rig = await startChat('telegram', { launch: spawnTestGateway, agent_id: 'held' });
+  const { service, gateway, ann, held, until, texts } = rig;
+  const run = await held(service.say(ann, 'long work'));
+  const stuck = { name: 'notes.txt', content: Buffer.from('notes') };
+  service.holdsFiles = true;
+  service.say(ann, 'with a file', { files: [stuck] });
+  await until(() => service.unconfirmed.length === 0);
+  await gateway.kill();
+  service.holdsFiles = false;
+  await gateway.start();
+
+  expect((await texts(ann, 1))[0]).toContain('The gateway went down during this run');
+  await held(ann, 1);
+  expect(await gateway.runs(run.threadId)).toMatchObject([
+    { status: 'interrupted' },
+    { prompt: 'with a file', attachments: [{ name: 'notes.txt' }] },
+  ]);
+});
+
+test("what a thread does unasked finds its chat, even one that has moved on, and the API's replies do not", async () => {
+  const { service, gateway, ann, ask, threadOf, texts } = await startChat('telegram');
+  await ask(ann, 'hello');
+  const thread_id = await threadOf(ann);
+  await ask(ann, '/newthread');
+  await gateway.ask(thread_id, 'asked through the API');
+  await gateway.client.threads.update(thread_id, { agent_id: 'held' });
+  const { automation_id } = await gateway.client.automations.create({
+    label: 'Digest', prompt: 'Sum up', schedule: YEARLY, thread_id,
+  });
+  for (const [index, reply] of ['NO_REPLY', 'Two new issues'].entries()) {
+    await gateway.client.automations.run(automation_id);
+    await (await wokenRun(gateway, thread_id, 2 + index)).finish(reply);
+  }
+  expect((await texts(ann, 3)).slice(2)).toEqual(['Two new issues']);
+  expect(service.posted).toHaveLength(3);
+});
+
+test('failures and notices reach the chat, and a standing notice only once', async () => {
+  const { service, gateway, ann, bob, ask, texts, configOf } = await startChat('telegram', {
+    agent_id: 'broken',
+  });
+  expect(await ask(ann, 'print')).toMatch(/^The run failed: .*out of paper/s);
+
+  const mcp_servers = { wiki: { url: '${UNSET}' } };
+  await gateway.writeConfig(configOf({ agent_id: 'echo' }, { mcp_servers }));
+  for (const text of ['one', 'two']) service.say(bob, text);
+  expect(await texts(bob, 3)).toEqual([expect.stringMatching(/^Note: .*wiki/), 'one', 'two']);
+
+  await gateway.writeConfig(configOf({ workspace_dir: join(scratchDir(), 'gone') }));
+  expect(await ask(ann, 'Go', { group: true, mention: true })).toContain('gone does not exist');
+});
+
+test('a message that never gets an answer is given up as unknown', async () => {
+  const { service, gateway, ann, drained } = await startChat('telegram');
+  service.failNext(...Array(5).fill(500));
+  await gateway.client.channels.send({ chat: ann, text: 'cursed' });
+  await gateway.client.channels.send({ chat: ann, text: 'next' });
+  await drained();
+  expect((await gateway.client.channels.deliveries()).deliveries).toMatchObject([
+    { summary: 'next', status: 'sent' },
+    { summary: 'cursed', status: 'unknown', unknown_attempts: 5 },
+  ]);
+});
+
+test('failing accounts harm no other, and each shows its reason', async () => {
+  const { service, gateway, ann, ask, until, configOf, clock } = await startChat('telegram');
+  const [slack, closed] = [await new Slack(clock).start(), await new Slack(clock).start()];
+  closed.server.close();
+  const config = configOf();
+  const telegram = (changes) => accountOn(service, { config: { ...service.config, ...changes } });
+  Object.assign(config.channels.telegram.accounts, {
+    twin: telegram(),
+    revoked: telegram({ token: '7000:revoked-token' }),
+    unset: telegram({ token: '${UNSET}' }),
+    off: { ...telegram({ token: '${UNSET}' }), enabled: false },
+  });
+  const wrongAppToken = { config: { ...slack.config, app_token: 'xapp-wrong-token' } };
+  const unreachable = { config: { ...closed.config, token: 'xoxb-other-token' } };
+  config.channels.slack = { accounts: { wrongAppToken, unreachable } };
+  await gateway.writeConfig(config);
+
+  const states = async () => (await gateway.client.status()).channels;
+  await until(async () => (await states()).every(({ state }) => state !== 'connecting'));
+  const line = ({ name, state, last_error }) => `${name} ${state} ${last_error}`;
+  expect((await states()).map(line)).toEqual([
+    'api ready null',
+    'telegram:main ready null',
+    expect.stringMatching(/^telegram:twin failed .*telegram:main has the same token/),
+    expect.stringMatching(/^telegram:revoked failed .*401.*@BotFather/),
+    expect.stringMatching(/^telegram:unset failed .*UNSET is not set/),
+    'telegram:off disabled null',
+    'slack:wrongAppToken failed Slack answered invalid_auth. Check the app-level token.',
+    'slack:unreachable retrying Slack could not be reached (ECONNREFUSED).',
+  ]);
+  expect(await ask(ann, 'unharmed')).toBe('unharmed');
+
+  await gateway.writeConfig({});
+  await until(async () => (await states()).length === 1 && !service.isListening);
+});

@@ -1,0 +1,67 @@
+import { describe, expect, test } from 'vitest';
+import { channelContract } from './contract.ts';
+import { startChat } from './support/rig.ts';
+
+describe('the contract', () =>
+  channelContract('discord', [
+    '**3 failed**',
+    '[the log](https://ci.example.com/a_b?x=1&y=2)',
+    'a < b',
+    '`<!here> @all a<b **c**`',
+  ]));
+
+test("a session is resumed after a drop and a restart, which brings a new chat's messages", async () => {
+  const { service, gateway, ann, bob, ask, texts } = await startChat('discord');
+  service.disconnect();
+  expect(await ask(ann, 'during a drop')).toBe('during a drop');
+  await gateway.stop();
+  const chat = service.say(bob, 'during a restart');
+  await gateway.start();
+  expect(await texts(chat, 1)).toEqual(['during a restart']);
+  expect(service).toMatchObject({ resumes: 2, sessionsLeft: 999 });
+});
+
+test('catching up reads past a page of chatter', async () => {
+  const { service, ann, bob, ask, texts } = await startChat('discord');
+  const addressed = { group: true, mention: true };
+  await ask(ann, 'first', addressed);
+  service.disconnect();
+  service.lapse();
+  for (let count = 0; count < 101; count++) service.say(bob, 'chatter', { group: true });
+  expect(await texts(service.say(ann, 'last', addressed), 2)).toEqual(['first', 'last']);
+});
+
+test('commands from the menu are run for allowed senders, and other bots are not heard', async () => {
+  const { service, ann, eve, until, texts } = await startChat('discord');
+  await until(() => service.menu.includes('newthread'));
+  service.say(ann, 'beep', { author: { id: ann, bot: true } });
+  const [reply] = await texts(service.command(ann, 'agent', 'probe'), 1);
+  expect(reply).toBe('probe takes over from the next run.');
+  service.command(eve, 'threads');
+  await until(() => service.callbacks.length === 2);
+  expect(service.callbacks).toMatchObject([
+    { type: 4, data: { content: '> /agent probe' } },
+    { type: 4, data: { content: 'You are not allowed to use this bot.', flags: 64 } },
+  ]);
+});
+
+test('a missing intent is reported with its fix, and tried again on a reload', async () => {
+  const { service, gateway, until, account, connected } = await startChat('discord');
+  service.allowsContent = false;
+  service.disconnect();
+  service.lapse();
+  await until(async () => (await account()).state === 'failed');
+  expect((await account()).last_error).toContain('Turn on the Message Content intent');
+  service.allowsContent = true;
+  await gateway.client.reloadConfig();
+  await connected();
+});
+
+test("the day's last sessions are left unused, since using them up resets the token", async () => {
+  const { service, until, account } = await startChat('discord');
+  service.sessionsLeft = 10;
+  service.disconnect();
+  service.lapse();
+  await until(async () => (await account()).last_error?.includes('only 10 more connections'));
+  expect(service.sessionsLeft).toBe(10);
+});

@@ -1,0 +1,66 @@
+import { describe, expect, test } from 'vitest';
+import { scratchDir } from '../support/scratch.ts';
+import { channelContract } from './contract.ts';
+import { PNG, startChat } from './support/rig.ts';
+import { Slack } from './support/slack.ts';
+
+describe('the contract', () =>
+  channelContract('slack', [
+    '**3 failed**',
+    '[the log](https://ci.example.com/a_b?x=1&y=2)',
+    'a < b',
+    '`<!here> @all a<b **c**`',
+  ]));
+
+const addressed = { group: true, mention: true };
+
+test('a mention that comes as two events, in either order, is one run', async () => {
+  const { service, gateway, ann, texts, threadOf, until } = await startChat('slack');
+  const chats = [
+    service.say(ann, 'one', { ...addressed, types: ['message', 'app_mention'] }),
+    service.say(ann, 'two', { ...addressed, types: ['app_mention', 'message'] }),
+  ];
+  expect(await texts(undefined, 2)).toHaveLength(2);
+  await until(() => service.unacknowledged.size === 0);
+  for (const chat of chats) expect(await gateway.runs(await threadOf(chat))).toHaveLength(1);
+});
+
+test('a thread goes on in its Garyx thread, across a refresh of the socket', async () => {
+  const { service, gateway, ann, texts, threadOf, account } = await startChat('slack');
+  const chat = service.say(ann, 'root', addressed);
+  await texts(chat, 1);
+  service.refresh();
+  const thread_ts = chat.split('/')[1];
+  for (const text of ['a', 'b', 'c']) service.say(ann, text, { ...addressed, thread_ts });
+  service.say(ann, 'edited', { ...addressed, thread_ts, subtype: 'message_changed' });
+  service.say(ann, 'a bot', { ...addressed, thread_ts, bot_id: 'B1' });
+  service.say(ann, '', {
+    group: true, thread_ts,
+    text: '<@U0GARYX> <https://a.example|a.example> <https://b.example/x?a=1&amp;b=2>',
+  });
+  await texts(chat, 5);
+  const prompts = (await gateway.runs(await threadOf(chat))).map(({ prompt }) => prompt);
+  expect(prompts).toEqual(['root', 'a', 'b', 'c', 'a.example https://b.example/x?a=1&b=2']);
+  expect((await account()).last_error).toBeNull();
+});
+
+test("/garyx binds a channel to a folder, which the channel's new threads work in", async () => {
+  const { service, gateway, ann, eve, texts, threadOf, until } = await startChat('slack');
+  const folder = scratchDir();
+  await texts(service.command(ann, 'newthread', folder, 'C0TEAM'), 1);
+  const thread = await gateway.client.threads.get(
+    await threadOf(service.say(ann, 'Go', addressed)),
+  );
+  expect(thread.workspace_dir).toBe(folder);
+
+  service.command(eve, 'threads', '', 'C0TEAM');
+  await until(() => service.acknowledgements.includes('You are not allowed to use this bot.'));
+});
+
+test('the token is not sent to where a linked file is kept', async () => {
+  const { ann, ask, clock } = await startChat('slack');
+  const elsewhere = await new Slack(clock).start();
+  elsewhere.files.set('/files/1', PNG);
+  const files = [{ name: 'plan.png', content: PNG, url: `${elsewhere.url}/files/1` }];
+  expect(await ask(ann, 'Read', { files })).toContain('plan.png is not stored in Slack');
+});
