@@ -130,7 +130,10 @@ function print(flags: JsonFlag, accounts: Listed[]): void {
     return;
   }
   const rows = accounts.map(({ name, state, bot, unsent, last_error }) => [
-    name, state, bot ?? '', String(unsent ?? ''),
+    name,
+    state,
+    bot ?? '',
+    String(unsent ?? ''),
     runnable(last_error ?? ''),
   ]);
   printData(flags, { accounts }, () =>

@@ -96,7 +96,7 @@ export const SendToChat = z.strictObject({
     .string()
     .regex(/^[\w@-]{1,64}(\/[\d.]{1,32})?$/, "must be a chat's id, or <id>/<topic>")
     .optional()
-    .describe("By default, the only chat that the account knows."),
+    .describe('By default, the only chat that the account knows.'),
   thread_id: z.string().optional().describe("In place of those two: this thread's chat."),
   text: z.string().describe('Markdown.'),
   attachments: z.array(Upload).max(MAX_ATTACHMENTS).optional(),

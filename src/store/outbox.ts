@@ -24,7 +24,13 @@ export function outboxTable(db: Database): OutboxTable {
       await db
         .insertInto('outbox')
         .values({
-          delivery_id, account, room, thread_id, ref, status, created_at,
+          delivery_id,
+          account,
+          room,
+          thread_id,
+          ref,
+          status,
+          created_at,
           is_listed: content && content.kind !== 'amend' ? 1 : 0,
           outgoing: JSON.stringify(outgoing),
           progress: '{}',

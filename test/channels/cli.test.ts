@@ -59,7 +59,10 @@ test('a bot is added by variable, paired with, written to and removed', async ()
   ]);
   service.failNext('invalid');
   const refused = await garyx('message', '--chat', '5', '--file', chart);
-  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('the bot was blocked') });
+  expect(refused).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('the bot was blocked'),
+  });
 
   expect((await garyx('channels', 'remove', 'telegram:main')).code).toBe(0);
   expect(await gateway.client.channels.pairings({ status: 'any' })).toEqual({ pairings: [] });

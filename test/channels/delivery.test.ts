@@ -29,27 +29,32 @@ test('twelve quick messages and /stop: one run at a time, and none vanishes', as
 test.each([
   ['telegram', ['Build 412 passed', '(This may be a repeat.)\n\nBuild 412 passed']],
   ['discord', ['Build 412 passed']],
-])('killed just after %s took a scheduled reply, it runs nothing again', async (platform, copies) => {
-  const rig = await startChat(platform, { launch: spawnTestGateway, agent_id: 'held' });
-  const { service, gateway, ann, held, texts, drained } = rig;
-  const chat = service.say(ann, 'Watch the build');
-  const run = await held(chat);
-  await callTool(run, 'schedule_followup', { delay_seconds: 1, prompt: 'Look' });
-  await run.finish('I will');
-  await texts(chat, 1);
-  service.failNext('hang');
-  await (await held(chat, 1)).finish('Build 412 passed');
-  await texts(chat, 2);
+])(
+  'killed just after %s took a scheduled reply, it runs nothing again',
+  async (platform, copies) => {
+    const rig = await startChat(platform, { launch: spawnTestGateway, agent_id: 'held' });
+    const { service, gateway, ann, held, texts, drained } = rig;
+    const chat = service.say(ann, 'Watch the build');
+    const run = await held(chat);
+    await callTool(run, 'schedule_followup', { delay_seconds: 1, prompt: 'Look' });
+    await run.finish('I will');
+    await texts(chat, 1);
+    service.failNext('hang');
+    await (await held(chat, 1)).finish('Build 412 passed');
+    await texts(chat, 2);
 
-  await gateway.kill();
-  await gateway.start();
-  await drained();
-  expect(service.texts(chat)).toEqual(['I will', ...copies]);
-  expect(await gateway.runs(run.threadId)).toHaveLength(2);
-  const [delivery] = (await gateway.client.channels.deliveries()).deliveries;
-  expect(delivery).toMatchObject({ status: 'sent', unknown_attempts: 1 });
-  expect(await gateway.events(run.threadId, 'notice')).toMatchObject([{ code: 'delivery_unknown' }]);
-});
+    await gateway.kill();
+    await gateway.start();
+    await drained();
+    expect(service.texts(chat)).toEqual(['I will', ...copies]);
+    expect(await gateway.runs(run.threadId)).toHaveLength(2);
+    const [delivery] = (await gateway.client.channels.deliveries()).deliveries;
+    expect(delivery).toMatchObject({ status: 'sent', unknown_attempts: 1 });
+    expect(await gateway.events(run.threadId, 'notice')).toMatchObject([
+      { code: 'delivery_unknown' },
+    ]);
+  },
+);
 
 test('a crash loses no acknowledged message, and the chat hears of the run that it cut off', async () => {
   const rig = await startChat('telegram', { launch: spawnTestGateway, agent_id: 'held' });
@@ -79,7 +84,10 @@ test("what a thread does unasked finds its chat, even one that has moved on, and
   await gateway.ask(thread_id, 'asked through the API');
   await gateway.client.threads.update(thread_id, { agent_id: 'held' });
   const { automation_id } = await gateway.client.automations.create({
-    label: 'Digest', prompt: 'Sum up', schedule: YEARLY, thread_id,
+    label: 'Digest',
+    prompt: 'Sum up',
+    schedule: YEARLY,
+    thread_id,
   });
   for (const [index, reply] of ['NO_REPLY', 'Two new issues'].entries()) {
     await gateway.client.automations.run(automation_id);

@@ -35,7 +35,8 @@ test('a thread goes on in its Garyx thread, across a refresh of the socket', asy
   service.say(ann, 'edited', { ...addressed, thread_ts, subtype: 'message_changed' });
   service.say(ann, 'a bot', { ...addressed, thread_ts, bot_id: 'B1' });
   service.say(ann, '', {
-    group: true, thread_ts,
+    group: true,
+    thread_ts,
     text: '<@U0GARYX> <https://a.example|a.example> <https://b.example/x?a=1&amp;b=2>',
   });
   await texts(chat, 5);

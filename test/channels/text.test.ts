@@ -12,9 +12,46 @@ const textOf = (...pieces) =>
   fc.array(fc.constantFrom(...pieces), { maxLength: 120, size: 'max' }).map((all) => all.join(''));
 const WORDS = ['word', 'né', '漢字', '😀', FAMILY, ' ', ' ', '\n', '\n\n', '\r\n', 'x'.repeat(70)];
 const MARKS = [
-  ...['**', '*', '_', '~~', '`', '```', '```js\n', '\n', '\n\n', ' ', '\\', 'a', 'b c', '&amp;', '&'],
-  ...['\n# ', '\n> ', '\n- ', '\n  - ', '\n1. ', '\n- [ ] ', '\n---\n', '\n|a|b|\n|-|-|\n', '\n    '],
-  ...['[', '](https://a.example)', '](tg://user?id=1)', '!', '<b>', '</b>', '<', '@name', '@', '\t'],
+  ...[
+    '**',
+    '*',
+    '_',
+    '~~',
+    '`',
+    '```',
+    '```js\n',
+    '\n',
+    '\n\n',
+    ' ',
+    '\\',
+    'a',
+    'b c',
+    '&amp;',
+    '&',
+  ],
+  ...[
+    '\n# ',
+    '\n> ',
+    '\n- ',
+    '\n  - ',
+    '\n1. ',
+    '\n- [ ] ',
+    '\n---\n',
+    '\n|a|b|\n|-|-|\n',
+    '\n    ',
+  ],
+  ...[
+    '[',
+    '](https://a.example)',
+    '](tg://user?id=1)',
+    '!',
+    '<b>',
+    '</b>',
+    '<',
+    '@name',
+    '@',
+    '\t',
+  ],
 ];
 const withoutSpace = (text) => text.replace(/\s/g, '');
 
@@ -34,7 +71,9 @@ describe('splitting', () => {
     const code = textOf('let a;', '\n', '\n  ', '\n\n', '😀', '```x```');
     const blocks = fc.array(fc.tuple(textOf(...WORDS), code), { minLength: 1, maxLength: 4 });
     const closes = (pairs) => {
-      const text = pairs.map(([prose, lines]) => `${prose}\n\`\`\`\`js\n${lines}\n\`\`\`\`\n`).join('');
+      const text = pairs
+        .map(([prose, lines]) => `${prose}\n\`\`\`\`js\n${lines}\n\`\`\`\`\n`)
+        .join('');
       const parts = [...split(text, 200, true)];
       const sections = parts.map((part) => part.split(/^````(?:js)?$/m));
       expect(sections.filter(({ length }) => length % 2 === 0)).toEqual([]);

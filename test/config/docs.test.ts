@@ -22,7 +22,10 @@ test.each([
   ['gateway', [gateway]],
   ['agents', [agents.additionalProperties]],
   ['mcp_servers', mcp_servers.additionalProperties.oneOf],
-  ['channels', Object.values(channels.properties).map((one) => one.properties.accounts.additionalProperties)],
+  [
+    'channels',
+    Object.values(channels.properties).map((one) => one.properties.accounts.additionalProperties),
+  ],
   ['commands', [commands.items]],
 ])('the table for %s has the keys and defaults of the schema', (heading, objects) => {
   const [section] = page.split(`### ${heading}\n`)[1].split('\n#');

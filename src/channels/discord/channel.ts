@@ -10,13 +10,13 @@ import {
 } from 'discord-api-types/v10';
 import type { AccountConfig } from '../../config/schema.ts';
 import type { IncomingFile } from '../../core/attachments.ts';
-import {
-  type Button,
-  type Channel,
-  type Limits,
-  type Post,
-  type Receiver,
-  type RemoteFile,
+import type {
+  Button,
+  Channel,
+  Limits,
+  Post,
+  Receiver,
+  RemoteFile,
 } from '../../core/chat/channel.ts';
 import type { Command } from '../../protocol/commands.ts';
 import { oneLine } from '../../protocol/text.ts';

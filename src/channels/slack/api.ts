@@ -14,7 +14,12 @@ const SERVER_FAULT = /^(internal_error|fatal_error|request_timeout|service_unava
 
 /** The libraries would write to the console, past the redactor. Their errors are thrown as well. */
 export const SILENT_LOGGER = {
-  debug() {}, info() {}, warn() {}, error() {}, setLevel() {}, setName() {},
+  debug() {},
+  info() {},
+  warn() {},
+  error() {},
+  setLevel() {},
+  setName() {},
   getLevel: () => LogLevel.ERROR,
 };
 

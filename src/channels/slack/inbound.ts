@@ -72,8 +72,13 @@ export function fromSlashCommand(body: unknown): Inbound | undefined {
   if (!command) return undefined;
   const { trigger_id, channel_id, user_id, user_name = user_id } = command;
   return {
-    key: `command ${trigger_id}`, chat: channel_id, sender: user_id, senderName: user_name,
-    isDirect: isDirect(channel_id), isAddressed: true, files: [],
+    key: `command ${trigger_id}`,
+    chat: channel_id,
+    sender: user_id,
+    senderName: user_name,
+    isDirect: isDirect(channel_id),
+    isAddressed: true,
+    files: [],
     text: `/${asWritten(command.text).replace(/^\//, '') || 'help'}`,
   };
 }
@@ -85,8 +90,13 @@ export function fromPress(body: unknown): Inbound | undefined {
   return {
     key: `press ${channel.id}/${actions[0].action_ts}`,
     chat: message?.thread_ts ? `${channel.id}/${message.thread_ts}` : channel.id,
-    sender: user.id, senderName: user.id, isDirect: isDirect(channel.id),
-    isAddressed: true, text: '', files: [], pressed: actions[0].value,
+    sender: user.id,
+    senderName: user.id,
+    isDirect: isDirect(channel.id),
+    isAddressed: true,
+    text: '',
+    files: [],
+    pressed: actions[0].value,
   };
 }
 

@@ -43,8 +43,14 @@ export async function offerPairing(tx: Transaction, account: string, inbound: In
   const pick = () => CODE_ALPHABET[randomInt(CODE_ALPHABET.length)];
   const code = Array.from({ length: CODE_LENGTH }, pick).join('');
   await tx.pairings.save({
-    account, chat, sender, sender_name: oneLine(senderName, 80),
-    status: 'pending', code, owner: false, created_at: tx.now,
+    account,
+    chat,
+    sender,
+    sender_name: oneLine(senderName, 80),
+    status: 'pending',
+    code,
+    owner: false,
+    created_at: tx.now,
     expires_at: isoTime(Date.parse(tx.now) + CODE_LIFE_MS),
   });
   const text =

@@ -70,7 +70,9 @@ export class Accounts {
       if (current?.state === 'enabled') latest = current.settings;
       return latest;
     };
-    const release = cluster.duties.hold(dutyOf(name), (signal) => serveAccount(this.deps, { account: name, platform, settings, signal }));
+    const release = cluster.duties.hold(dutyOf(name), (signal) =>
+      serveAccount(this.deps, { account: name, platform, settings, signal }),
+    );
     this.#held.set(name, { credentials: credentialsOf(first), release });
   }
 

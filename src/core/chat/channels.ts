@@ -84,7 +84,9 @@ export class Channels {
     const name = await this.#account(account);
     if (chat) return { account: name, chat };
     const { bindings } = await store.bindings.list({ account: name, limit: LISTED });
-    const paired = (await this.pairings({ status: 'paired' })).filter((one) => one.account === name);
+    const paired = (await this.pairings({ status: 'paired' })).filter(
+      (one) => one.account === name,
+    );
     const known = new Set([...bindings, ...paired].map((one) => one.chat));
     const [only, another] = known;
     if (only && !another) return { account: name, chat: only };

@@ -43,7 +43,8 @@ export class Intake {
       if (error instanceof GaryxError && ERROR_STATUS[error.code] < 500) return error.message;
       const isFinal = error instanceof ChannelError && error.kind === 'refused';
       if (signal.aborted || (!isFinal && failures < RETRIES)) throw error;
-      const what = error instanceof ChannelError ? 'A file could not be fetched' : 'The gateway failed';
+      const what =
+        error instanceof ChannelError ? 'A file could not be fetched' : 'The gateway failed';
       return `${what}, so the message was not passed on. ${messageOf(error)}`;
     });
     await journal.commit(async (tx) => {

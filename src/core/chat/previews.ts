@@ -102,8 +102,16 @@ export class Previews {
   async #follow(runId: string): Promise<void> {
     const { store, clock, account } = this.context;
     const run: LiveRun = {
-      runId, text: '', openTools: new Map(), toolsDone: 0, openApprovals: 0,
-      shown: '', isDue: false, hasFailed: false, updatedAt: clock.now(), typedAt: 0,
+      runId,
+      text: '',
+      openTools: new Map(),
+      toolsDone: 0,
+      openApprovals: 0,
+      shown: '',
+      isDue: false,
+      hasFailed: false,
+      updatedAt: clock.now(),
+      typedAt: 0,
     };
     this.#runs.set(runId, run);
     const stored = await store.runs.get(runId).catch(() => undefined);

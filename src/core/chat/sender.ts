@@ -157,8 +157,17 @@ export class Sender {
 
   #save(outgoing: Outgoing, changes: Partial<Progress>): Promise<void> {
     const { journal, config } = this.context;
-    const { status, sent_parts, message_id, unknown_attempts, in_doubt, as_plain, error } = outgoing;
-    const progress = { status, sent_parts, message_id, unknown_attempts, in_doubt, as_plain, error };
+    const { status, sent_parts, message_id, unknown_attempts, in_doubt, as_plain, error } =
+      outgoing;
+    const progress = {
+      status,
+      sent_parts,
+      message_id,
+      unknown_attempts,
+      in_doubt,
+      as_plain,
+      error,
+    };
     const changed = config.redactor.json({ ...progress, ...changes });
     return journal.commit((tx) => tx.outbox.update(outgoing.delivery_id, changed));
   }
