@@ -72,7 +72,7 @@ export class AutomationRuns {
     const recordOnly = (outcome: Outcome) =>
       journal.commit((tx) => record(tx, async () => outcome));
     const queueOn = (tx: Transaction, threadId: string) =>
-      record(tx, () => queueRun(tx, threadId, automationPrompt(seen, occasion, tx.now)));
+      record(tx, () => queueRun(tx, threadId, seen, occasion));
 
     const start = async () => {
       const lastRun = last_run_id ? await store.runs.get(last_run_id) : undefined;
@@ -102,8 +102,15 @@ export class AutomationRuns {
 
 class ChangedMeanwhile extends Error {}
 
-async function queueRun(tx: Transaction, threadId: string, prompt: string): Promise<Outcome> {
-  const request = { channel: API_CHANNEL, sender: null, prompt, attachments: [] };
+async function queueRun(
+  tx: Transaction,
+  threadId: string,
+  automation: StoredAutomation,
+  occasion: Occasion,
+): Promise<Outcome> {
+  const prompt = automationPrompt(automation, occasion, tx.now);
+  const reply_to = automation.reply_to ?? undefined;
+  const request = { channel: API_CHANNEL, sender: null, reply_to, prompt, attachments: [] };
   const { run } = await submit(tx, threadId, { origin: 'automation', ...request }, null);
   return { outcome: 'queued', thread_id: threadId, run_id: run.run_id, run_status: run.status };
 }

@@ -12,6 +12,7 @@ import { GaryxError } from '../protocol/errors.ts';
 import { isoTime } from '../protocol/text.ts';
 import type { Agents } from './agents.ts';
 import { timezoneOf } from './calendar.ts';
+import type { Channels } from './chat/channels.ts';
 import type { Cluster } from './cluster.ts';
 import { newId } from './ids.ts';
 import type { Journal, Transaction } from './journal.ts';
@@ -28,6 +29,7 @@ const UNSET = {
   agent_id: null,
   workspace_dir: null,
   node_id: null,
+  reply_to: null,
   paused: false,
 };
 
@@ -39,6 +41,7 @@ interface Dependencies {
   workspaces: Workspaces;
   scheduler: Scheduler;
   cluster: Cluster;
+  channels: Channels;
 }
 
 /** Prompts on a schedule, as people manage them. No agent can reach this. */
@@ -105,8 +108,8 @@ export class Automations {
     return this.deps.store.automations.activity(automationId, query);
   }
 
-  async #checked<Fields extends UpdateAutomation>(fields: Fields): Promise<Fields> {
-    const { agents, workspaces, cluster, config } = this.deps;
+  async #checked<Fields extends UpdateAutomation>({ reply_to, ...fields }: Fields) {
+    const { agents, workspaces, channels, cluster, config } = this.deps;
     const { agent_id, workspace_dir, timezone } = fields;
     if (timezone !== undefined && !isTimezone(timezone)) {
       const message = `"${timezone}" is no time zone. Use an IANA name, such as Europe/Prague.`;
@@ -117,7 +120,10 @@ export class Automations {
       workspace_dir: await workspaces.locate(workspace_dir),
       node_id: cluster.nodeId,
     };
-    return config.redactor.json({ ...fields, ...located });
+    const addressed = reply_to !== undefined && {
+      reply_to: reply_to && (await channels.locate(reply_to)),
+    };
+    return config.redactor.json({ ...fields, ...located, ...addressed });
   }
 
   async #save(tx: Transaction, automation: StoredAutomation, isRetimed: boolean) {

@@ -83,6 +83,7 @@ export function assembleCore(ports: Ports) {
   const automationRuns = new AutomationRuns({ ...parts, threads });
   const commands = new Commands({ ...parts, threads, runs, followups });
   const accounts = new Accounts({ ...parts, threads, commands });
+  const channels = new Channels({ ...parts, accounts });
   const dueWork = [
     () => followups.fireDue(),
     () => watches.pollDue(),
@@ -102,14 +103,14 @@ export function assembleCore(ports: Ports) {
     watches,
     runs,
     threads,
-    automations: new Automations(parts),
+    automations: new Automations({ ...parts, channels }),
     automationRuns,
     tokens: new Tokens(parts),
     nodes: new Nodes(parts),
     placement: parts.placement,
     commands,
     accounts,
-    channels: new Channels({ ...parts, accounts }),
+    channels,
     readStatus: statusReader({ ...parts, accounts }),
     lifecycle: new Lifecycle({ ...parts, runner, watches, dueWork }),
   };

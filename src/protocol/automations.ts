@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { ChatChoice } from './channels.ts';
 import { NextCursor, Time } from './common.ts';
-import { RunStatus } from './runs.ts';
+import { ChatAddress, RunStatus } from './runs.ts';
 
 export const Weekday = z.enum(['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat']);
 
@@ -40,6 +41,7 @@ export const Automation = z
     thread_id: z.string().nullable().describe('Null if each run gets a fresh thread.'),
     agent_id: z.string().nullable().describe('For fresh threads. Null for the default agent.'),
     workspace_dir: z.string().nullable().describe('For fresh threads.'),
+    reply_to: ChatAddress.nullable().describe("The chat for its replies. Null for its thread's."),
     paused: z.boolean(),
     next_times: z.array(Time).describe('The next three. None while it is paused or finished.'),
     created_at: Time,
@@ -61,6 +63,7 @@ export const CreateAutomation = z.strictObject({
   thread_id: z.string().min(1).nullable().optional(),
   agent_id: z.string().min(1).nullable().optional(),
   workspace_dir: z.string().min(1).nullable().optional(),
+  reply_to: ChatChoice.nullable().optional(),
   paused: z.boolean().optional(),
 });
 export type CreateAutomation = z.infer<typeof CreateAutomation>;

@@ -90,14 +90,18 @@ export type DeliveryQuery = z.infer<typeof DeliveryQuery>;
 export const DeliveryList = z.object({ deliveries: z.array(Delivery), next_cursor: NextCursor });
 export type DeliveryList = z.infer<typeof DeliveryList>;
 
-export const SendToChat = z.strictObject({
+export const ChatChoice = z.strictObject({
   account: z.string().optional().describe('By default, the only one that is enabled.'),
   chat: z
     .string()
     .regex(/^[\w@-]{1,64}(\/[\d.]{1,32})?$/, "must be a chat's id, or <id>/<topic>")
     .optional()
     .describe('By default, the only chat that the account knows.'),
-  thread_id: z.string().optional().describe("In place of those two: this thread's chat."),
+});
+export type ChatChoice = z.infer<typeof ChatChoice>;
+
+export const SendToChat = ChatChoice.extend({
+  thread_id: z.string().optional().describe("In place of account and chat: this thread's chat."),
   text: z.string().describe('Markdown.'),
   attachments: z.array(Upload).max(MAX_ATTACHMENTS).optional(),
 });

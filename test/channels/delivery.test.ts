@@ -94,7 +94,17 @@ test("what a thread does unasked finds its chat, even one that has moved on, and
     await (await wokenRun(gateway, thread_id, 2 + index)).finish(reply);
   }
   expect((await texts(ann, 3)).slice(2)).toEqual(['Two new issues']);
-  expect(service.posted).toHaveLength(3);
+  expect(JSON.stringify(service.posted)).not.toMatch(/NO_REPLY|through the API/);
+});
+
+test('an automation on fresh threads reports to the chat that it names', async () => {
+  const { gateway, ann, texts } = await startChat('telegram');
+  const { automations } = gateway.client;
+  const fields = { label: 'Digest', prompt: 'Two new issues', schedule: YEARLY, agent_id: 'echo' };
+  const create = (account) => automations.create({ ...fields, reply_to: { account, chat: ann } });
+  await expect(create('telegram:mian')).rejects.toThrow('There are: telegram:main');
+  await automations.run((await create('telegram')).automation_id);
+  expect((await texts(ann, 1))[0]).toContain('Two new issues');
 });
 
 test('failures and notices reach the chat, and a standing notice only once', async () => {

@@ -2,8 +2,9 @@
 import type { MessageEntity } from 'grammy/types';
 import { type MarkedToken, marked, type Token, type Tokens } from 'marked';
 
-/** Telegram notifies whoever is named like this, unless the name is set as code. */
-const MENTION = /(?<!\w)@\w+/g;
+/** Telegram notifies whoever is named like this, unless the name is in code or a link. */
+const MENTION = /(?<!\w)@\w[\w@]*/g;
+const MENTION_IN_HTML = /<(pre|code|a)\b.*?<\/\1>|(?<!\w)@(?=(?:<[^>]+>)*\w)[\w@]*/gs;
 /** `tg://user` would be a mention too. */
 const WEB_LINK = /^(https?:\/\/|mailto:)/i;
 const TAGS = { strong: 'b', em: 'i', del: 's' };
@@ -14,7 +15,8 @@ interface Within {
 }
 
 export function toHtml(markdown: string): string {
-  return renderAll(marked.lexer(markdown), {}).trim();
+  const html = renderAll(marked.lexer(markdown), {}).trim();
+  return html.replace(MENTION_IN_HTML, (match, tag) => (tag ? match : wrap('code', match)));
 }
 
 /** What keeps plain text from pinging anyone. */
@@ -43,9 +45,9 @@ function render(token: MarkedToken, within: Within): string {
     case 'paragraph':
       return renderAll(token.tokens, within) + lineEnds;
     case 'text':
-      return token.tokens ? renderAll(token.tokens, within) + lineEnds : prose(token.raw, within);
+      return token.tokens ? renderAll(token.tokens, within) + lineEnds : escapeHtml(token.raw);
     case 'escape':
-      return token.text === '@' ? prose(token.raw, within) : escapeHtml(token.text);
+      return escapeHtml(token.text);
     case 'br':
       return '\n';
     case 'codespan':
@@ -64,7 +66,7 @@ function render(token: MarkedToken, within: Within): string {
     case 'image':
       return link(token, within);
     default:
-      return prose(token.raw, within);
+      return escapeHtml(token.raw);
   }
 }
 
@@ -77,7 +79,7 @@ function listItem(item: Tokens.ListItem, within: Within): string {
 }
 
 function link(token: Tokens.Link | Tokens.Image, within: Within): string {
-  if (within.link || !WEB_LINK.test(token.href)) return prose(token.raw, within);
+  if (within.link || !WEB_LINK.test(token.href)) return escapeHtml(token.raw);
   const label = renderAll(token.tokens, { ...within, link: true }) || escapeHtml(token.href);
   return `<a href="${escapeHtml(token.href).replaceAll('"', '&quot;')}">${label}</a>`;
 }
@@ -86,10 +88,6 @@ function codeBlock({ lang = '', text }: Tokens.Code): string {
   const language = /^[\w+#-]+/.exec(lang)?.[0];
   const code = escapeHtml(text);
   return wrap('pre', language ? `<code class="language-${language}">${code}</code>` : code);
-}
-
-function prose(text: string, within: Within): string {
-  return within.link ? escapeHtml(text) : escapeHtml(text).replace(MENTION, '<code>$&</code>');
 }
 
 function wrap(tag: string, html: string): string {

@@ -1,6 +1,6 @@
 import { type Account, unheldState } from '../../config/accounts.ts';
 import type { ChannelAccount } from '../../protocol/channels.ts';
-import type { Cluster } from '../cluster.ts';
+import type { Duties } from '../duties.ts';
 import { serveAccount } from './connection.ts';
 import type { ChatDependencies } from './context.ts';
 
@@ -16,7 +16,7 @@ export class Accounts {
   #lastChange = Promise.resolve();
   #isRunning = false;
 
-  constructor(private readonly deps: ChatDependencies & { cluster: Cluster }) {}
+  constructor(private readonly deps: ChatDependencies & { duties: Duties }) {}
 
   async start(): Promise<void> {
     const { store, config } = this.deps;
@@ -62,7 +62,7 @@ export class Accounts {
 
   #hold(first: Account): void {
     if (first.state !== 'enabled') return;
-    const { config, cluster } = this.deps;
+    const { config, duties } = this.deps;
     const { name, platform } = first;
     let latest = first.settings;
     const settings = () => {
@@ -70,7 +70,7 @@ export class Accounts {
       if (current?.state === 'enabled') latest = current.settings;
       return latest;
     };
-    const release = cluster.duties.hold(dutyOf(name), (signal) =>
+    const release = duties.hold(dutyOf(name), (signal) =>
       serveAccount(this.deps, { account: name, platform, settings, signal }),
     );
     this.#held.set(name, { credentials: credentialsOf(first), release });
@@ -78,8 +78,8 @@ export class Accounts {
 
   /** A crash leaves an account's state behind. Whoever gets its duty knows that nobody holds it. */
   #forgetOnceFree(name: string): void {
-    const { cluster, journal, log } = this.deps;
-    const release = cluster.duties.hold(dutyOf(name), async () => {
+    const { duties, journal, log } = this.deps;
+    const release = duties.hold(dutyOf(name), async () => {
       await journal
         .commit((tx) => tx.accounts.delete(name))
         .catch((err) => log.error({ err }, `The old state of ${name} could not be removed`));

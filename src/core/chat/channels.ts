@@ -1,6 +1,7 @@
 import type { LiveConfig } from '../../config/live.ts';
 import type {
   ApprovePairing,
+  ChatChoice,
   Delivery,
   Pairing,
   PairingQuery,
@@ -71,16 +72,9 @@ export class Channels {
     });
   }
 
-  async #destination({ account, chat, thread_id }: SendToChat): Promise<ChatAddress> {
+  /** The chat that a person means, who may leave out what there is only one of. */
+  async locate({ account, chat }: ChatChoice): Promise<ChatAddress> {
     const { store } = this.deps;
-    if (thread_id !== undefined) {
-      if (account || chat) throw invalid('Give a thread or an account and chat, not both.');
-      await requireThread(store, thread_id);
-      const address = await store.bindings.chatOf(thread_id);
-      if (!address) throw invalid('No chat has been bound to this thread. Name a chat instead.');
-      return { ...address, account: await this.#account(address.account) };
-    }
-
     const name = await this.#account(account);
     if (chat) return { account: name, chat };
     const { bindings } = await store.bindings.list({ account: name, limit: LISTED });
@@ -92,6 +86,15 @@ export class Channels {
     if (only && !another) return { account: name, chat: only };
     const list = [...known].join(', ') || 'none yet';
     throw invalid(`Name the chat. Those that have written to ${name}: ${list}.`);
+  }
+
+  async #destination({ thread_id, account, chat }: SendToChat): Promise<ChatAddress> {
+    if (thread_id === undefined) return this.locate({ account, chat });
+    if (account || chat) throw invalid('Give a thread or an account and chat, not both.');
+    await requireThread(this.deps.store, thread_id);
+    const address = await this.deps.store.bindings.chatOf(thread_id);
+    if (address) return this.locate(address);
+    throw invalid('No chat has been bound to this thread. Name a chat instead.');
   }
 
   /** The one enabled account that `given` names, by itself or by its platform. */
