@@ -1,12 +1,11 @@
+import type { Platform } from '../protocol/channels.ts';
 import type { JsonFlag } from './output.ts';
-
-export const PLATFORMS = ['telegram', 'discord', 'slack'] as const;
 
 export interface OnboardFlags extends JsonFlag {
   agent?: string;
   importMcp?: boolean;
   searchKey?: string;
-  channel?: (typeof PLATFORMS)[number];
+  channel?: Platform;
   token?: string;
   appToken?: string;
   apiBase?: string;

@@ -17,6 +17,7 @@ import { addServers, applyEdit, warn } from './config-edit.ts';
 import { describeChecks } from './doctor.ts';
 import { installService } from './gateway-service.ts';
 import { runnable } from './invocation.ts';
+import { addChannel } from './onboard-channel.ts';
 import type { OnboardFlags } from './onboard-flags.ts';
 import { NO_QUESTIONS, type Questions, terminalQuestions } from './onboard-questions.ts';
 import { note, printData } from './output.ts';
@@ -26,6 +27,9 @@ const home = locateHome(process.env);
 const readConfig = () => new LiveConfig(home, process.env);
 
 export async function onboard(flags: OnboardFlags): Promise<void> {
+  if (!flags.channel && (flags.token || flags.appToken || flags.apiBase || flags.owner)) {
+    throw new GaryxError('invalid_request', 'Say which chat app that is for, with --channel.');
+  }
   const canAsk = process.stdin.isTTY && process.stderr.isTTY && !flags.yes && !flags.json;
   const ask = canAsk ? await terminalQuestions() : NO_QUESTIONS;
 
@@ -34,6 +38,7 @@ export async function onboard(flags: OnboardFlags): Promise<void> {
     agent,
     imported_servers: await importServers(flags, ask),
     search: await addSearchKey(flags, ask),
+    added_channel: await addChannel(flags, ask, [...readConfig().accounts.keys()]),
     service: await offerService(flags, ask),
     test_run: flags.test ? await makeTestRun(agent) : null,
   };

@@ -7,8 +7,10 @@ import { startTestGateway } from '../support/gateway.ts';
 import {
   addProgram,
   addServiceManager,
+  BOT_TOKEN,
   doctor,
   newUser,
+  startTelegram,
   takenPort,
   writeConfig,
 } from './support.ts';
@@ -103,4 +105,26 @@ test('it notices a variable that the service lacks, and uses those that it has',
     config: { status: 'ok' },
     service: { status: 'warning', detail: "It does not have this shell's GEMINI_API_KEY." },
   });
+});
+
+test("it tries each chat account's token", async () => {
+  const api_base = await startTelegram();
+  const account = (token) => ({ config: { token, api_base } });
+  const accounts = {
+    good: account(BOT_TOKEN),
+    bad: account('1:canary-bad'),
+    unset: account('${NONE}'),
+  };
+  const { checks } = await doctor(newUser({ config: { channels: { telegram: { accounts } } } }));
+  expect(checks).toMatchObject({
+    'channel telegram:good': { status: 'ok', detail: expect.stringContaining('helper_bot') },
+    'channel telegram:bad': failed(/token|Unauthorized/, /channels.telegram.accounts.bad/),
+    'channel telegram:unset': failed(/NONE is not set/, /config/),
+  });
+});
+
+test('in team mode it tries Postgres, without showing the password', async () => {
+  const database_url = `postgres://user:canary-password@127.0.0.1:${await takenPort()}/garyx`;
+  const { checks } = await doctor(newUser({ config: { gateway: { database_url } } }));
+  expect(checks.database).toMatchObject(failed(/Postgres cannot be reached/, /database_url/));
 });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runCli, startCli } from '../cli/harness.ts';
-import { addServiceManager, newUser } from './support.ts';
+import { addServiceManager, BOT_TOKEN, newUser, startTelegram } from './support.ts';
 
 const configOf = (env) => JSON.parse(readFileSync(join(env.GARYX_HOME, 'garyx.json'), 'utf8'));
 const shellAgent = (script) => ({ provider_type: 'command', command: 'sh', args: ['-c', script] });
@@ -87,6 +87,7 @@ test('in a terminal it asks, and does not echo a key', async () => {
   await answer('Which agent', `${DOWN}\r`);
   await answer('Import which', `${DOWN} \r`);
   await answer('Gemini API key', 'canary-search-key\r');
+  await answer('chat app', '\r');
   cli.child.stdin.end();
 
   const { code, stdout, stderr } = await cli.ended;
@@ -97,4 +98,19 @@ test('in a terminal it asks, and does not echo a key', async () => {
     gateway: { search: { api_key: 'canary-search-key' } },
   });
   expect(Object.keys(configOf(env).mcp_servers)).toEqual(['second']);
+});
+
+test('a chat account is added only with a token that works', async () => {
+  const api_base = await startTelegram();
+  const env = newUser({ env: { BOT_TOKEN } });
+  const flags = ['--no-test', '--channel', 'telegram', '--api-base', api_base, '--owner', '42'];
+  expect((await onboard(env, ...flags)).stderr).toContain('with --token');
+  expect((await onboard(env, ...flags, '--token', '1:canary-bad')).code).toBe(1);
+  expect(configOf(env).channels).toBeUndefined();
+
+  const added = await onboard(env, ...flags, '--token', '${BOT_TOKEN}');
+  expect(added).toMatchObject({ code: 0, added_channel: 'telegram:main' });
+  expect(configOf(env).channels.telegram.accounts).toEqual({
+    main: { owners: ['42'], config: { token: '${BOT_TOKEN}', api_base } },
+  });
 });

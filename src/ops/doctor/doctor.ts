@@ -6,6 +6,7 @@ import { reachGateway } from '../reach-gateway.ts';
 import { Service } from '../service/service.ts';
 import { savedVariables } from '../service/variables.ts';
 import { checkAgents } from './agents.ts';
+import { checkChannel } from './channels.ts';
 import { about, type Check } from './check.ts';
 import { checkHome, checkPort, checkPostgres, checkService, checkSqlite } from './machine.ts';
 import { checkServers, checkServersOf } from './servers.ts';
@@ -47,6 +48,7 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
       ? about('search').ok('It has a key, which was not tried')
       : about('search').skipped('No key. `garyx onboard` adds one.'),
     gateway ? checkServersOf(gateway.client) : checkServers(home, config),
+    ...[...config.accounts.values()].map((one) => checkChannel(one, gateway?.status.channels)),
   ]);
   return config.redactor.json(checks.flat());
 }

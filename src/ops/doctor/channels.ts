@@ -1,0 +1,29 @@
+import { checkCredentials } from '../../channels/index.ts';
+import type { Account } from '../../config/accounts.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { GatewayStatus } from '../../protocol/status.ts';
+import { about, type Check } from './check.ts';
+
+const TIMEOUT_MS = 20_000;
+
+/** `live` is what a running gateway says, which alone can know of a rival poller. */
+export async function checkChannel(
+  account: Account,
+  live: GatewayStatus['channels'] = [],
+): Promise<Check> {
+  const verdict = about(`channel ${account.name}`);
+  const fix = `Check the network, and channels.${account.name.replace(':', '.accounts.')} in the config.`;
+  if (account.state === 'disabled') return verdict.skipped('Disabled.');
+
+  const { state, last_error } = live.find(({ name }) => name === account.name) ?? {};
+  if (state === 'ready') return verdict.ok('Connected');
+  if (last_error) return verdict.failed(last_error, fix);
+  if (account.state === 'broken') return verdict.failed(account.reason, 'Correct the config.');
+  try {
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    const bot = await checkCredentials(account.platform, account.settings.config, signal);
+    return verdict.ok(`Its token is good for ${bot}`);
+  } catch (error) {
+    return verdict.failed(messageOf(error), fix);
+  }
+}
