@@ -3,6 +3,11 @@ export const IS_LONG = process.env.FAULTS === 'long';
 export const SEED = Number(process.env.FAULT_SEED ?? 1);
 export const TIMEOUT_MS = IS_LONG ? 3_600_000 : 180_000;
 
+/** Options for fast-check: `numRuns` cases, or a hundred times as many. */
+export function fuzzing(numRuns) {
+  return { seed: SEED, numRuns: IS_LONG ? numRuns * 100 : numRuns };
+}
+
 /** Marsaglia's xorshift: the same seed gives the same choices. */
 export function seededRandom(seed) {
   let state = Math.imul(seed, 0x9e3779b1) || 1;
@@ -12,5 +17,12 @@ export function seededRandom(seed) {
     state ^= state << 5;
     return Math.floor(((state >>> 0) / 2 ** 32) * limit);
   };
-  return { below, pick: (items) => items[below(items.length)] };
+  return {
+    below,
+    pick: (items) => items[below(items.length)],
+    shuffled(items) {
+      const left = [...items];
+      return items.map(() => left.splice(below(left.length), 1)[0]);
+    },
+  };
 }
