@@ -146,7 +146,7 @@ export class Journal {
         const events = await this.#insert(tables, unsaved.concat(entries), now);
         unsaved = [];
         announce(events);
-        for (const event of events) await tellChat({ ...tables, now, signal }, event);
+        for (const event of events) await tellChat(tx, event);
         return events;
       };
       const record = async (draft: EventDraft) => {
@@ -156,7 +156,8 @@ export class Journal {
       };
       const signal = (name: Signal['name'], subject: string) => announce([{ name, subject }]);
 
-      const result = await work({ ...tables, now, record, signal, afterCommit }, recordAll);
+      const tx: Transaction = { ...tables, now, record, signal, afterCommit };
+      const result = await work(tx, recordAll);
       if (relay && news.length > 0) await relay.send(tables, news);
       return { result, unsaved, effects };
     });
@@ -192,10 +193,13 @@ async function reserveSeqs(tables: Tables, entries: Entry[], at: string) {
     if (draft.type === 'text_delta') continue;
     counts.set(draft.thread_id, (counts.get(draft.thread_id) ?? 0) + 1);
   }
+  // One statement for all the threads that take as many, since a busy batch has dozens with one.
   const firstSeqs = new Map<string, number>();
-  for (const [threadId, count] of counts) {
-    const last = await tables.threads.advanceSeq(threadId, count, at);
-    if (last !== undefined) firstSeqs.set(threadId, last - count + 1);
+  for (const count of new Set(counts.values())) {
+    const threadIds = [...counts.keys()].filter((id) => counts.get(id) === count);
+    for (const { thread_id, last_seq } of await tables.threads.advanceSeqs(threadIds, count, at)) {
+      firstSeqs.set(thread_id, last_seq - count + 1);
+    }
   }
   return firstSeqs;
 }

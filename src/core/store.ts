@@ -69,8 +69,12 @@ export interface ThreadTable {
   startingWith(idPrefix: string, limit: number): Promise<Thread[]>;
   count(): Promise<{ active: number; total: number }>;
   update(threadId: string, changes: ThreadChanges): Promise<void>;
-  /** Takes `count` event numbers and gives the last, or nothing if the thread is gone. */
-  advanceSeq(threadId: string, count: number, at: string): Promise<number | undefined>;
+  /** Takes `count` event numbers from each thread that still exists, and gives the last of each. */
+  advanceSeqs(
+    threadIds: string[],
+    count: number,
+    at: string,
+  ): Promise<{ thread_id: string; last_seq: number }[]>;
   /** All that belongs to it goes too, but for its audit rows and usage. */
   delete(threadId: string): Promise<void>;
 }

@@ -22,6 +22,8 @@ export async function openSqliteStore(path: string): Promise<Store> {
     // FULL syncs every commit, so that what was acknowledged survives a power loss.
     connection.exec(`pragma busy_timeout = 2000; pragma journal_mode = wal;
       pragma synchronous = full; pragma fullfsync = on; pragma foreign_keys = on;`);
+    // An insert of many rows keeps an undo log, which would otherwise spill into a temporary file.
+    connection.exec('pragma temp_store = memory');
 
     const dialect = new SqliteDialect({ database: forKysely(connection, lock) });
     const db = new Kysely<Schema>({ dialect });

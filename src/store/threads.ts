@@ -70,12 +70,13 @@ export function threadTable(db: Database): ThreadTable {
         .execute();
     },
 
-    async advanceSeq(threadId, count, at) {
-      const row = await update(threadId)
+    advanceSeqs(threadIds, count, at) {
+      return db
+        .updateTable('threads')
         .set({ last_seq: sql`last_seq + ${count}`, updated_at: at })
-        .returning('last_seq')
-        .executeTakeFirst();
-      return row?.last_seq;
+        .where('thread_id', 'in', threadIds)
+        .returning(['thread_id', 'last_seq'])
+        .execute();
     },
 
     async delete(threadId) {

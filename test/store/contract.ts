@@ -79,12 +79,14 @@ export function storeContract(openStore) {
   test('a transaction that fails leaves nothing', async () => {
     const failing = store.transaction(async (tables) => {
       await tables.runs.insert(run('r1', 'a'), null);
-      await tables.threads.advanceSeq('a', 5, AT);
+      await tables.threads.advanceSeqs(['a'], 5, AT);
       throw new Error('stop');
     });
     await expect(failing).rejects.toThrow('stop');
     expect(await store.runs.get('r1')).toBeUndefined();
-    expect(await store.threads.advanceSeq('a', 2, AT)).toBe(2);
+    expect(await store.threads.advanceSeqs(['a', 'gone'], 2, AT)).toEqual([
+      { thread_id: 'a', last_seq: 2 },
+    ]);
   });
 
   test('the database allows a thread one running run, and a run one end', async () => {
@@ -260,7 +262,7 @@ export function storeContract(openStore) {
     expect(await store.runs.get('r1')).toBeUndefined();
     expect((await store.events.list('a', all)).events).toEqual([]);
     expect(await store.followups.soonest(9)).toEqual([]);
-    expect(await store.threads.advanceSeq('a', 1, AT)).toBeUndefined();
+    expect(await store.threads.advanceSeqs(['a'], 1, AT)).toEqual([]);
     expect((await store.toolCalls.list(all)).tool_calls).toHaveLength(1);
   });
 }
