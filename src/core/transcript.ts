@@ -9,6 +9,8 @@ import { NO_REPLY } from './prompts.ts';
 import { type ProviderEvent, RunFailure } from './provider.ts';
 
 const MAX_REPLY_LENGTH = 32 * MiB;
+/** Messages, notices and calls of the CLI's own tools. A CLI stuck in a loop would fill the disk. */
+const MAX_EVENTS = 20_000;
 
 type Ids = Pick<Run, 'thread_id' | 'run_id'>;
 
@@ -26,6 +28,7 @@ export class Transcript {
   /** When each of the CLI's own tools that is still running began. */
   readonly #openTools = new Map<string, number>();
   #length = 0;
+  #events = 0;
   #unfinished = '';
   #streamedLength = 0;
   #redactStream: (piece: string) => string;
@@ -51,6 +54,7 @@ export class Transcript {
   }
 
   add(event: Exclude<ProviderEvent, { type: 'resume_token' | 'activity' }>): void {
+    if (['text', 'tool_started', 'notice'].includes(event.type) && !this.#hasRoomForEvent()) return;
     switch (event.type) {
       case 'text_delta':
         this.#addDelta(event.text);
@@ -114,6 +118,15 @@ export class Transcript {
     const message =
       `The reply passed the limit of ${formatBytes(MAX_REPLY_LENGTH)}. ` +
       'Have the agent write long output to a file.';
+    this.deps.onFailure(new RunFailure('agent_error', message));
+    return false;
+  }
+
+  #hasRoomForEvent(): boolean {
+    if (++this.#events <= MAX_EVENTS) return true;
+    const message =
+      `The run passed the limit of ${MAX_EVENTS.toLocaleString('en')} events. ` +
+      'Check that the agent is not in a loop, then send a message to carry on.';
     this.deps.onFailure(new RunFailure('agent_error', message));
     return false;
   }

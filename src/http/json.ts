@@ -1,14 +1,20 @@
 import type { FastifyServerOptions } from 'fastify';
 import type * as z from 'zod';
 import { GaryxError, messageOf } from '../protocol/errors.ts';
+import { checkJsonShape } from '../protocol/json-shape.ts';
 import { describeIssues } from '../protocol/validation.ts';
+
+const MAX_VALUES = 10_000;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 export function parseJson(bytes: Buffer): unknown {
   try {
-    return JSON.parse(utf8.decode(bytes));
+    const text = utf8.decode(bytes);
+    checkJsonShape(text, MAX_VALUES);
+    return JSON.parse(text);
   } catch (error) {
+    if (error instanceof GaryxError) throw error;
     throw new GaryxError('invalid_request', `The body is not JSON in UTF-8: ${messageOf(error)}.`);
   }
 }

@@ -5,6 +5,7 @@ import type { Journal } from '../core/journal.ts';
 import type { Logger } from '../core/logger.ts';
 import type { ToolCalls } from '../core/tool-calls.ts';
 import { ERROR_STATUS, GaryxError } from '../protocol/errors.ts';
+import { checkJsonShape } from '../protocol/json-shape.ts';
 import { formatBytes } from '../protocol/limits.ts';
 import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 import { authorize, noGrant } from './access.ts';
@@ -16,6 +17,8 @@ import type { Service } from './service.ts';
 import type { BuiltInTool } from './tools/tool.ts';
 import type { UpstreamPool } from './upstream/pool.ts';
 import { MAX_MCP_MESSAGE_BYTES } from './wire.ts';
+
+const MAX_REQUEST_VALUES = 1_000_000;
 
 interface EndpointOptions {
   grants: Grants;
@@ -47,6 +50,7 @@ export class McpEndpoint {
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { grant, server } = authorize(this.options.grants, request);
     const body = await readBody(request);
+    checkJsonShape(body, MAX_REQUEST_VALUES);
     this.#Mount ??= (await import('./serve/mount.ts')).Mount;
     if (grant.signal.aborted) throw noGrant();
 

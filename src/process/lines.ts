@@ -12,7 +12,9 @@ export interface LineHandlers {
   maxBytes: number;
   onLine(line: string): void;
   /** Called in place of `onLine` once a line longer than `maxBytes` has ended. */
-  onOversized(line: OversizedLine): void;
+  onOversized?(line: OversizedLine): void;
+  /** Called as soon as a line passes `maxBytes`, since it may never end. */
+  onOverflow?(): void;
 }
 
 /**
@@ -47,6 +49,7 @@ export class LineSplitter {
     this.#bytes += part.length;
     if (this.#bytes <= this.handlers.maxBytes) return;
 
+    if (this.#head === undefined) this.handlers.onOverflow?.();
     const kept = Buffer.concat(this.#parts);
     this.#head ??= kept.toString('utf8', 0, EXCERPT_BYTES);
     this.#parts = [Buffer.from(kept.subarray(-EXCERPT_BYTES))];
@@ -63,7 +66,7 @@ export class LineSplitter {
     this.#bytes = 0;
     this.#head = undefined;
 
-    if (head !== undefined) this.handlers.onOversized({ head, tail: text, bytes });
+    if (head !== undefined) this.handlers.onOversized?.({ head, tail: text, bytes });
     else this.handlers.onLine(text.endsWith('\r') ? text.slice(0, -1) : text);
   }
 }

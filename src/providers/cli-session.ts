@@ -133,11 +133,21 @@ export class CliSession implements AgentSession {
     const spec = { ...this.spec, resumeToken: this.#resumeToken };
     const { args, env } = await this.driver.prepare(spec, turn);
     const child = await launch(this.context, spec, { args, env }, this.driver.facts.install);
-    const send: Send = (message) => child.stdin.write(`${JSON.stringify(message)}\n`);
+    const send: Send = (message) => this.#send(child, message);
     this.#cli = { child, serverNames, conversation: this.driver.converse(spec, send) };
     this.#listen(this.#cli);
     if (this.#spoiled) throw new RunFailure('crashed', 'The session closed as its CLI started.');
     return this.#cli;
+  }
+
+  #send({ stdin }: Child, message: object): void {
+    if (stdin.writableLength <= MAX_LINE_BYTES) {
+      stdin.write(`${JSON.stringify(message)}\n`);
+      return;
+    }
+    const cause = `is not reading its input, of which ${formatBytes(MAX_LINE_BYTES)} are waiting.`;
+    this.#abandonTurn(new RunFailure('agent_error', `${this.driver.facts.name} ${cause}`));
+    void this.close();
   }
 
   #listen({ child, conversation }: RunningCli): void {
@@ -155,7 +165,7 @@ export class CliSession implements AgentSession {
 
     readLines(child.stdout, {
       maxBytes: MAX_LINE_BYTES,
-      onOversized: () =>
+      onOverflow: () =>
         fail('agent_error', `sent a message over the limit of ${formatBytes(MAX_LINE_BYTES)}.`),
       onLine: (line) => {
         const message = parseObject(line);

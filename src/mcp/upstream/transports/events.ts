@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { LineSplitter, type OversizedLine } from '../../../process/lines.ts';
 import { MAX_MCP_MESSAGE_BYTES } from '../../wire.ts';
 
-const FIELD = /^(data|event|id|retry): ?/;
+const FIELD = /^(data|event|id|retry)(?:: ?|$)/;
 
 interface EventHandlers {
   onEvent(type: string, data: string): void;
@@ -42,7 +42,7 @@ export async function readEvents(
       if (line === '') return dispatch();
       const [prefix = '', field] = FIELD.exec(line) ?? [];
       const value = line.slice(prefix.length);
-      if (field === 'event') type = value;
+      if (field === 'event') type = value || 'message';
       if (field === 'id') lastEventId = value;
       if (field === 'retry' && /^\d+$/.test(value)) position.retryMs = Number(value);
       if (field === 'data') {

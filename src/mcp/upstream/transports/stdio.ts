@@ -1,11 +1,13 @@
 import { type Child, describeExit } from '../../../process/child.ts';
 import { readLines } from '../../../process/lines.ts';
+import { formatBytes } from '../../../protocol/limits.ts';
 import { MAX_MCP_MESSAGE_BYTES } from '../../wire.ts';
 import { Disconnected, Failure } from '../failure.ts';
 import type { Receiver, Transport } from './transport.ts';
 
 /** A process that is exiting closes its output first, and should get to say why. */
 const EXIT_WAIT_MS = 1000;
+const MAX_UNREAD_BYTES = MAX_MCP_MESSAGE_BYTES;
 
 export function stdioTransport(child: Child, receiver: Receiver): Transport {
   readLines(child.stdout, {
@@ -19,6 +21,10 @@ export function stdioTransport(child: Child, receiver: Receiver): Transport {
   return {
     send: (message) =>
       new Promise((resolve, reject) => {
+        if (child.stdin.writableLength > MAX_UNREAD_BYTES) {
+          const waiting = formatBytes(MAX_UNREAD_BYTES);
+          return reject(new Failure(`is not reading its input, of which ${waiting} are waiting`));
+        }
         // Calls that one commit lets go share one write, and wake the server once.
         if (!child.stdin.writableCorked) {
           child.stdin.cork();
