@@ -22,6 +22,7 @@ import { statusTool } from './mcp/tools/status.ts';
 import { UpstreamPool } from './mcp/upstream/pool.ts';
 import { builtFile, VERSION as version } from './package.ts';
 import { Supervisor } from './process/supervisor.ts';
+import { deferred } from './protocol/deferred.ts';
 import type { GatewayStatus } from './protocol/status.ts';
 import type { SignInLink } from './protocol/tokens.ts';
 import { createProviders } from './providers/index.ts';
@@ -108,24 +109,28 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     gatewayUrl: () => http.url,
   });
 
-  await team?.join({ ...core, journal });
-  const count = await journal.commit((tx) => interruptRunsOf(tx, team?.nodeId ?? null));
-  if (count > 0) log.warn({}, `The last gateway went down, which interrupted ${count} run(s)`);
-
   const tools = [
     statusTool(core.readStatus, store),
     searchTool(config, core.budgets),
     scheduleFollowupTool(core.followups, core.watches),
   ];
   const endpoint = new McpEndpoint({ ...basics, ...core, upstreams, tools });
+  const ready = deferred();
   const http = await startHttpServer({
     host: listen?.host ?? config.current.gateway.host,
     port: listen?.port ?? config.current.gateway.port,
     version,
+    ready: ready.promise,
     services: { ...basics, ...core, upstreams },
     serveMcp: (request, response) => endpoint.handle(request, response),
   });
   teardown.push(http.close, () => endpoint.close());
+
+  // Only a node that has its port joins: one that could never start must be given no thread.
+  await team?.join({ ...core, journal });
+  const count = await journal.commit((tx) => interruptRunsOf(tx, team?.nodeId ?? null));
+  if (count > 0) log.warn({}, `The last gateway went down, which interrupted ${count} run(s)`);
+  ready.resolve();
   teardown.push(publishAddress(home, http.url, token));
   teardown.push(watchConfig(home, config, log));
 

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import type { Approval, Decision, GaryxClient } from '../client/index.ts';
-import { GaryxError } from '../protocol/errors.ts';
-import { connect, pickById, resolveThreadId } from './context.ts';
+import { connect, pickById, requirePerson, resolveThreadId } from './context.ts';
 import { describeQuestion, describeStatus, toolName } from './describe.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData } from './output.ts';
 
@@ -48,9 +47,7 @@ async function list(flags: ListFlags): Promise<void> {
 }
 
 async function answer(given: string, decision: Decision, flags: JsonFlag): Promise<void> {
-  if (process.env.GARYX_RUN_ID) {
-    throw new GaryxError('forbidden', 'An approval is for a person to answer, not for a run.');
-  }
+  requirePerson('Answering an approval');
   const client = connect();
   const ids = (await allApprovals(client, 'pending')).map((one) => one.approval_id);
   // A whole id goes to the gateway, which can say what became of it.

@@ -9,14 +9,18 @@ import {
   SCHEDULE_FLAGS,
   withAutomationOptions,
 } from './automation-flags.ts';
-import { connect, pickById, wholeNumber } from './context.ts';
+import { connect, pickById, requirePerson, wholeNumber } from './context.ts';
 import { JSON_OPTION, type JsonFlag, localTime, printData, printList, table } from './output.ts';
 
 const HOUR_MS = 3_600_000;
+const READING = ['list', 'get', 'activity'];
 const LABEL_LENGTH = 60;
 
 export function addAutomationCommands(program: Command): void {
   const automation = program.command('automation').description('run prompts on a schedule');
+  automation.hook('preAction', (_group, command) => {
+    if (!READING.includes(command.name())) requirePerson('Managing automations');
+  });
   const onOne = (name: string, description: string) =>
     automation
       .command(name)

@@ -4,7 +4,7 @@ import { deferred } from '../protocol/deferred.ts';
 import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
 import { openChatInput } from './chat-input.ts';
 import { ChatView } from './chat-view.ts';
-import { connect } from './context.ts';
+import { connect, requirePersonForCommand } from './context.ts';
 import { reportFailure } from './failure.ts';
 import { openFeed } from './feed.ts';
 import { invocation } from './invocation.ts';
@@ -150,6 +150,7 @@ class Chat {
   }
 
   async #submit(text: string): Promise<void> {
+    requirePersonForCommand(text);
     const sent = await this.#client.threads.send(this.#threadId, { text });
     if (!('reply' in sent)) return this.#input.update(() => this.#visit.view.expect(sent.run_id));
 

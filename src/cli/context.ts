@@ -1,6 +1,7 @@
 import { InvalidArgumentError } from 'commander';
 import { GaryxClient } from '../client/index.ts';
 import { locateGateway } from '../config/access.ts';
+import { isBuiltIn, parseCommand } from '../protocol/commands.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { uuidOf } from '../protocol/ids.ts';
 import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
@@ -48,6 +49,17 @@ export function pickById(kind: string, ids: readonly string[], given: string): s
       ? `${matches.length} ${kind}s have an id that starts with "${given}". Give more of it.`
       : `No ${kind} has the id "${given}". See \`garyx ${kind} list\`.`,
   );
+}
+
+/** An agent has this program too. The check stops a well-meaning one, and is no sandbox. */
+export function requirePerson(what: string): void {
+  if (!process.env.GARYX_RUN_ID) return;
+  throw new GaryxError('forbidden', `${what} is for a person, and not for a run.`);
+}
+
+export function requirePersonForCommand(text: string): void {
+  const { name } = parseCommand(text);
+  if (isBuiltIn(name)) requirePerson(`/${name}`);
 }
 
 /** Parses an option's value as a whole number from 1 to `max`. */

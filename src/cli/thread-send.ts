@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import type { GaryxClient, LiveEvent, SendMessage, Thread } from '../client/index.ts';
 import { GaryxError } from '../protocol/errors.ts';
-import { connect, wholeNumber } from './context.ts';
+import { connect, requirePersonForCommand, wholeNumber } from './context.ts';
 import { reportFailure } from './failure.ts';
 import { openFeed } from './feed.ts';
 import { readMessage } from './message.ts';
@@ -49,6 +49,7 @@ async function send(first: string, rest: string[], flags: SendFlags): Promise<vo
     throw new GaryxError('invalid_request', 'Give a thread id, or `new`, after the word `thread`.');
   }
   const message = await readMessage(words, flags.file ?? []);
+  requirePersonForCommand(message.text);
   if (flags.steer) message.when_busy = 'steer';
 
   const client = connect();

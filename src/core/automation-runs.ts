@@ -30,9 +30,14 @@ export class AutomationRuns {
   constructor(private readonly deps: Dependencies) {}
 
   /** Runs it once, paused or not, and leaves its schedule as it is. */
-  async runNow(automationId: string): Promise<Activity> {
+  async runNow(automationId: string, sender: string | null): Promise<Activity> {
     const automation = await requireAutomation(this.deps.store, automationId);
-    const activity = await this.#attempt(automation, { scheduled_for: null, missed: 0 }, {});
+    const activity = await this.#attempt(
+      automation,
+      { scheduled_for: null, missed: 0 },
+      sender,
+      {},
+    );
     if (activity?.outcome === 'queued') return activity;
     const cause = activity?.message ?? 'It was changed meanwhile. Try again.';
     throw new GaryxError('conflict', `The automation was not run. ${cause}`);
@@ -47,12 +52,18 @@ export class AutomationRuns {
 
     const { missed, next } = catchUp(automation, due, now);
     const next_run_at = next === undefined ? null : isoTime(next);
-    await this.#attempt(automation, { scheduled_for: isoTime(due), missed }, { next_run_at });
+    const occasion = { scheduled_for: isoTime(due), missed };
+    await this.#attempt(automation, occasion, automation.sender, { next_run_at });
     return now;
   }
 
   /** Queueing the run and moving the schedule on are one transaction, so a time fires once. */
-  async #attempt(seen: StoredAutomation, occasion: Occasion, changes: Partial<StoredAutomation>) {
+  async #attempt(
+    seen: StoredAutomation,
+    occasion: Occasion,
+    sender: string | null,
+    changes: Partial<StoredAutomation>,
+  ) {
     const { store, journal, threads } = this.deps;
     const { automation_id, thread_id, agent_id, workspace_dir, label, last_run_id } = seen;
 
@@ -72,12 +83,13 @@ export class AutomationRuns {
     const recordOnly = (outcome: Outcome) =>
       journal.commit((tx) => record(tx, async () => outcome));
     const queueOn = (tx: Transaction, threadId: string) =>
-      record(tx, () => queueRun(tx, threadId, seen, occasion));
+      record(tx, () => queueRun(tx, threadId, { ...seen, sender }, occasion));
 
     const start = async () => {
       const lastRun = last_run_id ? await store.runs.get(last_run_id) : undefined;
-      if (lastRun && !lastRun.ended_at)
+      if (lastRun && !lastRun.ended_at) {
         return recordOnly({ outcome: 'skipped', message: STILL_RUNNING });
+      }
       if (thread_id) return journal.commit((tx) => queueOn(tx, thread_id));
       const request = {
         title: label,
@@ -109,8 +121,9 @@ async function queueRun(
   occasion: Occasion,
 ): Promise<Outcome> {
   const prompt = automationPrompt(automation, occasion, tx.now);
+  const { sender } = automation;
   const reply_to = automation.reply_to ?? undefined;
-  const request = { channel: API_CHANNEL, sender: null, reply_to, prompt, attachments: [] };
+  const request = { channel: API_CHANNEL, sender, reply_to, prompt, attachments: [] };
   const { run } = await submit(tx, threadId, { origin: 'automation', ...request }, null);
   return { outcome: 'queued', thread_id: threadId, run_id: run.run_id, run_status: run.status };
 }

@@ -48,7 +48,7 @@ interface Dependencies {
 export class Automations {
   constructor(private readonly deps: Dependencies) {}
 
-  async create(request: CreateAutomation): Promise<Automation> {
+  async create(request: CreateAutomation, sender: string | null): Promise<Automation> {
     const fields = await this.#checked(request);
     return this.deps.journal.commit(async (tx) => {
       if ((await tx.automations.count()) >= MAX_AUTOMATIONS) {
@@ -60,6 +60,7 @@ export class Automations {
         timezone: timezoneOf(this.deps.config.current),
         ...UNSET,
         ...fields,
+        sender,
         created_at: tx.now,
         next_run_at: null,
         last_run_id: null,
@@ -78,7 +79,11 @@ export class Automations {
   }
 
   /** What fell due during a pause is not made up for. */
-  async update(automationId: string, request: UpdateAutomation): Promise<Automation> {
+  async update(
+    automationId: string,
+    request: UpdateAutomation,
+    sender: string | null,
+  ): Promise<Automation> {
     const changes = await this.#checked(request);
     return this.deps.journal.commit(async (tx) => {
       const before = await requireAutomation(tx, automationId);
@@ -87,7 +92,7 @@ export class Automations {
         ...(changes.thread_id && { agent_id: null, workspace_dir: null, node_id: null }),
         ...(changes.workspace_dir && { thread_id: null }),
       };
-      const after = { ...before, ...dropped, ...changes };
+      const after = { ...before, ...dropped, ...changes, sender };
       const timingOf = ({ schedule, timezone }: StoredAutomation) =>
         JSON.stringify([schedule, timezone]);
       const isRetimed = timingOf(after) !== timingOf(before) || (before.paused && !after.paused);

@@ -69,7 +69,9 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
 
   async newthread({ thread, args, message }, { threads }) {
     const sameFolder = thread.workspace_kind === 'folder' ? thread.workspace_dir : undefined;
-    const request = { agent_id: thread.agent_id, workspace_dir: args || sameFolder };
+    const workspace_dir = args || sameFolder;
+    const node_id = (workspace_dir && thread.node_id) || undefined;
+    const request = { agent_id: thread.agent_id, workspace_dir, node_id };
     return threads.createWith(request, async (tx, threadId) => {
       if (message.replyTo) await tx.bindings.bind(message.replyTo, threadId, message.sender);
       return moveTo(await requireThread(tx, threadId));

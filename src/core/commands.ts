@@ -4,22 +4,30 @@
 import type { LiveConfig } from '../config/live.ts';
 import {
   ARGUMENTS_PLACEHOLDER,
-  BUILT_IN_COMMANDS,
-  type BuiltInCommand,
   type Command,
   type CommandReply,
   catalogueOf,
+  isBuiltIn,
+  parseCommand,
 } from '../protocol/commands.ts';
 import { ERROR_STATUS, GaryxError } from '../protocol/errors.ts';
 import type { Run } from '../protocol/runs.ts';
+import { isoTime } from '../protocol/text.ts';
 import { type CommandDependencies, HANDLERS } from './command-handlers.ts';
+import type { Journal } from './journal.ts';
 import type { Message } from './runs.ts';
 
-/** A path such as /status/page does not match, and so goes to the agent. */
-const SLASH_COMMAND = /^\/([\w-]+)(?:\s+(.*))?$/s;
+const RECEIPT_LIFETIME_MS = 86_400_000;
+const CUT_OFF =
+  'This command was received before, and not done again. /status shows where things stand.';
+
+interface Dependencies extends CommandDependencies {
+  journal: Journal;
+  config: LiveConfig;
+}
 
 export class Commands {
-  constructor(private readonly deps: CommandDependencies & { config: LiveConfig }) {}
+  constructor(private readonly deps: Dependencies) {}
 
   list(): Command[] {
     return catalogueOf(this.deps.config.current.commands);
@@ -28,15 +36,16 @@ export class Commands {
   /** Answers a person's message if it is a built-in command, and else submits it. */
   async receive(threadId: string, message: Message): Promise<Run | CommandReply> {
     const { threads, runs, config } = this.deps;
-    const [, typed = '', args = ''] = SLASH_COMMAND.exec(message.text.trim()) ?? [];
-    const name = typed.toLowerCase();
+    const { name, args } = parseCommand(message.text);
 
     // With files it is a caption: a command would drop them.
     if (isBuiltIn(name) && message.files.length === 0) {
       const thread = await threads.get(threadId);
       const call = { thread, args, message, catalogue: this.list() };
-      const answer = await HANDLERS[name](call, this.deps).catch(asReply);
-      return typeof answer === 'string' ? { reply: answer, thread_id: threadId } : answer;
+      return this.#atMostOnce(threadId, message, async () => {
+        const answer = await HANDLERS[name](call, this.deps).catch(asReply);
+        return typeof answer === 'string' ? { reply: answer, thread_id: threadId } : answer;
+      });
     }
 
     const shortcut = config.current.commands.find((command) => command.name === name);
@@ -45,16 +54,31 @@ export class Commands {
       shortcut ? { ...message, text: expand(shortcut.prompt, args) } : message,
     );
   }
+
+  /** A repeated /approve would allow the next call, unseen. So its key is stored before it acts. */
+  async #atMostOnce(threadId: string, message: Message, act: () => Promise<CommandReply>) {
+    const { journal, config } = this.deps;
+    if (message.idempotencyKey === null) return act();
+    // A chat's command may bind it to another thread, so its keys are the account's.
+    const key = `${message.replyTo?.account ?? threadId} ${message.idempotencyKey}`;
+
+    const earlier = await journal.commit(async (tx) => {
+      await tx.receipts.prune(isoTime(Date.parse(tx.now) - RECEIPT_LIFETIME_MS));
+      const earlier = await tx.receipts.get(key);
+      if (!earlier) await tx.receipts.save(key, { reply: CUT_OFF, thread_id: threadId }, tx.now);
+      return earlier;
+    });
+    if (earlier) return earlier;
+    const reply = await act();
+    await journal.commit((tx) => tx.receipts.save(key, config.redactor.json(reply), tx.now));
+    return reply;
+  }
 }
 
 /** To the person who typed it, a command that cannot be done has an answer like any other. */
 function asReply(error: unknown): string {
   if (error instanceof GaryxError && ERROR_STATUS[error.code] < 500) return error.message;
   throw error;
-}
-
-function isBuiltIn(name: string): name is BuiltInCommand {
-  return Object.hasOwn(BUILT_IN_COMMANDS, name);
 }
 
 /** Text that the prompt has no place for follows it, so that none is lost. */

@@ -31,6 +31,7 @@ import { Watchdog } from './watchdog.ts';
 import type { Workspaces } from './workspaces.ts';
 
 const RECAP_RUNS = 20;
+const BUDGET_RECHECK_MS = 1000;
 /** A CLI that has not heeded an interrupt by then is ended. */
 const INTERRUPT_GRACE_MS = 10_000;
 
@@ -144,9 +145,18 @@ export class Execution {
 
   /** A run that calls no more tools ends by itself, and its reply has been paid for. */
   #enforceBudgets(): () => void {
+    const { budgets, store, clock } = this.deps;
+    const stopIfOver = (over: Problem | undefined) => {
+      if (over) this.stop(new RunFailure('budget_exceeded', over.message));
+    };
+    let checkedAt = clock.now();
     const onEvent = ({ type }: LiveEvent) => {
-      if (type !== 'tool_started' || !this.#overBudget) return;
-      this.stop(new RunFailure('budget_exceeded', this.#overBudget.message));
+      if (type !== 'tool_started') return;
+      stopIfOver(this.#overBudget);
+      // Other runs use up the same budgets.
+      if (Math.abs(clock.now() - checkedAt) < BUDGET_RECHECK_MS) return;
+      checkedAt = clock.now();
+      budgets.stopReason(store, this.thread.agent_id).then(stopIfOver, () => {});
     };
     return this.deps.journal.broadcast.onThread(this.thread.thread_id, onEvent, () => {});
   }

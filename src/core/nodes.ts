@@ -21,13 +21,13 @@ interface Dependencies {
 export class Nodes {
   constructor(private readonly deps: Dependencies) {}
 
-  /** Begins a term, which ends any earlier one of the same node. */
-  async join(tx: Transaction, node_id: string, term: string): Promise<void> {
+  /** Begins a term, which ends the last. `hasTwin` if another of its name was heard of lately. */
+  async join(tx: Transaction, node_id: string, term: string, hasTwin: boolean): Promise<void> {
     const { version, home, config } = this.deps;
     const origin = `${hostname()}:${home.root}`;
     const before = await tx.nodes.get(node_id);
     // This home's lock is ours, so an earlier term from here is over.
-    if (before?.state === 'up' && before.origin !== origin) {
+    if (hasTwin && before?.state === 'up' && before.origin !== origin) {
       throw new GaryxError(
         'conflict',
         `The node "${node_id}" is up already, from ${before.origin}. ` +
@@ -49,9 +49,9 @@ export class Nodes {
   }
 
   /** Tells the others what this node can run, if that has changed. */
-  async advertise({ node_id, agents, max_concurrent_runs }: StoredNode): Promise<void> {
+  async advertise({ node_id, agents, folders, max_concurrent_runs }: StoredNode): Promise<void> {
     const offer = this.#offer();
-    if (JSON.stringify(offer) === JSON.stringify({ agents, max_concurrent_runs })) return;
+    if (JSON.stringify(offer) === JSON.stringify({ agents, folders, max_concurrent_runs })) return;
     await this.deps.journal.commit((tx) => change(tx, node_id, offer));
   }
 
@@ -93,9 +93,13 @@ export class Nodes {
 
   #offer() {
     const { agents, config } = this.deps;
-    const installed = agents.status().filter((agent) => agent.installed);
-    const { max_concurrent_runs } = config.current.gateway;
-    return { agents: installed.map((agent) => agent.agent_id), max_concurrent_runs };
+    const ids = agents.status().flatMap(({ agent_id, installed }) => (installed ? agent_id : []));
+    const folders = Object.fromEntries(ids.map((id) => [id, agents.get(id).workspace_dir]));
+    return {
+      agents: ids,
+      folders,
+      max_concurrent_runs: config.current.gateway.max_concurrent_runs,
+    };
   }
 }
 

@@ -5,6 +5,7 @@ import type {
   ApprovalStatus,
 } from '../protocol/approvals.ts';
 import type { Activity, ActivityList, Automation } from '../protocol/automations.ts';
+import type { CommandReply } from '../protocol/commands.ts';
 import type { PageQuery } from '../protocol/common.ts';
 import type { EventList, EventQuery, ThreadEvent } from '../protocol/events.ts';
 import type { Followup, FollowupList, FollowupQuery } from '../protocol/followups.ts';
@@ -37,6 +38,7 @@ export interface Tables extends ChatTables {
   automations: AutomationTable;
   tokens: TokenTable;
   nodes: NodeTable;
+  receipts: ReceiptTable;
   /** Plain SQL in the engine's own dialect, for an adapter that keeps tables of its own. */
   execute<Row>(statement: string, parameters?: readonly unknown[]): Promise<Row[]>;
 }
@@ -188,12 +190,23 @@ export interface TokenTable {
   deleteExpired(now: string): Promise<void>;
 }
 
+/** The answers to slash commands, by idempotency key. */
+export interface ReceiptTable {
+  /** Inserts or replaces. */
+  save(key: string, reply: CommandReply, at: string): Promise<void>;
+  get(key: string): Promise<CommandReply | undefined>;
+  /** Deletes those saved before `time`. */
+  prune(time: string): Promise<void>;
+}
+
 export interface StoredNode extends Omit<TeamNode, 'running'> {
   /** Null while it is down. */
   term: string | null;
   /** The machine and home that it runs from. */
   origin: string;
   workspaces_dir: string;
+  /** The `workspace_dir` of each agent that has one there. */
+  folders: Record<string, string | undefined>;
   timeout_seconds: number;
 }
 

@@ -155,7 +155,8 @@ export class Threads {
       const message = `Only ${node.node_id} can make a worktree there. Send it this request.`;
       throw new GaryxError('invalid_workspace', message);
     }
-    return { node_id: node.node_id, ...workspaceOn(node, threadId, workspace_dir) };
+    const folder = workspace_dir ?? node.folders[agentId];
+    return { node_id: node.node_id, ...workspaceOn(node, threadId, folder) };
   }
 
   /** Ends and removes what this gateway has of a deleted thread. True if its workspace is gone. */

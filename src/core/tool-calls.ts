@@ -5,6 +5,7 @@ import type { ToolCall, ToolOutcome } from '../protocol/tool-calls.ts';
 import { untilAborted } from './abort.ts';
 import type { Approvals } from './approvals.ts';
 import type { Clock } from './clock.ts';
+import type { Cluster } from './cluster.ts';
 import { argumentsExcerpt, resultExcerpt } from './excerpts.ts';
 import type { Grant, RunIdentity } from './grants.ts';
 import { newId } from './ids.ts';
@@ -40,6 +41,7 @@ interface Dependencies {
   journal: Journal;
   config: LiveConfig;
   approvals: Approvals;
+  cluster: Cluster;
   clock: Clock;
 }
 
@@ -117,7 +119,7 @@ export class ToolCalls {
     request: ToolRequest,
     invoke: Invoke<Result> | undefined,
   ) {
-    const { journal } = this.deps;
+    const { journal, cluster } = this.deps;
     const row = this.#newRow(grant, request);
     const { thread_id, run_id, call_id, server, tool } = row;
     const { signal } = request.caller;
@@ -138,6 +140,7 @@ export class ToolCalls {
       if (this.#verdict(grant, request.name) !== 'allow') {
         await this.#authorize(grant, request, row);
       }
+      if (!cluster.isInForce()) throw new Denial('This node has lost its place in the team.');
       signal.throwIfAborted();
       return invoke();
     };

@@ -48,6 +48,7 @@ const ROUTES: Routes[] = [
 
 interface AppOptions {
   services: Services;
+  ready: Promise<void>;
   streams: Streams;
   version: string;
   serverFactory: FastifyServerFactory<Server>;
@@ -80,6 +81,7 @@ export async function buildApp(options: AppOptions): Promise<Api> {
   app.addHook('onRequest', async (request) => {
     const refusal = checkSource(request.headers);
     if (refusal) throw refusal;
+    await options.ready;
     await authenticate(request, services.tokens);
   });
 

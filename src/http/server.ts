@@ -34,6 +34,8 @@ interface ServerOptions {
   port: number;
   version: string;
   services: Services;
+  /** Requests wait for this. */
+  ready: Promise<void>;
   /** Serves everything under `/mcp/`. It checks grants itself, and skips the framework's cost. */
   serveMcp: RequestListener;
 }

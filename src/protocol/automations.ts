@@ -42,6 +42,10 @@ export const Automation = z
     agent_id: z.string().nullable().describe('For fresh threads. Null for the default agent.'),
     workspace_dir: z.string().nullable().describe('For fresh threads.'),
     reply_to: ChatAddress.nullable().describe("The chat for its replies. Null for its thread's."),
+    sender: z
+      .string()
+      .nullable()
+      .describe('The member who last changed it, to whom runs are traced.'),
     paused: z.boolean(),
     next_times: z.array(Time).describe('The next three. None while it is paused or finished.'),
     created_at: Time,

@@ -16,6 +16,19 @@ export const BUILT_IN_COMMANDS = {
 };
 export type BuiltInCommand = keyof typeof BUILT_IN_COMMANDS;
 
+/** A path such as /status/page does not match, and so goes to the agent. */
+const SLASH_COMMAND = /^\/([\w-]+)(?:\s+(.*))?$/s;
+
+/** For text that is no command, `name` is empty. */
+export function parseCommand(text: string): { name: string; args: string } {
+  const [, typed = '', args = ''] = SLASH_COMMAND.exec(text.trim()) ?? [];
+  return { name: typed.toLowerCase(), args };
+}
+
+export function isBuiltIn(name: string): name is BuiltInCommand {
+  return Object.hasOwn(BUILT_IN_COMMANDS, name);
+}
+
 export const Command = z
   .object({
     name: z.string(),

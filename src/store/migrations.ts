@@ -10,8 +10,12 @@ const MIGRATIONS: Migration[] = [createFirstTables];
 /** The newest format that this release reads. */
 export const FORMAT = MIGRATIONS.length;
 
-/** Postgres's writers take turns, so that a transaction means there what it does on SQLite. */
-export const TAKE_WRITE_LOCK = "select pg_advisory_xact_lock(hashtext('garyx'))";
+/**
+ * Postgres's writers take turns, so that a transaction means there what it does on SQLite. The
+ * server drops one that freezes or vanishes in its turn.
+ */
+export const TAKE_WRITE_LOCK = `select set_config('idle_in_transaction_session_timeout', '5s', true),
+  set_config('tcp_user_timeout', '10s', true), pg_advisory_xact_lock(hashtext('garyx'))`;
 
 /** Brings the database to the current format in one transaction, or refuses a newer one. */
 export async function migrate(db: Kysely<unknown>, engine: Engine): Promise<void> {
@@ -89,6 +93,12 @@ async function createFirstTables(db: Kysely<unknown>, engine: Engine): Promise<v
       .$call(counts('seq'))
       .$call(texts('text')),
     index('passages', 'of_thread', ['thread_id']),
+
+    db.schema
+      .createTable('receipts')
+      .addColumn('key', 'text', (c) => c.primaryKey())
+      .$call(texts('reply', 'saved_at')),
+    index('receipts', 'by_age', ['saved_at']),
 
     positioned('tokens')
       .addColumn('token_id', 'text', (c) => c.notNull().unique())

@@ -6,11 +6,9 @@ import type { Database, Schema } from './schema.ts';
 
 const MAX_CONNECTIONS = 8;
 const CONNECT_TIMEOUT_MS = 5000;
-/** The server drops a client that freezes or vanishes, and with it any lock that it holds. */
-const SESSION_SETTINGS = '-c idle_in_transaction_session_timeout=5s -c tcp_user_timeout=10s';
 const DISK_FULL = '53100';
 /** Connection failures, a server that is stopping, starting or full, and a dropped session. */
-const PASSING_FAULT = /^(08|57P0|53300|25P03)/;
+const PASSING_FAULT = /^(080|57P0|53300|25P03)/;
 const WHOLE_NUMBERS: number[] = [pg.types.builtins.INT8, pg.types.builtins.NUMERIC];
 
 export type Query = (text: string, parameters?: readonly unknown[]) => Promise<pg.QueryResult>;
@@ -36,7 +34,6 @@ export class Pool {
   constructor(connectionString: string) {
     this.#pool = new pg.Pool({
       connectionString,
-      options: SESSION_SETTINGS,
       application_name: 'garyx',
       max: MAX_CONNECTIONS,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
@@ -66,7 +63,8 @@ export class Pool {
         () => false,
         () => true,
       );
-      throw error;
+      // On a connection that still works, the fault was the statement's, and would only recur.
+      throw error instanceof Disconnected && !isBroken ? error.cause : error;
     } finally {
       this.#lent.delete(client);
       client.release(isBroken);

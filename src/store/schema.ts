@@ -69,6 +69,11 @@ export interface Schema {
     holds_threads: number;
     node: Json;
   };
+  receipts: {
+    key: string;
+    reply: Json;
+    saved_at: string;
+  };
   attachments: {
     attachment_id: string;
     thread_id: string;

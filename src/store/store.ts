@@ -9,6 +9,7 @@ import { followupTable } from './followups.ts';
 import { inboxTable } from './inbox.ts';
 import { nodeTable } from './nodes.ts';
 import { outboxTable } from './outbox.ts';
+import { receiptTable } from './receipts.ts';
 import { runTable } from './runs.ts';
 import type { Database, Engine } from './schema.ts';
 import { threadTable } from './threads.ts';
@@ -30,6 +31,7 @@ export function tablesOn(db: Database, engine: Engine): Tables {
     automations: automationTable(db),
     tokens: tokenTable(db),
     nodes: nodeTable(db),
+    receipts: receiptTable(db),
     accounts: accountTable(db),
     bindings: bindingTable(db),
     pairings: pairingTable(db),

@@ -27,7 +27,7 @@ export async function transfer(source: Store, url: string, nodeId: string): Prom
   const pool = await openMigrated(url);
   try {
     return await pool.withConnection(async (query) => {
-      await query(`begin; set local idle_in_transaction_session_timeout = 0; ${TAKE_WRITE_LOCK}`);
+      await query(`begin; ${TAKE_WRITE_LOCK}; set local idle_in_transaction_session_timeout = 0`);
       const tables = await tablesOf(source);
       await makeRoom(query, tables);
       const copied: CopiedTable[] = [];

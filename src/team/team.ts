@@ -1,6 +1,6 @@
 // A gateway as one node of a team. pg-boss says who is alive, and carries the calls and duties.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { PgBoss } from 'pg-boss';
+import { type Instance, PgBoss } from 'pg-boss';
 import type { Cluster, News } from '../core/cluster.ts';
 import type { Duties } from '../core/duties.ts';
 import type { Journal } from '../core/journal.ts';
@@ -14,6 +14,7 @@ import { RunCalls, sharedDuties } from './jobs.ts';
 import type { Standing } from './standing.ts';
 
 const ROUND_MS = 1000;
+const ROUNDS_BETWEEN_SWEEPS = 10;
 const ROUNDS_BETWEEN_PRUNES = 60;
 const PAGE_SIZE = 500;
 const CLOSE_WAIT_MS = 2000;
@@ -44,6 +45,7 @@ export class Team implements Cluster {
   #lastLookAt = 0;
   #lastFault = '';
   #nodes: Nodes | undefined;
+  #onWork = (_threadId: string) => {};
   #stopListening = async () => {};
 
   constructor(private readonly deps: Dependencies) {
@@ -71,9 +73,10 @@ export class Team implements Cluster {
     const { standing } = this.deps;
     await this.#boss.start();
     await this.#calls.open(this.nodeId);
+    const hasTwin = await this.#hasTwin();
     standing.watch();
     await journal.commit(async (tx) => {
-      await nodes.join(tx, this.nodeId, standing.term);
+      await nodes.join(tx, this.nodeId, standing.term, hasTwin);
       const newest = await this.relay.newest(tx);
       tx.afterCommit(() => this.relay.readAfter(newest));
     });
@@ -93,6 +96,7 @@ export class Team implements Cluster {
   }
 
   onWork(listener: (threadId: string) => void): Promise<void> {
+    this.#onWork = listener;
     return this.#calls.take(this.nodeId, listener);
   }
 
@@ -123,12 +127,19 @@ export class Team implements Cluster {
         const members = await store.nodes.list();
         for (const node of await this.#findDead(members)) await this.#evict(nodes, node);
         await placement.rescueStranded();
+        if (round % ROUNDS_BETWEEN_SWEEPS === 0 && !own.draining) await this.#sweep();
         if (round % ROUNDS_BETWEEN_PRUNES === 0) await this.relay.prune();
       } catch (error) {
         this.#report(error);
       }
       await sleep(ROUND_MS, undefined, { signal }).catch(() => {});
     }
+  }
+
+  /** A job is lost if the connection breaks between its fetch and the answer. */
+  async #sweep(): Promise<void> {
+    const waiting = await this.deps.store.runs.waitingThreads(this.nodeId);
+    for (const threadId of waiting) this.#onWork(threadId);
   }
 
   #hear(journal: Journal, read: () => Promise<News[]>): void {
@@ -142,7 +153,9 @@ export class Team implements Cluster {
 
   /** Silence counts only while this node can hear: after an outage, every node looks silent. */
   async #findDead(members: readonly StoredNode[]): Promise<StoredNode[]> {
-    const alive = await this.#heardFrom();
+    const alive = new Set(
+      (await this.#instances()).flatMap(({ live, name }) => (live ? name : [])),
+    );
     const now = performance.now();
     const hasKeptWatch = now - this.#lastLookAt < this.deps.standing.timeoutMs / 2;
     const earlier = hasKeptWatch ? this.#silentSince : undefined;
@@ -157,13 +170,21 @@ export class Team implements Cluster {
     });
   }
 
-  async #heardFrom(): Promise<Set<string | null>> {
-    const names = new Set<string | null>();
-    for (let after: string | undefined; ; ) {
-      const page = await this.#boss.getInstances({ after, limit: PAGE_SIZE });
-      for (const { name, live } of page) if (live) names.add(name);
-      if (page.length < PAGE_SIZE) return names;
-      after = page.at(-1)?.id;
+  /** Times are the database's: the newest heartbeat of this name is as good as now. */
+  async #hasTwin(): Promise<boolean> {
+    const heartbeats = (await this.#instances())
+      .filter(({ name, stoppedOn }) => name === this.nodeId && !stoppedOn)
+      .map(({ heartbeatOn }) => heartbeatOn.getTime());
+    const [own = 0, other = Number.NEGATIVE_INFINITY] = heartbeats.sort((a, b) => b - a);
+    return own - other < this.deps.standing.timeoutMs + 2 * ROUND_MS;
+  }
+
+  async #instances(): Promise<Instance[]> {
+    const all: Instance[] = [];
+    for (;;) {
+      const page = await this.#boss.getInstances({ after: all.at(-1)?.id, limit: PAGE_SIZE });
+      all.push(...page);
+      if (page.length < PAGE_SIZE) return all;
     }
   }
 

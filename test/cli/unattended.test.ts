@@ -31,8 +31,16 @@ describe('approvals', () => {
     const [, id] = /approval allow (\w+)/.exec(cli.output.stderr);
     expect((await garyx('approval', 'list')).stdout).toContain('"page": "a\\u202eb"');
 
-    const fromRun = await runCli({ ...gateway.env, GARYX_RUN_ID: 'x' }, ['approval', 'allow', id]);
-    expect([fromRun.code, published()]).toEqual([1, []]);
+    const [{ thread_id }] = (await gateway.client.approvals.list()).approvals;
+    const inRun = { ...gateway.env, GARYX_RUN_ID: 'x' };
+    for (const args of [
+      ['approval', 'allow', id],
+      ['thread', 'send', thread_id, '/approve'],
+      ['automation', 'create'],
+    ]) {
+      expect((await runCli(inRun, args)).stderr).toContain('is for a person');
+    }
+    expect(published()).toEqual([]);
     expect((await garyx('approval', 'allow', id)).stdout).toBe('desk.publish was allowed.\n');
     expect([(await cli.ended).code, published()]).toEqual([0, ['a\u202eb']]);
   });

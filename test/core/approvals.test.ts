@@ -186,3 +186,14 @@ test('arguments too large to show are refused, not cut', async () => {
   const { text } = await callTool(run, 'publish', { body: 'x'.repeat(2 ** 20) }, 'desk');
   expect([text, await statuses(gateway)]).toEqual([expect.stringContaining('1 MiB'), []]);
 });
+
+test('a repeated /approve does not allow the next call', async () => {
+  const { gateway, run } = await setUp();
+  const approve = () =>
+    gateway.client.threads.send(run.threadId, { text: '/approve' }, { idempotencyKey: 'once' });
+  await ask(gateway, run, { page: 'seen' });
+  const first = await approve();
+  await ask(gateway, run, { page: 'unseen' });
+  expect(await approve()).toEqual(first);
+  expect(await statuses(gateway)).toEqual(['allowed', 'pending']);
+});

@@ -1,3 +1,4 @@
+import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
 import { TestClock } from '../support/clock.ts';
 import { heldAgent, startTestGateway } from '../support/gateway.ts';
@@ -79,4 +80,18 @@ test('searches past their budget are denied before they reach the service', asyn
   expect((await gateway.client.toolCalls.list({ outcome: 'denied' })).tool_calls).toHaveLength(1);
   expect((await run.finish()).status).toBe('completed');
   expect((await gateway.client.usage()).total).toMatchObject({ runs: 1, searches: 2 });
+});
+
+test('a run that reports no usage is stopped once others have used up its budget', async () => {
+  const clock = new TestClock('2027-01-10T12:00:00Z');
+  const config = { gateway: { budget: { tokens_per_day: 100 } } };
+  const gateway = await startTestGateway({ clock, config });
+  const run = await holdRun(gateway);
+
+  const db = new DatabaseSync(gateway.home.database, { timeout: 30_000 });
+  db.exec('update usage set input_tokens = 100');
+  db.close();
+  clock.advance(2000);
+  await callTool(run, 'status').catch(() => {});
+  expect((await gateway.ended(run.runId)).error.code).toBe('budget_exceeded');
 });

@@ -52,6 +52,15 @@ test("what a member does is traced to their name, and only the token's hash is k
   const { tool_calls } = await gateway.client.toolCalls.list();
   expect(tool_calls).toMatchObject([{ tool: 'status', channel: 'api', sender: 'reviewer' }]);
 
+  const member = clientOf(gateway, token);
+  const schedule = { kind: 'interval', every_hours: 0.0003 };
+  await member.automations.create({ label: 'x', prompt: 'status', schedule, agent_id: 'probe' });
+  await expect.poll(async () => (await member.status()).threads.total).toBeGreaterThan(1);
+  const [fresh] = (await member.threads.list()).threads;
+  expect(await gateway.runs(fresh.thread_id)).toMatchObject([
+    { origin: 'automation', sender: 'reviewer' },
+  ]);
+
   await gateway.stop();
   const stored = readFileSync(gateway.home.database, 'latin1');
   expect([stored.includes('reviewer'), stored.includes(token)]).toEqual([true, false]);

@@ -114,9 +114,10 @@ export class Intake {
     // A new topic works on the project of the chat that it is in.
     const parentId = await store.bindings.threadOf({ ...from, chat: roomOf(from.chat) });
     const parent = parentId ? await store.threads.get(parentId) : undefined;
-    const { agent_id, workspace_dir } =
-      parent?.workspace_kind === 'folder' ? parent : this.context.settings();
-    return threads.createWith({ agent_id, workspace_dir }, async (tx, threadId) => {
+    const project = parent?.workspace_kind === 'folder' ? parent : undefined;
+    const { agent_id, workspace_dir } = project ?? this.context.settings();
+    const request = { agent_id, workspace_dir, node_id: project?.node_id ?? undefined };
+    return threads.createWith(request, async (tx, threadId) => {
       await tx.bindings.bind(from, threadId, sender);
       return threadId;
     });

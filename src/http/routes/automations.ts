@@ -24,7 +24,8 @@ export const automationRoutes: Routes = (api, { automations, automationRuns }) =
         response: { 201: Automation },
       },
     },
-    async ({ body }, reply) => reply.code(201).send(await automations.create(body)),
+    async ({ caller, body }, reply) =>
+      reply.code(201).send(await automations.create(body, caller.name)),
   );
 
   api.get(
@@ -50,7 +51,7 @@ export const automationRoutes: Routes = (api, { automations, automationRuns }) =
     {
       schema: { summary: 'Change, pause or resume an automation', ...one, body: UpdateAutomation },
     },
-    ({ params, body }) => automations.update(params.automation_id, body),
+    ({ caller, params, body }) => automations.update(params.automation_id, body, caller.name),
   );
 
   api.delete(
@@ -68,8 +69,8 @@ export const automationRoutes: Routes = (api, { automations, automationRuns }) =
         response: { 202: Activity },
       },
     },
-    async ({ params }, reply) =>
-      reply.code(202).send(await automationRuns.runNow(params.automation_id)),
+    async ({ caller, params }, reply) =>
+      reply.code(202).send(await automationRuns.runNow(params.automation_id, caller.name)),
   );
 
   api.get(

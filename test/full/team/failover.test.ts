@@ -12,7 +12,8 @@ const postgres = usePostgres();
 test('the work of a frozen node goes on elsewhere, and it wakes to do no more of it', async () => {
   const desk = await startDesk();
   const config = { mcp_servers: { desk: { url: desk.url } } };
-  const { east, west } = await startTeam(await postgres.newDatabase(), {
+  const url = await postgres.newDatabase();
+  const { east, west } = await startTeam(url, {
     east: config,
     west: config,
   });
@@ -22,7 +23,7 @@ test('the work of a frozen node goes on elsewhere, and it wakes to do no more of
   const tied = await west.newThread('probe', { workspace_dir: west.env.HOME });
 
   process.kill(west.pid, 'SIGSTOP');
-  cleanUpLater(() => process.kill(west.pid, 'SIGCONT'));
+  cleanUpLater(() => west.kill());
   const lateCall = callTool(run, 'publish', { page: 'too late' }, 'desk').then(
     ({ status }) => status,
     () => 'hung up',
@@ -48,6 +49,11 @@ test('the work of a frozen node goes on elsewhere, and it wakes to do no more of
   expect(await east.events(run.threadId)).toEqual(history);
   const again = await east.ask(await east.newThread('probe', { node_id: 'west' }), 'status');
   expect(again.status).toBe('completed');
+
+  // With nobody left to evict it, a dead node can still be replaced from another home.
+  await Promise.all([east.kill(), west.kill()]);
+  const replace = () => startTeam(url, { west: config }).catch((error) => error.message);
+  await expect.poll(replace, { timeout: 90_000, interval: 2000 }).toHaveProperty('west');
 });
 
 test('runs ride out a crash of Postgres, and nodes a long outage', async () => {

@@ -1,14 +1,15 @@
 // Two healthy nodes as one service.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { PUPPET_CONFIG, release, runCli, startCli } from '../../cli/harness.ts';
 import { startDesk } from '../../support/desk.ts';
-import { heldAgent, spawnTestGateway } from '../../support/gateway.ts';
+import { heldAgent, scratchEnvironment, spawnTestGateway } from '../../support/gateway.ts';
 import { heldRun, holdRun } from '../../support/held-run.ts';
 import { isAlive } from '../../support/processes.ts';
+import { scratchDir } from '../../support/scratch.ts';
 import { callTool } from '../../support/tools.ts';
-import { PASSWORD } from '../support/postgres.mjs';
+import { PASSWORD, query } from '../support/postgres.mjs';
 import { nodeConfig, noticeCodes, startTeam, usePostgres } from './support.ts';
 
 const postgres = usePostgres();
@@ -23,7 +24,10 @@ beforeAll(async () => {
     agents: { ...PUPPET_CONFIG.agents, frugal: heldAgent({ budget: { runs_per_day: 1 } }) },
     mcp_servers: { desk: { url: desk.url, tools: { publish: 'ask' } } },
   };
-  const western = { ...shared, agents: { ...shared.agents, western: heldAgent() } };
+  const western = {
+    ...shared,
+    agents: { ...shared.agents, western: heldAgent({ workspace_dir: '~' }) },
+  };
   ({ east, west } = await startTeam(url, { east: shared, west: western }));
 });
 
@@ -36,6 +40,10 @@ test('new threads go in turn to the nodes that have the agent, unless a folder t
   expect([await placed('western'), await placed('western')]).toEqual(['west', 'west']);
   const folder = { workspace_dir: east.env.HOME };
   expect([await placed('held', folder), await placed('held', folder)]).toEqual(['east', 'east']);
+  const western = await east.client.threads.create({ agent_id: 'western' });
+  const { thread_id } = await east.client.threads.send(western.thread_id, { text: '/newthread' });
+  const sameSite = { node_id: 'west', workspace_dir: west.env.HOME };
+  expect([western, await east.client.threads.get(thread_id)]).toMatchObject([sameSite, sameSite]);
   await expect(threadOn('north')).rejects.toThrow('There is no node "north"');
   await expect(east.client.threads.get('thread::\0')).rejects.toMatchObject({ code: 'not_found' });
 });
@@ -141,4 +149,20 @@ test('a name that is in use, or a wrong password, is refused without showing the
   expect(refusal).toContain('password authentication failed');
   expect(refusal + readFileSync(join(east.home.logs, 'gateway.log'))).not.toContain(PASSWORD);
   expect((await east.ask(await threadOn('east', 'probe'), 'status')).status).toBe('completed');
+});
+
+test('a node whose port is taken does not join', async () => {
+  const env = scratchEnvironment({ GARYX_HOME: scratchDir() });
+  writeFileSync(join(env.GARYX_HOME, 'garyx.json'), JSON.stringify(nodeConfig(url, 'north')));
+  const { stderr } = await runCli(env, ['gateway', 'run', '--port', new URL(east.url).port]);
+  expect(stderr).toContain('is taken');
+  expect((await east.client.status()).nodes.map((node) => node.node_id)).toEqual(['east', 'west']);
+});
+
+test('a run whose job was lost starts all the same', async () => {
+  const threadId = await threadOn('west', 'probe');
+  await query(url, "update pgboss.queue set paused_on = now() where name = 'runs/west'");
+  expect((await east.ask(threadId, 'status')).status).toBe('completed');
+  const jobs = `select state from pgboss.job where data->>'threadId' = '${threadId}'`;
+  expect(await query(url, jobs)).toEqual([{ state: 'created' }]);
 });

@@ -1,0 +1,25 @@
+import type { ReceiptTable } from '../core/store.ts';
+import { type Database, fromJson } from './schema.ts';
+
+export function receiptTable(db: Database): ReceiptTable {
+  return {
+    async save(key, reply, saved_at) {
+      const changing = { reply: JSON.stringify(reply), saved_at };
+      await db
+        .insertInto('receipts')
+        .values({ key, ...changing })
+        .onConflict((conflict) => conflict.column('key').doUpdateSet(changing))
+        .execute();
+    },
+
+    async get(key) {
+      const query = db.selectFrom('receipts').select('reply').where('key', '=', key);
+      const row = await query.executeTakeFirst();
+      return row && fromJson(row.reply);
+    },
+
+    async prune(time) {
+      await db.deleteFrom('receipts').where('saved_at', '<', time).execute();
+    },
+  };
+}
