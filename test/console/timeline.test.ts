@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { callsOf, stateOf, statusOf, turnsOf } from '../../console/src/threads/turns.ts';
-import { foldsOf, scaleOf } from '../../console/src/timeline/scale.ts';
+import { foldsOf, scaleOf, tickLabel } from '../../console/src/timeline/scale.ts';
 import { lengthOf, spansOf } from '../../console/src/timeline/spans.ts';
 
 /** Events from `[milliseconds, type, fields]`, of the run "a" unless they say otherwise. */
@@ -111,4 +111,11 @@ test('any run is accounted for in full, and drawn in order within the chart', ()
     },
   );
   fc.assert(property, { seed: 7, numRuns: 300 });
+});
+
+test('ticks that follow a long fold are short and distinct', () => {
+  const times = [0, 200, 4250, 60_000, 600_000, 301_200, 301_400, 3_630_000];
+  expect(times.map(tickLabel).join(', ')).toBe(
+    '0, 200 ms, 4.25 s, 1:00, 10:00, 5:01.2, 5:01.4, 1:00:30',
+  );
 });

@@ -7,7 +7,7 @@ import { gateway } from '../lib/session.ts';
 import { isShown } from '../threads/call.tsx';
 import { Empty } from '../ui/states.tsx';
 import { CallLane, extentOf, Track } from './lane.tsx';
-import { foldsOf, type Scale, scaleOf } from './scale.ts';
+import { foldLabel, foldsOf, type Scale, scaleOf, tickLabel } from './scale.ts';
 import { type Bar, lengthOf, type Spans } from './spans.ts';
 import './chart.css';
 
@@ -85,7 +85,7 @@ export function Chart({ runId, spans, scroller }: Props) {
               colour={colourOf(serverOf(bar))}
               isApproved={approved.has(bar.call.end?.call_id)}
               isOpen={isShown(bar.call, opened)}
-              onToggle={() => toggle(bar.call.seq)}
+              onToggle={toggle}
             />
           )}
         </Virtualizer>
@@ -134,12 +134,12 @@ function Axis({ scale }: { scale: Scale }) {
       <span className="track">
         {scale.ticks.map((time) => (
           <span key={time} className="tick" style={{ left: percent(scale.place(time)) }}>
-            {time === 0 ? '0' : formatSpan(time)}
+            {tickLabel(time)}
           </span>
         ))}
         {scale.folds.map((fold) => (
           <span key={fold.from} className="fold" style={extentOf(fold, scale)}>
-            {formatSpan(lengthOf([fold]))}
+            {foldLabel(fold)}
           </span>
         ))}
       </span>

@@ -1,4 +1,4 @@
-import type { CSSProperties, ReactNode } from 'react';
+import { type CSSProperties, memo, type ReactNode } from 'react';
 import { formatSpan, percent, revealHidden } from '../lib/format.ts';
 import { CallDetails, gistOf, Outcome } from '../threads/call.tsx';
 import { stateOf } from '../threads/turns.ts';
@@ -14,10 +14,11 @@ interface Props {
   /** The audit names an approval for it, which may be an earlier call's. */
   isApproved: boolean;
   isOpen: boolean;
-  onToggle(): void;
+  onToggle(seq: number): void;
 }
 
-export function CallLane({ bar, scale, colour, isApproved, isOpen, onToggle }: Props) {
+export const CallLane = memo(function CallLane(props: Props) {
+  const { bar, scale, colour, isApproved, isOpen, onToggle } = props;
   const { call, wait, work } = bar;
   const { server, tool } = call.start;
   const state = stateOf(call);
@@ -29,7 +30,12 @@ export function CallLane({ bar, scale, colour, isApproved, isOpen, onToggle }: P
 
   return (
     <div className="call-lane" data-colour={colour} data-state={state}>
-      <button type="button" className="lane" aria-expanded={isOpen} onClick={onToggle}>
+      <button
+        type="button"
+        className="lane"
+        aria-expanded={isOpen}
+        onClick={() => onToggle(call.seq)}
+      >
         <span className="lane-name">
           <span className="swatch" />
           <span className="clip mono">
@@ -74,7 +80,7 @@ export function CallLane({ bar, scale, colour, isApproved, isOpen, onToggle }: P
       )}
     </div>
   );
-}
+});
 
 function approvalOf({ call: { answer }, wait }: Bar, isApproved: boolean): string | undefined {
   if (!wait) return isApproved ? 'Allowed earlier, for the thread' : undefined;

@@ -5,9 +5,9 @@ import { gapsIn, lengthOf, type Span, type Spans } from './spans.ts';
 const MIN_FOLD_MS = 5000;
 const MAX_FOLDS = 4;
 /** How much of the width a fold takes. */
-const FOLD_SHARE = 0.14;
+const FOLD_SHARE = 0.15;
 /** How much of the width a tick's label needs. */
-const TICK_SHARE = 0.11;
+const TICK_SHARE = 0.12;
 const TICK_STEPS_MS = [
   ...[1, 2, 5, 10, 20, 50, 100, 200, 500],
   ...[1, 2, 5, 10, 15, 30].map((seconds) => seconds * 1000),
@@ -53,8 +53,27 @@ export function scaleOf(length: number, folds: Span[]): Scale {
   const ticks: number[] = [];
   for (const { from, to } of gapsIn(folds, length)) {
     // A label stands to the right of its tick, and must not run into a fold or off the chart.
-    const last = to - (TICK_SHARE * 0.6) / sharePerMs;
+    const last = to - TICK_SHARE / sharePerMs;
     for (let time = Math.ceil(from / step) * step; time <= last; time += step) ticks.push(time);
   }
   return { place, ticks, folds };
+}
+
+/** Short, and exact enough to tell close ticks apart: "200 ms", "4.25 s", "5:01.2", "1:00:30". */
+export function tickLabel(time: number): string {
+  if (time < 1000) return time === 0 ? '0' : `${time} ms`;
+  if (time < 60_000) return `${time / 1000} s`;
+  const hours = Math.floor(time / 3_600_000);
+  const clock = new Date(time)
+    .toISOString()
+    .slice(14, -1)
+    .replace(/\.?0*$/, '');
+  return hours > 0 ? `${hours}:${clock}` : clock.replace(/^0/, '');
+}
+
+/** In one unit, since a fold is narrow. */
+export function foldLabel({ from, to }: Span): string {
+  const seconds = (to - from) / 1000;
+  const [size, unit] = seconds < 100 ? [1, 's'] : seconds < 6000 ? [60, 'min'] : [3600, 'h'];
+  return `${Number((seconds / size).toPrecision(2))} ${unit}`;
 }

@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { startChat } from '../../channels/support/rig.ts';
+import { button, inspect, openConsole, PHONE } from './browser.ts';
+
+test('a stranger is paired from the console, and loses access again', async () => {
+  const { gateway, ask, ann, eve } = await startChat('telegram');
+  await ask(ann, 'Good morning');
+  const invitation = await ask(eve, 'Let me in');
+  const page = await openConsole(gateway, 'channels');
+  await inspect(page, 'pairing', `User ${eve}`);
+  await inspect(await openConsole(gateway, 'channels', PHONE), 'pairing', `User ${eve}`);
+  expect(invitation).toContain(await page.locator('article code').textContent());
+
+  await button(page, 'Approve…').click();
+  await button(page, 'Approve').click();
+  await page.getByText('Paired', { exact: true }).waitFor();
+  const paired = async () =>
+    (await gateway.client.channels.pairings({ status: 'paired' })).pairings;
+  expect(await paired()).toMatchObject([{ sender: eve, owner: false }]);
+
+  await button(page, 'Revoke').click();
+  await button(page.getByRole('dialog'), 'Revoke').click();
+  await page.getByText('Nobody has asked for access').waitFor();
+  expect(await paired()).toEqual([]);
+});

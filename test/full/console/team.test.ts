@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { startTeam, usePostgres } from '../team/support.ts';
+import { button, inspect, openConsole, visit } from './browser.ts';
+
+const postgres = usePostgres();
+
+test("one node's console lists the team, and follows a thread that another node runs", async () => {
+  const config = {
+    default_agent: 'echo',
+    agents: { echo: { provider_type: 'command', command: 'cat' } },
+  };
+  const { east } = await startTeam(await postgres.newDatabase(), { east: config, west: config });
+  const page = await openConsole(east, 'gateway');
+  await inspect(page, 'nodes', 'west');
+
+  await visit(page, 'threads');
+  await page.getByRole('combobox', { name: 'Node' }).selectOption('west');
+  await page.getByRole('textbox', { name: 'Message' }).fill('Hello');
+  await button(page, 'Send').click();
+  await page.locator('.reply').getByText('Hello').waitFor();
+  await page.locator('.thread-header').getByText('west').waitFor();
+  expect((await east.client.threads.list()).threads).toMatchObject([{ node_id: 'west' }]);
+});
