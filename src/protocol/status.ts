@@ -11,7 +11,7 @@ export const ProviderStatus = z.object({
   installed: z.boolean(),
 });
 
-export const ChannelStatus = ChannelAccount.pick({ name: true, state: true, last_error: true });
+const ChannelStatus = ChannelAccount.pick({ name: true, state: true, last_error: true });
 
 export const ConfigStatus = z.object({
   path: z.string(),

@@ -1,6 +1,7 @@
 // What every platform must do, through its real client library and a whole gateway.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
 import { callTool } from '../support/tools.ts';
 import { PNG, startChat } from './support/rig.ts';
@@ -30,6 +31,19 @@ export function channelContract(platform, formatted) {
     expect(service.throttled).toBe(0);
   });
 
+  test('a message that cannot be stored is not acknowledged, and so comes again', async () => {
+    const { service, gateway, ann, until, account, texts } = await start();
+    const database = new DatabaseSync(gateway.home.database);
+    database.exec(
+      `create trigger full before insert on inbox begin select raise(abort, 'no room'); end`,
+    );
+    const chat = service.say(ann, 'kept');
+    await until(async () => (await account()).last_error?.includes('no room'));
+    database.exec('drop trigger full');
+    database.close();
+    expect(await texts(chat, 1)).toEqual(['kept']);
+  });
+
   test('a group needs a mention, and an allowed sender', async () => {
     const { service, gateway, bob, eve, ask, configOf } = await start();
     service.say(bob, 'chatter', { group: true });
@@ -41,17 +55,19 @@ export function channelContract(platform, formatted) {
   });
 
   test('what was sent while the gateway was down is caught up on, in order', async () => {
-    const { service, gateway, ann, eve, ask, texts, configOf } = await start();
+    const { service, gateway, ann, bob, ask, texts, configOf } = await start();
     await ask(ann, 'before');
-    await ask(eve, 'refused');
-    await gateway.writeConfig(configOf({ allow_from: [eve] }));
+    await ask(bob, 'before');
+    await gateway.writeConfig(configOf({ allow_from: [] }));
+    await ask(bob, 'refused, and not to be caught up on');
+    await gateway.writeConfig(configOf());
     await gateway.stop();
     service.lapse?.();
     const [chat] = ['one', 'two', 'three'].map((text) => service.say(ann, text));
-    const other = service.say(eve, 'now allowed');
+    const other = service.say(bob, 'allowed again');
     await gateway.start();
     expect(await texts(chat, 4)).toEqual(['before', 'one', 'two', 'three']);
-    expect((await texts(other, 2)).slice(1)).toEqual(['now allowed']);
+    expect((await texts(other, 3)).slice(2)).toEqual(['allowed again']);
   });
 
   test('images and files become attachments of one run', async () => {

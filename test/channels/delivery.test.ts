@@ -1,9 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { spawnTestGateway } from '../support/gateway.ts';
 import { wokenRun } from '../support/held-run.ts';
 import { scratchDir } from '../support/scratch.ts';
-import { callTool } from '../support/tools.ts';
 import { accountOn, startChat } from './support/rig.ts';
 import { Slack } from './support/slack.ts';
 
@@ -24,56 +22,6 @@ test('twelve quick messages and /stop: one run at a time, and none vanishes', as
   expect(runs.map(({ prompt }) => prompt)).toEqual(sent);
   const statuses = ['interrupted', 'running', ...Array(10).fill('queued')];
   expect(runs.map(({ status }) => status)).toEqual(statuses);
-});
-
-test.each([
-  ['telegram', ['Build 412 passed', '(This may be a repeat.)\n\nBuild 412 passed']],
-  ['discord', ['Build 412 passed']],
-])(
-  'killed just after %s took a scheduled reply, it runs nothing again',
-  async (platform, copies) => {
-    const rig = await startChat(platform, { launch: spawnTestGateway, agent_id: 'held' });
-    const { service, gateway, ann, held, texts, drained } = rig;
-    const chat = service.say(ann, 'Watch the build');
-    const run = await held(chat);
-    await callTool(run, 'schedule_followup', { delay_seconds: 1, prompt: 'Look' });
-    await run.finish('I will');
-    await texts(chat, 1);
-    service.failNext('hang');
-    await (await held(chat, 1)).finish('Build 412 passed');
-    await texts(chat, 2);
-
-    await gateway.kill();
-    await gateway.start();
-    await drained();
-    expect(service.texts(chat)).toEqual(['I will', ...copies]);
-    expect(await gateway.runs(run.threadId)).toHaveLength(2);
-    const [delivery] = (await gateway.client.channels.deliveries()).deliveries;
-    expect(delivery).toMatchObject({ status: 'sent', unknown_attempts: 1 });
-    expect(await gateway.events(run.threadId, 'notice')).toMatchObject([
-      { code: 'delivery_unknown' },
-    ]);
-  },
-);
-
-test('a crash loses no acknowledged message, and the chat hears of the run that it cut off', async () => {
-  const rig = await startChat('telegram', { launch: spawnTestGateway, agent_id: 'held' });
-  const { service, gateway, ann, held, until, texts } = rig;
-  const run = await held(service.say(ann, 'long work'));
-  const stuck = { name: 'notes.txt', content: Buffer.from('notes') };
-  service.holdsFiles = true;
-  service.say(ann, 'with a file', { files: [stuck] });
-  await until(() => service.unconfirmed.length === 0);
-  await gateway.kill();
-  service.holdsFiles = false;
-  await gateway.start();
-
-  expect((await texts(ann, 1))[0]).toContain('The gateway went down during this run');
-  await held(ann, 1);
-  expect(await gateway.runs(run.threadId)).toMatchObject([
-    { status: 'interrupted' },
-    { prompt: 'with a file', attachments: [{ name: 'notes.txt' }] },
-  ]);
 });
 
 test("what a thread does unasked finds its chat, even one that has moved on, and the API's replies do not", async () => {

@@ -65,3 +65,19 @@ test("the day's last sessions are left unused, since using them up resets the to
   await until(async () => (await account()).last_error?.includes('only 10 more connections'));
   expect(service.sessionsLeft).toBe(10);
 });
+
+test('a socket that will not open is reported, and does not keep the gateway from stopping', async () => {
+  const { service, gateway, until, account } = await startChat('discord');
+  service.handshake = 'reset';
+  service.disconnect();
+  await until(async () => (await account()).last_error?.includes('ECONNRESET'));
+  service.handshake = 'hang';
+  const socket = await until(() => service.hanging[0]);
+  await gateway.stop();
+
+  socket.destroy();
+  service.handshake = undefined;
+  await gateway.start();
+  await until(async () => (await account()).state === 'ready');
+  expect(service.hanging).toHaveLength(1);
+});

@@ -94,6 +94,10 @@ describe('splitting', () => {
     expect([...split(`${'a'.repeat(150)} ${span}`, 200, true)][1]).toBe(span);
   });
 
+  test('replaces half a character, which a platform would refuse', () => {
+    expect([...split('a \ud83d 😀', 200, true)]).toEqual(['a \ufffd 😀']);
+  });
+
   test('ends on any Markdown, and on a character longer than the limit', () => {
     const fits = (text) => [...split(text, 160, true)].every(({ length }) => length <= 160);
     fc.assert(fc.property(textOf(...MARKS), fits), SEEDED);
@@ -109,7 +113,7 @@ describe('Telegram', () => {
       const { text, prose, links } = telegram.parseHtml(toHtml(markdown));
       expect(text.length).toBeLessThanOrEqual(markdown.replaceAll('\t', '    ').length);
       expect(prose).not.toMatch(/(?<!\w)@\w/);
-      expect(links.join()).not.toContain('tg:');
+      expect(links.filter((target) => target.startsWith('tg:'))).toEqual([]);
     };
     fc.assert(fc.property(textOf(...MARKS), isTaken), SEEDED);
   });

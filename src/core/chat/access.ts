@@ -31,14 +31,13 @@ export async function roleOf(
   return allow_from.includes(sender) || paired ? 'member' : undefined;
 }
 
-/** Gives a stranger a code, unless they have one or too many others do. True if it did. */
+/** Gives a stranger a code, unless they have one or too many others do. */
 export async function offerPairing(tx: Transaction, account: string, inbound: Inbound) {
   const { chat, sender, senderName } = inbound;
   const requests = (await tx.pairings.list(tx.now)).filter(
     (pairing) => pairing.account === account && pairing.status === 'pending',
   );
-  if (requests.length >= MAX_REQUESTS || requests.some((one) => one.sender === sender))
-    return false;
+  if (requests.length >= MAX_REQUESTS || requests.some((one) => one.sender === sender)) return;
 
   const pick = () => CODE_ALPHABET[randomInt(CODE_ALPHABET.length)];
   const code = Array.from({ length: CODE_LENGTH }, pick).join('');
@@ -57,7 +56,6 @@ export async function offerPairing(tx: Transaction, account: string, inbound: In
     `This bot is private, and your message was not passed on. Your id is ${sender}. ` +
     `Its owner can let you in within the hour with:\n\ngaryx channels pair ${code}`;
   await enqueue(tx, { account, chat }, plain(text));
-  return true;
 }
 
 export async function pair(tx: Transaction, { code, owner }: ApprovePairing): Promise<Pairing> {

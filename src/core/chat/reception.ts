@@ -11,22 +11,25 @@ const SESSION = 'session';
 export function reception(context: AccountContext, onStored: (chat: string) => void) {
   const { store, journal, config, account } = context;
 
-  async function admit(tx: Transaction, inbound: Inbound) {
+  async function admit(tx: Transaction, inbound: Inbound): Promise<boolean> {
     const settings = context.settings();
     const { isDirect, album, pressed } = inbound;
     // The mention may be on another of an album's messages.
-    if (!album && !isForBot(inbound, settings)) return 'ignored';
+    if (!album && !isForBot(inbound, settings)) return false;
 
-    if (await roleOf(tx, account, settings, inbound.sender)) {
-      const isNew = await tx.inbox.add(account, config.redactor.json(inbound), tx.now);
-      if (isNew) tx.afterCommit(() => onStored(inbound.chat));
-      return 'admitted';
+    if (!(await roleOf(tx, account, settings, inbound.sender))) {
+      if (settings.pairing && isDirect && !pressed) await offerPairing(tx, account, inbound);
+      return false;
     }
-    const mayPair = settings.pairing && isDirect && !pressed;
-    return mayPair && (await offerPairing(tx, account, inbound)) ? 'offered' : 'ignored';
+    const isNew = await tx.inbox.add(account, config.redactor.json(inbound), tx.now);
+    if (isNew) tx.afterCommit(() => onStored(inbound.chat));
+    return true;
   }
 
-  /** An ignored message moves a cursor too, or catching up might let it in under later rules. */
+  /**
+   * A refused message starts no cursor, so that strangers cannot crowd out the chats in use. It
+   * does move one, or catching up might let it in under later rules.
+   */
   async function note(tx: Transaction, { positions, session }: ReadProgress, mayStart: boolean) {
     for (const [chat, position] of Object.entries(positions ?? {})) {
       const last = await tx.inbox.cursor(account, chat);
@@ -39,9 +42,9 @@ export function reception(context: AccountContext, onStored: (chat: string) => v
   return {
     receive: (inbound, progress = {}) =>
       journal.commit(async (tx) => {
-        const outcome = await admit(tx, inbound);
-        await note(tx, progress, outcome !== 'ignored');
-        return outcome === 'admitted';
+        const isAdmitted = await admit(tx, inbound);
+        await note(tx, progress, isAdmitted);
+        return isAdmitted;
       }),
 
     async positions() {

@@ -16,7 +16,8 @@ interface Fence {
  * closed and opened again. Only parts that are all white space are left out.
  */
 export function* split(text: string, limit: number, markdown: boolean): Generator<string> {
-  let rest = text;
+  // A platform refuses the whole of a message that holds half a character.
+  let rest = text.replace(/\p{Surrogate}/gu, '\ufffd');
   while (rest.length > limit) {
     const room = markdown ? limit - CLOSER_LENGTH : limit;
     let end = breakIn(rest, room);

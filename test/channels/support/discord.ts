@@ -14,6 +14,9 @@ export class Discord extends Service {
   allowsContent = true;
   sessionsLeft = 1000;
   resumes = 0;
+  /** What to do with a socket before it opens: `reset` it, or leave it to `hang`. */
+  handshake;
+  hanging = [];
   callbacks = [];
   #history = [];
   /** What it was sent stays with it, to be replayed on a resume. */
@@ -32,7 +35,14 @@ export class Discord extends Service {
 
   async start() {
     await super.start();
-    const sockets = new WebSocketServer({ server: this.server });
+    const sockets = new WebSocketServer({
+      server: this.server,
+      verifyClient: ({ req }, accept) => {
+        if (this.handshake === 'reset') req.socket.destroy();
+        else if (this.handshake === 'hang') this.hanging.push(req.socket);
+        else accept(true);
+      },
+    });
     sockets.on('connection', (socket) => this.#greet(socket));
     cleanUpLater(() => this.disconnect());
     return this;

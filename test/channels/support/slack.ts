@@ -12,7 +12,8 @@ export class Slack extends Service {
   appToken = 'xapp-canary-4d2b8e6a0c';
   users = { ann: 'U0ANN', bob: 'U0BOB', eve: 'U0EVE' };
   limit = 12_000;
-  unacknowledged = new Set();
+  /** These are sent again on the next connection. */
+  unacknowledged = new Map();
   acknowledgements = [];
   #history = [];
   #uploads = new Map();
@@ -33,6 +34,7 @@ export class Slack extends Service {
     new WebSocketServer({ server: this.server }).on('connection', (socket) => {
       this.#socket = socket;
       socket.send(JSON.stringify({ type: 'hello' }));
+      for (const frame of this.unacknowledged.values()) socket.send(frame);
       socket.on('close', () => {
         if (this.#socket === socket) this.#socket = undefined;
       });
@@ -123,8 +125,9 @@ export class Slack extends Service {
     this.#lastEnvelope = [type, payload];
     if (!this.#socket) return;
     const envelope_id = this.nextId();
-    this.unacknowledged.add(envelope_id);
-    this.#socket.send(JSON.stringify({ type, envelope_id, payload }));
+    const frame = JSON.stringify({ type, envelope_id, payload });
+    this.unacknowledged.set(envelope_id, frame);
+    this.#socket.send(frame);
   }
 
   #call(method, body) {

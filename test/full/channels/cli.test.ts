@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { runCli } from '../cli/harness.ts';
-import { TestClock } from '../support/clock.ts';
-import { scratchEnvironment, spawnTestGateway } from '../support/gateway.ts';
-import { holdRun } from '../support/held-run.ts';
-import { PNG, SERVICES } from './support/rig.ts';
+import { PNG, SERVICES } from '../../channels/support/rig.ts';
+import { runCli } from '../../cli/harness.ts';
+import { TestClock } from '../../support/clock.ts';
+import { scratchEnvironment, spawnTestGateway } from '../../support/gateway.ts';
+import { holdRun } from '../../support/held-run.ts';
 
 const standIn = (platform) => new SERVICES[platform](new TestClock()).start();
 
