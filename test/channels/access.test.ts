@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { GaryxClient } from '../../src/client/index.ts';
 import { shortId } from '../../src/protocol/ids.ts';
 import { startChat } from './support/rig.ts';
 
@@ -66,4 +67,22 @@ test('a sender lists and binds only their own threads, and an owner any', async 
   await ask(ann, `/bindthread ${fromApi}`);
   await ask(ann, 'from my phone');
   expect(shortId(await threadOf(ann))).toBe(fromApi);
+});
+
+test("the admin's browser can approve a code, and a team's member or their browser cannot", async () => {
+  const { gateway, eve, ask } = await startChat('telegram');
+  const code = codeIn(await ask(eve, 'let me in'));
+  const mint = async (path, token, body) => {
+    const request = { method: 'POST', headers: { authorization: `Bearer ${token}` }, body };
+    return (await (await gateway.fetch(path, request)).json()).token;
+  };
+  const as = (token) => new GaryxClient({ url: gateway.url, token }).channels;
+
+  const member = await mint('/api/tokens', gateway.token, '{"name": "ann"}');
+  for (const token of [member, await mint('/api/sessions', member)]) {
+    await expect(as(token).pair({ code })).rejects.toThrow('managed by the admin');
+    await expect(as(token).unpair('telegram:main', eve)).rejects.toThrow('managed by the admin');
+  }
+  const paired = await as(await mint('/api/sessions', gateway.token)).pair({ code });
+  expect(paired).toMatchObject({ sender: eve, status: 'paired' });
 });

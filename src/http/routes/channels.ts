@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Caller } from '../../core/tokens.ts';
 import {
   ApprovePairing,
   BindingList,
@@ -13,6 +14,7 @@ import {
   SendToChat,
   SentToChat,
 } from '../../protocol/channels.ts';
+import { GaryxError } from '../../protocol/errors.ts';
 import { MAX_BODY_BYTES } from '../../protocol/limits.ts';
 import type { Routes } from '../api.ts';
 
@@ -56,7 +58,10 @@ export const channelRoutes: Routes = (api, { accounts, channels, store }) => {
         response: { 200: Pairing },
       },
     },
-    ({ body }) => channels.pair(body),
+    ({ caller, body }) => {
+      refuseMember(caller);
+      return channels.pair(body);
+    },
   );
 
   api.delete(
@@ -68,7 +73,10 @@ export const channelRoutes: Routes = (api, { accounts, channels, store }) => {
         response: { 200: Pairing },
       },
     },
-    ({ params }) => channels.unpair(params.account, params.sender),
+    ({ caller, params }) => {
+      refuseMember(caller);
+      return channels.unpair(params.account, params.sender);
+    },
   );
 
   api.post(
@@ -108,3 +116,12 @@ export const channelRoutes: Routes = (api, { accounts, channels, store }) => {
     ({ params }) => channels.delivery(params.delivery_id),
   );
 };
+
+/** A member who could pair a chat account of their own would outlast their token's revocation. */
+function refuseMember({ name }: Caller): void {
+  if (name === null) return;
+  throw new GaryxError(
+    'forbidden',
+    "Pairings are managed by the admin, not with a member's token.",
+  );
+}
