@@ -29,7 +29,7 @@ test.each([
   ['commands', [commands.items]],
 ])('the table for %s has the keys and defaults of the schema', (heading, objects) => {
   const [section] = page.split(`### ${heading}\n`)[1].split('\n#');
-  const rows = [...section.matchAll(/^\| `(.+?)` \| (?:`(.+?)` )?\|/gm)];
+  const rows = [...section.matchAll(/^\| `(.+?)` +\| +(?:`(.+?)` +)?\|/gm)];
   expect(Object.fromEntries(rows.map(([, key, value = '']) => [key, value]))).toEqual(
     Object.fromEntries(objects.flatMap((object) => rowsOf(object))),
   );
