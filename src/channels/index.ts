@@ -1,6 +1,8 @@
+import { Redactor } from '../config/redactor.ts';
 import type { AccountConfig } from '../config/schema.ts';
 import type { OpenChannel } from '../core/chat/channel.ts';
 import type { Platform } from '../protocol/channels.ts';
+import { GaryxError, messageOf } from '../protocol/errors.ts';
 
 const PLATFORMS = {
   telegram: async () => (await import('./telegram/channel.ts')).TelegramChannel,
@@ -17,8 +19,14 @@ export async function checkCredentials(
   config: AccountConfig['config'],
   signal: AbortSignal,
 ): Promise<string> {
-  const channel = await openChannel(platform, config, signal);
-  const name = await channel.identify();
-  await channel.checkListening?.();
-  return name;
+  try {
+    const channel = await openChannel(platform, config, signal);
+    const name = await channel.identify();
+    await channel.checkListening?.();
+    return name;
+  } catch (error) {
+    const redactor = new Redactor();
+    for (const token of [config.token, config.app_token ?? '']) redactor.add(token);
+    throw new GaryxError('unavailable', redactor.text(messageOf(error)));
+  }
 }

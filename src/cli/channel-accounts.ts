@@ -4,10 +4,8 @@ import { accountEntries, resolveAccount } from '../config/accounts.ts';
 import { sentence } from '../config/conform.ts';
 import { locateHome } from '../config/home.ts';
 import { setValue } from '../config/jsonc-edit.ts';
-import { Redactor } from '../config/redactor.ts';
-import type { AccountConfig } from '../config/schema.ts';
 import type { Platform } from '../protocol/channels.ts';
-import { GaryxError, messageOf } from '../protocol/errors.ts';
+import { GaryxError } from '../protocol/errors.ts';
 import { applyEdit } from './config-edit.ts';
 
 const CHECK_TIMEOUT_MS = 20_000;
@@ -25,17 +23,6 @@ interface NewAccount {
   owners?: string[];
 }
 
-/** Asks the platform whether the tokens are good, and gives the bot's name. */
-export async function checkAccount(platform: Platform, config: AccountConfig['config']) {
-  try {
-    return await checkCredentials(platform, config, AbortSignal.timeout(CHECK_TIMEOUT_MS));
-  } catch (error) {
-    const redactor = new Redactor();
-    for (const token of [config.token, config.app_token ?? '']) redactor.add(token);
-    throw new GaryxError('unavailable', redactor.text(messageOf(error)));
-  }
-}
-
 /** Checks the tokens, then adds the account to garyx.json and gives the bot's name. */
 export async function addAccount(account: NewAccount): Promise<string> {
   const { platform, id } = account;
@@ -51,7 +38,8 @@ export async function addAccount(account: NewAccount): Promise<string> {
     throw new GaryxError('invalid_config', ['Nothing was changed:', ...reasons].join('\n  '));
   }
 
-  const bot = await checkAccount(platform, settings.config);
+  const signal = AbortSignal.timeout(CHECK_TIMEOUT_MS);
+  const bot = await checkCredentials(platform, settings.config, signal);
   await applyEdit((text, root) => {
     if (accountEntries(root).some((entry) => entry.name === name)) {
       const fix = `Give it another id, or first run \`garyx channels remove ${name}\`.`;
