@@ -10,6 +10,12 @@ import { fileURLToPath } from 'node:url';
 const PATIENCE_MS = 120_000;
 const MS_PER_TICK = 10;
 const cleanUps = [];
+const children = new Set();
+
+// A crash, or a closed stdout, skips the clean-up.
+process.on('exit', () => {
+  for (const child of children) child.kill();
+});
 
 export const benchFile = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
