@@ -42,7 +42,9 @@ export async function onboard(flags: OnboardFlags): Promise<void> {
     service: await offerService(flags, ask),
     test_run: flags.test ? await makeTestRun(agent) : null,
   };
-  printData(flags, summary, ({ test_run }) => oneLine(test_run?.text ?? '', 400));
+  printData(flags, summary, ({ test_run }) =>
+    agent === PROBE_AGENT ? '' : oneLine(test_run?.text ?? '', 400),
+  );
 
   if (summary.test_run && summary.test_run.status !== 'completed') {
     const reason = summary.test_run.error?.message ?? 'It did not end in time.';

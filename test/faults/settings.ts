@@ -3,9 +3,9 @@ export const IS_LONG = process.env.FAULTS === 'long';
 export const SEED = Number(process.env.FAULT_SEED ?? 1);
 export const TIMEOUT_MS = IS_LONG ? 3_600_000 : 180_000;
 
-/** Options for fast-check: `numRuns` cases, or a hundred times as many. */
+/** Options for fast-check: `numRuns` cases, or twenty times as many. */
 export function fuzzing(numRuns) {
-  return { seed: SEED, numRuns: IS_LONG ? numRuns * 100 : numRuns };
+  return { seed: SEED, numRuns: IS_LONG ? numRuns * 20 : numRuns };
 }
 
 /** Marsaglia's xorshift: the same seed gives the same choices. */

@@ -1,6 +1,7 @@
 // Input far past each limit. An endless one can only be answered by refusing it early.
 import { once } from 'node:events';
 import { Agent, get, request } from 'node:http';
+import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
@@ -100,5 +101,39 @@ test('one stream or call too many is refused, and there is room again afterwards
   expect(await Promise.race(calls)).toContain(`${MAX_CALLS_IN_FLIGHT} tool calls in flight`);
   await run.finish();
   await Promise.all(calls);
+  await expectUnharmed(gateway);
+});
+
+test('so is one subscription, automation or connection too many', async () => {
+  const gateway = await spawnCappedGateway();
+  const socket = await openSocket(gateway);
+  const subscribe = async () => {
+    socket.send(JSON.stringify({ type: 'subscribe', thread_id: await gateway.newThread() }));
+    return JSON.parse((await once(socket, 'message'))[0]);
+  };
+  const schedule = { kind: 'interval', every_hours: 24 };
+  const automate = () => gateway.client.automations.create({ label: 'a', prompt: 'b', schedule });
+  for (let count = 0; count < 1000; count++) await Promise.all([subscribe(), automate()]);
+  expect((await subscribe()).error.code).toBe('limit_reached');
+  await expect(automate()).rejects.toMatchObject({ code: 'limit_reached' });
+
+  const connections = [];
+  let dropped = 0;
+  const closeAll = () => connections.map((connection) => connection.destroy());
+  cleanUpLater(closeAll);
+  for (let count = 0; count < 4100; count++) {
+    const connection = connect(Number(new URL(gateway.url).port), '127.0.0.1');
+    connections.push(
+      connection
+        .on('close', () => dropped++)
+        .on('error', () => {})
+        .resume(),
+    );
+    await once(connection, 'connect');
+  }
+  await expect.poll(() => dropped).toBeGreaterThanOrEqual(4100 - 4096);
+  expect(dropped).toBeLessThan(20);
+  closeAll();
+  await expect.poll(() => gateway.client.status()).toBeDefined();
   await expectUnharmed(gateway);
 });
