@@ -25,8 +25,9 @@ export const CallLane = memo(function CallLane(props: Props) {
   const hasFailed = state === 'error' || state === 'denied';
   const approval = approvalOf(bar, isApproved);
   const isInRightHalf = scale.place(bar.from) > 1 - scale.place(bar.to);
-  // A call that was refused never worked, but still gets a mark where it ended.
-  const shownWork = work ?? (hasFailed ? { from: bar.to, to: bar.to } : undefined);
+  // A call that was refused never worked, but still gets a mark where it was.
+  const refusedAt = wait?.to ?? bar.to;
+  const shownWork = work ?? (hasFailed ? { from: refusedAt, to: refusedAt } : undefined);
 
   return (
     <div className="call-lane" data-colour={colour} data-state={state}>

@@ -118,10 +118,24 @@ test('what happened while the page was cut off is filled in, once and in order',
   await page.unrouteAll();
   await page.getByText('Reconnecting').waitFor({ state: 'detached' });
   await say(page, 'four');
+  await page.locator('.reply').getByText('four').waitFor();
+
+  // A hidden tab gives its stream up, and catches up when it is shown.
+  const setHidden = (value) => {
+    Object.defineProperty(document, 'hidden', { value, configurable: true });
+    document.dispatchEvent(new Event('visibilitychange'));
+  };
+  const streamClosed = page.waitForEvent('requestfailed', (request) =>
+    request.url().includes('/events'),
+  );
+  await page.evaluate(setHidden, true);
+  await streamClosed;
+  await gateway.ask(thread, 'five');
+  await page.evaluate(setHidden, false);
 
   const texts = (selector) => page.locator(selector).allTextContents();
-  await expect.poll(() => texts('.reply')).toEqual(['one', 'two', 'three', 'four']);
-  expect(await texts('.bubble')).toEqual(['one', 'two', 'three', 'four']);
+  await expect.poll(() => texts('.reply')).toEqual(['one', 'two', 'three', 'four', 'five']);
+  expect(await texts('.bubble')).toEqual(['one', 'two', 'three', 'four', 'five']);
 });
 
 test('a thread of 10,000 events draws only what is in view, and all of it can be reached', async () => {

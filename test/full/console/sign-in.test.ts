@@ -1,12 +1,17 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { startTestGateway } from '../../support/gateway.ts';
+import { BIN, startTestGateway } from '../../support/gateway.ts';
 import { button, newPage, openConsole } from './browser.ts';
 
 const signedIn = (page) => page.getByRole('heading', { name: 'Threads' }).waitFor();
 
 test('a link signs one browser in, once, and no secret stays in an address or a cookie', async () => {
   const gateway = await startTestGateway();
-  const { url } = await gateway.client.sessions.link();
+  const { stdout } = await promisify(execFile)(process.execPath, [BIN, 'console'], {
+    env: gateway.env,
+  });
+  const [url] = /http:\S+/.exec(stdout);
   const page = await newPage(gateway);
   const requested = [];
   page.on('request', (request) => requested.push(request.url()));
