@@ -23,6 +23,8 @@ export interface AutomationFlags extends JsonFlag {
   threadId?: string;
   agentId?: string;
   workspaceDir?: string;
+  account?: string;
+  chat?: string;
 }
 
 export const SCHEDULE_FLAGS = '--every-hours, --daily-time, --cron or --once-at';
@@ -45,6 +47,8 @@ export function withAutomationOptions(command: Command): Command {
     )
     .option(AGENT_FLAGS, "the fresh threads' agent")
     .option('--workspace-dir <path>', 'the folder that the fresh threads work in')
+    .option('--account <account>', 'send its replies through this chat account')
+    .option('--chat <id>', "to this chat; '' sends them to its thread's again")
     .option(...JSON_OPTION);
 }
 
@@ -52,10 +56,12 @@ export async function bodyOf(
   client: GaryxClient,
   flags: AutomationFlags,
 ): Promise<UpdateAutomation> {
-  const { label, prompt, timezone, threadId, agentId, workspaceDir } = flags;
+  const { label, prompt, timezone, threadId, agentId, workspaceDir, account, chat } = flags;
   const body: UpdateAutomation = { label, prompt, timezone, schedule: scheduleOf(flags) };
   if (threadId !== undefined) body.thread_id = await resolveThreadId(client, threadId);
   if (agentId !== undefined) body.agent_id = agentId;
+  if (chat === '') body.reply_to = null;
+  else if (account || chat) body.reply_to = { account, chat };
   // The gateway's working folder is not the user's.
   if (workspaceDir !== undefined) {
     body.workspace_dir = workspaceDir && resolve(expandTilde(workspaceDir, process.env));

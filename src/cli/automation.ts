@@ -146,12 +146,13 @@ async function allAutomations(client: GaryxClient): Promise<Automation[]> {
 }
 
 function describe(automation: Automation): string {
-  const { automation_id, label, prompt, schedule, timezone } = automation;
+  const { automation_id, label, prompt, schedule, timezone, reply_to } = automation;
   const facts = table([
     ['Automation', automation_id],
     ['Label', label],
     ['Schedule', `${describeSchedule(schedule)} (${timezone})`],
     ['Runs in', automation.thread_id ?? describeFreshThread(automation)],
+    ...(reply_to ? [['Replies to', `${reply_to.account} chat ${reply_to.chat}`]] : []),
     ...nextTimes(automation).map((time, index) => [index === 0 ? 'Next' : '', time]),
   ]);
   return `${facts}\n\n${prompt}`;

@@ -113,14 +113,17 @@ function validate(flags: JsonFlag): void {
   const home = locateHome(process.env);
   const report = { path: home.config, valid: false, error: null, warnings: [] as string[] };
   try {
-    const { warnings, brokenServers } = loadConfig(home, process.env);
-    Object.assign(report, { warnings, valid: brokenServers.size === 0 });
+    const { warnings, brokenServers, accounts } = loadConfig(home, process.env);
+    const hasBrokenAccount = [...accounts.values()].some(({ state }) => state === 'broken');
+    Object.assign(report, { warnings, valid: brokenServers.size === 0 && !hasBrokenAccount });
   } catch (error) {
     if (!flags.json || !(error instanceof GaryxError)) throw error;
     Object.assign(report, { error: error.message });
   }
   if (!flags.json) warn(report.warnings);
-  const verdict = report.valid ? 'is valid' : 'loads, but not all of its MCP servers can be used';
+  const verdict = report.valid
+    ? 'is valid'
+    : 'loads, but not all of its servers and accounts can be used';
   printData(flags, report, ({ path }) => `${path} ${verdict}.`);
   if (!report.valid) process.exitCode = 1;
 }
