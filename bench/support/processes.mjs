@@ -10,11 +10,11 @@ import { fileURLToPath } from 'node:url';
 const PATIENCE_MS = 120_000;
 const MS_PER_TICK = 10;
 const cleanUps = [];
-const children = new Set();
+const servers = new Set();
 
 // A crash, or a closed stdout, skips the clean-up.
 process.on('exit', () => {
-  for (const child of children) child.kill();
+  for (const child of servers) child.kill();
 });
 
 export const benchFile = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
@@ -47,6 +47,7 @@ export async function startServer(argsFor, home = scratchDir()) {
   const exited = once(child, 'exit');
   const stop = () => child.kill() && exited;
   cleanUpLater(stop);
+  servers.add(child.once('exit', () => servers.delete(child)));
 
   let stderr = '';
   child.stderr.setEncoding('utf8').on('data', (text) => {
