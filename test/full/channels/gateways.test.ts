@@ -85,6 +85,35 @@ test('one node holds the chat while another runs its thread', async () => {
   expect(seen).toMatchObject([{ name: 'telegram:main', state: 'ready' }]);
 });
 
+test('an account has one reader, which another node replaces when it stops or dies', async () => {
+  const service = await new Telegram(new TestClock()).start();
+  const { ann } = service.users;
+  const config = {
+    channels: { telegram: { accounts: { main: accountOn(service, { agent_id: 'held' }) } } },
+  };
+  const url = await postgres.newDatabase();
+  let pings = 0;
+  const answers = async () => {
+    service.say(ann, '/followups');
+    pings++;
+    await expect.poll(() => service.texts().length, { timeout: 90_000 }).toBe(pings);
+  };
+
+  const { first } = await startTeam(url, { first: config });
+  await answers();
+  const { second } = await startTeam(url, { second: config });
+  await answers();
+  const accounts = async () => (await second.client.channels.list()).accounts;
+  await expect.poll(accounts).toMatchObject([{ state: 'ready', last_error: null, unsent: 0 }]);
+
+  await first.stop();
+  await answers();
+  await first.start();
+  await second.kill();
+  await answers();
+  expect(service.texts()).toEqual(Array(4).fill('No follow-up is pending.'));
+});
+
 test("only an enabled platform's library is loaded", async () => {
   const folder = scratchDir();
   const env = { NODE_V8_COVERAGE: folder };
