@@ -20,7 +20,9 @@ async function measure(pending) {
   const gateway = await startGateway({ gateway: { max_concurrent_runs: 1 } });
   const [call] = await connectCallers([(await gateway.startRun()).garyx], 'legacy', 1);
   const schedule = (delay_seconds) =>
-    call('schedule_followup', { delay_seconds, prompt: 'wake' }, (text) => text.includes('schedule'));
+    call('schedule_followup', { delay_seconds, prompt: 'wake' }, (text) =>
+      text.includes('schedule'),
+    );
   await schedule(3600);
 
   const firstAt = Date.now() + LEAD_MS;

@@ -26,7 +26,13 @@ export async function run({ rounds }) {
     const subjects = name.startsWith('status') ? stores : large;
     await interleave(subjects, 3, measure);
     const samples = await interleave(subjects, rounds, measure);
-    const timeOf = (size) => [size, median(samples.map((it) => it[size]), 2)];
+    const timeOf = (size) => [
+      size,
+      median(
+        samples.map((it) => it[size]),
+        2,
+      ),
+    ];
     table[name] = Object.fromEntries(Object.keys(subjects).map(timeOf));
   }
   return table;

@@ -45,7 +45,9 @@ export async function run({ rounds }) {
 
 function timeVersion() {
   const startedAt = performance.now();
-  const printed = execFileSync(process.execPath, [benchFile('../bin.js'), '--version'], { env: {} });
+  const printed = execFileSync(process.execPath, [benchFile('../bin.js'), '--version'], {
+    env: {},
+  });
   if (!/^\d+\.\d+/.test(printed)) throw new Error(`Not a version: ${printed}`);
   return performance.now() - startedAt;
 }

@@ -23,7 +23,13 @@ export async function run({ rounds }) {
   }));
   const rowOf = (name) =>
     Object.fromEntries(
-      Object.keys(samples[0][name]).map((key) => [key, median(samples.map((it) => it[name][key]), 1)]),
+      Object.keys(samples[0][name]).map((key) => [
+        key,
+        median(
+          samples.map((it) => it[name][key]),
+          1,
+        ),
+      ]),
     );
   return Object.fromEntries(Object.keys(teams).map((name) => [name, rowOf(name)]));
 }
@@ -44,7 +50,8 @@ async function startTeam(postgres, size) {
 
 /** Each message goes to the next node, whichever one holds its thread. */
 async function measureRuns({ database_url, clients, threads }) {
-  const newest = async () => (await query(database_url, 'select last_value from bulletins_position_seq'))[0].last_value;
+  const newest = async () =>
+    (await query(database_url, 'select last_value from bulletins_position_seq'))[0].last_value;
   const [bulletinsBefore, startedAt] = [await newest(), performance.now()];
   await Promise.all(
     threads.map(async (threadId, index) => {

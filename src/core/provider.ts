@@ -64,7 +64,7 @@ export interface Turn {
 }
 
 /** The gateway reports the calls that cross it, so providers must not report them again. */
-export interface GatewayServerEntry {
+interface GatewayServerEntry {
   via: 'gateway';
   type: 'http';
   url: string;

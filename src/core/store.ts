@@ -58,8 +58,8 @@ export interface StoredThread extends Thread {
   told_to_wait_seq: number;
 }
 
-export type NewThread = Omit<Thread, 'status' | 'last_seq' | 'updated_at'>;
-export type ThreadChanges = Partial<
+type NewThread = Omit<Thread, 'status' | 'last_seq' | 'updated_at'>;
+type ThreadChanges = Partial<
   Omit<StoredThread, 'thread_id' | 'status' | 'last_seq' | 'created_at' | 'updated_at'>
 >;
 

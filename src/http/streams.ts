@@ -4,7 +4,7 @@ import type { Caller } from '../core/tokens.ts';
 import { GaryxError } from '../protocol/errors.ts';
 
 export const MAX_STREAMS = 1000;
-export const HEARTBEAT_MS = 15_000;
+const HEARTBEAT_MS = 15_000;
 /** A reader that takes nothing for this long is dropped. It can resume from its last `seq`. */
 export const STUCK_READER_MS = 60_000;
 

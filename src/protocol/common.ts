@@ -13,7 +13,7 @@ export type Problem = z.infer<typeof Problem>;
 
 export const ErrorReply = z.object({ error: Problem });
 
-export const PageSize = z.coerce.number<number>().int().min(1).max(MAX_PAGE_SIZE).default(100);
+const PageSize = z.coerce.number<number>().int().min(1).max(MAX_PAGE_SIZE).default(100);
 
 export const PageQuery = z.object({
   limit: PageSize,

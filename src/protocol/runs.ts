@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { NextCursor, Problem, Time } from './common.ts';
 import { MAX_ATTACHMENTS, MAX_WAIT_SECONDS } from './limits.ts';
 
-export const EndedStatus = z.enum(['completed', 'failed', 'interrupted']);
+const EndedStatus = z.enum(['completed', 'failed', 'interrupted']);
 export const RunStatus = z.enum(['queued', 'running', ...EndedStatus.options]);
 export type RunStatus = z.infer<typeof RunStatus>;
 

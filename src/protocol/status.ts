@@ -5,7 +5,7 @@ import { TeamNode } from './nodes.ts';
 
 export const Health = z.object({ status: z.literal('ok') });
 
-export const ProviderStatus = z.object({
+const ProviderStatus = z.object({
   agent_id: z.string(),
   provider_type: z.string(),
   installed: z.boolean(),

@@ -4,7 +4,7 @@ import { Denial, toolFailure } from '../../core/tool-results.ts';
 import { explain } from '../../protocol/errors.ts';
 import { describeIssues } from '../../protocol/validation.ts';
 
-export interface ToolContext {
+interface ToolContext {
   grant: Grant;
   signal: AbortSignal;
 }
@@ -18,7 +18,7 @@ type Annotations = {
   openWorldHint?: boolean;
 };
 
-export type BuiltInResult = {
+type BuiltInResult = {
   content: { type: 'text'; text: string }[];
   structuredContent?: Record<string, unknown>;
   isError?: boolean;
