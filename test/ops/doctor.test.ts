@@ -2,15 +2,17 @@ import { chmodSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { Discord } from '../channels/support/discord.ts';
+import { Slack } from '../channels/support/slack.ts';
+import { Telegram } from '../channels/support/telegram.ts';
 import { runCli } from '../cli/harness.ts';
+import { TestClock } from '../support/clock.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import {
   addProgram,
   addServiceManager,
-  BOT_TOKEN,
   doctor,
   newUser,
-  startTelegram,
   takenPort,
   writeConfig,
 } from './support.ts';
@@ -107,21 +109,26 @@ test('it notices a variable that the service lacks, and uses those that it has',
   });
 });
 
-test("it tries each chat account's token", async () => {
-  const api_base = await startTelegram();
-  const account = (token) => ({ config: { token, api_base } });
-  const accounts = {
-    good: account(BOT_TOKEN),
-    bad: account('1:canary-bad'),
-    unset: account('${NONE}'),
-  };
-  const { checks } = await doctor(newUser({ config: { channels: { telegram: { accounts } } } }));
-  expect(checks).toMatchObject({
-    'channel telegram:good': { status: 'ok', detail: expect.stringContaining('helper_bot') },
-    'channel telegram:bad': failed(/token|Unauthorized/, /channels.telegram.accounts.bad/),
-    'channel telegram:unset': failed(/NONE is not set/, /config/),
-  });
-});
+test.each(Object.entries({ Telegram, Discord, Slack }))(
+  "it tries each account's token on %s",
+  async (_name, Service) => {
+    const { platform, config } = await new Service(new TestClock()).start();
+    const withToken = (token) => ({ config: { ...config, token } });
+    const accounts = {
+      good: { config },
+      bad: withToken(`${config.token}0`),
+      unset: withToken('${NONE}'),
+    };
+    const { checks } = await doctor(
+      newUser({ config: { channels: { [platform]: { accounts } } } }),
+    );
+    expect(checks).toMatchObject({
+      [`channel ${platform}:good`]: { status: 'ok', detail: expect.stringMatching(/garyx/i) },
+      [`channel ${platform}:bad`]: failed(/token/, /accounts.bad/),
+      [`channel ${platform}:unset`]: failed(/NONE is not set/, /config/),
+    });
+  },
+);
 
 test('in team mode it tries Postgres, without showing the password', async () => {
   const database_url = `postgres://user:canary-password@127.0.0.1:${await takenPort()}/garyx`;

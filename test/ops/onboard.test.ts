@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Telegram } from '../channels/support/telegram.ts';
 import { runCli, startCli } from '../cli/harness.ts';
-import { addServiceManager, BOT_TOKEN, newUser, startTelegram } from './support.ts';
+import { TestClock } from '../support/clock.ts';
+import { addServiceManager, newUser } from './support.ts';
 
 const configOf = (env) => JSON.parse(readFileSync(join(env.GARYX_HOME, 'garyx.json'), 'utf8'));
 const shellAgent = (script) => ({ provider_type: 'command', command: 'sh', args: ['-c', script] });
@@ -101,8 +103,8 @@ test('in a terminal it asks, and does not echo a key', async () => {
 });
 
 test('a chat account is added only with a token that works', async () => {
-  const api_base = await startTelegram();
-  const env = newUser({ env: { BOT_TOKEN } });
+  const { token, api_base } = (await new Telegram(new TestClock()).start()).config;
+  const env = newUser({ env: { BOT_TOKEN: token } });
   const flags = ['--no-test', '--channel', 'telegram', '--api-base', api_base, '--owner', '42'];
   expect((await onboard(env, ...flags)).stderr).toContain('with --token');
   expect((await onboard(env, ...flags, '--token', '1:canary-bad')).code).toBe(1);

@@ -62,19 +62,3 @@ export async function doctor(env) {
   const { checks } = JSON.parse(stdout);
   return { code, checks: Object.fromEntries(checks.map((check) => [check.name, check])) };
 }
-
-export const BOT_TOKEN = '123456:canary-bot-token';
-
-/** The root of a Telegram that knows one bot, and only how to say who that is. */
-export async function startTelegram() {
-  const bot = { id: 123456, is_bot: true, first_name: 'Helper', username: 'helper_bot' };
-  const server = createServer(({ url }, response) => {
-    const isKnown = url === `/bot${BOT_TOKEN}/getMe`;
-    const refusal = { ok: false, error_code: 401, description: 'Unauthorized' };
-    response.writeHead(isKnown ? 200 : 401, { 'content-type': 'application/json' });
-    response.end(JSON.stringify(isKnown ? { ok: true, result: bot } : refusal));
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  cleanUpLater(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
-}
