@@ -1,4 +1,5 @@
 import { defaultExclude, defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
 
 // Time-outs only end a test that hangs: no test asserts on speed.
 const patience = {
@@ -7,10 +8,21 @@ const patience = {
   expect: { poll: { timeout: 30_000 } },
 };
 
+/** These spend minutes waiting. Started first, they wait while the others work. */
+const LONGEST = /slow-calls|package|sessions|failures|crash|failover/;
+
+class LongestFirst extends BaseSequencer {
+  async sort(files) {
+    const rank = ({ moduleId }) => (LONGEST.test(moduleId) ? 0 : 1);
+    return (await super.sort(files)).sort((a, b) => rank(a) - rank(b));
+  }
+}
+
 export default defineConfig({
   test: {
     // Most tests wait on child processes, so even a two-core machine gains from several workers.
-    maxWorkers: 3,
+    maxWorkers: 5,
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
         test: {

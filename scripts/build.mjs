@@ -36,8 +36,12 @@ await build({
   platform: 'node',
   target: 'node20.19',
   external: ['@photostructure/sqlite', 'pg', 'pg-boss', ...NEVER_LOADED],
-  // Its default build is UMD, whose `require` calls a bundler cannot follow.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  alias: {
+    // Its default build is UMD, whose `require` calls a bundler cannot follow.
+    'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    // grammY's node-fetch wants only `URL` from it, and on loading it prints a deprecation warning.
+    'whatwg-url': 'node:url',
+  },
   // Bundled CommonJS packages call `require` for Node's own modules.
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",

@@ -104,7 +104,8 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     probe: AgentConfig.parse({
       provider_type: 'command',
       command: process.execPath,
-      args: [builtFile('probe.js')],
+      // It is gone before an optimised HTTP parser would pay for its compiling.
+      args: ['--liftoff-only', builtFile('probe.js')],
     }),
     gatewayUrl: () => http.url,
   });

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { InvalidArgumentError } from 'commander';
 import { GaryxClient } from '../client/index.ts';
 import { locateGateway } from '../config/access.ts';
@@ -16,6 +17,8 @@ export function connect(): GaryxClient {
 
 /** The gateway at GARYX_URL, or else the one of this GARYX_HOME. */
 export function gatewayAccess(): { url: string; token: string } {
+  // Or `fetch` has its WebAssembly parser optimised, which a short command then waits for to exit.
+  setFlagsFromString('--liftoff-only');
   const { GARYX_URL: url, GARYX_TOKEN: token } = process.env;
   if (!url) return { ...locateGateway(process.env), ...(token && { token }) };
   // The token of this home is never sent to another address.

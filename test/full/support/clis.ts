@@ -30,6 +30,8 @@ function installed(path: string): string {
   return file;
 }
 
+const COMPILE_CACHE = fileURLToPath(new URL('../node_modules/.cache', import.meta.url));
+
 function confined(modelUrl: string) {
   return { HTTPS_PROXY: modelUrl, HTTP_PROXY: modelUrl, NO_PROXY: '127.0.0.1' };
 }
@@ -93,7 +95,8 @@ export const gemini: Cli = {
   command: installed('.bin/gemini'),
   // The default, `auto`, first asks a model which model to use.
   model: 'gemini-2.5-flash',
-  env: confined,
+  // Most of its start goes on compiling.
+  env: (modelUrl) => ({ ...confined(modelUrl), NODE_COMPILE_CACHE: COMPILE_CACHE }),
   login: (modelUrl) => ({ GEMINI_API_KEY: 'made-up-key', GOOGLE_GEMINI_BASE_URL: modelUrl }),
   files: (_, home) => ({
     '.gemini/settings.json': JSON.stringify({
