@@ -1,9 +1,11 @@
+import { sql } from 'kysely';
 import type { ToolCallTable } from '../core/store.ts';
 import type { ToolCall } from '../protocol/tool-calls.ts';
 import { insertBatches, readPage } from './paging.ts';
 import { type Database, fromJson } from './schema.ts';
 
-const FILTERS = ['thread_id', 'run_id', 'server', 'tool', 'outcome'] as const;
+/** The most selective first. */
+const FILTERS = ['run_id', 'thread_id', 'tool', 'server', 'outcome'] as const;
 
 export function toolCallTable(db: Database): ToolCallTable {
   return {
@@ -19,9 +21,10 @@ export function toolCallTable(db: Database): ToolCallTable {
 
     async list(filter) {
       let query = db.selectFrom('tool_calls').select(['position', 'call']);
-      for (const column of FILTERS) {
-        const value = filter[column];
-        if (value) query = query.where(column, '=', value);
+      for (const [index, column] of FILTERS.filter((name) => filter[name]).entries()) {
+        // SQLite may choose any of their indexes, and an expression rules one out.
+        const operand = index === 0 ? sql.ref(column) : sql`${sql.ref(column)} || ''`;
+        query = query.where(operand, '=', filter[column]);
       }
       const { rows, next_cursor } = await readPage(query, { ...filter, key: 'position' });
       return { tool_calls: rows.map((row) => fromJson<ToolCall>(row.call)), next_cursor };

@@ -16,6 +16,10 @@ const SHORTEST_HEARTBEAT_SECONDS = 10;
 /** NOTIFY wakes a worker at once. This covers the time in which its connection is down. */
 const POLLING = { pollingIntervalSeconds: 1, notifyPollingIntervalSeconds: 1 };
 
+/** A node that is down needs no call: it looks through its threads when it comes back. */
+const HOMES = `select thread_id, node_id from threads join nodes using (node_id)
+  where thread_id = any($1) and term is not null`;
+
 /**
  * A job means "look at this thread". The `runs` table owns the order and the rule of one run at a
  * time, so a job that comes twice, or late, does no harm.
@@ -42,11 +46,11 @@ export class RunCalls {
         rows: await tables.execute(text, values),
       }),
     };
-    for (const threadId of new Set(news.flatMap(threadWithWork))) {
-      const nodeId = (await tables.threads.get(threadId))?.node_id;
-      // A node that is down looks through its threads when it comes back.
-      if (!nodeId || !(await tables.nodes.get(nodeId))?.term) continue;
-      await this.boss.send(queueOf(nodeId), { threadId }, { db });
+    const threadIds = news.flatMap(threadWithWork);
+    if (threadIds.length === 0) return;
+    const homes = await tables.execute<{ thread_id: string; node_id: string }>(HOMES, [threadIds]);
+    for (const { thread_id, node_id } of homes) {
+      await this.boss.send(queueOf(node_id), { threadId: thread_id }, { db });
     }
   }
 }
