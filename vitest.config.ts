@@ -1,8 +1,10 @@
 import { defaultExclude, defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
-// Time-outs only end a test that hangs: no test asserts on speed.
-const patience = {
+const common = {
+  setupFiles: ['test/support/setup.ts'],
+  restoreMocks: true,
+  // Time-outs only end a test that hangs: no test asserts on speed.
   testTimeout: 60_000,
   hookTimeout: 60_000,
   expect: { poll: { timeout: 30_000 } },
@@ -26,15 +28,17 @@ export default defineConfig({
     projects: [
       {
         test: {
-          ...patience,
+          ...common,
           name: 'quick',
+          // Files share a worker's modules, which saves loading the gateway again for each.
+          isolate: false,
           include: ['test/**/*.test.ts'],
           exclude: [...defaultExclude, 'test/full/**'],
         },
       },
       {
         test: {
-          ...patience,
+          ...common,
           name: 'full',
           include: ['test/full/**/*.test.ts'],
           testTimeout: 180_000,

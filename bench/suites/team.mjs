@@ -41,6 +41,8 @@ async function startTeam(postgres, size) {
     const gateway = { database_url, node_id: `node${node}`, max_concurrent_runs: SLOTS };
     clients.push((await startGateway({ gateway, agents: { waiting } })).client);
   }
+  // A node listens before it has joined, and answers only after.
+  await Promise.all(clients.map((client) => client.status()));
   const threads = [];
   while (threads.length < size * SLOTS) {
     threads.push((await clients[0].threads.create({ agent_id: 'waiting' })).thread_id);

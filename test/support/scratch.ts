@@ -1,12 +1,13 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, onTestFinished } from 'vitest';
+import { onTestFinished } from 'vitest';
 
 const fileCleanups = [];
-afterAll(async () => {
-  for (const cleanup of fileCleanups.reverse()) await cleanup();
-});
+
+export async function cleanUpFile() {
+  for (const cleanup of fileCleanups.splice(0).reverse()) await cleanup();
+}
 
 /** Runs `cleanup` after the current test or, when called from `beforeAll`, after the file. */
 export function cleanUpLater(cleanup) {
