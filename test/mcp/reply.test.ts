@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { expect, onTestFinished, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { HttpReply } from '../../src/mcp/serve/reply.ts';
 
 test('a call that stays silent gets its headers and heartbeats, and then its answer', async () => {
@@ -14,7 +14,6 @@ test('a call that stays silent gets its headers and heartbeats, and then its ans
   const [, outgoing] = await once(server, 'request');
 
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
-  onTestFinished(() => vi.useRealTimers());
   const reply = new HttpReply(outgoing);
   vi.advanceTimersByTime(25_000);
   const response = await responding;
