@@ -106,6 +106,8 @@ test('what happened while the page was cut off is filled in, once and in order',
   const thread = await gateway.newThread('echo');
   await gateway.ask(thread, 'one');
   const page = await openConsole(gateway, `threads/${thread}`);
+  // Only rows near the screen are drawn, so all five turns must fit on it.
+  await page.setViewportSize({ width: 1360, height: 2400 });
   await page.locator('.reply').getByText('one').waitFor();
 
   // The page is kept away until the new gateway has done some work without it.
