@@ -45,7 +45,9 @@ beforeAll(async () => {
 const ROUTES = {
   async 'npm pack'(prefix, source) {
     await run(source, 'npm', ['pack', '--pack-destination', prefix, ...QUIETLY]);
-    return [join(prefix, `garyx-${VERSION}.tgz`)];
+    // Were anything left to fetch, npm would unpack it while it builds a git URL's copy in its place.
+    const nothingElse = ['--offline', '--cache', scratchDir()];
+    return [join(prefix, `garyx-${VERSION}.tgz`), ...nothingElse];
   },
   'a git URL': (_prefix, source) => ['--install-links', `git+file://${source}`],
 };
@@ -62,6 +64,7 @@ test.each(Object.keys(ROUTES))(
 
     const kibibytes = Number.parseInt(await run(prefix, 'du', ['-sk', 'lib']), 10);
     expect(kibibytes * 1024).toBeLessThan(100_000_000);
+    await expectDependenciesLoad(join(prefix, 'lib/node_modules/garyx'));
 
     const env = newUser();
     addServiceManager(env, 'systemctl');
@@ -78,6 +81,13 @@ test.each(Object.keys(ROUTES))(
     await expectTypedClient(join(prefix, 'lib'), access, env);
   },
 );
+
+/** Team mode's libraries load only there, and `npm pack` leaves out a library's peers. */
+async function expectDependenciesLoad(installed) {
+  const { dependencies } = JSON.parse(fs.readFileSync(join(installed, 'package.json'), 'utf8'));
+  const imports = Object.keys(dependencies).map((name) => `import '${name}';`);
+  await run(installed, process.execPath, ['--input-type=module', '--eval', imports.join('')]);
+}
 
 async function expectConsole(url) {
   const page = await (await fetch(url)).text();
