@@ -76,7 +76,11 @@ export async function buildApp(options: AppOptions): Promise<Api> {
   });
   readBodiesAsJson(app);
   serveDescription(app, version);
-  await app.register(websocket, { options: { maxPayload: MAX_BODY_BYTES } });
+  await app.register(websocket, {
+    options: { maxPayload: MAX_BODY_BYTES },
+    // The default cuts the connection, which resets a client before it reads the close code.
+    errorHandler: (_error, socket) => socket.close(),
+  });
 
   app.addHook('onRequest', async (request) => {
     const refusal = checkSource(request.headers);

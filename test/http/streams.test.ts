@@ -4,7 +4,7 @@ import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { STUCK_READER_MS } from '../../src/http/streams.ts';
-import { MiB } from '../../src/protocol/limits.ts';
+import { MAX_BODY_BYTES, MiB } from '../../src/protocol/limits.ts';
 import { TestClock } from '../support/clock.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { heldRun } from '../support/held-run.ts';
@@ -113,6 +113,18 @@ describe('the WebSocket', () => {
     expect((await request({ type: 'dance' })).error.code).toBe('invalid_request');
     expect((await request({ type: 'subscribe', thread_id: 'none' })).error.code).toBe('not_found');
     expect(received[0]).toMatchObject({ type: 'error', id: null });
+  });
+
+  test('says that a message is too long, without resetting a client that is still sending', async () => {
+    const { socket } = await connect();
+    const closed = once(socket, 'close');
+    socket.pause();
+    const failure = await new Promise((done) =>
+      socket.send(Buffer.alloc(MAX_BODY_BYTES + 1), done),
+    );
+    expect(failure).toBeFalsy();
+    socket.resume();
+    expect((await closed)[0]).toBe(1009);
   });
 
   test('needs the token and our own origin', async () => {
