@@ -11,10 +11,11 @@ export function oneLine(text: string, maxLength: number): string {
 
 /** Spells out characters that would not show, or would reorder others, as JSON escapes. */
 export function revealHidden(text: string): string {
-  const spell = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return text.replace(/(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{DI}]/gu, (hidden) =>
-    hidden.split('').map(spell).join(''),
-  );
+  return text.replace(/(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{DI}]/gu, asEscapes);
+}
+
+export function asEscapes(text: string): string {
+  return text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 const TIME_UNITS = [

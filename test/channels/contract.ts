@@ -158,9 +158,9 @@ export function channelContract(platform, formatted) {
   test('only an allowed sender can press an approval button', async () => {
     const { service, gateway, ann, bob, eve, held, until } = await start({ agent_id: 'held' });
     const chat = service.say(ann, 'Search', { group: true, mention: true });
-    const result = callTool(await held(chat), 'search', { query: '``` \u202e<!channel>' });
+    const result = callTool(await held(chat), 'search', { query: '``` \u202e\ufe01<!channel>' });
     const question = await until(() => service.shown(chat).find(({ buttons }) => buttons.length));
-    expect(question.raw).toContain('\\u0060\\u0060\\u0060 \\u202e');
+    expect(question.raw).toContain('\\u0060\\u0060\\u0060 \\u202e\\ufe01');
     expect(question.text).toContain('garyx.search');
 
     service.press(eve, question, 'Allow once');

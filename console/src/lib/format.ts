@@ -1,6 +1,6 @@
 import type { Usage } from '../../../src/client/index.ts';
 import type { Person } from '../../../src/protocol/approvals.ts';
-import { formatDuration } from '../../../src/protocol/text.ts';
+import { formatDuration, revealHidden } from '../../../src/protocol/text.ts';
 
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const DATE_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
@@ -48,12 +48,4 @@ export function toolName({ server, tool }: { server: string | null; tool: string
 export function personName({ channel, sender }: Person): string {
   if (channel === 'api') return sender ?? 'admin';
   return sender ? `${sender} on ${channel}` : channel;
-}
-
-/** Spells out the characters that could hide or reorder text that a person is asked to judge. */
-export function revealHidden(text: string): string {
-  return text.replace(
-    /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
-    (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
-  );
 }

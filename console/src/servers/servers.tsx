@@ -1,6 +1,6 @@
 import type { McpServerDetails } from '../../../src/client/index.ts';
-import { oneLine } from '../../../src/protocol/text.ts';
-import { plural, revealHidden } from '../lib/format.ts';
+import { oneLine, revealHidden } from '../../../src/protocol/text.ts';
+import { plural } from '../lib/format.ts';
 import { useAction, useQuery } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { Badge } from '../ui/badge.tsx';

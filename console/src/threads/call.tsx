@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { oneLine } from '../../../src/protocol/text.ts';
+import { oneLine, revealHidden } from '../../../src/protocol/text.ts';
 import { Answer } from '../approvals/answer.tsx';
-import { formatSpan, personName, revealHidden } from '../lib/format.ts';
+import { formatSpan, personName } from '../lib/format.ts';
 import { labelOf, toneOf } from '../ui/badge.tsx';
 import { Arguments, CodeBlock } from '../ui/code.tsx';
 import { Icon, type IconName } from '../ui/icon.tsx';

@@ -1,5 +1,6 @@
 import { type CSSProperties, memo, type ReactNode } from 'react';
-import { formatSpan, percent, revealHidden } from '../lib/format.ts';
+import { revealHidden } from '../../../src/protocol/text.ts';
+import { formatSpan, percent } from '../lib/format.ts';
 import { CallDetails, gistOf, Outcome } from '../threads/call.tsx';
 import { stateOf } from '../threads/turns.ts';
 import { labelOf } from '../ui/badge.tsx';

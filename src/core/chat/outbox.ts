@@ -4,7 +4,7 @@ import type { Approval, ApprovalStatus, Decision } from '../../protocol/approval
 import type { LiveEvent, ThreadEvent } from '../../protocol/events.ts';
 import { uuidOf } from '../../protocol/ids.ts';
 import type { ChatAddress, Run } from '../../protocol/runs.ts';
-import { oneLine } from '../../protocol/text.ts';
+import { asEscapes, oneLine, revealHidden } from '../../protocol/text.ts';
 import { newId } from '../ids.ts';
 import type { Transaction } from '../journal.ts';
 import { roomOf } from './channel.ts';
@@ -127,10 +127,8 @@ async function tellEnding(run: Run, send: Send): Promise<void> {
 
 function question(approval: Approval): Content {
   // Nothing in the call may end the code block, or hide or reorder what is shown.
-  const asEscapes = (text: string) =>
-    text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   const shown = `${oneLine(toolOf(approval), 200)} ${JSON.stringify(approval.arguments, null, 2)}`;
-  const call = shown.replace(/`{3,}|[\p{Cf}\p{Zl}\p{Zp}]/gu, asEscapes);
+  const call = revealHidden(shown).replace(/`{3,}/g, asEscapes);
   const buttons = Object.entries(DECISION_LABELS).map(([decision, label]) => ({
     label,
     value: `${decision}:${uuidOf(approval.approval_id)}`,
@@ -142,7 +140,8 @@ function question(approval: Approval): Content {
 function verdict(approval: Approval): string {
   const { status, answered_by: by, arguments: args } = approval;
   const who = by ? ` by ${by.sender ?? 'the API'}` : '';
-  return `${VERDICTS[status]}${who}: ${oneLine(`${toolOf(approval)} ${JSON.stringify(args)}`, 500)}`;
+  const call = oneLine(`${toolOf(approval)} ${JSON.stringify(args)}`, 500);
+  return `${VERDICTS[status]}${who}: ${revealHidden(call)}`;
 }
 
 function toolOf({ server, tool }: Approval): string {

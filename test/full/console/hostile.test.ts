@@ -30,8 +30,8 @@ test('markup in any text stays text, and no image is fetched', async () => {
   const page = await openConsole(gateway, 'approvals');
   const planted = () => page.locator('main :is(img, script, iframe, style, [onerror])').count();
 
-  const call = callTool(run, 'publish', { markup, file: 'safe\u202etxt.exe' }, 'desk');
-  await page.getByText('safe\\u{202e}txt.exe').waitFor();
+  const call = callTool(run, 'publish', { markup, file: 'safe\u202etxt\ufe01.exe' }, 'desk');
+  await page.getByText('safe\\u202etxt\\ufe01.exe').waitFor();
   expect(await planted()).toBe(0);
   await button(page, 'Allow once').click();
   await call;
