@@ -27,7 +27,8 @@ const REFUSALS: Partial<Record<ApprovalStatus, string>> = {
   cancelled: 'The request for approval was withdrawn, so this was not done.',
 };
 
-type Subject = Pick<Approval, 'server' | 'tool' | 'arguments'>;
+type Tool = Pick<Approval, 'server' | 'tool'>;
+type Subject = Tool & { callId: string; arguments: unknown };
 
 export interface Ruling {
   /** The approval that decided it, which for a tool allowed for the thread is an earlier one. */
@@ -146,7 +147,7 @@ export class Approvals {
     });
     const unanswered = { status: 'pending', resolved_at: null, answered_by: null } as const;
     await tx.approvals.save({ ...question, ...unanswered, created_at: tx.now });
-    await tx.record({ type: 'approval_requested', ...question });
+    await tx.record({ type: 'approval_requested', ...question, call_id: subject.callId });
     return undefined;
   }
 }
@@ -183,6 +184,6 @@ async function resolve(
   return resolved;
 }
 
-function isSameTool(a: Subject, b: Subject): boolean {
+function isSameTool(a: Tool, b: Tool): boolean {
   return a.server === b.server && a.tool === b.tool;
 }

@@ -93,6 +93,8 @@ export type ProviderEvent =
   | { type: 'activity' };
 
 export interface PermissionRequest {
+  /** The `id` of the call's `tool_started`. */
+  callId: string;
   tool: string;
   arguments: unknown;
 }

@@ -156,7 +156,7 @@ export class ToolCalls {
 
   async #authorize(grant: Grant, request: ToolRequest, row: ToolCall) {
     if (this.#verdict(grant, request.name) === 'ask') {
-      const { approvalId, refusal } = await this.#ask(grant, request);
+      const { approvalId, refusal } = await this.#ask(grant, request, row.call_id);
       row.approval_id = approvalId;
       if (refusal) throw new Denial(refusal);
     }
@@ -166,7 +166,7 @@ export class ToolCalls {
     }
   }
 
-  #ask(grant: Grant, request: ToolRequest) {
+  #ask(grant: Grant, request: ToolRequest, callId: string) {
     const { approvals, clock } = this.deps;
     let stopReminding = () => {};
     const remindLater = (count: number) => {
@@ -176,7 +176,7 @@ export class ToolCalls {
       });
     };
     remindLater(1);
-    const subject = { ...request.name, arguments: request.arguments };
+    const subject = { ...request.name, callId, arguments: request.arguments };
     return approvals.request(grant, subject, request.caller.signal).finally(() => stopReminding());
   }
 

@@ -48,7 +48,10 @@ export const ThreadEvent = z
       result: z.string().describe('The start of the result, as text.'),
       duration_ms: z.number(),
     }),
-    event('approval_requested', Question.shape),
+    event('approval_requested', {
+      ...Question.shape,
+      call_id: z.string().describe('As in `tool_started`, which a CLI may never send for it.'),
+    }),
     event('approval_resolved', Resolution.shape),
     event('followup_scheduled', Plan.shape),
     event('followup_cancelled', {

@@ -93,11 +93,11 @@ export class ActiveTurn {
   }
 
   /** Answers the CLI's request to run one of its own tools. It may take minutes, and never rejects. */
-  async permit(callId: string, request: PermissionRequest): Promise<PermissionAnswer> {
+  async permit(request: PermissionRequest): Promise<PermissionAnswer> {
     const answer = await this.#decide(request).catch(
       (): PermissionAnswer => ({ allowed: false, message: `${request.tool} was not approved.` }),
     );
-    if (!answer.allowed && !this.signal.aborted) this.#deniedTools.add(callId);
+    if (!answer.allowed && !this.signal.aborted) this.#deniedTools.add(request.callId);
     return answer;
   }
 

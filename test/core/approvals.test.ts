@@ -40,8 +40,9 @@ test('a call waits for a person, who sees exactly what was asked, and by whom', 
   const { result, approval, answer } = await ask(gateway, run, args);
   const asker = { thread_id: run.threadId, run_id: run.runId, agent_id: 'held', channel: 'api' };
   expect(approval).toMatchObject({ ...asker, server: 'desk', tool: 'publish', arguments: args });
+  const [{ call_id }] = await gateway.events(run.threadId, 'tool_started');
   expect(await gateway.events(run.threadId, 'approval_requested')).toMatchObject([
-    { arguments: args },
+    { call_id, arguments: args },
   ]);
   expect(desk.calls).toEqual([]);
 

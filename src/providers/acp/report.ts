@@ -92,7 +92,7 @@ export class AcpReport {
     const { server, tool } = this.dialect.identify(call, this.turn);
     const { allowed } = server
       ? { allowed: true }
-      : await this.turn.permit(call.toolCallId, { tool, arguments: argumentsOf(call) });
+      : await this.turn.permit({ callId: call.toolCallId, tool, arguments: argumentsOf(call) });
 
     // Never "always": the agent may write that into the user's own settings.
     const option = options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));

@@ -171,7 +171,7 @@ export class ClaudeConversation implements Conversation {
     const { turn, report } = this.#progress;
     const answer: PermissionAnswer = report.toolNamed(use.tool_name).server
       ? { allowed: true }
-      : await turn.permit(use.tool_use_id, { tool: use.tool_name, arguments: use.input });
+      : await turn.permit({ callId: use.tool_use_id, tool: use.tool_name, arguments: use.input });
     const response = answer.allowed
       ? { behavior: 'allow', updatedInput: use.input }
       : { behavior: 'deny', message: answer.message };

@@ -9,7 +9,7 @@ export async function answerRequest(
 ): Promise<object | undefined> {
   const id = String(params.itemId);
   const isAllowed = async (tool: string, details: unknown) =>
-    (await turn.permit(id, { tool, arguments: details })).allowed;
+    (await turn.permit({ callId: id, tool, arguments: details })).allowed;
   const decide = async (tool: string, details: unknown) => ({
     decision: (await isAllowed(tool, details)) ? 'accept' : 'decline',
   });

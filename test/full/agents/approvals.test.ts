@@ -76,7 +76,9 @@ describe.each(CLIS)('$id', (cli) => {
       await answer('allow');
       expect((await ended()).status).toBe('completed');
       expect(existsSync(path)).toBe(true);
-      expect(await outcomesOf(run)).toContain('ok');
+      expect(await rig.gateway.events(thread, 'tool_ended')).toContainEqual(
+        expect.objectContaining({ call_id: approval.call_id, outcome: 'ok' }),
+      );
     });
 
     test('is asked about again, and not done when denied', async () => {
