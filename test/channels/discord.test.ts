@@ -21,14 +21,36 @@ test("a session is resumed after a drop and a restart, which brings a new chat's
   expect(service).toMatchObject({ resumes: 2, sessionsLeft: 999 });
 });
 
-test('catching up reads past a page of chatter', async () => {
+test('catching up reads past a page of chatter, and past a rate limit after it', async () => {
   const { service, ann, bob, ask, texts } = await startChat('discord');
   const addressed = { group: true, mention: true };
   await ask(ann, 'first', addressed);
   service.disconnect();
   service.lapse();
+  service.rationsHistory = true;
   for (let count = 0; count < 101; count++) service.say(bob, 'chatter', { group: true });
   expect(await texts(service.say(ann, 'last', addressed), 2)).toEqual(['first', 'last']);
+});
+
+test('catching up reaches the quietest chats, and comes before what is new in them', async () => {
+  const { service, gateway, ann, texts, until, connected } = await startChat('discord');
+  const chats = Array.from({ length: 42 }, (_, index) => String(300 + index));
+  const say = (channel_id, text) => service.say(ann, text, { channel_id });
+  for (const chat of chats) {
+    say(chat, '/followups');
+    // Slowly enough for the order of their last activity to be certain.
+    if (chat <= chats[1]) await texts(chat, 1);
+  }
+  await until(() => service.texts().length === chats.length);
+  await gateway.stop();
+  service.lapse();
+  const [quietest, quiet] = chats;
+  for (const chat of [quietest, quiet]) say(chat, 'missed');
+  await gateway.start();
+  await connected();
+  say(quietest, 'new');
+  expect((await texts(quietest, 3)).slice(1)).toEqual(['missed', 'new']);
+  expect((await texts(quiet, 2)).slice(1)).toEqual(['missed']);
 });
 
 test('commands from the menu are run for allowed senders, and other bots are not heard', async () => {

@@ -45,6 +45,18 @@ test('a thread goes on in its Garyx thread, across a refresh of the socket', asy
   expect((await account()).last_error).toBeNull();
 });
 
+test('a thread that began while the gateway was down is read whole, past a rate limit', async () => {
+  const { service, gateway, ann, bob, texts } = await startChat('slack');
+  await texts(service.say(ann, 'before', addressed), 1);
+  await gateway.stop();
+  const chat = service.say(ann, 'root', addressed);
+  service.say(ann, 'and more', { ...addressed, thread_ts: chat.split('/')[1] });
+  for (const text of ['chatter', 'more chatter']) service.say(bob, text, { group: true });
+  service.rationsHistory = true;
+  await gateway.start();
+  expect(await texts(chat, 2)).toEqual(['root', 'and more']);
+});
+
 test("/garyx binds a channel to a folder, which the channel's new threads work in", async () => {
   const { service, gateway, ann, eve, texts, threadOf, until } = await startChat('slack');
   const folder = scratchDir();

@@ -104,7 +104,7 @@ test('a button counts only in the chat where it was shown', async () => {
   service.press(bob, copy, 'Allow once', Number(bob));
   expect(await texts(bob, 1)).toEqual(['This button no longer does anything.']);
   expect((await gateway.client.approvals.list()).approvals).toHaveLength(1);
-  expect(service.toasts).toContain('You are not allowed to use this bot.');
+  await until(() => service.toasts.includes('You are not allowed to use this bot.'));
 
   service.press(ann, copy, 'Allow for this thread');
   await result;

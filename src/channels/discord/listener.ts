@@ -56,16 +56,18 @@ export class Listener {
     });
     // Only once it is connected, or what is sent between the two would be in neither.
     socket.once(WebSocketShardEvents.Dispatch, () =>
-      feed.catchUp(receiver, (chat, after) => this.#readHistory(chat, after, botId, receiver)),
+      feed.catchUp(receiver, (chat, after) =>
+        this.#readHistory(chat, after, botId, receiver, feed),
+      ),
     );
     socket.on(WebSocketShardEvents.Dispatch, (event) =>
-      feed.add(() => this.#take(event, botId, receiver)),
+      feed.add(() => this.#take(event, botId, receiver, feed)),
     );
     socket.connect().catch(() => {});
     await feed.ended().finally(() => void socket.close());
   }
 
-  async #take({ t, d, s }: GatewayDispatchPayload, botId: string, receiver: Receiver) {
+  async #take({ t, d, s }: GatewayDispatchPayload, botId: string, receiver: Receiver, feed: Feed) {
     if (t === GatewayDispatchEvents.Ready) {
       const shard = { shardId: 0, shardCount: 1, sequence: s };
       this.#session = { ...shard, sessionId: d.session_id, resumeURL: d.resume_gateway_url };
@@ -79,24 +81,26 @@ export class Listener {
     if (t === GatewayDispatchEvents.MessageCreate) {
       const inbound = fromMessage(d, !d.guild_id, botId);
       const positions = { [d.channel_id]: d.id };
+      await feed.caughtUpOn(d.channel_id);
       if (inbound) await receiver.receive(inbound, { ...progress, positions });
     } else if (t === GatewayDispatchEvents.InteractionCreate) {
       const inbound = fromInteraction(d);
+      if (inbound) await feed.caughtUpOn(inbound.chat);
       if (inbound) this.#answer(d, inbound, await receiver.receive(inbound, progress));
     }
     if (this.#session) this.#session = { ...this.#session, sequence: s };
   }
 
-  async #readHistory(chat: string, start: string, botId: string, receiver: Receiver) {
+  async #readHistory(chat: string, start: string, botId: string, receiver: Receiver, feed: Feed) {
     let isDirect: boolean | undefined;
     for (let after: string | undefined = start; after; ) {
       const query: URLSearchParams = new URLSearchParams({ after, limit: String(PAGE_SIZE) });
-      const page = await this.rest<APIMessage[]>(Method.Get, Routes.channelMessages(chat), {
-        query,
-      });
+      const request = () =>
+        this.rest<APIMessage[]>(Method.Get, Routes.channelMessages(chat), { query });
+      const page = (await feed.patiently(request)) ?? [];
       page.sort((a, b) => Number(BigInt(a.id) - BigInt(b.id)));
       for (const message of page.filter(({ author }) => !author.bot)) {
-        isDirect ??= await this.#isDirect(chat);
+        isDirect ??= (await feed.patiently(() => this.#isDirect(chat))) ?? false;
         const inbound = fromMessage(message, isDirect, botId);
         if (inbound) await receiver.receive(inbound, { positions: { [chat]: message.id } });
       }

@@ -1,5 +1,5 @@
 import { SocketModeClient } from '@slack/socket-mode';
-import { WebClient } from '@slack/web-api';
+import { type WebAPICallResult, WebClient } from '@slack/web-api';
 import type { AccountConfig } from '../../config/schema.ts';
 import type { IncomingFile } from '../../core/attachments.ts';
 import {
@@ -75,10 +75,10 @@ export class SlackChannel implements Channel {
     socket.once('connected', () => {
       clearTimeout(deadline);
       socket.once('disconnected', () => feed.end());
-      feed.catchUp(receiver, (chat, after) => this.#readHistory(chat, after, receiver));
+      feed.catchUp(receiver, (chat, after) => this.#readHistory(chat, after, receiver, feed));
       feed.add(async () => receiver.ready());
     });
-    socket.on('slack_event', (envelope) => feed.add(() => this.#take(envelope, receiver)));
+    socket.on('slack_event', (envelope) => feed.add(() => this.#take(envelope, receiver, feed)));
     answerOf(socket.start(), APP_TOKEN).catch((error) => feed.end(error));
 
     await feed.ended().finally(() => {
@@ -122,10 +122,12 @@ export class SlackChannel implements Channel {
     await answerOf(this.#web.filesUploadV2(thread_ts ? { ...file, thread_ts } : file));
   }
 
-  async #take({ type, body, ack }: Envelope, receiver: Receiver): Promise<void> {
+  async #take({ type, body, ack }: Envelope, receiver: Receiver, feed: Feed): Promise<void> {
     const message = type === 'events_api' && fromMessage(body?.event, this.#botId);
     const press = type === 'interactive' && fromPress(body);
     const command = type === 'slash_commands' && fromSlashCommand(body);
+    const inbound = message ? message[0] : command;
+    if (inbound) await feed.caughtUpOn(inbound.chat);
     if (message) await receiver.receive(...message);
     if (press) await receiver.receive(press);
     const isRefused = command && !(await receiver.receive(command));
@@ -133,25 +135,31 @@ export class SlackChannel implements Channel {
     await ack(isRefused ? { text: NOT_ALLOWED } : undefined).catch(() => {});
   }
 
-  async #readHistory(chat: string, oldest: string, receiver: Receiver): Promise<void> {
+  async #readHistory(chat: string, oldest: string, receiver: Receiver, feed: Feed) {
     const { conversations } = this.#web;
     const [channel, ts] = [roomOf(chat), topicOf(chat)];
-    const messages: { ts?: string }[] = [];
+    const messages: { ts?: string; reply_count?: number }[] = [];
     let cursor: string | undefined;
     do {
       const query = { channel, oldest, cursor, limit: 200 };
-      const page = await (ts
-        ? answerOf(conversations.replies({ ...query, ts }))
-        : answerOf(conversations.history(query)));
-      messages.push(...(page.messages ?? []));
-      cursor = page.response_metadata?.next_cursor;
+      const page = await feed.patiently<{ messages?: typeof messages } & WebAPICallResult>(() =>
+        ts
+          ? answerOf(conversations.replies({ ...query, ts }))
+          : answerOf(conversations.history(query)),
+      );
+      messages.push(...(page?.messages ?? []));
+      cursor = page?.response_metadata?.next_cursor;
     } while (cursor);
 
     // History comes newest first, and replies come with their root whatever its age.
     const missed = messages.filter(({ ts = '' }) => ts > oldest);
     for (const message of missed.sort(({ ts: a = '' }, { ts: b = '' }) => (a < b ? -1 : 1))) {
       const read = fromMessage({ ...message, channel }, this.#botId);
-      if (read) await receiver.receive(...read);
+      const isAdmitted = read && (await receiver.receive(...read));
+      // A thread that began meanwhile is not yet among the known chats.
+      if (isAdmitted && message.ts && message.reply_count) {
+        await this.#readHistory(`${channel}/${message.ts}`, message.ts, receiver, feed);
+      }
     }
   }
 }

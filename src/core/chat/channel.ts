@@ -68,7 +68,7 @@ export interface Receiver {
   receive(inbound: Inbound, progress?: ReadProgress): Promise<boolean>;
   /** Messages are flowing. */
   ready(): void;
-  /** The newest message that was read in each chat worth catching up on. */
+  /** The newest message that was read in each chat worth catching up on, the liveliest first. */
   positions(): Promise<Map<string, string>>;
   /** What `receive` was last given as `session`. */
   session(): Promise<string | undefined>;

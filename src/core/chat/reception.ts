@@ -4,8 +4,8 @@ import { isForBot, offerPairing, roleOf } from './access.ts';
 import type { Inbound, ReadProgress, Receiver } from './channel.ts';
 import type { AccountContext } from './context.ts';
 
-/** Each costs a request on every connection, and Slack allows about 50 a minute. */
-const CHATS_CAUGHT_UP = 40;
+/** Each costs a request on every connection. In Slack, every mention has started one. */
+const CHATS_CAUGHT_UP = 1000;
 const SESSION = 'session';
 
 export function reception(context: AccountContext, onStored: (chat: string) => void) {

@@ -128,6 +128,7 @@ export class Discord extends Service {
       case 'GET /channels/:id/messages': {
         const { after, limit } = Object.fromEntries(url.searchParams);
         this.require(limit <= 100, 'too long a page');
+        this.rationHistory();
         const later = this.#history.filter((one) => one.channel_id === chat && one.id > after);
         return later.slice(0, limit).reverse();
       }

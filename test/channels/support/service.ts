@@ -27,6 +27,9 @@ export class Service {
   files = new Map();
   /** Answers every request with this status, in words that repeat the request's credentials. */
   outage = 0;
+  /** Refuses every second request for history, so that no reading gets far in one go. */
+  rationsHistory = false;
+  #historyReads = 0;
   #faults = [];
   #blockedUntil = new Map();
   #recent = new Map();
@@ -90,6 +93,10 @@ export class Service {
       throw new Refusal('limit', '', Math.ceil((times[0] + windowMs - now) / 1000));
     }
     this.#recent.set(key, [...times, now]);
+  }
+
+  rationHistory() {
+    if (this.rationsHistory && this.#historyReads++ % 2 === 1) throw new Refusal('limit', '', 1);
   }
 
   accept(message) {

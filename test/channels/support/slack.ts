@@ -179,8 +179,12 @@ export class Slack extends Service {
   }
 
   #page({ channel, ts, oldest, cursor = 0 }) {
+    this.rationHistory();
     const inChannel = this.#history.filter((one) => one.channel === channel);
-    const all = inChannel.map(({ message }) => message);
+    const all = inChannel.map(({ message }) => ({
+      ...message,
+      reply_count: inChannel.filter((one) => one.message.thread_ts === message.ts).length,
+    }));
     const later = all.filter((one) => one.thread_ts === ts && one.ts > oldest);
     const messages = ts ? [...all.filter((one) => one.ts === ts), ...later] : later.reverse();
     const end = Number(cursor) + PAGE_SIZE;
