@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Approval, Decision, GaryxClient } from '../client/index.ts';
-import { connect, pickById, requirePerson, resolveThreadId } from './context.ts';
+import { connect, isWholeId, listAll, pickById, requirePerson, threadOption } from './context.ts';
 import { describeQuestion, describeStatus, toolName } from './describe.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData } from './output.ts';
 
@@ -40,7 +40,7 @@ export function addApprovalCommands(program: Command): void {
 
 async function list(flags: ListFlags): Promise<void> {
   const client = connect();
-  const thread_id = flags.threadId && (await resolveThreadId(client, flags.threadId));
+  const thread_id = await threadOption(client, flags);
   const approvals = await allApprovals(client, flags.all ? 'any' : 'pending', thread_id);
   if (approvals.length === 0 && !flags.json) note('Nothing is waiting for approval.');
   printData(flags, { approvals }, () => approvals.map(describe).join('\n\n'));
@@ -50,17 +50,17 @@ async function answer(given: string, decision: Decision, flags: JsonFlag): Promi
   requirePerson('Answering an approval');
   const client = connect();
   const ids = (await allApprovals(client, 'pending')).map((one) => one.approval_id);
-  // A whole id goes to the gateway, which can say what became of it.
-  const id = /^approval::[\w-]{36}$/.test(given) ? given : pickById('approval', ids, given);
+  const id = isWholeId('approval', given) ? given : pickById('approval', ids, given);
   const answered = await client.approvals.answer(id, decision);
   printData(flags, answered, () => `${toolName(answered)} was ${describeStatus(answered)}.`);
 }
 
-async function allApprovals(client: GaryxClient, status: 'pending' | 'any', thread_id?: string) {
-  const approvals: Approval[] = [];
-  const page = (cursor?: string) => client.approvals.list({ status, thread_id, cursor });
-  for await (const found of client.pages(page)) approvals.push(...found.approvals);
-  return approvals;
+function allApprovals(client: GaryxClient, status: 'pending' | 'any', thread_id?: string) {
+  return listAll(
+    client,
+    (query) => client.approvals.list({ ...query, status, thread_id }),
+    (page) => page.approvals,
+  );
 }
 
 function describe(approval: Approval): string {

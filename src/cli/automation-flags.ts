@@ -48,8 +48,12 @@ export function withAutomationOptions(command: Command): Command {
     .option(AGENT_FLAGS, "the fresh threads' agent")
     .option('--workspace-dir <path>', 'the folder that the fresh threads work in')
     .option('--account <account>', 'send its replies through this chat account')
-    .option('--chat <id>', "to this chat; '' sends them to its thread's again")
-    .option(...JSON_OPTION);
+    .option('--chat <id>', 'to this chat')
+    .option(...JSON_OPTION)
+    .addHelpText(
+      'after',
+      "\n'' takes back an earlier --thread, --agent, --workspace-dir or --chat.",
+    );
 }
 
 export async function bodyOf(
@@ -58,13 +62,14 @@ export async function bodyOf(
 ): Promise<UpdateAutomation> {
   const { label, prompt, timezone, threadId, agentId, workspaceDir, account, chat } = flags;
   const body: UpdateAutomation = { label, prompt, timezone, schedule: scheduleOf(flags) };
-  if (threadId !== undefined) body.thread_id = await resolveThreadId(client, threadId);
-  if (agentId !== undefined) body.agent_id = agentId;
+  if (threadId !== undefined)
+    body.thread_id = threadId ? await resolveThreadId(client, threadId) : null;
+  if (agentId !== undefined) body.agent_id = agentId || null;
   if (chat === '') body.reply_to = null;
   else if (account || chat) body.reply_to = { account, chat };
   // The gateway's working folder is not the user's.
   if (workspaceDir !== undefined) {
-    body.workspace_dir = workspaceDir && resolve(expandTilde(workspaceDir, process.env));
+    body.workspace_dir = workspaceDir ? resolve(expandTilde(workspaceDir, process.env)) : null;
   }
   return body;
 }

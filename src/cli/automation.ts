@@ -9,7 +9,7 @@ import {
   SCHEDULE_FLAGS,
   withAutomationOptions,
 } from './automation-flags.ts';
-import { connect, pickById, requirePerson, wholeNumber } from './context.ts';
+import { connect, listAll, pickById, requirePerson, wholeNumber } from './context.ts';
 import { JSON_OPTION, type JsonFlag, localTime, printData, printList, table } from './output.ts';
 
 const HOUR_MS = 3_600_000;
@@ -99,12 +99,7 @@ async function list(flags: JsonFlag): Promise<void> {
 async function run(given: string, flags: JsonFlag): Promise<void> {
   const client = connect();
   const entry = await client.automations.run(await resolveId(client, given));
-  if (entry.outcome !== 'queued') process.exitCode = 1;
-  printData(
-    flags,
-    entry,
-    ({ message, run_id, thread_id }) => message ?? `Queued ${run_id} in ${thread_id}`,
-  );
+  printData(flags, entry, ({ run_id, thread_id }) => `Queued ${run_id} in ${thread_id}`);
 }
 
 async function showActivity(given: string, flags: JsonFlag & { limit: number }): Promise<void> {
@@ -137,12 +132,12 @@ async function resolveId(client: GaryxClient, given: string): Promise<string> {
   return pickById('automation', ids, given);
 }
 
-async function allAutomations(client: GaryxClient): Promise<Automation[]> {
-  const automations: Automation[] = [];
-  for await (const page of client.pages((cursor) => client.automations.list({ cursor }))) {
-    automations.push(...page.automations);
-  }
-  return automations;
+function allAutomations(client: GaryxClient): Promise<Automation[]> {
+  return listAll(
+    client,
+    (query) => client.automations.list(query),
+    (page) => page.automations,
+  );
 }
 
 function describe(automation: Automation): string {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { Delivery, GaryxClient } from '../client/index.ts';
-import { connect, resolveThreadId, wholeNumber } from './context.ts';
+import { collect, connect, threadOption, wholeNumber } from './context.ts';
 import { readMessage } from './message.ts';
 import { JSON_OPTION, type JsonFlag, note, printJson } from './output.ts';
 
@@ -15,8 +15,6 @@ interface Flags extends JsonFlag {
   timeout: number;
   wait: boolean;
 }
-
-const collect = (path: string, earlier: string[] = []) => [...earlier, path];
 
 export function addMessageCommand(program: Command): void {
   program
@@ -34,9 +32,9 @@ export function addMessageCommand(program: Command): void {
 }
 
 async function send(words: string[], flags: Flags): Promise<void> {
-  const { account, chat, threadId, file = [] } = flags;
+  const { account, chat, file = [] } = flags;
   const client = connect();
-  const thread_id = threadId === undefined ? undefined : await resolveThreadId(client, threadId);
+  const thread_id = await threadOption(client, flags);
   const isFilesOnly = words.length === 0 && file.length > 0;
   const { text, attachments } = await readMessage(isFilesOnly ? [''] : words, file);
   const queued = await client.channels.send({ account, chat, thread_id, text, attachments });

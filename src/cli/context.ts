@@ -3,6 +3,7 @@ import { InvalidArgumentError } from 'commander';
 import { GaryxClient } from '../client/index.ts';
 import { locateGateway } from '../config/access.ts';
 import { isBuiltIn, parseCommand } from '../protocol/commands.ts';
+import type { PageQuery } from '../protocol/common.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { uuidOf } from '../protocol/ids.ts';
 import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
@@ -21,6 +22,9 @@ export function gatewayAccess(): { url: string; token: string } {
   setFlagsFromString('--liftoff-only');
   const { GARYX_URL: url, GARYX_TOKEN: token } = process.env;
   if (!url) return { ...locateGateway(process.env), ...(token && { token }) };
+  if (!/^https?:\/\/./i.test(url)) {
+    throw new GaryxError('invalid_config', 'GARYX_URL must start with http:// or https://.');
+  }
   // The token of this home is never sent to another address.
   if (token) return { url, token };
   throw new GaryxError('unauthorized', 'GARYX_URL is set, so set GARYX_TOKEN too, or unset it.');
@@ -31,12 +35,36 @@ export async function resolveThreadId(client: GaryxClient, given: string): Promi
   const start = given.startsWith(THREAD_PREFIX) ? given.slice(THREAD_PREFIX.length) : given;
   if (start.length >= UUID_LENGTH) return THREAD_PREFIX + start;
 
-  const ids: string[] = [];
-  const list = (cursor?: string) => client.threads.list({ cursor, limit: MAX_PAGE_SIZE });
-  for await (const { threads } of client.pages(list)) {
-    ids.push(...threads.map((thread) => thread.thread_id));
-  }
+  const threads = await listAll(
+    client,
+    (query) => client.threads.list(query),
+    (page) => page.threads,
+  );
+  const ids = threads.map((thread) => thread.thread_id);
   return pickById('thread', ids, given);
+}
+
+/** The thread of a `--thread` option, if it was given. */
+export async function threadOption(client: GaryxClient, { threadId }: { threadId?: string }) {
+  return threadId === undefined ? undefined : resolveThreadId(client, threadId);
+}
+
+/** The items in every page of a list. */
+export async function listAll<Page extends { next_cursor: string | null }, Item>(
+  client: GaryxClient,
+  list: (query: PageQuery) => Promise<Page>,
+  itemsOf: (page: Page) => Item[],
+): Promise<Item[]> {
+  const items: Item[] = [];
+  for await (const page of client.pages((cursor) => list({ cursor, limit: MAX_PAGE_SIZE }))) {
+    items.push(...itemsOf(page));
+  }
+  return items;
+}
+
+/** A whole id is left to the gateway, which can say what became of one that is no longer listed. */
+export function isWholeId(kind: string, given: string): boolean {
+  return given.startsWith(`${kind}::`) && uuidOf(given).length >= UUID_LENGTH;
 }
 
 /** The one id that `given` begins, with or without its `kind::`. */
@@ -63,6 +91,11 @@ export function requirePerson(what: string): void {
 export function requirePersonForCommand(text: string): void {
   const { name } = parseCommand(text);
   if (isBuiltIn(name)) requirePerson(`/${name}`);
+}
+
+/** Gathers the values of an option that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }
 
 /** Parses an option's value as a whole number from 1 to `max`. */

@@ -16,10 +16,16 @@ const ADVICE = new Map([
   ],
 ]);
 
+function adviceOn(code: string): string | undefined {
+  const variable = code === 'unauthorized' ? 'GARYX_TOKEN' : 'GARYX_URL';
+  const isChosenByVariable = ADVICE.has(code) && process.env[variable];
+  return isChosenByVariable ? `Check ${variable}, which is set here.` : ADVICE.get(code);
+}
+
 /** Tells the user what went wrong. Only a fault in Garyx itself gets a stack trace. */
 export function reportFailure(error: unknown): void {
   if (error instanceof GaryxClientError) {
-    note(runnable([error.message, ADVICE.get(error.code)].filter(Boolean).join('\n')));
+    note(runnable([error.message, adviceOn(error.code)].filter(Boolean).join('\n')));
   } else if (error instanceof GaryxError || /^E[A-Z]+$/.test(systemCodeOf(error) ?? '')) {
     note(runnable(messageOf(error)));
   } else {

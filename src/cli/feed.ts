@@ -1,4 +1,5 @@
 import type { GaryxClient, LiveEvent } from '../client/index.ts';
+import { deferred } from '../protocol/deferred.ts';
 
 interface FeedOptions {
   after_seq: number;
@@ -14,10 +15,7 @@ export async function openFeed(
   { after_seq, signal, remark }: FeedOptions,
 ): Promise<AsyncIterable<LiveEvent>> {
   let lost = false;
-  let open = () => {};
-  const opened = new Promise<void>((resolve) => {
-    open = resolve;
-  });
+  const { promise: opened, resolve: open } = deferred();
   const events = client.threads.follow(threadId, {
     after_seq,
     signal,

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { Followup } from '../client/index.ts';
+import type { Followup, GaryxClient } from '../client/index.ts';
 import { formatDuration } from '../protocol/text.ts';
-import { connect, resolveThreadId } from './context.ts';
+import { connect, isWholeId, listAll, pickById, threadOption } from './context.ts';
 import { purposeOf } from './describe.ts';
 import { JSON_OPTION, type JsonFlag, localTime, printData, printList } from './output.ts';
 
@@ -19,28 +19,35 @@ export function addFollowupCommands(program: Command): void {
 
   followup
     .command('cancel <id>')
-    .description('cancel a follow-up')
+    .description('cancel a follow-up, by its id or the start of it')
     .option(...JSON_OPTION)
-    .action(async (id: string, flags: JsonFlag) => {
-      const cancelled = await connect().followups.cancel(id);
-      printData(flags, cancelled, ({ schedule_id }) => `Cancelled ${schedule_id}`);
-    });
+    .action(cancel);
 }
 
 async function list(flags: JsonFlag & { threadId?: string }): Promise<void> {
   const client = connect();
-  const thread_id =
-    flags.threadId === undefined ? undefined : await resolveThreadId(client, flags.threadId);
-  const followups: Followup[] = [];
-  for await (const page of client.pages((cursor) => client.followups.list({ thread_id, cursor }))) {
-    followups.push(...page.followups);
-  }
+  const followups = await allPending(client, await threadOption(client, flags));
   followups.sort((a, b) => Date.parse(a.scheduled_for) - Date.parse(b.scheduled_for));
 
   printList(flags, { followups }, 'No pending follow-ups.', [
     ['FOLLOW-UP', 'THREAD', 'DUE', 'REASON'],
     ...followups.map(row),
   ]);
+}
+
+async function cancel(given: string, flags: JsonFlag): Promise<void> {
+  const client = connect();
+  const ids = (await allPending(client)).map((one) => one.schedule_id);
+  const id = isWholeId('followup', given) ? given : pickById('followup', ids, given);
+  printData(flags, await client.followups.cancel(id), () => `Cancelled ${id}`);
+}
+
+function allPending(client: GaryxClient, thread_id?: string): Promise<Followup[]> {
+  return listAll(
+    client,
+    (query) => client.followups.list({ ...query, thread_id }),
+    (page) => page.followups,
+  );
 }
 
 function row(followup: Followup): string[] {

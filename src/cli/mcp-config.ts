@@ -7,6 +7,7 @@ import { CLIENTS } from '../config/other-clients.ts';
 import { serverEntries } from '../config/servers.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { addServers, applyEdit } from './config-edit.ts';
+import { collect } from './context.ts';
 import { importServers } from './mcp-import.ts';
 import { JSON_OPTION, note } from './output.ts';
 
@@ -21,8 +22,6 @@ interface AddFlags {
   timeout?: string;
   direct?: boolean;
 }
-
-const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
 export function addMcpConfigCommands(mcp: Command): void {
   mcp

@@ -1,7 +1,9 @@
+import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { SendMessage, Upload } from '../client/index.ts';
+import { decode } from '../config/encoding.ts';
 import { GaryxError, messageOf } from '../protocol/errors.ts';
 import {
   formatBytes,
@@ -27,11 +29,19 @@ export async function readMessage(words: string[], paths: string[]): Promise<Sen
 async function readStdin(): Promise<string> {
   if (process.stdin.isTTY) note('Type the message, then press Ctrl-D on a line of its own.');
   const bytes = await readAtMost(process.stdin, MAX_MESSAGE_BYTES);
-  if (bytes) return new TextDecoder().decode(bytes);
+  if (bytes) return textOf(bytes);
   throw new GaryxError(
     'too_large',
     `A message can be ${formatBytes(MAX_MESSAGE_BYTES)} at most. Attach the text with --file.`,
   );
+}
+
+/** Any common encoding. A stray byte amid UTF-8, as in a diff or a cut log, costs only itself. */
+function textOf(bytes: Buffer): string {
+  const utf8 = new TextDecoder().decode(bytes);
+  const hasWideMark = /^(fffe|feff)/.test(bytes.toString('hex', 0, 2));
+  const isMostlyUtf8 = isUtf8(bytes) || (!hasWideMark && /[^\p{ASCII}\ufffd]/u.test(utf8));
+  return isMostlyUtf8 ? utf8 : decode(bytes).text;
 }
 
 async function readAttachments(paths: string[]): Promise<Upload[]> {

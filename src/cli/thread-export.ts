@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import type { GaryxClient, ThreadEvent } from '../client/index.ts';
 import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
-import { describeEvent } from './describe.ts';
+import { describeEvent, toolName } from './describe.ts';
 import { outputClosed, print } from './output.ts';
 
 export const EXPORT_FORMATS = ['markdown', 'jsonl'] as const;
@@ -59,7 +59,7 @@ function blockOf(event: ThreadEvent, toolsInFlight: Map<string, string>): string
     case 'text':
       return quoted(event.text);
     case 'tool_started': {
-      const tool = plain(event.server ? `${event.server}.${event.tool}` : event.tool);
+      const tool = plain(toolName(event));
       toolsInFlight.set(event.call_id, tool);
       return `Call of ${tool}:\n\n${fenced(JSON.stringify(event.arguments ?? {}, null, 2), 'json')}`;
     }

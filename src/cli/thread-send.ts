@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import type { GaryxClient, LiveEvent, SendMessage, Thread } from '../client/index.ts';
 import { GaryxError } from '../protocol/errors.ts';
-import { connect, requirePersonForCommand, wholeNumber } from './context.ts';
+import { collect, connect, requirePersonForCommand, wholeNumber } from './context.ts';
 import { reportFailure } from './failure.ts';
 import { openFeed } from './feed.ts';
 import { readMessage } from './message.ts';
@@ -37,10 +37,6 @@ export function addSendCommand(thread: Command): void {
     )
     .option('--json', 'print the run as JSON, in place of the reply');
   withNewThreadOptions(command).action(send);
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }
 
 async function send(first: string, rest: string[], flags: SendFlags): Promise<void> {

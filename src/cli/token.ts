@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { GaryxClient, Token } from '../client/index.ts';
-import { connect, pickById } from './context.ts';
+import { connect, listAll, pickById } from './context.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData, printList } from './output.ts';
 
 export function addTokenCommands(program: Command): void {
@@ -41,12 +41,12 @@ export function addTokenCommands(program: Command): void {
     });
 }
 
-async function allTokens(client: GaryxClient): Promise<Token[]> {
-  const tokens: Token[] = [];
-  for await (const page of client.pages((cursor) => client.tokens.list({ cursor }))) {
-    tokens.push(...page.tokens);
-  }
-  return tokens;
+function allTokens(client: GaryxClient): Promise<Token[]> {
+  return listAll(
+    client,
+    (query) => client.tokens.list(query),
+    (page) => page.tokens,
+  );
 }
 
 function nameOf({ name }: Token): string {

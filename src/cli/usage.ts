@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { UsageReport } from '../client/index.ts';
 import { totalTokens, type UsageQuery, type UsageTotals } from '../protocol/usage.ts';
-import { connect, resolveThreadId, wholeNumber } from './context.ts';
+import { connect, threadOption, wholeNumber } from './context.ts';
 import { AGENT_FLAGS } from './new-thread.ts';
 import { JSON_OPTION, type JsonFlag, localTime, printData, table } from './output.ts';
 
@@ -26,7 +26,7 @@ export function addUsageCommand(program: Command): void {
     .action(async (flags: UsageFlags) => {
       const client = connect();
       const { by, days, agentId: agent_id } = flags;
-      const thread_id = flags.threadId && (await resolveThreadId(client, flags.threadId));
+      const thread_id = await threadOption(client, flags);
       const report = await client.usage({ by, days, agent_id, thread_id });
       printData(flags, report, () => describe(report, by));
     });

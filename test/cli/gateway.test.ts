@@ -77,9 +77,8 @@ async function busyGateway() {
 
 test('a Ctrl-C that npm repeats still lets a running run finish', async () => {
   const { gateway, thread, send } = await busyGateway();
-  // Two kinds, since the kernel would merge two of one kind that come together.
-  gateway.child.kill('SIGINT');
-  gateway.child.kill('SIGTERM');
+  // Stopped, it gets both at once. Two kinds, since the kernel would merge two of one kind.
+  for (const signal of ['SIGSTOP', 'SIGINT', 'SIGTERM', 'SIGCONT']) gateway.child.kill(signal);
   await gateway.shows('Stopping');
   release(thread);
   expect(await send.ended).toMatchObject({ code: 0, stdout: 'begun, released\n' });
@@ -110,6 +109,11 @@ test('a taken port, a stranger on the port and an absent gateway each say what t
   await fails(['thread', 'list'], /Start it with `\.\/bin\.js gateway run`/);
   symlinkSync(BIN, join(env.PATH, 'garyx'));
   await fails(['chat'], /Start it with `garyx gateway run`/);
+
+  Object.assign(env, { GARYX_URL: `127.0.0.1:${port}`, GARYX_TOKEN: 'any' });
+  await fails(['status'], /GARYX_URL must start with http/);
+  env.GARYX_URL = `http://${env.GARYX_URL}`;
+  await fails(['status'], /Cannot reach .*\nCheck GARYX_URL/);
 });
 
 test('a wrong token says where the right one is', async () => {

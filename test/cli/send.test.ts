@@ -38,6 +38,15 @@ test('`send thread <id>` reads stdin, and --json prints the finished run alone',
   expect(JSON.parse(stdout)).toMatchObject({ status: 'completed', text: 'heard "žluť\\n🐎"' });
 });
 
+test.each([
+  ['UTF-16', Buffer.from('\ufeffžluť 蓃', 'utf16le'), 'žluť 蓃'],
+  ['Windows-1252', Buffer.from('caf\xe9 \x80', 'latin1'), 'café €'],
+  ['UTF-8 that was cut short', Buffer.from('žluť').subarray(0, -1), 'žlu\ufffd'],
+])('stdin may be %s', async (_encoding, stdin, prompt) => {
+  const { stdout } = await send(['new', '--no-wait', '--json'], { stdin });
+  expect(JSON.parse(stdout).prompt).toBe(prompt);
+});
+
 test('the reply streams before the run ends, and is printed once', async () => {
   const { thread, cli } = await holdingThread();
   release(thread);

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { shortId } from '../../src/protocol/ids.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { PUPPET_CONFIG, runCli } from './harness.ts';
@@ -41,6 +42,7 @@ test('an empty or ambiguous start deletes nothing', async () => {
   expect((await garyx(['thread', 'delete', shared])).stderr).toContain('Give more of it');
   expect((await garyx(['thread', 'delete', ''])).stderr).toContain('No thread has the id');
   expect((await gateway.client.status()).threads.total).toBe(total);
+  expect((await garyx(['usage', '--thread', ''])).stderr).toContain('No thread has the id');
 });
 
 test('--worktree alone branches from the current folder', async () => {
@@ -62,7 +64,8 @@ test('follow-ups are listed and cancelled', async () => {
 
   const { stdout } = await garyx(['followup', 'list', '--thread', thread_id]);
   const [, id] = /^(\S+) .*\(in (2 h|1 h 59 min)\) +check build 412$/m.exec(stdout);
-  expect((await garyx(['followup', 'cancel', id])).stdout).toBe(`Cancelled ${id}\n`);
+  expect((await garyx(['followup', 'cancel', shortId(id)])).stdout).toBe(`Cancelled ${id}\n`);
+  expect((await garyx(['followup', 'cancel', id])).stderr).toContain('is pending');
   expect(await json(['followup', 'list'])).toEqual({ followups: [] });
 });
 

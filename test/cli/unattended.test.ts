@@ -86,6 +86,12 @@ test('an automation is made, changed, run and deleted', async () => {
     schedule: { kind: 'interval', every_hours: 6 },
     thread_id: threadId,
   });
+  expect(await json('automation', 'update', id, '--thread', '', '--agent', 'puppet')).toMatchObject(
+    {
+      thread_id: null,
+      agent_id: 'puppet',
+    },
+  );
   await garyx('automation', 'pause', id);
   expect((await garyx('automation', 'list')).stdout).toMatch(/every 6 h +paused/);
 
