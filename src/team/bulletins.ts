@@ -6,27 +6,25 @@ import type { TextDelta } from '../protocol/events.ts';
 import type { Standing } from './standing.ts';
 
 export const CHANNEL = 'garyx';
-/** Postgres refuses a larger notification. */
-const MAX_NOTIFICATION_BYTES = 7999;
+/** At up to 6 bytes a character, this fits the 8,000 that Postgres allows a notification. */
+const PIECE_OF_TEXT = /.{1,1200}/gsu;
 
 const READ = `select (select term from nodes where node_id = $1) as term,
   (select coalesce(json_agg(json_build_array(position, case when term <> $2 then news end)
      order by position), '[]') from bulletins where position > $3) as bulletins`;
-const POST = `with posted as (insert into bulletins (term, news) values ($1, $2) returning position)
-  select position, pg_notify('${CHANNEL}', $3) from posted`;
+const NOTIFY = `pg_notify('${CHANNEL}', format('[%s,"%s",%s]', position, $1::text, delta))
+  from posted, unnest($2::text[]) as delta`;
+const POST = `with posted as (insert into bulletins (term, news) values ($1, $3) returning position)
+  select position, ${NOTIFY}`;
+const STREAM = `with posted as (select $3::bigint as position) select ${NOTIFY}`;
 
 interface Reading {
   term: string | null;
   bulletins: [position: number, othersNews: string | null][];
 }
 
-interface Notification {
-  term: string;
-  /** Absent when there is a new bulletin to read. */
-  delta?: TextDelta;
-  /** The last bulletin that the sender of the delta had written. */
-  after?: number;
-}
+/** The sender's newest bulletin and its term. Without a delta, that bulletin is new. */
+type Notification = [position: number, term: string, delta: TextDelta | null];
 
 export class Bulletins implements Relay {
   /** The last one read. Undefined until the node has joined. */
@@ -62,40 +60,34 @@ export class Bulletins implements Relay {
     return bulletins.flatMap(([position, json]) => {
       this.#cursor = position;
       const news: News[] = JSON.parse(json ?? '[]');
-      for (const item of news) {
-        if ('type' in item && item.type === 'text')
-          this.#messagesRead.set(item.thread_id, position);
+      for (const { thread_id } of news.filter(isMessage)) {
+        this.#messagesRead.set(thread_id, position);
       }
       return news;
     });
   }
 
+  /** No delta goes in the row, where a node that reads ahead would get it before earlier ones. */
   async send(tables: Tables, news: readonly News[]): Promise<void> {
-    const { term } = this.standing;
-    const values = [term, JSON.stringify(news), JSON.stringify({ term } satisfies Notification)];
+    const stored = JSON.stringify(news.filter((item) => !isDelta(item)));
+    const values = [this.standing.term, ['null', ...piecesOf(unfinished(news))], stored];
     const [posted] = await tables.execute<{ position: number }>(POST, values);
     this.#lastPosted = posted?.position ?? this.#lastPosted;
     await this.onSend(tables, news);
   }
 
   async stream(deltas: readonly TextDelta[]): Promise<void> {
-    const { term } = this.standing;
-    const payloads = deltas
-      .map((delta) =>
-        JSON.stringify({ term, delta, after: this.#lastPosted } satisfies Notification),
-      )
-      .filter((payload) => Buffer.byteLength(payload) <= MAX_NOTIFICATION_BYTES);
-    const notify = `select pg_notify('${CHANNEL}', payload) from unnest($1::text[]) as payload`;
-    await this.store.execute(notify, [payloads]).catch(() => {});
+    const values = [this.standing.term, piecesOf(deltas), this.#lastPosted];
+    await this.store.execute(STREAM, values).catch(() => {});
   }
 
   /** The news that a notification brings. Call this in turn with the journal's writes. */
   async hear(payload: string): Promise<News[]> {
-    const { term, delta, after = 0 }: Notification = JSON.parse(payload);
+    const [position, term, delta]: Notification = JSON.parse(payload);
     if (term === this.standing.term) return [];
-    if (!delta) return this.receive(this.store);
+    if (!delta) return position > (this.#cursor ?? 0) ? this.receive(this.store) : [];
     // A read may have run ahead, to the whole message that this delta is a part of.
-    const isStale = (this.#messagesRead.get(delta.thread_id) ?? 0) > after;
+    const isStale = (this.#messagesRead.get(delta.thread_id) ?? 0) > position;
     return isStale ? [] : [delta];
   }
 
@@ -106,4 +98,32 @@ export class Bulletins implements Relay {
       "delete from bulletins where posted_at < now() - interval '10 minutes'",
     );
   }
+}
+
+function isDelta(item: News) {
+  return 'type' in item && item.type === 'text_delta';
+}
+
+function isMessage(item: News) {
+  return 'type' in item && item.type === 'text';
+}
+
+/** The deltas whose whole message does not follow them. */
+function unfinished(news: readonly News[]): TextDelta[] {
+  const lastMessages = new Map<string, number>();
+  for (const [index, item] of news.entries()) {
+    if (isMessage(item)) lastMessages.set(item.thread_id, index);
+  }
+  return news.flatMap((item, index) =>
+    isDelta(item) && index > (lastMessages.get(item.thread_id) ?? -1) ? item : [],
+  );
+}
+
+/** As JSON, and each short enough for a notification. */
+function piecesOf(deltas: readonly TextDelta[]): string[] {
+  return deltas.flatMap((delta) =>
+    [...delta.text.matchAll(PIECE_OF_TEXT)].map(({ 0: text, index }) =>
+      JSON.stringify({ ...delta, offset: delta.offset + index, text }),
+    ),
+  );
 }

@@ -1,7 +1,12 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { beforeAll, expect } from 'vitest';
 import { spawnTestGateway } from '../../support/gateway.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
 import { Postgres } from '../support/postgres.mjs';
+
+/** For a node that must keep its place, however starved the machine. Others give up after 8 s. */
+export const PATIENT = { gateway: { node_timeout_seconds: 120 } };
 
 /** One server for the file. */
 export function usePostgres() {
@@ -11,6 +16,27 @@ export function usePostgres() {
     await postgres.create();
   });
   return postgres;
+}
+
+export async function openStore(url, writer = 'test') {
+  const { openPostgresStore } = await import('../../../src/store/postgres.ts');
+  return openPostgresStore(url, { writer, givenUp: new AbortController().signal });
+}
+
+/** Another URL of the database. Answers pass freely, and `forward` decides what reaches it. */
+export async function proxied(url, forward) {
+  const address = new URL(url);
+  const port = Number(address.port);
+  const proxy = createServer((client) => {
+    const server = connect(port, '127.0.0.1');
+    for (const socket of [client, server]) socket.on('error', () => {});
+    server.pipe(client);
+    forward(client, server);
+  }).listen(0, '127.0.0.1');
+  await once(proxy, 'listening');
+  cleanUpLater(() => proxy.close());
+  address.port = proxy.address().port;
+  return address.href;
 }
 
 export function nodeConfig(database_url, node_id, config = {}) {
