@@ -171,12 +171,18 @@ async function openStorage(
   const lock = takeLock(home.database);
   teardown.push(() => lock.close());
   const { openPostgresStore } = await import('./store/postgres.ts');
+  const { connectionTo } = await import('./store/postgres-pool.ts');
   const { Standing } = await import('./team/standing.ts');
   const { Team } = await import('./team/team.ts');
   const standing = new Standing(nodeIdOf(settings), settings.node_timeout_seconds * 1000);
   const store = await openPostgresStore(url, { writer: standing.nodeId, givenUp: standing.lost });
   teardown.push(() => store.close());
-  const team = new Team({ url, store, standing, log });
+  const team = new Team({
+    connectionOf: (nodeId) => connectionTo(url, nodeId),
+    store,
+    standing,
+    log,
+  });
   teardown.push(() => team.close());
   return { store, team };
 }

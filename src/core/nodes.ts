@@ -21,13 +21,11 @@ interface Dependencies {
 export class Nodes {
   constructor(private readonly deps: Dependencies) {}
 
-  /** Begins a term, which ends the last. `hasTwin` if another of its name was heard of lately. */
+  /** Begins a term, which ends the last. `hasTwin` if another of its name may be running. */
   async join(tx: Transaction, node_id: string, term: string, hasTwin: boolean): Promise<void> {
     const { version, home, config } = this.deps;
-    const origin = `${hostname()}:${home.root}`;
     const before = await tx.nodes.get(node_id);
-    // This home's lock is ours, so an earlier term from here is over.
-    if (hasTwin && before?.state === 'up' && before.origin !== origin) {
+    if (hasTwin && before?.state === 'up') {
       throw new GaryxError(
         'conflict',
         `The node "${node_id}" is up already, from ${before.origin}. ` +
@@ -38,7 +36,7 @@ export class Nodes {
       ...this.#offer(),
       node_id,
       term,
-      origin,
+      origin: this.#origin,
       version,
       state: 'up',
       draining: before?.draining ?? false,
@@ -46,6 +44,11 @@ export class Nodes {
       timeout_seconds: config.current.gateway.node_timeout_seconds,
       joined_at: tx.now,
     });
+  }
+
+  /** Whether the node last ran on a machine of this name, from a home of this path. */
+  ranHere(node: StoredNode | undefined): boolean {
+    return node?.origin === this.#origin;
   }
 
   /** Tells the others what this node can run, if that has changed. */
@@ -74,7 +77,7 @@ export class Nodes {
       const node = await change(tx, nodeId, { draining });
       const waiting = draining ? [] : await tx.runs.waitingThreads(nodeId);
       for (const threadId of waiting) tx.signal('thread_placed', threadId);
-      return node;
+      return { ...node, running: (await tx.runs.running(nodeId)).length };
     });
   }
 
@@ -87,8 +90,12 @@ export class Nodes {
         throw new GaryxError('conflict', message);
       }
       await tx.nodes.delete(nodeId);
-      return node;
+      return { ...node, running: 0 };
     });
+  }
+
+  get #origin(): string {
+    return `${hostname()}:${this.deps.home.root}`;
   }
 
   #offer() {

@@ -8,6 +8,7 @@ import type { Journal, Transaction } from './journal.ts';
 import { requireNode } from './nodes.ts';
 import { requireThread } from './queue.ts';
 import type { LoadedNode, Store, StoredNode, StoredThread, Tables } from './store.ts';
+import type { Upstreams } from './upstreams.ts';
 import { privateWorkspace, type Workspace } from './workspaces.ts';
 
 type Remedy = (tx: Transaction) => Promise<void>;
@@ -15,16 +16,16 @@ type Remedy = (tx: Transaction) => Promise<void>;
 export class Placement {
   #turn = 0;
 
-  constructor(private readonly deps: { store: Store; journal: Journal }) {}
+  constructor(private readonly deps: { store: Store; journal: Journal; upstreams: Upstreams }) {
+    // The thread's MCP servers were started in the workspace that it has left.
+    deps.journal.broadcast.onAny((event) => {
+      if (event.type !== 'notice' || event.code !== 'thread_moved') return;
+      void deps.upstreams.releaseThread(event.thread_id);
+    });
+  }
 
-  /** The nodes with room take turns. When none has any, the least busy one is chosen. */
   async choose(tables: Tables, agentId: string): Promise<StoredNode | undefined> {
-    const able = (await tables.nodes.list()).filter(
-      (node) => node.state === 'up' && !node.draining && node.agents.includes(agentId),
-    );
-    const withRoom = able.filter((node) => loadOf(node) < 1);
-    if (withRoom.length === 0) return able.sort((a, b) => loadOf(a) - loadOf(b))[0];
-    return withRoom[this.#turn++ % withRoom.length];
+    return this.#pick(await nodesFor(tables, agentId));
   }
 
   move(threadId: string, { node_id, workspace_dir }: MoveThread): Promise<Thread> {
@@ -58,6 +59,13 @@ export class Placement {
     }
   }
 
+  /** The nodes with room take turns. When none has any, the least busy one is chosen. */
+  #pick(able: LoadedNode[]): StoredNode | undefined {
+    const withRoom = able.filter((node) => loadOf(node) < 1);
+    if (withRoom.length === 0) return able.sort((a, b) => loadOf(a) - loadOf(b))[0];
+    return withRoom[this.#turn++ % withRoom.length];
+  }
+
   async #remedyFor(tables: Tables, threadId: string): Promise<Remedy | undefined> {
     const thread = await tables.threads.get(threadId);
     if (!thread?.node_id || thread.status === 'running') return undefined;
@@ -65,8 +73,13 @@ export class Placement {
     if (home && home.state !== 'down' && !home.draining) return undefined;
 
     const isPrivate = thread.workspace_kind === 'private';
-    const node = isPrivate ? await this.choose(tables, thread.agent_id) : undefined;
-    if (node) return (tx) => relocate(tx, thread, node, workspaceOn(node, threadId, undefined));
+    const able = isPrivate ? await nodesFor(tables, thread.agent_id) : [];
+    if (able.length > 0) {
+      return async (tx) => {
+        const node = this.#pick(able);
+        if (node) await relocate(tx, thread, node, workspaceOn(node, threadId, undefined));
+      };
+    }
 
     const queued = await tables.runs.queued(threadId);
     const untold = queued.filter((run) => run.queued_seq > thread.told_to_wait_seq);
@@ -98,6 +111,12 @@ export function requireAgentOn({ node_id, agents }: StoredNode, agentId: string)
   if (agents.includes(agentId)) return;
   const message = `The node ${node_id} has no agent "${agentId}". It has ${agents.join(', ')}.`;
   throw new GaryxError('unknown_agent', message);
+}
+
+async function nodesFor(tables: Tables, agentId: string): Promise<LoadedNode[]> {
+  return (await tables.nodes.list()).filter(
+    (node) => node.state === 'up' && !node.draining && node.agents.includes(agentId),
+  );
 }
 
 function loadOf({ running, waiting, max_concurrent_runs }: LoadedNode): number {

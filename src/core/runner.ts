@@ -42,7 +42,10 @@ export class Runner {
 
   /** Takes the thread's oldest queued run from start to end. False if there was none. */
   async runNext(threadId: string): Promise<boolean> {
-    const active = await this.deps.journal.commit((tx) => this.#claim(tx, threadId));
+    const { store, journal } = this.deps;
+    // Every run is followed by a look for another, which need not take a turn among the writers.
+    if ((await store.runs.countQueued(threadId)) === 0) return false;
+    const active = await journal.commit((tx) => this.#claim(tx, threadId));
     if (typeof active === 'string') return active === 'refused';
     try {
       await this.#execute(active);

@@ -216,10 +216,13 @@ export type LoadedNode = StoredNode & { running: number; waiting: number };
 export interface NodeTable {
   /** Inserts or replaces. */
   save(node: StoredNode): Promise<void>;
-  get(nodeId: string): Promise<LoadedNode | undefined>;
+  get(nodeId: string): Promise<StoredNode | undefined>;
   list(): Promise<LoadedNode[]>;
   delete(nodeId: string): Promise<void>;
-  /** Those with a queued run or a watch, whose node is down, draining or forgotten. */
+  /**
+   * Those with a queued run or a watch, whose node is down, draining or forgotten. One that is tied
+   * to its workspace is left out once its runs have been told to wait.
+   */
   strandedThreads(): Promise<string[]>;
 }
 

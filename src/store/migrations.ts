@@ -11,11 +11,14 @@ const MIGRATIONS: Migration[] = [createFirstTables];
 export const FORMAT = MIGRATIONS.length;
 
 /**
- * Postgres's writers take turns, so that a transaction means there what it does on SQLite. The
- * server drops one that freezes or vanishes in its turn.
+ * Postgres's writers take turns, so that a transaction means there what it does on SQLite. Each sees
+ * what the last one wrote, whatever the server's default isolation. The server drops one that freezes
+ * or vanishes in its turn.
  */
-export const TAKE_WRITE_LOCK = `select set_config('idle_in_transaction_session_timeout', '5s', true),
-  set_config('tcp_user_timeout', '10s', true), pg_advisory_xact_lock(hashtext('garyx'))`;
+export const TAKE_WRITE_LOCK = `set transaction isolation level read committed;
+  set local idle_in_transaction_session_timeout = '5s'; set local tcp_user_timeout = '10s';
+  set local tcp_keepalives_idle = '5s'; set local tcp_keepalives_interval = '1s';
+  select pg_advisory_xact_lock(hashtext('garyx'))`;
 
 /** Brings the database to the current format in one transaction, or refuses a newer one. */
 export async function migrate(db: Kysely<unknown>, engine: Engine): Promise<void> {

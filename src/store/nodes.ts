@@ -1,18 +1,15 @@
-import { sql } from 'kysely';
-import type { LoadedNode, NodeTable, StoredNode } from '../core/store.ts';
+import { type SqlBool, sql } from 'kysely';
+import type { NodeTable, StoredNode } from '../core/store.ts';
 import { isQueued, isRunning } from './runs.ts';
 import { type Database, fromJson } from './schema.ts';
+
+const canBeHelped = sql<SqlBool>`(workspace_kind = 'private' or exists (select 1 from runs
+  where runs.thread_id = threads.thread_id and ${isQueued} and queued_seq > told_to_wait_seq))`;
 
 export function nodeTable(db: Database): NodeTable {
   const threadsWith = (condition: typeof isQueued) => sql<number>`(
     select count(distinct thread_id) from runs join threads using (thread_id)
     where ${condition} and threads.node_id = nodes.node_id)`;
-  const select = () =>
-    db
-      .selectFrom('nodes')
-      .select(['node', threadsWith(isRunning).as('running'), threadsWith(isQueued).as('waiting')]);
-  const toNode = ({ node, ...load }: { node: string; running: number; waiting: number }) =>
-    ({ ...fromJson<StoredNode>(node), ...load }) satisfies LoadedNode;
 
   return {
     async save(node) {
@@ -26,12 +23,22 @@ export function nodeTable(db: Database): NodeTable {
     },
 
     async get(nodeId) {
-      const row = await select().where('node_id', '=', nodeId).executeTakeFirst();
-      return row && toNode(row);
+      const query = db.selectFrom('nodes').select('node').where('node_id', '=', nodeId);
+      const row = await query.executeTakeFirst();
+      return row && fromJson<StoredNode>(row.node);
     },
 
     async list() {
-      return (await select().orderBy('node_id').execute()).map(toNode);
+      const load = [
+        threadsWith(isRunning).as('running'),
+        threadsWith(isQueued).as('waiting'),
+      ] as const;
+      const rows = await db
+        .selectFrom('nodes')
+        .select(['node', ...load])
+        .orderBy('node_id')
+        .execute();
+      return rows.map(({ node, ...counts }) => ({ ...fromJson<StoredNode>(node), ...counts }));
     },
 
     async delete(nodeId) {
@@ -50,6 +57,7 @@ export function nodeTable(db: Database): NodeTable {
         .select('thread_id')
         .where('thread_id', 'in', withWork)
         .where('node_id', 'not in', able)
+        .where(canBeHelped)
         .execute();
       return rows.map((row) => row.thread_id);
     },

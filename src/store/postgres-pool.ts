@@ -6,6 +6,7 @@ import type { Database, Schema } from './schema.ts';
 
 const MAX_CONNECTIONS = 8;
 const CONNECT_TIMEOUT_MS = 5000;
+const KEEP_ALIVE_MS = 5000;
 const DISK_FULL = '53100';
 /** Connection failures, a server that is stopping, starting or full, and a dropped session. */
 const PASSING_FAULT = /^(080|57P0|53300|25P03)/;
@@ -26,15 +27,24 @@ export class Disconnected extends GaryxError {
   }
 }
 
+export function connectionTo(url: string, nodeId: string) {
+  return {
+    connectionString: url,
+    application_name: `garyx ${nodeId}`,
+    // Or a query would wait for ever on a connection that the server dropped while out of reach.
+    keepAlive: true,
+    keepAliveInitialDelayMillis: KEEP_ALIVE_MS,
+  };
+}
+
 export class Pool {
   readonly #pool: pg.Pool;
   readonly #lent = new Set<pg.PoolClient>();
   #ended: Promise<void> | undefined;
 
-  constructor(connectionString: string) {
+  constructor(url: string, nodeId: string) {
     this.#pool = new pg.Pool({
-      connectionString,
-      application_name: 'garyx',
+      ...connectionTo(url, nodeId),
       max: MAX_CONNECTIONS,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       types: {
@@ -63,8 +73,9 @@ export class Pool {
         () => false,
         () => true,
       );
+      const cause = error instanceof Disconnected ? error.cause : error;
       // On a connection that still works, the fault was the statement's, and would only recur.
-      throw error instanceof Disconnected && !isBroken ? error.cause : error;
+      throw isBroken ? new Disconnected(cause) : cause;
     } finally {
       this.#lent.delete(client);
       client.release(isBroken);

@@ -20,7 +20,7 @@ interface Options {
 }
 
 export async function openPostgresStore(url: string, { writer, givenUp }: Options): Promise<Store> {
-  const pool = await openMigrated(url);
+  const pool = await openMigrated(url, writer);
   let isClosed = false;
   const close = () => {
     isClosed = true;
@@ -57,8 +57,8 @@ export async function openPostgresStore(url: string, { writer, givenUp }: Option
   return { ...tablesOn(reads, 'postgres'), transaction, close };
 }
 
-export async function openMigrated(url: string): Promise<Pool> {
-  const pool = new Pool(url);
+export async function openMigrated(url: string, nodeId: string): Promise<Pool> {
+  const pool = new Pool(url, nodeId);
   try {
     await pool.withConnection(async (query) => {
       const { rows } = await query('show server_encoding');

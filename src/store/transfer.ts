@@ -24,7 +24,7 @@ export interface CopiedTable {
 
 /** The threads, and the folders of automations, become those of the node `nodeId`. */
 export async function transfer(source: Store, url: string, nodeId: string): Promise<CopiedTable[]> {
-  const pool = await openMigrated(url);
+  const pool = await openMigrated(url, nodeId);
   try {
     return await pool.withConnection(async (query) => {
       await query(`begin; ${TAKE_WRITE_LOCK}; set local idle_in_transaction_session_timeout = 0`);

@@ -1,26 +1,29 @@
 // A gateway as one node of a team. pg-boss says who is alive, and carries the calls and duties.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Instance, PgBoss } from 'pg-boss';
+import { type DatabaseOptions, PgBoss } from 'pg-boss';
 import type { Cluster, News } from '../core/cluster.ts';
 import type { Duties } from '../core/duties.ts';
 import type { Journal } from '../core/journal.ts';
 import type { Logger } from '../core/logger.ts';
-import type { Nodes } from '../core/nodes.ts';
+import { type Nodes, requireNode } from '../core/nodes.ts';
 import type { Placement } from '../core/placement.ts';
 import type { Store, StoredNode } from '../core/store.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { Bulletins, CHANNEL } from './bulletins.ts';
+import { HEARTBEAT_SECONDS, Heartbeats } from './heartbeats.ts';
 import { RunCalls, sharedDuties } from './jobs.ts';
 import type { Standing } from './standing.ts';
 
 const ROUND_MS = 1000;
 const ROUNDS_BETWEEN_SWEEPS = 10;
 const ROUNDS_BETWEEN_PRUNES = 60;
-const PAGE_SIZE = 500;
 const CLOSE_WAIT_MS = 2000;
+const DISCONNECT = `select pg_terminate_backend(pid) from pg_stat_activity
+  where application_name = $1::name and datname = current_database() and usename = current_user`;
 
 interface Dependencies {
-  url: string;
+  /** The settings of a node's connections, whose `application_name` tells them from others'. */
+  connectionOf(nodeId: string): DatabaseOptions;
   store: Store;
   standing: Standing;
   log: Logger;
@@ -39,24 +42,22 @@ export class Team implements Cluster {
   readonly duties: Duties;
   readonly #boss: PgBoss;
   readonly #calls: RunCalls;
+  readonly #heartbeats: Heartbeats;
   readonly #closing = new AbortController();
-  /** For each term that pg-boss has no heartbeat of, since when this node has seen it so. */
-  #silentSince = new Map<string, number>();
-  #lastLookAt = 0;
   #lastFault = '';
   #nodes: Nodes | undefined;
   #onWork = (_threadId: string) => {};
   #stopListening = async () => {};
 
   constructor(private readonly deps: Dependencies) {
-    const { url, store, standing, log } = deps;
+    const { connectionOf, store, standing, log } = deps;
     this.nodeId = standing.nodeId;
     this.lost = standing.lost;
     this.#boss = new PgBoss({
-      connectionString: url,
+      ...connectionOf(this.nodeId),
       max: 4,
       instanceName: this.nodeId,
-      instanceHeartbeatSeconds: 1,
+      instanceHeartbeatSeconds: HEARTBEAT_SECONDS,
       useListenNotify: true,
       schedule: false,
       superviseIntervalSeconds: 2,
@@ -64,16 +65,20 @@ export class Team implements Cluster {
       maintenanceIntervalSeconds: 600,
     }).on('error', (error) => this.#report(error));
     this.#calls = new RunCalls(this.#boss);
+    this.#heartbeats = new Heartbeats(this.#boss, standing);
     this.relay = new Bulletins(store, standing, (tables, news) => this.#calls.send(tables, news));
     this.duties = sharedDuties(this.#boss, standing.timeoutMs / 1000, log);
   }
 
   async join(core: Core): Promise<void> {
     const { journal, nodes } = core;
-    const { standing } = this.deps;
+    const { store, standing } = this.deps;
     await this.#boss.start();
     await this.#calls.open(this.nodeId);
-    const hasTwin = await this.#hasTwin();
+    // This home's lock is ours, so an earlier term from here is over, unless the machine is a copy.
+    const hasTwin = nodes.ranHere(await store.nodes.get(this.nodeId))
+      ? await this.#heartbeats.hasLiveTwin()
+      : await this.#heartbeats.hasRecentTwin();
     standing.watch();
     await journal.commit(async (tx) => {
       await nodes.join(tx, this.nodeId, standing.term, hasTwin);
@@ -88,7 +93,8 @@ export class Team implements Cluster {
       () => this.#catchUp(journal),
     );
     this.#stopListening = async () => listener?.close();
-    void this.#makeRounds(core);
+    void this.#makeRounds(() => this.#keepWatch(core));
+    void this.#makeRounds((round) => this.#doChores(core, round));
   }
 
   isInForce(): boolean {
@@ -115,25 +121,35 @@ export class Team implements Cluster {
     await Promise.race([closed, sleep(CLOSE_WAIT_MS, undefined, { ref: false })]);
   }
 
-  async #makeRounds({ journal, nodes, placement }: Core): Promise<void> {
-    const { store, standing } = this.deps;
+  async #makeRounds(work: (round: number) => Promise<void>): Promise<void> {
     const { signal } = this.#closing;
     for (let round = 0; !signal.aborted; round++) {
-      try {
-        // Not in the journal's turn, which a frozen node can hold up until Postgres drops it.
-        const own = await standing.confirmWith(() => store.nodes.get(this.nodeId));
-        this.#catchUp(journal);
-        await nodes.advertise(own);
-        const members = await store.nodes.list();
-        for (const node of await this.#findDead(members)) await this.#evict(nodes, node);
-        await placement.rescueStranded();
-        if (round % ROUNDS_BETWEEN_SWEEPS === 0 && !own.draining) await this.#sweep();
-        if (round % ROUNDS_BETWEEN_PRUNES === 0) await this.relay.prune();
-      } catch (error) {
-        this.#report(error);
-      }
+      await work(round).catch((error) => this.#report(error));
       await sleep(ROUND_MS, undefined, { signal }).catch(() => {});
     }
+  }
+
+  /** Waits for no write, since a frozen node can hold those up until it is disconnected here. */
+  async #keepWatch({ journal, nodes }: Core): Promise<void> {
+    const { store, standing, connectionOf } = this.deps;
+    const { members } = await standing.confirmWith(async () => {
+      const members = await store.nodes.list();
+      return { members, term: members.find((node) => node.node_id === this.nodeId)?.term ?? null };
+    });
+    this.#catchUp(journal);
+    for (const node of await this.#heartbeats.findDead(members)) {
+      this.#evict(nodes, node).catch((error) => this.#report(error));
+      // Postgres has no time-out for one that stops half way through sending a statement.
+      await store.execute(DISCONNECT, [connectionOf(node.node_id).application_name]);
+    }
+  }
+
+  async #doChores({ nodes, placement }: Core, round: number): Promise<void> {
+    const own = await requireNode(this.deps.store, this.nodeId);
+    await nodes.advertise(own);
+    await placement.rescueStranded();
+    if (round % ROUNDS_BETWEEN_SWEEPS === 0 && !own.draining) await this.#sweep();
+    if (round % ROUNDS_BETWEEN_PRUNES === 0) await this.relay.prune();
   }
 
   /** A job is lost if the connection breaks between its fetch and the answer. */
@@ -149,43 +165,6 @@ export class Team implements Cluster {
   /** For the notifications that were sent while this node was not listening. */
   #catchUp(journal: Journal): void {
     this.#hear(journal, () => this.relay.receive(this.deps.store));
-  }
-
-  /** Silence counts only while this node can hear: after an outage, every node looks silent. */
-  async #findDead(members: readonly StoredNode[]): Promise<StoredNode[]> {
-    const alive = new Set(
-      (await this.#instances()).flatMap(({ live, name }) => (live ? name : [])),
-    );
-    const now = performance.now();
-    const hasKeptWatch = now - this.#lastLookAt < this.deps.standing.timeoutMs / 2;
-    const earlier = hasKeptWatch ? this.#silentSince : undefined;
-    this.#lastLookAt = now;
-    this.#silentSince = new Map();
-
-    return members.filter(({ node_id, term, timeout_seconds }) => {
-      if (!term || alive.has(node_id) || node_id === this.nodeId) return false;
-      const since = earlier?.get(term) ?? now;
-      this.#silentSince.set(term, since);
-      return now - since >= timeout_seconds * 1000;
-    });
-  }
-
-  /** Times are the database's: the newest heartbeat of this name is as good as now. */
-  async #hasTwin(): Promise<boolean> {
-    const heartbeats = (await this.#instances())
-      .filter(({ name, stoppedOn }) => name === this.nodeId && !stoppedOn)
-      .map(({ heartbeatOn }) => heartbeatOn.getTime());
-    const [own = 0, other = Number.NEGATIVE_INFINITY] = heartbeats.sort((a, b) => b - a);
-    return own - other < this.deps.standing.timeoutMs + 2 * ROUND_MS;
-  }
-
-  async #instances(): Promise<Instance[]> {
-    const all: Instance[] = [];
-    for (;;) {
-      const page = await this.#boss.getInstances({ after: all.at(-1)?.id, limit: PAGE_SIZE });
-      all.push(...page);
-      if (page.length < PAGE_SIZE) return all;
-    }
   }
 
   async #evict(nodes: Nodes, node: StoredNode): Promise<void> {

@@ -246,8 +246,14 @@ export function storeContract(openStore) {
     await store.runs.insert(run('r1', 'a'), null);
     expect(await store.runs.waitingThreads('west')).toEqual([]);
     expect(await store.nodes.list()).toEqual([{ ...node, running: 0, waiting: 1 }]);
+    expect(await store.nodes.get('east')).toEqual(node);
     expect(await store.nodes.strandedThreads()).toEqual([]);
     await store.nodes.save({ ...node, state: 'down' });
+    expect(await store.nodes.strandedThreads()).toEqual(['a']);
+
+    await store.threads.update('a', { told_to_wait_seq: 1 });
+    expect(await store.nodes.strandedThreads()).toEqual([]);
+    await store.threads.update('a', { workspace_kind: 'private' });
     expect(await store.nodes.strandedThreads()).toEqual(['a']);
   });
 

@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
+import { MiB } from '../../../src/protocol/limits.ts';
 import { runCli } from '../../cli/harness.ts';
 import { startDesk } from '../../support/desk.ts';
 import { heldRun, holdRun, wokenRun } from '../../support/held-run.ts';
 import { isAlive } from '../../support/processes.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
 import { callTool } from '../../support/tools.ts';
-import { noticeCodes, startTeam, untilNodeIs, usePostgres } from './support.ts';
+import { noticeCodes, PATIENT, proxied, startTeam, untilNodeIs, usePostgres } from './support.ts';
 
 const postgres = usePostgres();
 
@@ -14,7 +15,7 @@ test('the work of a frozen node goes on elsewhere, and it wakes to do no more of
   const config = { mcp_servers: { desk: { url: desk.url } } };
   const url = await postgres.newDatabase();
   const { east, west } = await startTeam(url, {
-    east: config,
+    east: { ...config, ...PATIENT },
     west: config,
   });
   const run = await holdRun(west, { threadId: await west.newThread('held', { node_id: 'west' }) });
@@ -57,9 +58,8 @@ test('the work of a frozen node goes on elsewhere, and it wakes to do no more of
 });
 
 test('runs ride out a crash of Postgres, and nodes a long outage', async () => {
-  const patient = { gateway: { node_timeout_seconds: 120 } };
   const url = await postgres.newDatabase();
-  const { east, west } = await startTeam(url, { east: patient, west: {} });
+  const { east, west } = await startTeam(url, { east: PATIENT, west: {} });
   const threadOn = (node_id) => east.newThread('held', { node_id });
   const kept = await holdRun(east, { threadId: await threadOn('east') });
   const lost = await holdRun(west, { threadId: await threadOn('west') });
@@ -74,8 +74,35 @@ test('runs ride out a crash of Postgres, and nodes a long outage', async () => {
   expect((await kept.finish()).status).toBe('completed');
   await (await heldRun(east, await sending)).finish();
   expect((await east.ended(lost.runId)).status).toBe('interrupted');
+  // If it was slow to come back it was evicted meanwhile, and new work would move the thread.
+  await untilNodeIs('up', 'west', east);
   const after = await east.client.threads.send(lost.threadId, { text: 'again' });
   await heldRun(west, after);
   await east.client.threads.interrupt(lost.threadId);
   expect((await east.ended(after.run_id)).error.code).toBe('interrupted');
+});
+
+test('a node that is cut off half way through a write holds up the others only until it is down', async () => {
+  const url = await postgres.newDatabase();
+  let isCutOff = false;
+  const database_url = await proxied(url, (client, server) => {
+    client.on('data', (data) => {
+      isCutOff ||= client.bytesRead > 4 * MiB;
+      if (!isCutOff) server.write(data);
+    });
+    client.on('close', () => isCutOff || server.end());
+  });
+  const { east, west } = await startTeam(url, {
+    east: PATIENT,
+    west: { gateway: { database_url } },
+  });
+  cleanUpLater(() => west.kill());
+  const run = await holdRun(west, { threadId: await west.newThread('held', { node_id: 'west' }) });
+
+  const attachments = [{ name: 'large.bin', data: Buffer.alloc(5 * MiB).toString('base64') }];
+  west.client.threads.send(run.threadId, { text: 'unconfirmed', attachments }).catch(() => {});
+  await expect.poll(() => isCutOff).toBe(true);
+  await untilNodeIs('down', 'west', east);
+  expect(await east.runs(run.threadId)).toMatchObject([{ status: 'interrupted' }]);
+  await expect.poll(() => isAlive(run.pid)).toBe(false);
 });

@@ -1,32 +1,45 @@
 // Two healthy nodes as one service.
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { PUPPET_CONFIG, release, runCli, startCli } from '../../cli/harness.ts';
+import { httpToolbox, say } from '../../mcp/support.ts';
 import { startDesk } from '../../support/desk.ts';
 import { heldAgent, scratchEnvironment, spawnTestGateway } from '../../support/gateway.ts';
 import { heldRun, holdRun } from '../../support/held-run.ts';
 import { isAlive } from '../../support/processes.ts';
-import { scratchDir } from '../../support/scratch.ts';
+import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
 import { callTool } from '../../support/tools.ts';
+import { agentConfig, claude } from '../support/clis.ts';
+import { ScriptedModel } from '../support/model/server.ts';
 import { PASSWORD, query } from '../support/postgres.mjs';
-import { nodeConfig, noticeCodes, startTeam, usePostgres } from './support.ts';
+import { nodeConfig, noticeCodes, PATIENT, startTeam, usePostgres } from './support.ts';
 
 const postgres = usePostgres();
 let url;
 let desk;
+let model;
 let east;
 let west;
 beforeAll(async () => {
   url = await postgres.newDatabase();
   desk = await startDesk();
+  model = await ScriptedModel.start();
+  cleanUpLater(() => model.close());
   const shared = {
+    ...PATIENT,
     agents: { ...PUPPET_CONFIG.agents, frugal: heldAgent({ budget: { runs_per_day: 1 } }) },
     mcp_servers: { desk: { url: desk.url, tools: { publish: 'ask' } } },
   };
   const western = {
     ...shared,
-    agents: { ...shared.agents, western: heldAgent({ workspace_dir: '~' }) },
+    mcp_servers: { ...shared.mcp_servers, up: { url: (await httpToolbox('modern')).url } },
+    agents: {
+      ...shared.agents,
+      western: heldAgent({ workspace_dir: '~' }),
+      claude: agentConfig(claude, model.url, { mcp_servers: ['desk'] }),
+    },
   };
   ({ east, west } = await startTeam(url, { east: shared, west: western }));
 });
@@ -79,6 +92,21 @@ test("one node approves, interrupts and deletes another's work", async () => {
   await expect.poll(() => existsSync(workspace_dir)).toBe(false);
 });
 
+test("one node steers another's turn", async () => {
+  const threadId = await threadOn('west', 'claude');
+  const { threads, approvals } = east.client;
+  const first = await threads.send(threadId, { text: 'CALL desk publish {}' });
+  const asked = async () => (await approvals.list({ thread_id: threadId })).approvals[0];
+  const { approval_id } = await vi.waitUntil(asked, 90_000);
+
+  await threads.send(threadId, { text: 'also the medlars', when_busy: 'steer' });
+  const joined = { status: 'completed', joined_run_id: first.run_id };
+  await expect.poll(() => east.runs(threadId)).toMatchObject([{ status: 'running' }, joined]);
+  await approvals.answer(approval_id, 'allow');
+  expect((await east.ended(first.run_id)).status).toBe('completed');
+  expect(model.requests.at(-1).json).toContain('also the medlars');
+});
+
 test('a budget is for the whole team', async () => {
   await (await holdRun(east, { threadId: await threadOn('east', 'frugal') })).finish();
   const refused = await west.ask(await threadOn('west', 'frugal'), 'once more');
@@ -86,13 +114,18 @@ test('a budget is for the whole team', async () => {
 });
 
 test("an automation fires once, in its folder's node, and a watch on its thread's", async () => {
-  const { automation_id } = await west.client.automations.create({
-    label: 'once',
-    prompt: 'say hello',
-    agent_id: 'puppet',
-    workspace_dir: west.env.HOME,
-    schedule: { kind: 'once', at: new Date(Date.now() + 5000).toISOString() },
-  });
+  // On a slow machine, its time may have passed before it is made.
+  const { automation_id } = await vi.waitFor(
+    () =>
+      west.client.automations.create({
+        label: 'once',
+        prompt: 'say hello',
+        agent_id: 'puppet',
+        workspace_dir: west.env.HOME,
+        schedule: { kind: 'once', at: new Date(Date.now() + 3000).toISOString() },
+      }),
+    30_000,
+  );
   const run = await holdRun(west, { threadId: await threadOn('west') });
   const watch = { server: 'desk', tool: 'read', every_seconds: 1 };
   await callTool(run, 'schedule_followup', { delay_seconds: 600, prompt: 'look', watch });
@@ -133,6 +166,18 @@ test('a drained node finishes its run, and its threads move or wait', async () =
   expect((await east.ended(waiting.run_id)).status).toBe('completed');
 });
 
+test("a thread's MCP servers start again in the folder that it moves to", async () => {
+  const threadId = await threadOn('west');
+  const rootOfNextRun = async () => {
+    const run = await holdRun(west, { threadId });
+    return say(run, 'roots').finally(() => run.finish());
+  };
+  expect(await rootOfNextRun()).toContain(west.home.workspaces);
+  const workspace_dir = scratchDir();
+  await runCli(east.env, ['thread', 'move', threadId, 'west', '--workspace-dir', workspace_dir]);
+  expect(await rootOfNextRun()).toContain(workspace_dir);
+});
+
 test("a member's token works on every node, until any node revokes it", async () => {
   const { token, token_id } = await east.client.tokens.create({ name: 'reviewer' });
   const headers = { authorization: `Bearer ${token}`, accept: 'text/event-stream' };
@@ -149,6 +194,14 @@ test('a name that is in use, or a wrong password, is refused without showing the
   expect(refusal).toContain('password authentication failed');
   expect(refusal + readFileSync(join(east.home.logs, 'gateway.log'))).not.toContain(PASSWORD);
   expect((await east.ask(await threadOn('east', 'probe'), 'status')).status).toBe('completed');
+});
+
+test('a copy of a machine does not take the place of the original', async () => {
+  const env = scratchEnvironment({ GARYX_HOME: scratchDir() });
+  writeFileSync(join(env.GARYX_HOME, 'garyx.json'), JSON.stringify(nodeConfig(url, 'west')));
+  const origin = JSON.stringify({ origin: `${hostname()}:${env.GARYX_HOME}` });
+  await query(url, `update nodes set node = node::jsonb || '${origin}' where node_id = 'west'`);
+  await startCli(env, ['gateway', 'run', '--port', '0']).shows('The node "west" is up already');
 });
 
 test('a node whose port is taken does not join', async () => {

@@ -1,15 +1,11 @@
-import { once } from 'node:events';
-import { connect, createServer } from 'node:net';
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { openPostgresStore } from '../../../src/store/postgres.ts';
 import { storeContract } from '../../store/contract.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
 import { query } from '../support/postgres.mjs';
-import { usePostgres } from './support.ts';
+import { openStore as open, proxied, usePostgres } from './support.ts';
 
 const postgres = usePostgres();
-const open = (url, writer = 'test') =>
-  openPostgresStore(url, { writer, givenUp: new AbortController().signal });
 
 describe('the store contract', () => storeContract(async () => open(await postgres.newDatabase())));
 
@@ -26,10 +22,7 @@ test('stores that open at once migrate once, and a newer format is refused', asy
 /** A way to Postgres that breaks once, at the first commit after `arm`. */
 async function breakingAtCommit(url, { delivered }) {
   const line = { isArmed: false };
-  const proxy = createServer((client) => {
-    const server = connect(postgres.port, '127.0.0.1');
-    for (const socket of [client, server]) socket.on('error', () => {});
-    server.pipe(client);
+  line.url = await proxied(url, (client, server) => {
     client.on('close', () => server.end());
     client.on('data', (data) => {
       const breaks = line.isArmed && data.includes('commit\0');
@@ -38,12 +31,8 @@ async function breakingAtCommit(url, { delivered }) {
       line.isArmed = false;
       client.destroy();
     });
-  }).listen(0, '127.0.0.1');
-  await once(proxy, 'listening');
-  cleanUpLater(() => proxy.close());
-  return Object.assign(line, {
-    url: url.replace(`:${postgres.port}/`, `:${proxy.address().port}/`),
   });
+  return line;
 }
 
 test.each([
@@ -61,4 +50,41 @@ test.each([
     return ++attempt;
   });
   expect([line.isArmed, result, (await store.threads.count()).total]).toEqual([false, attempts, 1]);
+});
+
+test('work that fails in any way as its connection breaks is tried again', async () => {
+  const store = await open(await postgres.newDatabase());
+  cleanUpLater(() => store.close());
+  let attempt = 0;
+  const result = await store.transaction(async (tables) => {
+    if (++attempt > 1) return attempt;
+    await tables.execute('select pg_terminate_backend(pg_backend_pid())').catch(() => {});
+    throw new Error("One of pg-boss's own connections broke too.");
+  });
+  expect(result).toBe(2);
+});
+
+test("a writer sees the last one's work, whatever the database's default isolation", async () => {
+  const url = await postgres.newDatabase();
+  await query(url, "alter role current_user set default_transaction_isolation = 'serializable'");
+  const stores = await Promise.all(['a', 'b', 'c'].map((writer) => open(url, writer)));
+  cleanUpLater(() => Promise.all(stores.map((store) => store.close())));
+  const add = (tables) => tables.execute('update totals set total = total + 1');
+  await Promise.all(stores.map((store) => store.transaction(add)));
+  expect((await stores[0].threads.count()).total).toBe(3);
+});
+
+test('in a transaction, each end probes whether the other is still there', async () => {
+  const store = await open(await postgres.newDatabase());
+  cleanUpLater(() => store.close());
+  const [{ port, seconds }] = await store.transaction((tables) =>
+    tables.execute(`select inet_client_port() as port,
+      current_setting('tcp_keepalives_idle')::int as seconds`),
+  );
+  expect(seconds).toBe(5);
+
+  // Linux gives a socket's ports in hex, then its state, its queues, and its timer: 2 is keep-alive.
+  const hex = (number) => number.toString(16).padStart(4, '0');
+  const socket = new RegExp(`:${hex(port)} \\w+:${hex(postgres.port)} \\w+ \\S+ (\\d+)`, 'i');
+  await expect.poll(() => socket.exec(readFileSync('/proc/net/tcp', 'utf8'))[1]).toBe('02');
 });
