@@ -12,6 +12,7 @@ import './chat.css';
 
 const NEAR_END_PX = 40;
 const NEAR_START_PX = 600;
+const KEYS_UPWARDS = ['ArrowUp', 'PageUp', 'Home'];
 
 /** A step, or with none the line that ends its turn. */
 interface Row {
@@ -44,8 +45,11 @@ export function Chat({ threadId, turns, draft, feed, firstSeq, soughtSeq }: Prop
     drawnFirstSeq.current = firstSeq;
   });
 
+  // By the list's own measure. A row that has just grown reaches past that, to where nothing is drawn.
+  const endOffset = () => (list.current ? list.current.scrollSize - list.current.viewportSize : 0);
+  const gapToEnd = () => endOffset() - (scroller.current?.scrollTop ?? 0);
   const keepToEnd = () => {
-    if (followsEnd) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+    if (followsEnd) scroller.current?.scrollTo({ top: endOffset() });
   };
   useLayoutEffect(keepToEnd);
 
@@ -59,22 +63,24 @@ export function Chat({ threadId, turns, draft, feed, firstSeq, soughtSeq }: Prop
     list.current?.scrollToIndex(soughtIndex, { align: 'center' });
   }, [feed, soughtSeq, soughtIndex]);
 
-  function isAtEnd(): boolean {
-    const { scrollHeight = 0, clientHeight = 0, scrollTop = 0 } = scroller.current ?? {};
-    return scrollHeight - clientHeight - scrollTop < NEAR_END_PX;
-  }
-
   function onResize() {
     keepToEnd();
-    if (soughtSeq === undefined && isAtEnd()) setFollowsEnd(true);
+    if (soughtSeq === undefined && gapToEnd() < 1) setFollowsEnd(true);
   }
 
   function onScroll(offset: number) {
     // Growth alone moves the end away too. Only a move upwards means that the reader has left it.
-    if (isAtEnd()) setFollowsEnd(true);
-    else if (offset < lastOffset.current) setFollowsEnd(false);
+    const isUpwards = offset < lastOffset.current;
+    const isNearEnd = gapToEnd() < NEAR_END_PX;
+    if (isUpwards && !isNearEnd) setFollowsEnd(false);
+    if (!isUpwards && isNearEnd) setFollowsEnd(true);
     lastOffset.current = offset;
     if (offset < NEAR_START_PX) void feed.reachBack();
+  }
+
+  /** A wheel or a key starts slowly, and the next redraw would undo its first few pixels. */
+  function leaveEnd() {
+    if (scroller.current?.scrollTop) setFollowsEnd(false);
   }
 
   function onToggle(seq: number) {
@@ -84,8 +90,15 @@ export function Chat({ threadId, turns, draft, feed, firstSeq, soughtSeq }: Prop
 
   return (
     <div className="chat">
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it */}
-      <section ref={scroller} className="chat-scroller" aria-label="Conversation" tabIndex={0}>
+      <section
+        ref={scroller}
+        className="chat-scroller"
+        aria-label="Conversation"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it
+        tabIndex={0}
+        onWheel={({ deltaX, deltaY }) => -deltaY > Math.abs(deltaX) && leaveEnd()}
+        onKeyDown={({ key }) => KEYS_UPWARDS.includes(key) && leaveEnd()}
+      >
         <Virtualizer
           ref={list}
           data={rows}

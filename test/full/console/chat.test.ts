@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { replaceFile } from '../../../src/config/file.ts';
 import { spawnTestGateway, startTestGateway } from '../../support/gateway.ts';
 import { heldRun, holdRun, wokenRun } from '../../support/held-run.ts';
 import { callTool } from '../../support/tools.ts';
@@ -57,17 +59,86 @@ test('a new thread takes a file, shows its calls, queues, withdraws and stops', 
   await button(page, 'Stop').waitFor({ state: 'detached' });
 });
 
-test('Claude Code streams, and its own tool waits for approval in the chat', async () => {
-  const { gateway } = await startRig({ mcpServers: {} });
-  const page = await openConsole(gateway, `threads/${await gateway.newThread('claude')}`);
-  await say(page, 'SLOW and **steady** wins the race');
-  await page.locator('.ending .markdown').getByText('ECHO').waitFor();
-  await page.locator('.reply strong').getByText('steady').waitFor();
-  expect(await page.locator('.ending .markdown').count()).toBe(0);
+test('files are pasted and dropped, but not the picture that comes with copied text', async () => {
+  const gateway = await startTestGateway();
+  const thread = await gateway.newThread('held');
+  const page = await openConsole(gateway, `threads/${thread}`);
+  /** Gives whether the browser is left to do what it would. */
+  const transfer = (box, { type, name, texts = [] }) => {
+    const data = new DataTransfer();
+    data.items.add(new File([name], name));
+    for (const kind of texts) data.setData(kind, 'cells');
+    const common = { bubbles: true, cancelable: true };
+    return box.dispatchEvent(
+      type === 'paste'
+        ? new ClipboardEvent(type, { ...common, clipboardData: data })
+        : new DragEvent(type, { ...common, dataTransfer: data }),
+    );
+  };
+  const give = (details) => messageBox(page).evaluate(transfer, details);
+  const fromSheet = { type: 'paste', name: 'cells.png', texts: ['text/html', 'text/plain'] };
+  expect(await give(fromSheet)).toBe(true);
+  expect(await give({ type: 'paste', name: 'pasted.txt' })).toBe(false);
+  await button(page, 'Remove pasted.txt').waitFor();
+  for (const type of ['dragover', 'drop'])
+    expect(await give({ type, name: 'dropped.txt' })).toBe(false);
+  await button(page, 'Remove dropped.txt').waitFor();
 
+  await button(page, 'Send').click();
+  const run = await wokenRun(gateway, thread, 0);
+  const files = JSON.parse(run.env.GARYX_ATTACHMENTS).map(({ path }) => readFileSync(path, 'utf8'));
+  expect(files).toEqual(['pasted.txt', 'dropped.txt']);
+});
+
+test('a reply is followed as it is written, until the reader scrolls up, however little', async () => {
+  // It writes each file that appears, up to an empty one.
+  const script =
+    'n=0; while f="$TMPDIR/part$((n+=1))"; do until [ -e "$f" ]; do sleep 0.05; done; [ -s "$f" ] || exit 0; cat "$f"; done';
+  const writer = { provider_type: 'command', command: 'sh', args: ['-c', script] };
+  const gateway = await startTestGateway({ config: { agents: { writer } } });
+  let parts = 0;
+  const write = (text) => replaceFile(join(gateway.env.TMPDIR, `part${++parts}`), text);
+  const page = await openConsole(gateway, `threads/${await gateway.newThread('writer')}`);
+  const draft = page.locator('.ending .markdown');
+  const gapToEnd = () =>
+    conversation(page).evaluate((list) => list.scrollHeight - list.clientHeight - list.scrollTop);
+  await say(page, 'Write');
+  await button(page, 'Stop').waitFor();
+
+  write(`${'A line.\n\n'.repeat(60)}Slow and **steady`);
+  await draft.locator('strong').getByText('steady').waitFor();
+  await expect.poll(gapToEnd).toBeLessThan(2);
+  await conversation(page).hover();
+  await page.mouse.wheel(0, -10);
+  await button(page, 'Latest').waitFor();
+  write('** wins\n\nthe race');
+  await draft.getByText('the race').waitFor();
+  await expect.poll(gapToEnd).toBeGreaterThan(10);
+
+  await page.mouse.wheel(0, 500);
+  await button(page, 'Latest').waitFor({ state: 'detached' });
+  write('');
+  await page.locator('.reply').getByText('the race').waitFor();
+  expect(await draft.count()).toBe(0);
+  await expect.poll(gapToEnd).toBeLessThan(2);
+});
+
+test('Claude Code waits for approval in the chat, and is steered meanwhile', async () => {
+  const { gateway } = await startRig({ mcpServers: {} });
+  const thread = await gateway.newThread('claude');
+  const page = await openConsole(gateway, `threads/${thread}`);
   await say(page, 'SHELL mkdir made');
+  await button(page, 'Allow once').waitFor({ timeout: 90_000 });
+  await messageBox(page).fill('and plums');
+  await button(page, 'Steer').click();
+  await conversation(page).getByText('and plums').waitFor();
   await button(page, 'Allow once').click();
   await button(page, /^Bash mkdir made.*OK/).waitFor();
+  await button(page, 'Stop').waitFor({ state: 'detached' });
+  const [host, steered] = await gateway.runs(thread);
+  expect(steered).toMatchObject({ prompt: 'and plums', joined_run_id: host.run_id });
+  await expect.poll(() => page.locator('.ending').count()).toBe(1);
+
   await page.getByRole('link', { name: 'Timeline, 1 call' }).click();
   await button(page, /^Bash.*Allowed after.*OK/).waitFor();
   await page.getByRole('term').getByText('Tokens').waitFor();
