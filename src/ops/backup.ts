@@ -102,7 +102,7 @@ function refuseTeamMode(home: Home, command: string): void {
 function chooseFolder(home: Home, given: string | undefined, name: string): string {
   if (given === undefined) return join(home.root, BACKUPS, name);
   const path = resolve(given);
-  const [top = ''] = relative(home.root, path).split('/');
+  const [top = ''] = relative(realPath(home.root), realPath(path)).split('/');
   if (top !== '..' && top !== BACKUPS) {
     const message = `A backup in ${path} would be part of what it copies. Choose a folder outside ${home.root}.`;
     throw new GaryxError('invalid_request', message);
@@ -112,6 +112,13 @@ function chooseFolder(home: Home, given: string | undefined, name: string): stri
     throw new GaryxError('conflict', `${path} is a file or an earlier backup. Give another name.`);
   }
   return stats ? join(path, name) : path;
+}
+
+/** Through every link, even if its last parts do not exist yet. */
+function realPath(path: string): string {
+  return fs.existsSync(path)
+    ? fs.realpathSync(path)
+    : join(realPath(dirname(path)), basename(path));
 }
 
 async function withDraft<Result>(beside: string, work: (draft: Home) => Promise<Result>) {
