@@ -23,7 +23,7 @@ test('a stranger gets one code and nothing else, until it is approved', async ()
   await gateway.restart();
   expect(await ask(eve, 'in at last')).toBe('in at last');
 
-  await channels.unpair('telegram:main', eve);
+  await channels.unpair('telegram', eve);
   expect(await ask(eve, 'still in?')).toContain('This bot is private');
 });
 

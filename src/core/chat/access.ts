@@ -15,6 +15,11 @@ const MAX_REQUESTS = 10;
 const CODE_ALPHABET = 'ABCDEFGHJKMNPQRSTUVWXYZ23456789';
 const CODE_LENGTH = 8;
 
+/** A person may write the platform alone. */
+export function namesAccount(given: string, account: string): boolean {
+  return account === given || account.startsWith(`${given}:`);
+}
+
 export function isForBot({ isDirect, isAddressed }: Inbound, settings: AccountConfig): boolean {
   return isDirect || isAddressed || !settings.require_mention;
 }
@@ -77,7 +82,13 @@ export async function pair(tx: Transaction, { code, owner }: ApprovePairing): Pr
 }
 
 export async function unpair(tx: Transaction, account: string, sender: string): Promise<Pairing> {
-  const pairing = await tx.pairings.get(account, sender);
+  const [pairing, another] = (await tx.pairings.list(tx.now)).filter(
+    (one) => one.sender === sender && namesAccount(account, one.account),
+  );
+  if (another) {
+    const message = `Name the account: ${sender} is known to ${pairing?.account} and ${another.account}.`;
+    throw new GaryxError('invalid_request', message);
+  }
   if (!pairing) {
     throw new GaryxError(
       'not_found',
@@ -85,6 +96,6 @@ export async function unpair(tx: Transaction, account: string, sender: string): 
         'take them out of garyx.json.',
     );
   }
-  await tx.pairings.delete(account, sender);
+  await tx.pairings.delete(pairing.account, sender);
   return pairing;
 }

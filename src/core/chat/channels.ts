@@ -16,7 +16,7 @@ import type { Clock } from '../clock.ts';
 import type { Journal } from '../journal.ts';
 import { requireThread } from '../queue.ts';
 import type { Store } from '../store.ts';
-import { pair, unpair } from './access.ts';
+import { namesAccount, pair, unpair } from './access.ts';
 import type { Accounts } from './accounts.ts';
 import { enqueue } from './outbox.ts';
 import type { Content } from './store.ts';
@@ -102,7 +102,7 @@ export class Channels {
     const enabled = (await this.deps.accounts.list()).filter(({ state }) => state !== 'disabled');
     const names = enabled.map(({ name }) => name);
     const [only, another] = names.filter(
-      (name) => given === undefined || name === given || name.startsWith(`${given}:`),
+      (name) => given === undefined || namesAccount(given, name),
     );
     if (only && !another) return only;
     if (names.length === 0) throw invalid('No chat account is enabled. See `garyx channels`.');
