@@ -115,6 +115,11 @@ function respell(written: unknown): unknown {
   return { ...rest, config: { token, ...objectOrEmpty(written.config) } };
 }
 
+/** Where in the file the account is. */
+export function keyOf({ name }: Account): string {
+  return `channels.${name.replace(':', '.accounts.')}`;
+}
+
 /** What the config alone tells of an account. */
 export function unheldState(account: Account): Omit<ChannelAccount, 'unsent'> {
   const blank = { name: account.name, last_error: null, bot: null };

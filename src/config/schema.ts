@@ -83,7 +83,7 @@ const GatewayConfig = z.object({
   port: z.int().min(0).max(65_535).default(31_337).describe('The port. 0 picks a free one.'),
   auth_token: Token.optional().describe("The API's admin token. By default, one is generated."),
   allowed_hosts: z
-    .array(z.string())
+    .array(z.string().regex(/^[^\s/*,]*$/, 'must be one host name, not a URL or a pattern'))
     .default([])
     .describe('Host names, besides loopback, by which clients may reach the gateway.'),
   max_concurrent_runs: z

@@ -8,6 +8,8 @@ describe('bad values', () => {
     [{ gateway: { port: 'high' } }, 'gateway.port (line 3): must be a number.'],
     [{ gateway: { port: 1.5 } }, 'must be a whole number.'],
     [{ gateway: { host: 'http://localhost:80' } }, 'must be a host name or address alone.'],
+    [{ gateway: { allowed_hosts: ['https://garyx.test'] } }, 'one host name, not a URL'],
+    [{ gateway: { allowed_hosts: ['*.garyx.test'] } }, 'one host name, not a URL or a pattern.'],
     [{ gateway: { auth_token: 'two words' } }, 'without spaces.'],
     [{ gateway: [] }, 'gateway (line 2): must be an object'],
     [{ agents: [] }, 'agents (line 2): must be an object'],

@@ -57,7 +57,7 @@ test('with the gateway down, it finds every fault at once and gives each a fix',
     config: {
       gateway: { port: await takenPort(), prot: 1 },
       default_agent: 'codex',
-      agents: { mine: { provider_type: 'acp', command: 'no-such-agent' } },
+      agents: { mine: { provider_type: 'acp', command: 'no-such-agent', workspace_dir: '~/gone' } },
       mcp_servers: SERVERS,
     },
   });
@@ -72,6 +72,7 @@ test('with the gateway down, it finds every fault at once and gives each a fix',
     config: { status: 'warning', detail: expect.stringMatching(/prot.*port/) },
     port: failed(/is taken/, /config set gateway.port/),
     database: failed(/not a database/, /backup restore/),
+    workspace: { status: 'warning', fix: expect.stringContaining('agents.mine.workspace_dir') },
     'agent claude': { status: 'warning', detail: expect.stringContaining('cannot load a library') },
     'agent codex': failed(/not found/, /npm install -g @openai\/codex/),
     'agent gemini': { status: 'skipped' },
@@ -115,7 +116,7 @@ test.each(Object.entries({ Telegram, Discord, Slack }))(
     const { platform, config } = await new Service(new TestClock()).start();
     const withToken = (token) => ({ config: { ...config, token } });
     const accounts = {
-      good: { config },
+      good: { config, workspace_dir: '~/gone' },
       bad: withToken(`${config.token}0`),
       unset: withToken('${NONE}'),
     };
@@ -124,6 +125,7 @@ test.each(Object.entries({ Telegram, Discord, Slack }))(
     );
     expect(checks).toMatchObject({
       [`channel ${platform}:good`]: { status: 'ok', detail: expect.stringMatching(/garyx/i) },
+      workspace: { fix: expect.stringContaining(`${platform}.accounts.good.workspace_dir`) },
       [`channel ${platform}:bad`]: failed(/token/, /accounts.bad/),
       [`channel ${platform}:unset`]: failed(/NONE is not set/, /config/),
     });

@@ -1,5 +1,5 @@
 import { checkCredentials } from '../../channels/index.ts';
-import type { Account } from '../../config/accounts.ts';
+import { type Account, keyOf } from '../../config/accounts.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { GatewayStatus } from '../../protocol/status.ts';
 import { about, type Check } from './check.ts';
@@ -12,7 +12,7 @@ export async function checkChannel(
   live: GatewayStatus['channels'] = [],
 ): Promise<Check> {
   const verdict = about(`channel ${account.name}`);
-  const fix = `Check the network, and channels.${account.name.replace(':', '.accounts.')} in the config.`;
+  const fix = `Check the network, and ${keyOf(account)} in the config.`;
   if (account.state === 'disabled') return verdict.skipped('Disabled.');
 
   const { state, last_error } = live.find(({ name }) => name === account.name) ?? {};

@@ -8,7 +8,14 @@ import { savedVariables } from '../service/variables.ts';
 import { checkAgents } from './agents.ts';
 import { checkChannel } from './channels.ts';
 import { about, type Check } from './check.ts';
-import { checkHome, checkPort, checkPostgres, checkService, checkSqlite } from './machine.ts';
+import {
+  checkHome,
+  checkPort,
+  checkPostgres,
+  checkService,
+  checkSqlite,
+  checkWorkspaces,
+} from './machine.ts';
 import { checkServers, checkServersOf } from './servers.ts';
 
 const EDIT_CONFIG = 'Edit the file that `garyx config path` prints.';
@@ -44,6 +51,7 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
     checkService(home, shell),
     settings.database_url ? checkPostgres(settings.database_url) : checkSqlite(home),
     checkAgents(config).then((agents) => judgeAgents(agents, gateway?.status)),
+    checkWorkspaces(config),
     settings.search.api_key
       ? about('search').ok('It has a key, which was not tried')
       : about('search').skipped('No key. `garyx onboard` adds one.'),

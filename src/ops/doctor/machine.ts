@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { keyOf } from '../../config/accounts.ts';
 import type { Environment, Home } from '../../config/home.ts';
+import type { LiveConfig } from '../../config/live.ts';
 import type { Config } from '../../config/schema.ts';
 import { messageOf, systemCodeOf } from '../../protocol/errors.ts';
 import { formatBytes, MiB } from '../../protocol/limits.ts';
@@ -30,6 +32,22 @@ export function checkHome({ root }: Home): Check {
   return statSync(root).mode & 0o077
     ? verdict.warning(`Other users can open ${root}.`, `Run \`chmod 700 "${root}"\`.`)
     : verdict.ok(root);
+}
+
+/** Nothing else notices a wrong `workspace_dir` until a message is refused for it. */
+export function checkWorkspaces({ current, accounts }: LiveConfig): Check[] {
+  const folders = Object.entries(current.agents).map(
+    ([id, agent]) => [`agents.${id}`, agent.workspace_dir] as const,
+  );
+  const chatFolders = [...accounts.values()].map(
+    (one) =>
+      [keyOf(one), one.state === 'enabled' ? one.settings.workspace_dir : undefined] as const,
+  );
+  return [...folders, ...chatFolders].flatMap(([key, folder]) => {
+    if (!folder || existsSync(`${folder}/.`)) return [];
+    const fix = `Make it, or correct ${key}.workspace_dir in the config.`;
+    return about('workspace').warning(`There is no folder ${folder}.`, fix);
+  });
 }
 
 export async function checkPort({ host, port }: Config['gateway']): Promise<Check> {
