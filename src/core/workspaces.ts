@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdir, rmdir, stat } from 'node:fs/promises';
 import { isAbsolute, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -10,6 +11,8 @@ import type { Thread } from '../protocol/threads.ts';
 import type { Clock } from './clock.ts';
 
 const GIT_TIMEOUT_MS = 300_000;
+/** Where the user's config hides untracked files, git would take a worktree with some for clean. */
+const SEE_NEW_FILES = ['-c', 'status.showUntrackedFiles=normal'];
 
 export type Workspace = Pick<Thread, 'workspace_dir' | 'workspace_kind'>;
 
@@ -61,10 +64,10 @@ export class Workspaces {
     try {
       // Both refuse when anything would be lost. A worktree's branch stays, with its commits.
       if (workspace_kind === 'private') await rmdir(folder);
-      else await this.#git(folder, 'worktree', 'remove', folder);
+      else await this.#git(folder, ...SEE_NEW_FILES, 'worktree', 'remove', folder);
       return true;
-    } catch (error) {
-      return systemCodeOf(error) === 'ENOENT';
+    } catch {
+      return !existsSync(folder);
     }
   }
 

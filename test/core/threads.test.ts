@@ -93,6 +93,15 @@ describe('worktrees', () => {
     expect(git('branch', '--list', 'garyx/*').trim().split('\n')).toHaveLength(2);
   });
 
+  test("a new file is kept, even where the user's git is set not to show it", async () => {
+    const { root, git } = newRepository();
+    git('config', 'status.showUntrackedFiles', 'no');
+    const thread = await threads.create({ workspace_dir: root, worktree: true });
+    writeFileSync(join(thread.workspace_dir, 'new.txt'), 'work');
+    await threads.delete(thread.thread_id);
+    expect(readFileSync(join(thread.workspace_dir, 'new.txt'), 'utf8')).toBe('work');
+  });
+
   test('a folder outside git is refused', async () => {
     await expect(threads.create({ workspace_dir: scratchDir(), worktree: true })).rejects.toThrow(
       /not a git repository/,
