@@ -75,7 +75,11 @@ export class Supervisor {
   }
 
   #endDescendants(ownerId: string): void {
-    for (const pid of descendantsOf(ownerId)) signalIfAlive(pid, 'SIGKILL');
+    for (const pid of descendantsOf(ownerId)) {
+      // Any group that it leads holds what it has started since the search, or without the mark.
+      signalIfAlive(-pid, 'SIGKILL');
+      signalIfAlive(pid, 'SIGKILL');
+    }
     rmSync(join(this.recordsDir, ownerId), { force: true });
   }
 }

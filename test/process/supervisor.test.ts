@@ -41,6 +41,13 @@ test.runIf(process.platform === 'linux')('so does a descendant that left the gro
   await expect.poll(() => isAlive(printedPid)).toBe(false);
 });
 
+test.runIf(process.platform === 'linux')("and that one's own group, marked or not", async () => {
+  const unmarked = 'env -i sh -c "echo \\$\\$; exec sleep 60"';
+  const { child, printedPid } = await start(`setsid sh -c '${unmarked} & wait' & wait`);
+  await child.stop();
+  await expect.poll(() => isAlive(printedPid)).toBe(false);
+});
+
 test('a program that cannot start rejects, and leaves no record', async () => {
   const records = scratchDir();
   const options = { command: 'no-such-program', args: [], cwd: '/', env: {} };
