@@ -5,6 +5,7 @@ import { explain, GaryxError } from '../protocol/errors.ts';
 import { isoTime } from '../protocol/text.ts';
 import { requireAutomation } from './automations.ts';
 import type { Clock } from './clock.ts';
+import { isUnfinished } from './followups.ts';
 import type { Journal, Transaction } from './journal.ts';
 import { automationPrompt } from './prompts.ts';
 import { submit } from './queue.ts';
@@ -14,7 +15,7 @@ import type { Store, StoredAutomation } from './store.ts';
 import type { Threads } from './threads.ts';
 
 const KEPT_ACTIVITY = 1000;
-const STILL_RUNNING = 'Its last run has not ended yet.';
+const STILL_RUNNING = 'Its last run has not ended yet, or waits for a usage limit to reset.';
 
 type Occasion = Pick<Activity, 'scheduled_for' | 'missed'>;
 type Outcome = Pick<Activity, 'outcome'> & Partial<Activity>;
@@ -86,8 +87,7 @@ export class AutomationRuns {
       record(tx, () => queueRun(tx, threadId, { ...seen, sender }, occasion));
 
     const start = async () => {
-      const lastRun = last_run_id ? await store.runs.get(last_run_id) : undefined;
-      if (lastRun && !lastRun.ended_at) {
+      if (last_run_id && (await isUnfinished(store, last_run_id))) {
         return recordOnly({ outcome: 'skipped', message: STILL_RUNNING });
       }
       if (thread_id) return journal.commit((tx) => queueOn(tx, thread_id));

@@ -10,13 +10,14 @@ import type { Journal, Transaction } from './journal.ts';
 import { continuationPrompt, type Finding, wakingPrompt } from './prompts.ts';
 import { endRun, interrupted, requireThread, submit } from './queue.ts';
 import type { Scheduler } from './scheduler.ts';
-import type { StoredFollowup, WatchState } from './store.ts';
+import type { StoredFollowup, Tables, WatchState } from './store.ts';
 
 export const MAX_PENDING_FOLLOWUPS = 1000;
 const FIRING_BATCH = 25;
 /** How long to wait for a usage limit whose end the CLI did not give, and the least to wait. */
 const UNKNOWN_RESET_MS = 5 * 60_000;
 const SHORTEST_RESET_MS = 1000;
+const CONTINUATION_REASON = 'a usage limit stopped a run';
 
 type RunIds = Pick<Run, 'thread_id' | 'run_id'>;
 type Content = Pick<Followup, 'prompt' | 'reason' | 'watch'>;
@@ -84,7 +85,7 @@ export class Followups {
     // A continuation that meets the limit again is repeated as it is, not wrapped once more.
     const waker = await tx.followups.thatWoke(run);
     const prompt = waker && !waker.watch ? waker.prompt : continuationPrompt(run);
-    const content = { prompt, reason: 'a usage limit stopped a run', watch: null };
+    const content = { prompt, reason: CONTINUATION_REASON, watch: null };
     const { schedule_id } = await this.#add(tx, ids, dueAt, content);
     const message =
       `A usage limit stopped this run. It will be continued at ${isoTime(dueAt)}, ` +
@@ -152,6 +153,15 @@ export class Followups {
     tx.afterCommit(() => this.deps.scheduler.expect(dueAt));
     return followup;
   }
+}
+
+/** Whether a run has yet to end or, if a usage limit stopped it, its continuation has. */
+export async function isUnfinished(tables: Tables, runId: string): Promise<boolean> {
+  const run = await tables.runs.get(runId);
+  if (run?.error?.code !== 'rate_limited') return run?.ended_at === null;
+  const followup = await tables.followups.scheduledBy(runId);
+  if (followup?.reason !== CONTINUATION_REASON) return false;
+  return followup.woken_run_id === null || isUnfinished(tables, followup.woken_run_id);
 }
 
 export async function fire(tx: Transaction, followup: Followup, finding?: Finding): Promise<void> {

@@ -1,10 +1,12 @@
 import { rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { TestClock } from '../support/clock.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { wokenRun } from '../support/held-run.ts';
 import { scratchDir } from '../support/scratch.ts';
 
+const SMALL_AGENT = fileURLToPath(new URL('../providers/small-agent.mjs', import.meta.url));
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const HOURLY = { kind: 'interval', every_hours: 1 };
@@ -12,7 +14,8 @@ const HOURLY = { kind: 'interval', every_hours: 1 };
 async function setUp(startAt = '2027-01-04T12:00:30Z') {
   const clock = new TestClock(startAt);
   const echo = { provider_type: 'command', command: 'cat' };
-  const config = { gateway: { timezone: 'UTC' }, default_agent: 'echo', agents: { echo } };
+  const patient = { provider_type: 'acp', command: 'node', args: [SMALL_AGENT], on_limit: 'wait' };
+  const config = { gateway: { timezone: 'UTC' }, default_agent: 'echo', agents: { echo, patient } };
   const gateway = await startTestGateway({ clock, config });
   const create = (schedule, more = {}) =>
     gateway.client.automations.create({
@@ -133,6 +136,22 @@ test('a slow run makes the next times skip, not pile up', async () => {
   expect((await slow.finish('NO_REPLY')).silent).toBe(true);
   expect(await reach(third, automation, 4)).toMatchObject({ outcome: 'queued', thread_id });
   expect(await gateway.runs(thread_id)).toHaveLength(2);
+});
+
+test('nor do they pile up while a run waits out a usage limit', async () => {
+  const { clock, gateway, create } = await setUp();
+  const { automations, followups } = gateway.client;
+  const { automation_id } = await create(HOURLY, { agent_id: 'patient', prompt: 'limit' });
+  const { thread_id, run_id } = await automations.run(automation_id);
+  expect((await gateway.ended(run_id)).error.code).toBe('rate_limited');
+  await expect(automations.run(automation_id)).rejects.toThrow('usage limit');
+
+  clock.advance(5 * MINUTE);
+  await expect.poll(async () => (await gateway.runs(thread_id))[1]?.status).toBe('failed');
+  await expect(automations.run(automation_id)).rejects.toThrow('usage limit');
+
+  await followups.cancel((await followups.list()).followups[0].schedule_id);
+  expect((await automations.run(automation_id)).outcome).toBe('queued');
 });
 
 test('each run gets a fresh thread in the workspace, and a lost one is reported', async () => {

@@ -1,4 +1,6 @@
+import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
+import { MAX_PENDING_FOLLOWUPS } from '../../src/core/followups.ts';
 import { TestClock } from '../support/clock.ts';
 import { spawnTestGateway, startTestGateway } from '../support/gateway.ts';
 import { holdRun, wokenRun } from '../support/held-run.ts';
@@ -149,6 +151,25 @@ test('a chain with no human message stops and says so, until a person writes', a
 
   await gateway.client.threads.send(run.threadId, { text: 'Keep going.' });
   expect((await schedule(link, 60)).isError).toBeUndefined();
+});
+
+test('a thread at its limit of pending follow-ups is refused one more, and told', async () => {
+  const { gateway, run } = await setUp();
+  await schedule(run, 600);
+  // Each takes a run of its own, so the others are copied in.
+  const db = new DatabaseSync(gateway.home.database, { timeout: 30_000 });
+  db.exec(`with recursive copies(n) as
+      (select 1 union all select n + 1 from copies where n < ${MAX_PENDING_FOLLOWUPS - 1})
+    insert into followups (schedule_id, thread_id, run_id, scheduled_for, followup)
+    select 'copy ' || n, thread_id, 'copy ' || n, scheduled_for, followup from copies, followups`);
+  db.close();
+  expect((await schedule(run, 600)).structuredContent.replaced_previous).toBe(true);
+  await run.finish();
+
+  const refusal = await schedule(await holdRun(gateway, { threadId: run.threadId }), 600);
+  expect(refusal).toMatchObject({ isError: true, text: expect.stringContaining('limit of 1000') });
+  expect(await gateway.events(run.threadId, 'notice')).toMatchObject([{ message: refusal.text }]);
+  expect((await schedule(await holdRun(gateway), 600)).isError).toBeUndefined();
 });
 
 test('NO_REPLY is stored, and silent only when nobody asked', async () => {

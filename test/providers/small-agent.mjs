@@ -100,9 +100,13 @@ async function prompt({ params: { sessionId, prompt }, client }) {
     const cancelled = once(cancellation.signal, 'abort');
     await say('Waiting.');
     await cancelled;
+    // As Gemini CLI does.
+    session.prompts.pop();
     stopReason = 'cancelled';
   } else if (verb === 'stop') {
     stopReason = rest;
+  } else if (verb === 'limit') {
+    throw new RequestError(429, 'Too many requests');
   } else if (verb === 'crash') {
     process.stderr.write('out of cheese\n', () => process.exit(3));
     await once(cancellation.signal, 'abort');
