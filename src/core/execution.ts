@@ -181,7 +181,7 @@ export class Execution {
     const { providers, sessions, clock } = this.deps;
     const { runId, channel } = this.#identity;
     const provider = await providers[agent.provider_type]();
-    const history = provider.remembers && !resumeToken ? await this.#recentHistory() : undefined;
+    const history = provider.needsHistory(resumeToken) ? await this.#recentHistory() : undefined;
     const prompt = promptAtStart(this.run, clock.now());
 
     const session = await sessions.acquire(provider, this.#sessionRequest(agent, resumeToken));

@@ -4,8 +4,8 @@ import type { ToolOutcome } from '../protocol/tool-calls.ts';
 
 /** Drives one kind of agent CLI. */
 export interface Provider {
-  /** Whether the CLI keeps a conversation. If so, a new session is given the recent history. */
-  readonly remembers: boolean;
+  /** Whether a turn on this session, or with null on a new one, must be told the recent history. */
+  needsHistory(resumeToken: string | null): boolean;
   /** Starts nothing yet: the first turn does, so that it can be interrupted and timed out. */
   open(spec: SessionSpec): AgentSession;
   /** The arguments that resume a session in a terminal, where the CLI has such a mode. */

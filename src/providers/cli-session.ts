@@ -171,7 +171,12 @@ export class CliSession implements AgentSession {
         const message = parseObject(line);
         if (!message) return;
         clearTimeout(silence);
-        conversation.receive(message);
+        try {
+          conversation.receive(message);
+        } catch (error) {
+          // Thrown from a stream's listener, it would end the gateway.
+          fail('agent_error', `sent a message that could not be handled (${messageOf(error)}).`);
+        }
       },
     });
     void child.exited.then((exit) => {

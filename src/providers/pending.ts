@@ -1,20 +1,4 @@
-export interface Deferred<T> {
-  promise: Promise<T>;
-  resolve(value: T): void;
-  reject(reason: unknown): void;
-}
-
-/** `Promise.withResolvers`, which Node 20 lacks. It may be rejected before anyone awaits it. */
-export function deferred<T = void>(): Deferred<T> {
-  let resolve: Deferred<T>['resolve'] = () => {};
-  let reject: Deferred<T>['reject'] = () => {};
-  const promise = new Promise<T>((onValue, onError) => {
-    resolve = onValue;
-    reject = onError;
-  });
-  promise.catch(() => {});
-  return { promise, resolve, reject };
-}
+import { type Deferred, deferred } from '../protocol/deferred.ts';
 
 /** Requests to a CLI that await their answers. */
 export class PendingRequests {
@@ -24,6 +8,8 @@ export class PendingRequests {
   send(write: (id: string) => void): Promise<unknown> {
     const id = String(++this.#lastId);
     const answer = deferred<unknown>();
+    // Some requests are sent with nobody to await them.
+    answer.promise.catch(() => {});
     this.#waiting.set(id, answer);
     write(id);
     return answer.promise;

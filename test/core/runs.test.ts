@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { MAX_QUEUED_RUNS } from '../../src/core/queue.ts';
 import { TestClock } from '../support/clock.ts';
+import { sendUntilFirstWords } from '../support/first-words.ts';
 import { heldAgent, startTestGateway } from '../support/gateway.ts';
 import { heldRun, holdRun } from '../support/held-run.ts';
 import { isAlive } from '../support/processes.ts';
@@ -85,11 +86,7 @@ test('an interrupted run keeps what it had written', async () => {
   };
   const gateway = await startTestGateway({ config: { agents: { halting } } });
   const threadId = await gateway.newThread('halting');
-  const stream = await gateway.fetch(`/api/threads/${threadId}/events`, {
-    headers: { accept: 'text/event-stream' },
-  });
-  const { run_id } = await gateway.client.threads.send(threadId, { text: 'go' });
-  for await (const chunk of stream.body) if (Buffer.from(chunk).includes('text_delta')) break;
+  const { run_id } = await sendUntilFirstWords(gateway, threadId, 'go');
 
   await gateway.client.threads.interrupt(threadId);
   expect(await gateway.ended(run_id)).toMatchObject({ status: 'interrupted', text: 'half' });
@@ -128,6 +125,20 @@ test('a run whose workspace or agent has gone fails with the reason, and blocks 
   expect((await gateway.ask(orphan, 'hi')).error.code).toBe('unknown_agent');
   await gateway.writeConfig({ agents: { echo } });
   expect((await gateway.ask(orphan, 'hi')).text).toBe('hi');
+});
+
+test("a CLI's message that cannot be handled fails its run, and not the gateway", async () => {
+  const lines = [
+    { type: 'rate_limit_event', rate_limit_info: { status: 'rejected', resetsAt: 1e300 } },
+    { type: 'result', is_error: true, terminal_reason: 'api_error', api_error_status: 429 },
+  ];
+  const script = `read _; ${lines.map((line) => `echo '${JSON.stringify(line)}'; `).join('')}cat`;
+  const odd = { provider_type: 'claude_code', command: 'sh', args: ['-c', script] };
+  const gateway = await startTestGateway({ config: { agents: { odd } } });
+  expect((await gateway.ask(await gateway.newThread('odd'), 'hi')).error).toEqual({
+    code: 'agent_error',
+    message: expect.stringContaining('could not be handled'),
+  });
 });
 
 test('a full queue refuses that message alone, and names the limit', async () => {

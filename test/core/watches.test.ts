@@ -32,16 +32,12 @@ async function setUp(server = {}) {
   /** Lets one interval pass, and waits for that poll and what follows from it to be stored. */
   const nextPoll = async () => {
     const before = (await polls()).length;
-    await expect
-      .poll(
-        async () => {
-          const count = (await polls()).length;
-          if (count === before) clock.advance(MINUTE);
-          return count;
-        },
-        { interval: 10 },
-      )
-      .toBe(before + 1);
+    // A jump, since time that passes while the call is under way would count to its time-out.
+    clock.jump(10 * MINUTE);
+    clock.advance(5000);
+    await expect.poll(polls, { interval: 10 }).toHaveLength(before + 1);
+    // Writes go in order, so this one ends after the poll's.
+    await gateway.client.threads.update(run.threadId, { title: 'Polled' });
   };
   return { desk, clock, gateway, configOf, run, watch, polls, nextPoll };
 }

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
+import { sendUntilFirstWords } from '../support/first-words.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { isAlive } from '../support/processes.ts';
 
@@ -29,6 +30,7 @@ beforeAll(async () => {
     deaf: small(['--load', '--deaf']),
     out: small(['--logged-out']),
     huge: small([], { model: 'huge' }),
+    echo: { provider_type: 'command', command: 'cat' },
   };
   gateway = await startTestGateway({ config: { agents } });
 });
@@ -40,12 +42,7 @@ const noticesOf = async (thread) =>
   (await gateway.events(thread, 'notice')).map(({ code }) => code);
 
 async function interruptWaiting(thread) {
-  const run = await gateway.client.threads.send(thread, { text: 'wait' });
-  for await (const { type } of gateway.client.threads.follow(thread, {
-    after_seq: run.queued_seq,
-  })) {
-    if (type === 'text_delta') break;
-  }
+  const run = await sendUntilFirstWords(gateway, thread, 'wait');
   await gateway.client.threads.interrupt(thread);
   return gateway.ended(run.run_id);
 }
@@ -111,6 +108,20 @@ test('an agent that cannot load a session starts anew each run, with the history
   expect(isAlive(first.pid)).toBe(false);
   expect(second.prompts).toHaveLength(1);
   expect(second.prompts[0].at(-1).text).toContain('<user>quince</user>');
+});
+
+test('the history is given again until a turn that holds it has finished', async () => {
+  const thread = await gateway.newThread('echo');
+  await gateway.ask(thread, 'quince');
+  await gateway.client.threads.update(thread, { agent_id: 'loader' });
+  await interruptWaiting(thread);
+  await sessionOf(thread);
+
+  const { prompts } = await sessionOf(thread);
+  expect(prompts.map((blocks) => blocks.at(-1).text)).toEqual([
+    expect.stringContaining('<user>quince</user>'),
+    'describe',
+  ]);
 });
 
 test('a lost session is replaced, and an agent that listed no tools is pointed out', async () => {

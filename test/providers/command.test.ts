@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
+import { sendUntilFirstWords } from '../support/first-words.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { isAlive } from '../support/processes.ts';
 
@@ -65,17 +66,12 @@ test('the MCP config is private, in the documented form, and gone after the run'
 
 test('output streams, and an interrupt ends the program and its children', async () => {
   const thread = await gateway.newThread('sh');
-  const run = await gateway.client.threads.send(thread, {
-    text: 'sleep 600 & while echo $!; do sleep 0.1; done',
-  });
-  for await (const { type } of gateway.client.threads.follow(thread, { after_seq: 0 })) {
-    if (type === 'text_delta') break;
-  }
+  const run = await sendUntilFirstWords(gateway, thread, 'sleep 600 & echo $!; wait');
   await gateway.client.threads.interrupt(thread);
   const { status, text } = await gateway.ended(run.run_id);
   expect(status).toBe('interrupted');
   expect(text).toMatch(/^\d+/);
-  expect(isAlive(Number.parseInt(text, 10))).toBe(false);
+  await expect.poll(() => isAlive(Number.parseInt(text, 10))).toBe(false);
 });
 
 test('a failure keeps the output, and shows the end of stderr', async () => {

@@ -7,7 +7,7 @@ import { type Launch, modelArgs } from '../launch.ts';
 import { readToken } from '../resume-token.ts';
 import { type Dialect, plainAcp } from './dialect.ts';
 import { withPatientCalls } from './gemini-timeout.ts';
-import { openAcpSession } from './provider.ts';
+import { hasFinishedNoTurn, openAcpSession } from './provider.ts';
 
 /** As an admin policy, it outranks the allow rules of the user and of the folder. */
 const READ_ONLY_POLICY = `[[rule]]
@@ -63,7 +63,7 @@ const dialect: Dialect = {
 
 export function geminiProvider(context: ProviderContext): Provider {
   return {
-    remembers: true,
+    needsHistory: hasFinishedNoTurn,
     open: (spec) => openAcpSession(context, spec, { facts, dialect, prepare }),
     terminalArgs: (token, agent) => ['--resume', readToken(token).id, ...modelArgs(agent)],
   };

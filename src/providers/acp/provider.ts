@@ -4,6 +4,7 @@ import { CliSession } from '../cli-session.ts';
 import type { ProviderContext } from '../context.ts';
 import type { CliFacts } from '../failures.ts';
 import type { Launch } from '../launch.ts';
+import { readToken } from '../resume-token.ts';
 import { shellHook } from '../shell-env.ts';
 import { AcpConversation } from './conversation.ts';
 import { type Dialect, plainAcp } from './dialect.ts';
@@ -18,13 +19,18 @@ interface AcpAgent {
 /** Drives any agent that speaks the Agent Client Protocol. */
 export function acpProvider(context: ProviderContext): Provider {
   return {
-    remembers: true,
+    needsHistory: hasFinishedNoTurn,
     open(spec) {
       const login = `Log in with \`${spec.agent.command}\` in a terminal.`;
       const facts = { name: `The agent ${spec.agentId}`, login };
       return openAcpSession(context, spec, { facts, dialect: plainAcp });
     },
   };
+}
+
+/** An agent may forget a prompt that was cancelled or failed, and with it the history that it held. */
+export function hasFinishedNoTurn(token: string | null): boolean {
+  return token === null || readToken(token).instructions === undefined;
 }
 
 export function openAcpSession(

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { PermissionAnswer, SessionSpec, TurnInput } from '../../core/provider.ts';
+import { type Deferred, deferred } from '../../protocol/deferred.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { base64Of, isImage, textsOf } from '../attachments.ts';
 import { GATEWAY_CALL_TIMEOUT_MS } from '../call-timeout.ts';
 import type { Conversation, Send } from '../cli-session.ts';
-import { type Deferred, deferred, PendingRequests } from '../pending.ts';
+import { PendingRequests } from '../pending.ts';
 import { writeShellEnv } from '../shell-env.ts';
 import {
   type ModelUsage,

@@ -37,7 +37,7 @@ const driver: CliDriver = {
 
 export function claudeProvider(context: ProviderContext): Provider {
   return {
-    remembers: true,
+    needsHistory: (token) => token === null,
     open: (spec) => new CliSession(context, spec, driver),
     terminalArgs: (token, agent) => ['--resume', token, ...modelArgs(agent)],
   };

@@ -1,9 +1,10 @@
 import { RunFailure, type SessionSpec, type TurnInput } from '../../core/provider.ts';
+import { type Deferred, deferred } from '../../protocol/deferred.ts';
 import type { Usage } from '../../protocol/runs.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { isImage, textsOf } from '../attachments.ts';
 import type { Conversation, Send } from '../cli-session.ts';
-import { type Deferred, deferred, PendingRequests } from '../pending.ts';
+import { PendingRequests } from '../pending.ts';
 import { instructionsDigest, readToken } from '../resume-token.ts';
 import { usageSince } from '../usage.ts';
 import { answerRequest } from './approvals.ts';
@@ -52,6 +53,8 @@ export class CodexConversation implements Conversation {
     const user = ConfigAnswer.parse(answer).config;
     const aliases = serverAliases(turn, user);
     const progress: Progress = { turn, report: new CodexReport(turn, aliases), done: deferred() };
+    // It may fail before it is awaited.
+    progress.done.promise.catch(() => {});
     this.#progress = progress;
 
     const threadId = await this.#openThread(turn, threadSettings(this.spec, turn, user, aliases));

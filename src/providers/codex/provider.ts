@@ -16,7 +16,7 @@ export function codexProvider(context: ProviderContext): Provider {
     converse: (spec, send) => new CodexConversation(spec, send, context.version),
   };
   return {
-    remembers: true,
+    needsHistory: (token) => token === null,
     open: (spec) => new CliSession(context, spec, driver),
     // Its background server could hold the thread after the terminal has closed.
     terminalArgs: (token, agent) => [

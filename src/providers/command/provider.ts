@@ -16,7 +16,7 @@ const MAX_REPLY_BYTES = 4 * MiB;
 
 /** Runs any program once per run: the prompt on stdin, the reply on stdout. */
 export function commandProvider(context: ProviderContext): Provider {
-  return { remembers: false, open: (spec) => new CommandSession(context, spec) };
+  return { needsHistory: () => false, open: (spec) => new CommandSession(context, spec) };
 }
 
 class CommandSession implements AgentSession {
