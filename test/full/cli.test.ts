@@ -15,11 +15,12 @@ beforeAll(async () => {
 
 test('`send --steer` joins the running turn, and prints its text whole', async () => {
   const thread = await rig.gateway.newThread('claude');
-  // Started ahead and waiting on stdin, so that it sends well within the first turn.
-  const steering = startCli(rig.gateway.env, ['thread', 'send', thread, '--steer']);
-  const first = startCli(rig.gateway.env, ['thread', 'send', thread, 'a SLOW thought '.repeat(4)]);
+  const release = rig.model.hold('a long first thought');
+  const first = startCli(rig.gateway.env, ['thread', 'send', thread, 'a long first thought']);
   await first.shows('ECHO');
-  steering.child.stdin.end('and plums');
+  const steering = startCli(rig.gateway.env, ['thread', 'send', thread, '--steer', 'and plums']);
+  await expect.poll(async () => (await rig.gateway.runs(thread))[1]?.status).toBe('completed');
+  release();
   const second = await steering.ended;
 
   const [joined, steered] = await rig.gateway.runs(thread);

@@ -9,12 +9,16 @@ test('Claude Code uses its tools, and a follow-up wakes it after a restart', asy
   await say(thread, 'The code word is quince.');
   expect(await say(thread, 'CALL garyx status {}')).toContain(thread);
   expect(await say(thread, 'CALL notes shout {"text": "build 412"}')).toContain('BUILD 412');
-  const followup = { delay_seconds: 6, prompt: 'HISTORY', reason: 'Look at build 412 again' };
+  const followup = { delay_seconds: 600, prompt: 'HISTORY', reason: 'Look at build 412 again' };
   await say(thread, `CALL garyx schedule_followup ${JSON.stringify(followup)}`);
+
+  expect((await gateway.client.followups.list()).followups).toHaveLength(1);
 
   const { pid } = gateway;
   await gateway.kill();
-  const killedAt = Date.now();
+  // It stays down until the follow-up is due.
+  const later = 'const { now } = Date; Date.now = () => now() + 600_000;';
+  gateway.env.NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(later)}`;
   await gateway.start();
   expect(gateway.pid).not.toBe(pid);
 
@@ -22,7 +26,6 @@ test('Claude Code uses its tools, and a follow-up wakes it after a restart', asy
     (await gateway.runs(thread)).filter(({ origin }) => origin === 'followup');
   await expect.poll(wakings).toMatchObject([{ status: 'completed' }]);
   const [woken] = await wakings();
-  expect(Date.parse(woken.created_at)).toBeGreaterThan(killedAt);
   expect(woken.text).toContain('The code word is quince.');
   expect(model.requests.at(-1).userTexts.at(-1)).toContain('Look at build 412 again');
   // It remembered by resuming its own session, not from a recap.

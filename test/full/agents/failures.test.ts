@@ -90,8 +90,7 @@ describe.concurrent.each(CLIS)('$id', (cli) => {
   });
 
   test('a killed CLI', options, async () => {
-    const run = await rig.gateway.client.threads.send(thread, { text: 'a SLOW last word' });
-    await rig.untilEvent(run, 'text_delta');
+    const run = await rig.beginReply(thread, 'a last word');
     process.kill(rig.processOf(thread).pid, 'SIGKILL');
     const ended = await rig.gateway.ended(run.run_id);
     expect(ended).toMatchObject(failed('crashed', 'send the message again'));

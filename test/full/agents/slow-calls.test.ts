@@ -8,7 +8,7 @@ import { NOTES, startRig, supportFile } from '../support/rig.ts';
 let rig;
 beforeAll(async () => {
   const hurried = { NODE_OPTIONS: `--require ${JSON.stringify(supportFile('hurry.cjs'))}` };
-  const impatient = (cli) => ({ stall_seconds: 45, env: cli === gemini ? hurried : {} });
+  const impatient = (cli) => ({ stall_seconds: 65, env: cli === gemini ? hurried : {} });
   const notes = { ...NOTES, tools: { shout: 'ask' } };
   rig = await startRig({ variants: { impatient }, mcpServers: { notes } });
 });

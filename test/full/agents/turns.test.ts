@@ -28,12 +28,12 @@ describe.each(CLIS)('$id', (cli) => {
   });
 
   test('streams its reply, and stores it whole', async () => {
-    const run = await send('one SLOW reply, with ü and 🍐');
-    const delta = await rig.untilEvent(run, 'text_delta');
-    expect((await rig.gateway.client.runs.get(run.run_id)).status).toBe('running');
+    const delta = await rig.beginReply(thread, 'one long reply, with ü and 🍐');
+    expect((await rig.gateway.client.runs.get(delta.run_id)).status).toBe('running');
 
-    const { text } = await rig.gateway.ended(run.run_id);
-    expect(text).toBe('ECHO one SLOW reply, with ü and 🍐');
+    delta.release();
+    const { text } = await rig.gateway.ended(delta.run_id);
+    expect(text).toBe('ECHO one long reply, with ü and 🍐');
     expect(text).toContain(delta.text);
     expect(delta.text).not.toBe(text);
   });
@@ -103,9 +103,9 @@ describe.each(CLIS)('$id', (cli) => {
   });
 
   test('is steered where it can be, and otherwise queues', async () => {
-    const first = await send('a SLOW first thought');
-    await rig.untilEvent(first, 'text_delta');
+    const first = await rig.beginReply(thread, 'a long first thought');
     const second = await send('a second thought', { when_busy: 'steer' });
+    first.release();
     expect(second.run_id === first.run_id).toBe(cli.id !== 'gemini');
     expect((await rig.gateway.ended(second.run_id)).text).toMatch(/(^|\n\n)ECHO a second thought$/);
     expect(await rig.gateway.ended(first.run_id)).toMatchObject({
@@ -126,8 +126,7 @@ describe.each(CLIS)('$id', (cli) => {
 
   test('is interrupted, keeps what it had said, and stays warm', async () => {
     const { pid } = rig.processOf(thread);
-    const run = await send('a long and SLOW answer that is never finished');
-    await rig.untilEvent(run, 'text_delta');
+    const run = await rig.beginReply(thread, 'a long and winding answer that is never finished');
     await rig.gateway.client.threads.interrupt(thread);
     const ended = await rig.gateway.ended(run.run_id);
     expect(ended).toMatchObject({

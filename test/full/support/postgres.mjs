@@ -2,11 +2,11 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
+import { freePort } from './free-port.mjs';
 
 export const PASSWORD = 'canary-of-the-database';
 const DEBIAN_ROOT = '/usr/lib/postgresql';
@@ -87,12 +87,4 @@ function findPrograms() {
   const initdb = folders.map((folder) => join(folder, 'initdb')).find(existsSync);
   if (!initdb) throw new Error('Postgres is not installed. On Debian: apt-get install postgresql');
   return dirname(initdb);
-}
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
 }

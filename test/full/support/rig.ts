@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
+import { sendUntilFirstWords } from '../../support/first-words.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
 import { agentConfig, CLIS, writeFiles } from './clis.ts';
@@ -63,6 +64,12 @@ export async function startRig({
       return run.text;
     },
 
+    /** Starts a run whose reply stops after its first words, until `release` is called. */
+    async beginReply(threadId, text) {
+      const release = model.hold(text);
+      return { ...(await sendUntilFirstWords(gateway, threadId, text)), release };
+    },
+
     async notices(threadId) {
       return (await gateway.events(threadId, 'notice')).map(({ code }) => code);
     },
@@ -71,7 +78,7 @@ export async function startRig({
       return (await gateway.client.toolCalls.list({ run_id: run.run_id })).tool_calls;
     },
 
-    /** Resolves once the thread has such an event, from the start of `run` on. */
+    /** Resolves once the thread has stored such an event, from the start of `run` on. */
     async untilEvent(run, type) {
       const live = gateway.client.threads.follow(run.thread_id, { after_seq: run.queued_seq });
       for await (const event of live) {

@@ -43,10 +43,11 @@ export function newId(prefix: string): string {
   return `${prefix}_${randomUUID().replaceAll('-', '')}`;
 }
 
-export async function* deltasOf({ say, pauseMs }: Speech): AsyncGenerator<string> {
+export async function* deltasOf({ say, pauseMs, released }: Speech): AsyncGenerator<string> {
   const characters = [...say];
   const size = Math.ceil(characters.length / 4);
   for (let at = 0; at < characters.length; at += size) {
+    if (at > 0) await released;
     if (at > 0 && pauseMs) await sleep(pauseMs);
     yield characters.slice(at, at + size).join('');
   }

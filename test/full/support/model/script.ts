@@ -13,7 +13,12 @@
 /** One item of a conversation, whichever API carried it. */
 export type Entry = { user: string } | { result: string };
 
-export type Speech = { say: string; pauseMs?: number };
+export type Speech = {
+  say: string;
+  pauseMs?: number;
+  /** What follows the first delta waits for this. */
+  released?: Promise<void>;
+};
 export type ToolUse =
   | { server: string; tool: string; args: object }
   | { tool: string; args: unknown }

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { deferred } from '../../../../src/protocol/deferred.ts';
 import { anthropic } from './anthropic.ts';
 import { type ModelApi, type Refusal, TOKENS } from './api.ts';
 import { google } from './google.ts';
@@ -30,6 +31,7 @@ export class ScriptedModel {
   /** The hosts that a CLI tried to reach through this server as its proxy. All are refused. */
   readonly refusedHosts: string[] = [];
   #faults: { marker: string; fault: Fault; times: number }[] = [];
+  readonly #holds = new Map<string, Promise<void>>();
   readonly #server = createServer((request, response) => {
     this.#answer(request, response).catch((error) => response.destroy(error));
   }).on('connect', (request, socket) => {
@@ -50,6 +52,13 @@ export class ScriptedModel {
   /** Fails the next `times` requests whose last user text holds `marker`. */
   failOn(marker: string, fault: Fault, times = Number.POSITIVE_INFINITY): void {
     this.#faults.push({ marker, fault, times });
+  }
+
+  /** The reply to this text stops after its first delta, until the result is called. */
+  hold(text: string): () => void {
+    const { promise, resolve } = deferred();
+    this.#holds.set(text, promise);
+    return resolve;
   }
 
   /** The newest request whose last user text holds `marker`. */
@@ -87,7 +96,8 @@ export class ScriptedModel {
     if (fault) return send(response, api.usageLimit(fault.resetsAt));
 
     const step = nextStep(entries);
-    let reply = 'say' in step ? step : api.toolCall(step);
+    const released = this.#holds.get(seen.userTexts.at(-1)?.trim() ?? '');
+    let reply = 'say' in step ? { ...step, released } : api.toolCall(step);
     if ('name' in reply && !seen.tools.includes(reply.name)) {
       reply = api.detour?.(reply, body) ?? { say: `NO_TOOL ${reply.name}` };
     }
