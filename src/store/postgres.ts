@@ -33,6 +33,7 @@ export async function openPostgresStore(url: string, { writer, givenUp }: Option
       try {
         return await pool.withConnection(work);
       } catch (error) {
+        givenUp.throwIfAborted();
         if (!(error instanceof Disconnected) || isClosed) throw error;
         await sleep(RETRY_MS);
       }

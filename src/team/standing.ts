@@ -28,7 +28,7 @@ export class Standing {
     const { wall, running } = now();
     const silence = Math.max(wall - this.#confirmedAt.wall, running - this.#confirmedAt.running);
     if (silence > this.timeoutMs)
-      this.#lose(`it was out of touch for over ${this.timeoutMs / 1000} s`);
+      this.#lose(`it was out of touch with Postgres for over ${this.timeoutMs / 1000} s`);
     return !this.lost.aborted;
   }
 

@@ -44,7 +44,8 @@ export class Team implements Cluster {
   readonly #calls: RunCalls;
   readonly #heartbeats: Heartbeats;
   readonly #closing = new AbortController();
-  #lastFault = '';
+  /** The faults that were logged lately. */
+  readonly #reported = new Set<string>();
   #nodes: Nodes | undefined;
   #onWork = (_threadId: string) => {};
   #stopListening = async () => {};
@@ -149,7 +150,10 @@ export class Team implements Cluster {
     await nodes.advertise(own);
     await placement.rescueStranded();
     if (round % ROUNDS_BETWEEN_SWEEPS === 0 && !own.draining) await this.#sweep();
-    if (round % ROUNDS_BETWEEN_PRUNES === 0) await this.relay.prune();
+    if (round % ROUNDS_BETWEEN_PRUNES === 0) {
+      await this.relay.prune();
+      this.#reported.clear();
+    }
   }
 
   /** A job is lost if the connection breaks between its fetch and the answer. */
@@ -171,11 +175,11 @@ export class Team implements Cluster {
     if (await nodes.evict(node)) this.deps.log.warn({}, `The node ${node.node_id} is down`);
   }
 
-  /** An outage fails every poll in the same way, which is worth one line. */
+  /** An outage fails every poll in the same few ways, each of which is worth one line. */
   #report(err: unknown): void {
     const fault = messageOf(err);
-    if (fault === this.#lastFault || this.#closing.signal.aborted) return;
-    this.#lastFault = fault;
+    if (this.#reported.has(fault) || this.#closing.signal.aborted) return;
+    this.#reported.add(fault);
     this.deps.log.warn({ err }, "The team's database failed a request");
   }
 }

@@ -1,4 +1,6 @@
-import { expect, test } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
 import { MiB } from '../../../src/protocol/limits.ts';
 import { runCli } from '../../cli/harness.ts';
 import { startDesk } from '../../support/desk.ts';
@@ -68,6 +70,9 @@ test('runs ride out a crash of Postgres, and nodes a long outage', async () => {
   const call = callTool(kept, 'status');
   const sending = east.client.threads.send(kept.threadId, { text: 'meanwhile' });
   await expect.poll(() => isAlive(lost.pid)).toBe(false);
+  const log = () => readFileSync(join(east.home.logs, 'gateway.log'), 'utf8');
+  const faults = await vi.waitUntil(() => log().match(/"message":"[^"]*REFUSED[^"]*"/g), 30_000);
+  expect(faults).toEqual([...new Set(faults)]);
   await postgres.start();
 
   expect((await call).isError).toBeFalsy();

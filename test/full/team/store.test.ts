@@ -64,6 +64,17 @@ test('work that fails in any way as its connection breaks is tried again', async
   expect(result).toBe(2);
 });
 
+test('a store that is given up fails its work with the reason', async () => {
+  const standing = new AbortController();
+  const store = await open(await postgres.newDatabase(), 'test', standing.signal);
+  const work = store.transaction(async (tables) => {
+    standing.abort(new Error('This node is out.'));
+    await tables.execute('update totals set total = total + 1');
+  });
+  await expect(work).rejects.toThrow('This node is out.');
+  await expect(store.threads.count()).rejects.toThrow('This node is out.');
+});
+
 test("a writer sees the last one's work, whatever the database's default isolation", async () => {
   const url = await postgres.newDatabase();
   await query(url, "alter role current_user set default_transaction_isolation = 'serializable'");

@@ -18,9 +18,9 @@ export function usePostgres() {
   return postgres;
 }
 
-export async function openStore(url, writer = 'test') {
+export async function openStore(url, writer = 'test', givenUp = new AbortController().signal) {
   const { openPostgresStore } = await import('../../../src/store/postgres.ts');
-  return openPostgresStore(url, { writer, givenUp: new AbortController().signal });
+  return openPostgresStore(url, { writer, givenUp });
 }
 
 /** Another URL of the database. Answers pass freely, and `forward` decides what reaches it. */
