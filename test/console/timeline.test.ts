@@ -18,13 +18,13 @@ function eventsOf(entries) {
 }
 
 function call(id, from, to, { answeredAt, status = 'allowed' } = {}) {
-  const subject = { server: 'ci', tool: 'deploy', arguments: { id } };
+  const subject = { call_id: id, server: 'ci', tool: 'deploy', arguments: { id } };
   const approval = [
     [from, 'approval_requested', { approval_id: id, ...subject }],
     [answeredAt, 'approval_resolved', { approval_id: id, status }],
   ];
   return [
-    [from, 'tool_started', { call_id: id, ...subject }],
+    [from, 'tool_started', subject],
     ...(answeredAt === undefined ? [] : approval),
     [to, 'tool_ended', { call_id: id, duration_ms: to - from, outcome: 'ok' }],
   ];

@@ -100,25 +100,13 @@ class OpenCalls {
       if (call) call.end = event;
       this.#running.delete(event.call_id);
     } else if (event.type === 'approval_requested') {
-      const call = this.#subjectOf(event) ?? begin(event);
+      const call = this.#running.get(event.call_id) ?? begin(event);
       call.question = event;
       this.#asking.set(event.approval_id, call);
     } else {
       const call = this.#asking.get(event.approval_id);
       if (call) call.answer = event;
     }
-  }
-
-  /** A question names no call. Calls ask in the order they start, and long arguments are cut. */
-  #subjectOf({ run_id, server, tool, arguments: asked }: EventOf<'approval_requested'>) {
-    const candidates = [...this.#running.values()].filter(
-      ({ start, question }) =>
-        !question && start.run_id === run_id && start.server === server && start.tool === tool,
-    );
-    const json = JSON.stringify(asked);
-    return (
-      candidates.find(({ start }) => JSON.stringify(start.arguments) === json) ?? candidates[0]
-    );
   }
 }
 
