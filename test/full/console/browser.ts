@@ -23,8 +23,12 @@ beforeAll(async () => {
   browser = await chromium.launch({
     executablePath,
     env: { ...scratchEnvironment(), PATH: '/usr/bin:/bin' },
-    // Whatever a page or the browser itself tries, no name resolves.
-    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+    args: [
+      // Whatever a page or the browser itself tries, no name resolves.
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+      // Where an animated scroll ends depends on which rows are measured while it runs.
+      '--disable-smooth-scrolling',
+    ],
   });
 });
 afterAll(() => browser?.close());

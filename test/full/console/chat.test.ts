@@ -131,6 +131,7 @@ test('Claude Code waits for approval in the chat, and is steered meanwhile', asy
   await button(page, 'Allow once').waitFor({ timeout: 90_000 });
   await messageBox(page).fill('and plums');
   await button(page, 'Steer').click();
+  await expect.poll(() => messageBox(page).inputValue()).toBe('');
   await conversation(page).getByText('and plums').waitFor();
   await button(page, 'Allow once').click();
   await button(page, /^Bash mkdir made.*OK/).waitFor();

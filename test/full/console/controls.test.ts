@@ -36,6 +36,8 @@ test('a message, an approval, the timeline, a dialog and search all work by keyb
   await page.keyboard.type('the page\n');
   const run = await wokenRun(gateway, thread, 0);
   expect(run.prompt).toBe('Publish\nthe page');
+  // Once the send is confirmed the conversation is drawn anew, which would take the focus from it.
+  await expect.poll(() => page.getByRole('textbox', { name: 'Message' }).inputValue()).toBe('');
 
   const call = callTool(run, 'publish', { page: 1 }, 'desk');
   await reach(page, button(page, 'Allow once'), 'Shift+Tab');
