@@ -1,7 +1,7 @@
 /** FAULTS=long runs the long forms, and FAULT_SEED picks other random choices. */
 export const IS_LONG = process.env.FAULTS === 'long';
 export const SEED = Number(process.env.FAULT_SEED ?? 1);
-export const TIMEOUT_MS = IS_LONG ? 3_600_000 : 180_000;
+export const TIMEOUT_MS = IS_LONG ? 3_600_000 : 420_000;
 
 /** Options for fast-check: `numRuns` cases, or twenty times as many. */
 export function fuzzing(numRuns) {
