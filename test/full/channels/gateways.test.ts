@@ -8,7 +8,7 @@ import { spawnTestGateway } from '../../support/gateway.ts';
 import { wokenRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { callTool } from '../../support/tools.ts';
-import { startTeam, usePostgres } from '../team/support.ts';
+import { PATIENT, startTeam, usePostgres } from '../team/support.ts';
 
 const postgres = usePostgres();
 
@@ -67,8 +67,8 @@ test('one node holds the chat while another runs its thread', async () => {
   const { ann } = service.users;
   const accounts = { main: accountOn(service, { agent_id: 'held' }) };
   const { west } = await startTeam(await postgres.newDatabase(), {
-    east: { channels: { telegram: { accounts } } },
-    west: {},
+    east: { ...PATIENT, channels: { telegram: { accounts } } },
+    west: PATIENT,
   });
   const threadId = await west.newThread('held', { node_id: 'west' });
   service.say(ann, `/bindthread ${threadId}`);

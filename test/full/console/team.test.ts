@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
-import { startTeam, usePostgres } from '../team/support.ts';
+import { PATIENT, startTeam, usePostgres } from '../team/support.ts';
 import { button, inspect, openConsole, visit } from './browser.ts';
 
 const postgres = usePostgres();
 
 test("one node's console lists the team, and follows a thread that another node runs", async () => {
   const config = {
+    ...PATIENT,
     default_agent: 'echo',
     agents: { echo: { provider_type: 'command', command: 'cat' } },
   };
