@@ -27,7 +27,8 @@ const SHORTEST_ALIAS = 8;
 
 export class Secrets {
   readonly values = new Set<string>();
-  readonly #variables = new Set<string>();
+  /** The command line's own are among them. A URL without its token would only break it. */
+  readonly #variables = new Set(['GARYX_TOKEN', 'GARYX_URL']);
   readonly #env: Environment;
 
   constructor(env: Environment) {

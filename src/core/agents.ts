@@ -46,9 +46,7 @@ export class Agents {
 
   /** The user's environment without the gateway's secrets, then the agent's own variables. */
   environment(agent: AgentConfig, gatewayHost: string): Record<string, string> {
-    const inherited = this.config.agentEnvironment(agent.provider_type);
-    const { GARYX_URL: _url, GARYX_TOKEN: _token, ...ordinary } = inherited;
-    const env = { ...ordinary, ...agent.env };
+    const env = { ...this.config.agentEnvironment(agent.provider_type), ...agent.env };
     if (!Object.keys(env).some((name) => PROXY_VARIABLE.test(name))) return env;
 
     // A proxy could not reach the run's endpoint, and would be handed its grant.

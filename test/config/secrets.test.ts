@@ -42,6 +42,11 @@ describe.each(Object.entries(PLACES))('a secret in %s', (_name, place) => {
   });
 });
 
+test("the command line's own token is withheld, though no config names it", () => {
+  const config = load({}, { GARYX_URL: 'http://127.0.0.1:31337', GARYX_TOKEN: CANARY });
+  expect(Object.keys(config.agentEnvironment('claude_code'))).toEqual(['HOME']);
+});
+
 test.each([
   [server({ url, bearer_token_env: 'VALUE' }), CANARY],
   [stdio({ env: { ANYTHING: '${VALUE}' } }), CANARY],
