@@ -1,7 +1,6 @@
 import type { EventTable } from '../core/store.ts';
 import type { ThreadEvent } from '../protocol/events.ts';
-import { insertAll } from './bulk-insert.ts';
-import { readPage } from './paging.ts';
+import { insertBatches, readPage } from './paging.ts';
 import { type Database, type Engine, fromJson } from './schema.ts';
 import { indexMessages, searchMessages } from './search.ts';
 
@@ -13,8 +12,10 @@ export function eventTable(db: Database, engine: Engine): EventTable {
         seq: event.seq,
         event: JSON.stringify(event),
       }));
-      await insertAll(db, engine, 'events', rows);
-      await indexMessages(db, engine, events);
+      for (const batch of insertBatches(rows)) {
+        await db.insertInto('events').values(batch).execute();
+      }
+      await indexMessages(db, events);
     },
 
     search: (query) => searchMessages(db, engine, query),

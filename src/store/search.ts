@@ -5,8 +5,7 @@ import { type SqlBool, sql } from 'kysely';
 import type { ThreadEvent } from '../protocol/events.ts';
 import type { SearchMatch, SearchQuery, SearchResults } from '../protocol/search.ts';
 import { oneLine } from '../protocol/text.ts';
-import { insertAll } from './bulk-insert.ts';
-import { readPage } from './paging.ts';
+import { insertBatches, readPage } from './paging.ts';
 import { type Database, type Engine, fromJson } from './schema.ts';
 
 /** The index takes several times the room of its text, so a longer message is cut here. */
@@ -15,16 +14,12 @@ const TRIGRAM = 3;
 const SNIPPET_LEAD = 60;
 const SNIPPET_LENGTH = 200;
 
-export async function indexMessages(
-  db: Database,
-  engine: Engine,
-  events: readonly ThreadEvent[],
-): Promise<void> {
+export async function indexMessages(db: Database, events: readonly ThreadEvent[]): Promise<void> {
   const rows = events.flatMap((event) => {
     const text = fold(textOf(event).slice(0, MAX_INDEXED_LENGTH));
     return text ? { thread_id: event.thread_id, seq: event.seq, text } : [];
   });
-  await insertAll(db, engine, 'passages', rows);
+  for (const batch of insertBatches(rows)) await db.insertInto('passages').values(batch).execute();
 }
 
 export async function searchMessages(

@@ -24,8 +24,6 @@ export async function openSqliteStore(path: string): Promise<Store> {
       pragma synchronous = full; pragma fullfsync = on; pragma foreign_keys = on;`);
     // An insert of many rows keeps an undo log, which would otherwise spill into a temporary file.
     connection.exec('pragma temp_store = memory');
-    // Commits rewrite the same few pages, and a longer log (16 MB) copies each back less often.
-    connection.exec('pragma wal_autocheckpoint = 4000');
 
     const dialect = new SqliteDialect({ database: forKysely(connection, lock) });
     const db = new Kysely<Schema>({ dialect });

@@ -25,7 +25,7 @@ export function tablesOn(db: Database, engine: Engine): Tables {
     events: eventTable(db, engine),
     attachments: attachmentTable(db),
     followups: followupTable(db),
-    toolCalls: toolCallTable(db, engine),
+    toolCalls: toolCallTable(db),
     approvals: approvalTable(db),
     usage: usageTable(db),
     automations: automationTable(db),

@@ -1,21 +1,22 @@
 import { sql } from 'kysely';
 import type { ToolCallTable } from '../core/store.ts';
 import type { ToolCall } from '../protocol/tool-calls.ts';
-import { insertAll } from './bulk-insert.ts';
-import { readPage } from './paging.ts';
-import { type Database, type Engine, fromJson } from './schema.ts';
+import { insertBatches, readPage } from './paging.ts';
+import { type Database, fromJson } from './schema.ts';
 
 /** The most selective first. */
 const FILTERS = ['run_id', 'thread_id', 'tool', 'server', 'outcome'] as const;
 
-export function toolCallTable(db: Database, engine: Engine): ToolCallTable {
+export function toolCallTable(db: Database): ToolCallTable {
   return {
     async insert(calls) {
       const rows = calls.map((call) => {
         const { thread_id, run_id, server, tool, outcome, started_at } = call;
         return { thread_id, run_id, server, tool, outcome, started_at, call: JSON.stringify(call) };
       });
-      await insertAll(db, engine, 'tool_calls', rows);
+      for (const batch of insertBatches(rows)) {
+        await db.insertInto('tool_calls').values(batch).execute();
+      }
     },
 
     async list(filter) {
