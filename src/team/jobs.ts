@@ -64,6 +64,9 @@ function threadWithWork(news: News): string[] {
   return news.type === 'run_queued' ? [news.thread_id] : [];
 }
 
+/** A job keeps the time-out of the node that made it, and pg-boss changes none that is active. */
+const SET_HEARTBEAT = 'update pgboss.job set heartbeat_seconds = $3 where name = $1 and id = $2';
+
 /** A duty is one job that never completes. When its holder fails, another node gets the retry. */
 export function sharedDuties(boss: PgBoss, timeoutSeconds: number, log: Logger): Duties {
   const options = {
@@ -88,8 +91,9 @@ export function sharedDuties(boss: PgBoss, timeoutSeconds: number, log: Logger):
         await boss.createQueue(queue, options);
         await boss.send(queue, { name });
         await boss.work(queue, { ...POLLING, heartbeatRefreshSeconds: 1 }, async ([job]) => {
-          if (job)
-            working = working.then(() => serve(AbortSignal.any([job.signal, released.signal])));
+          if (!job) return;
+          await boss.getDb().executeSql(SET_HEARTBEAT, [queue, job.id, options.heartbeatSeconds]);
+          working = working.then(() => serve(AbortSignal.any([job.signal, released.signal])));
           await working;
           throw new Error('The duty was given up.');
         });

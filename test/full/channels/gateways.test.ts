@@ -99,7 +99,8 @@ test('an account has one reader, which another node replaces when it stops or di
     await expect.poll(() => service.texts().length, { timeout: 90_000 }).toBe(pings);
   };
 
-  const { first } = await startTeam(url, { first: config });
+  // The time-out that counts is the holder's, not that of the node which came first.
+  const { first } = await startTeam(url, { first: { ...config, ...PATIENT } });
   await answers();
   const { second } = await startTeam(url, { second: config });
   await answers();
