@@ -8,7 +8,7 @@ import { parseDocument } from '../config/jsonc.ts';
 import { valueAt } from '../config/keys.ts';
 import { expand } from '../config/variables.ts';
 import { VERSION } from '../package.ts';
-import { GaryxError } from '../protocol/errors.ts';
+import { GaryxError, systemCodeOf } from '../protocol/errors.ts';
 import { takeLock } from '../store/sqlite.ts';
 import { copyDatabase, databaseFault, rehomeDatabase } from '../store/sqlite-files.ts';
 import { copyTree, syncToDisk } from './copy-tree.ts';
@@ -122,12 +122,21 @@ function realPath(path: string): string {
 }
 
 async function withDraft<Result>(beside: string, work: (draft: Home) => Promise<Result>) {
-  fs.mkdirSync(dirname(beside), { recursive: true, mode: 0o700 });
-  const draft = fs.mkdtempSync(`${beside}.partial-`);
+  const draft = makeDraft(beside);
   try {
     return await work(locateHome({ GARYX_HOME: draft }));
   } finally {
     fs.rmSync(draft, { recursive: true, force: true });
+  }
+}
+
+function makeDraft(beside: string): string {
+  try {
+    fs.mkdirSync(dirname(beside), { recursive: true, mode: 0o700 });
+    return fs.mkdtempSync(`${beside}.partial-`);
+  } catch (error) {
+    const message = `Nothing can be written in ${dirname(beside)} (${systemCodeOf(error)}). Check that it is a folder of yours, on a disk with room.`;
+    throw new GaryxError('storage_failed', message);
   }
 }
 

@@ -93,6 +93,7 @@ test('what is not a sound backup, or no place for one, is refused', async () => 
   const backup = await backUp(env, join(scratchDir(), 'new', 'name'));
   await refuses(env, [backup], /earlier backup/);
   await refuses(env, [home.workspaces], /part of what it copies/);
+  await refuses(env, [join(backup, 'backup.json', 'new')], /Nothing can be written in .*folder/);
   const link = join(scratchDir(), 'link');
   fs.symlinkSync(home.root, link);
   await refuses(env, [join(link, 'workspaces', 'new')], /part of what it copies/);
