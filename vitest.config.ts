@@ -5,9 +5,9 @@ const common = {
   setupFiles: ['test/support/setup.ts'],
   restoreMocks: true,
   // Time-outs only end a test that hangs: no test asserts on speed.
-  testTimeout: 60_000,
-  hookTimeout: 60_000,
-  expect: { poll: { timeout: 30_000 } },
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+  expect: { poll: { timeout: 60_000 } },
 };
 
 /** These spend minutes waiting. Started first, they wait while the others work. */
@@ -41,7 +41,7 @@ export default defineConfig({
           ...common,
           name: 'full',
           include: ['test/full/**/*.test.ts'],
-          testTimeout: 180_000,
+          testTimeout: 360_000,
         },
       },
     ],

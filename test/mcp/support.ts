@@ -87,11 +87,14 @@ export async function detailsOf(gateway, name = 'up') {
 }
 
 /** Lists servers beforehand, so that no test depends on how fast a busy machine starts them. */
-export async function check(gateway, ...names) {
-  const checks = names.map((name) =>
-    gateway.fetch(`/api/mcp-servers/${name}/check`, { method: 'POST' }),
-  );
-  return Promise.all((await Promise.all(checks)).map((response) => response.json()));
+export function check(gateway, ...names) {
+  const checkOne = async (name) => {
+    const response = await gateway.fetch(`/api/mcp-servers/${name}/check`, { method: 'POST' });
+    const details = await response.json();
+    // The gateway waits only so long, which a starved machine can outlast.
+    return details.state === 'starting' ? checkOne(name) : details;
+  };
+  return Promise.all(names.map(checkOne));
 }
 
 export async function noticesOf(gateway, run) {
