@@ -107,11 +107,11 @@ function chooseFolder(home: Home, given: string | undefined, name: string): stri
     const message = `A backup in ${path} would be part of what it copies. Choose a folder outside ${home.root}.`;
     throw new GaryxError('invalid_request', message);
   }
-  const stats = fs.statSync(path, { throwIfNoEntry: false });
-  if (stats && (!stats.isDirectory() || fs.existsSync(join(path, MANIFEST)))) {
+  if (!fs.existsSync(path)) return path;
+  if (!fs.statSync(path).isDirectory() || fs.existsSync(join(path, MANIFEST))) {
     throw new GaryxError('conflict', `${path} is a file or an earlier backup. Give another name.`);
   }
-  return stats ? join(path, name) : path;
+  return join(path, name);
 }
 
 /** Through every link, even if its last parts do not exist yet. */
