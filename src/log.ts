@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, mkdirSync, renameSync, statSync } from 'node:fs';
 import { pino } from 'pino';
-import { REDACTED, type Redactor } from './config/redactor.ts';
-import type { Logger } from './core/logger.ts';
-import { logFiles } from './ops/log-files.ts';
+import type { Logger } from './base/logger.ts';
+import { REDACTED, type Redactor } from './base/redactor.ts';
+import { logFiles } from './config/log-files.ts';
 import { MiB } from './protocol/limits.ts';
 
 const MAX_FILE_BYTES = 10 * MiB;

@@ -1,7 +1,7 @@
 // A node that has lost its place in a team does not repair its state: it stops whole, which ends
 // its agents and grants, and starts afresh.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Logger } from './core/logger.ts';
+import type { Logger } from './base/logger.ts';
 
 const RETRY_MS = 1000;
 

@@ -2,8 +2,8 @@
 // anything new in it, so that no cursor passes a message that is not stored. What is left when the
 // connection ends comes again.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { deferred } from '../base/deferred.ts';
 import { ChannelError, type Receiver, roomOf } from '../core/chat/channel.ts';
-import { deferred } from '../protocol/deferred.ts';
 
 const SHORTEST_WAIT_MS = 1000;
 /** Each chat costs a request, and Slack allows about 50 a minute. The quieter ones are paced. */

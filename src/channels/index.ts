@@ -1,4 +1,4 @@
-import { Redactor } from '../config/redactor.ts';
+import { Redactor } from '../base/redactor.ts';
 import type { AccountConfig } from '../config/schema.ts';
 import type { OpenChannel } from '../core/chat/channel.ts';
 import type { Platform } from '../protocol/channels.ts';

@@ -1,8 +1,15 @@
 import type { Command } from 'commander';
 import type { Approval, Decision, GaryxClient } from '../client/index.ts';
-import { connect, isWholeId, listAll, pickById, requirePerson, threadOption } from './context.ts';
-import { describeQuestion, describeStatus, toolName } from './describe.ts';
-import { JSON_OPTION, type JsonFlag, localTime, note, printData } from './output.ts';
+import {
+  connect,
+  isWholeId,
+  listAll,
+  pickById,
+  requirePerson,
+  threadOption,
+} from './shared/context.ts';
+import { describeQuestion, describeStatus, toolName } from './shared/describe.ts';
+import { JSON_OPTION, type JsonFlag, localTime, note, printData } from './shared/output.ts';
 
 interface ListFlags extends JsonFlag {
   threadId?: string;

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { locateHome } from '../config/home.ts';
 import { formatBytes } from '../protocol/limits.ts';
-import { JSON_OPTION, type JsonFlag, localTime, note, printData } from './output.ts';
+import { JSON_OPTION, type JsonFlag, localTime, note, printData } from './shared/output.ts';
 
 const load = () => import('../ops/backup.ts');
 

@@ -7,8 +7,8 @@ import { loadConfig } from '../config/load.ts';
 import { shortcutName } from '../config/shortcuts.ts';
 import { catalogueOf } from '../protocol/commands.ts';
 import { GaryxError } from '../protocol/errors.ts';
-import { applyEdit } from './config-edit.ts';
-import { JSON_OPTION, type JsonFlag, note, printData, table } from './output.ts';
+import { applyEdit } from './shared/config-edit.ts';
+import { JSON_OPTION, type JsonFlag, note, printData, table } from './shared/output.ts';
 
 export function addCommandsCommands(program: Command): void {
   const commands = program.command('commands').description('list slash commands, and add your own');

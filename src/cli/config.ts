@@ -10,8 +10,8 @@ import { loadConfig } from '../config/load.ts';
 import { Config } from '../config/schema.ts';
 import { serverEntries } from '../config/servers.ts';
 import { GaryxError } from '../protocol/errors.ts';
-import { applyEdit, warn } from './config-edit.ts';
-import { JSON_OPTION, type JsonFlag, note, print, printData } from './output.ts';
+import { applyEdit, warn } from './shared/config-edit.ts';
+import { JSON_OPTION, type JsonFlag, note, print, printData } from './shared/output.ts';
 
 export function addConfigCommands(program: Command): void {
   const config = program.command('config').description('read and change garyx.json');

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { connect } from './context.ts';
-import { JSON_OPTION, type JsonFlag, printData } from './output.ts';
+import { connect } from './shared/context.ts';
+import { JSON_OPTION, type JsonFlag, printData } from './shared/output.ts';
 
 export function addConsoleCommand(program: Command): void {
   program

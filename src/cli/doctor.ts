@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Check } from '../ops/doctor/check.ts';
-import { runnable } from './invocation.ts';
-import { JSON_OPTION, type JsonFlag, printData } from './output.ts';
+import { runnable } from './shared/invocation.ts';
+import { JSON_OPTION, type JsonFlag, printData } from './shared/output.ts';
 
 const MARKS = { ok: 'ok  ', skipped: '-   ', warning: 'warn', failed: 'FAIL' };
 

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
+import { formatDuration } from '../base/text.ts';
 import type { Followup, GaryxClient } from '../client/index.ts';
-import { formatDuration } from '../protocol/text.ts';
-import { connect, isWholeId, listAll, pickById, threadOption } from './context.ts';
-import { purposeOf } from './describe.ts';
-import { JSON_OPTION, type JsonFlag, localTime, printData, printList } from './output.ts';
+import { connect, isWholeId, listAll, pickById, threadOption } from './shared/context.ts';
+import { purposeOf } from './shared/describe.ts';
+import { JSON_OPTION, type JsonFlag, localTime, printData, printList } from './shared/output.ts';
 
 export function addFollowupCommands(program: Command): void {
   const followup = program

@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import { locateHome } from '../config/home.ts';
 import { isObject, type JsonObject } from '../config/keys.ts';
-import { logFiles } from '../ops/log-files.ts';
+import { logFiles } from '../config/log-files.ts';
 import { tailLog } from '../ops/log-reader.ts';
-import { wholeNumber } from './context.ts';
+import { wholeNumber } from './shared/context.ts';
 import {
   JSON_OPTION,
   type JsonFlag,
@@ -12,7 +12,7 @@ import {
   outputClosed,
   print,
   printData,
-} from './output.ts';
+} from './shared/output.ts';
 
 const LEVELS = ['info', 'warn', 'error'];
 

@@ -4,8 +4,8 @@ import { locateHome } from '../config/home.ts';
 import { loadConfig } from '../config/load.ts';
 import { nodeIdOf } from '../config/node-id.ts';
 import { GaryxError } from '../protocol/errors.ts';
-import { runnable } from './invocation.ts';
-import { JSON_OPTION, type JsonFlag, note, printData, table } from './output.ts';
+import { runnable } from './shared/invocation.ts';
+import { JSON_OPTION, type JsonFlag, note, printData, table } from './shared/output.ts';
 
 export function addMigrateCommand(program: Command): void {
   program

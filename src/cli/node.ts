@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { connect } from './context.ts';
-import { describeNode } from './describe.ts';
-import { JSON_OPTION, type JsonFlag, note, printData } from './output.ts';
+import { connect } from './shared/context.ts';
+import { describeNode } from './shared/describe.ts';
+import { JSON_OPTION, type JsonFlag, note, printData } from './shared/output.ts';
 
 const POLL_MS = 500;
 

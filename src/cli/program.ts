@@ -1,23 +1,23 @@
 import { Command } from 'commander';
 import { VERSION } from '../package.ts';
-import { guardOutput } from './output.ts';
+import { guardOutput } from './shared/output.ts';
 
 /** Only the group in use is loaded, so that no command pays for another's libraries. */
 const GROUPS = new Map<string, () => Promise<(program: Command) => void>>([
-  ['onboard', async () => (await import('./onboard.ts')).addOnboardCommand],
+  ['onboard', async () => (await import('./onboard/onboard.ts')).addOnboardCommand],
   ['doctor', async () => (await import('./doctor.ts')).addDoctorCommand],
-  ['gateway', async () => (await import('./gateway.ts')).addGatewayCommands],
+  ['gateway', async () => (await import('./gateway/gateway.ts')).addGatewayCommands],
   ['status', async () => (await import('./status.ts')).addStatusCommand],
-  ['chat', async () => (await import('./chat.ts')).addChatCommand],
-  ['thread', async () => (await import('./thread.ts')).addThreadCommands],
+  ['chat', async () => (await import('./chat/chat.ts')).addChatCommand],
+  ['thread', async () => (await import('./thread/thread.ts')).addThreadCommands],
   ['followup', async () => (await import('./followup.ts')).addFollowupCommands],
   ['approval', async () => (await import('./approval.ts')).addApprovalCommands],
-  ['automation', async () => (await import('./automation.ts')).addAutomationCommands],
+  ['automation', async () => (await import('./automation/automation.ts')).addAutomationCommands],
   ['commands', async () => (await import('./commands.ts')).addCommandsCommands],
   ['usage', async () => (await import('./usage.ts')).addUsageCommand],
-  ['mcp', async () => (await import('./mcp.ts')).addMcpCommands],
-  ['channels', async () => (await import('./channels.ts')).addChannelCommands],
-  ['message', async () => (await import('./channel-message.ts')).addMessageCommand],
+  ['mcp', async () => (await import('./mcp/mcp.ts')).addMcpCommands],
+  ['channels', async () => (await import('./channels/channels.ts')).addChannelCommands],
+  ['message', async () => (await import('./channels/message.ts')).addMessageCommand],
   ['console', async () => (await import('./console.ts')).addConsoleCommand],
   ['node', async () => (await import('./node.ts')).addNodeCommands],
   ['migrate', async () => (await import('./migrate.ts')).addMigrateCommand],
@@ -40,7 +40,7 @@ export async function runProgram(): Promise<void> {
     for (const load of group ? [group] : GROUPS.values()) (await load())(program);
     await program.parseAsync();
   } catch (error) {
-    (await import('./failure.ts')).reportFailure(error);
+    (await import('./shared/failure.ts')).reportFailure(error);
     process.exitCode = 1;
   }
 }

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
+import { formatDuration } from '../base/text.ts';
 import { GaryxClient, type GatewayStatus, type McpServerStatus } from '../client/index.ts';
-import { formatDuration } from '../protocol/text.ts';
-import { gatewayAccess } from './context.ts';
-import { describeDefaultAgent, describeNode } from './describe.ts';
-import { runnable } from './invocation.ts';
-import { JSON_OPTION, type JsonFlag, note, printData, table } from './output.ts';
+import { gatewayAccess } from './shared/context.ts';
+import { describeDefaultAgent, describeNode } from './shared/describe.ts';
+import { runnable } from './shared/invocation.ts';
+import { JSON_OPTION, type JsonFlag, note, printData, table } from './shared/output.ts';
 
 export function addStatusCommand(program: Command): void {
   program

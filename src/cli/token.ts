@@ -1,7 +1,14 @@
 import type { Command } from 'commander';
 import type { GaryxClient, Token } from '../client/index.ts';
-import { connect, listAll, pickById } from './context.ts';
-import { JSON_OPTION, type JsonFlag, localTime, note, printData, printList } from './output.ts';
+import { connect, listAll, pickById } from './shared/context.ts';
+import {
+  JSON_OPTION,
+  type JsonFlag,
+  localTime,
+  note,
+  printData,
+  printList,
+} from './shared/output.ts';
 
 export function addTokenCommands(program: Command): void {
   const token = program.command('token').description("manage team members' API tokens");

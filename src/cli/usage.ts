@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { UsageReport } from '../client/index.ts';
 import { totalTokens, type UsageQuery, type UsageTotals } from '../protocol/usage.ts';
-import { connect, threadOption, wholeNumber } from './context.ts';
-import { AGENT_FLAGS } from './new-thread.ts';
-import { JSON_OPTION, type JsonFlag, localTime, printData, table } from './output.ts';
+import { connect, threadOption, wholeNumber } from './shared/context.ts';
+import { AGENT_FLAGS } from './shared/new-thread.ts';
+import { JSON_OPTION, type JsonFlag, localTime, printData, table } from './shared/output.ts';
 
 interface UsageFlags extends JsonFlag, Pick<UsageQuery, 'by' | 'days'> {
   agentId?: string;

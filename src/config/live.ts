@@ -1,10 +1,10 @@
+import { Redactor } from '../base/redactor.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { ConfigStatus } from '../protocol/status.ts';
 import type { Account } from './accounts.ts';
 import { readText } from './file.ts';
 import type { Environment, Home } from './home.ts';
 import { type LoadedConfig, loadConfig } from './load.ts';
-import { Redactor } from './redactor.ts';
 import type { Config, ProviderType } from './schema.ts';
 import { watchForChanges } from './watch.ts';
 

@@ -1,7 +1,8 @@
 // Which values of the config are secrets, and which variables must therefore not reach an agent.
+
+import { REDACTED } from '../base/redactor.ts';
 import type { Environment } from './home.ts';
 import { type KeyPath, mapStrings, valueAt } from './keys.ts';
-import { REDACTED } from './redactor.ts';
 import type { ProviderType } from './schema.ts';
 import { isSecret, secretsWithin } from './secret-shapes.ts';
 import { expand, variableOf } from './variables.ts';

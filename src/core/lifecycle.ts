@@ -1,13 +1,13 @@
+import type { Clock } from '../base/clock.ts';
+import type { Logger } from '../base/logger.ts';
 import type { LiveConfig } from '../config/live.ts';
-import type { Clock } from './clock.ts';
-import type { Cluster } from './cluster.ts';
-import { Dispatcher } from './dispatcher.ts';
-import type { Logger } from './logger.ts';
-import type { Runner } from './runner.ts';
-import type { DueWork, Scheduler } from './scheduler.ts';
-import type { Sessions } from './sessions.ts';
-import type { Store } from './store.ts';
-import type { Watches } from './watches.ts';
+import type { Sessions } from './agents/sessions.ts';
+import type { Watches } from './followups/watches.ts';
+import type { Cluster } from './journal/cluster.ts';
+import type { DueWork, Scheduler } from './journal/scheduler.ts';
+import type { Store } from './journal/store.ts';
+import { Dispatcher } from './runs/dispatcher.ts';
+import type { Runner } from './runs/runner.ts';
 
 const SHUT_DOWN = {
   code: 'gateway_stopped',

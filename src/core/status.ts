@@ -1,10 +1,10 @@
 import type { LiveConfig } from '../config/live.ts';
 import type { GatewayStatus } from '../protocol/status.ts';
-import type { Agents } from './agents.ts';
+import type { Agents } from './agents/agents.ts';
 import type { Accounts } from './chat/accounts.ts';
-import type { Cluster } from './cluster.ts';
-import type { Store } from './store.ts';
-import type { Upstreams } from './upstreams.ts';
+import type { Cluster } from './journal/cluster.ts';
+import type { Store } from './journal/store.ts';
+import type { Upstreams } from './tools/upstreams.ts';
 
 export const API_CHANNEL = 'api';
 

@@ -1,5 +1,5 @@
 import type { FastifyRequest } from 'fastify';
-import type { Caller, Tokens } from '../core/tokens.ts';
+import type { Caller, Tokens } from '../core/tokens/tokens.ts';
 import { GaryxError } from '../protocol/errors.ts';
 
 declare module 'fastify' {

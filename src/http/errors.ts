@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import type { Logger } from '../core/logger.ts';
+import type { Logger } from '../base/logger.ts';
 import type { Problem } from '../protocol/common.ts';
 import { ERROR_STATUS, explain, GaryxError, messageOf } from '../protocol/errors.ts';
 

@@ -1,6 +1,6 @@
 import type { EventEmitter } from 'node:events';
-import type { Clock } from '../core/clock.ts';
-import type { Caller } from '../core/tokens.ts';
+import type { Clock } from '../base/clock.ts';
+import type { Caller } from '../core/tokens/tokens.ts';
 import { GaryxError } from '../protocol/errors.ts';
 
 export const MAX_STREAMS = 1000;

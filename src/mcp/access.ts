@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import type { Grant, Grants } from '../core/grants.ts';
+import type { Grant, Grants } from '../core/tools/grants.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 

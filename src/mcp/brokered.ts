@@ -1,7 +1,7 @@
-import type { Grant } from '../core/grants.ts';
-import type { Journal } from '../core/journal.ts';
-import type { ToolCalls } from '../core/tool-calls.ts';
-import { toolFailure } from '../core/tool-results.ts';
+import type { Journal } from '../core/journal/journal.ts';
+import type { Grant } from '../core/tools/grants.ts';
+import type { ToolCalls } from '../core/tools/tool-calls.ts';
+import { toolFailure } from '../core/tools/tool-results.ts';
 import {
   type Caller,
   checkArguments,

@@ -1,6 +1,6 @@
 import type { LiveConfig } from '../config/live.ts';
-import type { Grant } from '../core/grants.ts';
-import type { ToolCalls } from '../core/tool-calls.ts';
+import type { Grant } from '../core/tools/grants.ts';
+import type { ToolCalls } from '../core/tools/tool-calls.ts';
 import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 import {
   type Caller,

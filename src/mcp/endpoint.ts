@@ -1,9 +1,9 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Logger } from '../base/logger.ts';
 import type { LiveConfig } from '../config/live.ts';
-import type { Grant, Grants } from '../core/grants.ts';
-import type { Journal } from '../core/journal.ts';
-import type { Logger } from '../core/logger.ts';
-import type { ToolCalls } from '../core/tool-calls.ts';
+import type { Journal } from '../core/journal/journal.ts';
+import type { Grant, Grants } from '../core/tools/grants.ts';
+import type { ToolCalls } from '../core/tools/tool-calls.ts';
 import { ERROR_STATUS, GaryxError } from '../protocol/errors.ts';
 import { checkJsonShape } from '../protocol/json-shape.ts';
 import { formatBytes } from '../protocol/limits.ts';

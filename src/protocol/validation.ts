@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { truncate } from './text.ts';
+import { truncate } from '../base/text.ts';
 
 /** What is wrong with a request, key by key, on one line. */
 export function describeIssues(issues: readonly z.core.$ZodIssue[]): string {

@@ -7,7 +7,7 @@ import type {
   RunFailure,
   Turn,
   TurnInput,
-} from '../core/provider.ts';
+} from '../core/agents/provider.ts';
 import { type CliFacts, failureOf, type Trouble } from './failures.ts';
 
 /** Long enough for a blip or a brief overload. Left alone, the CLIs retry for minutes. */

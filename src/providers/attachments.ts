@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { RunFailure, type TurnInput } from '../core/provider.ts';
+import { RunFailure, type TurnInput } from '../core/agents/provider.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { MiB } from '../protocol/limits.ts';
 import type { Attachment } from '../protocol/runs.ts';

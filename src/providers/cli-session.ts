@@ -2,18 +2,18 @@
 // kept for the next. A turn that fails or will not stop spoils the process, so that no later turn
 // meets what it left behind, such as an old URL or an old login.
 import { ZodError } from 'zod';
+import { formatDuration } from '../base/text.ts';
 import {
   type AgentSession,
   RunFailure,
   type SessionSpec,
   type Turn,
   type TurnInput,
-} from '../core/provider.ts';
+} from '../core/agents/provider.ts';
 import { type Child, describeExit } from '../process/child.ts';
 import { readLines } from '../process/lines.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { formatBytes, MiB } from '../protocol/limits.ts';
-import { formatDuration } from '../protocol/text.ts';
 import { ActiveTurn } from './active-turn.ts';
 import type { ProviderContext } from './context.ts';
 import type { CliFacts } from './failures.ts';

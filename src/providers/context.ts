@@ -1,4 +1,4 @@
-import type { Logger } from '../core/logger.ts';
+import type { Logger } from '../base/logger.ts';
 import type { Supervisor } from '../process/supervisor.ts';
 
 /** What the gateway lends to every provider. */

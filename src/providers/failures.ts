@@ -1,5 +1,5 @@
-import { type FailureKind, RunFailure } from '../core/provider.ts';
-import { isoTime, oneLine } from '../protocol/text.ts';
+import { isoTime, oneLine } from '../base/text.ts';
+import { type FailureKind, RunFailure } from '../core/agents/provider.ts';
 
 const CAUSE_LENGTH = 600;
 

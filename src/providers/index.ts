@@ -1,5 +1,5 @@
 import type { ProviderType } from '../config/schema.ts';
-import type { Provider } from '../core/provider.ts';
+import type { Provider } from '../core/agents/provider.ts';
 import type { ProviderContext } from './context.ts';
 
 /** Each provider's code loads when it is first used. */

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { AgentConfig } from '../config/schema.ts';
-import { RunFailure, type SessionSpec } from '../core/provider.ts';
+import { RunFailure, type SessionSpec } from '../core/agents/provider.ts';
 import type { Child } from '../process/child.ts';
 import { messageOf, systemCodeOf } from '../protocol/errors.ts';
 import type { ProviderContext } from './context.ts';

@@ -1,4 +1,4 @@
-import { type Deferred, deferred } from '../protocol/deferred.ts';
+import { type Deferred, deferred } from '../base/deferred.ts';
 
 /** Requests to a CLI that await their answers. */
 export class PendingRequests {

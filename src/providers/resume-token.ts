@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import * as z from 'zod';
-import type { SessionSpec } from '../core/provider.ts';
+import type { SessionSpec } from '../core/agents/provider.ts';
 
 /** What a resume token holds, where a session's id is not enough. */
 const SavedSession = z.object({

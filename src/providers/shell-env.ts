@@ -2,7 +2,7 @@
 // file, which the CLI's shell reads before every command.
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { SessionSpec } from '../core/provider.ts';
+import type { SessionSpec } from '../core/agents/provider.ts';
 
 const quote = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 const source = (path: string) => `if [ -r ${quote(path)} ]; then . ${quote(path)}; fi\n`;

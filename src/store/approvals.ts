@@ -1,4 +1,4 @@
-import type { ApprovalTable } from '../core/store.ts';
+import type { ApprovalTable } from '../core/journal/store.ts';
 import type { Approval } from '../protocol/approvals.ts';
 import { readPage } from './paging.ts';
 import { type Database, fromJson } from './schema.ts';

@@ -1,4 +1,4 @@
-import type { AttachmentTable } from '../core/store.ts';
+import type { AttachmentTable } from '../core/journal/store.ts';
 import type { Database } from './schema.ts';
 
 export function attachmentTable(db: Database): AttachmentTable {

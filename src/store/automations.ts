@@ -1,4 +1,4 @@
-import type { AutomationTable, StoredAutomation } from '../core/store.ts';
+import type { AutomationTable, StoredAutomation } from '../core/journal/store.ts';
 import type { Activity } from '../protocol/automations.ts';
 import { readPage } from './paging.ts';
 import { type Database, fromJson } from './schema.ts';

@@ -1,4 +1,9 @@
-import type { AccountState, AccountTable, BindingTable, PairingTable } from '../core/chat/store.ts';
+import type {
+  AccountState,
+  AccountTable,
+  BindingTable,
+  PairingTable,
+} from '../core/journal/chat-store.ts';
 import type { Pairing } from '../protocol/channels.ts';
 import { readPage } from './paging.ts';
 import { type Database, fromJson } from './schema.ts';

@@ -1,4 +1,4 @@
-import type { EventTable } from '../core/store.ts';
+import type { EventTable } from '../core/journal/store.ts';
 import type { ThreadEvent } from '../protocol/events.ts';
 import { insertBatches, readPage } from './paging.ts';
 import { type Database, type Engine, fromJson } from './schema.ts';

@@ -1,5 +1,5 @@
 import type { Selectable } from 'kysely';
-import type { FollowupTable, StoredFollowup } from '../core/store.ts';
+import type { FollowupTable, StoredFollowup } from '../core/journal/store.ts';
 import type { Followup } from '../protocol/followups.ts';
 import { readPage } from './paging.ts';
 import { isOnNode } from './runs.ts';

@@ -1,5 +1,5 @@
 import { type SqlBool, sql } from 'kysely';
-import type { Content, OutboxTable, Outgoing } from '../core/chat/store.ts';
+import type { Content, OutboxTable, Outgoing } from '../core/journal/chat-store.ts';
 import { readPage } from './paging.ts';
 import { type Database, fromJson } from './schema.ts';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Kysely } from 'kysely';
-import type { Store, Tables } from '../core/store.ts';
+import type { Store, Tables } from '../core/journal/store.ts';
 import { GaryxError, messageOf } from '../protocol/errors.ts';
 import { migrate, TAKE_WRITE_LOCK } from './migrations.ts';
 import { Disconnected, kyselyOn, Pool, type Query } from './postgres-pool.ts';

@@ -1,5 +1,5 @@
 import { type Selectable, type SqlBool, sql } from 'kysely';
-import type { RunTable } from '../core/store.ts';
+import type { RunTable } from '../core/journal/store.ts';
 import type { Run, RunOutcome, RunRequest } from '../protocol/runs.ts';
 import { readPage } from './paging.ts';
 import { type Database, fromJson, type Schema } from './schema.ts';

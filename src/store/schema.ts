@@ -2,7 +2,7 @@
 // always inside JSON: neither database keeps a NUL character in a plain string.
 
 import type { Generated, Kysely } from 'kysely';
-import type { StoredToken } from '../core/store.ts';
+import type { StoredToken } from '../core/journal/store.ts';
 import type { RunStatus } from '../protocol/runs.ts';
 import type { Thread } from '../protocol/threads.ts';
 import type { UsageTotals } from '../protocol/usage.ts';

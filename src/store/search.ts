@@ -2,9 +2,9 @@
 // work for code and for languages that are written without spaces.
 
 import { type SqlBool, sql } from 'kysely';
+import { oneLine } from '../base/text.ts';
 import type { ThreadEvent } from '../protocol/events.ts';
 import type { SearchMatch, SearchQuery, SearchResults } from '../protocol/search.ts';
-import { oneLine } from '../protocol/text.ts';
 import { insertBatches, readPage } from './paging.ts';
 import { type Database, type Engine, fromJson } from './schema.ts';
 

@@ -1,5 +1,5 @@
 import { CompiledQuery } from 'kysely';
-import type { Tables } from '../core/store.ts';
+import type { Tables } from '../core/journal/store.ts';
 import { approvalTable } from './approvals.ts';
 import { attachmentTable } from './attachments.ts';
 import { automationTable } from './automations.ts';

@@ -1,5 +1,5 @@
 import { type Selectable, sql } from 'kysely';
-import type { StoredThread, ThreadTable } from '../core/store.ts';
+import type { StoredThread, ThreadTable } from '../core/journal/store.ts';
 import type { Thread } from '../protocol/threads.ts';
 import { readPage } from './paging.ts';
 import { isQueued, isRunning } from './runs.ts';

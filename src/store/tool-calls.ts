@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { ToolCallTable } from '../core/store.ts';
+import type { ToolCallTable } from '../core/journal/store.ts';
 import type { ToolCall } from '../protocol/tool-calls.ts';
 import { insertBatches, readPage } from './paging.ts';
 import { type Database, fromJson } from './schema.ts';

@@ -2,7 +2,7 @@
 // transaction that commits only if every row reads back the same.
 import { hash } from 'node:crypto';
 import { type Kysely, sql } from 'kysely';
-import type { Store } from '../core/store.ts';
+import type { Store } from '../core/journal/store.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { TAKE_WRITE_LOCK } from './migrations.ts';
 import { openMigrated } from './postgres.ts';

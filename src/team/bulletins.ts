@@ -1,7 +1,7 @@
 // Each transaction's news is a row that commits with it. NOTIFY only says when to look, so a node
 // whose connection drops misses nothing but deltas.
-import type { News, Relay } from '../core/cluster.ts';
-import type { Tables } from '../core/store.ts';
+import type { News, Relay } from '../core/journal/cluster.ts';
+import type { Tables } from '../core/journal/store.ts';
 import type { TextDelta } from '../protocol/events.ts';
 import type { Standing } from './standing.ts';
 

@@ -3,10 +3,10 @@ import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PgBoss } from 'pg-boss';
-import type { News } from '../core/cluster.ts';
-import type { Duties } from '../core/duties.ts';
-import type { Logger } from '../core/logger.ts';
-import type { Tables } from '../core/store.ts';
+import type { Logger } from '../base/logger.ts';
+import type { News } from '../core/journal/cluster.ts';
+import type { Duties } from '../core/journal/duties.ts';
+import type { Tables } from '../core/journal/store.ts';
 
 const DAY_SECONDS = 86_400;
 const FOR_EVER = 2 ** 31 - 1;

@@ -1,13 +1,13 @@
 // A gateway as one node of a team. pg-boss says who is alive, and carries the calls and duties.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type DatabaseOptions, PgBoss } from 'pg-boss';
-import type { Cluster, News } from '../core/cluster.ts';
-import type { Duties } from '../core/duties.ts';
-import type { Journal } from '../core/journal.ts';
-import type { Logger } from '../core/logger.ts';
-import { type Nodes, requireNode } from '../core/nodes.ts';
-import type { Placement } from '../core/placement.ts';
-import type { Store, StoredNode } from '../core/store.ts';
+import type { Logger } from '../base/logger.ts';
+import type { Cluster, News } from '../core/journal/cluster.ts';
+import type { Duties } from '../core/journal/duties.ts';
+import type { Journal } from '../core/journal/journal.ts';
+import type { Store, StoredNode } from '../core/journal/store.ts';
+import { type Nodes, requireNode } from '../core/threads/nodes.ts';
+import type { Placement } from '../core/threads/placement.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { Bulletins, CHANNEL } from './bulletins.ts';
 import { HEARTBEAT_SECONDS, Heartbeats } from './heartbeats.ts';

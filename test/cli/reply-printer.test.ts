@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { ReplyPrinter } from '../../src/cli/reply-printer.ts';
+import { ReplyPrinter } from '../../src/cli/shared/reply-printer.ts';
 
 function printed(events) {
   const write = vi.spyOn(process.stdout, 'write').mockReturnValue(true);

@@ -1,4 +1,4 @@
-import { systemClock } from '../../src/core/clock.ts';
+import { systemClock } from '../../src/base/clock.ts';
 
 /** A clock that runs in real time, and that a test can also push forward. */
 export class TestClock {

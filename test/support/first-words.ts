@@ -1,4 +1,4 @@
-import { openFeed } from '../../src/cli/feed.ts';
+import { openFeed } from '../../src/cli/shared/feed.ts';
 
 /** Sends a message, and resolves at its reply's first delta. It listens first: deltas are not stored. */
 export async function sendUntilFirstWords({ client }, threadId, text) {

@@ -1,6 +1,6 @@
 import { useState } from 'react';
+import { revealHidden } from '../../../src/base/text.ts';
 import type { Pairing } from '../../../src/protocol/channels.ts';
-import { revealHidden } from '../../../src/protocol/text.ts';
 import { useQuery } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { Badge } from '../ui/badge.tsx';

@@ -1,6 +1,6 @@
 import { use, useState, useSyncExternalStore } from 'react';
+import { formatDuration } from '../../../src/base/text.ts';
 import type { GatewayStatus } from '../../../src/client/index.ts';
-import { formatDuration } from '../../../src/protocol/text.ts';
 import type { SignInLink } from '../../../src/protocol/tokens.ts';
 import { formatTime } from '../lib/format.ts';
 import { useAction } from '../lib/query.ts';

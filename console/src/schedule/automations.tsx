@@ -1,6 +1,6 @@
 import { useState } from 'react';
+import { formatDuration, oneLine } from '../../../src/base/text.ts';
 import type { Automation } from '../../../src/client/index.ts';
-import { formatDuration, oneLine } from '../../../src/protocol/text.ts';
 import { formatTime, plural } from '../lib/format.ts';
 import { useAction, useList } from '../lib/query.ts';
 import { timelineHref } from '../lib/route.ts';

@@ -1,5 +1,5 @@
+import { formatDuration, oneLine } from '../../../src/base/text.ts';
 import type { Followup } from '../../../src/client/index.ts';
-import { formatDuration, oneLine } from '../../../src/protocol/text.ts';
 import { toolName } from '../lib/format.ts';
 import { useList } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { oneLine } from '../../../src/protocol/text.ts';
+import { oneLine } from '../../../src/base/text.ts';
 import { formatSpan, toolName } from '../lib/format.ts';
 import { useList } from '../lib/query.ts';
 import { timelineHref } from '../lib/route.ts';

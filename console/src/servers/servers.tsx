@@ -1,5 +1,5 @@
+import { oneLine, revealHidden } from '../../../src/base/text.ts';
 import type { McpServerDetails } from '../../../src/client/index.ts';
-import { oneLine, revealHidden } from '../../../src/protocol/text.ts';
 import { plural } from '../lib/format.ts';
 import { useAction, useQuery } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';

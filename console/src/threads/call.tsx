@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { oneLine, revealHidden } from '../../../src/protocol/text.ts';
+import { oneLine, revealHidden } from '../../../src/base/text.ts';
 import { Answer } from '../approvals/answer.tsx';
 import { formatSpan, personName } from '../lib/format.ts';
 import { labelOf, toneOf } from '../ui/badge.tsx';

@@ -1,6 +1,6 @@
 import { use, useEffect, useMemo, useState, useSyncExternalStore } from 'react';
+import { oneLine } from '../../../src/base/text.ts';
 import type { Thread } from '../../../src/client/index.ts';
-import { oneLine } from '../../../src/protocol/text.ts';
 import { refreshAll, useQuery } from '../lib/query.ts';
 import { hrefOf, useTitle } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';

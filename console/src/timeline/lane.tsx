@@ -1,5 +1,5 @@
 import { type CSSProperties, memo, type ReactNode } from 'react';
-import { revealHidden } from '../../../src/protocol/text.ts';
+import { revealHidden } from '../../../src/base/text.ts';
 import { formatSpan, percent } from '../lib/format.ts';
 import { CallDetails, gistOf, Outcome } from '../threads/call.tsx';
 import { stateOf } from '../threads/turns.ts';

@@ -1,5 +1,5 @@
 import { type ReactNode, type RefObject, useEffect, useRef } from 'react';
-import { oneLine } from '../../../src/protocol/text.ts';
+import { oneLine } from '../../../src/base/text.ts';
 import { useNow } from '../lib/clock.ts';
 import { formatSpan, formatTime } from '../lib/format.ts';
 import { useAction, useQuery } from '../lib/query.ts';

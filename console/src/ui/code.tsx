@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { revealHidden } from '../../../src/protocol/text.ts';
+import { revealHidden } from '../../../src/base/text.ts';
 import { breakable } from './breakable.tsx';
 import { IconButton } from './controls.tsx';
 

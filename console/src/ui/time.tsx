@@ -1,4 +1,4 @@
-import { formatDuration } from '../../../src/protocol/text.ts';
+import { formatDuration } from '../../../src/base/text.ts';
 import { useNow } from '../lib/clock.ts';
 
 export function Countdown({ to }: { to: string }) {

@@ -8,8 +8,8 @@ import {
   MessageFlags,
   Routes,
 } from 'discord-api-types/v10';
+import { oneLine } from '../../base/text.ts';
 import type { AccountConfig } from '../../config/schema.ts';
-import type { IncomingFile } from '../../core/attachments.ts';
 import type {
   Button,
   Channel,
@@ -18,8 +18,8 @@ import type {
   Receiver,
   RemoteFile,
 } from '../../core/chat/channel.ts';
+import type { IncomingFile } from '../../core/files/attachments.ts';
 import type { Command } from '../../protocol/commands.ts';
-import { oneLine } from '../../protocol/text.ts';
 import { apiRoot, contentOf, fetcher, foreignAnswer } from '../request.ts';
 import { Method, type Rest, restApi } from './api.ts';
 import { contentFor, MAX_LENGTH } from './format.ts';

@@ -13,8 +13,8 @@ import {
   MessageFlags,
   Routes,
 } from 'discord-api-types/v10';
+import { truncate } from '../../base/text.ts';
 import { ChannelError, type Inbound, NOT_ALLOWED, type Receiver } from '../../core/chat/channel.ts';
-import { truncate } from '../../protocol/text.ts';
 import { Feed } from '../feed.ts';
 import { Method, type Rest } from './api.ts';
 import { MAX_LENGTH } from './format.ts';

@@ -14,8 +14,8 @@ import {
   GatewayCloseCodes,
   GatewayIntentBits,
 } from 'discord-api-types/v10';
+import { deferred } from '../../base/deferred.ts';
 import { ChannelError } from '../../core/chat/channel.ts';
-import { deferred } from '../../protocol/deferred.ts';
 import { systemCodeOf } from '../../protocol/errors.ts';
 
 const { Guilds, GuildMessages, DirectMessages, MessageContent } = GatewayIntentBits;

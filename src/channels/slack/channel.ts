@@ -1,7 +1,6 @@
 import { SocketModeClient } from '@slack/socket-mode';
 import { type WebAPICallResult, WebClient } from '@slack/web-api';
 import type { AccountConfig } from '../../config/schema.ts';
-import type { IncomingFile } from '../../core/attachments.ts';
 import {
   type Channel,
   ChannelError,
@@ -13,6 +12,7 @@ import {
   roomOf,
   topicOf,
 } from '../../core/chat/channel.ts';
+import type { IncomingFile } from '../../core/files/attachments.ts';
 import { Feed } from '../feed.ts';
 import { apiRoot, contentOf, type Fetch, fetcher } from '../request.ts';
 import { answerOf, clientOptions, SILENT_LOGGER } from './api.ts';

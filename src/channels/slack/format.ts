@@ -1,7 +1,7 @@
 import type { KnownBlock } from '@slack/web-api';
 import { marked } from 'marked';
+import { truncate } from '../../base/text.ts';
 import type { Post } from '../../core/chat/channel.ts';
-import { truncate } from '../../protocol/text.ts';
 
 /** That of a plain text block, which any message may have to fall back on. */
 export const MAX_LENGTH = 3000;

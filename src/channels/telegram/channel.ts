@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Api, InputFile } from 'grammy';
 import type { Update, User } from 'grammy/types';
+import { oneLine } from '../../base/text.ts';
 import type { AccountConfig } from '../../config/schema.ts';
-import type { IncomingFile } from '../../core/attachments.ts';
 import {
   type Channel,
   type Limits,
@@ -13,8 +13,8 @@ import {
   roomOf,
   topicOf,
 } from '../../core/chat/channel.ts';
+import type { IncomingFile } from '../../core/files/attachments.ts';
 import type { Command } from '../../protocol/commands.ts';
-import { oneLine } from '../../protocol/text.ts';
 import { apiRoot, contentOf, fetcher } from '../request.ts';
 import { botApi } from './api.ts';
 import { mentionsAsCode, toHtml } from './format.ts';

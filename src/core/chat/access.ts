@@ -1,11 +1,11 @@
 // Who may use an account: those in its config, and those whose pairing code an admin approved.
 import { randomInt } from 'node:crypto';
+import { isoTime, oneLine } from '../../base/text.ts';
 import type { AccountConfig } from '../../config/schema.ts';
 import type { ApprovePairing, Pairing } from '../../protocol/channels.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import { isoTime, oneLine } from '../../protocol/text.ts';
-import type { Transaction } from '../journal.ts';
-import type { Tables } from '../store.ts';
+import type { Transaction } from '../journal/journal.ts';
+import type { Tables } from '../journal/store.ts';
 import type { Inbound } from './channel.ts';
 import { enqueue, plain } from './outbox.ts';
 

@@ -3,7 +3,7 @@
 import type { AccountConfig } from '../../config/schema.ts';
 import type { Platform } from '../../protocol/channels.ts';
 import type { Command } from '../../protocol/commands.ts';
-import type { IncomingFile } from '../attachments.ts';
+import type { IncomingFile } from '../files/attachments.ts';
 
 /** For a platform that answers a stranger's button or command on the spot. */
 export const NOT_ALLOWED = 'You are not allowed to use this bot.';

@@ -1,3 +1,5 @@
+import type { Clock } from '../../base/clock.ts';
+import { isoTime } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type {
   ApprovePairing,
@@ -10,16 +12,14 @@ import type {
 import { GaryxError } from '../../protocol/errors.ts';
 import { formatBytes, MAX_ATTACHMENT_BYTES, MAX_MESSAGE_BYTES } from '../../protocol/limits.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
-import { isoTime } from '../../protocol/text.ts';
-import { safeFileName } from '../attachments.ts';
-import type { Clock } from '../clock.ts';
-import type { Journal } from '../journal.ts';
-import { requireThread } from '../queue.ts';
-import type { Store } from '../store.ts';
+import { safeFileName } from '../files/attachments.ts';
+import type { Content } from '../journal/chat-store.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Store } from '../journal/store.ts';
+import { requireThread } from '../runs/queue.ts';
 import { namesAccount, pair, unpair } from './access.ts';
 import type { Accounts } from './accounts.ts';
 import { enqueue } from './outbox.ts';
-import type { Content } from './store.ts';
 
 const MAX_UNSENT = 1000;
 const LISTED = 20;

@@ -1,7 +1,8 @@
 // Serves one account for as long as this node holds it. No failure leaves this file.
 import { setMaxListeners } from 'node:events';
+import { untilAborted } from '../../base/abort.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import { untilAborted } from '../abort.ts';
+import type { AccountState } from '../journal/chat-store.ts';
 import { ChannelError } from './channel.ts';
 import type { AccountContext, ChatDependencies, HeldAccount } from './context.ts';
 import { Intake } from './intake.ts';
@@ -9,7 +10,6 @@ import { backoffMs, pause } from './lanes.ts';
 import { Previews } from './previews.ts';
 import { reception } from './reception.ts';
 import { Sender } from './sender.ts';
-import type { AccountState } from './store.ts';
 
 /** A connection that has lasted this long has got over its earlier failures. */
 const STABLE_MS = 60_000;

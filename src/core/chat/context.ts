@@ -1,13 +1,13 @@
+import type { Clock } from '../../base/clock.ts';
+import type { Logger } from '../../base/logger.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { AccountConfig } from '../../config/schema.ts';
 import type { Platform } from '../../protocol/channels.ts';
-import type { Approvals } from '../approvals.ts';
-import type { Clock } from '../clock.ts';
-import type { Commands } from '../commands.ts';
-import type { Journal } from '../journal.ts';
-import type { Logger } from '../logger.ts';
-import type { Store } from '../store.ts';
-import type { Threads } from '../threads.ts';
+import type { Commands } from '../commands/commands.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Store } from '../journal/store.ts';
+import type { Threads } from '../threads/threads.ts';
+import type { Approvals } from '../tools/approvals.ts';
 import type { Channel, OpenChannel } from './channel.ts';
 
 export interface ChatDependencies {

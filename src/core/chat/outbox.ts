@@ -1,14 +1,15 @@
 // What a chat is told. Each entry is written in the transaction of the event that causes it, so a
 // crash cannot part them, and the node that holds the account sends it.
+
+import { asEscapes, oneLine, revealHidden } from '../../base/text.ts';
 import type { Approval, ApprovalStatus, Decision } from '../../protocol/approvals.ts';
 import type { LiveEvent, ThreadEvent } from '../../protocol/events.ts';
 import { uuidOf } from '../../protocol/ids.ts';
 import type { ChatAddress, Run } from '../../protocol/runs.ts';
-import { asEscapes, oneLine, revealHidden } from '../../protocol/text.ts';
 import { newId } from '../ids.ts';
-import type { Transaction } from '../journal.ts';
+import type { Content, Outgoing, Progress } from '../journal/chat-store.ts';
+import type { Transaction } from '../journal/journal.ts';
 import { roomOf } from './channel.ts';
-import type { Content, Outgoing, Progress } from './store.ts';
 
 const SUMMARY_LENGTH = 120;
 /** A notice that comes with every run, as of a broken server, is told once in this time. */

@@ -1,5 +1,5 @@
 // Takes messages off a platform: what is let in is stored before the platform hears that it came.
-import type { Transaction } from '../journal.ts';
+import type { Transaction } from '../journal/journal.ts';
 import { isForBot, offerPairing, roleOf } from './access.ts';
 import type { Inbound, ReadProgress, Receiver } from './channel.ts';
 import type { AccountContext } from './context.ts';

@@ -2,13 +2,13 @@
 // before it leaves, so one whose answer never came is known: it is recorded, and sent again.
 import { createHash } from 'node:crypto';
 import { messageOf } from '../../protocol/errors.ts';
-import type { IncomingFile } from '../attachments.ts';
+import type { IncomingFile } from '../files/attachments.ts';
+import type { Content, Outgoing, Progress } from '../journal/chat-store.ts';
 import { ChannelError, type Post } from './channel.ts';
 import type { AccountContext } from './context.ts';
 import { Lanes, pause } from './lanes.ts';
 import type { Previews } from './previews.ts';
 import { split } from './split.ts';
-import type { Content, Outgoing, Progress } from './store.ts';
 
 /** More than this would flood a chat, so the text goes as a file. */
 const MAX_PARTS = 10;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Caller } from '../../core/tokens.ts';
+import type { Caller } from '../../core/tokens/tokens.ts';
 import {
   ApprovePairing,
   BindingList,

@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import * as z from 'zod';
-import { followThread } from '../../core/feed.ts';
+import { followThread } from '../../core/journal/feed.ts';
 import { EventList, EventQuery, type LiveEvent } from '../../protocol/events.ts';
 import type { Routes } from '../api.ts';
 import type { Streams } from '../streams.ts';

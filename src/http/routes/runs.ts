@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Message } from '../../core/runs.ts';
-import type { Caller } from '../../core/tokens.ts';
+import type { Message } from '../../core/runs/runs.ts';
+import type { Caller } from '../../core/tokens/tokens.ts';
 import { CommandReply } from '../../protocol/commands.ts';
 import { PageQuery } from '../../protocol/common.ts';
 import { MAX_BODY_BYTES } from '../../protocol/limits.ts';

@@ -1,7 +1,7 @@
 import type { WebSocket } from '@fastify/websocket';
 import * as z from 'zod';
-import { followThread } from '../../core/feed.ts';
-import type { Caller } from '../../core/tokens.ts';
+import { followThread } from '../../core/journal/feed.ts';
+import type { Caller } from '../../core/tokens/tokens.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { type SocketMessage, SocketRequest, SocketRequestId } from '../../protocol/socket.ts';
 import { personOf, type Routes, type Services } from '../api.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Caller } from '../../core/tokens.ts';
+import type { Caller } from '../../core/tokens/tokens.ts';
 import { PageQuery } from '../../protocol/common.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { CreateToken, NewToken, SignInLink, Token, TokenList } from '../../protocol/tokens.ts';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Roster } from '../../core/roster.ts';
+import { Roster } from '../../base/roster.ts';
 import { ANSWER_TIMEOUT_MS, type Questions, type Service } from '../service.ts';
 import {
   isBelow,

@@ -2,7 +2,7 @@
 // again with the answers. The call waits here in between, so however many rounds it takes, it is
 // one call to the service, with one audit row.
 import { randomUUID } from 'node:crypto';
-import { Roster } from '../../core/roster.ts';
+import { Roster } from '../../base/roster.ts';
 import { ANSWER_TIMEOUT_MS, type Caller, type Questions, type Service } from '../service.ts';
 import {
   CODE,

@@ -6,7 +6,7 @@ import {
   isInitializeRequest,
   type McpHttpHandler,
 } from '@modelcontextprotocol/server';
-import type { Redactor } from '../../config/redactor.ts';
+import type { Redactor } from '../../base/redactor.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Service } from '../service.ts';
 import { CODE, isObject, type Notification, objectOr, RpcError } from '../wire.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { Followups } from '../../core/followups.ts';
-import { NO_REPLY } from '../../core/prompts.ts';
-import type { Watches } from '../../core/watches.ts';
+import type { Followups } from '../../core/followups/followups.ts';
+import type { Watches } from '../../core/followups/watches.ts';
+import { NO_REPLY } from '../../core/runs/prompts.ts';
 import { Watch } from '../../protocol/followups.ts';
 import { defineTool } from './tool.ts';
 

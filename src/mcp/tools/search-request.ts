@@ -1,10 +1,10 @@
 // One call of Gemini's generateContent with Google Search, bounded in tries, time and size.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { formatDuration, oneLine } from '../../base/text.ts';
 import type { SearchConfig } from '../../config/schema.ts';
 import { GaryxError, messageOf, systemCodeOf } from '../../protocol/errors.ts';
 import { formatBytes, MiB } from '../../protocol/limits.ts';
-import { formatDuration, oneLine } from '../../protocol/text.ts';
 
 const MAX_TRIES = 3;
 const MAX_REPLY_BYTES = 4 * MiB;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { LiveConfig } from '../../config/live.ts';
-import type { Budgets } from '../../core/budgets.ts';
+import type { Budgets } from '../../core/usage/budgets.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { readAnswer } from './search-answer.ts';
 import { askGemini } from './search-request.ts';

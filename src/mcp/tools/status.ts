@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { MAX_PENDING_FOLLOWUPS } from '../../core/followups.ts';
+import { truncate } from '../../base/text.ts';
+import { MAX_PENDING_FOLLOWUPS } from '../../core/followups/followups.ts';
+import type { Store } from '../../core/journal/store.ts';
 import type { StatusReader } from '../../core/status.ts';
-import type { Store } from '../../core/store.ts';
 import { GatewayStatus } from '../../protocol/status.ts';
-import { truncate } from '../../protocol/text.ts';
 import { defineTool } from './tool.ts';
 
 const PROMPT_EXCERPT_LENGTH = 500;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Grant } from '../../core/grants.ts';
-import { Denial, toolFailure } from '../../core/tool-results.ts';
+import type { Grant } from '../../core/tools/grants.ts';
+import { Denial, toolFailure } from '../../core/tools/tool-results.ts';
 import { explain } from '../../protocol/errors.ts';
 import { describeIssues } from '../../protocol/validation.ts';
 

@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Logger } from '../../base/logger.ts';
+import { formatDuration } from '../../base/text.ts';
 import type { Home } from '../../config/home.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
-import type { Logger } from '../../core/logger.ts';
 import type { McpServerStatus } from '../../protocol/mcp-servers.ts';
-import { formatDuration } from '../../protocol/text.ts';
 import type { Audience } from './audience.ts';
 import type { Catalogue } from './catalogue/catalogue.ts';
 import { Connection, type ConnectionDependencies } from './connection.ts';

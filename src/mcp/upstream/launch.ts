@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import type { Environment } from '../../config/home.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
-import type { DirectServerEntry } from '../../core/provider.ts';
+import type { DirectServerEntry } from '../../core/agents/provider.ts';
 import { findExecutable } from '../../process/executable.ts';
 import type { SpawnOptions } from '../../process/supervisor.ts';
 

@@ -1,6 +1,6 @@
+import type { Clock } from '../../base/clock.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
-import type { Clock } from '../../core/clock.ts';
 import type { Child } from '../../process/child.ts';
 import type { Supervisor } from '../../process/supervisor.ts';
 import { messageOf } from '../../protocol/errors.ts';

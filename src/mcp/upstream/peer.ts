@@ -1,11 +1,12 @@
 // JSON-RPC with one server. Every request gets an id and a progress token of ours, so that callers
 // who share a server cannot be confused, and a deadline. Whatever the server sends is redacted
 // here, on its way in, and whatever is not JSON-RPC is ignored.
-import type { Redactor } from '../../config/redactor.ts';
-import type { Clock } from '../../core/clock.ts';
-import { Roster } from '../../core/roster.ts';
+
+import type { Clock } from '../../base/clock.ts';
+import type { Redactor } from '../../base/redactor.ts';
+import { Roster } from '../../base/roster.ts';
+import { formatDuration } from '../../base/text.ts';
 import type { OversizedLine } from '../../process/lines.ts';
-import { formatDuration } from '../../protocol/text.ts';
 import type { Caller } from '../service.ts';
 import { CODE, isObject, type JsonObject, type Notification, objectOr, RpcError } from '../wire.ts';
 import { Disconnected, Failure, TimedOut, tooLarge } from './failure.ts';

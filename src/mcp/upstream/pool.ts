@@ -1,6 +1,6 @@
 import { type McpServerConfig, PROBE_AGENT } from '../../config/schema.ts';
-import { isListedReadOnly, verdictOn } from '../../core/policy.ts';
-import type { UpstreamSelection, Upstreams, UpstreamTool } from '../../core/upstreams.ts';
+import { isListedReadOnly, verdictOn } from '../../core/tools/policy.ts';
+import type { UpstreamSelection, Upstreams, UpstreamTool } from '../../core/tools/upstreams.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import type { McpServerDetails, McpServerStatus, McpTool } from '../../protocol/mcp-servers.ts';
 import type { Dependencies } from './connections.ts';

@@ -1,4 +1,4 @@
-import type { Clock } from '../../core/clock.ts';
+import type { Clock } from '../../base/clock.ts';
 import { RpcError } from '../wire.ts';
 import type { Connection } from './connection.ts';
 import { Failure, LoginRequired } from './failure.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { McpServerConfig } from '../../config/schema.ts';
-import type { ToolName } from '../../core/policy.ts';
-import type { UpstreamTool } from '../../core/upstreams.ts';
+import type { ToolName } from '../../core/tools/policy.ts';
+import type { UpstreamTool } from '../../core/tools/upstreams.ts';
 import { withoutStackFrames } from '../../protocol/mcp-servers.ts';
 import { type Caller, unknownTool } from '../service.ts';
 import type { JsonObject } from '../wire.ts';

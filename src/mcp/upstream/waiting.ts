@@ -1,4 +1,4 @@
-import type { Clock } from '../../core/clock.ts';
+import type { Clock } from '../../base/clock.ts';
 
 /** What `work` gives, or undefined if it takes longer than that. The work goes on. */
 export function within<Value>(

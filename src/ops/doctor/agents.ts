@@ -1,12 +1,12 @@
 // Asks each CLI for its version and login. No model is called, so a stored key may still be refused.
 import { join } from 'node:path';
+import { oneLine } from '../../base/text.ts';
 import { readText } from '../../config/file.ts';
 import type { Environment } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { AgentConfig, ProviderType } from '../../config/schema.ts';
 import { VERSION } from '../../package.ts';
 import { findExecutable } from '../../process/executable.ts';
-import { oneLine } from '../../protocol/text.ts';
 import { runTool } from '../run-tool.ts';
 import { about, type Check } from './check.ts';
 

@@ -1,11 +1,11 @@
+import { systemClock } from '../../base/clock.ts';
+import { oneLine } from '../../base/text.ts';
 import type { GaryxClient } from '../../client/index.ts';
 import type { Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import { systemClock } from '../../core/clock.ts';
 import { VERSION } from '../../package.ts';
 import { Supervisor } from '../../process/supervisor.ts';
 import type { McpServerDetails } from '../../protocol/mcp-servers.ts';
-import { oneLine } from '../../protocol/text.ts';
 import { about, type Check } from './check.ts';
 
 export async function checkServersOf({ mcpServers }: GaryxClient): Promise<Check[]> {

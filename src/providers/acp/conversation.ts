@@ -7,7 +7,7 @@ import {
   RequestError,
 } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import type { SessionSpec } from '../../core/provider.ts';
+import type { SessionSpec } from '../../core/agents/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import type { Conversation, Send } from '../cli-session.ts';
 import { instructionsDigest, readToken, type SavedSession } from '../resume-token.ts';

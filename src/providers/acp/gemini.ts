@@ -1,6 +1,6 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Provider, SessionSpec } from '../../core/provider.ts';
+import type { Provider, SessionSpec } from '../../core/agents/provider.ts';
 import type { ProviderContext } from '../context.ts';
 import type { Trouble } from '../failures.ts';
 import { type Launch, modelArgs } from '../launch.ts';

@@ -5,7 +5,7 @@ import {
   type NewSessionRequest,
   RequestError,
 } from '@agentclientprotocol/sdk';
-import type { SessionSpec } from '../../core/provider.ts';
+import type { SessionSpec } from '../../core/agents/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import type { Dialect } from './dialect.ts';
 import { serversOf } from './requests.ts';

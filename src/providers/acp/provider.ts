@@ -1,5 +1,5 @@
 import { mkdir } from 'node:fs/promises';
-import type { AgentSession, Provider, SessionSpec } from '../../core/provider.ts';
+import type { AgentSession, Provider, SessionSpec } from '../../core/agents/provider.ts';
 import { CliSession } from '../cli-session.ts';
 import type { ProviderContext } from '../context.ts';
 import type { CliFacts } from '../failures.ts';

@@ -1,5 +1,5 @@
 import type { AgentCapabilities, ContentBlock, McpServer } from '@agentclientprotocol/sdk';
-import type { TurnInput } from '../../core/provider.ts';
+import type { TurnInput } from '../../core/agents/provider.ts';
 import { builtFile } from '../../package.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { base64Of, isImage, textsOf } from '../attachments.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { PermissionAnswer, SessionSpec, TurnInput } from '../../core/provider.ts';
-import { type Deferred, deferred } from '../../protocol/deferred.ts';
+import { type Deferred, deferred } from '../../base/deferred.ts';
+import type { PermissionAnswer, SessionSpec, TurnInput } from '../../core/agents/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { base64Of, isImage, textsOf } from '../attachments.ts';
 import { GATEWAY_CALL_TIMEOUT_MS } from '../call-timeout.ts';

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Provider, SessionSpec } from '../../core/provider.ts';
+import type { Provider, SessionSpec } from '../../core/agents/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { type CliDriver, CliSession } from '../cli-session.ts';
 import type { ProviderContext } from '../context.ts';

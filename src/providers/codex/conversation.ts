@@ -1,5 +1,5 @@
-import { RunFailure, type SessionSpec, type TurnInput } from '../../core/provider.ts';
-import { type Deferred, deferred } from '../../protocol/deferred.ts';
+import { type Deferred, deferred } from '../../base/deferred.ts';
+import { RunFailure, type SessionSpec, type TurnInput } from '../../core/agents/provider.ts';
 import type { Usage } from '../../protocol/runs.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { isImage, textsOf } from '../attachments.ts';

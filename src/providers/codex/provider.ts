@@ -1,4 +1,4 @@
-import type { Provider } from '../../core/provider.ts';
+import type { Provider } from '../../core/agents/provider.ts';
 import { type CliDriver, CliSession } from '../cli-session.ts';
 import type { ProviderContext } from '../context.ts';
 import { modelArgs } from '../launch.ts';

@@ -1,4 +1,4 @@
-import type { McpServerEntry, SessionSpec } from '../../core/provider.ts';
+import type { McpServerEntry, SessionSpec } from '../../core/agents/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { GATEWAY_CALL_TIMEOUT_MS } from '../call-timeout.ts';
 import type { UserConfig } from './messages.ts';

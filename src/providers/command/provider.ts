@@ -6,7 +6,7 @@ import {
   RunFailure,
   type SessionSpec,
   type Turn,
-} from '../../core/provider.ts';
+} from '../../core/agents/provider.ts';
 import { type Child, describeExit } from '../../process/child.ts';
 import { formatBytes, MiB } from '../../protocol/limits.ts';
 import type { ProviderContext } from '../context.ts';

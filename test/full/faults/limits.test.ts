@@ -5,7 +5,7 @@ import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { MAX_CALLS_IN_FLIGHT } from '../../../src/core/tool-calls.ts';
+import { MAX_CALLS_IN_FLIGHT } from '../../../src/core/tools/tool-calls.ts';
 import { MAX_STREAMS } from '../../../src/http/streams.ts';
 import { KiB, MiB } from '../../../src/protocol/limits.ts';
 import { httpToolbox, post, rpc, say } from '../../mcp/support.ts';

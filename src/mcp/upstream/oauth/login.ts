@@ -2,9 +2,9 @@
 // is often good only once, and a second refresher would end the login.
 import { rmSync } from 'node:fs';
 import * as z from 'zod';
+import type { Clock } from '../../../base/clock.ts';
 import { replaceFile } from '../../../config/file.ts';
 import type { LiveConfig } from '../../../config/live.ts';
-import type { Clock } from '../../../core/clock.ts';
 import { GaryxError, messageOf } from '../../../protocol/errors.ts';
 import { Failure, LoginRequired } from '../failure.ts';
 import { configuredHeaders, type HttpConfig } from '../launch.ts';

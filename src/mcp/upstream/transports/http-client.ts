@@ -2,9 +2,9 @@
 // failed request was sent, and costs several times as much.
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import type { Redactor } from '../../../config/redactor.ts';
+import type { Redactor } from '../../../base/redactor.ts';
+import { oneLine } from '../../../base/text.ts';
 import { messageOf, systemCodeOf } from '../../../protocol/errors.ts';
-import { oneLine } from '../../../protocol/text.ts';
 import { MAX_MCP_MESSAGE_BYTES } from '../../wire.ts';
 import { Failure, HttpFailure, tooLarge } from '../failure.ts';
 

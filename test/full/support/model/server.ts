@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { deferred } from '../../../../src/protocol/deferred.ts';
+import { deferred } from '../../../../src/base/deferred.ts';
 import { anthropic } from './anthropic.ts';
 import { type ModelApi, type Refusal, TOKENS } from './api.ts';
 import { google } from './google.ts';

@@ -1,0 +1,88 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { runningGateway } from '../../config/access.ts';
+import { readText } from '../../config/file.ts';
+import { type Home, locateHome } from '../../config/home.ts';
+import { planImport } from '../../config/import-plan.ts';
+import { parseDocument } from '../../config/jsonc.ts';
+import { inspectConfig } from '../../config/load.ts';
+import { type Client, findServers, knownSources, type Source } from '../../config/other-clients.ts';
+import { Config } from '../../config/schema.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import { addServers, warn } from '../shared/config-edit.ts';
+import { type JsonFlag, note, printData } from '../shared/output.ts';
+
+interface ImportFlags extends JsonFlag {
+  from?: Client[];
+  only?: string[];
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+export async function importServers(files: string[], flags: ImportFlags): Promise<void> {
+  const home = locateHome(process.env);
+  const { found, problems } = await findServers(chooseSources(files, flags.from));
+  warn(problems);
+  if (problems.length > 0) process.exitCode = 1;
+
+  const missing = flags.only?.find((name) => !found.some((server) => server.name === name));
+  if (missing) throw new GaryxError('not_found', `No server named "${missing}" was found.`);
+  const wanted = found.filter(({ name }) => flags.only?.includes(name) ?? true);
+
+  const text = readText(home.config)?.text ?? '';
+  const root = parseDocument(text, home.config).value;
+  const around = { env: process.env, folder: home.root };
+  const steps = planImport(wanted, root, gatewayPorts(home, text), around);
+  const servers = steps.map(({ entry, ...step }) => ({ action: entry ? 'add' : 'skip', ...step }));
+  printData(flags, { servers }, () =>
+    servers
+      .flatMap(({ action, name, file, target, notes }, index) => [
+        ...(file === servers[index - 1]?.file ? [] : [file]),
+        `  ${action.padEnd(4)}  ${name}  ${target}`.trimEnd(),
+        ...notes.map((line) => `        ${line}`),
+      ])
+      .join('\n'),
+  );
+
+  const additions = steps.flatMap(({ name, entry }) => (entry ? [[name, entry] as const] : []));
+  const count = `${additions.length} ${additions.length === 1 ? 'server' : 'servers'}`;
+  if (additions.length === 0) return note(found.length ? 'Nothing to add.' : 'Found no servers.');
+  if (flags.dryRun) return note(`Would add ${count} to ${home.config}.`);
+  if (!flags.yes && !(await confirm(`Add ${count} to ${home.config}?`))) {
+    throw new GaryxError('invalid_request', 'Nothing was added. To add without asking, use --yes.');
+  }
+  await addServers(additions);
+  note(`Added ${count}.`);
+}
+
+function chooseSources(files: string[], clients: Client[] | undefined): Source[] {
+  const known = knownSources(process.env, process.cwd());
+  if (files.length === 0)
+    return known.filter(({ client }) => !clients || clients.some((one) => one === client));
+  return files.flatMap((given) => {
+    const file = resolve(given);
+    if (!existsSync(file)) throw new GaryxError('not_found', `There is no file ${file}.`);
+    const matches = known.filter((source) => source.file === file);
+    // A project's file lies in its root, or in a hidden folder there.
+    const project = resolve(file, /\/\.[^/]+\/[^/]+$/.test(file) ? '../..' : '..');
+    return matches.length > 0 ? matches : [{ file, project }];
+  });
+}
+
+function gatewayPorts(home: Home, text: string): number[] {
+  const configs = [inspectConfig(text, home, process.env).config, Config.parse({})];
+  const running = runningGateway(home);
+  const ports = configs.flatMap((config) => (config ? [config.gateway.port] : []));
+  return running ? [...ports, Number(new URL(running.url).port)] : ports;
+}
+
+async function confirm(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) return false;
+  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await new Promise<string>((settle) => {
+    lines.once('close', () => settle('')).question(`${question} [y/N] `, settle);
+  });
+  lines.close();
+  return /^y(es)?$/i.test(answer.trim());
+}

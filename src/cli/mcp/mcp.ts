@@ -1,0 +1,96 @@
+import { type Command, Option } from 'commander';
+import { oneLine } from '../../base/text.ts';
+import type { ToolCall } from '../../client/index.ts';
+import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
+import { ToolOutcome } from '../../protocol/tool-calls.ts';
+import { connect, resolveThreadId, wholeNumber } from '../shared/context.ts';
+import { JSON_OPTION, type JsonFlag, localTime, note, printData, table } from '../shared/output.ts';
+import { addMcpConfigCommands } from './config.ts';
+import { listServers } from './list.ts';
+import { login } from './login.ts';
+
+const DETAIL_LENGTH = 60;
+
+interface CallFlags extends JsonFlag {
+  threadId?: string;
+  runId?: string;
+  server?: string;
+  tool?: string;
+  outcome?: ToolOutcome;
+  limit: number;
+}
+
+export function addMcpCommands(program: Command): void {
+  const mcp = program
+    .command('mcp')
+    .description('set up and check your MCP servers, and see the calls made to them');
+
+  mcp
+    .command('list')
+    .description("show each server's state, tool count and last error")
+    .option('--check', 'connect to every server, not only those that are new or have failed')
+    .option('--no-check', 'connect to none')
+    .option(...JSON_OPTION)
+    .action(listServers);
+
+  addMcpConfigCommands(mcp);
+
+  mcp
+    .command('login <name>')
+    .description('log in to an HTTP server that uses OAuth')
+    .option('--no-browser', 'only print the address, to open on any machine')
+    .option(
+      '--port <port>',
+      'the port of the redirect, if the server fixes it',
+      wholeNumber(65_535),
+    )
+    .action(login);
+
+  mcp
+    .command('logout <name>')
+    .description("forget a server's tokens")
+    .action(async (name: string) => {
+      await connect().mcpServers.logout(name);
+      note(`Logged out of ${name}.`);
+    });
+
+  mcp
+    .command('calls')
+    .description('show the latest tool calls, oldest first')
+    .option('--thread, --thread-id <thread>', "only this thread's")
+    .option('--run, --run-id <run>', "only this run's")
+    .option('--server <name>', 'only those to this server')
+    .option('--tool <name>', 'only those to this tool')
+    .addOption(new Option('--outcome <outcome>', 'only these').choices(ToolOutcome.options))
+    .option('--limit <count>', 'how many', wholeNumber(MAX_PAGE_SIZE), 50)
+    .option(...JSON_OPTION)
+    .action(listCalls);
+}
+
+async function listCalls(flags: CallFlags): Promise<void> {
+  const { threadId, runId: run_id, server, tool, outcome, limit } = flags;
+  const client = connect();
+  const thread_id = threadId === undefined ? undefined : await resolveThreadId(client, threadId);
+  const query = { thread_id, run_id, server, tool, outcome, limit, order: 'newest' } as const;
+  const page = await client.toolCalls.list(query);
+  const tool_calls = page.tool_calls.toReversed();
+
+  if (page.next_cursor) note(`These are the latest ${limit}. Filter, or raise --limit, for more.`);
+  if (tool_calls.length === 0 && !flags.json) note('No tool calls.');
+  else {
+    const heading = ['TIME', 'THREAD', 'TOOL', 'OUTCOME', 'MS', 'ARGUMENTS OR ERROR'];
+    printData(flags, { tool_calls }, () => table([heading, ...tool_calls.map(row)]));
+  }
+}
+
+function row(call: ToolCall): string[] {
+  return [
+    localTime(call.started_at),
+    // Every command takes the start of a thread's id.
+    call.thread_id.replace(/-.*/, ''),
+    `${call.server}.${call.tool}`,
+    call.outcome,
+    String(Math.round(call.duration_ms)),
+    oneLine(call.error ?? JSON.stringify(call.arguments ?? {}), DETAIL_LENGTH),
+  ];
+}

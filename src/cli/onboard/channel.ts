@@ -1,0 +1,55 @@
+import { Platform } from '../../protocol/channels.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import { addAccount } from '../channels/accounts.ts';
+import { runnable } from '../shared/invocation.ts';
+import { note } from '../shared/output.ts';
+import type { OnboardFlags } from './flags.ts';
+import type { Questions } from './questions.ts';
+
+const ACCOUNT_ID = 'main';
+
+const TOKEN_QUESTIONS = {
+  telegram: 'The bot token from @BotFather',
+  discord: "The bot token from Discord's developer portal",
+  slack: "The Slack app's bot token, xoxb-…",
+};
+
+/** Gives the name of the account that it added, if any. `existing` are the config's. */
+export async function addChannel(flags: OnboardFlags, ask: Questions, existing: string[]) {
+  const platform = flags.channel ?? (existing.length === 0 ? await choosePlatform(ask) : undefined);
+  if (!platform) return null;
+  const name = `${platform}:${ACCOUNT_ID}`;
+  if (existing.includes(name)) {
+    note(runnable(`Kept ${name} as it is. \`garyx channels add\` adds another account.`));
+    return null;
+  }
+
+  // A mistyped token is asked for again, where a bad flag is an error.
+  for (;;) {
+    const token = flags.token ?? (await ask.secret(`${TOKEN_QUESTIONS[platform]} (Enter to skip)`));
+    if (!token && flags.channel) {
+      throw new GaryxError('invalid_request', `Give the ${platform} bot's token with --token.`);
+    }
+    if (!token) return null;
+    const appToken =
+      platform === 'slack'
+        ? (flags.appToken ?? (await ask.secret('Its app-level token, xapp-…')))
+        : '';
+    try {
+      const { apiBase, owner: owners } = flags;
+      const account = { platform, id: ACCOUNT_ID, token, apiBase, owners };
+      const bot = await addAccount({ ...account, appToken: appToken || undefined });
+      note(`Added ${name}, which is ${bot}.`);
+      if (!owners) note('Once the gateway runs, write to the bot. It answers with a way to pair.');
+      return name;
+    } catch (error) {
+      if (flags.token || !(error instanceof GaryxError)) throw error;
+      note(runnable(error.message));
+    }
+  }
+}
+
+async function choosePlatform(ask: Questions): Promise<Platform | undefined> {
+  const answer = await ask.choose('Talk to it in a chat app?', ['not now', ...Platform.options]);
+  return Platform.safeParse(answer).data;
+}

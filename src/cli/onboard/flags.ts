@@ -1,0 +1,16 @@
+import type { Platform } from '../../protocol/channels.ts';
+import type { JsonFlag } from '../shared/output.ts';
+
+export interface OnboardFlags extends JsonFlag {
+  agent?: string;
+  importMcp?: boolean;
+  searchKey?: string;
+  channel?: Platform;
+  token?: string;
+  appToken?: string;
+  apiBase?: string;
+  owner?: string[];
+  service?: boolean;
+  test: boolean;
+  yes?: boolean;
+}

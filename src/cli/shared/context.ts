@@ -1,0 +1,108 @@
+import { setFlagsFromString } from 'node:v8';
+import { InvalidArgumentError } from 'commander';
+import { GaryxClient } from '../../client/index.ts';
+import { locateGateway } from '../../config/access.ts';
+import { isBuiltIn, parseCommand } from '../../protocol/commands.ts';
+import type { PageQuery } from '../../protocol/common.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import { uuidOf } from '../../protocol/ids.ts';
+import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
+
+const THREAD_PREFIX = 'thread::';
+const UUID_LENGTH = 36;
+
+/** Nothing is sent until the client is used. */
+export function connect(): GaryxClient {
+  return new GaryxClient(gatewayAccess());
+}
+
+/** The gateway at GARYX_URL, or else the one of this GARYX_HOME. */
+export function gatewayAccess(): { url: string; token: string } {
+  // Or `fetch` has its WebAssembly parser optimised, which a short command then waits for to exit.
+  setFlagsFromString('--liftoff-only');
+  const { GARYX_URL: url, GARYX_TOKEN: token } = process.env;
+  if (!url) return { ...locateGateway(process.env), ...(token && { token }) };
+  if (!/^https?:\/\/./i.test(url)) {
+    throw new GaryxError('invalid_config', 'GARYX_URL must start with http:// or https://.');
+  }
+  // The token of this home is never sent to another address.
+  if (token) return { url, token };
+  throw new GaryxError('unauthorized', 'GARYX_URL is set, so set GARYX_TOKEN too, or unset it.');
+}
+
+/** The whole id of the thread that `given` names or, with or without `thread::`, begins. */
+export async function resolveThreadId(client: GaryxClient, given: string): Promise<string> {
+  const start = given.startsWith(THREAD_PREFIX) ? given.slice(THREAD_PREFIX.length) : given;
+  if (start.length >= UUID_LENGTH) return THREAD_PREFIX + start;
+
+  const threads = await listAll(
+    client,
+    (query) => client.threads.list(query),
+    (page) => page.threads,
+  );
+  const ids = threads.map((thread) => thread.thread_id);
+  return pickById('thread', ids, given);
+}
+
+/** The thread of a `--thread` option, if it was given. */
+export async function threadOption(client: GaryxClient, { threadId }: { threadId?: string }) {
+  return threadId === undefined ? undefined : resolveThreadId(client, threadId);
+}
+
+/** The items in every page of a list. */
+export async function listAll<Page extends { next_cursor: string | null }, Item>(
+  client: GaryxClient,
+  list: (query: PageQuery) => Promise<Page>,
+  itemsOf: (page: Page) => Item[],
+): Promise<Item[]> {
+  const items: Item[] = [];
+  for await (const page of client.pages((cursor) => list({ cursor, limit: MAX_PAGE_SIZE }))) {
+    items.push(...itemsOf(page));
+  }
+  return items;
+}
+
+/** A whole id is left to the gateway, which can say what became of one that is no longer listed. */
+export function isWholeId(kind: string, given: string): boolean {
+  return given.startsWith(`${kind}::`) && uuidOf(given).length >= UUID_LENGTH;
+}
+
+/** The one id that `given` begins, with or without its `kind::`. */
+export function pickById(kind: string, ids: readonly string[], given: string): string {
+  const start = uuidOf(given);
+  // An empty start, as from an unset shell variable, must never pick the only one.
+  const matches = ids.filter((id) => start && uuidOf(id).startsWith(start));
+  const [match] = matches;
+  if (match && matches.length === 1) return match;
+  throw new GaryxError(
+    'not_found',
+    match
+      ? `${matches.length} ${kind}s have an id that starts with "${given}". Give more of it.`
+      : `No ${kind} has the id "${given}". See \`garyx ${kind} list\`.`,
+  );
+}
+
+/** An agent has this program too. The check stops a well-meaning one, and is no sandbox. */
+export function requirePerson(what: string): void {
+  if (!process.env.GARYX_RUN_ID) return;
+  throw new GaryxError('forbidden', `${what} is for a person, and not for a run.`);
+}
+
+export function requirePersonForCommand(text: string): void {
+  const { name } = parseCommand(text);
+  if (isBuiltIn(name)) requirePerson(`/${name}`);
+}
+
+/** Gathers the values of an option that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** Parses an option's value as a whole number from 1 to `max`. */
+export function wholeNumber(max = Number.MAX_SAFE_INTEGER): (value: string) => number {
+  return (value) => {
+    if (/^[1-9]\d*$/.test(value) && Number(value) <= max) return Number(value);
+    const range = max === Number.MAX_SAFE_INTEGER ? 'above 0' : `from 1 to ${max}`;
+    throw new InvalidArgumentError(`Give a whole number ${range}.`);
+  };
+}

@@ -1,0 +1,100 @@
+import { formatDuration, oneLine, revealHidden } from '../../base/text.ts';
+import type {
+  Approval,
+  Followup,
+  GatewayStatus,
+  Run,
+  TeamNode,
+  ThreadEvent,
+} from '../../client/index.ts';
+import { shortId } from '../../protocol/ids.ts';
+import { runnable } from './invocation.ts';
+import { localTime } from './output.ts';
+
+/**
+ * An event in words, or undefined for one that is only bookkeeping. `detail` is the most
+ * characters to show of a tool's arguments or result.
+ */
+export function describeEvent(event: ThreadEvent, detail: number): string | undefined {
+  switch (event.type) {
+    case 'run_queued': {
+      const speaker = event.origin === 'message' ? (event.sender ?? 'user') : event.origin;
+      const files = event.attachments.map(({ name }) => `\n[attached: ${name}]`);
+      return `${speaker}: ${event.prompt.trimEnd()}${files.join('')}`;
+    }
+    case 'text':
+      return `agent: ${event.text.trimEnd()}`;
+    case 'tool_started':
+      return `→ ${toolName(event)} ${oneLine(JSON.stringify(event.arguments ?? {}), detail)}`;
+    case 'approval_resolved':
+      return `Approval ${shortId(event.approval_id)}: ${describeStatus(event)}.`;
+    case 'tool_ended': {
+      const result = event.result && `: ${oneLine(event.result, detail)}`;
+      return `← ${event.outcome} in ${formatElapsed(event.duration_ms)}${result}`;
+    }
+    case 'followup_scheduled':
+      return `Follow-up ${event.schedule_id} is due at ${localTime(event.scheduled_for)}: ${purposeOf(event, detail)}`;
+    case 'followup_cancelled':
+      return `Follow-up ${event.schedule_id} was ${event.cause}.`;
+    case 'notice':
+      return `Notice: ${runnable(event.message)}`;
+    case 'run_ended':
+      return describeFailure(event);
+    default:
+      return undefined;
+  }
+}
+
+/** Why a run did not complete, or undefined if it did. */
+function describeFailure({ status, error }: Pick<Run, 'status' | 'error'>): string | undefined {
+  if (status === 'completed') return undefined;
+  const what = status === 'failed' ? 'Failed' : 'Interrupted';
+  return error ? `${what}: ${runnable(error.message)}` : `${what}.`;
+}
+
+export function toolName({ server, tool }: Pick<Approval, 'server' | 'tool'>): string {
+  return server ? `${server}.${tool}` : tool;
+}
+
+type Question = Pick<Approval, 'agent_id' | 'channel' | 'sender' | 'server' | 'tool' | 'arguments'>;
+
+/** Who asks for what. The arguments are whole, with what a terminal would hide spelled out. */
+export function describeQuestion(question: Question): string {
+  const { agent_id, channel, sender } = question;
+  const asker = `${agent_id}, working for ${sender ? `${sender} on ` : ''}${channel}`;
+  const call = `${toolName(question)} ${JSON.stringify(question.arguments, null, 2)}`;
+  return revealHidden(`${asker}, asks to call ${call}`);
+}
+
+export function describeStatus({ status, answered_by }: Pick<Approval, 'status' | 'answered_by'>) {
+  const by = answered_by?.sender ? ` by ${answered_by.sender}` : '';
+  return status === 'allowed_for_thread' ? `allowed for the thread${by}` : `${status}${by}`;
+}
+
+export function purposeOf(followup: Pick<Followup, 'reason' | 'prompt' | 'watch'>, length: number) {
+  const { reason, prompt, watch } = followup;
+  const purpose = oneLine(reason || prompt, length);
+  if (!watch) return purpose;
+  const pace = formatDuration(watch.every_seconds * 1000);
+  return `${purpose} (watching ${toolName(watch)} every ${pace})`;
+}
+
+export function describeDefaultAgent({ default_agent, providers }: GatewayStatus): string {
+  const installed = providers.filter((agent) => agent.installed);
+  if (!installed.some((agent) => agent.agent_id === default_agent)) {
+    return `${default_agent} (not installed: install it, or change default_agent in the config)`;
+  }
+  return default_agent === 'probe' && installed.every((agent) => agent.provider_type === 'command')
+    ? 'probe (no model: to talk to one, install Claude Code, Codex or Gemini CLI, and log in)'
+    : default_agent;
+}
+
+export function describeNode(node: TeamNode): string {
+  const state = node.draining ? `${node.state}, draining` : node.state;
+  const load = `${node.running} of ${node.max_concurrent_runs} running`;
+  return `${node.node_id} (${state}): ${load}, with ${node.agents.join(', ')}`;
+}
+
+function formatElapsed(milliseconds: number): string {
+  return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : formatDuration(milliseconds);
+}

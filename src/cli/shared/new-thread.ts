@@ -1,0 +1,53 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import type { GaryxClient, Thread } from '../../client/index.ts';
+import { expandTilde } from '../../config/home.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import { resolveThreadId } from './context.ts';
+
+export interface NewThreadFlags {
+  agentId?: string;
+  title?: string;
+  workspaceDir?: string;
+  worktree?: boolean;
+  node?: string;
+}
+
+export const AGENT_FLAGS = '--agent, --agent-id <id>';
+
+export function withNewThreadOptions(command: Command): Command {
+  return command
+    .option(AGENT_FLAGS, "the new thread's agent, in place of the default one")
+    .option('--title <title>', "the new thread's title")
+    .option('--workspace-dir <path>', 'the folder that the agent works in')
+    .option('--worktree', 'work in a new git worktree of --workspace-dir, or of this folder')
+    .option('--node <node>', 'in a team, the node to run it on');
+}
+
+export function createThread(client: GaryxClient, flags: NewThreadFlags): Promise<Thread> {
+  const folder = flags.workspaceDir ?? (flags.worktree ? '.' : undefined);
+  return client.threads.create({
+    agent_id: flags.agentId,
+    title: flags.title,
+    // The gateway's working folder is not the user's.
+    workspace_dir: folder && resolve(expandTilde(folder, process.env)),
+    worktree: flags.worktree,
+    node_id: flags.node,
+  });
+}
+
+/** The thread that `target` names, or a new one if it is `new`. */
+export async function findOrCreateThread(
+  client: GaryxClient,
+  target: string,
+  flags: NewThreadFlags,
+): Promise<Thread> {
+  if (target === 'new') return createThread(client, flags);
+  if (flags.agentId || flags.title || flags.workspaceDir || flags.worktree || flags.node) {
+    throw new GaryxError(
+      'invalid_request',
+      '--agent, --title, --workspace-dir, --worktree and --node are for a new thread. Give `new` in place of the id, or see `garyx thread update --help`.',
+    );
+  }
+  return client.threads.get(await resolveThreadId(client, target));
+}

@@ -1,0 +1,93 @@
+// A thread as a document. It is read and written a page at a time, so any length will do.
+import { once } from 'node:events';
+import type { GaryxClient, ThreadEvent } from '../../client/index.ts';
+import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
+import { describeEvent, toolName } from '../shared/describe.ts';
+import { outputClosed, print } from '../shared/output.ts';
+
+export const EXPORT_FORMATS = ['markdown', 'jsonl'] as const;
+export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
+type Events = AsyncIterable<ThreadEvent> | Iterable<ThreadEvent>;
+
+export async function* allEvents(client: GaryxClient, threadId: string, before_seq?: number) {
+  const list = (cursor?: string) =>
+    client.threads.events(threadId, { cursor, before_seq, limit: MAX_PAGE_SIZE });
+  for await (const { events } of client.pages(list)) yield* events;
+}
+
+export async function exportThread(
+  client: GaryxClient,
+  threadId: string,
+  events: Events,
+  format: ExportFormat,
+): Promise<void> {
+  const blocks =
+    format === 'jsonl'
+      ? asJsonLines(events)
+      : asMarkdown(await client.threads.get(threadId), events);
+  for await (const block of blocks) {
+    if (outputClosed.aborted) return;
+    print(block);
+    // A slow reader holds up the export, which would otherwise pile up in memory.
+    if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain').catch(() => {});
+  }
+}
+
+async function* asJsonLines(events: Events) {
+  for await (const event of events) yield JSON.stringify(event);
+}
+
+async function* asMarkdown(thread: { title: string | null; thread_id: string }, events: Events) {
+  yield `# ${plain(thread.title || 'Untitled thread')}\n\n\`${thread.thread_id}\``;
+  const toolsInFlight = new Map<string, string>();
+  for await (const event of events) {
+    const block = blockOf(event, toolsInFlight);
+    if (block) yield `\n${block}`;
+  }
+}
+
+function blockOf(event: ThreadEvent, toolsInFlight: Map<string, string>): string | undefined {
+  switch (event.type) {
+    case 'run_queued': {
+      const speaker = event.origin === 'message' ? (event.sender ?? 'user') : event.origin;
+      const files = event.attachments.map(({ name }) => `\n\nAttached: ${plain(name)}`);
+      return `## ${plain(speaker)}, ${event.at}\n\n${quoted(event.prompt)}${files.join('')}`;
+    }
+    case 'run_started':
+      return `## ${plain(event.agent_id)}, ${event.at}`;
+    case 'text':
+      return quoted(event.text);
+    case 'tool_started': {
+      const tool = plain(toolName(event));
+      toolsInFlight.set(event.call_id, tool);
+      return `Call of ${tool}:\n\n${fenced(JSON.stringify(event.arguments ?? {}, null, 2), 'json')}`;
+    }
+    case 'tool_ended': {
+      const tool = toolsInFlight.get(event.call_id) ?? 'a call';
+      toolsInFlight.delete(event.call_id);
+      const summary = `Result of ${tool} (${event.outcome}, ${Math.round(event.duration_ms)} ms)`;
+      return event.result ? `${summary}:\n\n${fenced(event.result)}` : `${summary}.`;
+    }
+    default: {
+      const text = describeEvent(event, Number.POSITIVE_INFINITY);
+      return text && plain(text);
+    }
+  }
+}
+
+/** A message keeps its own Markdown. In a quote, a fence that it leaves open ends with it. */
+function quoted(text: string): string {
+  const lines = text.trimEnd().split(/\r\n?|\n/);
+  return lines.map((line) => (line ? `> ${line}` : '>')).join('\n');
+}
+
+function fenced(text: string, language = ''): string {
+  let fence = '```';
+  while (text.includes(fence)) fence += '`';
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+function plain(text: string): string {
+  return text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>#&~|]/g, '\\$&');
+}

@@ -1,0 +1,113 @@
+import { Argument, type Command, Option } from 'commander';
+import type { GaryxClient, ThreadEvent } from '../../client/index.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
+import { connect, resolveThreadId, wholeNumber } from '../shared/context.ts';
+import { describeEvent } from '../shared/describe.ts';
+import { invocation, shellQuote } from '../shared/invocation.ts';
+import { JSON_OPTION, type JsonFlag, localTime, note, printData } from '../shared/output.ts';
+import { allEvents, EXPORT_FORMATS, type ExportFormat, exportThread } from './export.ts';
+
+interface HistoryFlags extends JsonFlag {
+  limit: number;
+  before?: number;
+  grep?: string;
+  format?: ExportFormat;
+}
+
+const DEFAULT_LIMIT = 50;
+const DETAIL_LENGTH = 300;
+const WHOLE = Number.POSITIVE_INFINITY;
+
+export function addHistoryCommand(thread: Command): void {
+  thread
+    .command('history')
+    .description('show the conversation, with its tool calls')
+    .addArgument(new Argument('[thread]').default(process.env.GARYX_THREAD_ID, '$GARYX_THREAD_ID'))
+    .option('--limit <count>', 'how many of the newest entries', wholeNumber(), DEFAULT_LIMIT)
+    .option('--before <number>', 'only entries before the one with this number', wholeNumber())
+    .option('--grep <pattern>', 'only entries with this text or regular expression, in any case')
+    .addOption(
+      new Option('--format <format>', 'export it, and all of it unless --limit is given')
+        .choices(EXPORT_FORMATS)
+        .conflicts(['json', 'grep']),
+    )
+    .option(...JSON_OPTION)
+    .action(showHistory);
+}
+
+async function showHistory(
+  given: string | undefined,
+  flags: HistoryFlags,
+  command: Command,
+): Promise<void> {
+  if (!given) {
+    throw new GaryxError(
+      'invalid_request',
+      'Give a thread id, or set GARYX_THREAD_ID. `garyx thread list` shows the ids.',
+    );
+  }
+  const client = connect();
+  const threadId = await resolveThreadId(client, given);
+  if (flags.format) {
+    const events =
+      command.getOptionValueSource('limit') === 'default'
+        ? allEvents(client, threadId, flags.before)
+        : (await readPage(client, threadId, { ...flags, json: true })).events;
+    return exportThread(client, threadId, events, flags.format);
+  }
+
+  const page = await readPage(client, threadId, flags);
+  // A match must be visible, so a search cuts nothing short.
+  const detail = flags.grep ? WHOLE : DETAIL_LENGTH;
+  printData(flags, page, ({ events }) => events.map((event) => entry(event, detail)).join('\n'));
+
+  if (flags.json) return;
+  if (page.events.length === 0) note(flags.grep ? 'Nothing matches.' : 'Nothing here.');
+  if (page.next_before !== null) {
+    const words = ['thread', 'history', threadId, '--before', String(page.next_before)];
+    if (flags.limit !== DEFAULT_LIMIT) words.push('--limit', String(flags.limit));
+    if (flags.grep) words.push('--grep', flags.grep);
+    note(`Earlier entries: ${invocation()} ${words.map(shellQuote).join(' ')}`);
+  }
+}
+
+/** The newest events that the flags ask for, oldest first, however far back they lie. */
+async function readPage(client: GaryxClient, threadId: string, flags: HistoryFlags) {
+  const matches = matcher(flags.grep ?? '');
+  const isWanted = (event: ThreadEvent) => {
+    const text = describeEvent(event, WHOLE);
+    return text === undefined ? flags.json && !flags.grep : matches(text);
+  };
+  const query = {
+    order: 'newest',
+    before_seq: flags.before,
+    limit: flags.grep ? MAX_PAGE_SIZE : Math.min(2 * flags.limit, MAX_PAGE_SIZE),
+  } as const;
+
+  const found: ThreadEvent[] = [];
+  const list = (cursor?: string) => client.threads.events(threadId, { ...query, cursor });
+  for await (const { events } of client.pages(list)) {
+    found.push(...events.filter(isWanted));
+    if (found.length > flags.limit) break;
+  }
+  const events = found.slice(0, flags.limit).reverse();
+  return { events, next_before: found.length > flags.limit ? (events[0]?.seq ?? null) : null };
+}
+
+/** Text such as "c++" or "$5" finds itself, whatever it would mean as a regular expression. */
+function matcher(pattern: string): (text: string) => boolean {
+  const contains = (text: string) => text.toLowerCase().includes(pattern.toLowerCase());
+  try {
+    const expression = new RegExp(pattern, 'im');
+    return (text) => contains(text) || expression.test(text);
+  } catch {
+    return contains;
+  }
+}
+
+/** Later lines are indented, so that no text can pass for an entry of its own. */
+function entry(event: ThreadEvent, detail: number): string {
+  const text = describeEvent(event, detail)?.replace(/\n(?=.)/g, '\n    ');
+  return `#${event.seq} ${localTime(event.at)}  ${text}`;
+}

@@ -1,0 +1,56 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import type { Command } from 'commander';
+import { locateHome } from '../../config/home.ts';
+import { GaryxError, messageOf } from '../../protocol/errors.ts';
+import type { TerminalCommand } from '../../protocol/threads.ts';
+import { connect, resolveThreadId } from '../shared/context.ts';
+import { type JsonFlag, printJson } from '../shared/output.ts';
+
+export function addOpenCommand(thread: Command): void {
+  thread
+    .command('open')
+    .description("resume the thread's session in the agent's own CLI, in this terminal")
+    .argument('<thread>')
+    .option('--json', 'print the command as JSON, and do not run it')
+    .action(async (given: string, flags: JsonFlag) => {
+      const client = connect();
+      const { thread_id, agent_id } = await client.threads.get(
+        await resolveThreadId(client, given),
+      );
+      const terminal = await client.threads.terminal(thread_id);
+      if (flags.json) return printJson(terminal);
+      const env = { ...(await environmentOf(agent_id)), GARYX_THREAD_ID: thread_id };
+      process.exitCode = await handOver(terminal, env);
+    });
+}
+
+/** From the config file, since an agent's `env` may hold secrets and the API gives out none. */
+async function environmentOf(agentId: string): Promise<NodeJS.ProcessEnv> {
+  const { loadConfig } = await import('../../config/load.ts');
+  const { config, secrets } = loadConfig(locateHome(process.env), process.env);
+  const agent = config.agents[agentId];
+  if (agent) return { ...secrets.environmentFor(agent.provider_type), ...agent.env };
+  throw new GaryxError(
+    'unknown_agent',
+    `The config here has no agent "${agentId}". Run this with the gateway's own GARYX_HOME.`,
+  );
+}
+
+/** Gives the terminal to another program, and resolves with its exit code. */
+async function handOver({ command, args, cwd }: TerminalCommand, env: NodeJS.ProcessEnv) {
+  const child = spawn(command, args, { cwd, env: { ...env, PWD: cwd }, stdio: 'inherit' });
+  // The terminal sends these two to the child as well, and they are the child's to act on.
+  for (const signal of ['SIGINT', 'SIGQUIT']) process.on(signal, () => {});
+  for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
+  try {
+    await once(child, 'exit');
+  } catch (error) {
+    throw new GaryxError(
+      'unavailable',
+      `Cannot run ${command} in ${cwd} (${messageOf(error)}). Check that both exist on this machine.`,
+    );
+  }
+  return child.signalCode ? 128 + constants.signals[child.signalCode] : (child.exitCode ?? 1);
+}

@@ -1,0 +1,68 @@
+import { isAbsolute } from 'node:path';
+import type { LiveConfig } from '../../config/live.ts';
+import { type AgentConfig, PROBE_AGENT } from '../../config/schema.ts';
+import { findExecutable } from '../../process/executable.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import type { GatewayStatus } from '../../protocol/status.ts';
+
+const PREFERRED = ['claude', 'codex', 'gemini'];
+const PROXY_VARIABLE = /^(https?|all)_proxy$/i;
+
+/** The agents that a thread can use: those of the config, and the probe. */
+export class Agents {
+  constructor(
+    private readonly config: LiveConfig,
+    private readonly probe: AgentConfig,
+  ) {}
+
+  find(agentId: string): AgentConfig | undefined {
+    return this.#all().get(agentId);
+  }
+
+  get(agentId: string): AgentConfig {
+    const agent = this.find(agentId);
+    if (agent) return agent;
+    throw new GaryxError(
+      'unknown_agent',
+      `There is no agent "${agentId}". Use one of ${[...this.#all().keys()].join(', ')}, ` +
+        'or add it under "agents" in garyx.json.',
+    );
+  }
+
+  defaultId(): string {
+    const configured = this.config.current.default_agent;
+    return (
+      configured ?? PREFERRED.find((agentId) => this.#isInstalled(this.get(agentId))) ?? PROBE_AGENT
+    );
+  }
+
+  status(): GatewayStatus['providers'] {
+    return [...this.#all()].map(([agent_id, agent]) => ({
+      agent_id,
+      provider_type: agent.provider_type,
+      installed: this.#isInstalled(agent),
+    }));
+  }
+
+  /** The user's environment without the gateway's secrets, then the agent's own variables. */
+  environment(agent: AgentConfig, gatewayHost: string): Record<string, string> {
+    const env = { ...this.config.agentEnvironment(agent.provider_type), ...agent.env };
+    if (!Object.keys(env).some((name) => PROXY_VARIABLE.test(name))) return env;
+
+    // A proxy could not reach the run's endpoint, and would be handed its grant.
+    const exempt = env.no_proxy || env.NO_PROXY;
+    if (exempt === '*') return env;
+    const noProxy = exempt ? `${exempt},${gatewayHost}` : gatewayHost;
+    return { ...env, no_proxy: noProxy, NO_PROXY: noProxy };
+  }
+
+  #all(): Map<string, AgentConfig> {
+    return new Map([...Object.entries(this.config.current.agents), [PROBE_AGENT, this.probe]]);
+  }
+
+  #isInstalled({ command, env }: AgentConfig): boolean {
+    // A relative path starts from each thread's workspace, so there is nowhere to look yet.
+    if (command.includes('/') && !isAbsolute(command)) return true;
+    return findExecutable(command, env.PATH ?? this.config.env.PATH) !== undefined;
+  }
+}

@@ -1,0 +1,130 @@
+import type { AgentConfig } from '../../config/schema.ts';
+import type { Attachment, Usage } from '../../protocol/runs.ts';
+import type { ToolOutcome } from '../../protocol/tool-calls.ts';
+
+/** Drives one kind of agent CLI. */
+export interface Provider {
+  /** Whether a turn on this session, or with null on a new one, must be told the recent history. */
+  needsHistory(resumeToken: string | null): boolean;
+  /** Starts nothing yet: the first turn does, so that it can be interrupted and timed out. */
+  open(spec: SessionSpec): AgentSession;
+  /** The arguments that resume a session in a terminal, where the CLI has such a mode. */
+  terminalArgs?(resumeToken: string, agent: AgentConfig): string[];
+}
+
+export interface SessionSpec {
+  threadId: string;
+  agentId: string;
+  agent: AgentConfig;
+  workspaceDir: string;
+  /** The whole environment but for `Turn.env`, already free of the gateway's secrets. */
+  env: Record<string, string>;
+  /** The gateway's note on the thread and its tools, then the agent's own `system_prompt`. */
+  instructions: string;
+  /** The last token that this provider emitted for the thread. */
+  resumeToken: string | null;
+  /** An existing 0700 folder, removed when the session closes. */
+  scratchDir: string;
+  /** Where this thread's attachments are, which the CLI must be allowed to read. May not exist. */
+  attachmentsDir: string;
+}
+
+/** One thread's CLI. It runs one turn at a time, and may stay warm between them. */
+export interface AgentSession {
+  /**
+   * Resolves when the turn is complete, and rejects with a `RunFailure` when it failed. Once
+   * `turn.signal` aborts it must settle within seconds, either way.
+   */
+  runTurn(turn: Turn): Promise<void>;
+  /** Adds input to the running turn, which then lasts until that is answered. False: not added. */
+  steer?(input: TurnInput): Promise<boolean>;
+  /** Whether another turn can run here, reaching that turn's own MCP servers. */
+  readonly reusable: boolean;
+  /** Ends every process of the session. Never rejects, and may be called twice. */
+  close(): Promise<void>;
+}
+
+export interface TurnInput {
+  text: string;
+  attachments: readonly Attachment[];
+}
+
+export interface Turn {
+  runId: string;
+  input: TurnInput;
+  /** The variables that change from run to run. */
+  env: Record<string, string>;
+  mcpServers: Record<string, McpServerEntry>;
+  signal: AbortSignal;
+  emit(event: ProviderEvent): void;
+  /** Asks whether one of the CLI's own tools may run. */
+  askPermission(request: PermissionRequest): Promise<PermissionAnswer>;
+  /** Resolves once the CLI has listed the `garyx` tools, for CLIs that hide a failure to connect. */
+  toolsListed: Promise<void>;
+}
+
+/** The gateway reports the calls that cross it, so providers must not report them again. */
+interface GatewayServerEntry {
+  via: 'gateway';
+  type: 'http';
+  url: string;
+  headers: Record<string, string>;
+}
+
+export type DirectServerEntry = { via: 'direct' } & (
+  | { type: 'http' | 'sse'; url: string; headers: Record<string, string> }
+  | { type: 'stdio'; command: string; args: string[]; env: Record<string, string>; cwd?: string }
+);
+
+export type McpServerEntry = GatewayServerEntry | DirectServerEntry;
+
+export type ProviderEvent =
+  | { type: 'text_delta'; text: string }
+  /** A whole message, in place of the deltas since the last one. Unfinished deltas are kept too. */
+  | { type: 'text'; text: string }
+  | { type: 'tool_started'; id: string; server: string | null; tool: string; arguments: unknown }
+  | { type: 'tool_ended'; id: string; outcome: ToolOutcome; result: string }
+  /** Used since the last such event, never a running total. Negative figures correct an estimate. */
+  | { type: 'usage'; usage: Usage }
+  /** Opaque to the gateway. The newest one is stored with the thread. */
+  | { type: 'resume_token'; token: string }
+  | { type: 'notice'; code: string; message: string }
+  /** The model is at work with nothing to show, as when it thinks. Retries are not activity. */
+  | { type: 'activity' };
+
+export interface PermissionRequest {
+  /** The `id` of the call's `tool_started`. */
+  callId: string;
+  tool: string;
+  arguments: unknown;
+}
+
+export type PermissionAnswer = { allowed: true } | { allowed: false; message: string };
+
+export type FailureKind =
+  | 'not_installed'
+  | 'logged_out'
+  | 'rate_limited'
+  | 'network'
+  | 'crashed'
+  | 'timed_out'
+  | 'stalled'
+  | 'budget_exceeded'
+  | 'mcp_unavailable'
+  /** The CLI refused the resume token. The gateway starts afresh, once. */
+  | 'stale_session'
+  | 'agent_error';
+
+/** Why a turn failed. The message gives the cause, then one line on what to do. */
+export class RunFailure extends Error {
+  override readonly name = 'RunFailure';
+
+  constructor(
+    readonly kind: FailureKind,
+    message: string,
+    /** When a rate or usage limit lifts, in epoch milliseconds, if the CLI said so. */
+    readonly resetsAt?: number,
+  ) {
+    super(message);
+  }
+}

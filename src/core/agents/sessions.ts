@@ -1,0 +1,96 @@
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Clock } from '../../base/clock.ts';
+import type { Logger } from '../../base/logger.ts';
+import type { LiveConfig } from '../../config/live.ts';
+import type { AgentSession, Provider, SessionSpec } from './provider.ts';
+
+export type SessionRequest = Omit<SessionSpec, 'scratchDir'>;
+
+interface Entry {
+  session: AgentSession;
+  scratchDir: string;
+  /** All that the session was started with. A run that differs in any of it needs a new one. */
+  fingerprint: string;
+}
+
+interface Dependencies {
+  scratchRoot: string;
+  config: LiveConfig;
+  clock: Clock;
+  log: Logger;
+}
+
+/** Each thread's agent CLI, kept warm between runs in a bounded pool. */
+export class Sessions {
+  readonly #open = new Map<string, Entry>();
+  /** The cancellers of the idle sessions' expiry timers, longest idle first. */
+  readonly #idle = new Map<string, () => void>();
+  readonly #closing = new Map<string, Promise<void>>();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** The thread's warm session if it still fits, else a new one. Give it back with `release`. */
+  async acquire(provider: Provider, request: SessionRequest): Promise<AgentSession> {
+    const { threadId, resumeToken } = request;
+    const fingerprint = JSON.stringify({ ...request, resumeToken: undefined });
+    const warm = this.#open.get(threadId);
+    if (resumeToken && warm?.fingerprint === fingerprint && warm.session.reusable) {
+      this.#stopIdling(threadId);
+      return warm.session;
+    }
+
+    // Two processes on one provider session would corrupt it, so the old one ends first.
+    await this.close(threadId);
+    await mkdir(this.deps.scratchRoot, { recursive: true, mode: 0o700 });
+    const scratchDir = await mkdtemp(join(this.deps.scratchRoot, 'session-'));
+    const session = provider.open({ ...request, scratchDir });
+    this.#open.set(threadId, { session, scratchDir, fingerprint });
+    return session;
+  }
+
+  async release(threadId: string): Promise<void> {
+    const { max_warm_agents, agent_idle_seconds } = this.deps.config.current.gateway;
+    if (!this.#open.get(threadId)?.session.reusable || max_warm_agents === 0) {
+      return this.close(threadId);
+    }
+
+    const expire = () => void this.close(threadId);
+    this.#stopIdling(threadId);
+    this.#idle.set(threadId, this.deps.clock.after(agent_idle_seconds * 1000, expire));
+    for (const longestIdle of this.#idle.keys()) {
+      if (this.#idle.size > max_warm_agents) void this.close(longestIdle);
+    }
+  }
+
+  /** Resolves once the thread has no CLI. Never rejects. */
+  async close(threadId: string): Promise<void> {
+    const entry = this.#open.get(threadId);
+    if (entry) {
+      this.#open.delete(threadId);
+      this.#stopIdling(threadId);
+      this.#closing.set(threadId, this.#end(threadId, entry));
+    }
+    await this.#closing.get(threadId);
+  }
+
+  async closeAll(): Promise<void> {
+    const threadIds = [...this.#open.keys(), ...this.#closing.keys()];
+    await Promise.all(threadIds.map((threadId) => this.close(threadId)));
+  }
+
+  #stopIdling(threadId: string): void {
+    this.#idle.get(threadId)?.();
+    this.#idle.delete(threadId);
+  }
+
+  async #end(threadId: string, { session, scratchDir }: Entry): Promise<void> {
+    try {
+      await session.close();
+      await rm(scratchDir, { recursive: true, force: true });
+    } catch (err) {
+      this.deps.log.warn({ err, thread_id: threadId }, 'An agent session did not close cleanly');
+    }
+    this.#closing.delete(threadId);
+  }
+}

@@ -1,0 +1,89 @@
+// Slash commands: one catalogue for every channel, handled before any model. Only a person's
+// message comes through here, so no follow-up, automation or tool call can run one.
+
+import { isoTime } from '../../base/text.ts';
+import type { LiveConfig } from '../../config/live.ts';
+import {
+  ARGUMENTS_PLACEHOLDER,
+  type Command,
+  type CommandReply,
+  catalogueOf,
+  isBuiltIn,
+  parseCommand,
+} from '../../protocol/commands.ts';
+import { ERROR_STATUS, GaryxError } from '../../protocol/errors.ts';
+import type { Run } from '../../protocol/runs.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Message } from '../runs/runs.ts';
+import { type CommandDependencies, HANDLERS } from './handlers.ts';
+
+const RECEIPT_LIFETIME_MS = 86_400_000;
+const CUT_OFF =
+  'This command was received before, and not done again. /status shows where things stand.';
+
+interface Dependencies extends CommandDependencies {
+  journal: Journal;
+  config: LiveConfig;
+}
+
+export class Commands {
+  constructor(private readonly deps: Dependencies) {}
+
+  list(): Command[] {
+    return catalogueOf(this.deps.config.current.commands);
+  }
+
+  /** Answers a person's message if it is a built-in command, and else submits it. */
+  async receive(threadId: string, message: Message): Promise<Run | CommandReply> {
+    const { threads, runs, config } = this.deps;
+    const { name, args } = parseCommand(message.text);
+
+    // With files it is a caption: a command would drop them.
+    if (isBuiltIn(name) && message.files.length === 0) {
+      const thread = await threads.get(threadId);
+      const call = { thread, args, message, catalogue: this.list() };
+      return this.#atMostOnce(threadId, message, async () => {
+        const answer = await HANDLERS[name](call, this.deps).catch(asReply);
+        return typeof answer === 'string' ? { reply: answer, thread_id: threadId } : answer;
+      });
+    }
+
+    const shortcut = config.current.commands.find((command) => command.name === name);
+    return runs.send(
+      threadId,
+      shortcut ? { ...message, text: expand(shortcut.prompt, args) } : message,
+    );
+  }
+
+  /** A repeated /approve would allow the next call, unseen. So its key is stored before it acts. */
+  async #atMostOnce(threadId: string, message: Message, act: () => Promise<CommandReply>) {
+    const { journal, config } = this.deps;
+    if (message.idempotencyKey === null) return act();
+    // A chat's command may bind it to another thread, so its keys are the account's.
+    const key = `${message.replyTo?.account ?? threadId} ${message.idempotencyKey}`;
+
+    const earlier = await journal.commit(async (tx) => {
+      await tx.receipts.prune(isoTime(Date.parse(tx.now) - RECEIPT_LIFETIME_MS));
+      const earlier = await tx.receipts.get(key);
+      if (!earlier) await tx.receipts.save(key, { reply: CUT_OFF, thread_id: threadId }, tx.now);
+      return earlier;
+    });
+    if (earlier) return earlier;
+    const reply = await act();
+    await journal.commit((tx) => tx.receipts.save(key, config.redactor.json(reply), tx.now));
+    return reply;
+  }
+}
+
+/** To the person who typed it, a command that cannot be done has an answer like any other. */
+function asReply(error: unknown): string {
+  if (error instanceof GaryxError && ERROR_STATUS[error.code] < 500) return error.message;
+  throw error;
+}
+
+/** Text that the prompt has no place for follows it, so that none is lost. */
+function expand(prompt: string, args: string): string {
+  if (prompt.includes(ARGUMENTS_PLACEHOLDER))
+    return prompt.split(ARGUMENTS_PLACEHOLDER).join(args).trim();
+  return args ? `${prompt}\n\n${args}` : prompt;
+}

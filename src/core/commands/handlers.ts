@@ -1,0 +1,209 @@
+import type { Clock } from '../../base/clock.ts';
+import { formatDuration, oneLine } from '../../base/text.ts';
+import type { Approval, Decision } from '../../protocol/approvals.ts';
+import type { BuiltInCommand, Command, CommandReply } from '../../protocol/commands.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import type { Followup } from '../../protocol/followups.ts';
+import { matchesId, shortId } from '../../protocol/ids.ts';
+import type { Thread } from '../../protocol/threads.ts';
+import type { Agents } from '../agents/agents.ts';
+import { type Followups, MAX_PENDING_FOLLOWUPS } from '../followups/followups.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Store } from '../journal/store.ts';
+import { requireThread } from '../runs/queue.ts';
+import type { Message, Runs } from '../runs/runs.ts';
+import type { Threads } from '../threads/threads.ts';
+import type { Approvals } from '../tools/approvals.ts';
+
+const LISTED = 20;
+const SEARCHED = 10_000;
+const SUMMARY_LENGTH = 120;
+
+export interface CommandDependencies {
+  store: Store;
+  journal: Journal;
+  threads: Threads;
+  runs: Runs;
+  followups: Followups;
+  approvals: Approvals;
+  agents: Agents;
+  clock: Clock;
+}
+
+interface Call {
+  thread: Thread;
+  args: string;
+  message: Message;
+  catalogue: Command[];
+}
+
+type Handler = (call: Call, deps: CommandDependencies) => Promise<string | CommandReply>;
+
+export const HANDLERS: Record<BuiltInCommand, Handler> = {
+  async help({ catalogue }) {
+    const line = (command: Command) =>
+      `${`/${command.name} ${command.arguments}`.trim()} - ${command.description}`;
+    return catalogue.map(line).join('\n');
+  },
+
+  async status({ thread }, { store }) {
+    const { thread_id } = thread;
+    const approvals = await store.approvals.inThread(thread_id, 'pending');
+    return [
+      `Thread: ${describeThread(thread)}`,
+      `Workspace: ${thread.workspace_dir}`,
+      `Queued runs: ${await store.runs.countQueued(thread_id)}`,
+      `Pending follow-ups: ${await store.followups.countPending(thread_id)}`,
+      ...approvals.map((approval) => `Waiting for approval: ${describeApproval(approval)}`),
+    ].join('\n');
+  },
+
+  async stop({ thread, args }, { runs, store }) {
+    const all = args.toLowerCase() === 'all';
+    const queued = all ? 0 : await store.runs.countQueued(thread.thread_id);
+    const { length } = await runs.interrupt(thread.thread_id, { all });
+    const stopped = length === 0 ? 'Nothing was running.' : `Stopped ${count(length, 'run')}.`;
+    if (queued === 0) return stopped;
+    return `${stopped} ${count(queued, 'queued message')} will still run; /stop all drops them.`;
+  },
+
+  async newthread({ thread, args, message }, { threads }) {
+    const sameFolder = thread.workspace_kind === 'folder' ? thread.workspace_dir : undefined;
+    const workspace_dir = args || sameFolder;
+    const node_id = (workspace_dir && thread.node_id) || undefined;
+    const request = { agent_id: thread.agent_id, workspace_dir, node_id };
+    return threads.createWith(request, async (tx, threadId) => {
+      if (message.replyTo) await tx.bindings.bind(message.replyTo, threadId, message.sender);
+      return moveTo(await requireThread(tx, threadId));
+    });
+  },
+
+  async threads({ thread, message }, { store }) {
+    const threads =
+      (await ownThreads(message, '', store)) ??
+      (await store.threads.list({ limit: LISTED })).threads;
+    const mark = (other: Thread) => (other.thread_id === thread.thread_id ? ' (this one)' : '');
+    const lines = threads.map((other) => describeThread(other) + mark(other));
+    return lines.join('\n') || 'You have started no thread. /newthread starts one.';
+  },
+
+  async bindthread({ args, message }, { store, journal }) {
+    if (!args) throw misuse('Give the id of a thread. /threads lists them.');
+    const idPrefix = `thread::${args.replace('thread::', '')}`;
+    const matches =
+      (await ownThreads(message, idPrefix, store)) ??
+      (await store.threads.startingWith(idPrefix, LISTED));
+    const chosen = choose(matches, 'thread', args, (match) => match.thread_id, describeThread);
+    const { replyTo } = message;
+    if (replyTo) await journal.commit((tx) => tx.bindings.bind(replyTo, chosen.thread_id, null));
+    return moveTo(chosen);
+  },
+
+  async agent({ thread, args }, { threads, agents }) {
+    if (args) {
+      await threads.update(thread.thread_id, { agent_id: args });
+      return `${args} takes over from the next run.`;
+    }
+    const installed = agents.status().filter((agent) => agent.installed);
+    return `This thread's agent is ${thread.agent_id}. Installed: ${installed.map((agent) => agent.agent_id).join(', ')}.`;
+  },
+
+  async followups({ thread }, deps) {
+    const pending = await pendingFollowups(thread, deps);
+    const lines = pending
+      .slice(0, LISTED)
+      .map((followup) => describeFollowup(followup, deps.clock));
+    if (pending.length > LISTED) lines.push(`…and ${pending.length - LISTED} more.`);
+    return lines.join('\n') || 'No follow-up is pending.';
+  },
+
+  async cancel({ thread, args }, deps) {
+    const describe = (followup: Followup) => describeFollowup(followup, deps.clock);
+    const pending = await pendingFollowups(thread, deps);
+    const chosen = choose(pending, 'pending follow-up', args, (one) => one.schedule_id, describe);
+    await deps.followups.cancel(chosen.schedule_id);
+    return `Cancelled: ${describe(chosen)}`;
+  },
+
+  async approve(call, deps) {
+    const id = call.args.replace(/(^|\s+)thread$/i, '');
+    if (id === call.args) return `Allowed once: ${await answer(call, id, 'allow', deps)}`;
+    return `Allowed for this thread: ${await answer(call, id, 'allow_for_thread', deps)}`;
+  },
+
+  async deny(call, deps) {
+    return `Denied: ${await answer(call, call.args, 'deny', deps)}`;
+  },
+};
+
+/** The sender's own threads, newest first. Undefined for a sender who may see every thread. */
+async function ownThreads(message: Message, idPrefix: string, store: Store) {
+  const { ownThreadsOnly, replyTo, sender } = message;
+  if (!ownThreadsOnly) return undefined;
+  const own =
+    replyTo && sender ? await store.bindings.createdBy(replyTo.account, sender, SEARCHED) : [];
+  const ids = own.filter((id) => id.startsWith(idPrefix)).slice(0, LISTED);
+  return (await Promise.all(ids.map((id) => store.threads.get(id)))).flatMap((one) => one ?? []);
+}
+
+async function answer(call: Call, id: string, decision: Decision, deps: CommandDependencies) {
+  const pending = await deps.store.approvals.inThread(call.thread.thread_id, 'pending');
+  const chosen = choose(
+    pending,
+    'pending approval',
+    id,
+    (one) => one.approval_id,
+    describeApproval,
+  );
+  const { channel, sender } = call.message;
+  await deps.approvals.answer(chosen.approval_id, decision, { channel, sender });
+  return describeApproval(chosen);
+}
+
+async function pendingFollowups({ thread_id }: Thread, { store }: CommandDependencies) {
+  return (await store.followups.listPending({ thread_id, limit: MAX_PENDING_FOLLOWUPS })).followups;
+}
+
+/** The one item whose id starts with what was typed. With nothing typed, the only item. */
+function choose<Item>(
+  items: Item[],
+  noun: string,
+  typed: string,
+  idOf: (item: Item) => string,
+  describe: (item: Item) => string,
+): Item {
+  const matches = items.filter((item) => matchesId(idOf(item), typed));
+  const [first] = matches;
+  if (!first) throw misuse(typed ? `There is no ${noun} "${typed}".` : `There is no ${noun}.`);
+  if (matches.length === 1) return first;
+  throw misuse(`Which ${noun}? Give its id:\n${matches.slice(0, LISTED).map(describe).join('\n')}`);
+}
+
+function moveTo(thread: Thread): CommandReply {
+  const reply = `Now on ${describeThread(thread)}\nWorkspace: ${thread.workspace_dir}`;
+  return { reply, thread_id: thread.thread_id };
+}
+
+function describeThread({ thread_id, title, agent_id, status }: Thread): string {
+  return `${shortId(thread_id)} ${oneLine(title ?? 'Untitled', SUMMARY_LENGTH)} (${agent_id}, ${status})`;
+}
+
+function describeFollowup(followup: Followup, clock: Clock): string {
+  const { schedule_id, scheduled_for, watch, reason, prompt } = followup;
+  const wait = formatDuration(Date.parse(scheduled_for) - clock.now());
+  const when = watch ? `watching ${watch.server}.${watch.tool} for up to ${wait}` : `in ${wait}`;
+  return `${shortId(schedule_id)} ${when}: ${oneLine(reason ?? prompt, SUMMARY_LENGTH)}`;
+}
+
+function describeApproval({ approval_id, server, tool, arguments: args }: Approval): string {
+  const name = server ? `${server}.${tool}` : tool;
+  return `${shortId(approval_id)} ${name} ${oneLine(JSON.stringify(args), SUMMARY_LENGTH)}`;
+}
+
+function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+function misuse(message: string): GaryxError {
+  return new GaryxError('invalid_request', message);
+}

@@ -1,0 +1,108 @@
+// What the chat channels keep. None of it belongs to one node, so any node can take an account over.
+import type {
+  BindingList,
+  BindingQuery,
+  ChannelAccount,
+  Delivery,
+  DeliveryList,
+  DeliveryQuery,
+  Pairing,
+} from '../../protocol/channels.ts';
+import type { ChatAddress } from '../../protocol/runs.ts';
+import type { Button, Inbound } from '../chat/channel.ts';
+
+export interface ChatTables {
+  accounts: AccountTable;
+  bindings: BindingTable;
+  pairings: PairingTable;
+  inbox: InboxTable;
+  outbox: OutboxTable;
+}
+
+export type AccountState = Omit<ChannelAccount, 'unsent'>;
+
+export interface AccountTable {
+  /** Inserts or replaces. */
+  save(state: AccountState): Promise<void>;
+  list(): Promise<AccountState[]>;
+  delete(account: string): Promise<void>;
+}
+
+export interface BindingTable {
+  /** Moves the chat to the thread. `creator` is the sender for whom the thread was just made. */
+  bind(address: ChatAddress, threadId: string, creator: string | null): Promise<void>;
+  threadOf(address: ChatAddress): Promise<string | undefined>;
+  /** The chat that was last bound to the thread, even if it has moved on since. */
+  chatOf(threadId: string): Promise<ChatAddress | undefined>;
+  /** Newest first. */
+  createdBy(account: string, sender: string, limit: number): Promise<string[]>;
+  list(query: BindingQuery): Promise<BindingList>;
+}
+
+export interface PairingTable {
+  /** Inserts or replaces. */
+  save(pairing: Pairing): Promise<void>;
+  get(account: string, sender: string): Promise<Pairing | undefined>;
+  /** Oldest first, without the requests that had expired by `now`. */
+  list(now: string): Promise<Pairing[]>;
+  delete(account: string, sender: string): Promise<void>;
+  prune(now: string): Promise<void>;
+}
+
+export interface InboxTable {
+  /** False if the account has had this key before. */
+  add(account: string, inbound: Inbound, at: string): Promise<boolean>;
+  waitingChats(account: string): Promise<string[]>;
+  /** Oldest first. */
+  waiting(address: ChatAddress, limit: number): Promise<Inbound[]>;
+  /** Drops the content and keeps the keys. */
+  finish(account: string, keys: string[]): Promise<void>;
+  /** Forgets what was received before `time` and is finished. */
+  prune(time: string): Promise<void>;
+  /** Where reading left off, by name, the most recently moved first. */
+  cursors(account: string, limit: number): Promise<Map<string, string>>;
+  cursor(account: string, name: string): Promise<string | undefined>;
+  setCursor(account: string, name: string, value: string, at: string): Promise<void>;
+}
+
+export type Content =
+  | { kind: 'text'; text: string; markdown: boolean; buttons?: Button[] }
+  | { kind: 'file'; name: string; base64: string }
+  /** Rewrites the earlier message whose `ref` is `target`. With no text, deletes it. */
+  | { kind: 'amend'; target: string; text: string | null };
+
+export interface Progress extends Pick<Delivery, 'status' | 'unknown_attempts' | 'error'> {
+  sent_parts: number;
+  /** The next part has been sent before, without an answer. */
+  in_doubt: boolean;
+  /** The next part has been refused with its formatting. */
+  as_plain: boolean;
+  /** The platform's id of the last part. */
+  message_id: string | null;
+}
+
+export interface Outgoing extends Delivery, Progress {
+  /** The chat without its topic. Order is kept, and rate limits count, within a room. */
+  room: string;
+  /** A name by which to find it again. */
+  ref: string | null;
+}
+
+export interface OutboxTable {
+  /** One without content is bookkeeping for a message that was sent by other means. */
+  add(outgoing: Outgoing, content: Content | null): Promise<void>;
+  get(deliveryId: string): Promise<Outgoing | undefined>;
+  content(deliveryId: string): Promise<Content | undefined>;
+  /** The newest with this `ref`. */
+  find(account: string, ref: string): Promise<Outgoing | undefined>;
+  /** The room's oldest that is unfinished. */
+  next(account: string, room: string): Promise<Outgoing | undefined>;
+  waitingRooms(account: string): Promise<string[]>;
+  countUnsent(account: string): Promise<number>;
+  /** A final status drops the content. */
+  update(deliveryId: string, progress: Progress): Promise<void>;
+  /** Texts and files, newest first. */
+  list(query: DeliveryQuery): Promise<DeliveryList>;
+  /** Deletes what was added before `time`, finished or not. */
+  prune(time: string): Promise<void>;
+}

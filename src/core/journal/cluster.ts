@@ -1,0 +1,38 @@
+// All that differs between a gateway on its own and a node of a team.
+import type { LiveEvent, TextDelta } from '../../protocol/events.ts';
+import type { Broadcast, Signal } from './broadcast.ts';
+import { type Duties, soleDuties } from './duties.ts';
+import type { Tables } from './store.ts';
+
+export interface Cluster {
+  /** Null for a gateway on its own. */
+  nodeId: string | null;
+  duties: Duties;
+  /** False once the others may have given this node up for dead. */
+  isInForce(): boolean;
+  /** Names each thread of this gateway that may have a run to start. */
+  onWork(listener: (threadId: string) => void): Promise<void>;
+}
+
+export type News = LiveEvent | Signal;
+
+/** Carries a journal's news to the other nodes, and theirs to it, in the order of commits. */
+export interface Relay {
+  /** What the others have committed since the last call. It rejects on a node that is out. */
+  receive(tables: Tables): Promise<News[]>;
+  /** Sends news with the transaction of `tables`. */
+  send(tables: Tables, news: readonly News[]): Promise<void>;
+  /** Sends deltas without storing them. It never rejects. */
+  stream(deltas: readonly TextDelta[]): Promise<void>;
+}
+
+export function alone(broadcast: Broadcast): Cluster {
+  return {
+    nodeId: null,
+    duties: soleDuties,
+    isInForce: () => true,
+    async onWork(listener) {
+      broadcast.onAny((event) => event.type === 'run_queued' && listener(event.thread_id));
+    },
+  };
+}

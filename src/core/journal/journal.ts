@@ -1,0 +1,205 @@
+// The one writer. Every change goes through here in the order it was asked for, and its events
+// are broadcast only after they are committed.
+import { setImmediate as nextLoopTurn } from 'node:timers/promises';
+import type { Clock } from '../../base/clock.ts';
+import type { Logger } from '../../base/logger.ts';
+import type { Redactor } from '../../base/redactor.ts';
+import { isoTime } from '../../base/text.ts';
+import { explain } from '../../protocol/errors.ts';
+import type { LiveEvent, TextDelta, ThreadEvent } from '../../protocol/events.ts';
+import type { ToolCall } from '../../protocol/tool-calls.ts';
+import { tellChat } from '../chat/outbox.ts';
+import { Broadcast, type Signal } from './broadcast.ts';
+import type { News, Relay } from './cluster.ts';
+import type { Store, Tables } from './store.ts';
+
+type Unnumbered<Event> = Event extends unknown ? Omit<Event, 'seq' | 'at'> : never;
+export type EventDraft = Unnumbered<ThreadEvent>;
+
+export interface Transaction extends Tables {
+  /** The time of the whole transaction. */
+  now: string;
+  /** Stores an event and gives its `seq`. */
+  record(draft: EventDraft): Promise<number>;
+  /** Broadcasts a signal, if and when this commits. */
+  signal(name: Signal['name'], subject: string): void;
+  /** Runs before any later write begins. */
+  afterCommit(callback: () => void): void;
+}
+
+interface Entry {
+  draft: EventDraft | TextDelta;
+  call?: ToolCall;
+}
+
+interface Batch {
+  entries: Entry[];
+  committed: Promise<void>;
+}
+
+type Recorder = (entries: Entry[]) => Promise<LiveEvent[]>;
+
+/** How many appended events are held in memory while the disk is full. */
+const MAX_UNSAVED = 10_000;
+
+interface Dependencies {
+  store: Store;
+  redactor: Redactor;
+  clock: Clock;
+  log: Logger;
+  relay?: Relay;
+}
+
+export class Journal {
+  readonly broadcast = new Broadcast();
+  #lastWrite: Promise<unknown> = Promise.resolve();
+  #openBatch: Batch | undefined;
+  /** Appended entries that the disk refused. They go in ahead of the next event. */
+  #unsaved: Entry[] = [];
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Runs `work` in a transaction of its own, and again if that is cut off before it commits. */
+  commit<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
+    // What is appended from now on must come after this.
+    this.#openBatch = undefined;
+    return this.#inTurn(() => this.#transact(work));
+  }
+
+  /**
+   * Stores an event, and an audit row with it. Those of one turn of the event loop share a commit,
+   * and so one sync of the disk. Deltas pass through unstored, to keep their place among the rest.
+   * The result may be ignored: what a full disk refuses is kept, and stored once there is room.
+   */
+  append(draft: Entry['draft'], call?: ToolCall): Promise<void> {
+    this.#openBatch ??= this.#newBatch();
+    this.#openBatch.entries.push({ draft, call });
+    return this.#openBatch.committed;
+  }
+
+  /** Tells a thread something that is not the agent's word. */
+  notice(to: { threadId: string; runId: string | null }, code: string, message: string): void {
+    void this.append({ type: 'notice', thread_id: to.threadId, run_id: to.runId, code, message });
+  }
+
+  /** Broadcasts what other nodes have done, in its place among this one's writes. */
+  hear(read: () => Promise<News[]>): Promise<void> {
+    return this.#inTurn(async () => this.broadcast.publishAll(await read(), 'elsewhere'));
+  }
+
+  /** Resolves once every write asked for so far has been tried. */
+  async drain(): Promise<void> {
+    await this.#lastWrite;
+  }
+
+  #inTurn<Result>(write: () => Promise<Result>): Promise<Result> {
+    const result = this.#lastWrite.then(write);
+    this.#lastWrite = result.catch(() => {});
+    return result;
+  }
+
+  #newBatch(): Batch {
+    const batch: Batch = {
+      entries: [],
+      committed: this.#inTurn(async () => {
+        await nextLoopTurn();
+        if (this.#openBatch === batch) this.#openBatch = undefined;
+        await this.#writeBatch(batch.entries);
+      }),
+    };
+    batch.committed.catch((err) => this.deps.log.error({ err }, 'Events could not be stored'));
+    return batch;
+  }
+
+  async #writeBatch(entries: Entry[]): Promise<void> {
+    const drafts = entries.map((entry) => entry.draft);
+    if (drafts.every((draft) => draft.type === 'text_delta')) {
+      this.broadcast.publishAll(drafts, 'here');
+      return this.deps.relay?.stream(drafts);
+    }
+    try {
+      await this.#transact((_tx, recordAll) => recordAll(entries));
+    } catch (error) {
+      if (explain(error)?.code === 'storage_failed') {
+        const stored = entries.filter(({ draft }) => draft.type !== 'text_delta');
+        this.#unsaved = [...this.#unsaved, ...stored].slice(0, MAX_UNSAVED);
+      }
+      throw error;
+    }
+  }
+
+  async #transact<Result>(work: (tx: Transaction, recordAll: Recorder) => Promise<Result>) {
+    const { store, relay, clock } = this.deps;
+    const { result, unsaved, effects } = await store.transaction(async (tables) => {
+      if (relay) this.broadcast.publishAll(await relay.receive(tables), 'elsewhere');
+      const now = isoTime(clock.now());
+      const news: News[] = [];
+      const effects: (() => void)[] = [];
+      let unsaved = this.#unsaved;
+
+      const afterCommit = (effect: () => void) => void effects.push(effect);
+      const announce = (items: News[]) => {
+        for (const item of items) news.push(item);
+        afterCommit(() => this.broadcast.publishAll(items, 'here'));
+      };
+      const recordAll: Recorder = async (entries) => {
+        const events = await this.#insert(tables, unsaved.concat(entries), now);
+        unsaved = [];
+        announce(events);
+        for (const event of events) await tellChat(tx, event);
+        return events;
+      };
+      const record = async (draft: EventDraft) => {
+        const event = (await recordAll([{ draft }])).at(-1);
+        if (event?.type !== draft.type) throw new Error(`${draft.thread_id} is gone.`);
+        return event.seq;
+      };
+      const signal = (name: Signal['name'], subject: string) => announce([{ name, subject }]);
+
+      const tx: Transaction = { ...tables, now, record, signal, afterCommit };
+      const result = await work(tx, recordAll);
+      if (relay && news.length > 0) await relay.send(tables, news);
+      return { result, unsaved, effects };
+    });
+    this.#unsaved = unsaved;
+    for (const effect of effects) effect();
+    return result;
+  }
+
+  /** Numbers and stores events. Those of a thread that has since been deleted are dropped. */
+  async #insert(tables: Tables, entries: Entry[], at: string): Promise<LiveEvent[]> {
+    const { redactor } = this.deps;
+    const nextSeqs = await reserveSeqs(tables, entries, at);
+    const events: LiveEvent[] = [];
+    for (const { draft } of entries) {
+      const seq = nextSeqs.get(draft.thread_id);
+      if (draft.type === 'text_delta') {
+        events.push(draft);
+      } else if (seq !== undefined) {
+        events.push({ seq, at, ...redactor.json(draft) });
+        nextSeqs.set(draft.thread_id, seq + 1);
+      }
+    }
+    await tables.events.insert(events.filter((event) => event.type !== 'text_delta'));
+    await tables.toolCalls.insert(redactor.json(entries.flatMap((entry) => entry.call ?? [])));
+    return events;
+  }
+}
+
+/** Takes enough numbers from each thread for its entries, and gives the first of each. */
+async function reserveSeqs(tables: Tables, entries: Entry[], at: string) {
+  const counts = new Map<string, number>();
+  for (const { draft } of entries) {
+    if (draft.type === 'text_delta') continue;
+    counts.set(draft.thread_id, (counts.get(draft.thread_id) ?? 0) + 1);
+  }
+  // One statement for all the threads that take as many, since a busy batch has dozens with one.
+  const firstSeqs = new Map<string, number>();
+  for (const count of new Set(counts.values())) {
+    const threadIds = [...counts.keys()].filter((id) => counts.get(id) === count);
+    for (const { thread_id, last_seq } of await tables.threads.advanceSeqs(threadIds, count, at)) {
+      firstSeqs.set(thread_id, last_seq - count + 1);
+    }
+  }
+  return firstSeqs;
+}

@@ -1,0 +1,249 @@
+import type {
+  Approval,
+  ApprovalList,
+  ApprovalQuery,
+  ApprovalStatus,
+} from '../../protocol/approvals.ts';
+import type { Activity, ActivityList, Automation } from '../../protocol/automations.ts';
+import type { CommandReply } from '../../protocol/commands.ts';
+import type { PageQuery } from '../../protocol/common.ts';
+import type { EventList, EventQuery, ThreadEvent } from '../../protocol/events.ts';
+import type { Followup, FollowupList, FollowupQuery } from '../../protocol/followups.ts';
+import type { TeamNode } from '../../protocol/nodes.ts';
+import type { Run, RunList, RunOutcome } from '../../protocol/runs.ts';
+import type { SearchQuery, SearchResults } from '../../protocol/search.ts';
+import type { Thread, ThreadList } from '../../protocol/threads.ts';
+import type { Token, TokenList } from '../../protocol/tokens.ts';
+import type { ToolCall, ToolCallList, ToolCallQuery } from '../../protocol/tool-calls.ts';
+import type { UsageQuery, UsageRow, UsageTotals } from '../../protocol/usage.ts';
+import type { ChatTables } from './chat-store.ts';
+
+/** A write that the disk refuses rejects with a `storage_failed` error. */
+export interface Store extends Tables {
+  /** All or nothing, and safe from power loss once it resolves. `work` must use `tables` alone. */
+  transaction<Result>(work: (tables: Tables) => Promise<Result>): Promise<Result>;
+  close(): Promise<void>;
+}
+
+/** A query that takes a `nodeId` covers that node's threads alone, or with null, all of them. */
+export interface Tables extends ChatTables {
+  threads: ThreadTable;
+  runs: RunTable;
+  events: EventTable;
+  attachments: AttachmentTable;
+  followups: FollowupTable;
+  toolCalls: ToolCallTable;
+  approvals: ApprovalTable;
+  usage: UsageTable;
+  automations: AutomationTable;
+  tokens: TokenTable;
+  nodes: NodeTable;
+  receipts: ReceiptTable;
+  /** Plain SQL in the engine's own dialect, for an adapter that keeps tables of its own. */
+  execute<Row>(statement: string, parameters?: readonly unknown[]): Promise<Row[]>;
+}
+
+/** A provider's resume token, which only the agent that made it can use. */
+export interface SavedSession {
+  agent_id: string;
+  provider_type: string;
+  token: string;
+}
+
+export interface StoredThread extends Thread {
+  session: SavedSession | null;
+  /** How many follow-ups have fired since anything else started a run. */
+  followup_chain: number;
+  /** The runs queued up to here have been told that they wait for the thread's node. */
+  told_to_wait_seq: number;
+}
+
+type NewThread = Omit<Thread, 'status' | 'last_seq' | 'updated_at'>;
+type ThreadChanges = Partial<
+  Omit<StoredThread, 'thread_id' | 'status' | 'last_seq' | 'created_at' | 'updated_at'>
+>;
+
+export interface ThreadTable {
+  insert(thread: NewThread): Promise<void>;
+  get(threadId: string): Promise<StoredThread | undefined>;
+  /** Newest first. */
+  list(query: PageQuery): Promise<ThreadList>;
+  startingWith(idPrefix: string, limit: number): Promise<Thread[]>;
+  count(): Promise<{ active: number; total: number }>;
+  update(threadId: string, changes: ThreadChanges): Promise<void>;
+  /** Takes `count` event numbers from each thread that still exists, and gives the last of each. */
+  advanceSeqs(
+    threadIds: string[],
+    count: number,
+    at: string,
+  ): Promise<{ thread_id: string; last_seq: number }[]>;
+  /** All that belongs to it goes too, but for its audit rows and usage. */
+  delete(threadId: string): Promise<void>;
+}
+
+export interface RunTable {
+  insert(run: Run, idempotencyKey: string | null): Promise<void>;
+  get(runId: string): Promise<Run | undefined>;
+  findByKey(threadId: string, idempotencyKey: string): Promise<Run | undefined>;
+  /** Oldest first. */
+  list(threadId: string, query: PageQuery): Promise<RunList>;
+  /** The earlier runs of the same thread, newest first. */
+  before(run: Run, limit: number): Promise<Run[]>;
+  /** Oldest first. */
+  queued(threadId: string, limit?: number): Promise<Run[]>;
+  countQueued(threadId: string): Promise<number>;
+  /** The threads that have queued runs, longest waiting first. */
+  waitingThreads(nodeId: string | null): Promise<string[]>;
+  running(nodeId: string | null): Promise<Run[]>;
+  runningOn(threadId: string): Promise<Run | undefined>;
+  /** Rejects if the thread already has a running run. */
+  start(runId: string, agentId: string, at: string): Promise<void>;
+  /** False if the run had already ended. */
+  end(runId: string, outcome: RunOutcome, text: string, at: string): Promise<boolean>;
+}
+
+export interface EventTable {
+  insert(events: readonly ThreadEvent[]): Promise<void>;
+  list(threadId: string, query: EventQuery): Promise<EventList>;
+  /** Finds messages of people and agents, newest first. */
+  search(query: SearchQuery): Promise<SearchResults>;
+}
+
+export interface AttachmentTable {
+  insert(threadId: string, attachmentId: string, content: Uint8Array): Promise<void>;
+  contentOf(attachmentId: string): Promise<Uint8Array | undefined>;
+}
+
+export interface StoredFollowup extends Followup {
+  /** The run that it queued. Null while it is pending. */
+  woken_run_id: string | null;
+  watch_state: WatchState | null;
+  /** When its watch is polled next. */
+  poll_at: string | null;
+}
+
+export interface WatchState {
+  /** Of the result when the watch was set. */
+  digest: string;
+  /** Polls in a row that have failed. */
+  failures: number;
+}
+
+export interface FollowupTable {
+  insert(followup: Followup): Promise<void>;
+  get(scheduleId: string): Promise<StoredFollowup | undefined>;
+  scheduledBy(runId: string): Promise<StoredFollowup | undefined>;
+  thatWoke(run: Run): Promise<StoredFollowup | undefined>;
+  listPending(query: FollowupQuery): Promise<FollowupList>;
+  countPending(threadId: string): Promise<number>;
+  /** The pending ones that are due first. */
+  soonest(limit: number): Promise<Followup[]>;
+  /** The pending watches whose polls are due first. */
+  nextToPoll(limit: number, nodeId: string | null): Promise<StoredFollowup[]>;
+  setWatchState(scheduleId: string, state: WatchState, pollAt: string): Promise<void>;
+  markFired(scheduleId: string, wokenRunId: string): Promise<void>;
+  delete(scheduleId: string): Promise<void>;
+}
+
+export interface ToolCallTable {
+  insert(calls: readonly ToolCall[]): Promise<void>;
+  list(query: ToolCallQuery): Promise<ToolCallList>;
+  /** Deletes those of the `limit` oldest rows that started before `time`, and counts them. */
+  prune(time: string, limit: number): Promise<number>;
+}
+
+export interface ApprovalTable {
+  /** Inserts or replaces. */
+  save(approval: Approval): Promise<void>;
+  get(approvalId: string): Promise<Approval | undefined>;
+  inThread(threadId: string, status: ApprovalStatus): Promise<Approval[]>;
+  list(query: ApprovalQuery): Promise<ApprovalList>;
+}
+
+/** Both days are included. */
+export interface UsageFilter {
+  from: string;
+  to: string;
+  agent_id?: string;
+  thread_id?: string;
+}
+
+export interface UsageTable {
+  add(key: Record<'day' | 'agent_id' | 'thread_id', string>, amounts: UsageTotals): Promise<void>;
+  total(filter: UsageFilter): Promise<UsageTotals>;
+  grouped(filter: UsageFilter, by: UsageQuery['by']): Promise<UsageRow[]>;
+}
+
+export interface StoredToken extends Omit<Token, 'kind'> {
+  kind: Token['kind'] | 'link';
+}
+
+export interface TokenTable {
+  insert(token: StoredToken, hash: string): Promise<void>;
+  get(tokenId: string): Promise<StoredToken | undefined>;
+  withHash(hash: string): Promise<StoredToken | undefined>;
+  named(name: string): Promise<StoredToken[]>;
+  /** Oldest first, without links. */
+  list(query: PageQuery): Promise<TokenList>;
+  count(): Promise<number>;
+  delete(tokenId: string): Promise<void>;
+  deleteExpired(now: string): Promise<void>;
+}
+
+/** The answers to slash commands, by idempotency key. */
+export interface ReceiptTable {
+  /** Inserts or replaces. */
+  save(key: string, reply: CommandReply, at: string): Promise<void>;
+  get(key: string): Promise<CommandReply | undefined>;
+  /** Deletes those saved before `time`. */
+  prune(time: string): Promise<void>;
+}
+
+export interface StoredNode extends Omit<TeamNode, 'running'> {
+  /** Null while it is down. */
+  term: string | null;
+  /** The machine and home that it runs from. */
+  origin: string;
+  workspaces_dir: string;
+  /** The `workspace_dir` of each agent that has one there. */
+  folders: Record<string, string | undefined>;
+  timeout_seconds: number;
+}
+
+/** With the numbers of its threads that have a running run, and a queued one. */
+export type LoadedNode = StoredNode & { running: number; waiting: number };
+
+export interface NodeTable {
+  /** Inserts or replaces. */
+  save(node: StoredNode): Promise<void>;
+  get(nodeId: string): Promise<StoredNode | undefined>;
+  list(): Promise<LoadedNode[]>;
+  delete(nodeId: string): Promise<void>;
+  /**
+   * Those with a queued run or a watch, whose node is down, draining or forgotten. One that is tied
+   * to its workspace is left out once its runs have been told to wait.
+   */
+  strandedThreads(): Promise<string[]>;
+}
+
+export interface StoredAutomation extends Omit<Automation, 'next_times'> {
+  next_run_at: string | null;
+  last_run_id: string | null;
+  /** In a team, the node that has `workspace_dir`. */
+  node_id: string | null;
+}
+
+export interface AutomationTable {
+  /** Inserts or replaces. */
+  save(automation: StoredAutomation): Promise<void>;
+  get(automationId: string): Promise<StoredAutomation | undefined>;
+  list(query: PageQuery): Promise<{ automations: StoredAutomation[]; next_cursor: string | null }>;
+  count(): Promise<number>;
+  /** The one that is due first. */
+  soonest(): Promise<StoredAutomation | undefined>;
+  delete(automationId: string): Promise<void>;
+  /** Drops all but the automation's `kept` newest entries. */
+  addActivity(entry: Activity, kept: number): Promise<void>;
+  /** Newest first. */
+  activity(automationId: string, query: PageQuery): Promise<ActivityList>;
+}

@@ -1,0 +1,95 @@
+// A thread's queue of runs: how one gets in, and how one ends.
+
+import { oneLine } from '../../base/text.ts';
+import type { Problem } from '../../protocol/common.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import type { Run, RunOutcome, RunRequest } from '../../protocol/runs.ts';
+import { newId } from '../ids.ts';
+import type { Transaction } from '../journal/journal.ts';
+import type { StoredThread, Tables } from '../journal/store.ts';
+import { cancelApprovals } from '../tools/approvals.ts';
+
+export const MAX_QUEUED_RUNS = 1000;
+const TITLE_LENGTH = 80;
+
+const NO_OUTCOME = { error: null, usage: null, silent: false, joined_run_id: null };
+
+export async function requireThread(tables: Tables, threadId: string): Promise<StoredThread> {
+  const thread = await tables.threads.get(threadId);
+  if (thread) return thread;
+  throw new GaryxError(
+    'not_found',
+    `There is no thread "${threadId}". \`garyx thread list\` shows the ones there are.`,
+  );
+}
+
+/** The one way in, for every origin. A repeated key gives the first run and queues nothing. */
+export async function submit(
+  tx: Transaction,
+  threadId: string,
+  request: RunRequest,
+  idempotencyKey: string | null,
+): Promise<{ run: Run; repeated: boolean }> {
+  const thread = await requireThread(tx, threadId);
+
+  const earlier = idempotencyKey && (await tx.runs.findByKey(threadId, idempotencyKey));
+  if (earlier) {
+    if (contentOf(earlier) === contentOf(request)) return { run: earlier, repeated: true };
+    throw new GaryxError(
+      'conflict',
+      `The idempotency key "${idempotencyKey}" was used for a different message. Use a new key.`,
+    );
+  }
+
+  // A follow-up was promised when it was scheduled, and was counted against a limit then.
+  const isFollowup = request.origin === 'followup';
+  if (!isFollowup && (await tx.runs.countQueued(threadId)) >= MAX_QUEUED_RUNS) {
+    throw new GaryxError(
+      'limit_reached',
+      `This thread has reached the limit of ${MAX_QUEUED_RUNS} queued runs. ` +
+        'Wait for some, or drop them with `garyx thread stop --all`.',
+    );
+  }
+
+  const ids = { thread_id: threadId, run_id: newId('run') };
+  const run: Run = {
+    ...ids,
+    ...request,
+    ...NO_OUTCOME,
+    status: 'queued',
+    agent_id: null,
+    text: '',
+    queued_seq: await tx.record({ type: 'run_queued', ...ids, ...request }),
+    created_at: tx.now,
+    started_at: null,
+    ended_at: null,
+  };
+  await tx.runs.insert(run, idempotencyKey);
+  await tx.threads.update(threadId, {
+    title: thread.title ?? (oneLine(request.prompt, TITLE_LENGTH) || null),
+    followup_chain: isFollowup ? thread.followup_chain + 1 : 0,
+  });
+  return { run, repeated: false };
+}
+
+function contentOf({ prompt, attachments }: RunRequest): string {
+  return JSON.stringify([prompt, attachments.map(({ name, bytes }) => [name, bytes])]);
+}
+
+export type Ending = Pick<RunOutcome, 'status'> & Partial<RunOutcome> & { text?: string };
+
+export function interrupted(error: Problem): Ending {
+  return { status: 'interrupted', error };
+}
+
+/** Ends a queued or running run. One that has already ended is left as it is. */
+export async function endRun(
+  tx: Transaction,
+  { thread_id, run_id }: Pick<Run, 'thread_id' | 'run_id'>,
+  { text = '', ...ending }: Ending,
+): Promise<void> {
+  const outcome = { ...NO_OUTCOME, ...ending };
+  if (!(await tx.runs.end(run_id, outcome, text, tx.now))) return;
+  await cancelApprovals(tx, thread_id, run_id);
+  await tx.record({ type: 'run_ended', thread_id, run_id, ...outcome });
+}

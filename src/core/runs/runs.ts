@@ -1,0 +1,176 @@
+import type { Clock } from '../../base/clock.ts';
+import { deferred } from '../../base/deferred.ts';
+import type { Logger } from '../../base/logger.ts';
+import type { Redactor } from '../../base/redactor.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import { formatBytes, MAX_MESSAGE_BYTES } from '../../protocol/limits.ts';
+import type { ChatAddress, Interrupt, Run, RunRequest } from '../../protocol/runs.ts';
+import type { Attachments, IncomingFile } from '../files/attachments.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Store } from '../journal/store.ts';
+import { endRun, interrupted, requireThread, submit } from './queue.ts';
+import type { Runner } from './runner.ts';
+
+/** Long enough for a CLI that has to be killed. */
+const INTERRUPT_WAIT_SECONDS = 15;
+/** For another node to say that a message has joined its turn. Later, the events say so. */
+const STEER_WAIT_SECONDS = 2;
+const STOPPED = { code: 'interrupted', message: 'The run was stopped on request.' };
+
+export interface Message {
+  channel: string;
+  sender: string | null;
+  /** The chat that it came from. */
+  replyTo?: ChatAddress;
+  /** Its sender may list and bind only the threads that they started. */
+  ownThreadsOnly?: boolean;
+  text: string;
+  files: readonly IncomingFile[];
+  steer: boolean;
+  idempotencyKey: string | null;
+}
+
+interface Dependencies {
+  store: Store;
+  journal: Journal;
+  runner: Runner;
+  attachments: Attachments;
+  redactor: Redactor;
+  clock: Clock;
+  log: Logger;
+}
+
+/** What people do with runs: send a message, wait for the reply, and stop it. */
+export class Runs {
+  constructor(private readonly deps: Dependencies) {
+    // What another node is asked to do to a run that may be running here.
+    this.#onRequest('interrupt', (run) => this.#stopHere(run.thread_id, run.run_id));
+    this.#onRequest('steer', (run) => run.status === 'queued' && deps.runner.steer(run));
+  }
+
+  /** Resolves, once the message is safely stored, to the run that will answer it. */
+  async send(threadId: string, message: Message): Promise<Run> {
+    checkText(message);
+    const { run, repeated } = await this.#store(threadId, message);
+    if (!message.steer) return run;
+
+    if (!repeated) await this.#steer(run);
+    const { joined_run_id } = await this.get(run.run_id);
+    return joined_run_id ? this.get(joined_run_id) : run;
+  }
+
+  async get(runId: string): Promise<Run> {
+    const run = await this.deps.store.runs.get(runId);
+    if (run) return run;
+    throw new GaryxError('not_found', `There is no run "${runId}". Its thread may be deleted.`);
+  }
+
+  /** The run once it has ended, or as it stands after `seconds`. */
+  async wait(runId: string, seconds: number, signal?: AbortSignal): Promise<Run> {
+    const run = await this.get(runId);
+    if (run.ended_at || seconds === 0) return run;
+
+    const { promise: woken, resolve } = deferred();
+    const wake = () => resolve();
+    const cancelTimer = this.deps.clock.after(seconds * 1000, wake);
+    const unsubscribe = this.deps.journal.broadcast.onThread(
+      run.thread_id,
+      (event) => event.type === 'run_ended' && event.run_id === runId && wake(),
+      wake,
+    );
+    signal?.addEventListener('abort', wake);
+    try {
+      // It may have ended before the listening began.
+      if (!(await this.get(runId)).ended_at && !signal?.aborted) await woken;
+      return await this.get(runId);
+    } finally {
+      cancelTimer();
+      unsubscribe();
+      signal?.removeEventListener('abort', wake);
+    }
+  }
+
+  /** Stops the running run, or those asked for, and gives their ids once they have ended. */
+  async interrupt(threadId: string, { run_id, all }: Interrupt): Promise<string[]> {
+    const { running, dropped } = await this.deps.journal.commit(async (tx) => {
+      await requireThread(tx, threadId);
+      if (run_id && (await tx.runs.get(run_id))?.thread_id !== threadId) {
+        throw new GaryxError('not_found', `The thread ${threadId} has no run "${run_id}".`);
+      }
+      const isChosen = (run: Run) => run_id === undefined || run.run_id === run_id;
+
+      // First, since this must work even when nothing can be written.
+      this.#stopHere(threadId, run_id);
+      const current = await tx.runs.runningOn(threadId);
+      const running = current && isChosen(current) ? [current] : [];
+      for (const run of running) tx.signal('interrupt', run.run_id);
+
+      const dropped = all || run_id ? (await tx.runs.queued(threadId)).filter(isChosen) : [];
+      for (const run of dropped) await endRun(tx, run, interrupted(STOPPED));
+      return { running, dropped };
+    });
+
+    for (const run of running) await this.wait(run.run_id, INTERRUPT_WAIT_SECONDS);
+    return [...running, ...dropped].map((run) => run.run_id);
+  }
+
+  #stopHere(threadId: string, runId: string | undefined): void {
+    const { runner } = this.deps;
+    const isChosen = runId === undefined || runId === runner.runningOn(threadId)?.run_id;
+    if (isChosen) runner.interrupt(threadId, STOPPED);
+  }
+
+  async #steer(message: Run): Promise<void> {
+    const { store, journal, runner } = this.deps;
+    if (runner.runningOn(message.thread_id)) return runner.steer(message);
+
+    const elsewhere = await store.runs.runningOn(message.thread_id);
+    if (!elsewhere || elsewhere.run_id === message.run_id) return;
+    await journal.commit(async (tx) => tx.signal('steer', message.run_id));
+    await this.wait(message.run_id, STEER_WAIT_SECONDS);
+  }
+
+  #onRequest(name: 'interrupt' | 'steer', act: (run: Run) => unknown): void {
+    const { journal, log } = this.deps;
+    journal.broadcast.onSignal(name, (run_id, origin) => {
+      if (origin === 'here') return;
+      this.get(run_id)
+        .then(act)
+        .catch((err) => log.warn({ err, run_id }, `A request to ${name} a run failed`));
+    });
+  }
+
+  #store(threadId: string, message: Message) {
+    const { channel, sender, replyTo, text, files, idempotencyKey } = message;
+    const { journal, attachments, redactor } = this.deps;
+    const described = attachments.describe(threadId, files);
+    const request: RunRequest = {
+      origin: 'message',
+      channel,
+      sender,
+      reply_to: replyTo,
+      prompt: redactor.text(text),
+      attachments: described.map((file) => file.attachment),
+    };
+    return journal.commit(async (tx) => {
+      const submitted = await submit(tx, threadId, request, idempotencyKey);
+      if (submitted.repeated) return submitted;
+      for (const { attachment, content } of described) {
+        await tx.attachments.insert(threadId, attachment.attachment_id, content);
+      }
+      return submitted;
+    });
+  }
+}
+
+function checkText({ text, files }: Message): void {
+  if (!text.trim() && files.length === 0) {
+    throw new GaryxError('invalid_request', 'The message is empty. Give it text or an attachment.');
+  }
+  if (Buffer.byteLength(text) > MAX_MESSAGE_BYTES) {
+    throw new GaryxError(
+      'too_large',
+      `The text is over the limit of ${formatBytes(MAX_MESSAGE_BYTES)}. Send it as an attachment.`,
+    );
+  }
+}

@@ -1,0 +1,177 @@
+import type { Logger } from '../../base/logger.ts';
+import type { Redactor } from '../../base/redactor.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import type {
+  CreateThread,
+  DeletedThread,
+  TerminalCommand,
+  Thread,
+  UpdateThread,
+} from '../../protocol/threads.ts';
+import type { Agents } from '../agents/agents.ts';
+import type { Sessions } from '../agents/sessions.ts';
+import type { Attachments } from '../files/attachments.ts';
+import type { Workspaces } from '../files/workspaces.ts';
+import { newId } from '../ids.ts';
+import type { Cluster } from '../journal/cluster.ts';
+import type { Journal, Transaction } from '../journal/journal.ts';
+import type { Store, StoredNode } from '../journal/store.ts';
+import type { Providers } from '../runs/execution.ts';
+import { requireThread } from '../runs/queue.ts';
+import type { Runs } from '../runs/runs.ts';
+import type { Upstreams } from '../tools/upstreams.ts';
+import { requireNode } from './nodes.ts';
+import { type Placement, requireAgentOn, workspaceOn } from './placement.ts';
+
+interface Dependencies {
+  store: Store;
+  journal: Journal;
+  agents: Agents;
+  providers: Providers;
+  workspaces: Workspaces;
+  attachments: Attachments;
+  runs: Runs;
+  sessions: Sessions;
+  upstreams: Upstreams;
+  cluster: Cluster;
+  placement: Placement;
+  redactor: Redactor;
+  log: Logger;
+}
+
+export class Threads {
+  constructor(private readonly deps: Dependencies) {
+    deps.journal.broadcast.onSignal('thread_deleted', (thread_id, origin) => {
+      if (origin === 'here') return;
+      this.#cleanUp(thread_id, { workspace_kind: 'private' }).catch((err) => {
+        deps.log.warn({ err, thread_id }, "A deleted thread's files could not be removed");
+      });
+    });
+  }
+
+  create(request: CreateThread): Promise<Thread> {
+    return this.createWith(request, requireThread);
+  }
+
+  /** Creates a thread and does `work` on it in one transaction. */
+  async createWith<Result>(
+    request: CreateThread,
+    work: (tx: Transaction, threadId: string) => Promise<Result>,
+  ): Promise<Result> {
+    const { agents, workspaces, journal, redactor } = this.deps;
+    const thread_id = newId('thread');
+    const agent_id = request.agent_id ?? agents.defaultId();
+    const title = redactor.json(request.title ?? null);
+    const site = await this.#siteFor(thread_id, agent_id, request);
+
+    try {
+      return await journal.commit(async (tx) => {
+        await tx.threads.insert({ thread_id, agent_id, title, ...site, created_at: tx.now });
+        return work(tx, thread_id);
+      });
+    } catch (error) {
+      await workspaces.discard(thread_id, site);
+      throw error;
+    }
+  }
+
+  get(threadId: string): Promise<Thread> {
+    return requireThread(this.deps.store, threadId);
+  }
+
+  /** A new agent takes over from the next run. */
+  async update(threadId: string, changes: UpdateThread): Promise<Thread> {
+    const { agents, cluster, journal, redactor } = this.deps;
+    return journal.commit(async (tx) => {
+      const { node_id } = await requireThread(tx, threadId);
+      if (changes.agent_id !== undefined) {
+        if (node_id === null || node_id === cluster.nodeId) agents.get(changes.agent_id);
+        else requireAgentOn(await requireNode(tx, node_id), changes.agent_id);
+      }
+      await tx.threads.update(threadId, redactor.json(changes));
+      return requireThread(tx, threadId);
+    });
+  }
+
+  async delete(threadId: string): Promise<DeletedThread> {
+    const { runs, journal, cluster } = this.deps;
+    await runs.interrupt(threadId, { all: true });
+    const thread = await journal.commit(async (tx) => {
+      const thread = requireIdle(await requireThread(tx, threadId));
+      await tx.threads.delete(threadId);
+      tx.signal('thread_deleted', threadId);
+      return thread;
+    });
+    const removed = (await this.#cleanUp(threadId, thread)) && thread.node_id === cluster.nodeId;
+    return { thread_id: threadId, kept_workspace_dir: removed ? null : thread.workspace_dir };
+  }
+
+  /** Lets go of the thread's provider session, and says how to resume it by hand. */
+  async handOver(threadId: string): Promise<TerminalCommand> {
+    const { journal, cluster, agents, providers, sessions, redactor } = this.deps;
+    const { thread, closed } = await journal.commit(async (tx) => {
+      const thread = requireIdle(await requireThread(tx, threadId));
+      if (thread.node_id !== cluster.nodeId) {
+        const message = `The thread's session is on the node ${thread.node_id}. Open it there.`;
+        throw new GaryxError('conflict', message);
+      }
+      // Inside the transaction, no run can be starting on the session that this closes.
+      return { thread, closed: sessions.close(threadId) };
+    });
+    await closed;
+
+    const agent = agents.get(thread.agent_id);
+    const provider = await providers[agent.provider_type]();
+    if (!provider.terminalArgs) {
+      throw new GaryxError(
+        'conflict',
+        `The agent ${thread.agent_id} has no session that a terminal can open. Use \`garyx chat\`.`,
+      );
+    }
+    const { session } = thread;
+    if (session?.agent_id !== thread.agent_id || session.provider_type !== agent.provider_type) {
+      throw new GaryxError('conflict', 'The thread has no session yet. Send it a message first.');
+    }
+    const args = redactor.json([...agent.args, ...provider.terminalArgs(session.token, agent)]);
+    return { command: agent.command, args, cwd: thread.workspace_dir };
+  }
+
+  /** A new thread's node and workspace. A folder that names no node is this gateway's own. */
+  async #siteFor(threadId: string, agentId: string, request: CreateThread) {
+    const { store, cluster, placement, agents, workspaces } = this.deps;
+    const { workspace_dir, worktree, node_id } = request;
+    const isTiedHere = workspace_dir ?? (worktree || agents.find(agentId)?.workspace_dir);
+    let node: StoredNode | undefined;
+    if (node_id !== undefined) node = await requireNode(store, node_id);
+    else if (cluster.nodeId && !isTiedHere) node = await placement.choose(store, agentId);
+
+    if (!node || node.node_id === cluster.nodeId) {
+      const agent = agents.get(agentId);
+      const folder = workspace_dir ?? agent.workspace_dir;
+      return { node_id: cluster.nodeId, ...(await workspaces.create(threadId, folder, worktree)) };
+    }
+    requireAgentOn(node, agentId);
+    if (worktree) {
+      const message = `Only ${node.node_id} can make a worktree there. Send it this request.`;
+      throw new GaryxError('invalid_workspace', message);
+    }
+    const folder = workspace_dir ?? node.folders[agentId];
+    return { node_id: node.node_id, ...workspaceOn(node, threadId, folder) };
+  }
+
+  /** Ends and removes what this gateway has of a deleted thread. True if its workspace is gone. */
+  async #cleanUp(threadId: string, workspace: Pick<Thread, 'workspace_kind'>): Promise<boolean> {
+    const { sessions, upstreams, attachments, workspaces } = this.deps;
+    await Promise.all([sessions.close(threadId), upstreams.releaseThread(threadId)]);
+    await attachments.discardThread(threadId);
+    return workspaces.discard(threadId, workspace);
+  }
+}
+
+function requireIdle<Idle extends Thread>(thread: Idle): Idle {
+  if (thread.status === 'idle') return thread;
+  throw new GaryxError(
+    'conflict',
+    `The thread has a ${thread.status} run. Wait for it, or run \`garyx thread stop --all\` first.`,
+  );
+}

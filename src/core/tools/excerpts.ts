@@ -1,0 +1,20 @@
+// What is kept of a tool call. Secrets go before the cut, which could otherwise leave half of one.
+import type { Redactor } from '../../base/redactor.ts';
+import { truncate } from '../../base/text.ts';
+
+const ARGUMENTS_LENGTH = 8192;
+const RESULT_LENGTH = 4096;
+
+/** The arguments, or the start of their JSON as a string if they are too large. */
+export function argumentsExcerpt(args: unknown, redactor: Redactor): unknown {
+  const json = JSON.stringify(args ?? {});
+  return json.length <= ARGUMENTS_LENGTH ? (args ?? {}) : cut(json, ARGUMENTS_LENGTH, redactor);
+}
+
+export function resultExcerpt(text: string, redactor: Redactor): string {
+  return text.length <= RESULT_LENGTH ? text : cut(text, RESULT_LENGTH, redactor);
+}
+
+function cut(text: string, length: number, redactor: Redactor): string {
+  return truncate(`${redactor.stream()(text.slice(0, length))}…`, length);
+}

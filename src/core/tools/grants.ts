@@ -1,0 +1,56 @@
+import { hash, randomBytes } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import type { Cluster } from '../journal/cluster.ts';
+
+/** Who a run is. Every tool call is attributed from this, never from what the caller says. */
+export interface RunIdentity {
+  threadId: string;
+  runId: string;
+  agentId: string;
+  channel: string;
+  sender: string | null;
+  workspaceDir: string;
+}
+
+/** A run's authority. It lives in this process alone, so a crash ends it too. */
+export interface Grant extends RunIdentity {
+  /** The upstreams that this run may reach through the gateway. */
+  servers: readonly string[];
+  /** Aborts when the run ends. */
+  signal: AbortSignal;
+  /** The endpoint calls this when it lists the built-in tools, which proves that the CLI connected. */
+  onToolsListed(): void;
+}
+
+export interface MintedGrant {
+  grant: Grant;
+  token: string;
+  revoke(): void;
+}
+
+export class Grants {
+  readonly #byTokenHash = new Map<string, Grant>();
+
+  constructor(private readonly cluster: Cluster) {}
+
+  mint(claims: Omit<Grant, 'signal'>): MintedGrant {
+    const token = randomBytes(32).toString('base64url');
+    const tokenHash = hash('sha256', token);
+    const lifetime = new AbortController();
+    // Each call in flight listens; the number of those is limited where they are made.
+    setMaxListeners(0, lifetime.signal);
+
+    const grant = { ...claims, signal: lifetime.signal };
+    this.#byTokenHash.set(tokenHash, grant);
+    const revoke = () => {
+      this.#byTokenHash.delete(tokenHash);
+      lifetime.abort(new Error('The run has ended.'));
+    };
+    return { grant, token, revoke };
+  }
+
+  find(token: string): Grant | undefined {
+    // A node that wakes from a freeze may read a request before any timer tells it that it is out.
+    return this.cluster.isInForce() ? this.#byTokenHash.get(hash('sha256', token)) : undefined;
+  }
+}

@@ -1,0 +1,245 @@
+import { untilAborted } from '../../base/abort.ts';
+import type { Clock } from '../../base/clock.ts';
+import { Roster } from '../../base/roster.ts';
+import { isoTime, truncate } from '../../base/text.ts';
+import type { LiveConfig } from '../../config/live.ts';
+import { GaryxError, messageOf } from '../../protocol/errors.ts';
+import type { ToolCall, ToolOutcome } from '../../protocol/tool-calls.ts';
+import { newId } from '../ids.ts';
+import type { Cluster } from '../journal/cluster.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Approvals } from './approvals.ts';
+import { argumentsExcerpt, resultExcerpt } from './excerpts.ts';
+import type { Grant, RunIdentity } from './grants.ts';
+import { type ToolName, type Verdict, verdictOn } from './policy.ts';
+import { Denial, type ToolResult, textOf, toolFailure } from './tool-results.ts';
+
+export const MAX_CALLS_IN_FLIGHT = 256;
+const LONGEST_TOOL_NAME = 256;
+const REMINDER_MS = 10_000;
+
+interface Subject {
+  name: ToolName;
+  arguments: unknown;
+}
+
+export interface ToolRequest extends Subject {
+  /** `cancel` aborts `signal`. The caller may use it, and the end of the run does. */
+  caller: { signal: AbortSignal; cancel(reason: string): void };
+  /** Called again and again, counting from 1, while the call waits for a person's answer. */
+  onStillWaiting?(count: number): void;
+}
+
+type Invoke<Result> = () => Promise<Result>;
+
+interface InFlight {
+  caller: ToolRequest['caller'];
+  recorded: Promise<unknown>;
+}
+
+interface Dependencies {
+  journal: Journal;
+  config: LiveConfig;
+  approvals: Approvals;
+  cluster: Cluster;
+  clock: Clock;
+}
+
+/** The one path for tool calls, built-in or upstream: grant, policy, call, audit row, reply. */
+export class ToolCalls {
+  readonly #inFlight = new WeakMap<Grant, Roster<InFlight>>();
+
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Whether a run's agent is shown a tool at all. */
+  isVisible(grant: Grant, name: ToolName): boolean {
+    return this.#verdict(grant, name) !== 'deny';
+  }
+
+  /** Settles as `invoke` does, or with a refusal, but only once the audit row is committed. */
+  async perform<Result extends ToolResult>(
+    grant: Grant,
+    request: ToolRequest,
+    invoke: Invoke<Result>,
+  ) {
+    grant.signal.throwIfAborted();
+    const calls = this.#callsOf(grant);
+    const recorded = this.#call(
+      grant,
+      request,
+      calls.size < MAX_CALLS_IN_FLIGHT ? invoke : undefined,
+    );
+    const call = { caller: request.caller, recorded };
+    calls.add(call);
+    try {
+      return await recorded;
+    } catch (error) {
+      if (error instanceof Denial) return toolFailure(error.message);
+      throw error;
+    } finally {
+      calls.delete(call);
+    }
+  }
+
+  /** A call that the gateway makes for a watch. It is audited, but is no event of the thread. */
+  poll(
+    identity: RunIdentity,
+    scheduleId: string | null,
+    request: Subject & { signal: AbortSignal },
+    invoke: Invoke<ToolResult>,
+  ) {
+    const { journal, config } = this.deps;
+    const row = { ...this.#newRow(identity, request), schedule_id: scheduleId };
+    const store = () => journal.commit((tx) => tx.toolCalls.insert([config.redactor.json(row)]));
+    return this.#audited(row, request.signal, invoke, store);
+  }
+
+  isBusy(grant: Grant): boolean {
+    return Boolean(this.#inFlight.get(grant)?.size);
+  }
+
+  /** Resolves once the run's calls are all on record. Revoking its grant hurries them. */
+  async settled(grant: Grant): Promise<void> {
+    await Promise.allSettled(this.#callsOf(grant).all.map(({ recorded }) => recorded));
+  }
+
+  #callsOf(grant: Grant): Roster<InFlight> {
+    const known = this.#inFlight.get(grant);
+    if (known) return known;
+    const calls = new Roster<InFlight>();
+    this.#inFlight.set(grant, calls);
+    grant.signal.addEventListener('abort', () => {
+      for (const { caller } of calls.all) caller.cancel(messageOf(grant.signal.reason));
+    });
+    return calls;
+  }
+
+  #call<Result extends ToolResult>(
+    grant: Grant,
+    request: ToolRequest,
+    invoke: Invoke<Result> | undefined,
+  ) {
+    const { journal, cluster } = this.deps;
+    const row = this.#newRow(grant, request);
+    const { thread_id, run_id, call_id, server, tool } = row;
+    const { signal } = request.caller;
+    const started = journal.append({
+      type: 'tool_started',
+      thread_id,
+      run_id,
+      call_id,
+      server,
+      tool,
+      arguments: row.arguments,
+    });
+
+    const guarded = async () => {
+      // Nothing runs off the record, whether the disk is full or the gateway is about to crash.
+      await started;
+      if (!invoke) throw tooManyCalls();
+      if (this.#verdict(grant, request.name) !== 'allow') {
+        await this.#authorize(grant, request, row);
+      }
+      if (!cluster.isInForce()) throw new Denial('This node has lost its place in the team.');
+      signal.throwIfAborted();
+      return invoke();
+    };
+    const store = (result: string) => {
+      const { outcome, duration_ms } = row;
+      return journal.append(
+        { type: 'tool_ended', thread_id, run_id, call_id, outcome, result, duration_ms },
+        row,
+      );
+    };
+    return this.#audited(row, signal, guarded, store);
+  }
+
+  async #authorize(grant: Grant, request: ToolRequest, row: ToolCall) {
+    if (this.#verdict(grant, request.name) === 'ask') {
+      const { approvalId, refusal } = await this.#ask(grant, request, row.call_id);
+      row.approval_id = approvalId;
+      if (refusal) throw new Denial(refusal);
+    }
+    // After the wait, during which the rules may have changed.
+    if (this.#verdict(grant, request.name) === 'deny') {
+      throw new Denial(`The user's rules deny ${row.server}.${row.tool}. It was not called.`);
+    }
+  }
+
+  #ask(grant: Grant, request: ToolRequest, callId: string) {
+    const { approvals, clock } = this.deps;
+    let stopReminding = () => {};
+    const remindLater = (count: number) => {
+      stopReminding = clock.after(REMINDER_MS, () => {
+        request.onStillWaiting?.(count);
+        remindLater(count + 1);
+      });
+    };
+    remindLater(1);
+    const subject = { ...request.name, callId, arguments: request.arguments };
+    return approvals.request(grant, subject, request.caller.signal).finally(() => stopReminding());
+  }
+
+  #verdict({ agentId }: Grant, name: ToolName): Verdict {
+    return verdictOn(this.deps.config.current, agentId, name);
+  }
+
+  /** Its outcome, error and duration are filled in when the call ends. */
+  #newRow(identity: RunIdentity, request: Subject): ToolCall {
+    const { config, clock } = this.deps;
+    return {
+      call_id: newId('call'),
+      thread_id: identity.threadId,
+      run_id: identity.runId,
+      channel: identity.channel,
+      sender: identity.sender,
+      agent_id: identity.agentId,
+      server: request.name.server,
+      tool: truncate(request.name.tool, LONGEST_TOOL_NAME),
+      arguments: argumentsExcerpt(request.arguments, config.redactor),
+      outcome: 'error',
+      error: null,
+      approval_id: null,
+      schedule_id: null,
+      started_at: isoTime(clock.now()),
+      duration_ms: 0,
+    };
+  }
+
+  async #audited<Result extends ToolResult>(
+    row: ToolCall,
+    signal: AbortSignal,
+    invoke: Invoke<Result>,
+    store: (result: string) => Promise<void>,
+  ): Promise<Result> {
+    const stopwatch = performance.now();
+    const finish = (outcome: ToolOutcome, text: string) => {
+      const result = resultExcerpt(text, this.deps.config.redactor);
+      row.outcome = outcome;
+      row.error = outcome === 'ok' ? null : result;
+      row.duration_ms = Math.round((performance.now() - stopwatch) * 10) / 10;
+      return store(result);
+    };
+
+    let result: Result;
+    try {
+      result = await untilAborted(signal, invoke);
+    } catch (error) {
+      const failure = error instanceof Denial ? 'denied' : 'error';
+      await finish(signal.aborted ? 'cancelled' : failure, messageOf(error));
+      throw error;
+    }
+    await finish(result.isError === true ? 'error' : 'ok', textOf(result)).catch((error) => {
+      const message = `The call ran, but its result is withheld. ${messageOf(error)}`;
+      throw new GaryxError('storage_failed', message);
+    });
+    return result;
+  }
+}
+
+function tooManyCalls(): GaryxError {
+  return new GaryxError(
+    'limit_reached',
+    `A run may have ${MAX_CALLS_IN_FLIGHT} tool calls in flight. Wait for some to end.`,
+  );
+}

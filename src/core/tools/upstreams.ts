@@ -1,0 +1,42 @@
+import type { McpServerDetails, McpServerStatus } from '../../protocol/mcp-servers.ts';
+import type { DirectServerEntry } from '../agents/provider.ts';
+import type { ToolName } from './policy.ts';
+import type { ToolResult } from './tool-results.ts';
+
+/** The user's MCP servers, as runs and people need them. An unknown name is `not_found`. */
+export interface Upstreams {
+  /**
+   * Sorts the usable servers among `names` (default: all) by how an agent reaches them. It never
+   * waits and starts nothing. `unavailable` holds one sentence for each server that is left out.
+   */
+  select(names: readonly string[] | undefined, workspaceDir: string): UpstreamSelection;
+  status(): McpServerStatus[];
+  /** For calls that the gateway makes for a thread, between its runs. Rejects if there is none. */
+  findTool(
+    place: { threadId: string; workspaceDir: string },
+    server: string,
+    tool: string,
+  ): Promise<UpstreamTool>;
+  /** Closes the connections of a thread that is being deleted. */
+  releaseThread(threadId: string): Promise<void>;
+
+  details(): McpServerDetails[];
+  /** Connects to the server and lists it, waiting a bounded time for that. */
+  check(name: string): Promise<McpServerDetails>;
+  /** Returns the address at which the user agrees to the login. */
+  beginLogin(name: string, redirectUri: string): Promise<string>;
+  finishLogin(name: string, callbackUrl: string): Promise<McpServerDetails>;
+  logout(name: string): McpServerDetails;
+}
+
+export interface UpstreamSelection {
+  brokered: string[];
+  direct: Record<string, DirectServerEntry>;
+  unavailable: string[];
+}
+
+export interface UpstreamTool extends ToolName {
+  /** By its server's own annotation. */
+  readOnly: boolean;
+  call(args: Record<string, unknown>, signal: AbortSignal): Promise<ToolResult>;
+}
