@@ -8,7 +8,7 @@ import type {
   Turn,
   TurnInput,
 } from '../core/agents/provider.ts';
-import { type CliFacts, failureOf, type Trouble } from './failures.ts';
+import { type CliFacts, failureOf, type ReportedFailure } from './failures.ts';
 
 /** Long enough for a blip or a brief overload. Left alone, the CLIs retry for minutes. */
 const RETRY_PATIENCE_MS = 10_000;
@@ -61,21 +61,21 @@ export class ActiveTurn {
     this.emit({ type: 'notice', code, message });
   }
 
-  failureOf(trouble: Trouble): RunFailure {
-    return failureOf(this.cli, trouble);
+  failureOf(reported: ReportedFailure): RunFailure {
+    return failureOf(this.cli, reported);
   }
 
   /** The CLI will retry a model request after `delayMs`. Gives up if that is not worth the wait. */
-  noteRetry(trouble: Trouble, delayMs = 0): void {
+  noteRetry(reported: ReportedFailure, delayMs = 0): void {
     const now = performance.now();
     // One retry lets a CLI refresh its token. More cannot mend a refused key.
-    const isHopeless = trouble.kind === 'logged_out' && this.#retryingSince !== undefined;
+    const isHopeless = reported.kind === 'logged_out' && this.#retryingSince !== undefined;
     this.#retryingSince ??= now;
     if (!isHopeless && now + delayMs - this.#retryingSince <= RETRY_PATIENCE_MS) return;
 
-    const waitsForLimit = trouble.kind === 'rate_limited' && delayMs > RETRY_PATIENCE_MS;
-    const resetsAt = trouble.resetsAt ?? (waitsForLimit ? Date.now() + delayMs : undefined);
-    this.failure ??= this.failureOf({ ...trouble, resetsAt });
+    const waitsForLimit = reported.kind === 'rate_limited' && delayMs > RETRY_PATIENCE_MS;
+    const resetsAt = reported.resetsAt ?? (waitsForLimit ? Date.now() + delayMs : undefined);
+    this.failure ??= this.failureOf({ ...reported, resetsAt });
     this.stop();
   }
 

@@ -15,8 +15,8 @@ import { readLines } from '../process/lines.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { formatBytes, MiB } from '../protocol/limits.ts';
 import { ActiveTurn } from './active-turn.ts';
-import type { ProviderContext } from './context.ts';
 import type { CliFacts } from './failures.ts';
+import type { ProviderContext } from './launch.ts';
 import { type Launch, lastWords, launch, onAbort } from './launch.ts';
 
 /** Room for a CLI that repeats a message's attachments in base64. */

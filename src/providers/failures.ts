@@ -12,8 +12,8 @@ export interface CliFacts {
   login: string;
 }
 
-/** Something that went wrong, as the CLI told it. */
-export interface Trouble {
+/** What a CLI reported of a failure, before `failureOf` words it for the user. */
+export interface ReportedFailure {
   kind: Exclude<
     FailureKind,
     'not_installed' | 'crashed' | 'timed_out' | 'stalled' | 'budget_exceeded'
@@ -23,15 +23,15 @@ export interface Trouble {
 }
 
 /** What a model service means by an HTTP status. No status means that it did not answer. */
-export function kindOfStatus(status: number | null | undefined): Trouble['kind'] {
+export function kindOfStatus(status: number | null | undefined): ReportedFailure['kind'] {
   if (status === 401 || status === 403) return 'logged_out';
   if (status === 402 || status === 429) return 'rate_limited';
   return !status || status === 408 || status >= 500 ? 'network' : 'agent_error';
 }
 
 /** The cause on one line, and what to do on the next. */
-export function failureOf(cli: CliFacts, { kind, cause, resetsAt }: Trouble): RunFailure {
-  const wording: Record<Trouble['kind'], [summary: string, advice: string]> = {
+export function failureOf(cli: CliFacts, { kind, cause, resetsAt }: ReportedFailure): RunFailure {
+  const wording: Record<ReportedFailure['kind'], [summary: string, advice: string]> = {
     logged_out: ['is not logged in, or its key was refused', cli.login],
     rate_limited: [
       'reached a rate or usage limit',

@@ -1,6 +1,6 @@
 import type { ProviderType } from '../config/schema.ts';
 import type { Provider } from '../core/agents/provider.ts';
-import type { ProviderContext } from './context.ts';
+import type { ProviderContext } from './launch.ts';
 
 /** Each provider's code loads when it is first used. */
 export function createProviders(

@@ -1,9 +1,17 @@
 import { stripVTControlCharacters } from 'node:util';
+import type { Logger } from '../base/logger.ts';
 import type { AgentConfig } from '../config/schema.ts';
 import { RunFailure, type SessionSpec } from '../core/agents/provider.ts';
 import type { Child } from '../process/child.ts';
+import type { Supervisor } from '../process/supervisor.ts';
 import { messageOf, systemCodeOf } from '../protocol/errors.ts';
-import type { ProviderContext } from './context.ts';
+
+/** What the gateway lends to every provider. */
+export interface ProviderContext {
+  supervisor: Supervisor;
+  log: Logger;
+  version: string;
+}
 
 export interface Launch {
   args: readonly string[];

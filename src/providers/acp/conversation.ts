@@ -91,7 +91,7 @@ export class AcpConversation implements Conversation {
       }
       await this.#prompt(this.#peer, turn, this.#session);
     } catch (error) {
-      throw error instanceof RequestError ? turn.failureOf(this.dialect.troubleOf(error)) : error;
+      throw error instanceof RequestError ? turn.failureOf(this.dialect.readFailure(error)) : error;
     }
     // An agent may connect only when it first needs a tool, so this is no proof of a failure.
     if (!turn.signal.aborted && !(await hasListedTools(turn, 0))) {

@@ -2,7 +2,7 @@ import type { RequestError, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import type { Usage } from '../../protocol/runs.ts';
 import type { ActiveTurn, OwnTool } from '../active-turn.ts';
-import { kindOfStatus, type Trouble } from '../failures.ts';
+import { kindOfStatus, type ReportedFailure } from '../failures.ts';
 
 const AUTH_REQUIRED = -32000;
 
@@ -27,10 +27,10 @@ export interface Dialect {
   /** It sends one `usage_update` for each model request, so their sum is the turn's tokens. */
   updatesUsagePerRequest: boolean;
   identify(call: ToolCallUpdate, turn: ActiveTurn): Pick<OwnTool, 'server' | 'tool'>;
-  troubleOf(error: RequestError): Trouble;
+  readFailure(error: RequestError): ReportedFailure;
   usageOf(tokens: Tokens): Usage;
   /** Reads a thought that is in fact a notice of a retry. */
-  retryIn?(thought: string): { trouble: Trouble; delayMs: number } | undefined;
+  retryIn?(thought: string): { reported: ReportedFailure; delayMs: number } | undefined;
   /** Matches what the CLI sends as the model's words, but is not. */
   chatter?: RegExp;
 }
@@ -56,7 +56,7 @@ export const plainAcp: Dialect = {
     return { server: null, tool: name ?? (kind && kind !== 'other' ? kind : label) };
   },
 
-  troubleOf({ code, message, data }) {
+  readFailure({ code, message, data }) {
     const details = typeof data === 'string' ? data : Details.safeParse(data).data?.details;
     const cause = details ?? message;
     if (code === AUTH_REQUIRED) return { kind: 'logged_out', cause };

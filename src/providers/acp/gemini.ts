@@ -1,8 +1,8 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Provider, SessionSpec } from '../../core/agents/provider.ts';
-import type { ProviderContext } from '../context.ts';
-import type { Trouble } from '../failures.ts';
+import type { ReportedFailure } from '../failures.ts';
+import type { ProviderContext } from '../launch.ts';
 import { type Launch, modelArgs } from '../launch.ts';
 import { readToken } from '../resume-token.ts';
 import { type Dialect, plainAcp } from './dialect.ts';
@@ -35,8 +35,8 @@ const dialect: Dialect = {
     return server ? { server, tool: name.slice(prefixOf(server).length) } : { server, tool: name };
   },
 
-  troubleOf(error) {
-    const { kind, cause } = plainAcp.troubleOf(error);
+  readFailure(error) {
+    const { kind, cause } = plainAcp.readFailure(error);
     // A wrong key is answered with 400.
     if (/API key not valid|API_KEY_INVALID/.test(cause)) return { kind: 'logged_out', cause };
     return { kind, cause, resetsAt: kind === 'rate_limited' ? resetTimeIn(cause) : undefined };
@@ -47,10 +47,10 @@ const dialect: Dialect = {
       /^\[Retry \d+\/\d+\] (.*)\. Retrying in (\d+)s\.\.\.$/s.exec(thought) ?? [];
     if (cause === undefined) return undefined;
     const isLimit = /\b429\b|quota|RESOURCE_EXHAUSTED/i.test(cause);
-    const trouble: Trouble = isLimit
+    const reported: ReportedFailure = isLimit
       ? { kind: 'rate_limited', cause, resetsAt: resetTimeIn(cause) }
       : { kind: 'network', cause };
-    return { trouble, delayMs: Number(seconds) * 1000 };
+    return { reported, delayMs: Number(seconds) * 1000 };
   },
 
   // Gemini counts cached tokens as input too, and thoughts apart from output.

@@ -64,7 +64,7 @@ async function reopen(
     return await peer.agent.request(method, request);
   } catch (error) {
     if (!(error instanceof RequestError)) throw error;
-    const { kind, cause } = peer.dialect.troubleOf(error);
+    const { kind, cause } = peer.dialect.readFailure(error);
     const isUnknown = kind === 'agent_error' && UNKNOWN_SESSION.test(cause);
     throw isUnknown || error.code === RESOURCE_NOT_FOUND ? stale(cause) : error;
   }

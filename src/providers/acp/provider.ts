@@ -1,9 +1,8 @@
 import { mkdir } from 'node:fs/promises';
 import type { AgentSession, Provider, SessionSpec } from '../../core/agents/provider.ts';
 import { CliSession } from '../cli-session.ts';
-import type { ProviderContext } from '../context.ts';
 import type { CliFacts } from '../failures.ts';
-import type { Launch } from '../launch.ts';
+import type { Launch, ProviderContext } from '../launch.ts';
 import { readToken } from '../resume-token.ts';
 import { shellHook } from '../shell-env.ts';
 import { AcpConversation } from './conversation.ts';

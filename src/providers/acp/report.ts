@@ -41,7 +41,7 @@ export class AcpReport {
       }
       case 'agent_thought_chunk': {
         const retry = update.content.type === 'text' && this.dialect.retryIn?.(update.content.text);
-        if (retry) this.turn.noteRetry(retry.trouble, retry.delayMs);
+        if (retry) this.turn.noteRetry(retry.reported, retry.delayMs);
         else this.turn.emit({ type: 'activity' });
         break;
       }

@@ -158,7 +158,7 @@ export class ClaudeConversation implements Conversation {
     if (!failed && !turn.signal.aborted && this.#waitingMessages.size > 0) return;
 
     this.#progress = undefined;
-    if (failed) done.reject(turn.failureOf(report.troubleOf(result)));
+    if (failed) done.reject(turn.failureOf(report.readFailure(result)));
     else done.resolve();
   }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Provider, SessionSpec } from '../../core/agents/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { type CliDriver, CliSession } from '../cli-session.ts';
-import type { ProviderContext } from '../context.ts';
+import type { ProviderContext } from '../launch.ts';
 import { type Launch, modelArgs } from '../launch.ts';
 import { shellHook } from '../shell-env.ts';
 import { ClaudeConversation } from './conversation.ts';

@@ -1,8 +1,8 @@
 import type { ActiveTurn, OwnTool } from '../active-turn.ts';
-import { kindOfStatus, type Trouble } from '../failures.ts';
+import { kindOfStatus, type ReportedFailure } from '../failures.ts';
 import type { Output, Result } from './messages.ts';
 
-const KIND_OF_ERROR = new Map<string | undefined, Trouble['kind']>([
+const KIND_OF_ERROR = new Map<string | undefined, ReportedFailure['kind']>([
   ['authentication_failed', 'logged_out'],
   ['rate_limit', 'rate_limited'],
   ['billing_error', 'rate_limited'],
@@ -47,7 +47,7 @@ export class ClaudeReport {
     return this.turn.splitToolName(name, (server) => `mcp__${server.replace(/[^\w-]/g, '_')}__`);
   }
 
-  troubleOf(result: Result): Trouble {
+  readFailure(result: Result): ReportedFailure {
     const cause = result.result || result.errors.join(' ') || result.subtype;
     if (/^No conversation found|--resume requires a valid session/.test(result.errors.join(' '))) {
       return { kind: 'stale_session', cause };
@@ -56,16 +56,16 @@ export class ClaudeReport {
     const kind =
       KIND_OF_ERROR.get(this.#lastError) ??
       (isFromService ? kindOfStatus(result.api_error_status) : 'agent_error');
-    return this.#trouble(kind, cause);
+    return this.#withReset(kind, cause);
   }
 
   #addRetry(retry: Extract<Output, { subtype: 'api_retry' }>): void {
     const { error_status: status, error = 'error' } = retry;
     const cause = status ? `HTTP ${status} (${error})` : 'the connection failed';
-    this.turn.noteRetry(this.#trouble(kindOfStatus(status), cause), retry.retry_delay_ms);
+    this.turn.noteRetry(this.#withReset(kindOfStatus(status), cause), retry.retry_delay_ms);
   }
 
-  #trouble(kind: Trouble['kind'], cause: string): Trouble {
+  #withReset(kind: ReportedFailure['kind'], cause: string): ReportedFailure {
     return { kind, cause, resetsAt: kind === 'rate_limited' ? this.#resetsAt : undefined };
   }
 

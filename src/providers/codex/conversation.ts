@@ -169,7 +169,7 @@ export class CodexConversation implements Conversation {
         done.resolve();
       else
         done.reject(
-          error ? turn.failureOf(report.troubleOf(error)) : new Error(`the turn ${status}.`),
+          error ? turn.failureOf(report.readFailure(error)) : new Error(`the turn ${status}.`),
         );
     } else {
       progress?.report.add(notification, isOurs);

@@ -1,6 +1,6 @@
 import type { Provider } from '../../core/agents/provider.ts';
 import { type CliDriver, CliSession } from '../cli-session.ts';
-import type { ProviderContext } from '../context.ts';
+import type { ProviderContext } from '../launch.ts';
 import { modelArgs } from '../launch.ts';
 import { readToken } from '../resume-token.ts';
 import { CodexConversation } from './conversation.ts';

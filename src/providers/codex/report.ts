@@ -1,11 +1,11 @@
 import type { Usage } from '../../protocol/runs.ts';
 import type { ActiveTurn, OwnTool } from '../active-turn.ts';
-import { kindOfStatus, type Trouble } from '../failures.ts';
+import { kindOfStatus, type ReportedFailure } from '../failures.ts';
 import type { Item, Notification, Tokens, TurnError } from './messages.ts';
 
 type ToolItem = Exclude<Item, { type: 'agentMessage' }>;
 
-const KIND_OF_CODE: [RegExp, Trouble['kind']][] = [
+const KIND_OF_CODE: [RegExp, ReportedFailure['kind']][] = [
   [/^unauthorized$/, 'logged_out'],
   [/LimitExceeded$/, 'rate_limited'],
   [/^(serverOverloaded|internalServerError)$/, 'network'],
@@ -56,14 +56,18 @@ export class CodexReport {
         break;
       }
       case 'error':
-        if (params.willRetry && isReply) turn.noteRetry(this.troubleOf(params.error));
+        if (params.willRetry && isReply) turn.noteRetry(this.readFailure(params.error));
         break;
       default:
         turn.emit({ type: 'activity' });
     }
   }
 
-  troubleOf({ message, additionalDetails, codexErrorInfo: { code, status } }: TurnError): Trouble {
+  readFailure({
+    message,
+    additionalDetails,
+    codexErrorInfo: { code, status },
+  }: TurnError): ReportedFailure {
     const cause = additionalDetails ?? message;
     const isDisconnect = /stream disconnected|error sending request|Connection failed/i.test(cause);
     const kind =

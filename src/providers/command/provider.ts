@@ -9,7 +9,7 @@ import {
 } from '../../core/agents/provider.ts';
 import { type Child, describeExit } from '../../process/child.ts';
 import { formatBytes, MiB } from '../../protocol/limits.ts';
-import type { ProviderContext } from '../context.ts';
+import type { ProviderContext } from '../launch.ts';
 import { lastWords, launch, onAbort } from '../launch.ts';
 
 const MAX_REPLY_BYTES = 4 * MiB;

@@ -42,7 +42,7 @@ export async function callTool(server: Server, request: ToolRequest): Promise<st
         { timeout: GATEWAY_CALL_TIMEOUT_MS },
       ),
     );
-    return result.isError ? `${failed}: ${textOf(result)}` : textOf(result);
+    return result.isError ? `${failed}: ${displayResult(result)}` : displayResult(result);
   } catch (error) {
     return `${failed}: ${messageOf(error)}`;
   }
@@ -71,7 +71,8 @@ function describeTool(server: string, { name, description, inputSchema }: Tool):
     : signature;
 }
 
-function textOf({ content, structuredContent }: CallToolResult): string {
+/** A result as a person reads it, with JSON indented and links named. */
+function displayResult({ content, structuredContent }: CallToolResult): string {
   const parts = content.map((block) => {
     if (block.type === 'text') return readable(block.text);
     if (block.type === 'resource_link') return `[link: ${block.uri}]`;
