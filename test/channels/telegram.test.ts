@@ -1,4 +1,4 @@
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { callTool } from '../support/tools.ts';
 import { channelContract } from './contract.ts';
 import { PNG, startChat } from './support/rig.ts';
@@ -56,16 +56,12 @@ test('update ids that start again lower, as after a quiet week, are still read',
 
 test('an album whose messages come apart, with the caption last, is one run', async () => {
   const { service, gateway, ann, threadOf, texts, clock } = await startChat('telegram');
-  // Until both are in, no wait of the gateway's can run out.
-  const after = clock.after.bind(clock);
-  const slowed = vi.spyOn(clock, 'after').mockImplementation((ms, then) => after(ms * 100, then));
   const part = { files: [{ name: 'shot.png', content: PNG }], group: true };
   service.say(ann, '', { ...part, media_group_id: 'album' });
   await expect.poll(() => service.unconfirmed, { interval: 1 }).toEqual([]);
   const chat = service.say(ann, 'Compare', { ...part, media_group_id: 'album', mention: true });
   await expect.poll(() => service.unconfirmed, { interval: 1 }).toEqual([]);
-  slowed.mockRestore();
-  clock.advance(150_000);
+  clock.advance(1500);
   service.say(ann, 'for others', { ...part, media_group_id: 'other' });
   service.say(ann, 'last', { group: true, mention: true });
   await texts(chat, 2);

@@ -34,10 +34,10 @@ test('links and sessions expire', async () => {
   const late = clientOf(gateway, codeOf(await gateway.client.sessions.link()));
   const browser = clientOf(gateway, (await gateway.client.sessions.open()).token);
 
-  await clock.advance(16 * 60_000);
+  clock.advance(16 * 60_000);
   await expect(late.sessions.open()).rejects.toThrow('has expired');
   await expect(browser.status()).resolves.toBeDefined();
-  await clock.advance(30 * 86_400_000);
+  clock.advance(30 * 86_400_000);
   await expect(browser.status()).rejects.toMatchObject(UNAUTHORIZED);
 });
 

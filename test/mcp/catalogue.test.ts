@@ -18,32 +18,8 @@ import {
   unruly,
 } from './support.ts';
 
-/** Time passes only when a test says so, however slowly a busy machine starts a server. */
-class StillClock extends TestClock {
-  #now = Date.now();
-  #timers = new Set();
-
-  now() {
-    return this.#now;
-  }
-
-  after(milliseconds, callback) {
-    if (milliseconds <= 0) return super.after(0, callback);
-    const timer = { dueAt: this.#now + milliseconds, callback };
-    this.#timers.add(timer);
-    return () => this.#timers.delete(timer);
-  }
-
-  advance(milliseconds) {
-    this.#now += milliseconds;
-    for (const timer of [...this.#timers]) {
-      if (timer.dueAt <= this.#now && this.#timers.delete(timer)) timer.callback();
-    }
-  }
-}
-
 async function setUp(mcp_servers) {
-  const clock = new StillClock();
+  const clock = new TestClock();
   const gateway = await startTestGateway({ config: { mcp_servers }, clock });
   return { gateway, clock, run: await holdRun(gateway) };
 }
@@ -174,9 +150,8 @@ test('a server that fails to start is left alone for longer each time', async ()
 });
 
 test('prompts that are never listed do not hold up the tools', async () => {
-  const clock = new TestClock();
-  const mcp_servers = { up: unruly({ capabilities: { prompts: {} } }) };
-  const run = await holdRun(await startTestGateway({ config: { mcp_servers }, clock }));
-  expect(await say(run, 'get')).toBe('nothing');
-  expect((await (await connect(run, 'up')).listPrompts()).prompts).toEqual([]);
+  const { clock, run } = await setUp({ up: unruly({ capabilities: { prompts: {} } }) });
+  expect(await clock.runDuring(say(run, 'get'))).toBe('nothing');
+  const listing = connect(run, 'up').then((client) => client.listPrompts());
+  expect((await clock.runDuring(listing)).prompts).toEqual([]);
 });

@@ -149,7 +149,10 @@ test('at the cap the idlest process makes way, and if all are busy the call says
   const gateway = await startTestGateway({ config, clock });
   const runs = await Promise.all([1, 2, 3].map(() => holdRun(gateway)));
   const pids = [];
-  for (const run of runs) pids.push(await say(run, 'pid'));
+  for (const run of runs) {
+    pids.push(await say(run, 'pid'));
+    clock.advance(1000);
+  }
   expect(pids.map(isAlive)).toEqual([false, true, true]);
 
   for (const run of runs.slice(1)) {

@@ -6,7 +6,6 @@ import { Discord } from '../channels/support/discord.ts';
 import { Slack } from '../channels/support/slack.ts';
 import { Telegram } from '../channels/support/telegram.ts';
 import { runCli } from '../cli/harness.ts';
-import { TestClock } from '../support/clock.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import {
   addProgram,
@@ -113,7 +112,7 @@ test('it notices a variable that the service lacks, and uses those that it has',
 test.each(Object.entries({ Telegram, Discord, Slack }))(
   "it tries each account's token on %s",
   async (_name, Service) => {
-    const { platform, config } = await new Service(new TestClock()).start();
+    const { platform, config } = await new Service().start();
     const withToken = (token) => ({ config: { ...config, token } });
     const accounts = {
       good: { config, workspace_dir: '~/gone' },

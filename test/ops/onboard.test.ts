@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Telegram } from '../channels/support/telegram.ts';
 import { runCli, startCli } from '../cli/harness.ts';
-import { TestClock } from '../support/clock.ts';
 import { addServiceManager, newUser } from './support.ts';
 
 const configOf = (env) => JSON.parse(readFileSync(join(env.GARYX_HOME, 'garyx.json'), 'utf8'));
@@ -103,7 +102,7 @@ test('in a terminal it asks, and does not echo a key', async () => {
 });
 
 test('a chat account is added only with a token that works', async () => {
-  const { token, api_base } = (await new Telegram(new TestClock()).start()).config;
+  const { token, api_base } = (await new Telegram().start()).config;
   const env = newUser({ env: { BOT_TOKEN: token } });
   const flags = ['--no-test', '--channel', 'telegram', '--api-base', api_base, '--owner', '42'];
   expect((await onboard(env, ...flags)).stderr).toContain('with --token');

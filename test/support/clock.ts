@@ -1,63 +1,56 @@
-import { systemClock } from '../../src/base/clock.ts';
+const TICK_MS = 50;
 
-/** A clock that runs in real time, and that a test can also push forward. */
+/**
+ * A clock that stands still until the test moves it, so a slow machine cannot expire anything.
+ * Only a timer that is due at once fires unasked.
+ */
 export class TestClock {
-  #offset;
+  #wallTime;
+  /** What timers count. It leaves out `jump`. */
+  #runningTime = 0;
   #timers = new Set();
 
   constructor(startAt?: string) {
-    this.#offset = startAt ? Date.parse(startAt) - Date.now() : 0;
+    this.#wallTime = startAt ? Date.parse(startAt) : Date.now();
   }
 
   now() {
-    return Date.now() + this.#offset;
+    return this.#wallTime;
   }
 
   after(milliseconds, callback) {
-    const timer = { callback, cancel: () => {}, dueAt: 0 };
-    this.#arm(timer, milliseconds);
-    return () => this.#disarm(timer);
+    const timer = { callback, dueAt: this.#runningTime + Math.max(0, milliseconds) };
+    this.#timers.add(timer);
+    if (milliseconds <= 0) setImmediate(() => this.advance(0));
+    return () => void this.#timers.delete(timer);
   }
 
   /** Time passes with the machine awake: every timer on the way fires, in order. */
   advance(milliseconds) {
-    let left = milliseconds;
+    const end = this.#runningTime + milliseconds;
     for (;;) {
       const [next] = [...this.#timers].sort((a, b) => a.dueAt - b.dueAt);
-      const wait = next ? Math.max(0, next.dueAt - performance.now()) : Number.POSITIVE_INFINITY;
-      this.#pass(Math.min(wait, left));
-      if (wait > left) return;
-      left -= wait;
-      this.#fire(next);
+      if (!next || next.dueAt > end) break;
+      this.#runUntil(next.dueAt);
+      this.#timers.delete(next);
+      next.callback();
     }
+    this.#runUntil(end);
+  }
+
+  /** Time passes until `work` settles. This is for a wait whose start the test cannot see. */
+  runDuring(work) {
+    const ticker = setInterval(() => this.advance(TICK_MS), TICK_MS);
+    return work.finally(() => clearInterval(ticker));
   }
 
   /** The machine sleeps, or its clock is set: wall time jumps, and timers stand still. */
   jump(milliseconds) {
-    this.#offset += milliseconds;
+    this.#wallTime += milliseconds;
   }
 
-  #pass(milliseconds) {
-    this.#offset += Math.ceil(milliseconds);
-    for (const timer of [...this.#timers]) {
-      this.#arm(timer, timer.dueAt - performance.now() - milliseconds);
-    }
-  }
-
-  #arm(timer, milliseconds) {
-    timer.cancel();
-    timer.dueAt = performance.now() + milliseconds;
-    timer.cancel = systemClock.after(Math.max(0, milliseconds), () => this.#fire(timer));
-    this.#timers.add(timer);
-  }
-
-  #disarm(timer) {
-    timer.cancel();
-    this.#timers.delete(timer);
-  }
-
-  #fire(timer) {
-    this.#disarm(timer);
-    timer.callback();
+  #runUntil(runningTime) {
+    this.#wallTime += runningTime - this.#runningTime;
+    this.#runningTime = runningTime;
   }
 }

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, vi } from 'vitest';
+import { systemClock } from '../../../src/base/clock.ts';
 import { TestClock } from '../../support/clock.ts';
 import { heldAgent, startTestGateway } from '../../support/gateway.ts';
 import { heldRun } from '../../support/held-run.ts';
@@ -41,10 +42,11 @@ export function accountOn(service, settings = {}) {
 /**
  * A gateway with one account, `main`, on a stand-in. Ann owns it, Bob is allowed and Eve is not.
  * While a test waits, the clock of both runs fast, so that the real pacing takes little time.
+ * A spawned gateway keeps real time, and then so does the stand-in.
  */
 export async function startChat(platform, { launch = startTestGateway, env, ...settings } = {}) {
-  const clock = new TestClock();
   const isInProcess = launch === startTestGateway;
+  const clock = isInProcess ? new TestClock() : systemClock;
   const service = await new SERVICES[platform](clock).start();
   const configOf = (changes = {}, rest = {}) => ({
     agents: AGENTS,

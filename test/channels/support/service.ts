@@ -3,6 +3,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
+import { systemClock } from '../../../src/base/clock.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
 
 /** Timers may fire a little early. */
@@ -35,7 +36,7 @@ export class Service {
   #recent = new Map();
   #afterAccepting;
 
-  constructor(clock) {
+  constructor(clock = systemClock) {
     this.clock = clock;
   }
 

@@ -126,7 +126,7 @@ describe.each(CLIS)('$id, as time passes', (cli) => {
       .followups;
     expect(Date.parse(scheduled_for) - resetsAt).toSatisfy((late) => late >= 0 && late < 120_000);
 
-    clock.advance(HOUR + 120_000);
+    clock.advance(Date.parse(scheduled_for) - clock.now());
     await expect
       .poll(async () => (await gateway.runs(thread))[1])
       .toMatchObject({ status: 'completed', text: expect.stringContaining('prune the roses') });

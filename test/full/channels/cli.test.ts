@@ -3,11 +3,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { PNG, SERVICES } from '../../channels/support/rig.ts';
 import { runCli } from '../../cli/harness.ts';
-import { TestClock } from '../../support/clock.ts';
 import { scratchEnvironment, spawnTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
 
-const standIn = (platform) => new SERVICES[platform](new TestClock()).start();
+const standIn = (platform) => new SERVICES[platform]().start();
 
 test('with the gateway down, add checks the tokens before it writes anything', async () => {
   const [slack, discord] = [await standIn('slack'), await standIn('discord')];

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { accountOn, PNG, startChat } from '../../channels/support/rig.ts';
 import { Telegram } from '../../channels/support/telegram.ts';
-import { TestClock } from '../../support/clock.ts';
 import { spawnTestGateway } from '../../support/gateway.ts';
 import { wokenRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
@@ -63,7 +62,7 @@ test('a crash loses no acknowledged message, and the chat hears of the run that 
 });
 
 test('one node holds the chat while another runs its thread', async () => {
-  const service = await new Telegram(new TestClock()).start();
+  const service = await new Telegram().start();
   const { ann } = service.users;
   const accounts = { main: accountOn(service, { agent_id: 'held' }) };
   const { west } = await startTeam(await postgres.newDatabase(), {
@@ -86,7 +85,7 @@ test('one node holds the chat while another runs its thread', async () => {
 });
 
 test('an account has one reader, which another node replaces when it stops or dies', async () => {
-  const service = await new Telegram(new TestClock()).start();
+  const service = await new Telegram().start();
   const { ann } = service.users;
   const config = {
     channels: { telegram: { accounts: { main: accountOn(service, { agent_id: 'held' }) } } },

@@ -1,12 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Telegram } from '../../channels/support/telegram.ts';
-import { TestClock } from '../../support/clock.ts';
 import { spawnTestGateway } from '../../support/gateway.ts';
 import { startRig } from '../support/rig.ts';
 
 test('a Telegram message reaches Claude Code, and its follow-up comes back to that chat', async () => {
-  const telegram = await new Telegram(new TestClock()).start();
+  const telegram = await new Telegram().start();
   const { ann } = telegram.users;
   const env = { BOT_TOKEN: telegram.token };
   const { gateway, processOf } = await startRig({ launch: spawnTestGateway, mcpServers: {}, env });
