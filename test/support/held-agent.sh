@@ -6,5 +6,6 @@ cat "$GARYX_MCP_CONFIG" >"$dir/mcp.json"
 env -0 >"$dir/env"
 echo $$ >"$dir/pid"
 touch "$dir/ready"
-until [ -e "$dir/finish" ]; do sleep 0.1; done
+# An orphan ends with its scratch folder, where `sleep` is.
+until [ -e "$dir/finish" ]; do sleep 0.1 || exit; done
 cat "$dir/reply"
