@@ -28,6 +28,10 @@ if (!Object.entries({ ...dependencies, ...devDependencies }).every(isInstalled))
       `--prefix=${folder}`,
       '--include=dev',
       '--no-dry-run',
+      // The lockfile fixes every package, so there is nothing to ask the registry about a cached one.
+      '--prefer-offline',
+      '--no-audit',
+      '--no-fund',
       // No dependency needs its install script, and ours would call this file again.
       '--ignore-scripts',
     ],

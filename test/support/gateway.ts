@@ -20,6 +20,11 @@ export const BIN = fileURLToPath(new URL('../../bin.js', import.meta.url));
 /** All that is on a test's PATH, so that no agent CLI of this machine can be found. */
 const PROGRAMS = 'sh bash env cat echo printf sleep ls touch mkdir rm head uname which ps git';
 
+/** Much of a short-lived Node process's time goes on compiling. Node 22 and later keep that here. */
+const NODE_COMPILE_CACHE = fileURLToPath(
+  new URL('../../node_modules/.cache/compiled', import.meta.url),
+);
+
 export function scratchEnvironment(extra = {}) {
   const root = scratchDir();
   const [HOME, TMPDIR, PATH] = ['home', 'tmp', 'bin'].map((name) => join(root, name));
@@ -29,7 +34,8 @@ export function scratchEnvironment(extra = {}) {
     const path = findExecutable(name, process.env.PATH);
     if (path) symlinkSync(path, join(PATH, name));
   }
-  return { HOME, TMPDIR, PATH, LANG: 'C.UTF-8', GARYX_HOME: join(HOME, '.garyx'), ...extra };
+  const GARYX_HOME = join(HOME, '.garyx');
+  return { HOME, TMPDIR, PATH, LANG: 'C.UTF-8', GARYX_HOME, NODE_COMPILE_CACHE, ...extra };
 }
 
 /** In this process, where a `clock` can be passed. */

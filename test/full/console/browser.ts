@@ -17,21 +17,25 @@ export const DESKTOP = { viewport: { width: 1360, height: 850 } };
 export const PHONE = { viewport: { width: 375, height: 740 }, isMobile: true, hasTouch: true };
 
 let browser;
-beforeAll(async () => {
-  const executablePath = findExecutable('chromium', process.env.PATH);
-  if (!executablePath) throw new Error('These tests need Chromium: apt-get install chromium');
-  browser = await chromium.launch({
-    executablePath,
-    env: { ...scratchEnvironment(), PATH: '/usr/bin:/bin' },
-    args: [
-      // Whatever a page or the browser itself tries, no name resolves.
-      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-      // Where an animated scroll ends depends on which rows are measured while it runs.
-      '--disable-smooth-scrolling',
-    ],
+
+/** One browser for the file. */
+export function useChromium() {
+  beforeAll(async () => {
+    const executablePath = findExecutable('chromium', process.env.PATH);
+    if (!executablePath) throw new Error('These tests need Chromium: apt-get install chromium');
+    browser = await chromium.launch({
+      executablePath,
+      env: { ...scratchEnvironment(), PATH: '/usr/bin:/bin' },
+      args: [
+        // Whatever a page or the browser itself tries, no name resolves.
+        '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+        // Where an animated scroll ends depends on which rows are measured while it runs.
+        '--disable-smooth-scrolling',
+      ],
+    });
   });
-});
-afterAll(() => browser?.close());
+  afterAll(() => browser?.close());
+}
 
 /** A page in a browser profile of its own, which is not signed in. */
 export async function newPage(gateway, { expectsFaults = false, ...options } = DESKTOP) {

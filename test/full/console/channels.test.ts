@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { startChat } from '../../channels/support/rig.ts';
-import { button, inspect, openConsole, PHONE } from './browser.ts';
+import { button, inspect, openConsole, PHONE, useChromium } from './browser.ts';
+
+useChromium();
 
 test('a stranger is paired from the console, and loses access again', async () => {
   const { gateway, ask, ann, eve } = await startChat('telegram');

@@ -6,7 +6,9 @@ import { spawnTestGateway, startTestGateway } from '../../support/gateway.ts';
 import { heldRun, holdRun, wokenRun } from '../../support/held-run.ts';
 import { callTool } from '../../support/tools.ts';
 import { startRig } from '../support/rig.ts';
-import { button, openConsole, visit } from './browser.ts';
+import { button, openConsole, useChromium, visit } from './browser.ts';
+
+useChromium();
 
 const conversation = (page) => page.getByRole('region', { name: 'Conversation' });
 const messageBox = (page) => page.getByRole('textbox', { name: 'Message' });

@@ -3,7 +3,9 @@ import { startDesk } from '../../support/desk.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { holdRun, wokenRun } from '../../support/held-run.ts';
 import { callTool } from '../../support/tools.ts';
-import { button, openConsole } from './browser.ts';
+import { button, openConsole, useChromium } from './browser.ts';
+
+useChromium();
 
 async function startWithDesk() {
   const desk = await startDesk();

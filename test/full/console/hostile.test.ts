@@ -6,7 +6,9 @@ import { startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
 import { callTool } from '../../support/tools.ts';
-import { button, newPage, openConsole, overflowing, PHONE, visit } from './browser.ts';
+import { button, newPage, openConsole, overflowing, PHONE, useChromium, visit } from './browser.ts';
+
+useChromium();
 
 /** Another origin, which notes what is asked of it. */
 async function startElsewhere() {

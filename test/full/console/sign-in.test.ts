@@ -2,7 +2,9 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { BIN, startTestGateway } from '../../support/gateway.ts';
-import { button, newPage, openConsole } from './browser.ts';
+import { button, newPage, openConsole, useChromium } from './browser.ts';
+
+useChromium();
 
 const signedIn = (page) => page.getByRole('heading', { name: 'Threads' }).waitFor();
 

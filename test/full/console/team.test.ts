@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { PATIENT, startTeam, usePostgres } from '../team/support.ts';
-import { button, inspect, openConsole, visit } from './browser.ts';
+import { button, inspect, openConsole, useChromium, visit } from './browser.ts';
+
+useChromium();
 
 const postgres = usePostgres();
 

@@ -8,9 +8,12 @@ import {
   openConsole,
   PHONE,
   SCREENSHOTS,
+  useChromium,
   visit,
 } from './browser.ts';
 import { startScene } from './scene.ts';
+
+useChromium();
 
 let scene;
 beforeAll(async () => {
