@@ -3,12 +3,25 @@ import { BaseSequencer } from 'vitest/node';
 
 const common = {
   setupFiles: ['test/support/setup.ts'],
+  // Files share a worker's modules, which saves loading the gateway again for each. So a support
+  // module must not register hooks as it loads.
+  isolate: false,
   restoreMocks: true,
   // Time-outs only end a test that hangs: no test asserts on speed.
   testTimeout: 180_000,
   hookTimeout: 180_000,
   expect: { poll: { timeout: 60_000 } },
 };
+
+/**
+ * The quick tests that run again on a second version of Node. Versions differ in their sockets,
+ * streams, files, signals and native addons, so these are the layers that are written directly on
+ * those. A test elsewhere that turns on such behaviour says so in its file's name.
+ */
+const DEPENDS_ON_RUNTIME = [
+  'test/{base,client,config,http,net,ops,process,store}/**/*.test.ts',
+  'test/**/*.runtime.test.ts',
+];
 
 /** These spend minutes waiting. Started first, they wait while the others work. */
 const LONGEST = /slow-calls|package|sessions|failures|crash|failover/;
@@ -20,7 +33,7 @@ class LongestFirst extends BaseSequencer {
   }
 }
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
     // Most tests wait on child processes, so even a two-core machine gains from several workers.
     maxWorkers: 5,
@@ -30,9 +43,7 @@ export default defineConfig({
         test: {
           ...common,
           name: 'quick',
-          // Files share a worker's modules, which saves loading the gateway again for each.
-          isolate: false,
-          include: ['test/**/*.test.ts'],
+          include: mode === 'runtime' ? DEPENDS_ON_RUNTIME : ['test/**/*.test.ts'],
           exclude: [...defaultExclude, 'test/full/**'],
         },
       },
@@ -46,4 +57,4 @@ export default defineConfig({
       },
     ],
   },
-});
+}));
