@@ -99,6 +99,8 @@ describe('scopes', () => {
     expect(await say(run, 'cwd', {}, 'placed')).toBe(workspace_dir);
     expect(await say(run, 'argv', {}, 'placed')).toBe(`${workspace_dir}/data`);
     const env = JSON.parse(await say(run, 'env', {}, 'placed'));
+    // On macOS a process gives itself this one.
+    delete env.__CF_USER_TEXT_ENCODING;
     expect(Object.keys(env).sort()).toEqual([
       'GARYX_PROCESS_ID',
       'HOME',

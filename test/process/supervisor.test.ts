@@ -4,6 +4,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Supervisor } from '../../src/process/supervisor.ts';
+import { testOnLinux } from '../support/linux.ts';
 import { isAlive } from '../support/processes.ts';
 import { cleanUpLater, scratchDir } from '../support/scratch.ts';
 
@@ -35,13 +36,13 @@ test('what a child leaves running ends with it', async () => {
   await expect.poll(() => isAlive(printedPid)).toBe(false);
 });
 
-test.runIf(process.platform === 'linux')('so does a descendant that left the group', async () => {
+testOnLinux('on Linux, a descendant that left the group ends with the child', async () => {
   const { child, printedPid } = await start(`setsid sh -c 'echo $$; exec sleep 600' & wait`);
   await child.stop();
   await expect.poll(() => isAlive(printedPid)).toBe(false);
 });
 
-test.runIf(process.platform === 'linux')("and that one's own group, marked or not", async () => {
+testOnLinux("on Linux, such a descendant's own group ends too, marked or not", async () => {
   const unmarked = 'env -i sh -c "echo \\$\\$; exec sleep 60"';
   const { child, printedPid } = await start(`setsid sh -c '${unmarked} & wait' & wait`);
   await child.stop();
