@@ -10,10 +10,10 @@ import { writeJsonSchema } from './config/json-schema.ts';
 import { LiveConfig } from './config/live.ts';
 import { nodeIdOf } from './config/node-id.ts';
 import { AgentConfig, type Config } from './config/schema.ts';
+import { tellChat } from './core/chat/outbox.ts';
 import { assembleCore } from './core/core.ts';
 import { alone } from './core/journal/cluster.ts';
 import { Journal } from './core/journal/journal.ts';
-import { interruptRunsOf } from './core/runs/recovery.ts';
 import { startHttpServer } from './http/server.ts';
 import { openLog } from './log.ts';
 import { McpEndpoint } from './mcp/endpoint.ts';
@@ -84,22 +84,36 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
 
   // This takes the home's lock, after which whatever is left in the home is a dead gateway's.
   const { store, team } = await openStorage(home, config.current.gateway, log, teardown);
-  const journal = new Journal({ store, redactor, clock, log, relay: team?.relay });
+  const journal = new Journal({
+    store,
+    redactor,
+    clock,
+    log,
+    relay: team?.relay,
+    onRecord: [tellChat],
+  });
   teardown.push(() => journal.drain());
   const supervisor = new Supervisor(home.children);
   teardown.push(() => supervisor.stopAll());
   supervisor.reapOrphans();
   rmSync(home.scratch, { recursive: true, force: true });
 
-  const basics = { home, config, store, journal, supervisor, clock, log, version };
-  const upstreams = new UpstreamPool(basics);
+  const upstreams = new UpstreamPool({ home, config, supervisor, clock, log, version });
+  config.onChange(() => upstreams.followConfig());
   teardown.push(() => upstreams.close());
   const core = assembleCore({
-    ...basics,
+    version,
+    home,
+    config,
+    store,
+    journal,
+    supervisor,
+    clock,
+    log,
     upstreams,
     adminToken: token,
     cluster: team ?? alone(journal.broadcast),
-    providers: createProviders(basics),
+    providers: createProviders({ supervisor, log, version }),
     openChannel,
     probe: AgentConfig.parse({
       provider_type: 'command',
@@ -110,26 +124,36 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     gatewayUrl: () => http.url,
   });
 
+  const { grants, toolCalls, nodes, placement } = core;
   const tools = [
     statusTool(core.readStatus, store),
     searchTool(config, core.budgets),
     scheduleFollowupTool(core.followups, core.watches),
   ];
-  const endpoint = new McpEndpoint({ ...basics, ...core, upstreams, tools });
+  const endpoint = new McpEndpoint({
+    grants,
+    toolCalls,
+    tools,
+    upstreams,
+    config,
+    journal,
+    log,
+    version,
+  });
   const ready = deferred();
   const http = await startHttpServer({
     host: listen?.host ?? config.current.gateway.host,
     port: listen?.port ?? config.current.gateway.port,
     version,
     ready: ready.promise,
-    services: { ...basics, ...core, upstreams },
+    services: { ...core, store, journal, upstreams, config, clock, log },
     serveMcp: (request, response) => endpoint.handle(request, response),
   });
   teardown.push(http.close, () => endpoint.close());
 
   // Only a node that has its port joins: one that could never start must be given no thread.
-  await team?.join({ ...core, journal });
-  const count = await journal.commit((tx) => interruptRunsOf(tx, team?.nodeId ?? null));
+  await team?.join({ journal, nodes, placement });
+  const count = await journal.commit((tx) => core.recoverRuns(tx, team?.nodeId ?? null));
   if (count > 0) log.warn({}, `The last gateway went down, which interrupted ${count} run(s)`);
   ready.resolve();
   teardown.push(publishAddress(home, http.url, token));
@@ -172,15 +196,15 @@ async function openStorage(
   teardown.push(() => lock.close());
   const { openPostgresStore } = await import('./store/postgres.ts');
   const { connectionTo } = await import('./store/postgres-pool.ts');
-  const { Standing } = await import('./team/standing.ts');
+  const { Lease } = await import('./team/lease.ts');
   const { Team } = await import('./team/team.ts');
-  const standing = new Standing(nodeIdOf(settings), settings.node_timeout_seconds * 1000);
-  const store = await openPostgresStore(url, { writer: standing.nodeId, givenUp: standing.lost });
+  const lease = new Lease(nodeIdOf(settings), settings.node_timeout_seconds * 1000);
+  const store = await openPostgresStore(url, { writer: lease.nodeId, givenUp: lease.lost });
   teardown.push(() => store.close());
   const team = new Team({
     connectionOf: (nodeId) => connectionTo(url, nodeId),
     store,
-    standing,
+    lease,
     log,
   });
   teardown.push(() => team.close());

@@ -1,9 +1,9 @@
 import { appendFileSync, existsSync, mkdirSync, renameSync, statSync } from 'node:fs';
 import { pino } from 'pino';
+import { MiB } from './base/bytes.ts';
 import type { Logger } from './base/logger.ts';
 import { REDACTED, type Redactor } from './base/redactor.ts';
 import { logFiles } from './config/log-files.ts';
-import { MiB } from './protocol/limits.ts';
 
 const MAX_FILE_BYTES = 10 * MiB;
 

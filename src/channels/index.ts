@@ -1,8 +1,9 @@
+import { messageOf } from '../base/errors.ts';
 import { Redactor } from '../base/redactor.ts';
 import type { AccountConfig } from '../config/schema.ts';
 import type { OpenChannel } from '../core/chat/channel.ts';
 import type { Platform } from '../protocol/channels.ts';
-import { GaryxError, messageOf } from '../protocol/errors.ts';
+import { GaryxError } from '../protocol/errors.ts';
 
 const PLATFORMS = {
   telegram: async () => (await import('./telegram/channel.ts')).TelegramChannel,

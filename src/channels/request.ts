@@ -1,8 +1,11 @@
 // Every platform's library makes its requests through here, so that all have one time-out, one
 // size limit and one account of what a failure means. No error names a URL, which may hold a token.
+
+import { formatBytes } from '../base/bytes.ts';
+import { systemCodeOf } from '../base/errors.ts';
+import { readAtMost } from '../base/read.ts';
 import { ChannelError } from '../core/chat/channel.ts';
-import { systemCodeOf } from '../protocol/errors.ts';
-import { formatBytes, MAX_ATTACHMENT_BYTES } from '../protocol/limits.ts';
+import { MAX_ATTACHMENT_BYTES } from '../protocol/limits.ts';
 
 /** Longer than a long poll, and enough for the largest file on a slow line. */
 const TIMEOUT_MS = 90_000;
@@ -49,16 +52,9 @@ export function apiRoot(configured: string | undefined, standard: string): strin
 }
 
 async function buffered(response: Response): Promise<Response> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > MAX_ATTACHMENT_BYTES) {
-      throw new ChannelError('refused', `It is over ${formatBytes(MAX_ATTACHMENT_BYTES)}.`);
-    }
-    chunks.push(chunk);
-  }
-  return new Response(size > 0 ? Buffer.concat(chunks) : null, response);
+  const body = await readAtMost(response.body, MAX_ATTACHMENT_BYTES);
+  if (!body) throw new ChannelError('refused', `It is over ${formatBytes(MAX_ATTACHMENT_BYTES)}.`);
+  return new Response(body.length > 0 ? body : null, response);
 }
 
 function unanswered(service: string, error: unknown): ChannelError {

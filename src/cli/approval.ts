@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Approval, Decision, GaryxClient } from '../client/index.ts';
+import { qualifiedName } from '../protocol/tool-calls.ts';
 import {
   connect,
   isWholeId,
@@ -8,7 +9,7 @@ import {
   requirePerson,
   threadOption,
 } from './shared/context.ts';
-import { describeQuestion, describeStatus, toolName } from './shared/describe.ts';
+import { describeQuestion, describeStatus } from './shared/describe.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData } from './shared/output.ts';
 
 interface ListFlags extends JsonFlag {
@@ -59,7 +60,7 @@ async function answer(given: string, decision: Decision, flags: JsonFlag): Promi
   const ids = (await allApprovals(client, 'pending')).map((one) => one.approval_id);
   const id = isWholeId('approval', given) ? given : pickById('approval', ids, given);
   const answered = await client.approvals.answer(id, decision);
-  printData(flags, answered, () => `${toolName(answered)} was ${describeStatus(answered)}.`);
+  printData(flags, answered, () => `${qualifiedName(answered)} was ${describeStatus(answered)}.`);
 }
 
 function allApprovals(client: GaryxClient, status: 'pending' | 'any', thread_id?: string) {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { formatBytes } from '../base/bytes.ts';
 import { locateHome } from '../config/home.ts';
-import { formatBytes } from '../protocol/limits.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData } from './shared/output.ts';
 
 const load = () => import('../ops/backup.ts');

@@ -1,8 +1,8 @@
 // Slash commands live in garyx.json, so all of this works with the gateway down.
 import type { Command } from 'commander';
+import { isObject, type JsonObject } from '../base/json.ts';
 import { locateHome } from '../config/home.ts';
 import { removeValue, setValue } from '../config/jsonc-edit.ts';
-import { isObject, type JsonObject } from '../config/keys.ts';
 import { loadConfig } from '../config/load.ts';
 import { shortcutName } from '../config/shortcuts.ts';
 import { catalogueOf } from '../protocol/commands.ts';

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import * as z from 'zod';
+import type { JsonObject } from '../base/json.ts';
 import { schemaAt } from '../config/conform.ts';
 import { locateHome } from '../config/home.ts';
 import { jsonSchema } from '../config/json-schema.ts';
 import { parseDocument } from '../config/jsonc.ts';
 import { removeValue, setValue } from '../config/jsonc-edit.ts';
-import { type JsonObject, type KeyPath, parseKey, valueAt } from '../config/keys.ts';
+import { type KeyPath, parseKey, valueAt } from '../config/keys.ts';
 import { loadConfig } from '../config/load.ts';
 import { Config } from '../config/schema.ts';
 import { serverEntries } from '../config/servers.ts';

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
+import { isObject, type JsonObject } from '../base/json.ts';
 import { locateHome } from '../config/home.ts';
-import { isObject, type JsonObject } from '../config/keys.ts';
 import { logFiles } from '../config/log-files.ts';
 import { tailLog } from '../ops/log-reader.ts';
 import { wholeNumber } from './shared/context.ts';

@@ -1,7 +1,8 @@
 import { createParser } from 'eventsource-parser';
+import { pause, systemClock } from '../base/clock.ts';
 import type { LiveEvent } from '../protocol/events.ts';
 import { type GaryxClientError, isTransient } from './error.ts';
-import { pause, type Transport } from './transport.ts';
+import type { Transport } from './transport.ts';
 
 export interface FollowOptions {
   /** Start after this event. By default, from the thread's first. */
@@ -51,7 +52,7 @@ export async function* follow(
       if (outage.waitedMs >= patienceSeconds * 1000) throw error;
       const delay = Math.min(FIRST_RETRY_MS + outage.waitedMs, SLOWEST_RETRY_MS);
       outage.waitedMs += delay;
-      await pause(delay, signal);
+      await pause(systemClock, delay, signal);
     }
   }
 }

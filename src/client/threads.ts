@@ -1,3 +1,4 @@
+import { pause, systemClock } from '../base/clock.ts';
 import type { CommandReply } from '../protocol/commands.ts';
 import type { PageQuery } from '../protocol/common.ts';
 import type { EventList, EventQuery, LiveEvent } from '../protocol/events.ts';
@@ -13,7 +14,7 @@ import type {
 } from '../protocol/threads.ts';
 import { isTransient } from './error.ts';
 import { type FollowOptions, follow } from './follow.ts';
-import { pause, route, type Transport } from './transport.ts';
+import { route, type Transport } from './transport.ts';
 
 const SEND_RETRY_DELAYS_MS = [100, 400, 1500];
 
@@ -67,7 +68,7 @@ export class Threads {
         return await post();
       } catch (error) {
         if (!isTransient(error)) throw error;
-        await pause(delay);
+        await pause(systemClock, delay);
       }
     }
     return post();

@@ -1,3 +1,4 @@
+import { tryParseJson } from '../base/json.ts';
 import type { Problem } from '../protocol/common.ts';
 import { GaryxClientError } from './error.ts';
 
@@ -28,7 +29,7 @@ export class Transport {
       options.signal?.throwIfAborted();
       throw this.unreachable(error);
     });
-    const reply = parseJson<Reply>(text);
+    const reply = tryParseJson<Reply>(text);
     if (reply === undefined) throw this.unexpected(response);
     return reply;
   }
@@ -51,7 +52,7 @@ export class Transport {
     });
     if (response.ok) return response;
 
-    const problem = parseJson<{ error?: Problem }>(await response.text().catch(() => ''))?.error;
+    const problem = tryParseJson<{ error?: Problem }>(await response.text().catch(() => ''))?.error;
     if (typeof problem?.code !== 'string') throw this.unexpected(response);
     throw new GaryxClientError(problem.code, response.status, problem.message);
   }
@@ -72,33 +73,12 @@ export function route(parts: TemplateStringsArray, ...ids: string[]): string {
   return String.raw(parts, ...ids.map(encodeURIComponent));
 }
 
-/** Waits, but no longer than until `signal` aborts. */
-export function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const end = () => {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', end);
-      resolve();
-    };
-    const timer = setTimeout(end, signal?.aborted ? 0 : milliseconds);
-    signal?.addEventListener('abort', end);
-  });
-}
-
 function searchOf(query: object): string {
   const search = new URLSearchParams();
   for (const [key, value] of Object.entries(query)) {
     if (value !== undefined) search.set(key, String(value));
   }
   return String(search) && `?${search}`;
-}
-
-function parseJson<Value>(text: string): Value | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Node's fetch says only "fetch failed", and keeps the reason in `cause`. */

@@ -3,7 +3,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { linkSync, rmSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import * as z from 'zod';
-import { systemCodeOf } from '../protocol/errors.ts';
+import { systemCodeOf } from '../base/errors.ts';
 import { readText, replaceFile } from './file.ts';
 import { type Environment, type Home, locateHome } from './home.ts';
 import { loadConfig } from './load.ts';

@@ -1,8 +1,9 @@
 // The `channels` section. A bad account costs only itself.
 import * as z from 'zod';
+import { isObject, type JsonObject, objectOr } from '../base/json.ts';
 import { type ChannelAccount, Platform } from '../protocol/channels.ts';
 import { conform, type Finding, sentence } from './conform.ts';
-import { didYouMean, isObject, type JsonObject, type KeyPath, objectOrEmpty } from './keys.ts';
+import { didYouMean, type KeyPath } from './keys.ts';
 import { absolutePath, type Surroundings } from './paths.ts';
 import { ACCOUNT_CONFIGS, type AccountConfig } from './schema.ts';
 
@@ -21,8 +22,8 @@ export type Account = { name: string; platform: Platform } & (
 
 export function accountEntries(root: JsonObject) {
   return Platform.options.flatMap((platform) => {
-    const { accounts } = objectOrEmpty(objectOrEmpty(root.channels)[platform]);
-    return Object.entries(objectOrEmpty(accounts)).map(([id, written]) => ({
+    const { accounts } = objectOr(objectOr(root.channels)[platform]);
+    return Object.entries(objectOr(accounts)).map(([id, written]) => ({
       name: `${platform}:${id}`,
       platform,
       id,
@@ -52,7 +53,7 @@ export function resolveAccounts(
     if (settings?.enabled) findings.push(...clashes(settings, path, agentIds, accounts));
     const faults = findings.filter(({ kind }) => kind !== 'unknown');
 
-    if (settings?.enabled === false || objectOrEmpty(entry.written).enabled === false) {
+    if (settings?.enabled === false || objectOr(entry.written).enabled === false) {
       accounts.set(name, { name, platform, state: 'disabled' });
       warnings.push(...findings.filter(({ kind }) => kind !== 'unset'));
     } else {
@@ -112,7 +113,7 @@ function clashes(
 function respell(written: unknown): unknown {
   if (!isObject(written) || !('token' in written)) return written;
   const { token, ...rest } = written;
-  return { ...rest, config: { token, ...objectOrEmpty(written.config) } };
+  return { ...rest, config: { token, ...objectOr(written.config) } };
 }
 
 /** Where in the file the account is. */

@@ -1,6 +1,7 @@
+import { isObject, type JsonObject } from '../base/json.ts';
 import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 import { conform, type Finding } from './conform.ts';
-import { dictionary, didYouMean, isObject, isUnset, type JsonObject, textOf } from './keys.ts';
+import { dictionary, didYouMean, isUnset, jsonAsText } from './keys.ts';
 import { absolutePath, locateProgram, type Surroundings } from './paths.ts';
 import { AgentConfig, type Config, PROBE_AGENT, type ProviderType } from './schema.ts';
 
@@ -36,7 +37,7 @@ export function resolveAgents(section: JsonObject, around: Surroundings, finding
       const problem =
         id === PROBE_AGENT ? 'this id is reserved' : 'an id is up to 64 letters, digits and _ . -';
       findings.push({ kind: 'invalid', path, message: `${problem}. Choose another.` });
-    } else if (isObject(written) && PROVIDERS_WE_LACK.includes(textOf(written.provider_type))) {
+    } else if (isObject(written) && PROVIDERS_WE_LACK.includes(jsonAsText(written.provider_type))) {
       const message = `ignored, since there is no "${written.provider_type}" provider.`;
       findings.push({ kind: 'unknown', path, message });
     } else {
@@ -87,8 +88,8 @@ function withDefaults(id: string, entry: JsonObject): JsonObject {
   const type = entry.provider_type || implied;
   const needsCommand = type === 'acp' || type === 'command';
   const [cli] =
-    [...BUILT_IN_AGENTS].find(([, known]) => known === textOf(type).toLowerCase()) ?? [];
+    [...BUILT_IN_AGENTS].find(([, known]) => known === jsonAsText(type).toLowerCase()) ?? [];
   // A misspelt provider is one fault, not two: stand in for the command that it would imply.
-  const isMisspelt = !cli && !needsCommand && !textOf(type).includes('$');
+  const isMisspelt = !cli && !needsCommand && !jsonAsText(type).includes('$');
   return { ...entry, provider_type: type, command: entry.command ?? (isMisspelt ? id : cli) };
 }

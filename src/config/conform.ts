@@ -1,7 +1,8 @@
 // Takes values as people write them to what a schema describes, noting all that is wrong on the
 // way. No message quotes a value, which may be a secret.
 import * as z from 'zod';
-import { didYouMean, formatKey, isObject, isUnset, type KeyPath } from './keys.ts';
+import { isObject } from '../base/json.ts';
+import { didYouMean, formatKey, isUnset, type KeyPath } from './keys.ts';
 import { expand, type Scope } from './variables.ts';
 
 export interface Finding {

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../base/json.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { type Finding, sentence } from './conform.ts';
 import { decode } from './encoding.ts';
@@ -5,7 +6,6 @@ import { readText, replaceFile, whileLocked } from './file.ts';
 import type { Environment, Home } from './home.ts';
 import { writeJsonSchema } from './json-schema.ts';
 import { parseDocument } from './jsonc.ts';
-import type { JsonObject } from './keys.ts';
 import { inspectConfig } from './load.ts';
 
 const NEW_FILE = '{\n  "$schema": "./garyx.schema.json"\n}\n';

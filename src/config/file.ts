@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GaryxError, messageOf, systemCodeOf } from '../protocol/errors.ts';
-import { formatBytes, MiB } from '../protocol/limits.ts';
+import { formatBytes, MiB } from '../base/bytes.ts';
+import { messageOf, systemCodeOf } from '../base/errors.ts';
+import { GaryxError } from '../protocol/errors.ts';
 import { type Decoded, decode } from './encoding.ts';
 
 const MAX_CONFIG_BYTES = 4 * MiB;

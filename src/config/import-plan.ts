@@ -2,9 +2,10 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { isObject, type JsonObject, objectOr } from '../base/json.ts';
 import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 import type { Finding } from './conform.ts';
-import { formatKey, isObject, type JsonObject, objectOrEmpty, textOf, valueAt } from './keys.ts';
+import { formatKey, jsonAsText, valueAt } from './keys.ts';
 import type { FoundServer } from './other-clients.ts';
 import type { Surroundings } from './paths.ts';
 import { Secrets } from './secrets.ts';
@@ -33,15 +34,12 @@ export function planImport(
   around: Surroundings,
 ): ImportStep[] {
   const taken = new Map(
-    serverEntries(root).map(({ name, written }) => [
-      name,
-      respellServer(objectOrEmpty(written), []),
-    ]),
+    serverEntries(root).map(({ name, written }) => [name, respellServer(objectOr(written), [])]),
   );
   return found.map(({ name: theirName, written, source }) => {
     const name = legalServerName(theirName);
     const faults: Finding[] = [];
-    const entry = respellServer(objectOrEmpty(written), [name], faults);
+    const entry = respellServer(objectOr(written), [name], faults);
     if (entry.transport === impliedTransport(entry)) delete entry.transport;
     if (source.project) anchorPaths(entry, source.project);
 
@@ -102,7 +100,7 @@ function describeTarget(entry: JsonObject, { env }: Surroundings): string {
   const secrets = new Secrets(env);
   secrets.scan(entry);
   const words = [entry.url, entry.command, entry.args].flat().filter((word) => word !== undefined);
-  return String(secrets.mask(words.map(textOf).join(' ')));
+  return String(secrets.mask(words.map(jsonAsText).join(' ')));
 }
 
 function pointsAtGaryx(target: string, ports: number[]): boolean {

@@ -8,8 +8,9 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser';
+import type { JsonObject } from '../base/json.ts';
 import { GaryxError } from '../protocol/errors.ts';
-import type { JsonObject, KeyPath } from './keys.ts';
+import type { KeyPath } from './keys.ts';
 
 const MAX_DEPTH = 64;
 

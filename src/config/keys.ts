@@ -1,16 +1,8 @@
 import { closest, distance } from 'fastest-levenshtein';
+import { isObject } from '../base/json.ts';
 import { GaryxError } from '../protocol/errors.ts';
 
 export type KeyPath = readonly (string | number)[];
-export type JsonObject = Record<string, unknown>;
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-export function objectOrEmpty(value: unknown): JsonObject {
-  return isObject(value) ? value : {};
-}
 
 /** Null and the empty string are how many programs write "not set". */
 export function isUnset(value: unknown): boolean {
@@ -18,7 +10,7 @@ export function isUnset(value: unknown): boolean {
 }
 
 /** Any JSON value as text. `String` throws for an object without a prototype. */
-export function textOf(value: unknown): string {
+export function jsonAsText(value: unknown): string {
   return typeof value === 'object' ? JSON.stringify(value) : String(value);
 }
 

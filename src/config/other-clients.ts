@@ -1,12 +1,14 @@
 // Reads the MCP servers that are set up for other programs. Their files are never written.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { GaryxError, messageOf } from '../protocol/errors.ts';
-import { MiB } from '../protocol/limits.ts';
+import { MiB } from '../base/bytes.ts';
+import { messageOf } from '../base/errors.ts';
+import { isObject, type JsonObject, objectOr } from '../base/json.ts';
+import { GaryxError } from '../protocol/errors.ts';
 import { readText } from './file.ts';
 import type { Environment } from './home.ts';
 import { parseDocument } from './jsonc.ts';
-import { isObject, type JsonObject, mapStrings, objectOrEmpty, valueAt } from './keys.ts';
+import { mapStrings, valueAt } from './keys.ts';
 import { serverEntries } from './servers.ts';
 
 /** Claude Code keeps history in the same file as its servers. */
@@ -80,7 +82,7 @@ export async function findServers(sources: Source[]) {
   const switchedOff = new Map<Source['client'], ((name: string) => boolean)[]>();
   for (const source of sources) {
     try {
-      const root = objectOrEmpty(valueAt(await readSettings(source.file), source.within ?? []));
+      const root = objectOr(valueAt(await readSettings(source.file), source.within ?? []));
       const switches = switchedOff.get(source.client) ?? [];
       switchedOff.set(source.client, [...switches, await offSwitch(root, source)]);
       found.push(...serverEntries(root).map(({ name, written }) => ({ name, written, source })));

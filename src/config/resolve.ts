@@ -2,19 +2,11 @@
 // nothing, a bad server or account that one, an unset search key the search. Any other refuses
 // the file.
 
+import { isObject, type JsonObject, objectOr } from '../base/json.ts';
 import { resolveAccounts } from './accounts.ts';
 import { resolveAgents, strayToolRules } from './agents.ts';
 import { conform, type Finding, sentence } from './conform.ts';
-import {
-  dictionary,
-  didYouMean,
-  formatKey,
-  isObject,
-  isUnset,
-  type JsonObject,
-  objectOrEmpty,
-  valueAt,
-} from './keys.ts';
+import { dictionary, didYouMean, formatKey, isUnset, valueAt } from './keys.ts';
 import type { Surroundings } from './paths.ts';
 import { Config, type McpServerConfig, PROBE_AGENT } from './schema.ts';
 import { Secrets } from './secrets.ts';
@@ -30,7 +22,7 @@ const SEARCH_KEY_VARIABLE = 'GEMINI_API_KEY';
 export function resolveConfig(root: JsonObject, around: Surroundings) {
   const findings: Finding[] = [];
   const base = conform(Config, ownKeys(root, findings), [], { findings, scopeAt: () => around });
-  const agents = resolveAgents(objectOrEmpty(root.agents), around, findings);
+  const agents = resolveAgents(objectOr(root.agents), around, findings);
   checkAuthToken(root, around, findings);
   checkDefaultAgent(root, Object.keys(agents), around, findings);
 
@@ -78,7 +70,7 @@ function ownKeys(root: JsonObject, findings: Finding[]): JsonObject {
       const message = 'must be an object in { }, with a name for each entry.';
       findings.push({ kind: 'invalid', path: section, message });
     }
-    if (!inner || (entries && Object.keys(objectOrEmpty(root[key])).length === 1)) delete rest[key];
+    if (!inner || (entries && Object.keys(objectOr(root[key])).length === 1)) delete rest[key];
   }
   return rest;
 }
@@ -134,7 +126,7 @@ function findSecrets(root: JsonObject, servers: Config['mcp_servers'], { env }: 
   secrets.scan(root.channels);
   // As written, a broken entry counts too. As resolved, an entry includes its env_file.
   for (const { written } of serverEntries(root)) {
-    secrets.scan(respellServer(objectOrEmpty(written), []));
+    secrets.scan(respellServer(objectOr(written), []));
   }
   for (const server of Object.values(servers)) secrets.scan(server);
   return secrets;

@@ -1,11 +1,12 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { parseEnv } from 'node:util';
 import type * as z from 'zod';
-import { messageOf } from '../protocol/errors.ts';
+import { messageOf } from '../base/errors.ts';
+import { isObject, type JsonObject, objectOr } from '../base/json.ts';
 import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 import { conform, type Finding } from './conform.ts';
 import { readText } from './file.ts';
-import { isObject, type JsonObject, type KeyPath, objectOrEmpty, valueAt } from './keys.ts';
+import { type KeyPath, valueAt } from './keys.ts';
 import { absolutePath, locateProgram, type Surroundings } from './paths.ts';
 import { HttpServerConfig, type McpServerConfig, StdioServerConfig } from './schema.ts';
 import { impliedTransport, respellServer, SERVER_SECTIONS } from './spellings.ts';
@@ -22,7 +23,7 @@ type Report = (kind: Finding['kind'], key: string | undefined, message: string) 
 /** Every server entry of a file, in whichever section it is. */
 export function serverEntries(root: JsonObject) {
   return SERVER_SECTIONS.flatMap((section) =>
-    Object.entries(objectOrEmpty(valueAt(root, section)))
+    Object.entries(objectOr(valueAt(root, section)))
       .filter(([, written]) => written !== null)
       .map(([name, written]) => ({ name, written, path: [...section, name] })),
   );
@@ -45,7 +46,7 @@ export function resolveServer(written: unknown, path: KeyPath, around: Surroundi
     findings.push({ kind, path: key ? [...path, key] : path, message });
 
   checkName(String(path.at(-1)), report);
-  const entry = respellServer(objectOrEmpty(written), path, findings);
+  const entry = respellServer(objectOr(written), path, findings);
   // To ignore a limit that another client enforces would hand agents what the user withheld.
   if (entry.sandboxEnabled !== undefined && entry.sandboxEnabled !== false) {
     const message = 'Garyx cannot enforce this limit. Remove the key to use the server without it.';
@@ -103,7 +104,7 @@ function parseEntry(entry: JsonObject, path: KeyPath, { env }: Surroundings, fin
     return {
       env,
       hasWorkspace: isStdio && entry.scope !== 'shared' && key !== 'env_file',
-      deferred: key === 'args' ? Object.keys(objectOrEmpty(entry.env)) : [],
+      deferred: key === 'args' ? Object.keys(objectOr(entry.env)) : [],
     };
   };
   const complete = { transport: impliedTransport(entry), ...entry };

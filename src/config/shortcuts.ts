@@ -1,6 +1,7 @@
+import { isObject } from '../base/json.ts';
 import { BUILT_IN_COMMANDS } from '../protocol/commands.ts';
 import { conform, type Finding } from './conform.ts';
-import { isObject, isUnset } from './keys.ts';
+import { isUnset } from './keys.ts';
 import type { Surroundings } from './paths.ts';
 import { Shortcut } from './schema.ts';
 

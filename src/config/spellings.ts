@@ -1,16 +1,9 @@
 // Respells an MCP server entry of Claude Code, Claude Desktop, Codex, Cursor, Gemini CLI, VS Code
 // or the original Garyx as ours. Variables stay unexpanded, so the result can be written to a file.
+
+import { isObject, type JsonObject, objectOr } from '../base/json.ts';
 import type { Finding } from './conform.ts';
-import {
-  dictionary,
-  isObject,
-  isUnset,
-  type JsonObject,
-  type KeyPath,
-  mapStrings,
-  objectOrEmpty,
-  textOf,
-} from './keys.ts';
+import { dictionary, isUnset, jsonAsText, type KeyPath, mapStrings } from './keys.ts';
 
 /** Where a file may keep its servers. Ours comes first. */
 export const SERVER_SECTIONS = [['mcp_servers'], ['mcpServers'], ['servers'], ['mcp', 'servers']];
@@ -37,7 +30,7 @@ const SYNONYMS = new Map<Synonym[0], Synonym[1]>([
   ['tool_timeout_sec', ['timeout_seconds', asIs]],
   ['http_headers', ['headers', asIs]],
   ['env_http_headers', ['headers', (names) => mapStrings(names, reference)]],
-  ['bearer_token', ['headers', (token) => ({ Authorization: `Bearer ${textOf(token)}` })]],
+  ['bearer_token', ['headers', (token) => ({ Authorization: `Bearer ${jsonAsText(token)}` })]],
   ['bearer_token_env_var', ['bearer_token_env', variableName]],
   ['bearer_token_env', ['bearer_token_env', variableName]],
   ['env_vars', ['env', forwardedVariables]],
@@ -78,7 +71,7 @@ export function respellServer(
   }
   if (written.httpUrl && isSseUrl(entry.url)) entry.transport ??= 'streamable_http';
   if (entry.args === undefined) Object.assign(entry, splitCommandLine(entry.command));
-  return objectOrEmpty(mapStrings(entry, braceVariables));
+  return objectOr(mapStrings(entry, braceVariables));
 }
 
 export function impliedTransport(entry: JsonObject): string {
@@ -96,7 +89,7 @@ function isEmptyCollection(value: object | null): boolean {
 
 /** Anything but true or false becomes a value that the schema refuses. */
 function opposite(value: unknown): unknown {
-  const word = textOf(value);
+  const word = jsonAsText(value);
   return word === 'true' || word === 'false' ? word === 'false' : [value];
 }
 
@@ -122,12 +115,12 @@ function variableName(value: unknown): unknown {
 
 function denyEach(list: unknown): unknown {
   if (!Array.isArray(list)) return list;
-  return Object.fromEntries(list.map((tool) => [textOf(tool), 'deny']));
+  return Object.fromEntries(list.map((tool) => [jsonAsText(tool), 'deny']));
 }
 
 function forwardedVariables(list: unknown): unknown {
   if (!Array.isArray(list)) return list;
-  const names = list.map((item) => textOf(isObject(item) ? item.name : item));
+  const names = list.map((item) => jsonAsText(isObject(item) ? item.name : item));
   return Object.fromEntries(names.map((name) => [name, reference(name)]));
 }
 
@@ -138,7 +131,7 @@ function oauthSettings(settings: unknown): unknown {
   const entries = Object.entries(settings).flatMap(([key, value]) => {
     if (key === 'enabled') return [];
     if (/^scopes?$/.test(key))
-      return [['scope', Array.isArray(value) ? value.map(textOf).join(' ') : value]];
+      return [['scope', Array.isArray(value) ? value.map(jsonAsText).join(' ') : value]];
     const part = /^client_?(id|secret)$/i.exec(key)?.[1];
     return [[part ? `client_${part.toLowerCase()}` : key, value]];
   });

@@ -5,26 +5,30 @@ import type { LiveConfig } from '../config/live.ts';
 import type { AgentConfig } from '../config/schema.ts';
 import type { Supervisor } from '../process/supervisor.ts';
 import { Agents } from './agents/agents.ts';
+import type { Providers } from './agents/provider.ts';
 import { Sessions } from './agents/sessions.ts';
 import { AutomationRuns } from './automations/automation-runs.ts';
 import { Automations } from './automations/automations.ts';
 import { Accounts } from './chat/accounts.ts';
 import type { OpenChannel } from './chat/channel.ts';
 import { Channels } from './chat/channels.ts';
+import { chatRetention } from './chat/retention.ts';
 import { Commands } from './commands/commands.ts';
 import { Attachments } from './files/attachments.ts';
 import { Workspaces } from './files/workspaces.ts';
+import { Continuation } from './followups/continuation.ts';
 import { Followups } from './followups/followups.ts';
 import { Watches } from './followups/watches.ts';
+import type { Signal } from './journal/broadcast.ts';
 import type { Cluster } from './journal/cluster.ts';
 import type { Journal } from './journal/journal.ts';
-import { auditRetention, chatRetention } from './journal/retention.ts';
-import { Scheduler } from './journal/scheduler.ts';
+import { type DueWork, Scheduler } from './journal/scheduler.ts';
 import type { Store } from './journal/store.ts';
 import { Lifecycle } from './lifecycle.ts';
-import type { Providers } from './runs/execution.ts';
+import { runRecovery } from './runs/recovery.ts';
 import { Runner } from './runs/runner.ts';
 import { Runs } from './runs/runs.ts';
+import type { RunStage } from './runs/stage.ts';
 import { statusReader } from './status.ts';
 import { Nodes } from './threads/nodes.ts';
 import { Placement } from './threads/placement.ts';
@@ -32,6 +36,7 @@ import { Threads } from './threads/threads.ts';
 import { Tokens } from './tokens/tokens.ts';
 import { Approvals } from './tools/approvals.ts';
 import { Grants } from './tools/grants.ts';
+import { auditRetention } from './tools/retention.ts';
 import { ToolCalls } from './tools/tool-calls.ts';
 import type { Upstreams } from './tools/upstreams.ts';
 import { Budgets } from './usage/budgets.ts';
@@ -57,34 +62,114 @@ interface Ports {
   gatewayUrl(): string;
 }
 
-/** Builds the core's parts, each from those above it. Each declares the ones that it uses. */
+/** Builds the core's parts, each from those above it. */
 export function assembleCore(ports: Ports) {
-  const { home, config, journal, cluster, clock } = ports;
-  const base = { ...ports, duties: cluster.duties, redactor: config.redactor };
-  const approvals = new Approvals(base);
-  const parts = {
-    ...base,
+  const { version, adminToken, home, config, store, journal, supervisor, upstreams } = ports;
+  const { cluster, providers, openChannel, probe, clock, log, gatewayUrl } = ports;
+  const { redactor } = config;
+  const { duties } = cluster;
+
+  const scheduler = new Scheduler({ clock, log });
+  const agents = new Agents(config, probe);
+  const sessions = new Sessions({ scratchRoot: home.scratch, config, clock, log });
+  const grants = new Grants(cluster);
+  const approvals = new Approvals({ journal, config, clock });
+  const toolCalls = new ToolCalls({ journal, config, approvals, cluster, clock });
+  const budgets = new Budgets({ store, journal, config, clock });
+  const workspaces = new Workspaces({ home, config, supervisor, clock });
+  const attachments = new Attachments(home.attachments, store);
+  const followups = new Followups({ journal, scheduler, config });
+  const continuation = new Continuation({ followups, agents, clock });
+
+  const stages: RunStage[] = [budgets, workspaces, attachments, continuation];
+
+  const runner = new Runner({
+    stages,
+    store,
+    journal,
+    config,
+    cluster,
+    agents,
+    providers,
+    sessions,
+    grants,
+    upstreams,
+    toolCalls,
     approvals,
-    budgets: new Budgets(base),
-    agents: new Agents(config, ports.probe),
-    attachments: new Attachments(home.attachments, ports.store),
-    grants: new Grants(cluster),
-    placement: new Placement(base),
-    scheduler: new Scheduler(base),
-    sessions: new Sessions({ ...base, scratchRoot: home.scratch }),
-    toolCalls: new ToolCalls({ ...base, approvals }),
-    workspaces: new Workspaces(base),
-  };
-  const followups = new Followups(parts);
-  const runner = new Runner({ ...parts, followups });
-  const runs = new Runs({ ...parts, runner });
-  const threads = new Threads({ ...parts, runs });
-  const watches = new Watches(parts);
-  const automationRuns = new AutomationRuns({ ...parts, threads });
-  const commands = new Commands({ ...parts, threads, runs, followups });
-  const accounts = new Accounts({ ...parts, threads, commands });
-  const channels = new Channels({ ...parts, accounts });
-  const dueWork = [
+    budgets,
+    attachments,
+    gatewayUrl,
+    clock,
+    log,
+  });
+  const recoverRuns = runRecovery(stages);
+  const runs = new Runs({ store, journal, runner, attachments, redactor, clock });
+  const watches = new Watches({
+    store,
+    journal,
+    config,
+    upstreams,
+    toolCalls,
+    scheduler,
+    cluster,
+    clock,
+    log,
+  });
+  const nodes = new Nodes({ version, home, config, journal, agents, recoverRuns });
+  const placement = new Placement({ store, journal });
+  const threads = new Threads({
+    store,
+    journal,
+    agents,
+    providers,
+    workspaces,
+    attachments,
+    runs,
+    sessions,
+    upstreams,
+    cluster,
+    placement,
+    redactor,
+  });
+  const commands = new Commands({
+    store,
+    journal,
+    config,
+    threads,
+    runs,
+    followups,
+    approvals,
+    agents,
+    clock,
+  });
+  const accounts = new Accounts({
+    store,
+    journal,
+    config,
+    threads,
+    commands,
+    approvals,
+    openChannel,
+    duties,
+    clock,
+    log,
+  });
+  const channels = new Channels({ store, journal, config, accounts, clock });
+  const automations = new Automations({
+    store,
+    journal,
+    config,
+    agents,
+    workspaces,
+    scheduler,
+    cluster,
+    channels,
+  });
+  const automationRuns = new AutomationRuns({ store, journal, threads, clock });
+  const tokens = new Tokens({ adminToken, store, journal, clock, gatewayUrl });
+  const readStatus = statusReader({ version, store, cluster, config, agents, accounts, upstreams });
+
+  const dueWork: DueWork[] = [
     () => followups.fireDue(),
     () => watches.pollDue(),
     () => automationRuns.fireDue(),
@@ -93,25 +178,51 @@ export function assembleCore(ports: Ports) {
     // Another node may schedule something, and then die.
     async () => (cluster.nodeId ? clock.now() + TEAM_RECHECK_MS : undefined),
   ];
+  const lifecycle = new Lifecycle({
+    store,
+    cluster,
+    config,
+    runner,
+    sessions,
+    scheduler,
+    watches,
+    dueWork,
+    clock,
+    log,
+  });
+
+  const onSignalFromElsewhere = (name: Signal['name'], act: (id: string) => Promise<void>) =>
+    journal.broadcast.onSignal(name, (id, source) => {
+      if (source === 'here') return;
+      act(id).catch((err) => log.warn({ err, id }, `Another node's "${name}" was not acted on`));
+    });
+  onSignalFromElsewhere('interrupt', (runId) => runs.interruptIfHere(runId));
+  onSignalFromElsewhere('steer', (runId) => runs.steerIfHere(runId));
+  onSignalFromElsewhere('thread_deleted', (threadId) => threads.cleanUpAfter(threadId));
+  // The thread's MCP servers were started in the workspace that it has left.
+  journal.broadcast.onSignal('thread_moved', (threadId) => void upstreams.releaseThread(threadId));
 
   return {
-    grants: parts.grants,
-    toolCalls: parts.toolCalls,
-    budgets: parts.budgets,
+    grants,
     approvals,
+    toolCalls,
+    budgets,
+    runs,
+    recoverRuns,
     followups,
     watches,
-    runs,
     threads,
-    automations: new Automations({ ...parts, channels }),
-    automationRuns,
-    tokens: new Tokens(parts),
-    nodes: new Nodes(parts),
-    placement: parts.placement,
+    nodes,
+    placement,
     commands,
     accounts,
     channels,
-    readStatus: statusReader({ ...parts, accounts }),
-    lifecycle: new Lifecycle({ ...parts, runner, watches, dueWork }),
+    automations,
+    automationRuns,
+    tokens,
+    readStatus,
+    lifecycle,
   };
 }
+
+export type Core = ReturnType<typeof assembleCore>;

@@ -1,12 +1,11 @@
 import type { LiveConfig } from '../config/live.ts';
+import { API_CHANNEL } from '../protocol/runs.ts';
 import type { GatewayStatus } from '../protocol/status.ts';
 import type { Agents } from './agents/agents.ts';
 import type { Accounts } from './chat/accounts.ts';
 import type { Cluster } from './journal/cluster.ts';
 import type { Store } from './journal/store.ts';
 import type { Upstreams } from './tools/upstreams.ts';
-
-export const API_CHANNEL = 'api';
 
 export type StatusReader = () => Promise<GatewayStatus>;
 

@@ -6,24 +6,13 @@ import type { FastifyBaseLogger, FastifyInstance, RawServerDefault } from 'fasti
 import type { Clock } from '../base/clock.ts';
 import type { Logger } from '../base/logger.ts';
 import type { LiveConfig } from '../config/live.ts';
-import type { AutomationRuns } from '../core/automations/automation-runs.ts';
-import type { Automations } from '../core/automations/automations.ts';
-import type { Accounts } from '../core/chat/accounts.ts';
-import type { Channels } from '../core/chat/channels.ts';
-import type { Commands } from '../core/commands/commands.ts';
-import type { Followups } from '../core/followups/followups.ts';
+import type { Core } from '../core/core.ts';
 import type { Journal } from '../core/journal/journal.ts';
 import type { Store } from '../core/journal/store.ts';
-import type { Runs } from '../core/runs/runs.ts';
-import { API_CHANNEL, type StatusReader } from '../core/status.ts';
-import type { Nodes } from '../core/threads/nodes.ts';
-import type { Placement } from '../core/threads/placement.ts';
-import type { Threads } from '../core/threads/threads.ts';
-import type { Caller, Tokens } from '../core/tokens/tokens.ts';
-import type { Approvals } from '../core/tools/approvals.ts';
+import type { Caller } from '../core/tokens/tokens.ts';
 import type { Upstreams } from '../core/tools/upstreams.ts';
-import type { Budgets } from '../core/usage/budgets.ts';
 import type { Person } from '../protocol/approvals.ts';
+import { API_CHANNEL } from '../protocol/runs.ts';
 import type { Streams } from './streams.ts';
 
 export function personOf({ name }: Caller): Person {
@@ -38,26 +27,12 @@ export type Api = FastifyInstance<
   ZodTypeProvider
 >;
 
-export interface Services {
-  /** For reading. Every change goes through one of the others. */
+export interface Services extends Core {
+  /** For reading. Every change goes through the core. */
   store: Store;
   journal: Journal;
-  threads: Threads;
-  runs: Runs;
-  followups: Followups;
-  commands: Commands;
-  accounts: Accounts;
-  channels: Channels;
-  approvals: Approvals;
-  budgets: Budgets;
-  automations: Automations;
-  automationRuns: AutomationRuns;
-  tokens: Tokens;
-  nodes: Nodes;
-  placement: Placement;
   upstreams: Upstreams;
   config: LiveConfig;
-  readStatus: StatusReader;
   clock: Clock;
   log: Logger;
 }

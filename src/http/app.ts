@@ -7,8 +7,10 @@ import Fastify, {
   type FastifyServerFactory,
   type RouteOptions,
 } from 'fastify';
-import { ERROR_STATUS, GaryxError, systemCodeOf } from '../protocol/errors.ts';
-import { formatBytes, MAX_BODY_BYTES } from '../protocol/limits.ts';
+import { formatBytes } from '../base/bytes.ts';
+import { systemCodeOf } from '../base/errors.ts';
+import { ERROR_STATUS, GaryxError } from '../protocol/errors.ts';
+import { MAX_BODY_BYTES } from '../protocol/limits.ts';
 import { Health } from '../protocol/status.ts';
 import type { Api, Routes, Services } from './api.ts';
 import { authenticate } from './auth.ts';

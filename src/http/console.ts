@@ -2,8 +2,9 @@
 import { readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import type { FastifyReply } from 'fastify';
+import { systemCodeOf } from '../base/errors.ts';
 import { builtFile } from '../package.ts';
-import { GaryxError, systemCodeOf } from '../protocol/errors.ts';
+import { GaryxError } from '../protocol/errors.ts';
 import type { Api } from './api.ts';
 
 const CONTENT_SECURITY_POLICY = [

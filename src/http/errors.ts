@@ -1,7 +1,8 @@
 import type { ServerResponse } from 'node:http';
+import { messageOf } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
 import type { Problem } from '../protocol/common.ts';
-import { ERROR_STATUS, explain, GaryxError, messageOf } from '../protocol/errors.ts';
+import { ERROR_STATUS, explain, GaryxError } from '../protocol/errors.ts';
 
 /** Any error as one fit to send. The details of a fault of ours go to the log alone. */
 export function publicError(error: unknown, log: Logger): GaryxError {

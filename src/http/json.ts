@@ -1,6 +1,7 @@
 import type { FastifyServerOptions } from 'fastify';
 import type * as z from 'zod';
-import { GaryxError, messageOf } from '../protocol/errors.ts';
+import { messageOf } from '../base/errors.ts';
+import { GaryxError } from '../protocol/errors.ts';
 import { checkJsonShape } from '../protocol/json-shape.ts';
 import { describeIssues } from '../protocol/validation.ts';
 

@@ -7,7 +7,8 @@ import {
   type Server,
 } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
-import { GaryxError, messageOf, systemCodeOf } from '../protocol/errors.ts';
+import { messageOf, systemCodeOf } from '../base/errors.ts';
+import { GaryxError } from '../protocol/errors.ts';
 import type { Services } from './api.ts';
 import { buildApp } from './app.ts';
 import { sendError } from './errors.ts';
@@ -41,7 +42,7 @@ interface ServerOptions {
 }
 
 export async function startHttpServer(options: ServerOptions): Promise<HttpServer> {
-  const { host, port, services, serveMcp } = options;
+  const { host, port, version, services, ready, serveMcp } = options;
   const localHost = WILDCARD_HOSTS.get(host) ?? host.toLowerCase();
   const ownName = isIPv6(localHost) ? `[${localHost}]` : localHost;
   const check = (headers: IncomingHttpHeaders) =>
@@ -58,7 +59,14 @@ export async function startHttpServer(options: ServerOptions): Promise<HttpServe
     );
   const streams = new Streams(services.clock);
   services.journal.broadcast.onSignal('token_revoked', (tokenId) => streams.endThoseOf(tokenId));
-  const app = await buildApp({ ...options, streams, serverFactory, checkSource: check });
+  const app = await buildApp({
+    version,
+    services,
+    ready,
+    streams,
+    serverFactory,
+    checkSource: check,
+  });
   const { server } = app;
   server.maxConnections = MAX_CONNECTIONS;
   await listen(server, host, port);

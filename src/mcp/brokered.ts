@@ -1,3 +1,4 @@
+import type { JsonObject } from '../base/json.ts';
 import type { Journal } from '../core/journal/journal.ts';
 import type { Grant } from '../core/tools/grants.ts';
 import type { ToolCalls } from '../core/tools/tool-calls.ts';
@@ -16,7 +17,7 @@ import { originalArguments, type Tool } from './upstream/catalogue/tools.ts';
 import { Failure, LoginRequired } from './upstream/failure.ts';
 import { StartFailure } from './upstream/slot.ts';
 import type { Upstream } from './upstream/upstream.ts';
-import { CODE, type JsonObject, type Notification, RpcError } from './wire.ts';
+import { CODE, type Notification, RpcError } from './wire.ts';
 
 const VERDICTS = {
   not_run: 'The call did not run.',

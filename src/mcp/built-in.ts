@@ -1,3 +1,4 @@
+import type { JsonObject } from '../base/json.ts';
 import type { LiveConfig } from '../config/live.ts';
 import type { Grant } from '../core/tools/grants.ts';
 import type { ToolCalls } from '../core/tools/tool-calls.ts';
@@ -12,7 +13,7 @@ import {
   waitReporter,
 } from './service.ts';
 import type { BuiltInTool } from './tools/tool.ts';
-import { type JsonObject, methodNotFound } from './wire.ts';
+import { methodNotFound } from './wire.ts';
 
 interface BuiltInOptions {
   toolCalls: ToolCalls;

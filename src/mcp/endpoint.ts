@@ -1,12 +1,13 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { formatBytes } from '../base/bytes.ts';
 import type { Logger } from '../base/logger.ts';
+import { readAtMost } from '../base/read.ts';
 import type { LiveConfig } from '../config/live.ts';
 import type { Journal } from '../core/journal/journal.ts';
 import type { Grant, Grants } from '../core/tools/grants.ts';
 import type { ToolCalls } from '../core/tools/tool-calls.ts';
 import { ERROR_STATUS, GaryxError } from '../protocol/errors.ts';
 import { checkJsonShape } from '../protocol/json-shape.ts';
-import { formatBytes } from '../protocol/limits.ts';
 import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 import { authorize, noGrant } from './access.ts';
 import { BrokeredService } from './brokered.ts';
@@ -57,7 +58,9 @@ export class McpEndpoint {
     const mounts = this.#mountsOf(grant);
     let mount = mounts.get(server);
     if (!mount) {
-      mount = new this.#Mount(this.#service(grant, server), this.options.config.redactor);
+      const service = this.#service(grant, server);
+      mount = new this.#Mount(service, this.options.config.redactor);
+      service.watch(mount.announce.bind(mount));
       mounts.set(server, mount);
     }
     await mount.serve(request, body, response);
@@ -99,21 +102,11 @@ export class McpEndpoint {
 }
 
 /** The rest of a body that is too large is read and dropped, so that its sender hears why. */
-function readBody(request: IncomingMessage): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    let bytes = 0;
-    const keep = (chunk: Buffer) => {
-      bytes += chunk.length;
-      chunks.push(chunk);
-      if (bytes <= MAX_MCP_MESSAGE_BYTES) return;
-      chunks.length = 0;
-      request.off('data', keep);
-      const limit = formatBytes(MAX_MCP_MESSAGE_BYTES);
-      reject(new GaryxError('too_large', `An MCP request may be at most ${limit}.`));
-    };
-    request.on('data', keep);
-    request.on('end', () => resolve(Buffer.concat(chunks).toString()));
-    request.on('error', reject);
-  });
+async function readBody(request: IncomingMessage): Promise<string> {
+  const chunks = request.iterator({ destroyOnReturn: false });
+  const body = await readAtMost(chunks, MAX_MCP_MESSAGE_BYTES);
+  if (body) return body.toString();
+  request.resume();
+  const limit = formatBytes(MAX_MCP_MESSAGE_BYTES);
+  throw new GaryxError('too_large', `An MCP request may be at most ${limit}.`);
 }

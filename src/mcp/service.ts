@@ -1,6 +1,8 @@
 // The waist of the broker. serve/ turns clients of either era into callers of a Service, and
 // upstream/ turns servers of either era into one, so that no code deals with a pair of eras.
-import { CODE, isObject, type JsonObject, type Notification, objectOr, RpcError } from './wire.ts';
+
+import { isObject, type JsonObject, objectOr } from '../base/json.ts';
+import { CODE, type Notification, RpcError } from './wire.ts';
 
 /** One MCP server as one run sees it. */
 export interface Service {

@@ -1,9 +1,8 @@
 // What both sides of the broker share. "Modern" is MCP 2026-07-28, which is stateless; "legacy" is
 // every revision before it, with `initialize` and sessions.
-import { isObject, type JsonObject } from '../config/keys.ts';
-import { MiB } from '../protocol/limits.ts';
 
-export { isObject, type JsonObject };
+import { MiB } from '../base/bytes.ts';
+import { type JsonObject, objectOr } from '../base/json.ts';
 
 export const MODERN_VERSION = '2026-07-28';
 /** Newest first. */
@@ -69,13 +68,6 @@ export class RpcError extends Error {
 
 export function methodNotFound(method: string): RpcError {
   return new RpcError(CODE.methodNotFound, `This server does not offer ${method}.`);
-}
-
-const EMPTY = Object.freeze({});
-
-/** `value` if it is an object, else an empty one: for reading what a peer may have got wrong. */
-export function objectOr(value: unknown): Readonly<JsonObject> {
-  return isObject(value) ? value : EMPTY;
 }
 
 /** Quietest last. */

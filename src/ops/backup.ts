@@ -2,13 +2,14 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
+import { systemCodeOf } from '../base/errors.ts';
 import { linkTarget, readText } from '../config/file.ts';
 import { type Home, locateHome } from '../config/home.ts';
 import { parseDocument } from '../config/jsonc.ts';
 import { valueAt } from '../config/keys.ts';
 import { expand } from '../config/variables.ts';
 import { VERSION } from '../package.ts';
-import { GaryxError, systemCodeOf } from '../protocol/errors.ts';
+import { GaryxError } from '../protocol/errors.ts';
 import { takeLock } from '../store/sqlite.ts';
 import { copyDatabase, databaseFault, rehomeDatabase } from '../store/sqlite-files.ts';
 import { copyTree, syncToDisk } from './copy-tree.ts';

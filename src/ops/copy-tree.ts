@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { systemCodeOf } from '../protocol/errors.ts';
+import { systemCodeOf } from '../base/errors.ts';
 
 /**
  * Copies a file or a folder to disk, and gives the bytes copied. Unlike `fs.cp` it bears with an

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { systemCodeOf } from '../base/errors.ts';
 import { logFiles } from '../config/log-files.ts';
-import { systemCodeOf } from '../protocol/errors.ts';
 
 const POLL_MS = 200;
 const LINE_FEED = 0x0a;

@@ -8,6 +8,7 @@ import { type Environment, locateHome } from '../config/home.ts';
 import { mapStrings } from '../config/keys.ts';
 import { LiveConfig } from '../config/live.ts';
 import { PROBE_AGENT } from '../config/schema.ts';
+import { qualifiedName } from '../protocol/tool-calls.ts';
 import { reachGateway } from './reach-gateway.ts';
 
 const PROMPT =
@@ -49,6 +50,6 @@ async function ask(client: GaryxClient, agent_id: string, signal: AbortSignal) {
   await client.threads.interrupt(thread_id, { all: true });
   const run = await client.runs.get(run_id);
   const { tool_calls } = await client.toolCalls.list({ run_id });
-  const tools = tool_calls.map(({ server, tool }) => `${server}.${tool}`);
+  const tools = tool_calls.map(qualifiedName);
   return { status: run.status, text: run.text, error: run.error, tools };
 }

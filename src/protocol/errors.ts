@@ -1,3 +1,5 @@
+import { messageOf, systemCodeOf } from '../base/errors.ts';
+
 /** Every error code that the gateway sends, with its HTTP status. */
 export const ERROR_STATUS = {
   invalid_request: 400,
@@ -28,16 +30,6 @@ export class GaryxError extends Error {
   ) {
     super(message, options);
   }
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
-/** The `code` of a system error, such as `ENOENT`. */
-export function systemCodeOf(error: unknown): string | undefined {
-  const code = error instanceof Error && 'code' in error ? error.code : undefined;
-  return typeof code === 'string' ? code : undefined;
 }
 
 /** The error as one that a person can act on, unless it is a fault of ours. */

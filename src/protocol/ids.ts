@@ -1,5 +1,24 @@
 // An id is `<kind>::<uuid>`. People type the start of the uuid.
 
+type IdKind =
+  | 'thread'
+  | 'run'
+  | 'call'
+  | 'followup'
+  | 'approval'
+  | 'automation'
+  | 'attachment'
+  | 'delivery'
+  | 'token';
+
+export function newId(kind: IdKind): string {
+  return `${kind}::${crypto.randomUUID()}`;
+}
+
+export function isId(kind: IdKind, id: string): boolean {
+  return id.startsWith(`${kind}::`);
+}
+
 export function uuidOf(id: string): string {
   return id.slice(id.lastIndexOf(':') + 1);
 }

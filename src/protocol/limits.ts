@@ -1,5 +1,4 @@
-export const KiB = 1024;
-export const MiB = 1024 * KiB;
+import { MiB } from '../base/bytes.ts';
 
 export const MAX_PAGE_SIZE = 1000;
 export const MAX_WAIT_SECONDS = 3600;
@@ -9,9 +8,3 @@ export const MAX_ATTACHMENTS = 10;
 export const MAX_ATTACHMENT_BYTES = 20 * MiB;
 /** Room for the largest message, with its attachments in base64. */
 export const MAX_BODY_BYTES = 32 * MiB;
-
-export function formatBytes(bytes: number): string {
-  if (bytes < KiB) return `${bytes} bytes`;
-  const [size, unit] = bytes < MiB ? [KiB, 'KiB'] : [MiB, 'MiB'];
-  return `${Number((bytes / size).toFixed(1))} ${unit}`;
-}

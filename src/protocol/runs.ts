@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { NextCursor, Problem, Time } from './common.ts';
 import { MAX_ATTACHMENTS, MAX_WAIT_SECONDS } from './limits.ts';
+import { Origin } from './origins.ts';
 
 const EndedStatus = z.enum(['completed', 'failed', 'interrupted']);
 export const RunStatus = z.enum(['queued', 'running', ...EndedStatus.options]);
@@ -36,9 +37,12 @@ export const ChatAddress = z.object({
 });
 export type ChatAddress = z.infer<typeof ChatAddress>;
 
+/** The channel of whatever does not come from a chat. */
+export const API_CHANNEL = 'api';
+
 /** What a run was asked, and by whom. */
 export const RunRequest = z.object({
-  origin: z.enum(['message', 'followup', 'automation']),
+  origin: Origin,
   channel: z.string(),
   sender: z.string().nullable(),
   reply_to: ChatAddress.optional().describe('The chat that it came from, if it did.'),

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
+import { MiB } from '../base/bytes.ts';
+import { messageOf } from '../base/errors.ts';
 import { RunFailure, type TurnInput } from '../core/agents/provider.ts';
-import { messageOf } from '../protocol/errors.ts';
-import { MiB } from '../protocol/limits.ts';
 import type { Attachment } from '../protocol/runs.ts';
 
 /** The formats that every model takes as an image. Anything else is a file. */

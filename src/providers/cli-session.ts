@@ -2,6 +2,8 @@
 // kept for the next. A turn that fails or will not stop spoils the process, so that no later turn
 // meets what it left behind, such as an old URL or an old login.
 import { ZodError } from 'zod';
+import { formatBytes, MiB } from '../base/bytes.ts';
+import { messageOf } from '../base/errors.ts';
 import { formatDuration } from '../base/text.ts';
 import {
   type AgentSession,
@@ -12,8 +14,6 @@ import {
 } from '../core/agents/provider.ts';
 import { type Child, describeExit } from '../process/child.ts';
 import { readLines } from '../process/lines.ts';
-import { messageOf } from '../protocol/errors.ts';
-import { formatBytes, MiB } from '../protocol/limits.ts';
 import { ActiveTurn } from './active-turn.ts';
 import type { CliFacts } from './failures.ts';
 import type { ProviderContext } from './launch.ts';

@@ -1,11 +1,7 @@
-import type { ProviderType } from '../config/schema.ts';
-import type { Provider } from '../core/agents/provider.ts';
+import type { Providers } from '../core/agents/provider.ts';
 import type { ProviderContext } from './launch.ts';
 
-/** Each provider's code loads when it is first used. */
-export function createProviders(
-  context: ProviderContext,
-): Record<ProviderType, () => Promise<Provider>> {
+export function createProviders(context: ProviderContext): Providers {
   return {
     claude_code: async () => (await import('./claude/provider.ts')).claudeProvider(context),
     codex_app_server: async () => (await import('./codex/provider.ts')).codexProvider(context),

@@ -1,10 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
+import { messageOf, systemCodeOf } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
 import type { AgentConfig } from '../config/schema.ts';
 import { RunFailure, type SessionSpec } from '../core/agents/provider.ts';
 import type { Child } from '../process/child.ts';
 import type { Supervisor } from '../process/supervisor.ts';
-import { messageOf, systemCodeOf } from '../protocol/errors.ts';
 
 /** What the gateway lends to every provider. */
 export interface ProviderContext {

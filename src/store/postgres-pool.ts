@@ -1,7 +1,8 @@
 // The only file that knows the Postgres driver.
 import { Kysely, PostgresDialect, type PostgresPoolClient } from 'kysely';
 import pg from 'pg';
-import { GaryxError, messageOf, storageFailed } from '../protocol/errors.ts';
+import { messageOf } from '../base/errors.ts';
+import { GaryxError, storageFailed } from '../protocol/errors.ts';
 import type { Database, Schema } from './schema.ts';
 
 const MAX_CONNECTIONS = 8;

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Kysely } from 'kysely';
+import { messageOf } from '../base/errors.ts';
 import type { Store, Tables } from '../core/journal/store.ts';
-import { GaryxError, messageOf } from '../protocol/errors.ts';
+import { GaryxError } from '../protocol/errors.ts';
 import { migrate, TAKE_WRITE_LOCK } from './migrations.ts';
 import { Disconnected, kyselyOn, Pool, type Query } from './postgres-pool.ts';
 import { tablesOn } from './store.ts';

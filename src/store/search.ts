@@ -16,7 +16,7 @@ const SNIPPET_LENGTH = 200;
 
 export async function indexMessages(db: Database, events: readonly ThreadEvent[]): Promise<void> {
   const rows = events.flatMap((event) => {
-    const text = fold(textOf(event).slice(0, MAX_INDEXED_LENGTH));
+    const text = fold(searchableText(event).slice(0, MAX_INDEXED_LENGTH));
     return text ? { thread_id: event.thread_id, seq: event.seq, text } : [];
   });
   for (const batch of insertBatches(rows)) await db.insertInto('passages').values(batch).execute();
@@ -44,7 +44,7 @@ export async function searchMessages(
     const event = fromJson<ThreadEvent>(row.event);
     const { thread_id, seq, run_id, at } = event;
     const role = event.type === 'text' ? 'agent' : 'user';
-    const snippet = around(textOf(event), words[0] ?? '');
+    const snippet = around(searchableText(event), words[0] ?? '');
     return { thread_id, title: fromJson(row.title), seq, run_id, role, at, snippet };
   });
   return { matches, next_cursor: page.next_cursor };
@@ -59,7 +59,7 @@ function contains(word: string, engine: Engine) {
   return sql<SqlBool>`passages.text like ${pattern} escape '!'`;
 }
 
-function textOf(event: ThreadEvent): string {
+function searchableText(event: ThreadEvent): string {
   if (event.type === 'text') return event.text;
   return event.type === 'run_queued' ? event.prompt : '';
 }

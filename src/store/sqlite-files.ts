@@ -1,6 +1,6 @@
 // The database as a file: copying it, checking it and moving it to another home.
 import { backup, DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
-import { messageOf } from '../protocol/errors.ts';
+import { messageOf } from '../base/errors.ts';
 import { FORMAT } from './migrations.ts';
 
 /** In one step the copy is one read. In several, each write by the gateway would restart it. */

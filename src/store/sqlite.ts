@@ -2,9 +2,10 @@
 import { closeSync, openSync } from 'node:fs';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
+import { messageOf } from '../base/errors.ts';
 import { linkTarget } from '../config/file.ts';
 import type { Store } from '../core/journal/store.ts';
-import { GaryxError, messageOf, storageFailed } from '../protocol/errors.ts';
+import { GaryxError, storageFailed } from '../protocol/errors.ts';
 import { migrate } from './migrations.ts';
 import type { Schema } from './schema.ts';
 import { tablesOn } from './store.ts';

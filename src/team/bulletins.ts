@@ -3,7 +3,7 @@
 import type { News, Relay } from '../core/journal/cluster.ts';
 import type { Tables } from '../core/journal/store.ts';
 import type { TextDelta } from '../protocol/events.ts';
-import type { Standing } from './standing.ts';
+import type { Lease } from './lease.ts';
 
 export const CHANNEL = 'garyx';
 /** At up to 6 bytes a character, this fits the 8,000 that Postgres allows a notification. */
@@ -35,7 +35,7 @@ export class Bulletins implements Relay {
 
   constructor(
     private readonly store: Tables,
-    private readonly standing: Standing,
+    private readonly lease: Lease,
     private readonly onSend: (tables: Tables, news: readonly News[]) => Promise<void>,
   ) {}
 
@@ -51,8 +51,8 @@ export class Bulletins implements Relay {
 
   async receive(tables: Tables): Promise<News[]> {
     if (this.#cursor === undefined) return [];
-    const { nodeId, term } = this.standing;
-    const { bulletins } = await this.standing.confirmWith(async () => {
+    const { nodeId, term } = this.lease;
+    const { bulletins } = await this.lease.confirmWith(async () => {
       const [reading] = await tables.execute<Reading>(READ, [nodeId, term, this.#cursor]);
       return reading;
     });
@@ -70,21 +70,21 @@ export class Bulletins implements Relay {
   /** No delta goes in the row, where a node that reads ahead would get it before earlier ones. */
   async send(tables: Tables, news: readonly News[]): Promise<void> {
     const stored = JSON.stringify(news.filter((item) => !isDelta(item)));
-    const values = [this.standing.term, ['null', ...piecesOf(unfinished(news))], stored];
+    const values = [this.lease.term, ['null', ...piecesOf(unfinished(news))], stored];
     const [posted] = await tables.execute<{ position: number }>(POST, values);
     this.#lastPosted = posted?.position ?? this.#lastPosted;
     await this.onSend(tables, news);
   }
 
   async stream(deltas: readonly TextDelta[]): Promise<void> {
-    const values = [this.standing.term, piecesOf(deltas), this.#lastPosted];
+    const values = [this.lease.term, piecesOf(deltas), this.#lastPosted];
     await this.store.execute(STREAM, values).catch(() => {});
   }
 
   /** The news that a notification brings. Call this in turn with the journal's writes. */
   async hear(payload: string): Promise<News[]> {
     const [position, term, delta]: Notification = JSON.parse(payload);
-    if (term === this.standing.term) return [];
+    if (term === this.lease.term) return [];
     if (!delta) return position > (this.#cursor ?? 0) ? this.receive(this.store) : [];
     // A read may have run ahead, to the whole message that this delta is a part of.
     const isStale = (this.#messagesRead.get(delta.thread_id) ?? 0) > position;

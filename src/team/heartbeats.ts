@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Instance, PgBoss } from 'pg-boss';
 import type { StoredNode } from '../core/journal/store.ts';
-import type { Standing } from './standing.ts';
+import type { Lease } from './lease.ts';
 
 export const HEARTBEAT_SECONDS = 1;
 const HEARTBEAT_MS = HEARTBEAT_SECONDS * 1000;
@@ -19,7 +19,7 @@ export class Heartbeats {
 
   constructor(
     private readonly boss: PgBoss,
-    private readonly standing: Standing,
+    private readonly lease: Lease,
   ) {}
 
   /** Silence counts only while this node can hear: after an outage, every node looks silent. */
@@ -28,13 +28,13 @@ export class Heartbeats {
       (await this.#instances()).flatMap(({ live, name }) => (live ? name : [])),
     );
     const now = performance.now();
-    const hasKeptWatch = now - this.#lastLookAt < this.standing.timeoutMs / 2;
+    const hasKeptWatch = now - this.#lastLookAt < this.lease.timeoutMs / 2;
     const earlier = hasKeptWatch ? this.#silentSince : undefined;
     this.#lastLookAt = now;
     this.#silentSince = new Map();
 
     return members.filter(({ node_id, term, timeout_seconds }) => {
-      if (!term || alive.has(node_id) || node_id === this.standing.nodeId) return false;
+      if (!term || alive.has(node_id) || node_id === this.lease.nodeId) return false;
       const since = earlier?.get(term) ?? now;
       this.#silentSince.set(term, since);
       return now - since >= timeout_seconds * 1000;
@@ -46,7 +46,7 @@ export class Heartbeats {
     const times = (await this.#namesakes()).map(({ heartbeatOn }) => heartbeatOn.getTime());
     // Times are the database's: the newest heartbeat of this name is as good as now.
     const [own = 0, other = Number.NEGATIVE_INFINITY] = times.sort((a, b) => b - a);
-    return own - other < this.standing.timeoutMs + 2 * HEARTBEAT_MS;
+    return own - other < this.lease.timeoutMs + 2 * HEARTBEAT_MS;
   }
 
   /** Whether another process of this name goes on beating, which one that was killed does not. */
@@ -64,7 +64,7 @@ export class Heartbeats {
 
   async #namesakes(): Promise<Instance[]> {
     const all = await this.#instances();
-    return all.filter(({ name, stoppedOn }) => name === this.standing.nodeId && !stoppedOn);
+    return all.filter(({ name, stoppedOn }) => name === this.lease.nodeId && !stoppedOn);
   }
 
   async #instances(): Promise<Instance[]> {

@@ -4,8 +4,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PgBoss } from 'pg-boss';
 import type { Logger } from '../base/logger.ts';
-import type { News } from '../core/journal/cluster.ts';
-import type { Duties } from '../core/journal/duties.ts';
+import type { Duties, News } from '../core/journal/cluster.ts';
 import type { Tables } from '../core/journal/store.ts';
 
 const DAY_SECONDS = 86_400;

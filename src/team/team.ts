@@ -1,18 +1,28 @@
-// A gateway as one node of a team. pg-boss says who is alive, and carries the calls and duties.
+// A gateway as one node of a team.
+//
+// Every node runs the whole core on one Postgres, and none leads. A thread lives on one node, where
+// its workspace and its CLI's session are. Any node can queue a run on it; only its own starts one.
+// Writes take turns under one lock (store/postgres.ts), which gives all commits one order.
+//
+// This folder adds what separate machines lack:
+// - bulletins.ts carries each transaction's events and signals to the other nodes, in that order.
+// - jobs.ts wakes a thread's node, and hands each duty, such as a chat account, to one holder.
+// - heartbeats.ts says who has gone silent. Any node may evict one, which interrupts its runs.
+// - lease.ts is the other half of that: a node that cannot confirm its term stops acting before
+//   the others would evict it, and every write checks the term. It then starts afresh (rejoin.ts).
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type DatabaseOptions, PgBoss } from 'pg-boss';
+import { messageOf } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
-import type { Cluster, News } from '../core/journal/cluster.ts';
-import type { Duties } from '../core/journal/duties.ts';
+import type { Cluster, Duties, News } from '../core/journal/cluster.ts';
 import type { Journal } from '../core/journal/journal.ts';
 import type { Store, StoredNode } from '../core/journal/store.ts';
 import { type Nodes, requireNode } from '../core/threads/nodes.ts';
 import type { Placement } from '../core/threads/placement.ts';
-import { messageOf } from '../protocol/errors.ts';
 import { Bulletins, CHANNEL } from './bulletins.ts';
 import { HEARTBEAT_SECONDS, Heartbeats } from './heartbeats.ts';
 import { RunCalls, sharedDuties } from './jobs.ts';
-import type { Standing } from './standing.ts';
+import type { Lease } from './lease.ts';
 
 const ROUND_MS = 1000;
 const ROUNDS_BETWEEN_SWEEPS = 10;
@@ -25,7 +35,7 @@ interface Dependencies {
   /** The settings of a node's connections, whose `application_name` tells them from others'. */
   connectionOf(nodeId: string): DatabaseOptions;
   store: Store;
-  standing: Standing;
+  lease: Lease;
   log: Logger;
 }
 
@@ -51,9 +61,9 @@ export class Team implements Cluster {
   #stopListening = async () => {};
 
   constructor(private readonly deps: Dependencies) {
-    const { connectionOf, store, standing, log } = deps;
-    this.nodeId = standing.nodeId;
-    this.lost = standing.lost;
+    const { connectionOf, store, lease, log } = deps;
+    this.nodeId = lease.nodeId;
+    this.lost = lease.lost;
     this.#boss = new PgBoss({
       ...connectionOf(this.nodeId),
       max: 4,
@@ -66,23 +76,23 @@ export class Team implements Cluster {
       maintenanceIntervalSeconds: 600,
     }).on('error', (error) => this.#report(error));
     this.#calls = new RunCalls(this.#boss);
-    this.#heartbeats = new Heartbeats(this.#boss, standing);
-    this.relay = new Bulletins(store, standing, (tables, news) => this.#calls.send(tables, news));
-    this.duties = sharedDuties(this.#boss, standing.timeoutMs / 1000, log);
+    this.#heartbeats = new Heartbeats(this.#boss, lease);
+    this.relay = new Bulletins(store, lease, (tables, news) => this.#calls.send(tables, news));
+    this.duties = sharedDuties(this.#boss, lease.timeoutMs / 1000, log);
   }
 
   async join(core: Core): Promise<void> {
     const { journal, nodes } = core;
-    const { store, standing } = this.deps;
+    const { store, lease } = this.deps;
     await this.#boss.start();
     await this.#calls.open(this.nodeId);
     // This home's lock is ours, so an earlier term from here is over, unless the machine is a copy.
     const hasTwin = nodes.ranHere(await store.nodes.get(this.nodeId))
       ? await this.#heartbeats.hasLiveTwin()
       : await this.#heartbeats.hasRecentTwin();
-    standing.watch();
+    lease.watch();
     await journal.commit(async (tx) => {
-      await nodes.join(tx, this.nodeId, standing.term, hasTwin);
+      await nodes.join(tx, this.nodeId, lease.term, hasTwin);
       const newest = await this.relay.newest(tx);
       tx.afterCommit(() => this.relay.readAfter(newest));
     });
@@ -99,7 +109,7 @@ export class Team implements Cluster {
   }
 
   isInForce(): boolean {
-    return this.deps.standing.isInForce();
+    return this.deps.lease.isInForce();
   }
 
   onWork(listener: (threadId: string) => void): Promise<void> {
@@ -114,7 +124,7 @@ export class Team implements Cluster {
 
   async close(): Promise<void> {
     this.#closing.abort();
-    this.deps.standing.stop();
+    this.deps.lease.stop();
     const closed = Promise.allSettled([
       this.#stopListening(),
       this.#boss.stop({ graceful: false }),
@@ -132,8 +142,8 @@ export class Team implements Cluster {
 
   /** Waits for no write, since a frozen node can hold those up until it is disconnected here. */
   async #keepWatch({ journal, nodes }: Core): Promise<void> {
-    const { store, standing, connectionOf } = this.deps;
-    const { members } = await standing.confirmWith(async () => {
+    const { store, lease, connectionOf } = this.deps;
+    const { members } = await lease.confirmWith(async () => {
       const members = await store.nodes.list();
       return { members, term: members.find((node) => node.node_id === this.nodeId)?.term ?? null };
     });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { contentFor } from '../../src/channels/discord/format.ts';
-import { messageOf } from '../../src/channels/slack/format.ts';
+import { payloadOf } from '../../src/channels/slack/format.ts';
 import { toHtml } from '../../src/channels/telegram/format.ts';
 import { split } from '../../src/core/chat/split.ts';
 import { Telegram } from './support/telegram.ts';
@@ -139,7 +139,7 @@ test.each([
   ['`\ue0006;` <!here>', '`\ue0006;` &lt;!here>'],
   ['@here [x](!channel)', '@\u2060here [x](!\u2060channel)'],
 ])('Slack is sent %j as %j', (text, sent) => {
-  expect(messageOf({ text, markdown: true }).blocks[0].text).toBe(sent);
+  expect(payloadOf({ text, markdown: true }).blocks[0].text).toBe(sent);
 });
 
 test('Discord is sent tables as code, and plain text escaped', () => {

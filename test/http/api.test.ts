@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { MiB } from '../../src/protocol/limits.ts';
+import { MiB } from '../../src/base/bytes.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
 

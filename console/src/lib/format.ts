@@ -1,6 +1,7 @@
 import { formatDuration, revealHidden } from '../../../src/base/text.ts';
 import type { Usage } from '../../../src/client/index.ts';
 import type { Person } from '../../../src/protocol/approvals.ts';
+import { qualifiedName } from '../../../src/protocol/tool-calls.ts';
 
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const DATE_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
@@ -41,8 +42,8 @@ export function tokensOf(usage: Omit<Usage, 'cost_usd'>): number {
   return input_tokens + output_tokens + cache_read_tokens + cache_write_tokens;
 }
 
-export function toolName({ server, tool }: { server: string | null; tool: string }): string {
-  return revealHidden(server === null ? tool : `${server}.${tool}`);
+export function toolName(tool: Parameters<typeof qualifiedName>[0]): string {
+  return revealHidden(qualifiedName(tool));
 }
 
 export function personName({ channel, sender }: Person): string {

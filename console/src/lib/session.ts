@@ -1,7 +1,8 @@
 // The session's token is kept in localStorage, which belongs to one origin. A cookie would also be
 // sent to every other program that listens on this host.
+
+import { messageOf } from '../../../src/base/errors.ts';
 import { GaryxClient, GaryxClientError } from '../../../src/client/index.ts';
-import { messageOf } from '../../../src/protocol/errors.ts';
 import { recall, remember } from './storage.ts';
 import { Store } from './store.ts';
 

@@ -1,6 +1,6 @@
 import { type ClipboardEvent, type KeyboardEvent, useEffect, useRef, useState } from 'react';
+import { formatBytes } from '../../../src/base/bytes.ts';
 import type { SendMessage } from '../../../src/client/index.ts';
-import { formatBytes } from '../../../src/protocol/limits.ts';
 import { useAction, useQuery } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { recall, remember } from '../lib/storage.ts';

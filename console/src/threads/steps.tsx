@@ -1,4 +1,5 @@
-import { formatBytes } from '../../../src/protocol/limits.ts';
+import { formatBytes } from '../../../src/base/bytes.ts';
+import { ORIGINS } from '../../../src/protocol/origins.ts';
 import { formatSpan, formatTime, personName, toolName } from '../lib/format.ts';
 import { hrefOf } from '../lib/route.ts';
 import { breakable } from '../ui/breakable.tsx';
@@ -8,8 +9,6 @@ import { Facts } from '../ui/page.tsx';
 import { Warning } from '../ui/states.tsx';
 import { CallDetails, gistOf, isShown, Outcome } from './call.tsx';
 import { type Call, type EventOf, type Step, stateOf } from './turns.ts';
-
-const ORIGINS = { followup: 'Follow-up', automation: 'Automation' };
 
 interface Props {
   step: Step;
@@ -57,11 +56,12 @@ export function StepView({ step, opened, onToggle }: Props) {
 
 /** What was asked, without the note that the gateway puts before a scheduled prompt. */
 export function promptOf({ origin, prompt }: EventOf<'run_queued'>): string {
-  return origin === 'message' ? prompt : prompt.replace(/^\[.*?\]\n\n/s, '');
+  return ORIGINS[origin].hasAsker ? prompt : prompt.replace(/^\[.*?\]\n\n/s, '');
 }
 
 export function askerOf(request: EventOf<'run_queued'>): string {
-  return request.origin === 'message' ? personName(request) : ORIGINS[request.origin];
+  const { hasAsker, label } = ORIGINS[request.origin];
+  return hasAsker ? personName(request) : label;
 }
 
 function Request({ request }: { request: EventOf<'run_queued'> }) {

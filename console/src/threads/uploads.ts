@@ -1,9 +1,6 @@
+import { formatBytes } from '../../../src/base/bytes.ts';
 import type { Upload } from '../../../src/client/index.ts';
-import {
-  formatBytes,
-  MAX_ATTACHMENT_BYTES,
-  MAX_ATTACHMENTS,
-} from '../../../src/protocol/limits.ts';
+import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../../src/protocol/limits.ts';
 
 /** Why one message cannot carry these files, if it cannot. */
 export function objectionTo(files: File[]): string | undefined {

@@ -1,5 +1,5 @@
 import { Component, type ReactNode } from 'react';
-import { messageOf } from '../../../src/protocol/errors.ts';
+import { messageOf } from '../../../src/base/errors.ts';
 import { type List, type Query, refreshAll } from '../lib/query.ts';
 import { Icon, type IconName } from './icon.tsx';
 

@@ -68,13 +68,13 @@ export class DiscordChannel implements Channel {
     // An embed would have Discord fetch whatever address an agent was led to write.
     const flags =
       MessageFlags.SuppressEmbeds | (post.quiet ? MessageFlags.SuppressNotifications : 0);
-    const body = { ...messageOf(post), ...once(post.nonce), flags };
+    const body = { ...payloadOf(post), ...once(post.nonce), flags };
     return (await this.#rest<APIMessage>(Method.Post, Routes.channelMessages(chat), { body })).id;
   }
 
   async edit(chat: string, messageId: string, post: Post): Promise<void> {
     await this.#rest(Method.Patch, Routes.channelMessage(chat, messageId), {
-      body: messageOf(post),
+      body: payloadOf(post),
     });
   }
 
@@ -104,7 +104,7 @@ export class DiscordChannel implements Channel {
   }
 }
 
-function messageOf(post: Post) {
+function payloadOf(post: Post) {
   return {
     content: contentFor(post),
     components: post.buttons ? [row(post.buttons)] : [],

@@ -15,8 +15,8 @@ import {
   GatewayIntentBits,
 } from 'discord-api-types/v10';
 import { deferred } from '../../base/deferred.ts';
+import { systemCodeOf } from '../../base/errors.ts';
 import { ChannelError } from '../../core/chat/channel.ts';
-import { systemCodeOf } from '../../protocol/errors.ts';
 
 const { Guilds, GuildMessages, DirectMessages, MessageContent } = GatewayIntentBits;
 const HANDSHAKE_MS = 10_000;

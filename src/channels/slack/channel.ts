@@ -16,7 +16,7 @@ import type { IncomingFile } from '../../core/files/attachments.ts';
 import { Feed } from '../feed.ts';
 import { apiRoot, contentOf, type Fetch, fetcher } from '../request.ts';
 import { answerOf, clientOptions, SILENT_LOGGER } from './api.ts';
-import { MAX_LENGTH, messageOf } from './format.ts';
+import { MAX_LENGTH, payloadOf } from './format.ts';
 import { fromMessage, fromPress, fromSlashCommand } from './inbound.ts';
 
 const APP_TOKEN = 'app-level token';
@@ -103,13 +103,13 @@ export class SlackChannel implements Channel {
 
   async post(chat: string, post: Post): Promise<string> {
     // Unfurling would have Slack fetch whatever address an agent was led to write.
-    const message = { ...messageOf(post), unfurl_links: false, unfurl_media: false };
+    const message = { ...payloadOf(post), unfurl_links: false, unfurl_media: false };
     const place = { channel: roomOf(chat), thread_ts: topicOf(chat) };
     return (await answerOf(this.#web.chat.postMessage({ ...place, ...message }))).ts ?? '';
   }
 
   async edit(chat: string, ts: string, post: Post): Promise<void> {
-    await answerOf(this.#web.chat.update({ channel: roomOf(chat), ts, ...messageOf(post) }));
+    await answerOf(this.#web.chat.update({ channel: roomOf(chat), ts, ...payloadOf(post) }));
   }
 
   async remove(chat: string, ts: string): Promise<void> {

@@ -11,7 +11,7 @@ const NOTIFICATION_LENGTH = 4000;
 const MENTION = /<(?=[!@])|@(?=(?:here|channel|everyone)\b|[UW][A-Z\d]{6})|(?<=\]\(\s*)[!@]/g;
 const WORD_JOINER = '\u2060';
 
-export function messageOf({ text, markdown, buttons }: Post) {
+export function payloadOf({ text, markdown, buttons }: Post) {
   const blocks: KnownBlock[] = [
     markdown
       ? { type: 'markdown', text: withoutMentions(text) }

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Argument, type Command } from 'commander';
+import type { JsonObject } from '../../base/json.ts';
 import type { ChannelAccount } from '../../client/index.ts';
 import { runningGateway } from '../../config/access.ts';
 import { accountEntries, unheldState } from '../../config/accounts.ts';
 import { locateHome } from '../../config/home.ts';
 import { removeValue, setValue } from '../../config/jsonc-edit.ts';
-import type { JsonObject } from '../../config/keys.ts';
 import { loadConfig } from '../../config/load.ts';
 import { Platform } from '../../protocol/channels.ts';
 import { GaryxError } from '../../protocol/errors.ts';

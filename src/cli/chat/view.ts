@@ -1,4 +1,5 @@
 import type { LiveEvent, ThreadEvent } from '../../client/index.ts';
+import { ORIGINS } from '../../protocol/origins.ts';
 import { describeEvent } from '../shared/describe.ts';
 import { localTime } from '../shared/output.ts';
 import type { ReplyPrinter } from '../shared/reply-printer.ts';
@@ -30,7 +31,9 @@ export class ChatView {
 
   show(event: LiveEvent): void {
     const runId = event.run_id ?? '';
-    if (event.type === 'run_queued' && event.origin !== 'message') this.#held.set(runId, []);
+    if (event.type === 'run_queued' && !ORIGINS[event.origin].hasAsker) {
+      this.#held.set(runId, []);
+    }
     const held = this.#held.get(runId);
     if (!held || event.type === 'notice') {
       this.#showNow(runId, event);
@@ -57,8 +60,7 @@ export class ChatView {
   #release(events: ThreadEvent[]): void {
     for (const event of events) {
       if (event.type === 'run_queued') {
-        const cause = event.origin === 'followup' ? 'a follow-up' : 'an automation';
-        this.#printer.remark(`Woken by ${cause} at ${localTime(event.at)}.`);
+        this.#printer.remark(`Woken by ${ORIGINS[event.origin].phrase} at ${localTime(event.at)}.`);
       }
       this.#printer.show(event);
     }

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { oneLine } from '../../base/text.ts';
 import type { ToolCall } from '../../client/index.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
-import { ToolOutcome } from '../../protocol/tool-calls.ts';
+import { qualifiedName, ToolOutcome } from '../../protocol/tool-calls.ts';
 import { connect, resolveThreadId, wholeNumber } from '../shared/context.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData, table } from '../shared/output.ts';
 import { addMcpConfigCommands } from './config.ts';
@@ -88,7 +88,7 @@ function row(call: ToolCall): string[] {
     localTime(call.started_at),
     // Every command takes the start of a thread's id.
     call.thread_id.replace(/-.*/, ''),
-    `${call.server}.${call.tool}`,
+    qualifiedName(call),
     call.outcome,
     String(Math.round(call.duration_ms)),
     oneLine(call.error ?? JSON.stringify(call.arguments ?? {}), DETAIL_LENGTH),

@@ -1,11 +1,12 @@
+import { messageOf } from '../../base/errors.ts';
+import type { JsonObject } from '../../base/json.ts';
 import { GaryxClient } from '../../client/index.ts';
 import { runningGateway } from '../../config/access.ts';
 import { editConfig } from '../../config/edit.ts';
 import { locateHome } from '../../config/home.ts';
 import { setValue } from '../../config/jsonc-edit.ts';
-import type { JsonObject } from '../../config/keys.ts';
 import { serverEntries } from '../../config/servers.ts';
-import { GaryxError, messageOf } from '../../protocol/errors.ts';
+import { GaryxError } from '../../protocol/errors.ts';
 import { runnable } from './invocation.ts';
 import { note } from './output.ts';
 

@@ -8,6 +8,8 @@ import type {
   ThreadEvent,
 } from '../../client/index.ts';
 import { shortId } from '../../protocol/ids.ts';
+import { speakerOf } from '../../protocol/origins.ts';
+import { qualifiedName } from '../../protocol/tool-calls.ts';
 import { runnable } from './invocation.ts';
 import { localTime } from './output.ts';
 
@@ -18,14 +20,14 @@ import { localTime } from './output.ts';
 export function describeEvent(event: ThreadEvent, detail: number): string | undefined {
   switch (event.type) {
     case 'run_queued': {
-      const speaker = event.origin === 'message' ? (event.sender ?? 'user') : event.origin;
+      const speaker = speakerOf(event);
       const files = event.attachments.map(({ name }) => `\n[attached: ${name}]`);
       return `${speaker}: ${event.prompt.trimEnd()}${files.join('')}`;
     }
     case 'text':
       return `agent: ${event.text.trimEnd()}`;
     case 'tool_started':
-      return `→ ${toolName(event)} ${oneLine(JSON.stringify(event.arguments ?? {}), detail)}`;
+      return `→ ${qualifiedName(event)} ${oneLine(JSON.stringify(event.arguments ?? {}), detail)}`;
     case 'approval_resolved':
       return `Approval ${shortId(event.approval_id)}: ${describeStatus(event)}.`;
     case 'tool_ended': {
@@ -52,17 +54,13 @@ function describeFailure({ status, error }: Pick<Run, 'status' | 'error'>): stri
   return error ? `${what}: ${runnable(error.message)}` : `${what}.`;
 }
 
-export function toolName({ server, tool }: Pick<Approval, 'server' | 'tool'>): string {
-  return server ? `${server}.${tool}` : tool;
-}
-
 type Question = Pick<Approval, 'agent_id' | 'channel' | 'sender' | 'server' | 'tool' | 'arguments'>;
 
 /** Who asks for what. The arguments are whole, with what a terminal would hide spelled out. */
 export function describeQuestion(question: Question): string {
   const { agent_id, channel, sender } = question;
   const asker = `${agent_id}, working for ${sender ? `${sender} on ` : ''}${channel}`;
-  const call = `${toolName(question)} ${JSON.stringify(question.arguments, null, 2)}`;
+  const call = `${qualifiedName(question)} ${JSON.stringify(question.arguments, null, 2)}`;
   return revealHidden(`${asker}, asks to call ${call}`);
 }
 
@@ -76,7 +74,7 @@ export function purposeOf(followup: Pick<Followup, 'reason' | 'prompt' | 'watch'
   const purpose = oneLine(reason || prompt, length);
   if (!watch) return purpose;
   const pace = formatDuration(watch.every_seconds * 1000);
-  return `${purpose} (watching ${toolName(watch)} every ${pace})`;
+  return `${purpose} (watching ${qualifiedName(watch)} every ${pace})`;
 }
 
 export function describeDefaultAgent({ default_agent, providers }: GatewayStatus): string {

@@ -1,5 +1,6 @@
+import { messageOf, systemCodeOf } from '../../base/errors.ts';
 import { GaryxClientError } from '../../client/error.ts';
-import { GaryxError, messageOf, systemCodeOf } from '../../protocol/errors.ts';
+import { GaryxError } from '../../protocol/errors.ts';
 import { runnable } from './invocation.ts';
 import { note } from './output.ts';
 

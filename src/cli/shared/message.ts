@@ -1,16 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
-import type { Readable } from 'node:stream';
+import { formatBytes } from '../../base/bytes.ts';
+import { messageOf } from '../../base/errors.ts';
+import { readAtMost } from '../../base/read.ts';
 import type { SendMessage, Upload } from '../../client/index.ts';
 import { decode } from '../../config/encoding.ts';
-import { GaryxError, messageOf } from '../../protocol/errors.ts';
-import {
-  formatBytes,
-  MAX_ATTACHMENT_BYTES,
-  MAX_ATTACHMENTS,
-  MAX_MESSAGE_BYTES,
-} from '../../protocol/limits.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS, MAX_MESSAGE_BYTES } from '../../protocol/limits.ts';
 import { note } from './output.ts';
 
 /** The message that the command line gives, its text read from stdin if there are no words. */
@@ -64,16 +61,4 @@ async function readAttachments(paths: string[]): Promise<Upload[]> {
     uploads.push({ name: basename(path), data: bytes.toString('base64') });
   }
   return uploads;
-}
-
-/** Undefined if there is more. It counts as it reads, since a pipe has no size and maybe no end. */
-async function readAtMost(stream: Readable, maxBytes: number): Promise<Buffer | undefined> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > maxBytes) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }

@@ -1,7 +1,7 @@
 // Data goes to stdout and the rest to stderr. All of it passes through `write`, so that no text of
 // an agent or a tool can drive the user's terminal.
 import { stripVTControlCharacters } from 'node:util';
-import { systemCodeOf } from '../../protocol/errors.ts';
+import { systemCodeOf } from '../../base/errors.ts';
 
 const closed = new AbortController();
 

@@ -1,8 +1,11 @@
 // A thread as a document. It is read and written a page at a time, so any length will do.
+
 import { once } from 'node:events';
 import type { GaryxClient, ThreadEvent } from '../../client/index.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
-import { describeEvent, toolName } from '../shared/describe.ts';
+import { speakerOf } from '../../protocol/origins.ts';
+import { qualifiedName } from '../../protocol/tool-calls.ts';
+import { describeEvent } from '../shared/describe.ts';
 import { outputClosed, print } from '../shared/output.ts';
 
 export const EXPORT_FORMATS = ['markdown', 'jsonl'] as const;
@@ -50,7 +53,7 @@ async function* asMarkdown(thread: { title: string | null; thread_id: string }, 
 function blockOf(event: ThreadEvent, toolsInFlight: Map<string, string>): string | undefined {
   switch (event.type) {
     case 'run_queued': {
-      const speaker = event.origin === 'message' ? (event.sender ?? 'user') : event.origin;
+      const speaker = speakerOf(event);
       const files = event.attachments.map(({ name }) => `\n\nAttached: ${plain(name)}`);
       return `## ${plain(speaker)}, ${event.at}\n\n${quoted(event.prompt)}${files.join('')}`;
     }
@@ -59,7 +62,7 @@ function blockOf(event: ThreadEvent, toolsInFlight: Map<string, string>): string
     case 'text':
       return quoted(event.text);
     case 'tool_started': {
-      const tool = plain(toolName(event));
+      const tool = plain(qualifiedName(event));
       toolsInFlight.set(event.call_id, tool);
       return `Call of ${tool}:\n\n${fenced(JSON.stringify(event.arguments ?? {}, null, 2), 'json')}`;
     }

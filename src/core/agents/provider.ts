@@ -1,4 +1,4 @@
-import type { AgentConfig } from '../../config/schema.ts';
+import type { AgentConfig, ProviderType } from '../../config/schema.ts';
 import type { Attachment, Usage } from '../../protocol/runs.ts';
 import type { ToolOutcome } from '../../protocol/tool-calls.ts';
 
@@ -11,6 +11,9 @@ export interface Provider {
   /** The arguments that resume a session in a terminal, where the CLI has such a mode. */
   terminalArgs?(resumeToken: string, agent: AgentConfig): string[];
 }
+
+/** Each loads when it is first used. */
+export type Providers = Record<ProviderType, () => Promise<Provider>>;
 
 export interface SessionSpec {
   threadId: string;

@@ -10,10 +10,10 @@ import type {
 } from '../../protocol/automations.ts';
 import type { PageQuery } from '../../protocol/common.ts';
 import { GaryxError } from '../../protocol/errors.ts';
+import { newId } from '../../protocol/ids.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Channels } from '../chat/channels.ts';
 import type { Workspaces } from '../files/workspaces.ts';
-import { newId } from '../ids.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { Scheduler } from '../journal/scheduler.ts';

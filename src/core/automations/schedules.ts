@@ -1,7 +1,8 @@
 // When an automation is due. Times are epoch milliseconds.
 import { Cron } from 'croner';
+import { messageOf } from '../../base/errors.ts';
 import type { Automation } from '../../protocol/automations.ts';
-import { GaryxError, messageOf } from '../../protocol/errors.ts';
+import { GaryxError } from '../../protocol/errors.ts';
 
 const HOUR_MS = 3_600_000;
 /** Each step of a calendar costs a fraction of a millisecond, so a long absence is not counted out. */

@@ -1,6 +1,6 @@
 import { type Account, unheldState } from '../../config/accounts.ts';
 import type { ChannelAccount } from '../../protocol/channels.ts';
-import type { Duties } from '../journal/duties.ts';
+import type { Duties } from '../journal/cluster.ts';
 import { serveAccount } from './connection.ts';
 import type { ChatDependencies } from './context.ts';
 

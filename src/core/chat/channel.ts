@@ -1,9 +1,13 @@
 // All that a chat platform has to provide. Access, routing, splitting, pacing and retries are the
 // core's. A chat is `<room>` or, for a topic or thread inside one, `<room>/<topic>`.
+
 import type { AccountConfig } from '../../config/schema.ts';
 import type { Platform } from '../../protocol/channels.ts';
 import type { Command } from '../../protocol/commands.ts';
 import type { IncomingFile } from '../files/attachments.ts';
+import type { Button, Inbound, RemoteFile } from '../journal/chat-store.ts';
+
+export type { Button, Inbound, RemoteFile };
 
 /** For a platform that answers a stranger's button or command on the spot. */
 export const NOT_ALLOWED = 'You are not allowed to use this bot.';
@@ -57,12 +61,6 @@ export interface Post {
   quiet?: boolean;
 }
 
-export interface Button {
-  label: string;
-  /** Comes back as `pressed`. At most 64 bytes. */
-  value: string;
-}
-
 export interface Receiver {
   /** Resolves, once it is safe to acknowledge, to whether the sender was let in. */
   receive(inbound: Inbound, progress?: ReadProgress): Promise<boolean>;
@@ -81,32 +79,7 @@ export interface ReadProgress {
   session?: string;
 }
 
-export interface Inbound {
-  /** The same whenever and however this message is delivered. */
-  key: string;
-  chat: string;
-  sender: string;
-  senderName: string;
-  /** A one-to-one chat. */
-  isDirect: boolean;
-  /** It mentions the bot, answers it, or is a command or a button of it. */
-  isAddressed: boolean;
-  /** Without the mention. */
-  text: string;
-  files: RemoteFile[];
-  /** Shared by the messages that were sent as one. */
-  album?: string;
-  pressed?: string;
-}
-
-export interface RemoteFile {
-  name: string;
-  bytes?: number;
-  /** What `download` needs. It is stored, so it holds no credential. */
-  source: string;
-}
-
-type Failure =
+type ChannelErrorKind =
   /** The credentials or the bot's set-up are wrong. */
   | 'unauthorized'
   | 'rate_limited'
@@ -121,7 +94,7 @@ export class ChannelError extends Error {
   override readonly name = 'ChannelError';
 
   constructor(
-    readonly kind: Failure,
+    readonly kind: ChannelErrorKind,
     message: string,
     readonly retryAfterMs = 0,
   ) {

@@ -1,3 +1,4 @@
+import { formatBytes } from '../../base/bytes.ts';
 import type { Clock } from '../../base/clock.ts';
 import { isoTime } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
@@ -10,7 +11,7 @@ import type {
   SendToChat,
 } from '../../protocol/channels.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import { formatBytes, MAX_ATTACHMENT_BYTES, MAX_MESSAGE_BYTES } from '../../protocol/limits.ts';
+import { MAX_ATTACHMENT_BYTES, MAX_MESSAGE_BYTES } from '../../protocol/limits.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
 import { safeFileName } from '../files/attachments.ts';
 import type { Content } from '../journal/chat-store.ts';

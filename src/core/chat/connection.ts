@@ -1,12 +1,13 @@
 // Serves one account for as long as this node holds it. No failure leaves this file.
 import { setMaxListeners } from 'node:events';
 import { untilAborted } from '../../base/abort.ts';
-import { messageOf } from '../../protocol/errors.ts';
+import { backoffMs } from '../../base/backoff.ts';
+import { pause } from '../../base/clock.ts';
+import { messageOf } from '../../base/errors.ts';
 import type { AccountState } from '../journal/chat-store.ts';
 import { ChannelError } from './channel.ts';
 import type { AccountContext, ChatDependencies, HeldAccount } from './context.ts';
 import { Intake } from './intake.ts';
-import { backoffMs, pause } from './lanes.ts';
 import { Previews } from './previews.ts';
 import { reception } from './reception.ts';
 import { Sender } from './sender.ts';
@@ -128,7 +129,7 @@ async function stayConnected(context: AccountContext, intake: Intake, report: Re
       report(
         failure ? { state: 'retrying', last_error: failure.message } : { state: 'connecting' },
       );
-      await pause(clock, Math.max(backoffMs(failures++), failure?.retryAfterMs ?? 0), signal);
+      await pause(clock, Math.max(backoffMs(++failures), failure?.retryAfterMs ?? 0), signal);
     }
   }
   stopPublishing();

@@ -1,14 +1,18 @@
 // Turns an account's stored messages into runs, commands and answers to approvals, in each chat's
 // order. One that a crash cut off is taken up again, and its key keeps it to one run.
+
+import { formatBytes } from '../../base/bytes.ts';
+import { pause } from '../../base/clock.ts';
+import { messageOf } from '../../base/errors.ts';
 import { AnswerApproval } from '../../protocol/approvals.ts';
-import { ERROR_STATUS, GaryxError, messageOf } from '../../protocol/errors.ts';
-import { formatBytes, MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../protocol/limits.ts';
+import { ERROR_STATUS, GaryxError } from '../../protocol/errors.ts';
+import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../protocol/limits.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
 import type { IncomingFile } from '../files/attachments.ts';
 import { isForBot, roleOf } from './access.ts';
 import { ChannelError, type Inbound, type RemoteFile, roomOf } from './channel.ts';
 import type { AccountContext } from './context.ts';
-import { Lanes, pause } from './lanes.ts';
+import { Lanes } from './lanes.ts';
 import { enqueue, plain } from './outbox.ts';
 
 /** An album's messages come one by one, with nothing to mark the last. */

@@ -1,27 +1,7 @@
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
-import type { Clock } from '../../base/clock.ts';
+import { backoffMs } from '../../base/backoff.ts';
+import { type Clock, pause } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
-
-const FIRST_BACKOFF_MS = 1000;
-const LONGEST_BACKOFF_MS = 60_000;
-
-export function backoffMs(earlierFailures: number): number {
-  return Math.min(FIRST_BACKOFF_MS * 2 ** earlierFailures, LONGEST_BACKOFF_MS);
-}
-
-/** Resolves after the time, or as soon as `signal` aborts. */
-export function pause(clock: Clock, milliseconds: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    if (signal.aborted) return resolve();
-    const end = () => {
-      cancel();
-      signal.removeEventListener('abort', end);
-      resolve();
-    };
-    const cancel = clock.after(milliseconds, end);
-    signal.addEventListener('abort', end);
-  });
-}
 
 /** Does one piece of a lane's work. False if there was none. What it throws is tried again. */
 type Step = (lane: string, earlierFailures: number) => Promise<boolean>;
@@ -57,7 +37,7 @@ export class Lanes {
       } catch (err) {
         if (failures === 0 && !signal.aborted) log.warn({ err, chat: lane }, 'A chat has to wait');
         this.#woken.add(lane);
-        await pause(clock, backoffMs(failures++), signal);
+        await pause(clock, backoffMs(++failures), signal);
       }
       await nextLoopTurn();
     }

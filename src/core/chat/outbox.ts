@@ -3,10 +3,11 @@
 
 import { asEscapes, oneLine, revealHidden } from '../../base/text.ts';
 import type { Approval, ApprovalStatus, Decision } from '../../protocol/approvals.ts';
-import type { LiveEvent, ThreadEvent } from '../../protocol/events.ts';
-import { uuidOf } from '../../protocol/ids.ts';
+import type { ThreadEvent } from '../../protocol/events.ts';
+import { newId, uuidOf } from '../../protocol/ids.ts';
+import { ORIGINS } from '../../protocol/origins.ts';
 import type { ChatAddress, Run } from '../../protocol/runs.ts';
-import { newId } from '../ids.ts';
+import { qualifiedName } from '../../protocol/tool-calls.ts';
 import type { Content, Outgoing, Progress } from '../journal/chat-store.ts';
 import type { Transaction } from '../journal/journal.ts';
 import { roomOf } from './channel.ts';
@@ -79,12 +80,13 @@ export async function enqueue(
 }
 
 /** Queues what the event's chat should hear of it, if it has a chat. */
-export async function tellChat(tx: Writer & Reader, event: LiveEvent): Promise<void> {
+export async function tellChat(tx: Writer & Reader, event: ThreadEvent): Promise<void> {
   if (!isNews(event)) return;
   const { thread_id, run_id } = event;
   const run = run_id ? await tx.runs.get(run_id) : undefined;
   // A message that came through the API is answered there.
-  const to = run?.reply_to ?? (run?.origin !== 'message' && (await tx.bindings.chatOf(thread_id)));
+  const hasAsker = run && ORIGINS[run.origin].hasAsker;
+  const to = run?.reply_to ?? (!hasAsker && (await tx.bindings.chatOf(thread_id)));
   if (!to) return;
   const send: Send = (content, ref) =>
     enqueue(tx, to, content, { thread_id, run_id, ref: ref ?? null });
@@ -104,31 +106,37 @@ export async function tellChat(tx: Writer & Reader, event: LiveEvent): Promise<v
   }
 }
 
+/** A thread hears of these, but its chat does not, or a failing delivery would feed on itself. */
+const DELIVERY_NOTICES = ['delivery_failed', 'delivery_unknown'] as const;
+export type DeliveryNotice = (typeof DELIVERY_NOTICES)[number];
+
 const NEWS = ['run_ended', 'notice', 'approval_requested', 'approval_resolved'] as const;
 
-function isNews(event: LiveEvent): event is Extract<ThreadEvent, { type: (typeof NEWS)[number] }> {
-  // Trouble with a delivery is not delivered, or it would feed on itself.
-  if (event.type === 'notice') return !event.code.startsWith('delivery_');
+function isNews(
+  event: ThreadEvent,
+): event is Extract<ThreadEvent, { type: (typeof NEWS)[number] }> {
+  if (event.type === 'notice') return !DELIVERY_NOTICES.some((code) => code === event.code);
   return NEWS.some((type) => type === event.type);
 }
 
 async function tellEnding(run: Run, send: Send): Promise<void> {
   const { run_id, status, origin, text, error, silent, started_at, joined_run_id } = run;
+  const { hasAsker } = ORIGINS[origin];
   const wasWithdrawn = !started_at && status === 'interrupted';
   if (silent || wasWithdrawn || joined_run_id) return;
 
   if (text.trim()) await send({ kind: 'text', text, markdown: true });
   if (error) {
     await send(plain(status === 'failed' ? `The run failed: ${error.message}` : error.message));
-  } else if (!text.trim() && origin === 'message') {
+  } else if (!text.trim() && hasAsker) {
     await send(plain('The run ended without a reply.'));
   }
-  if (origin === 'message') await send({ kind: 'amend', target: previewRef(run_id), text: null });
+  if (hasAsker) await send({ kind: 'amend', target: previewRef(run_id), text: null });
 }
 
 function question(approval: Approval): Content {
   // Nothing in the call may end the code block, or hide or reorder what is shown.
-  const shown = `${oneLine(toolOf(approval), 200)} ${JSON.stringify(approval.arguments, null, 2)}`;
+  const shown = `${oneLine(qualifiedName(approval), 200)} ${JSON.stringify(approval.arguments, null, 2)}`;
   const call = revealHidden(shown).replace(/`{3,}/g, asEscapes);
   const buttons = Object.entries(DECISION_LABELS).map(([decision, label]) => ({
     label,
@@ -141,10 +149,6 @@ function question(approval: Approval): Content {
 function verdict(approval: Approval): string {
   const { status, answered_by: by, arguments: args } = approval;
   const who = by ? ` by ${by.sender ?? 'the API'}` : '';
-  const call = oneLine(`${toolOf(approval)} ${JSON.stringify(args)}`, 500);
+  const call = oneLine(`${qualifiedName(approval)} ${JSON.stringify(args)}`, 500);
   return `${VERDICTS[status]}${who}: ${revealHidden(call)}`;
-}
-
-function toolOf({ server, tool }: Approval): string {
-  return server ? `${server}.${tool}` : tool;
 }

@@ -3,6 +3,8 @@
 
 import { oneLine } from '../../base/text.ts';
 import type { LiveEvent } from '../../protocol/events.ts';
+import { ORIGINS } from '../../protocol/origins.ts';
+import { qualifiedName } from '../../protocol/tool-calls.ts';
 import { ChannelError, roomOf } from './channel.ts';
 import type { AccountContext } from './context.ts';
 import { enqueue, previewRef } from './outbox.ts';
@@ -51,7 +53,7 @@ export class Previews {
       run.text = run.text.slice(0, event.offset) + event.text;
     }
     if (event.type === 'tool_started') {
-      run.openTools.set(event.call_id, event.server ? `${event.server}.${event.tool}` : event.tool);
+      run.openTools.set(event.call_id, qualifiedName(event));
     }
     if (event.type === 'tool_ended' && run.openTools.delete(event.call_id)) run.toolsDone++;
     if (event.type === 'approval_requested') run.openApprovals++;
@@ -117,7 +119,7 @@ export class Previews {
     this.#runs.set(runId, run);
     const stored = await store.runs.get(runId).catch(() => undefined);
     // A run that woke by itself may end in silence.
-    if (stored?.origin === 'message' && stored.reply_to?.account === account) {
+    if (stored && ORIGINS[stored.origin].hasAsker && stored.reply_to?.account === account) {
       run.chat = stored.reply_to.chat;
       if (!this.#cancelTick) this.#tick();
     } else {

@@ -1,12 +1,15 @@
 // Empties an account's outbox, in each room's order and at its pace. A part is marked `sending`
 // before it leaves, so one whose answer never came is known: it is recorded, and sent again.
+
 import { createHash } from 'node:crypto';
-import { messageOf } from '../../protocol/errors.ts';
+import { pause } from '../../base/clock.ts';
+import { messageOf } from '../../base/errors.ts';
 import type { IncomingFile } from '../files/attachments.ts';
 import type { Content, Outgoing, Progress } from '../journal/chat-store.ts';
 import { ChannelError, type Post } from './channel.ts';
 import type { AccountContext } from './context.ts';
-import { Lanes, pause } from './lanes.ts';
+import { Lanes } from './lanes.ts';
+import type { DeliveryNotice } from './outbox.ts';
 import type { Previews } from './previews.ts';
 import { split } from './split.ts';
 
@@ -172,7 +175,11 @@ export class Sender {
     return journal.commit((tx) => tx.outbox.update(outgoing.delivery_id, changed));
   }
 
-  #tell({ account, chat, thread_id, run_id, delivery_id }: Outgoing, code: string, what: string) {
+  #tell(
+    { account, chat, thread_id, run_id, delivery_id }: Outgoing,
+    code: DeliveryNotice,
+    what: string,
+  ) {
     const { journal, log } = this.context;
     const message = `A message to ${account} chat ${chat} ${what}`;
     log.warn({ delivery_id }, message);

@@ -6,6 +6,7 @@ import { GaryxError } from '../../protocol/errors.ts';
 import type { Followup } from '../../protocol/followups.ts';
 import { matchesId, shortId } from '../../protocol/ids.ts';
 import type { Thread } from '../../protocol/threads.ts';
+import { qualifiedName } from '../../protocol/tool-calls.ts';
 import type { Agents } from '../agents/agents.ts';
 import { type Followups, MAX_PENDING_FOLLOWUPS } from '../followups/followups.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -191,13 +192,13 @@ function describeThread({ thread_id, title, agent_id, status }: Thread): string 
 function describeFollowup(followup: Followup, clock: Clock): string {
   const { schedule_id, scheduled_for, watch, reason, prompt } = followup;
   const wait = formatDuration(Date.parse(scheduled_for) - clock.now());
-  const when = watch ? `watching ${watch.server}.${watch.tool} for up to ${wait}` : `in ${wait}`;
+  const when = watch ? `watching ${qualifiedName(watch)} for up to ${wait}` : `in ${wait}`;
   return `${shortId(schedule_id)} ${when}: ${oneLine(reason ?? prompt, SUMMARY_LENGTH)}`;
 }
 
-function describeApproval({ approval_id, server, tool, arguments: args }: Approval): string {
-  const name = server ? `${server}.${tool}` : tool;
-  return `${shortId(approval_id)} ${name} ${oneLine(JSON.stringify(args), SUMMARY_LENGTH)}`;
+function describeApproval(approval: Approval): string {
+  const args = oneLine(JSON.stringify(approval.arguments), SUMMARY_LENGTH);
+  return `${shortId(approval.approval_id)} ${qualifiedName(approval)} ${args}`;
 }
 
 function count(number: number, noun: string): string {

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, extname, join } from 'node:path';
+import { formatBytes } from '../../base/bytes.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import { uuidOf } from '../../protocol/ids.ts';
-import { formatBytes, MAX_ATTACHMENT_BYTES } from '../../protocol/limits.ts';
+import { newId, uuidOf } from '../../protocol/ids.ts';
+import { MAX_ATTACHMENT_BYTES } from '../../protocol/limits.ts';
 import type { Attachment, Run } from '../../protocol/runs.ts';
-import { newId } from '../ids.ts';
 import type { Store } from '../journal/store.ts';
 
 /** In characters, which keeps even four-byte ones under the usual limit of 255 bytes. */
@@ -77,8 +77,8 @@ export class Attachments {
     return { ...run, attachments };
   }
 
-  /** Writes a run's files to their paths on this machine. */
-  async writeOut(run: Run): Promise<void> {
+  /** As a stage, it writes a run's files to their paths on this machine. */
+  async prepare(run: Run): Promise<void> {
     for (const { attachment_id, path } of this.localise(run).attachments) {
       const content = await this.store.attachments.contentOf(attachment_id);
       if (!content) throw new Error(`${attachment_id} is missing from the store.`);

@@ -3,11 +3,13 @@ import { mkdir, rmdir, stat } from 'node:fs/promises';
 import { isAbsolute, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { Clock } from '../../base/clock.ts';
+import { messageOf, systemCodeOf } from '../../base/errors.ts';
 import { expandTilde, type Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { Supervisor } from '../../process/supervisor.ts';
-import { GaryxError, messageOf, systemCodeOf } from '../../protocol/errors.ts';
+import { GaryxError } from '../../protocol/errors.ts';
 import { shortId, uuidOf } from '../../protocol/ids.ts';
+import type { Run } from '../../protocol/runs.ts';
 import type { Thread } from '../../protocol/threads.ts';
 
 const GIT_TIMEOUT_MS = 300_000;
@@ -31,7 +33,7 @@ export class Workspaces {
     if (folder === undefined) {
       if (asWorktree) throw invalid('A worktree needs a workspace that is in a git repository.');
       const workspace = privateWorkspace(this.deps.home.workspaces, threadId);
-      await this.prepare(workspace);
+      await makeReady(workspace);
       return workspace;
     }
 
@@ -48,10 +50,9 @@ export class Workspaces {
     return resolve(path);
   }
 
-  /** Makes sure that a run can start there. Only a private folder is ours to make again. */
-  async prepare({ workspace_dir, workspace_kind }: Workspace): Promise<void> {
-    if (workspace_kind === 'private') await mkdir(workspace_dir, { recursive: true, mode: 0o700 });
-    else await requireFolder(workspace_dir);
+  /** As a stage, it makes sure that the run can start in its thread's folder. */
+  prepare(_run: Run, thread: Thread): Promise<void> {
+    return makeReady(thread);
   }
 
   /** Removes a folder that the gateway made, unless it holds work. True if it is gone. */
@@ -108,6 +109,12 @@ export class Workspaces {
 /** Not named by the whole id: a colon in the path would break PATH for tools that are run there. */
 export function privateWorkspace(root: string, threadId: string): Workspace {
   return { workspace_dir: join(root, uuidOf(threadId)), workspace_kind: 'private' };
+}
+
+/** Only a private folder is ours to make, or to make again. */
+async function makeReady({ workspace_dir, workspace_kind }: Workspace): Promise<void> {
+  if (workspace_kind === 'private') await mkdir(workspace_dir, { recursive: true, mode: 0o700 });
+  else await requireFolder(workspace_dir);
 }
 
 async function requireFolder(path: string): Promise<void> {

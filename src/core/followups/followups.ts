@@ -1,23 +1,19 @@
-import type { Clock } from '../../base/clock.ts';
 import { isoTime } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import type { Followup, Watch } from '../../protocol/followups.ts';
+import { newId } from '../../protocol/ids.ts';
+import { ORIGINS } from '../../protocol/origins.ts';
 import type { Run } from '../../protocol/runs.ts';
-import { newId } from '../ids.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { Scheduler } from '../journal/scheduler.ts';
-import type { StoredFollowup, Tables, WatchState } from '../journal/store.ts';
-import { continuationPrompt, type Finding, wakingPrompt } from '../runs/prompts.ts';
+import type { StoredFollowup, WatchState } from '../journal/store.ts';
+import { type Finding, wakingPrompt } from '../runs/prompts.ts';
 import { endRun, interrupted, requireThread, submit } from '../runs/queue.ts';
 import type { Grant } from '../tools/grants.ts';
 
 export const MAX_PENDING_FOLLOWUPS = 1000;
 const FIRING_BATCH = 25;
-/** How long to wait for a usage limit whose end the CLI did not give, and the least to wait. */
-const UNKNOWN_RESET_MS = 5 * 60_000;
-const SHORTEST_RESET_MS = 1000;
-const CONTINUATION_REASON = 'a usage limit stopped a run';
 
 type RunIds = Pick<Run, 'thread_id' | 'run_id'>;
 type Content = Pick<Followup, 'prompt' | 'reason' | 'watch'>;
@@ -33,7 +29,6 @@ interface Dependencies {
   journal: Journal;
   scheduler: Scheduler;
   config: LiveConfig;
-  clock: Clock;
 }
 
 export class Followups {
@@ -48,10 +43,10 @@ export class Followups {
         const previous = await tx.followups.scheduledBy(grant.runId);
         if (previous) await withdraw(tx, previous, 'replaced');
 
-        const refusal = await this.#refusal(tx, ids);
+        const refusal = await this.refusal(tx, ids);
         if (refusal) throw new GaryxError('limit_reached', refusal);
         const dueAt = Date.parse(tx.now) + delaySeconds * 1000;
-        const followup = await this.#add(tx, ids, dueAt, {
+        const followup = await this.add(tx, ids, dueAt, {
           prompt,
           reason,
           watch: watching?.watch ?? null,
@@ -69,28 +64,6 @@ export class Followups {
       }
       throw error;
     }
-  }
-
-  /** Arranges for a run that a usage limit stopped to be continued, and tells its thread. */
-  async continueAfterLimit(tx: Transaction, run: Run, resetsAt: number | undefined) {
-    const ids = { thread_id: run.thread_id, run_id: run.run_id };
-    const refusal = await this.#refusal(tx, ids);
-    if (refusal) {
-      await tx.record({ type: 'notice', ...ids, code: 'followup_refused', message: refusal });
-      return;
-    }
-
-    const now = this.deps.clock.now();
-    const dueAt = Math.max(resetsAt ?? now + UNKNOWN_RESET_MS, now + SHORTEST_RESET_MS);
-    // A continuation that meets the limit again is repeated as it is, not wrapped once more.
-    const waker = await tx.followups.thatWoke(run);
-    const prompt = waker && !waker.watch ? waker.prompt : continuationPrompt(run);
-    const content = { prompt, reason: CONTINUATION_REASON, watch: null };
-    const { schedule_id } = await this.#add(tx, ids, dueAt, content);
-    const message =
-      `A usage limit stopped this run. It will be continued at ${isoTime(dueAt)}, ` +
-      `unless you run \`garyx followup cancel ${schedule_id}\`.`;
-    await tx.record({ type: 'notice', ...ids, code: 'waiting_for_limit', message });
   }
 
   cancel(scheduleId: string): Promise<Followup> {
@@ -122,10 +95,12 @@ export class Followups {
     });
   }
 
-  async #refusal(tx: Transaction, { thread_id, run_id }: RunIds): Promise<string | undefined> {
+  /** Why the run may not have a follow-up, if it may not. */
+  async refusal(tx: Transaction, { thread_id, run_id }: RunIds): Promise<string | undefined> {
     const longestChain = this.deps.config.current.gateway.max_followup_chain;
     const { followup_chain } = await requireThread(tx, thread_id);
-    if (followup_chain >= longestChain && (await tx.runs.get(run_id))?.origin === 'followup') {
+    const run = followup_chain >= longestChain && (await tx.runs.get(run_id));
+    if (run && ORIGINS[run.origin].isChained) {
       return (
         `The chain of follow-ups stops here: ${longestChain} have fired with no message from a ` +
         'person (gateway.max_followup_chain). A new message starts the count again.'
@@ -140,7 +115,8 @@ export class Followups {
     return undefined;
   }
 
-  async #add(tx: Transaction, ids: RunIds, dueAt: number, content: Content) {
+  /** Stores a follow-up that `refusal` has let through. */
+  async add(tx: Transaction, ids: RunIds, dueAt: number, content: Content) {
     const plan = this.deps.config.redactor.json({
       ...ids,
       schedule_id: newId('followup'),
@@ -153,15 +129,6 @@ export class Followups {
     tx.afterCommit(() => this.deps.scheduler.expect(dueAt));
     return followup;
   }
-}
-
-/** Whether a run has yet to end or, if a usage limit stopped it, its continuation has. */
-export async function isUnfinished(tables: Tables, runId: string): Promise<boolean> {
-  const run = await tables.runs.get(runId);
-  if (run?.error?.code !== 'rate_limited') return run?.ended_at === null;
-  const followup = await tables.followups.scheduledBy(runId);
-  if (followup?.reason !== CONTINUATION_REASON) return false;
-  return followup.woken_run_id === null || isUnfinished(tables, followup.woken_run_id);
 }
 
 export async function fire(tx: Transaction, followup: Followup, finding?: Finding): Promise<void> {

@@ -4,11 +4,13 @@ import { hash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { untilAborted } from '../../base/abort.ts';
 import type { Clock } from '../../base/clock.ts';
+import { messageOf } from '../../base/errors.ts';
 import type { Logger } from '../../base/logger.ts';
 import { isoTime } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import { GaryxError, messageOf } from '../../protocol/errors.ts';
+import { GaryxError } from '../../protocol/errors.ts';
 import type { Watch } from '../../protocol/followups.ts';
+import { qualifiedName } from '../../protocol/tool-calls.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Scheduler } from '../journal/scheduler.ts';
@@ -17,7 +19,7 @@ import type { Finding } from '../runs/prompts.ts';
 import type { Grant, RunIdentity } from '../tools/grants.ts';
 import { isListedReadOnly, verdictOn } from '../tools/policy.ts';
 import type { ToolCalls } from '../tools/tool-calls.ts';
-import { Denial, type ToolResult, textOf } from '../tools/tool-results.ts';
+import { Denial, resultText, type ToolResult } from '../tools/tool-results.ts';
 import type { Upstreams } from '../tools/upstreams.ts';
 import { fire } from './followups.ts';
 
@@ -154,7 +156,7 @@ export class Watches {
 
     const result = await toolCalls.poll(identity, scheduleId, request, async () => {
       const found = await lookUp;
-      const name = `${watch.server}.${watch.tool}`;
+      const name = qualifiedName(watch);
       const servers = config.current.agents[identity.agentId]?.mcp_servers ?? [watch.server];
       const verdict = verdictOn(config.current, identity.agentId, found);
       if (verdict !== 'allow' || !servers.includes(watch.server)) {
@@ -168,14 +170,14 @@ export class Watches {
       }
       return found.call(watch.arguments, signal);
     });
-    if (result.isError === true) throw new Error(textOf(result));
+    if (result.isError === true) throw new Error(resultText(result));
     return result;
   }
 }
 
 /** With `until`, other changes are what the agent asked to sleep through. */
 function judge({ until }: Watch, { digest }: WatchState, result: ToolResult): Finding | undefined {
-  const output = textOf(result);
+  const output = resultText(result);
   if (until === undefined)
     return digestOf(result) === digest ? undefined : { kind: 'changed', output };
   const structured = JSON.stringify(result.structuredContent) ?? '';

@@ -5,38 +5,45 @@ const EVERY_THREAD = Symbol('every thread');
 
 /** News that is no event of a thread. It says what to look at; the store holds the facts. */
 export interface Signal {
-  name: 'thread_deleted' | 'thread_placed' | 'interrupt' | 'steer' | 'token_revoked' | 'outbox';
+  name:
+    | 'thread_deleted'
+    | 'thread_placed'
+    | 'thread_moved'
+    | 'interrupt'
+    | 'steer'
+    | 'token_revoked'
+    | 'outbox';
   /** The id of what it is about. */
   subject: string;
 }
 
 /** Whether this gateway did it, or another node of its team. */
-type Origin = 'here' | 'elsewhere';
+type Source = 'here' | 'elsewhere';
 
 /** Hands news to listeners as it happens. A listener must neither throw nor block. */
 export class Broadcast {
   readonly #events = new EventEmitter().setMaxListeners(0);
   readonly #signals = new EventEmitter().setMaxListeners(0);
 
-  publishAll(news: readonly (LiveEvent | Signal)[], origin: Origin): void {
+  publishAll(news: readonly (LiveEvent | Signal)[], source: Source): void {
     for (const item of news) {
       if ('type' in item) {
         this.#events.emit(item.thread_id, item);
-        this.#events.emit(EVERY_THREAD, item, origin);
+        this.#events.emit(EVERY_THREAD, item, source);
       } else {
-        this.#signals.emit(item.name, item.subject, origin);
+        this.#signals.emit(item.name, item.subject, source);
       }
     }
   }
 
   // Each of these returns a function that stops the listening.
 
-  onAny(listener: (event: LiveEvent, origin: Origin) => void): () => void {
+  onAny(listener: (event: LiveEvent, source: Source) => void): () => void {
     this.#events.on(EVERY_THREAD, listener);
     return () => this.#events.off(EVERY_THREAD, listener);
   }
 
-  onSignal(name: Signal['name'], listener: (subject: string, origin: Origin) => void): () => void {
+  onSignal(name: Signal['name'], listener: (subject: string, source: Source) => void): () => void {
     this.#signals.on(name, listener);
     return () => this.#signals.off(name, listener);
   }

@@ -9,7 +9,6 @@ import type {
   Pairing,
 } from '../../protocol/channels.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
-import type { Button, Inbound } from '../chat/channel.ts';
 
 export interface ChatTables {
   accounts: AccountTable;
@@ -49,6 +48,31 @@ export interface PairingTable {
   prune(now: string): Promise<void>;
 }
 
+export interface Inbound {
+  /** The same whenever and however this message is delivered. */
+  key: string;
+  chat: string;
+  sender: string;
+  senderName: string;
+  /** A one-to-one chat. */
+  isDirect: boolean;
+  /** It mentions the bot, answers it, or is a command or a button of it. */
+  isAddressed: boolean;
+  /** Without the mention. */
+  text: string;
+  files: RemoteFile[];
+  /** Shared by the messages that were sent as one. */
+  album?: string;
+  pressed?: string;
+}
+
+export interface RemoteFile {
+  name: string;
+  bytes?: number;
+  /** What `download` needs. It is stored, so it holds no credential. */
+  source: string;
+}
+
 export interface InboxTable {
   /** False if the account has had this key before. */
   add(account: string, inbound: Inbound, at: string): Promise<boolean>;
@@ -63,6 +87,12 @@ export interface InboxTable {
   cursors(account: string, limit: number): Promise<Map<string, string>>;
   cursor(account: string, name: string): Promise<string | undefined>;
   setCursor(account: string, name: string, value: string, at: string): Promise<void>;
+}
+
+export interface Button {
+  label: string;
+  /** Comes back as `pressed`. At most 64 bytes. */
+  value: string;
 }
 
 export type Content =

@@ -1,7 +1,6 @@
-// All that differs between a gateway on its own and a node of a team.
+// What the core needs of a team, and the same for a gateway on its own. src/team has the rest.
 import type { LiveEvent, TextDelta } from '../../protocol/events.ts';
 import type { Broadcast, Signal } from './broadcast.ts';
-import { type Duties, soleDuties } from './duties.ts';
 import type { Tables } from './store.ts';
 
 export interface Cluster {
@@ -12,6 +11,15 @@ export interface Cluster {
   isInForce(): boolean;
   /** Names each thread of this gateway that may have a run to start. */
   onWork(listener: (threadId: string) => void): Promise<void>;
+}
+
+/** Work that one gateway alone may do at a time, such as reading a chat account's messages. */
+export interface Duties {
+  /**
+   * Runs `work` here whenever this gateway has the duty, which it may lose and get again. `work`
+   * handles its own failures, and ends when `signal` aborts. The result gives the duty up for good.
+   */
+  hold(name: string, work: (signal: AbortSignal) => Promise<void>): () => Promise<void>;
 }
 
 export type News = LiveEvent | Signal;
@@ -25,6 +33,18 @@ export interface Relay {
   /** Sends deltas without storing them. It never rejects. */
   stream(deltas: readonly TextDelta[]): Promise<void>;
 }
+
+/** A gateway on its own has every duty. */
+const soleDuties: Duties = {
+  hold(_name, work) {
+    const tenure = new AbortController();
+    const working = work(tenure.signal);
+    return async () => {
+      tenure.abort();
+      await working;
+    };
+  },
+};
 
 export function alone(broadcast: Broadcast): Cluster {
   return {

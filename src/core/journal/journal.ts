@@ -1,5 +1,16 @@
-// The one writer. Every change goes through here in the order it was asked for, and its events
-// are broadcast only after they are committed.
+// The one writer. Every change goes through here, one at a time and in the order it was asked for.
+//
+// There are two ways in. `commit` runs work that reads and then writes, in a transaction of its
+// own. `append` is for the stream of a run's events, which depend on nothing that is stored: those
+// of one turn of the event loop share a transaction, and so one sync of the disk.
+//
+// Either way an event gets its thread's next `seq` inside the transaction, and is broadcast only
+// after the commit. A reader who has heard of an event can therefore find it in the store, and
+// one who missed it can catch up by number. What must stand or fall with an event, such as its
+// entry in a chat's outbox, is an `onRecord` hook and runs in the same transaction.
+//
+// In a team, a transaction begins by reading what the other nodes have committed, and ends by
+// posting its own news, so that every node broadcasts in the order of commits.
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import type { Clock } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
@@ -8,7 +19,6 @@ import { isoTime } from '../../base/text.ts';
 import { explain } from '../../protocol/errors.ts';
 import type { LiveEvent, TextDelta, ThreadEvent } from '../../protocol/events.ts';
 import type { ToolCall } from '../../protocol/tool-calls.ts';
-import { tellChat } from '../chat/outbox.ts';
 import { Broadcast, type Signal } from './broadcast.ts';
 import type { News, Relay } from './cluster.ts';
 import type { Store, Tables } from './store.ts';
@@ -26,6 +36,9 @@ export interface Transaction extends Tables {
   /** Runs before any later write begins. */
   afterCommit(callback: () => void): void;
 }
+
+/** Work for the transaction that stores `event`. If it rejects, the event is not stored. */
+type RecordHook = (tx: Transaction, event: ThreadEvent) => Promise<void>;
 
 interface Entry {
   draft: EventDraft | TextDelta;
@@ -48,6 +61,7 @@ interface Dependencies {
   clock: Clock;
   log: Logger;
   relay?: Relay;
+  onRecord?: readonly RecordHook[];
 }
 
 export class Journal {
@@ -67,8 +81,7 @@ export class Journal {
   }
 
   /**
-   * Stores an event, and an audit row with it. Those of one turn of the event loop share a commit,
-   * and so one sync of the disk. Deltas pass through unstored, to keep their place among the rest.
+   * Stores an event, and an audit row with it. Deltas pass through unstored, to keep their place.
    * The result may be ignored: what a full disk refuses is kept, and stored once there is room.
    */
   append(draft: Entry['draft'], call?: ToolCall): Promise<void> {
@@ -129,7 +142,7 @@ export class Journal {
   }
 
   async #transact<Result>(work: (tx: Transaction, recordAll: Recorder) => Promise<Result>) {
-    const { store, relay, clock } = this.deps;
+    const { store, relay, clock, onRecord = [] } = this.deps;
     const { result, unsaved, effects } = await store.transaction(async (tables) => {
       if (relay) this.broadcast.publishAll(await relay.receive(tables), 'elsewhere');
       const now = isoTime(clock.now());
@@ -146,7 +159,9 @@ export class Journal {
         const events = await this.#insert(tables, unsaved.concat(entries), now);
         unsaved = [];
         announce(events);
-        for (const event of events) await tellChat(tx, event);
+        for (const event of events) {
+          if (event.type !== 'text_delta') for (const hook of onRecord) await hook(tx, event);
+        }
         return events;
       };
       const record = async (draft: EventDraft) => {

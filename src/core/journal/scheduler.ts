@@ -1,5 +1,6 @@
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import type { Clock } from '../../base/clock.ts';
+import { HOUR_MS } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
 
 /** Timers stand still while a machine sleeps, so the wall clock is read at least this often. */
@@ -66,4 +67,17 @@ export class Scheduler {
     await nextLoopTurn();
     return next;
   }
+}
+
+/** Housekeeping, done every hour and again at once for as long as it says that there is more. */
+export function hourly(
+  clock: Clock,
+  work: (now: number) => Promise<{ hasMore: boolean }>,
+): DueWork {
+  let dueAt = 0;
+  return async () => {
+    const now = clock.now();
+    if (now >= dueAt) dueAt = (await work(now)).hasMore ? now : now + HOUR_MS;
+    return dueAt;
+  };
 }

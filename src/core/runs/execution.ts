@@ -1,64 +1,63 @@
-import type { Clock } from '../../base/clock.ts';
+// One run in progress: its grant, its agent's turn, and the limits on both.
+//
+// Features take part through stages. What is written out here stays so because its order is the
+// promise. The grant is minted last before the agent starts, and revoked first when the run is
+// stopped, so a CLI that is slow to heed an interrupt can no longer call anything. Revoking it
+// cancels the calls in flight; once those are on record the transcript is closed; and only then is
+// the session given back. The runner stores the outcome after all of that, so `run_ended` is a
+// run's last word.
+//
+// Whoever wants the run to end, be it a person, the watchdog, a budget or the transcript's limits,
+// calls `stop`. The first reason wins, whatever the provider then makes of being interrupted.
+
+import { messageOf } from '../../base/errors.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import type { AgentConfig, ProviderType } from '../../config/schema.ts';
-import type { Problem } from '../../protocol/common.ts';
-import { messageOf } from '../../protocol/errors.ts';
-import type { LiveEvent } from '../../protocol/events.ts';
+import type { AgentConfig } from '../../config/schema.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Agents } from '../agents/agents.ts';
 import {
   type AgentSession,
   type PermissionAnswer,
   type PermissionRequest,
-  type Provider,
   type ProviderEvent,
+  type Providers,
   RunFailure,
   type TurnInput,
 } from '../agents/provider.ts';
 import type { SessionRequest, Sessions } from '../agents/sessions.ts';
 import { Watchdog } from '../agents/watchdog.ts';
 import type { Attachments } from '../files/attachments.ts';
-import type { Workspaces } from '../files/workspaces.ts';
 import type { Transaction } from '../journal/journal.ts';
-import type { SavedSession, Store, StoredThread } from '../journal/store.ts';
+import type { SavedSession, StoredThread } from '../journal/store.ts';
 import type { Approvals } from '../tools/approvals.ts';
 import type { Grant, RunIdentity } from '../tools/grants.ts';
 import { type AccessDependencies, openAccess, type RunAccess } from '../tools/run-access.ts';
 import type { ToolCalls } from '../tools/tool-calls.ts';
-import type { Budgets } from '../usage/budgets.ts';
-import { Meter } from '../usage/meter.ts';
+import { Meter, type MeterDependencies } from '../usage/meter.ts';
 import { promptAtStart, recap, systemNote } from './prompts.ts';
+import type { RunStage } from './stage.ts';
 import { Transcript } from './transcript.ts';
 
 const RECAP_RUNS = 20;
-const BUDGET_RECHECK_MS = 1000;
 /** A CLI that has not heeded an interrupt by then is ended. */
 const INTERRUPT_GRACE_MS = 10_000;
 
-export type Providers = Record<ProviderType, () => Promise<Provider>>;
-
-export interface ExecutionDependencies extends AccessDependencies {
-  store: Store;
+export interface ExecutionDependencies extends AccessDependencies, MeterDependencies {
+  stages: readonly RunStage[];
   config: LiveConfig;
   agents: Agents;
   providers: Providers;
   sessions: Sessions;
-  workspaces: Workspaces;
   attachments: Attachments;
   toolCalls: ToolCalls;
   approvals: Approvals;
-  budgets: Budgets;
-  clock: Clock;
 }
 
-/** One run in progress: its grant, its agent's turn, and the limits on both. */
 export class Execution {
   readonly transcript: Transcript;
   readonly #identity: RunIdentity;
   readonly #meter: Meter;
   #savedSession: SavedSession | null;
-  /** Set once a budget is used up. */
-  #overBudget: Problem | undefined;
   readonly #stopper = new AbortController();
   #session: AgentSession | undefined;
   #watchdog: Watchdog | undefined;
@@ -77,7 +76,7 @@ export class Execution {
       sender: run.sender,
       workspaceDir: thread.workspace_dir,
     };
-    this.#meter = new Meter(this.#identity, deps.budgets);
+    this.#meter = new Meter(this.#identity, deps);
     this.transcript = new Transcript(run, {
       journal: deps.journal,
       redactor: deps.config.redactor,
@@ -98,15 +97,15 @@ export class Execution {
   /** Stores the run's session and usage as they stand. */
   async checkpoint(tx: Transaction): Promise<void> {
     await tx.threads.update(this.thread.thread_id, { session: this.#savedSession });
-    await this.#meter.settle(tx, this.transcript.usage);
-    this.#overBudget = await this.deps.budgets.stopReason(tx, this.thread.agent_id);
+    await this.#meter.update(tx, this.transcript.usage);
   }
 
   /** However it settles, the grant is by then dead and every call is on record. */
-  async perform(agent: AgentConfig): Promise<void> {
-    const { workspaces, toolCalls, approvals, sessions, clock } = this.deps;
+  async perform(): Promise<void> {
+    const { stages, agents, toolCalls, approvals, sessions, clock } = this.deps;
     const { signal } = this.#stopper;
-    await workspaces.prepare(this.thread);
+    const agent = agents.get(this.thread.agent_id);
+    for (const stage of stages) await stage.prepare?.(this.run, this.thread, signal);
     signal.throwIfAborted();
 
     const access = openAccess(this.deps, this.#identity, agent);
@@ -117,7 +116,9 @@ export class Execution {
       isPaused: () => approvals.isWaiting(access.grant),
       onFailure: (failure) => this.stop(failure),
     });
-    const stopEnforcing = this.#enforceBudgets();
+    const stopEnforcing = this.#meter.enforce(({ message }) =>
+      this.stop(new RunFailure('budget_exceeded', message)),
+    );
     let cancelForcedEnd = () => {};
     const onStop = () => {
       access.revoke();
@@ -141,24 +142,6 @@ export class Execution {
       this.transcript.close();
       await sessions.release(this.thread.thread_id);
     }
-  }
-
-  /** A run that calls no more tools ends by itself, and its reply has been paid for. */
-  #enforceBudgets(): () => void {
-    const { budgets, store, clock } = this.deps;
-    const stopIfOver = (over: Problem | undefined) => {
-      if (over) this.stop(new RunFailure('budget_exceeded', over.message));
-    };
-    let checkedAt = clock.now();
-    const onEvent = ({ type }: LiveEvent) => {
-      if (type !== 'tool_started') return;
-      stopIfOver(this.#overBudget);
-      // Other runs use up the same budgets.
-      if (Math.abs(clock.now() - checkedAt) < BUDGET_RECHECK_MS) return;
-      checkedAt = clock.now();
-      budgets.stopReason(store, this.thread.agent_id).then(stopIfOver, () => {});
-    };
-    return this.deps.journal.broadcast.onThread(this.thread.thread_id, onEvent, () => {});
   }
 
   async #converse(agent: AgentConfig, access: RunAccess): Promise<void> {

@@ -3,8 +3,10 @@
 import { formatDuration, oneLine, truncate } from '../../base/text.ts';
 import type { Activity, Automation } from '../../protocol/automations.ts';
 import type { Followup } from '../../protocol/followups.ts';
+import { ORIGINS, speakerOf } from '../../protocol/origins.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Thread } from '../../protocol/threads.ts';
+import { qualifiedName } from '../../protocol/tool-calls.ts';
 
 export const NO_REPLY = 'NO_REPLY';
 
@@ -40,7 +42,7 @@ const FINDINGS = {
 
 export function wakingPrompt(followup: Followup, now: string, finding?: Finding): string {
   const { reason, watch, created_at, scheduled_for, prompt } = followup;
-  const name = watch && `${watch.server}.${watch.tool}`;
+  const name = watch && qualifiedName(watch);
   const sentences = [
     'This is a scheduled follow-up, not a message from the user.',
     reason && `Reason: ${oneLine(reason, reason.length)}.`,
@@ -84,7 +86,7 @@ function timing(due: string, now: string): string {
 /** A run's prompt as its agent gets it. A scheduled one can get later still in the queue. */
 export function promptAtStart(run: Run, now: number): string {
   const waited = now - Date.parse(run.created_at);
-  if (run.origin === 'message' || waited < NOTICEABLE_DELAY_MS) return run.prompt;
+  if (ORIGINS[run.origin].hasAsker || waited < NOTICEABLE_DELAY_MS) return run.prompt;
   return `[After firing, this waited ${formatDuration(waited)} for its turn.]\n${run.prompt}`;
 }
 
@@ -102,7 +104,7 @@ export function recap(newestFirst: readonly Run[]): string | undefined {
   for (const { origin, prompt, text, started_at, joined_run_id } of newestFirst) {
     const wasWithdrawn = !started_at && !joined_run_id;
     if (wasWithdrawn) continue;
-    const asked = quote(origin === 'message' ? 'user' : origin, prompt);
+    const asked = quote(speakerOf({ origin }), prompt);
     const exchange = text ? `${asked}\n${quote('agent', text)}` : asked;
     length += exchange.length;
     if (length > RECAP_LENGTH) break;

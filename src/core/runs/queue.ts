@@ -3,8 +3,9 @@
 import { oneLine } from '../../base/text.ts';
 import type { Problem } from '../../protocol/common.ts';
 import { GaryxError } from '../../protocol/errors.ts';
+import { newId } from '../../protocol/ids.ts';
+import { ORIGINS } from '../../protocol/origins.ts';
 import type { Run, RunOutcome, RunRequest } from '../../protocol/runs.ts';
-import { newId } from '../ids.ts';
 import type { Transaction } from '../journal/journal.ts';
 import type { StoredThread, Tables } from '../journal/store.ts';
 import { cancelApprovals } from '../tools/approvals.ts';
@@ -42,8 +43,8 @@ export async function submit(
   }
 
   // A follow-up was promised when it was scheduled, and was counted against a limit then.
-  const isFollowup = request.origin === 'followup';
-  if (!isFollowup && (await tx.runs.countQueued(threadId)) >= MAX_QUEUED_RUNS) {
+  const { isChained } = ORIGINS[request.origin];
+  if (!isChained && (await tx.runs.countQueued(threadId)) >= MAX_QUEUED_RUNS) {
     throw new GaryxError(
       'limit_reached',
       `This thread has reached the limit of ${MAX_QUEUED_RUNS} queued runs. ` +
@@ -67,7 +68,7 @@ export async function submit(
   await tx.runs.insert(run, idempotencyKey);
   await tx.threads.update(threadId, {
     title: thread.title ?? (oneLine(request.prompt, TITLE_LENGTH) || null),
-    followup_chain: isFollowup ? thread.followup_chain + 1 : 0,
+    followup_chain: isChained ? thread.followup_chain + 1 : 0,
   });
   return { run, repeated: false };
 }
@@ -76,7 +77,12 @@ function contentOf({ prompt, attachments }: RunRequest): string {
   return JSON.stringify([prompt, attachments.map(({ name, bytes }) => [name, bytes])]);
 }
 
-export type Ending = Pick<RunOutcome, 'status'> & Partial<RunOutcome> & { text?: string };
+export interface Ending extends Partial<RunOutcome> {
+  status: RunOutcome['status'];
+  text?: string;
+  /** When the usage limit that stopped the run lifts, in epoch milliseconds, if its CLI said so. */
+  resetsAt?: number;
+}
 
 export function interrupted(error: Problem): Ending {
   return { status: 'interrupted', error };
@@ -86,7 +92,7 @@ export function interrupted(error: Problem): Ending {
 export async function endRun(
   tx: Transaction,
   { thread_id, run_id }: Pick<Run, 'thread_id' | 'run_id'>,
-  { text = '', ...ending }: Ending,
+  { text = '', resetsAt: _resetsAt, ...ending }: Ending,
 ): Promise<void> {
   const outcome = { ...NO_OUTCOME, ...ending };
   if (!(await tx.runs.end(run_id, outcome, text, tx.now))) return;

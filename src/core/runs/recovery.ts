@@ -1,10 +1,11 @@
 import type { EventQuery, ThreadEvent } from '../../protocol/events.ts';
+import { isId } from '../../protocol/ids.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import type { Run } from '../../protocol/runs.ts';
-import { isId } from '../ids.ts';
 import type { Transaction } from '../journal/journal.ts';
 import type { Tables } from '../journal/store.ts';
-import { endRun, interrupted } from './queue.ts';
+import { type Ending, endRun, interrupted } from './queue.ts';
+import type { RunStage } from './stage.ts';
 
 type ToolStarted = Extract<ThreadEvent, { type: 'tool_started' }>;
 
@@ -15,14 +16,23 @@ const CRASHED = {
     'Check what it had done, then send a message to carry on.',
 };
 
-/** Ends the runs that a crash left running. Replaying one could repeat what it had already done. */
-export async function interruptRunsOf(tx: Transaction, nodeId: string | null): Promise<number> {
-  const runs = await tx.runs.running(nodeId);
-  for (const run of runs) await recoverRun(tx, run);
-  return runs.length;
+/** Ends the runs that a crash left running on a node, or with null on any, and counts them. */
+export type RecoverRuns = (tx: Transaction, nodeId: string | null) => Promise<number>;
+
+/** No run is replayed, since that could repeat what it had already done. */
+export function runRecovery(stages: readonly RunStage[]): RecoverRuns {
+  return async (tx, nodeId) => {
+    const runs = await tx.runs.running(nodeId);
+    for (const run of runs) {
+      const ending = await closeTranscript(tx, run);
+      for (const stage of stages) await stage.settle?.(tx, run, ending);
+      await endRun(tx, run, ending);
+    }
+    return runs.length;
+  };
 }
 
-async function recoverRun(tx: Transaction, run: Run): Promise<void> {
+async function closeTranscript(tx: Transaction, run: Run): Promise<Ending> {
   const messages: string[] = [];
   const openCalls = new Map<string, ToolStarted>();
   for await (const event of eventsOf(tx, run)) {
@@ -31,7 +41,7 @@ async function recoverRun(tx: Transaction, run: Run): Promise<void> {
     if (event.type === 'tool_ended') openCalls.delete(event.call_id);
   }
   for (const started of openCalls.values()) await closeCall(tx, run, started);
-  await endRun(tx, run, { ...interrupted(CRASHED), text: messages.join('\n\n') });
+  return { ...interrupted(CRASHED), text: messages.join('\n\n') };
 }
 
 async function closeCall(tx: Transaction, run: Run, started: ToolStarted): Promise<void> {

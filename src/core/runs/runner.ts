@@ -1,13 +1,14 @@
 // Owns the `running` state: only this file starts a run, and ends one that has started.
 
+import { pause } from '../../base/clock.ts';
+import { messageOf } from '../../base/errors.ts';
 import type { Logger } from '../../base/logger.ts';
-import type { AgentConfig } from '../../config/schema.ts';
 import type { Problem } from '../../protocol/common.ts';
-import { explain, messageOf } from '../../protocol/errors.ts';
+import { explain } from '../../protocol/errors.ts';
+import { ORIGINS } from '../../protocol/origins.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Thread } from '../../protocol/threads.ts';
 import { RunFailure } from '../agents/provider.ts';
-import type { Followups } from '../followups/followups.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Transaction } from '../journal/journal.ts';
 import { Execution, type ExecutionDependencies } from './execution.ts';
@@ -24,13 +25,11 @@ class Interruption extends Error {
 
 interface Active {
   execution: Execution;
-  agentId: string;
   /** Messages on their way into the turn, each resolving to whether it got in. */
   steering: Promise<boolean>[];
 }
 
 interface Dependencies extends ExecutionDependencies {
-  followups: Followups;
   cluster: Cluster;
   log: Logger;
 }
@@ -90,7 +89,7 @@ export class Runner {
     const { attachments } = this.deps;
     const input = { text: message.prompt, attachments: attachments.localise(message).attachments };
     const accepted = await attachments
-      .writeOut(message)
+      .prepare(message)
       .then(() => execution.steer(input))
       .catch(() => false);
     if (accepted) {
@@ -107,23 +106,18 @@ export class Runner {
     const thread = await requireThread(tx, threadId);
     if (!(await this.#mayRun(tx, thread))) return 'none';
     const { agent_id } = thread;
-    const error = await this.deps.budgets.admitRun(tx, {
-      threadId,
-      runId: run.run_id,
-      agentId: agent_id,
-    });
-    if (error) {
+    for (const stage of this.deps.stages) {
+      const error = await stage.admit?.(tx, run, thread);
+      if (!error) continue;
       await endRun(tx, run, { status: 'failed', error });
       return 'refused';
     }
     await tx.runs.start(run.run_id, agent_id, tx.now);
     await tx.record({ type: 'run_started', thread_id: threadId, run_id: run.run_id, agent_id });
 
-    const active = {
-      execution: new Execution(this.deps.attachments.localise(run), thread, this.deps),
-      agentId: agent_id,
-      steering: [],
-    };
+    const started: Run = { ...run, status: 'running', agent_id, started_at: tx.now };
+    const execution = new Execution(this.deps.attachments.localise(started), thread, this.deps);
+    const active = { execution, steering: [] };
     tx.afterCommit(() => {
       this.#active.set(threadId, active);
       if (this.#shutdown) this.interrupt(threadId, this.#shutdown);
@@ -136,33 +130,25 @@ export class Runner {
     return node_id === null || !(await tx.nodes.get(node_id))?.draining;
   }
 
-  async #execute({ execution, agentId, steering }: Active): Promise<void> {
-    const { agents, attachments, followups, config, log } = this.deps;
+  async #execute({ execution, steering }: Active): Promise<void> {
+    const { stages, config, log } = this.deps;
     const { run, transcript } = execution;
-
-    let agent: AgentConfig | undefined;
-    let ending: Ending = { status: 'completed' };
-    let limit: RunFailure | undefined;
-    try {
-      agent = agents.get(agentId);
-      await attachments.writeOut(run);
-      await execution.perform(agent);
-    } catch (error) {
-      ending = config.redactor.json(this.#endingFor(error));
-      if (error instanceof RunFailure && error.kind === 'rate_limited') limit = error;
-    }
+    const outcome = await execution.perform().then(
+      (): Ending => ({ status: 'completed' }),
+      (error) => config.redactor.json(this.#endingFor(error)),
+    );
 
     const wasSteered = (await Promise.all(steering)).includes(true);
-    const nobodyAsked = run.origin !== 'message' && !wasSteered;
-    const silent = nobodyAsked && ending.status === 'completed' && transcript.endsWithNoReply;
+    const nobodyAsked = !ORIGINS[run.origin].hasAsker && !wasSteered;
+    const silent = nobodyAsked && outcome.status === 'completed' && transcript.endsWithNoReply;
+    const ending = { ...outcome, silent, text: transcript.text, usage: transcript.usage };
     await this.#persist(async (tx) => {
-      if (limit && agent?.on_limit === 'wait') {
-        await followups.continueAfterLimit(tx, run, limit.resetsAt);
-      }
+      for (const stage of stages) await stage.settle?.(tx, run, ending);
       await execution.checkpoint(tx);
-      await endRun(tx, run, { ...ending, silent, text: transcript.text, usage: transcript.usage });
+      await endRun(tx, run, ending);
     });
-    log.info({ thread_id: run.thread_id, run_id: run.run_id, ...ending }, 'A run ended');
+    const { status, error } = ending;
+    log.info({ thread_id: run.thread_id, run_id: run.run_id, status, error }, 'A run ended');
   }
 
   #endingFor(error: unknown): Ending {
@@ -171,7 +157,9 @@ export class Runner {
       status: 'failed',
       error: { code, message },
     });
-    if (error instanceof RunFailure) return failed(error.kind, error.message);
+    if (error instanceof RunFailure) {
+      return { ...failed(error.kind, error.message), resetsAt: error.resetsAt };
+    }
     const known = explain(error);
     if (known) return failed(known.code, known.message);
 
@@ -189,7 +177,7 @@ export class Runner {
         if (attempt === 1) log.error({ err }, "A run's end could not be stored yet");
         // The next start finds the run as a crash would have left it.
         if (this.#shutdown) return;
-        await new Promise<void>((resolve) => clock.after(RETRY_MS, resolve));
+        await pause(clock, RETRY_MS);
       }
     }
   }

@@ -1,9 +1,9 @@
+import { formatBytes } from '../../base/bytes.ts';
 import type { Clock } from '../../base/clock.ts';
 import { deferred } from '../../base/deferred.ts';
-import type { Logger } from '../../base/logger.ts';
 import type { Redactor } from '../../base/redactor.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import { formatBytes, MAX_MESSAGE_BYTES } from '../../protocol/limits.ts';
+import { MAX_MESSAGE_BYTES } from '../../protocol/limits.ts';
 import type { ChatAddress, Interrupt, Run, RunRequest } from '../../protocol/runs.ts';
 import type { Attachments, IncomingFile } from '../files/attachments.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -37,16 +37,11 @@ interface Dependencies {
   attachments: Attachments;
   redactor: Redactor;
   clock: Clock;
-  log: Logger;
 }
 
 /** What people do with runs: send a message, wait for the reply, and stop it. */
 export class Runs {
-  constructor(private readonly deps: Dependencies) {
-    // What another node is asked to do to a run that may be running here.
-    this.#onRequest('interrupt', (run) => this.#stopHere(run.thread_id, run.run_id));
-    this.#onRequest('steer', (run) => run.status === 'queued' && deps.runner.steer(run));
-  }
+  constructor(private readonly deps: Dependencies) {}
 
   /** Resolves, once the message is safely stored, to the run that will answer it. */
   async send(threadId: string, message: Message): Promise<Run> {
@@ -114,6 +109,17 @@ export class Runs {
     return [...running, ...dropped].map((run) => run.run_id);
   }
 
+  /** Another node was asked to stop this run, which may be running here. */
+  async interruptIfHere(runId: string): Promise<void> {
+    this.#stopHere((await this.get(runId)).thread_id, runId);
+  }
+
+  /** Another node was asked to add this message to a turn, which may be running here. */
+  async steerIfHere(runId: string): Promise<void> {
+    const message = await this.get(runId);
+    if (message.status === 'queued') await this.deps.runner.steer(message);
+  }
+
   #stopHere(threadId: string, runId: string | undefined): void {
     const { runner } = this.deps;
     const isChosen = runId === undefined || runId === runner.runningOn(threadId)?.run_id;
@@ -128,16 +134,6 @@ export class Runs {
     if (!elsewhere || elsewhere.run_id === message.run_id) return;
     await journal.commit(async (tx) => tx.signal('steer', message.run_id));
     await this.wait(message.run_id, STEER_WAIT_SECONDS);
-  }
-
-  #onRequest(name: 'interrupt' | 'steer', act: (run: Run) => unknown): void {
-    const { journal, log } = this.deps;
-    journal.broadcast.onSignal(name, (run_id, origin) => {
-      if (origin === 'here') return;
-      this.get(run_id)
-        .then(act)
-        .catch((err) => log.warn({ err, run_id }, `A request to ${name} a run failed`));
-    });
   }
 
   #store(threadId: string, message: Message) {

@@ -1,6 +1,6 @@
+import { formatBytes, MiB } from '../../base/bytes.ts';
 import type { Redactor } from '../../base/redactor.ts';
 import type { TextDelta } from '../../protocol/events.ts';
-import { formatBytes, MiB } from '../../protocol/limits.ts';
 import type { Run, Usage } from '../../protocol/runs.ts';
 import type { ToolOutcome } from '../../protocol/tool-calls.ts';
 import { type ProviderEvent, RunFailure } from '../agents/provider.ts';

@@ -8,7 +8,7 @@ import type { TeamNode, UpdateNode } from '../../protocol/nodes.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { StoredNode, Tables } from '../journal/store.ts';
-import { interruptRunsOf } from '../runs/recovery.ts';
+import type { RecoverRuns } from '../runs/recovery.ts';
 
 interface Dependencies {
   version: string;
@@ -16,6 +16,7 @@ interface Dependencies {
   config: LiveConfig;
   journal: Journal;
   agents: Agents;
+  recoverRuns: RecoverRuns;
 }
 
 export class Nodes {
@@ -67,7 +68,7 @@ export class Nodes {
     return this.deps.journal.commit(async (tx) => {
       if ((await tx.nodes.get(node_id))?.term !== term) return false;
       await change(tx, node_id, { state: 'down', term: null });
-      await interruptRunsOf(tx, node_id);
+      await this.deps.recoverRuns(tx, node_id);
       return true;
     });
   }

@@ -8,7 +8,6 @@ import { privateWorkspace, type Workspace } from '../files/workspaces.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { LoadedNode, Store, StoredNode, StoredThread, Tables } from '../journal/store.ts';
 import { requireThread } from '../runs/queue.ts';
-import type { Upstreams } from '../tools/upstreams.ts';
 import { requireNode } from './nodes.ts';
 
 type Remedy = (tx: Transaction) => Promise<void>;
@@ -16,13 +15,7 @@ type Remedy = (tx: Transaction) => Promise<void>;
 export class Placement {
   #turn = 0;
 
-  constructor(private readonly deps: { store: Store; journal: Journal; upstreams: Upstreams }) {
-    // The thread's MCP servers were started in the workspace that it has left.
-    deps.journal.broadcast.onAny((event) => {
-      if (event.type !== 'notice' || event.code !== 'thread_moved') return;
-      void deps.upstreams.releaseThread(event.thread_id);
-    });
-  }
+  constructor(private readonly deps: { store: Store; journal: Journal }) {}
 
   async choose(tables: Tables, agentId: string): Promise<StoredNode | undefined> {
     return this.#pick(await nodesFor(tables, agentId));
@@ -133,5 +126,6 @@ async function relocate(tx: Transaction, thread: StoredThread, to: StoredNode, p
   const [next] = await tx.runs.queued(thread_id, 1);
   const run_id = next?.run_id ?? null;
   await tx.record({ type: 'notice', thread_id, run_id, code: 'thread_moved', message });
+  tx.signal('thread_moved', thread_id);
   tx.signal('thread_placed', thread_id);
 }

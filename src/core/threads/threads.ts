@@ -1,6 +1,6 @@
-import type { Logger } from '../../base/logger.ts';
 import type { Redactor } from '../../base/redactor.ts';
 import { GaryxError } from '../../protocol/errors.ts';
+import { newId } from '../../protocol/ids.ts';
 import type {
   CreateThread,
   DeletedThread,
@@ -9,14 +9,13 @@ import type {
   UpdateThread,
 } from '../../protocol/threads.ts';
 import type { Agents } from '../agents/agents.ts';
+import type { Providers } from '../agents/provider.ts';
 import type { Sessions } from '../agents/sessions.ts';
 import type { Attachments } from '../files/attachments.ts';
 import type { Workspaces } from '../files/workspaces.ts';
-import { newId } from '../ids.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { Store, StoredNode } from '../journal/store.ts';
-import type { Providers } from '../runs/execution.ts';
 import { requireThread } from '../runs/queue.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { Upstreams } from '../tools/upstreams.ts';
@@ -36,18 +35,10 @@ interface Dependencies {
   cluster: Cluster;
   placement: Placement;
   redactor: Redactor;
-  log: Logger;
 }
 
 export class Threads {
-  constructor(private readonly deps: Dependencies) {
-    deps.journal.broadcast.onSignal('thread_deleted', (thread_id, origin) => {
-      if (origin === 'here') return;
-      this.#cleanUp(thread_id, { workspace_kind: 'private' }).catch((err) => {
-        deps.log.warn({ err, thread_id }, "A deleted thread's files could not be removed");
-      });
-    });
-  }
+  constructor(private readonly deps: Dependencies) {}
 
   create(request: CreateThread): Promise<Thread> {
     return this.createWith(request, requireThread);
@@ -104,6 +95,11 @@ export class Threads {
     });
     const removed = (await this.#cleanUp(threadId, thread)) && thread.node_id === cluster.nodeId;
     return { thread_id: threadId, kept_workspace_dir: removed ? null : thread.workspace_dir };
+  }
+
+  /** Another node has deleted this thread, which may have left something here. */
+  async cleanUpAfter(threadId: string): Promise<void> {
+    await this.#cleanUp(threadId, { workspace_kind: 'private' });
   }
 
   /** Lets go of the thread's provider session, and says how to resume it by hand. */

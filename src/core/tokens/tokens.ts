@@ -5,8 +5,8 @@ import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { Clock } from '../../base/clock.ts';
 import { isoTime } from '../../base/text.ts';
 import { GaryxError } from '../../protocol/errors.ts';
+import { newId } from '../../protocol/ids.ts';
 import type { NewToken, SignInLink, Token } from '../../protocol/tokens.ts';
-import { newId } from '../ids.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { Store, StoredToken } from '../journal/store.ts';
 
@@ -54,7 +54,7 @@ export class Tokens {
   /** The code is in the fragment, which a browser sends to no server and no log. */
   async signInLink(caller = ADMIN, origin = this.deps.gatewayUrl()): Promise<SignInLink> {
     return this.deps.journal.commit(async (tx) => {
-      await requireStanding(tx, caller);
+      await requireUnspent(tx, caller);
       const { token, expires_at } = await mint(tx, 'link', caller.name);
       return { url: `${origin}/#code=${token}`, expires_at: expires_at ?? tx.now };
     });
@@ -63,7 +63,7 @@ export class Tokens {
   /** Trades a link's code, which then stops working, for a session. */
   openSession(caller: Caller): Promise<NewToken> {
     return this.deps.journal.commit(async (tx) => {
-      await requireStanding(tx, caller);
+      await requireUnspent(tx, caller);
       if (caller.kind === 'link') await tx.tokens.delete(caller.token_id);
       return mint(tx, 'session', caller.name);
     });
@@ -90,7 +90,7 @@ export class Tokens {
 }
 
 /** A token may have been spent or revoked since its request was let in. */
-async function requireStanding(tx: Transaction, { token_id }: Caller): Promise<void> {
+async function requireUnspent(tx: Transaction, { token_id }: Caller): Promise<void> {
   if (token_id === null || (await tx.tokens.get(token_id))) return;
   throw new GaryxError('unauthorized', 'The token has been used or revoked. Ask for a new one.');
 }

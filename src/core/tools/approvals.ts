@@ -1,14 +1,14 @@
 // One mechanism for `ask` tools and for the CLIs' own permission requests. Only an answer of
 // "allow" lets anything run: expiry, an interrupt and a restart all mean "not done".
 
+import { formatBytes, MiB } from '../../base/bytes.ts';
 import type { Clock } from '../../base/clock.ts';
 import { deferred } from '../../base/deferred.ts';
 import { isoTime } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { Approval, ApprovalStatus, Decision, Person } from '../../protocol/approvals.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import { formatBytes, MiB } from '../../protocol/limits.ts';
-import { newId } from '../ids.ts';
+import { newId } from '../../protocol/ids.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { Grant } from './grants.ts';
 
@@ -77,8 +77,8 @@ export class Approvals {
     try {
       signal.throwIfAborted();
       signal.addEventListener('abort', withdraw);
-      const standing = await journal.commit((tx) => this.#open(tx, approvalId, grant, subject));
-      if (standing) return { approvalId: standing.approval_id };
+      const earlier = await journal.commit((tx) => this.#open(tx, approvalId, grant, subject));
+      if (earlier) return { approvalId: earlier.approval_id };
       return { approvalId, refusal: REFUSALS[await answered] };
     } finally {
       this.#count(grant, -1);
@@ -130,8 +130,8 @@ export class Approvals {
   /** Asks, unless an earlier answer allowed the tool for the thread: then it gives that one. */
   async #open(tx: Transaction, approval_id: string, grant: Grant, subject: Subject) {
     const allowances = await tx.approvals.inThread(grant.threadId, 'allowed_for_thread');
-    const standing = allowances.find((allowance) => isSameTool(allowance, subject));
-    if (standing) return standing;
+    const earlier = allowances.find((allowance) => isSameTool(allowance, subject));
+    if (earlier) return earlier;
 
     const question = this.deps.config.redactor.json({
       approval_id,

@@ -1,18 +1,20 @@
 import { untilAborted } from '../../base/abort.ts';
 import type { Clock } from '../../base/clock.ts';
+import { messageOf } from '../../base/errors.ts';
 import { Roster } from '../../base/roster.ts';
 import { isoTime, truncate } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import { GaryxError, messageOf } from '../../protocol/errors.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import { newId } from '../../protocol/ids.ts';
 import type { ToolCall, ToolOutcome } from '../../protocol/tool-calls.ts';
-import { newId } from '../ids.ts';
+import { qualifiedName } from '../../protocol/tool-calls.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Approvals } from './approvals.ts';
 import { argumentsExcerpt, resultExcerpt } from './excerpts.ts';
 import type { Grant, RunIdentity } from './grants.ts';
 import { type ToolName, type Verdict, verdictOn } from './policy.ts';
-import { Denial, type ToolResult, textOf, toolFailure } from './tool-results.ts';
+import { Denial, resultText, type ToolResult, toolFailure } from './tool-results.ts';
 
 export const MAX_CALLS_IN_FLIGHT = 256;
 const LONGEST_TOOL_NAME = 256;
@@ -162,7 +164,7 @@ export class ToolCalls {
     }
     // After the wait, during which the rules may have changed.
     if (this.#verdict(grant, request.name) === 'deny') {
-      throw new Denial(`The user's rules deny ${row.server}.${row.tool}. It was not called.`);
+      throw new Denial(`The user's rules deny ${qualifiedName(row)}. It was not called.`);
     }
   }
 
@@ -229,7 +231,7 @@ export class ToolCalls {
       await finish(signal.aborted ? 'cancelled' : failure, messageOf(error));
       throw error;
     }
-    await finish(result.isError === true ? 'error' : 'ok', textOf(result)).catch((error) => {
+    await finish(result.isError === true ? 'error' : 'ok', resultText(result)).catch((error) => {
       const message = `The call ran, but its result is withheld. ${messageOf(error)}`;
       throw new GaryxError('storage_failed', message);
     });

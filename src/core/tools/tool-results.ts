@@ -7,7 +7,7 @@ export interface ToolResult {
   structuredContent?: unknown;
 }
 
-export function textOf({ content, structuredContent }: ToolResult): string {
+export function resultText({ content, structuredContent }: ToolResult): string {
   if (!Array.isArray(content) || content.length === 0) {
     return JSON.stringify(structuredContent) ?? '';
   }

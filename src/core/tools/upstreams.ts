@@ -13,7 +13,7 @@ export interface Upstreams {
   status(): McpServerStatus[];
   /** For calls that the gateway makes for a thread, between its runs. Rejects if there is none. */
   findTool(
-    place: { threadId: string; workspaceDir: string },
+    requester: { threadId: string; workspaceDir: string },
     server: string,
     tool: string,
   ): Promise<UpstreamTool>;

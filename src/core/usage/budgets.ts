@@ -2,6 +2,8 @@ import type { Clock } from '../../base/clock.ts';
 import { formatDuration, isoTime } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { Problem } from '../../protocol/common.ts';
+import type { Run } from '../../protocol/runs.ts';
+import type { Thread } from '../../protocol/threads.ts';
 import {
   BudgetStatus,
   totalTokens,
@@ -58,8 +60,9 @@ export class Budgets {
     return this.#calendar.dayAt(this.deps.clock.now(), this.deps.config.current);
   }
 
-  /** Counts a run that is starting, unless a budget forbids it: then it says which. */
-  async admitRun(tx: Transaction, spender: Spender): Promise<Problem | undefined> {
+  /** As a stage, it counts a run that is starting, unless a budget forbids it: then it says which. */
+  async admit(tx: Transaction, run: Run, thread: Thread): Promise<Problem | undefined> {
+    const spender = { threadId: run.thread_id, runId: run.run_id, agentId: thread.agent_id };
     const spent = await this.#firstSpent(tx, spender.agentId, ['runs_per_day', ...METERED]);
     // Its cost is unknown until its CLI reports one.
     if (!spent) await this.charge(tx, spender, { runs: 1, unpriced_runs: 1 });

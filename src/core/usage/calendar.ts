@@ -1,7 +1,6 @@
 import { Cron } from 'croner';
+import { DAY_MS } from '../../base/clock.ts';
 import type { Config } from '../../config/schema.ts';
-
-const DAY_MS = 86_400_000;
 
 export interface Day {
   /** YYYY-MM-DD. */

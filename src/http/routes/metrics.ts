@@ -8,8 +8,8 @@ export const metricsRoutes: Routes = (api, services) => {
     return loading;
   };
 
-  services.journal.broadcast.onAny((event, origin) => {
-    if (event.type === 'text_delta' || origin === 'elsewhere') return;
+  services.journal.broadcast.onAny((event, source) => {
+    if (event.type === 'text_delta' || source === 'elsewhere') return;
     load()
       .then((metrics) => metrics.count(event))
       .catch((err) => services.log.error({ err }, 'An event was not counted'));

@@ -1,15 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { isObject, type JsonObject, objectOr } from '../../base/json.ts';
 import { Roster } from '../../base/roster.ts';
 import { ANSWER_TIMEOUT_MS, type Questions, type Service } from '../service.ts';
-import {
-  isBelow,
-  isObject,
-  type JsonObject,
-  type Notification,
-  objectOr,
-  type Request,
-  RpcError,
-} from '../wire.ts';
+import { isBelow, type Notification, type Request, RpcError } from '../wire.ts';
 import type { Client, HttpReply, Reply } from './reply.ts';
 
 /** The reason of a request that its own client cancelled, which gets no response. */

@@ -2,18 +2,10 @@
 // again with the answers. The call waits here in between, so however many rounds it takes, it is
 // one call to the service, with one audit row.
 import { randomUUID } from 'node:crypto';
+import { type JsonObject, objectOr } from '../../base/json.ts';
 import { Roster } from '../../base/roster.ts';
 import { ANSWER_TIMEOUT_MS, type Caller, type Questions, type Service } from '../service.ts';
-import {
-  CODE,
-  isBelow,
-  type JsonObject,
-  META,
-  type Notification,
-  objectOr,
-  type Request,
-  RpcError,
-} from '../wire.ts';
+import { CODE, isBelow, META, type Notification, type Request, RpcError } from '../wire.ts';
 import type { Client, Reply } from './reply.ts';
 
 export class ModernClient implements Client {

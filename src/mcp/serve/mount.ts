@@ -6,10 +6,11 @@ import {
   isInitializeRequest,
   type McpHttpHandler,
 } from '@modelcontextprotocol/server';
+import { messageOf } from '../../base/errors.ts';
+import { isObject, objectOr, tryParseJson } from '../../base/json.ts';
 import type { Redactor } from '../../base/redactor.ts';
-import { messageOf } from '../../protocol/errors.ts';
 import type { Service } from '../service.ts';
-import { CODE, isObject, type Notification, objectOr, RpcError } from '../wire.ts';
+import { CODE, type Notification, RpcError } from '../wire.ts';
 import { LegacySession } from './legacy-session.ts';
 import { ModernClient } from './modern-client.ts';
 import { HttpReply, sendJson } from './reply.ts';
@@ -42,11 +43,10 @@ export class Mount {
         explain: this.explain,
       });
     });
-    service.watch((notification) => this.#announce(notification));
   }
 
   async serve(request: IncomingMessage, text: string, response: ServerResponse): Promise<void> {
-    const body = parse(text);
+    const body = tryParseJson(text);
     const sessionId = request.headers[SESSION_HEADER]?.toString();
     const session = sessionId === undefined ? this.#sessionless : this.#sessions.get(sessionId);
     if (!session && objectOr(body).method !== 'initialize') {
@@ -132,7 +132,8 @@ export class Mount {
     }
   }
 
-  #announce(notification: Notification): void {
+  /** Passes on a notification of the service that belongs to no request. */
+  announce(notification: Notification): void {
     for (const session of this.#sessions.values()) session.announce(notification);
 
     const { notify } = this.#sdk;
@@ -141,14 +142,6 @@ export class Mount {
     if (method === 'notifications/prompts/list_changed') notify.promptsChanged();
     if (method === 'notifications/resources/list_changed') notify.resourcesChanged();
     if (method === 'notifications/resources/updated') notify.resourceUpdated(String(params?.uri));
-  }
-}
-
-function parse(text: string): unknown {
-  try {
-    return text === '' ? undefined : JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }
 

@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
-import { MiB } from '../../protocol/limits.ts';
-import type { JsonObject, Notification, Request } from '../wire.ts';
+import { MiB } from '../../base/bytes.ts';
+import type { JsonObject } from '../../base/json.ts';
+import type { Notification, Request } from '../wire.ts';
 
 /** Well inside the 60 s for which Claude Code waits for response headers. */
 const HEARTBEAT_MS = 10_000;

@@ -1,6 +1,7 @@
 import { Server, type ServerContext } from '@modelcontextprotocol/server';
+import { type JsonObject, objectOr } from '../../base/json.ts';
 import { type Description, offers } from '../service.ts';
-import { type JsonObject, methodNotFound, objectOr, type RpcError } from '../wire.ts';
+import { methodNotFound, type RpcError } from '../wire.ts';
 import { LegacySession } from './legacy-session.ts';
 import type { Client, Reply } from './reply.ts';
 

@@ -3,14 +3,12 @@
 // anything in doubt is left to the SDK. A differential test holds the two together.
 import type { IncomingHttpHeaders } from 'node:http';
 import { isJSONRPCRequest, isJsonContentType, isSpecType } from '@modelcontextprotocol/server';
+import { isObject, type JsonObject, objectOr } from '../../base/json.ts';
 import {
   CODE,
-  isObject,
-  type JsonObject,
   LEGACY_VERSIONS,
   META,
   MODERN_VERSION,
-  objectOr,
   type Request,
   type RpcError,
 } from '../wire.ts';

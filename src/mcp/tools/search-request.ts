@@ -1,10 +1,15 @@
 // One call of Gemini's generateContent with Google Search, bounded in tries, time and size.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
+import { backoffMs } from '../../base/backoff.ts';
+import { formatBytes, MiB } from '../../base/bytes.ts';
+import { messageOf, systemCodeOf } from '../../base/errors.ts';
+import { tryParseJson } from '../../base/json.ts';
+import { readAtMost } from '../../base/read.ts';
 import { formatDuration, oneLine } from '../../base/text.ts';
 import type { SearchConfig } from '../../config/schema.ts';
-import { GaryxError, messageOf, systemCodeOf } from '../../protocol/errors.ts';
-import { formatBytes, MiB } from '../../protocol/limits.ts';
+import { GaryxError } from '../../protocol/errors.ts';
 
 const MAX_TRIES = 3;
 const MAX_REPLY_BYTES = 4 * MiB;
@@ -36,7 +41,7 @@ const ADVICE = new Map([
   [404, 'Check gateway.search.model and gateway.search.base_url.'],
 ]);
 
-interface Failure {
+interface FailedTry {
   problem: string;
   /** The least pause before another try. Undefined if no other try can succeed. */
   retryAfterMs?: number;
@@ -62,8 +67,8 @@ export async function askGemini(
         const message = `Search failed${tries > 1 ? ` after ${tries} tries` : ''}. ${problem}`;
         throw new GaryxError('unavailable', message);
       }
-      const backoffMs = firstPauseMs * 2 ** (tries - 1) * (1 + Math.random() / 2);
-      await sleep(Math.max(retryAfterMs, backoffMs), undefined, { signal: either });
+      const pauseMs = backoffMs(tries, firstPauseMs) * (1 + Math.random() / 2);
+      await sleep(Math.max(retryAfterMs, pauseMs), undefined, { signal: either });
     }
   } catch (error) {
     signal.throwIfAborted();
@@ -79,7 +84,7 @@ async function attempt(
   query: string,
   { api_key, model, base_url }: Required<SearchConfig>,
   signal: AbortSignal,
-): Promise<{ reply: unknown } | Failure> {
+): Promise<{ reply: unknown } | FailedTry> {
   const root = base_url.replace(/\/+(v1beta\/*)?$/, '');
   const name = encodeURIComponent(model.replace(/^models\//, ''));
   try {
@@ -95,13 +100,13 @@ async function attempt(
       }),
       signal,
     });
-    const text = await readBounded(response);
+    const text = (await readAtMost(response.body, MAX_REPLY_BYTES))?.toString();
     if (text === undefined) {
       return { problem: `The reply is larger than the limit of ${formatBytes(MAX_REPLY_BYTES)}.` };
     }
     // An error may echo the request, and its text is cut to length before anything redacts it.
-    if (!response.ok) return explainRefusal(response, parseJson(text.replaceAll(api_key, '…')));
-    return { reply: parseJson(text) };
+    if (!response.ok) return explainRefusal(response, tryParseJson(text.replaceAll(api_key, '…')));
+    return { reply: tryParseJson(text) };
   } catch (error) {
     signal.throwIfAborted();
     const cause = error instanceof Error ? (error.cause ?? error) : error;
@@ -110,7 +115,7 @@ async function attempt(
   }
 }
 
-function explainRefusal({ status, headers }: Response, body: unknown): Failure {
+function explainRefusal({ status, headers }: Response, body: unknown): FailedTry {
   const error = ErrorReply.safeParse(body).data?.error ?? { message: '', details: [] };
   const label = [`HTTP ${status}`, error.status].filter(Boolean).join(' ');
   const said = `Gemini answered ${label}${error.message && `: "${oneLine(error.message, 500)}"`}.`;
@@ -153,24 +158,4 @@ function requestedWaitMs({ message, details }: ApiError, headers: Headers): numb
     headers.get('retry-after') ??
     '';
   return (Number.parseFloat(delay) || 0) * (delay.endsWith('ms') ? 1 : 1000);
-}
-
-/** Undefined if the body is too large. Leaving the loop ends the download. */
-async function readBounded({ body }: Response): Promise<string | undefined> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of body ?? []) {
-    size += chunk.length;
-    if (size > MAX_REPLY_BYTES) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -4,6 +4,7 @@ import { MAX_PENDING_FOLLOWUPS } from '../../core/followups/followups.ts';
 import type { Store } from '../../core/journal/store.ts';
 import type { StatusReader } from '../../core/status.ts';
 import { GatewayStatus } from '../../protocol/status.ts';
+import { qualifiedName } from '../../protocol/tool-calls.ts';
 import { defineTool } from './tool.ts';
 
 const PROMPT_EXCERPT_LENGTH = 500;
@@ -61,7 +62,7 @@ export function statusTool(readStatus: StatusReader, store: Store) {
           scheduled_for,
           prompt: truncate(prompt, PROMPT_EXCERPT_LENGTH),
           reason,
-          ...(watch && { watching: `${watch.server}.${watch.tool}` }),
+          ...(watch && { watching: qualifiedName(watch) }),
         })),
         current_context: {
           thread_id: grant.threadId,

@@ -1,37 +1,39 @@
 import type { Notification } from '../wire.ts';
-import type { Place } from './scope.ts';
+import type { Requester } from './scope.ts';
 
 type Listener = (notification: Notification) => void;
 
 /** Who wants to hear from a server. They outlast its connections, and changes to its config. */
 export class Audience {
-  readonly #listeners = new Set<{ place: Place; listener: Listener }>();
-  readonly #subscriptions = new Set<{ place: Place; uri: string }>();
+  readonly #listeners = new Set<{ requester: Requester; listener: Listener }>();
+  readonly #subscriptions = new Set<{ requester: Requester; uri: string }>();
 
-  constructor(private readonly keyOf: (place: Place) => string) {}
+  constructor(private readonly keyOf: (requester: Requester) => string) {}
 
-  watch(place: Place, listener: Listener): () => void {
-    const entry = { place, listener };
+  watch(requester: Requester, listener: Listener): () => void {
+    const entry = { requester, listener };
     this.#listeners.add(entry);
     return () => this.#listeners.delete(entry);
   }
 
-  subscribe(place: Place, uri: string): () => void {
-    const entry = { place, uri };
+  subscribe(requester: Requester, uri: string): () => void {
+    const entry = { requester, uri };
     this.#subscriptions.add(entry);
     return () => this.#subscriptions.delete(entry);
   }
 
   /** The resources that the users of one connection have subscribed to. */
   subscriptionsOf(key: string): Set<string> {
-    const entries = [...this.#subscriptions].filter(({ place }) => this.keyOf(place) === key);
+    const entries = [...this.#subscriptions].filter(
+      ({ requester }) => this.keyOf(requester) === key,
+    );
     return new Set(entries.map(({ uri }) => uri));
   }
 
   /** To the users of one connection, or without `key` to all. */
   tell(notification: Notification, key?: string): void {
-    for (const { place, listener } of this.#listeners) {
-      if (key === undefined || this.keyOf(place) === key) listener(notification);
+    for (const { requester, listener } of this.#listeners) {
+      if (key === undefined || this.keyOf(requester) === key) listener(notification);
     }
   }
 

@@ -1,12 +1,13 @@
+import { within } from '../../base/clock.ts';
+import type { JsonObject } from '../../base/json.ts';
 import { type Caller, offers } from '../service.ts';
-import type { JsonObject, Notification } from '../wire.ts';
+import type { Notification } from '../wire.ts';
 import { Catalogue, fetchList, LIST_METHODS, type ListMethod } from './catalogue/catalogue.ts';
 import { type Dialect, ownMeta } from './dialect.ts';
 import { Disconnected, Failure, TimedOut } from './failure.ts';
 import { Link, type LinkDependencies, START_TIMEOUT_MS, type Target } from './link.ts';
 import type { RequestOptions } from './peer.ts';
 import type { ProcessHolder, ProcessLimit } from './process-limit.ts';
-import { within } from './waiting.ts';
 
 /** Slow prompts or resources must not hold up the tools. */
 const SIDE_LISTS_WAIT_MS = 1000;

@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { within } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
 import { formatDuration } from '../../base/text.ts';
 import type { Home } from '../../config/home.ts';
@@ -10,9 +11,8 @@ import type { Catalogue } from './catalogue/catalogue.ts';
 import { Connection, type ConnectionDependencies } from './connection.ts';
 import { Failure, type LoginRequired } from './failure.ts';
 import type { Login } from './oauth/login.ts';
-import { COMMON, connectionKey, type Place } from './scope.ts';
+import { COMMON, connectionKey, type Requester } from './scope.ts';
 import { Slot } from './slot.ts';
-import { within } from './waiting.ts';
 
 export interface Dependencies extends ConnectionDependencies {
   home: Home;
@@ -27,7 +27,7 @@ export interface Server {
   onListed(catalogue: Catalogue, key: string, workspace: string | null): void;
 }
 
-export interface Trouble {
+export interface LastError {
   /** Absent if the server had been working, and so probably will again. */
   state?: 'failed' | 'needs_login';
   message: string;
@@ -38,7 +38,7 @@ export interface Trouble {
 export class Connections {
   /** Undefined once the server has left the config, or is no longer ours to run. */
   config: McpServerConfig | undefined;
-  trouble: Trouble | undefined;
+  lastError: LastError | undefined;
   readonly #slots = new Map<string, Slot>();
   /** Also those that are ending, with the key that each was opened for. */
   readonly #open = new Map<Connection, string>();
@@ -54,10 +54,10 @@ export class Connections {
 
   get state(): McpServerStatus['state'] {
     const slots = [...this.#slots.values()];
-    if (this.trouble?.state === 'needs_login') return 'needs_login';
+    if (this.lastError?.state === 'needs_login') return 'needs_login';
     if (slots.some((slot) => slot.ready)) return 'ready';
     if (slots.some((slot) => slot.startingSince !== undefined)) return 'starting';
-    return this.trouble?.state ?? 'idle';
+    return this.lastError?.state ?? 'idle';
   }
 
   get timeoutMs(): number {
@@ -69,31 +69,31 @@ export class Connections {
     return join(this.deps.home.mcp, 'common');
   }
 
-  /** The slot of a place, or with null the common one, if it has been used lately. */
-  slotOf(place: Place | null): Slot | undefined {
-    return this.#slots.get(this.#keyOf(place));
+  /** The slot of a requester, or with null the common one, if it has been used lately. */
+  slotOf(requester: Requester | null): Slot | undefined {
+    return this.#slots.get(this.#keyOf(requester));
   }
 
-  ready(place: Place): Connection | undefined {
-    return this.slotOf(place)?.ready;
+  ready(requester: Requester): Connection | undefined {
+    return this.slotOf(requester)?.ready;
   }
 
-  async connect(place: Place | null): Promise<Connection> {
-    place?.signal?.throwIfAborted();
-    return (this.slotOf(place) ?? this.#addSlot(place)).connect();
+  async connect(requester: Requester | null): Promise<Connection> {
+    requester?.signal?.throwIfAborted();
+    return (this.slotOf(requester) ?? this.#addSlot(requester)).connect();
   }
 
   /** Connects within a request's time limit. A start that takes longer goes on for the next one. */
-  async wait(place: Place): Promise<Connection> {
+  async wait(requester: Requester): Promise<Connection> {
     const { timeoutMs } = this;
-    const connection = await within(this.deps.clock, timeoutMs, this.connect(place));
+    const connection = await within(this.deps.clock, timeoutMs, this.connect(requester));
     if (!connection) throw new Failure(`has not started within ${formatDuration(timeoutMs)}`);
     return connection;
   }
 
   /** The server works. The record of a crash stays, for diagnosis. */
   recovered(): void {
-    if (this.trouble?.state) this.trouble = undefined;
+    if (this.lastError?.state) this.lastError = undefined;
   }
 
   loginExpired({ message }: LoginRequired): void {
@@ -104,16 +104,16 @@ export class Connections {
     this.#report({ state: 'failed', message, stderr: '' });
   }
 
-  /** What a request from this place would run into just now, as far as is known. */
-  failureFor(place: Place): Failure | undefined {
-    if (this.trouble?.state === 'needs_login') return new Failure(this.trouble.message);
-    return this.slotOf(place)?.failure;
+  /** What a request of theirs would run into just now, as far as is known. */
+  failureFor(requester: Requester): Failure | undefined {
+    if (this.lastError?.state === 'needs_login') return new Failure(this.lastError.message);
+    return this.slotOf(requester)?.failure;
   }
 
   /** Ends every connection once its requests have ended. */
   reset(): void {
     for (const key of this.#slots.keys()) this.remove(key);
-    this.trouble = undefined;
+    this.lastError = undefined;
   }
 
   remove(key: string): void {
@@ -129,15 +129,15 @@ export class Connections {
     await Promise.all(ending.map(([connection]) => connection.close()));
   }
 
-  #keyOf(place: Place | null): string {
-    return place ? connectionKey(this.config, place) : COMMON;
+  #keyOf(requester: Requester | null): string {
+    return requester ? connectionKey(this.config, requester) : COMMON;
   }
 
-  #addSlot(place: Place | null): Slot {
+  #addSlot(requester: Requester | null): Slot {
     const { config, server, deps } = this;
     if (!config) throw new Failure('has been removed from the config, or switched off');
-    const key = this.#keyOf(place);
-    const workspace = place && key !== COMMON ? place.workspaceDir : null;
+    const key = this.#keyOf(requester);
+    const workspace = requester && key !== COMMON ? requester.workspaceDir : null;
 
     const slot = new Slot({
       clock: deps.clock,
@@ -154,7 +154,8 @@ export class Connections {
       },
     });
     this.#slots.set(key, slot);
-    if (key === place?.runId) place.signal?.addEventListener('abort', () => void this.close(key));
+    if (key === requester?.runId)
+      requester.signal?.addEventListener('abort', () => void this.close(key));
     return slot;
   }
 
@@ -176,13 +177,13 @@ export class Connections {
     return connection;
   }
 
-  #report(trouble: Trouble): void {
+  #report(lastError: LastError): void {
     const { name } = this.server;
-    const message = this.deps.config.redactor.text(trouble.message);
-    if (message !== this.trouble?.message) {
-      const fields = { server: name, stderr: trouble.stderr || undefined };
+    const message = this.deps.config.redactor.text(lastError.message);
+    if (message !== this.lastError?.message) {
+      const fields = { server: name, stderr: lastError.stderr || undefined };
       this.deps.log.warn(fields, `The MCP server "${name}" ${message}.`);
     }
-    this.trouble = { ...trouble, message };
+    this.lastError = { ...lastError, message };
   }
 }

@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { type JsonObject, objectOr } from '../../base/json.ts';
 import type { Caller, Description } from '../service.ts';
-import { type JsonObject, META, type Notification, objectOr } from '../wire.ts';
+import { META, type Notification } from '../wire.ts';
 import type { Peer, RequestOptions } from './peer.ts';
 
 /** How to speak to a server of one era. */

@@ -1,5 +1,5 @@
-import { messageOf } from '../../protocol/errors.ts';
-import { formatBytes } from '../../protocol/limits.ts';
+import { formatBytes } from '../../base/bytes.ts';
+import { messageOf } from '../../base/errors.ts';
 import { MAX_MCP_MESSAGE_BYTES } from '../wire.ts';
 
 /**

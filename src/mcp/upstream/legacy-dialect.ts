@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { JsonObject } from '../../base/json.ts';
 import type { Caller, Description } from '../service.ts';
 import {
   CODE,
   isBelow,
-  type JsonObject,
   LEGACY_VERSIONS,
   methodNotFound,
   type Notification,

@@ -1,9 +1,9 @@
 import type { Clock } from '../../base/clock.ts';
+import { messageOf } from '../../base/errors.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
 import type { Child } from '../../process/child.ts';
 import type { Supervisor } from '../../process/supervisor.ts';
-import { messageOf } from '../../protocol/errors.ts';
 import type { Description } from '../service.ts';
 import { type Notification, RpcError } from '../wire.ts';
 import type { Dialect } from './dialect.ts';

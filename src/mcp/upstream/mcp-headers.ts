@@ -1,5 +1,5 @@
 // A modern server over HTTP wants parts of each request repeated in headers, for its proxies.
-import { objectOr } from '../wire.ts';
+import { objectOr } from '../../base/json.ts';
 
 const PLAIN = /^[\x21-\x7e]([\x20-\x7e]*[\x21-\x7e])?$/;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;

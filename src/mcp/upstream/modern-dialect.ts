@@ -1,17 +1,10 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { backoffMs } from '../../base/backoff.ts';
+import { isObject, type JsonObject, objectOr } from '../../base/json.ts';
 import type { Caller, Description, Questions } from '../service.ts';
-import {
-  isObject,
-  type JsonObject,
-  META,
-  MODERN_VERSION,
-  methodNotFound,
-  type Notification,
-  objectOr,
-  RpcError,
-} from '../wire.ts';
+import { META, MODERN_VERSION, methodNotFound, type Notification, RpcError } from '../wire.ts';
 import {
   type Dialect,
   type DialectOptions,
@@ -22,7 +15,6 @@ import {
 import { Failure } from './failure.ts';
 import { headerValue } from './mcp-headers.ts';
 import type { RequestOptions } from './peer.ts';
-import { backoffMs } from './waiting.ts';
 
 const MAX_ROUNDS = 32;
 /** Between rounds in which the server asks nothing and only wants to be called again. */

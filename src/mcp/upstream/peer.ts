@@ -3,12 +3,13 @@
 // here, on its way in, and whatever is not JSON-RPC is ignored.
 
 import type { Clock } from '../../base/clock.ts';
+import { isObject, type JsonObject, objectOr } from '../../base/json.ts';
 import type { Redactor } from '../../base/redactor.ts';
 import { Roster } from '../../base/roster.ts';
 import { formatDuration } from '../../base/text.ts';
 import type { OversizedLine } from '../../process/lines.ts';
 import type { Caller } from '../service.ts';
-import { CODE, isObject, type JsonObject, type Notification, objectOr, RpcError } from '../wire.ts';
+import { CODE, type Notification, RpcError } from '../wire.ts';
 import { Disconnected, Failure, TimedOut, tooLarge } from './failure.ts';
 import type { Receiver, Transport } from './transports/transport.ts';
 

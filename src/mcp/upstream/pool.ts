@@ -1,3 +1,19 @@
+// The user's MCP servers. Each thing here owns the next, and lives at least as long:
+//
+//   UpstreamPool   every server, for the life of the gateway
+//   Upstream       one name in the config, through changes to its entry: its login and catalogues
+//   Connections    that server's slots, by scope, and its last error
+//   Slot           one thread's, one run's or everyone's share: starts on demand, backs off, expires
+//   Connection     one process or session, from its start to its end, with what it offers
+//   Link           reaches the server, and finds out which era it speaks
+//   Dialect        that era's handshake, and its ways to ask, cancel and subscribe
+//   Peer           JSON-RPC: ids, deadlines and progress
+//   Transport      bytes, over stdio or HTTP
+//
+// So a crash ends a Connection and no more, and the Slot opens another for the next call. Requests
+// go down the chain. What comes up is an answer, the server's own RpcError, or a Failure that says
+// whether the request ran; only one that certainly did not is ever sent again.
+import { within } from '../../base/clock.ts';
 import { type McpServerConfig, PROBE_AGENT } from '../../config/schema.ts';
 import { isListedReadOnly, verdictOn } from '../../core/tools/policy.ts';
 import type { UpstreamSelection, Upstreams, UpstreamTool } from '../../core/tools/upstreams.ts';
@@ -6,13 +22,12 @@ import type { McpServerDetails, McpServerStatus, McpTool } from '../../protocol/
 import type { Dependencies } from './connections.ts';
 import { directEntry, obstacleTo } from './launch.ts';
 import { ProcessLimit } from './process-limit.ts';
-import { COMMON, type Place } from './scope.ts';
+import { COMMON, type Requester } from './scope.ts';
 import { Upstream } from './upstream.ts';
-import { within } from './waiting.ts';
 
 const CHECK_WAIT_MS = 15_000;
 
-/** All of the user's MCP servers. Nothing starts until a run, or a person, needs it. */
+/** Nothing starts until a run, or a person, needs it. */
 export class UpstreamPool implements Upstreams {
   readonly #upstreams = new Map<string, Upstream>();
   readonly #deps: Dependencies;
@@ -22,7 +37,11 @@ export class UpstreamPool implements Upstreams {
     const { config, clock } = options;
     const processes = new ProcessLimit(() => config.current.gateway.max_mcp_processes, clock);
     this.#deps = { ...options, processes };
-    config.onChange(() => this.#configureAll());
+  }
+
+  /** Call it when the config has changed. Only the servers whose entries differ start again. */
+  followConfig(): void {
+    for (const [name, upstream] of this.#upstreams) upstream.configure(this.#brokeredConfig(name));
   }
 
   get(name: string): Upstream {
@@ -55,7 +74,7 @@ export class UpstreamPool implements Upstreams {
 
   /** A watch outlives the run that set it, so it uses its thread's connection whatever the scope. */
   async findTool(
-    { threadId, workspaceDir }: Place,
+    { threadId, workspaceDir }: Requester,
     server: string,
     tool: string,
   ): Promise<UpstreamTool> {
@@ -108,7 +127,7 @@ export class UpstreamPool implements Upstreams {
 
   async close(): Promise<void> {
     this.#closed = true;
-    this.#configureAll();
+    this.followConfig();
     await Promise.all([...this.#upstreams.values()].map((it) => it.connections.close()));
   }
 
@@ -130,10 +149,6 @@ export class UpstreamPool implements Upstreams {
   #brokeredConfig(name: string): McpServerConfig | undefined {
     const config = this.#configOf(name);
     return config?.enabled && !config.direct && !this.#closed ? config : undefined;
-  }
-
-  #configureAll(): void {
-    for (const [name, upstream] of this.#upstreams) upstream.configure(this.#brokeredConfig(name));
   }
 
   #obstacleTo(name: string, workspaceDir: string): string | undefined {
@@ -163,7 +178,7 @@ export class UpstreamPool implements Upstreams {
       name,
       state: connections.state,
       tool_count: catalogues.newest?.tools.all.length ?? null,
-      last_error: connections.trouble ? `It ${connections.trouble.message}.` : null,
+      last_error: connections.lastError ? `It ${connections.lastError.message}.` : null,
     };
   }
 
@@ -175,7 +190,7 @@ export class UpstreamPool implements Upstreams {
       transport: config?.transport ?? null,
       scope: config?.scope ?? null,
       connections: upstream?.connections.count ?? 0,
-      stderr: upstream?.connections.trouble?.stderr || null,
+      stderr: upstream?.connections.lastError?.stderr || null,
       tools: upstream ? this.#toolsOf(upstream) : [],
       tool_changes: upstream?.catalogues.newest?.tools.changes ?? [],
     };

@@ -1,7 +1,7 @@
 import type { McpServerConfig } from '../../config/schema.ts';
 
 /** For whom a request is made. A grant is one; work for a thread between its runs has no run. */
-export interface Place {
+export interface Requester {
   threadId: string;
   workspaceDir: string;
   runId?: string;
@@ -12,8 +12,8 @@ export interface Place {
 /** The key of the connection that belongs to no thread. */
 export const COMMON = 'common';
 
-/** Places with the same key share a connection. */
-export function connectionKey(config: McpServerConfig | undefined, place: Place): string {
+/** Requesters with the same key share a connection. */
+export function connectionKey(config: McpServerConfig | undefined, requester: Requester): string {
   if (config?.scope === 'shared') return COMMON;
-  return (config?.scope === 'run' && place.runId) || place.threadId;
+  return (config?.scope === 'run' && requester.runId) || requester.threadId;
 }

@@ -1,8 +1,8 @@
+import { backoffMs } from '../../base/backoff.ts';
 import type { Clock } from '../../base/clock.ts';
 import { RpcError } from '../wire.ts';
 import type { Connection } from './connection.ts';
 import { Failure, LoginRequired } from './failure.ts';
-import { backoffMs } from './waiting.ts';
 
 /** A start that failed. */
 export class StartFailure extends Failure {

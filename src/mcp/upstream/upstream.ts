@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import type { JsonObject } from '../../base/json.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
 import type { ToolName } from '../../core/tools/policy.ts';
 import type { UpstreamTool } from '../../core/tools/upstreams.ts';
 import { withoutStackFrames } from '../../protocol/mcp-servers.ts';
 import { type Caller, unknownTool } from '../service.ts';
-import type { JsonObject } from '../wire.ts';
 import { Audience } from './audience.ts';
 import type { Catalogue } from './catalogue/catalogue.ts';
 import { Catalogues } from './catalogue/catalogues.ts';
@@ -14,14 +14,16 @@ import { Disconnected, Failure, LoginRequired } from './failure.ts';
 import { fingerprint } from './launch.ts';
 import { parameterHeaders } from './mcp-headers.ts';
 import { Login } from './oauth/login.ts';
-import { connectionKey, type Place } from './scope.ts';
+import { connectionKey, type Requester } from './scope.ts';
 import { StartFailure } from './slot.ts';
 
 const STDERR_EXCERPT_LENGTH = 500;
 
 /** One of the user's MCP servers, under its name, through any changes to its config. */
 export class Upstream {
-  readonly audience = new Audience((place) => connectionKey(this.connections.config, place));
+  readonly audience = new Audience((requester) =>
+    connectionKey(this.connections.config, requester),
+  );
   readonly login: Login;
   readonly connections: Connections;
   readonly catalogues: Catalogues;
@@ -57,13 +59,14 @@ export class Upstream {
 
   /** Rejects with the server's own `RpcError`, or with a `Failure`. */
   async request(
-    place: Place,
+    requester: Requester,
     method: string,
     params: JsonObject,
     { caller, signal, headers }: RequestContext,
   ): Promise<JsonObject> {
     for (let attempt = 1; ; attempt++) {
-      const connection = this.connections.ready(place) ?? (await this.connections.wait(place));
+      const connection =
+        this.connections.ready(requester) ?? (await this.connections.wait(requester));
       const { timeoutMs } = this.connections;
       try {
         const result = await connection.request(method, params, {
@@ -82,26 +85,26 @@ export class Upstream {
   }
 
   /** `params` has the arguments under the server's own names. */
-  callTool(place: Place, tool: Tool, params: JsonObject, context: RequestContext) {
+  callTool(requester: Requester, tool: Tool, params: JsonObject, context: RequestContext) {
     const { name, headerSchema } = tool;
     const headers = headerSchema ? parameterHeaders(headerSchema, params.arguments) : undefined;
-    return this.request(place, 'tools/call', { ...params, name }, { ...context, headers });
+    return this.request(requester, 'tools/call', { ...params, name }, { ...context, headers });
   }
 
   /** Asks the server itself and not the cache, since a watch relies on what it says of the tool. */
-  async findTool(place: Place, name: string): Promise<UpstreamTool> {
+  async findTool(requester: Requester, name: string): Promise<UpstreamTool> {
     const fail = (error: unknown): never => {
       throw error instanceof Failure ? new Error(this.explain(error)) : error;
     };
-    await this.catalogues.refresh(place, 'tools/list');
-    const tool = await this.catalogues.lookUp(place, name).catch(fail);
+    await this.catalogues.refresh(requester, 'tools/list');
+    const tool = await this.catalogues.lookUp(requester, name).catch(fail);
     if (!tool) throw unknownTool(this.name, name);
     return {
       ...this.nameOf(tool),
       readOnly: tool.readOnly,
       call: (args, signal) => {
         const params = { arguments: originalArguments(tool, args) };
-        return this.callTool(place, tool, params, { signal }).catch(fail);
+        return this.callTool(requester, tool, params, { signal }).catch(fail);
       },
     };
   }
@@ -119,16 +122,16 @@ export class Upstream {
     return this.deps.config.redactor.text(stderr ? `${sentence} It said: ${stderr}` : sentence);
   }
 
-  async subscribe(place: Place, uri: string): Promise<() => void> {
-    const connection = await this.connections.wait(place);
-    const forget = this.audience.subscribe(place, uri);
+  async subscribe(requester: Requester, uri: string): Promise<() => void> {
+    const connection = await this.connections.wait(requester);
+    const forget = this.audience.subscribe(requester, uri);
     const wanted = () =>
-      this.audience.subscriptionsOf(connectionKey(this.connections.config, place));
+      this.audience.subscriptionsOf(connectionKey(this.connections.config, requester));
     const unsubscribe = () => {
       forget();
       // It fails if the server has gone, and the subscription with it.
       this.connections
-        .ready(place)
+        .ready(requester)
         ?.subscribe(wanted())
         .catch(() => {});
     };

@@ -1,6 +1,6 @@
+import { messageOf } from '../../base/errors.ts';
 import { checkCredentials } from '../../channels/index.ts';
 import { type Account, keyOf } from '../../config/accounts.ts';
-import { messageOf } from '../../protocol/errors.ts';
 import type { GatewayStatus } from '../../protocol/status.ts';
 import { about, type Check } from './check.ts';
 

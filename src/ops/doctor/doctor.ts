@@ -1,6 +1,6 @@
+import { messageOf } from '../../base/errors.ts';
 import { type Environment, type Home, locateHome } from '../../config/home.ts';
 import { LiveConfig } from '../../config/live.ts';
-import { messageOf } from '../../protocol/errors.ts';
 import type { ConfigStatus, GatewayStatus } from '../../protocol/status.ts';
 import { reachGateway } from '../reach-gateway.ts';
 import { Service } from '../service/service.ts';

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { formatBytes, MiB } from '../../base/bytes.ts';
+import { messageOf, systemCodeOf } from '../../base/errors.ts';
 import { keyOf } from '../../config/accounts.ts';
 import type { Environment, Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { Config } from '../../config/schema.ts';
-import { messageOf, systemCodeOf } from '../../protocol/errors.ts';
-import { formatBytes, MiB } from '../../protocol/limits.ts';
 import { databaseFault } from '../../store/sqlite-files.ts';
 import { planService } from '../service/plan.ts';
 import { Service } from '../service/service.ts';

@@ -6,7 +6,7 @@ import {
   ProtocolErrorCode,
 } from '@modelcontextprotocol/client';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { messageOf } from '../../protocol/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 import { HttpServer, httpTransport } from '../mcp-client.ts';
 
 const server = httpTransport(HttpServer.parse(JSON.parse(process.env.GARYX_BRIDGE_TARGET ?? '{}')));

@@ -1,5 +1,6 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { formatBytes, MiB } from '../../base/bytes.ts';
 import {
   type AgentSession,
   type Provider,
@@ -8,7 +9,6 @@ import {
   type Turn,
 } from '../../core/agents/provider.ts';
 import { type Child, describeExit } from '../../process/child.ts';
-import { formatBytes, MiB } from '../../protocol/limits.ts';
 import type { ProviderContext } from '../launch.ts';
 import { lastWords, launch, onAbort } from '../launch.ts';
 

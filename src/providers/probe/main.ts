@@ -2,7 +2,7 @@
 // model. It lets a newcomer see the whole loop, and lets anyone try their MCP servers.
 import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
-import { messageOf } from '../../protocol/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 import { parseRequest } from './request.ts';
 import { callTool, describeServers, readServers } from './servers.ts';
 

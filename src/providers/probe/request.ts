@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { messageOf } from '../../protocol/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 
 export interface ToolRequest {
   type: 'call';

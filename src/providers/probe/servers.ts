@@ -7,9 +7,9 @@ import {
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { applyEdits, format } from 'jsonc-parser';
 import * as z from 'zod';
+import { messageOf } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
 import { VERSION } from '../../package.ts';
-import { messageOf } from '../../protocol/errors.ts';
 import { GATEWAY_CALL_TIMEOUT_MS } from '../call-timeout.ts';
 import { HttpServer, httpTransport } from '../mcp-client.ts';
 import type { ToolRequest } from './request.ts';

@@ -31,7 +31,6 @@ test('the nodes with room take turns at the threads of one that is gone', async 
     });
   }
 
-  const upstreams = { releaseThread: async () => {} };
-  await new Placement({ store, journal, upstreams }).rescueStranded();
+  await new Placement({ store, journal }).rescueStranded();
   expect((await store.nodes.list()).map((node) => node.waiting)).toEqual([2, 2]);
 });

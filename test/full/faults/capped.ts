@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
-import { MiB } from '../../../src/protocol/limits.ts';
+import { MiB } from '../../../src/base/bytes.ts';
 import { spawnTestGateway } from '../../support/gateway.ts';
 
 const HEAP_MIB = 256;

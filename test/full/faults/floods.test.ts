@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { Server } from '@modelcontextprotocol/server';
 import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { KiB, MiB } from '../../../src/protocol/limits.ts';
+import { KiB, MiB } from '../../../src/base/bytes.ts';
 import { hostOnHttp } from '../../mcp/fixtures/hosts.mjs';
 import { fixture, rpc, say } from '../../mcp/support.ts';
 import { holdRun } from '../../support/held-run.ts';

@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { expect, test } from 'vitest';
 import { Bulletins, CHANNEL } from '../../../src/team/bulletins.ts';
-import { Standing } from '../../../src/team/standing.ts';
+import { Lease } from '../../../src/team/lease.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
 import { openStore, usePostgres } from './support.ts';
 
@@ -17,9 +17,9 @@ async function openLine() {
   cleanUpLater(() => store.close());
   const [sender, reader] = await Promise.all(
     ['sender', 'reader'].map(async (node_id) => {
-      const standing = new Standing(node_id, 60_000);
-      await store.nodes.save({ node_id, term: standing.term });
-      const bulletins = new Bulletins(store, standing, async () => {});
+      const lease = new Lease(node_id, 60_000);
+      await store.nodes.save({ node_id, term: lease.term });
+      const bulletins = new Bulletins(store, lease, async () => {});
       bulletins.readAfter(0);
       return bulletins;
     }),

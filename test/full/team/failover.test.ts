@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { MiB } from '../../../src/protocol/limits.ts';
+import { MiB } from '../../../src/base/bytes.ts';
 import { runCli } from '../../cli/harness.ts';
 import { startDesk } from '../../support/desk.ts';
 import { heldRun, holdRun, wokenRun } from '../../support/held-run.ts';

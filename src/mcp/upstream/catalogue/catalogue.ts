@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { CODE, type JsonObject, RpcError } from '../../wire.ts';
+import type { JsonObject } from '../../../base/json.ts';
+import { CODE, RpcError } from '../../wire.ts';
 import { ToolTable } from './tools.ts';
 
 /**

@@ -1,8 +1,8 @@
+import { within } from '../../../base/clock.ts';
 import type { Audience } from '../audience.ts';
 import type { Connections, Dependencies } from '../connections.ts';
 import { mentionsWorkspace, stampOf } from '../launch.ts';
-import { COMMON, connectionKey, type Place } from '../scope.ts';
-import { within } from '../waiting.ts';
+import { COMMON, connectionKey, type Requester } from '../scope.ts';
 import { CatalogueCache } from './cache.ts';
 import { type Catalogue, LISTS, type ListMethod } from './catalogue.ts';
 import type { Tool } from './tools.ts';
@@ -35,20 +35,20 @@ export class Catalogues {
     );
   }
 
-  /** From the place's connection, or else from the cache. */
-  known(place: Place): Catalogue | undefined {
+  /** From the requester's connection, or else from the cache. */
+  known(requester: Requester): Catalogue | undefined {
     const { connections } = this.server;
     const { config } = connections;
-    const live = connections.ready(place)?.catalogue;
+    const live = connections.ready(requester)?.catalogue;
     if (live || !config) return live;
 
     const stored = (workspace: string | null) => this.cache.get(this.#cacheKey(workspace));
     const entry =
-      stored(place.workspaceDir) ?? (mentionsWorkspace(config) ? undefined : stored(null));
+      stored(requester.workspaceDir) ?? (mentionsWorkspace(config) ? undefined : stored(null));
     if (entry?.workspace === null && this.#mayNeedWorkspace(entry.catalogue)) return undefined;
     if (entry && this.deps.clock.now() - entry.listedAt > MAX_AGE_MS[config.transport]) {
       // A failure is reported where it happens.
-      (entry.workspace === null ? this.survey() : connections.connect(place)).catch(() => {});
+      (entry.workspace === null ? this.survey() : connections.connect(requester)).catch(() => {});
     }
     return entry?.catalogue;
   }
@@ -59,18 +59,18 @@ export class Catalogues {
   }
 
   /** Undefined if the server is slow to start. Patience counts from its start, not from now. */
-  async soon(place: Place): Promise<Catalogue | undefined> {
-    const known = this.known(place);
+  async soon(requester: Requester): Promise<Catalogue | undefined> {
+    const known = this.known(requester);
     if (known) return known;
 
     const { clock } = this.deps;
-    const starts = [place, null].map((it) => this.server.connections.slotOf(it)?.startingSince);
+    const starts = [requester, null].map((it) => this.server.connections.slotOf(it)?.startingSince);
     const since = Math.min(...starts.map((start) => start ?? clock.now()));
-    return within(clock, Math.max(0, since + PATIENCE_MS - clock.now()), this.#discover(place));
+    return within(clock, Math.max(0, since + PATIENCE_MS - clock.now()), this.#discover(requester));
   }
 
   /** Asks the server, away from any workspace if it can be, so that one start serves all threads. */
-  async #discover(place: Place): Promise<Catalogue> {
+  async #discover(requester: Requester): Promise<Catalogue> {
     const { config } = this.server.connections;
     if (config && !mentionsWorkspace(config)) {
       try {
@@ -80,7 +80,7 @@ export class Catalogues {
         if (config.transport !== 'stdio') throw error;
       }
     }
-    return (await this.server.connections.connect(place)).catalogue;
+    return (await this.server.connections.connect(requester)).catalogue;
   }
 
   /** Lists the server on a connection that belongs to no thread. */
@@ -92,20 +92,20 @@ export class Catalogues {
   }
 
   /** Brings a list up to date if the server is connected. One that comes late is announced. */
-  async refresh(place: Place, method: ListMethod): Promise<void> {
+  async refresh(requester: Requester, method: ListMethod): Promise<void> {
     const { connections, audience } = this.server;
-    const connection = connections.ready(place);
+    const connection = connections.ready(requester);
     if (!connection || (method === 'tools/list' && connection.toolsAreFresh)) return;
 
     const changed = connection.refresh(method).catch(() => false);
     if ((await within(this.deps.clock, REFRESH_WAIT_MS, changed)) !== undefined) return;
-    const key = connectionKey(connections.config, place);
+    const key = connectionKey(connections.config, requester);
     void changed.then((yes) => yes && audience.listsChanged(key, [LISTS[method].capability]));
   }
 
-  /** For a tool that is not known: asks the place's own connection, which has the last word. */
-  async lookUp(place: Place, name: string): Promise<Tool | undefined> {
-    const connection = await this.server.connections.wait(place);
+  /** For a tool that is not known: asks the requester's own connection, which has the last word. */
+  async lookUp(requester: Requester, name: string): Promise<Tool | undefined> {
+    const connection = await this.server.connections.wait(requester);
     if (!connection.catalogue.tools.find(name)) await connection.refresh('tools/list');
     return connection.catalogue.tools.find(name);
   }

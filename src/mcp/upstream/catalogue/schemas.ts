@@ -2,7 +2,7 @@
 // one that is not valid JSON Schema 2020-12. Repairs only ever loosen a schema: the server itself
 // still checks the arguments.
 import { unescape as unescapeUri } from 'node:querystring';
-import { isObject, type JsonObject, objectOr } from '../../wire.ts';
+import { isObject, type JsonObject, objectOr } from '../../../base/json.ts';
 
 const MAX_DEPTH = 64;
 const KNOWN_DIALECT = /^https?:\/\/json-schema\.org\/(draft-07|draft\/2020-12)\/schema#?$/;

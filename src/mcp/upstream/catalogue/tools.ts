@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import * as z from 'zod';
-import { messageOf } from '../../../protocol/errors.ts';
-import { formatBytes, KiB } from '../../../protocol/limits.ts';
+import { formatBytes, KiB } from '../../../base/bytes.ts';
+import { messageOf } from '../../../base/errors.ts';
+import { isObject, type JsonObject, objectOr } from '../../../base/json.ts';
 import type { ToolChange } from '../../../protocol/mcp-servers.ts';
-import { isObject, type JsonObject, objectOr } from '../../wire.ts';
 import { repairInputSchema, repairSchema } from './schemas.ts';
 
 /** What model APIs allow for a tool's name, with the CLI's prefix, and for an argument's. */

@@ -12,7 +12,7 @@ import {
   type StoredOAuthClientInformation,
   type StoredOAuthTokens,
 } from '@modelcontextprotocol/client';
-import { messageOf } from '../../../protocol/errors.ts';
+import { messageOf } from '../../../base/errors.ts';
 import type { HttpConfig } from '../launch.ts';
 
 const TIMEOUT_MS = 30_000;

@@ -3,9 +3,10 @@
 import { rmSync } from 'node:fs';
 import * as z from 'zod';
 import type { Clock } from '../../../base/clock.ts';
+import { messageOf } from '../../../base/errors.ts';
 import { replaceFile } from '../../../config/file.ts';
 import type { LiveConfig } from '../../../config/live.ts';
-import { GaryxError, messageOf } from '../../../protocol/errors.ts';
+import { GaryxError } from '../../../protocol/errors.ts';
 import { Failure, LoginRequired } from '../failure.ts';
 import { configuredHeaders, type HttpConfig } from '../launch.ts';
 import { readStored } from '../stored.ts';

@@ -1,10 +1,12 @@
 // Built on node:http, since fetch gives up on a response after five minutes, cannot say whether a
 // failed request was sent, and costs several times as much.
+
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { messageOf, systemCodeOf } from '../../../base/errors.ts';
+import { readAtMost } from '../../../base/read.ts';
 import type { Redactor } from '../../../base/redactor.ts';
 import { oneLine } from '../../../base/text.ts';
-import { messageOf, systemCodeOf } from '../../../protocol/errors.ts';
 import { MAX_MCP_MESSAGE_BYTES } from '../../wire.ts';
 import { Failure, HttpFailure, tooLarge } from '../failure.ts';
 
@@ -130,17 +132,9 @@ export function isEventStream(response: IncomingMessage): boolean {
 }
 
 export async function readText(response: IncomingMessage): Promise<string> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  try {
-    for await (const chunk of response) {
-      bytes += chunk.length;
-      if (bytes > MAX_MCP_MESSAGE_BYTES) break;
-      chunks.push(chunk);
-    }
-  } catch {
+  const body = await readAtMost(response, MAX_MCP_MESSAGE_BYTES).catch(() => {
     throw new Failure('dropped the connection in the middle of its answer', 'unknown');
-  }
-  if (bytes > MAX_MCP_MESSAGE_BYTES) throw tooLarge();
-  return Buffer.concat(chunks).toString();
+  });
+  if (!body) throw tooLarge();
+  return body.toString();
 }

@@ -1,6 +1,6 @@
+import { formatBytes } from '../../../base/bytes.ts';
 import { type Child, describeExit } from '../../../process/child.ts';
 import { readLines } from '../../../process/lines.ts';
-import { formatBytes } from '../../../protocol/limits.ts';
 import { MAX_MCP_MESSAGE_BYTES } from '../../wire.ts';
 import { Disconnected, Failure } from '../failure.ts';
 import type { Receiver, Transport } from './transport.ts';

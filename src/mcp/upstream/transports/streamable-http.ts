@@ -1,8 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { JsonObject } from '../../wire.ts';
+import { backoffMs } from '../../../base/backoff.ts';
+import type { JsonObject } from '../../../base/json.ts';
 import { Disconnected, Failure } from '../failure.ts';
-import { backoffMs } from '../waiting.ts';
 import { type Position, readEvents } from './events.ts';
 import { type HttpClient, isEventStream, isSuccess, readText } from './http-client.ts';
 import type { Receiver, Transport } from './transport.ts';

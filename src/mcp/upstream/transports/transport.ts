@@ -1,5 +1,5 @@
+import type { JsonObject } from '../../../base/json.ts';
 import type { OversizedLine } from '../../../process/lines.ts';
-import type { JsonObject } from '../../wire.ts';
 import type { Failure } from '../failure.ts';
 
 /** Carries messages to one server and back. The ids of our requests are numbers. */

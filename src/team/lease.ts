@@ -7,7 +7,7 @@ const CHECK_MS = 500;
  * A node's place in the team, for one term. The others wait longer than `timeoutMs` before they
  * evict a silent node, so one that gives up by then has stopped acting before they take over.
  */
-export class Standing {
+export class Lease {
   readonly term = randomUUID();
   readonly #loss = new AbortController();
   readonly lost = this.#loss.signal;

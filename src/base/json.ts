@@ -1,0 +1,21 @@
+export type JsonObject = Record<string, unknown>;
+
+const EMPTY = Object.freeze({});
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** `value` if it is an object, else an empty one: for reading what another may have got wrong. */
+export function objectOr(value: unknown): Readonly<JsonObject> {
+  return isObject(value) ? value : EMPTY;
+}
+
+/** Undefined if the text is not JSON. Nothing checks that it is a `Value`. */
+export function tryParseJson<Value = unknown>(text: string): Value | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
