@@ -1,9 +1,12 @@
+import { RawJson } from './raw-json.ts';
+
 export type JsonObject = Record<string, unknown>;
 
 const EMPTY = Object.freeze({});
 
 export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  const isOther = value === null || Array.isArray(value) || value instanceof RawJson;
+  return typeof value === 'object' && !isOther;
 }
 
 /** `value` if it is an object, else an empty one: for reading what another may have got wrong. */
