@@ -58,6 +58,24 @@ describe('the file', () => {
     expect(fs.readFileSync(scratch.home.config)).toEqual(file('\xe9\x80\\u65e5'));
   });
 
+  test.each(['日本 🙂', '\ufffd', '\x81'])(
+    'in Windows-1252 reads %j back as it was set',
+    async (model) => {
+      const scratch = scratchHome(Buffer.from('// \x80\xe9\n{}', 'latin1'));
+      await set(scratch, 'agents.claude.model', model);
+      expect(scratch.load().current.agents.claude.model).toBe(model);
+    },
+  );
+
+  test('keeps the bytes of a comment in an encoding that Garyx does not know', async () => {
+    const shiftJis = '\x8d\xec\x8b\xc6\x97\x70\x81\x42';
+    const file = (model) =>
+      Buffer.from(`// ${shiftJis}\n{"agents":{"claude":{"model":"${model}"}}}`, 'latin1');
+    const scratch = scratchHome(file('a'));
+    await set(scratch, 'agents.claude.model', 'b');
+    expect(fs.readFileSync(scratch.home.config)).toEqual(file('b'));
+  });
+
   test('is private when new, and points editors to the schema beside it', async () => {
     const scratch = scratchHome();
     await set(scratch, 'gateway.port', 1);

@@ -21,6 +21,11 @@ describe('files as people save them', () => {
       expect(current.mcp_servers.wiki.url).toBe('https://wiki.example.com//mcp');
       expect(status.warnings).toEqual([]);
     });
+
+    test('loads after a shell has appended a line feed', () => {
+      const { current } = load(Buffer.concat([encode(text), Buffer.from('\n')]));
+      expect(current.agents.claude.system_prompt).toBe('Café 日本 🙂');
+    });
   });
 
   test('Windows-1252 loads', () => {

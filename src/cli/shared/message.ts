@@ -26,7 +26,7 @@ export async function readMessage(words: string[], paths: string[]): Promise<Sen
 async function readStdin(): Promise<string> {
   if (process.stdin.isTTY) note('Type the message, then press Ctrl-D on a line of its own.');
   const bytes = await readAtMost(process.stdin, MAX_MESSAGE_BYTES);
-  if (bytes) return textOf(bytes);
+  if (bytes) return decodePreferringUtf8(bytes);
   throw new GaryxError(
     'too_large',
     `A message can be ${formatBytes(MAX_MESSAGE_BYTES)} at most. Attach the text with --file.`,
@@ -34,7 +34,7 @@ async function readStdin(): Promise<string> {
 }
 
 /** Any common encoding. A stray byte amid UTF-8, as in a diff or a cut log, costs only itself. */
-function textOf(bytes: Buffer): string {
+function decodePreferringUtf8(bytes: Buffer): string {
   const utf8 = new TextDecoder().decode(bytes);
   const hasWideMark = /^(fffe|feff)/.test(bytes.toString('hex', 0, 2));
   const isMostlyUtf8 = isUtf8(bytes) || (!hasWideMark && /[^\p{ASCII}\ufffd]/u.test(utf8));
