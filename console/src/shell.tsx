@@ -1,11 +1,12 @@
+import { useQuery } from '@tanstack/react-query';
 import { type ComponentType, useRef } from 'react';
 import { Approvals } from './approvals/approvals.tsx';
 import { Channels } from './channels/channels.tsx';
 import { Gateway } from './gateway/gateway.tsx';
-import { useQuery } from './lib/query.ts';
+import { useSteadyError } from './lib/query.ts';
 import { hrefOf, useRoute } from './lib/route.ts';
 import { gateway } from './lib/session.ts';
-import { StatusContext } from './lib/status.ts';
+import { statusQuery } from './lib/status.ts';
 import logo from './logo.svg';
 import { Schedule } from './schedule/schedule.tsx';
 import { Servers } from './servers/servers.tsx';
@@ -33,8 +34,12 @@ export function Shell() {
   const current = VIEWS.find(({ label }) => label.toLowerCase() === name);
   const View = current?.View ?? NotFound;
   const main = useRef<HTMLElement>(null);
-  const status = useQuery('status', () => gateway().status());
-  const pending = useQuery('pending', () => gateway().approvals.list({ limit: MAX_COUNT }));
+  const status = useQuery(statusQuery);
+  const isOffline = Boolean(useSteadyError(status));
+  const pending = useQuery({
+    queryKey: ['approvals', 'count'],
+    queryFn: () => gateway().approvals.list({ limit: MAX_COUNT }),
+  });
 
   const needsAttention: Record<string, number | undefined> = {
     Approvals: pending.data?.approvals.length,
@@ -45,46 +50,44 @@ export function Shell() {
   };
 
   return (
-    <StatusContext value={status}>
-      <div className="shell">
-        <nav className="nav" aria-label="Main">
-          <button type="button" className="button skip" onClick={() => main.current?.focus()}>
-            Skip to content
-          </button>
-          <div className="brand">
-            <img src={logo} alt="" width={24} height={24} /> Garyx
-          </div>
-          {VIEWS.map(({ label, icon }) => (
-            <a
-              key={label}
-              href={hrefOf(label.toLowerCase())}
-              aria-current={label === current?.label && 'page'}
-            >
-              <Icon name={icon} />
-              <span>{label}</span>
-              {Boolean(needsAttention[label]) && (
-                <span className="count">{needsAttention[label]}</span>
-              )}
-            </a>
-          ))}
-          {status.data && (
-            <p className="connection" data-tone={status.error ? 'bad' : 'good'}>
-              {status.error ? 'Offline' : `Connected · v${status.data.version}`}
-            </p>
-          )}
-        </nav>
-        <main ref={main} tabIndex={-1}>
-          {status.error && (
-            <p className="banner" data-tone="bad" role="alert">
-              Reconnecting. The gateway is not answering, so this page may be out of date.
-            </p>
-          )}
-          <Boundary key={name}>
-            <View route={route} />
-          </Boundary>
-        </main>
-      </div>
-    </StatusContext>
+    <div className="shell">
+      <nav className="nav" aria-label="Main">
+        <button type="button" className="button skip" onClick={() => main.current?.focus()}>
+          Skip to content
+        </button>
+        <div className="brand">
+          <img src={logo} alt="" width={24} height={24} /> Garyx
+        </div>
+        {VIEWS.map(({ label, icon }) => (
+          <a
+            key={label}
+            href={hrefOf(label.toLowerCase())}
+            aria-current={label === current?.label && 'page'}
+          >
+            <Icon name={icon} />
+            <span>{label}</span>
+            {Boolean(needsAttention[label]) && (
+              <span className="count">{needsAttention[label]}</span>
+            )}
+          </a>
+        ))}
+        {status.data && (
+          <p className="connection" data-tone={isOffline ? 'bad' : 'good'}>
+            {isOffline ? 'Offline' : `Connected · v${status.data.version}`}
+          </p>
+        )}
+      </nav>
+      <main ref={main} tabIndex={-1}>
+        {isOffline && (
+          <p className="banner" data-tone="bad" role="alert">
+            Reconnecting. The gateway is not answering, so this page may be out of date.
+          </p>
+        )}
+        <Boundary key={name}>
+          <View route={route} />
+        </Boundary>
+      </main>
+    </div>
   );
 }
 

@@ -1,4 +1,5 @@
-import { useAction } from './lib/query.ts';
+import { useMutation } from '@tanstack/react-query';
+import { mutateUnlessPending } from './lib/query.ts';
 import { useTitle } from './lib/route.ts';
 import { signIn } from './lib/session.ts';
 import logo from './logo.svg';
@@ -6,7 +7,7 @@ import { Button, Field } from './ui/controls.tsx';
 import { Problem } from './ui/states.tsx';
 
 export function SignIn({ reason }: { reason?: string }) {
-  const action = useAction();
+  const signingIn = useMutation({ mutationFn: signIn });
   useTitle('Sign in');
   return (
     <main className="sign-in">
@@ -15,7 +16,7 @@ export function SignIn({ reason }: { reason?: string }) {
         onSubmit={(event) => {
           event.preventDefault();
           const link = String(new FormData(event.currentTarget).get('link')).trim();
-          void action.run(() => signIn(link));
+          mutateUnlessPending(signingIn, link);
         }}
       >
         <img src={logo} alt="" width={36} height={36} />
@@ -23,11 +24,11 @@ export function SignIn({ reason }: { reason?: string }) {
         <p className="muted">
           Run <code>garyx console</code> and open the link that it prints, or paste it here.
         </p>
-        <Problem message={action.error ?? reason} />
+        <Problem message={signingIn.error?.message ?? reason} />
         <Field label="Sign-in link">
           <input name="link" type="password" autoComplete="off" required />
         </Field>
-        <Button type="submit" kind="primary" aria-busy={action.isBusy}>
+        <Button type="submit" kind="primary" aria-busy={signingIn.isPending}>
           Sign in
         </Button>
       </form>

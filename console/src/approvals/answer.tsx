@@ -1,17 +1,20 @@
+import { useMutation } from '@tanstack/react-query';
 import type { MouseEvent } from 'react';
 import type { Approval, Decision } from '../../../src/client/index.ts';
-import { useAction } from '../lib/query.ts';
+import { mutateUnlessPending } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { Button } from '../ui/controls.tsx';
 import { Problem } from '../ui/states.tsx';
 import { Countdown } from '../ui/time.tsx';
 
 export function Answer({ approval }: { approval: Pick<Approval, 'approval_id' | 'expires_at'> }) {
-  const action = useAction();
+  const answering = useMutation({
+    mutationFn: (decision: Decision) => gateway().approvals.answer(approval.approval_id, decision),
+  });
   const answer = (decision: Decision) => (click: MouseEvent) => {
     // The second half of a double click may land on the next question, which has moved up.
     if (click.detail > 1) return;
-    void action.run(() => gateway().approvals.answer(approval.approval_id, decision));
+    mutateUnlessPending(answering, decision);
   };
   return (
     <>
@@ -30,7 +33,7 @@ export function Answer({ approval }: { approval: Pick<Approval, 'approval_id' | 
           Expires <Countdown to={approval.expires_at} />
         </span>
       </div>
-      <Problem message={action.error} />
+      <Problem message={answering.error?.message} />
     </>
   );
 }

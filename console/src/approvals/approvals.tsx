@@ -1,6 +1,7 @@
+import { useInfiniteQuery } from '@tanstack/react-query';
 import type { Approval } from '../../../src/client/index.ts';
 import { personName, toolName } from '../lib/format.ts';
-import { useList } from '../lib/query.ts';
+import { BY_CURSOR } from '../lib/query.ts';
 import { timelineHref } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { ThreadLink } from '../threads/link.tsx';
@@ -11,20 +12,21 @@ import { Empty, Listed } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Answer } from './answer.tsx';
 
-function useApprovals(status: 'pending' | 'any', order: 'oldest' | 'newest', everyMs?: number) {
-  return useList(
-    status,
-    25,
-    (page) => gateway().approvals.list({ status, order, ...page }),
-    (page) => page.approvals,
-    everyMs,
-  );
+function useApprovals(status: 'pending' | 'any', order: 'oldest' | 'newest', everyMs: number) {
+  return useInfiniteQuery({
+    ...BY_CURSOR,
+    queryKey: ['approvals', status, order],
+    queryFn: ({ pageParam }) =>
+      gateway().approvals.list({ status, order, limit: 25, cursor: pageParam }),
+    select: ({ pages }) => pages.flatMap((page) => page.approvals),
+    refetchInterval: everyMs,
+  });
 }
 
 export function Approvals() {
   // Oldest first, so that a new one never moves a button from under the pointer.
   const pending = useApprovals('pending', 'oldest', 2000);
-  const all = useApprovals('any', 'newest');
+  const all = useApprovals('any', 'newest', 5000);
   const empty = (
     <Empty icon="shield" title="Nothing is waiting">
       A call comes here when its tool has the rule <code>"ask"</code>, or when an agent's CLI asks
@@ -44,7 +46,7 @@ export function Approvals() {
           }
         </Listed>
       </Section>
-      {all.data?.items.some(isSettled) && (
+      {all.data?.some(isSettled) && (
         <Section title="Earlier">
           <Listed list={all} empty={null}>
             {(approvals) => <History approvals={approvals.filter(isSettled)} />}

@@ -1,6 +1,7 @@
+import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import type { ChannelAccount } from '../../../src/protocol/channels.ts';
 import { plural } from '../lib/format.ts';
-import { useList, useQuery } from '../lib/query.ts';
+import { BY_CURSOR } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { ThreadLink } from '../threads/link.tsx';
 import { Badge } from '../ui/badge.tsx';
@@ -10,7 +11,7 @@ import { Ago } from '../ui/time.tsx';
 import { Pairings } from './pairings.tsx';
 
 export function Channels() {
-  const query = useQuery('channels', () => gateway().channels.list());
+  const query = useQuery({ queryKey: ['channels'], queryFn: () => gateway().channels.list() });
   return (
     <Page
       title="Channels"
@@ -66,12 +67,12 @@ function Account({
 }
 
 function Chats() {
-  const list = useList(
-    'chats',
-    10,
-    (page) => gateway().channels.bindings(page),
-    (page) => page.bindings,
-  );
+  const list = useInfiniteQuery({
+    ...BY_CURSOR,
+    queryKey: ['chats'],
+    queryFn: ({ pageParam }) => gateway().channels.bindings({ limit: 10, cursor: pageParam }),
+    select: ({ pages }) => pages.flatMap((page) => page.bindings),
+  });
   return (
     <Section title="Chats">
       <Listed list={list} empty={<p className="muted">No chat has a thread yet.</p>}>
@@ -94,12 +95,12 @@ function Chats() {
 }
 
 function Outbox() {
-  const list = useList(
-    'outbox',
-    10,
-    (page) => gateway().channels.deliveries(page),
-    (page) => page.deliveries,
-  );
+  const list = useInfiniteQuery({
+    ...BY_CURSOR,
+    queryKey: ['outbox'],
+    queryFn: ({ pageParam }) => gateway().channels.deliveries({ limit: 10, cursor: pageParam }),
+    select: ({ pages }) => pages.flatMap((page) => page.deliveries),
+  });
   return (
     <Section title="Outbox">
       <Listed list={list} empty={<p className="muted">Nothing has been sent yet.</p>}>

@@ -1,7 +1,7 @@
+import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { revealHidden } from '../../../src/base/text.ts';
 import type { Pairing } from '../../../src/protocol/channels.ts';
-import { useQuery } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button, Confirm, Dialog } from '../ui/controls.tsx';
@@ -10,7 +10,10 @@ import { Empty, Loaded } from '../ui/states.tsx';
 import { Countdown } from '../ui/time.tsx';
 
 export function Pairings() {
-  const query = useQuery('pairings', () => gateway().channels.pairings({ status: 'any' }));
+  const query = useQuery({
+    queryKey: ['pairings'],
+    queryFn: () => gateway().channels.pairings({ status: 'any' }),
+  });
   return (
     <Section title="Pairing">
       <Loaded query={query}>

@@ -1,11 +1,12 @@
-import { use, useState, useSyncExternalStore } from 'react';
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { useState, useSyncExternalStore } from 'react';
 import { formatDuration } from '../../../src/base/text.ts';
 import type { GatewayStatus } from '../../../src/client/index.ts';
 import type { SignInLink } from '../../../src/protocol/tokens.ts';
 import { formatTime } from '../lib/format.ts';
-import { useAction } from '../lib/query.ts';
+import { mutateUnlessPending } from '../lib/query.ts';
 import { gateway, signOut } from '../lib/session.ts';
-import { StatusContext } from '../lib/status.ts';
+import { statusQuery } from '../lib/status.ts';
 import { applyTheme, theme } from '../lib/theme.ts';
 import { Badge } from '../ui/badge.tsx';
 import { CodeBlock } from '../ui/code.tsx';
@@ -17,9 +18,10 @@ import { Nodes } from './nodes.tsx';
 const THEMES: Record<string, string> = { system: 'System', light: 'Light', dark: 'Dark' };
 
 export function Gateway() {
+  const query = useQuery(statusQuery);
   return (
     <Page title="Gateway" summary="Its agents and its config, and this browser's session.">
-      <Loaded query={use(StatusContext)}>
+      <Loaded query={query}>
         {(status) => (
           <>
             <dl className="stats">
@@ -61,7 +63,7 @@ function Agents({ status }: { status: GatewayStatus }) {
 }
 
 function Config({ config: { path, error, warnings } }: Pick<GatewayStatus, 'config'>) {
-  const reload = useAction();
+  const reload = useMutation({ mutationFn: () => gateway().reloadConfig() });
   return (
     <Section title="Config">
       <div className="card stack">
@@ -70,14 +72,13 @@ function Config({ config: { path, error, warnings } }: Pick<GatewayStatus, 'conf
             <span className="mono small verbatim">{path}</span>
             <Badge state={error ? 'error' : 'ok'}>{error ? 'Not in use' : 'In use'}</Badge>
           </div>
-          <Button
-            aria-busy={reload.isBusy}
-            onClick={() => reload.run(() => gateway().reloadConfig())}
-          >
+          <Button aria-busy={reload.isPending} onClick={() => mutateUnlessPending(reload)}>
             Reload
           </Button>
         </div>
-        <Problem message={error ? `${error}\nThe last good config stays in use.` : reload.error} />
+        <Problem
+          message={error ? `${error}\nThe last good config stays in use.` : reload.error?.message}
+        />
         {warnings.map((warning) => (
           <Warning key={warning}>{warning}</Warning>
         ))}
@@ -89,8 +90,8 @@ function Config({ config: { path, error, warnings } }: Pick<GatewayStatus, 'conf
 function Browser() {
   const chosen = useSyncExternalStore(theme.subscribe, theme.get);
   const [link, setLink] = useState<SignInLink>();
-  const action = useAction();
-  const makeLink = async () => setLink(await gateway().sessions.link());
+  const linking = useMutation({ mutationFn: () => gateway().sessions.link(), onSuccess: setLink });
+  const signingOut = useMutation({ mutationFn: signOut });
   return (
     <Section title="This browser">
       <div className="card stack">
@@ -99,14 +100,14 @@ function Browser() {
             <Choice label="Theme" options={THEMES} value={chosen} onChange={applyTheme} />
           </div>
           <div className="actions">
-            <Button onClick={() => action.run(makeLink)}>Sign in another browser</Button>
-            <Button onClick={() => action.run(signOut)}>Sign out</Button>
+            <Button onClick={() => mutateUnlessPending(linking)}>Sign in another browser</Button>
+            <Button onClick={() => mutateUnlessPending(signingOut)}>Sign out</Button>
           </div>
         </div>
         {link && (
           <CodeBlock label={`Works once, until ${formatTime(link.expires_at)}`} text={link.url} />
         )}
-        <Problem message={action.error} />
+        <Problem message={(signingOut.error ?? linking.error)?.message} />
       </div>
     </Section>
   );

@@ -1,113 +1,66 @@
-import { useEffect, useEffectEvent, useState } from 'react';
-import { MAX_PAGE_SIZE } from '../../../src/protocol/limits.ts';
-import { gateway, reportFailure } from './session.ts';
+import {
+  MutationCache,
+  notifyManager,
+  QueryCache,
+  QueryClient,
+  type UseQueryResult,
+} from '@tanstack/react-query';
+import { useState } from 'react';
+import { closeIfRefused } from './session.ts';
 
 const POLL_MS = 5000;
 
-export interface Query<Data> {
-  /** The last good answer. It outlasts a failure. */
-  data?: Data;
-  error?: string;
+// The default, a timer, would let a second click in before `isPending` shows the first.
+notifyManager.setScheduler(queueMicrotask);
+
+const DEFAULTS = {
+  // A gateway on loopback answers even while the browser says that it is offline.
+  networkMode: 'always',
+  // A failure shows at once. The next poll is a query's retry.
+  retry: false,
+  // A page never opens on what was true at the last visit, such as an approval since answered.
+  gcTime: 0,
+} as const;
+
+/** Queries poll while the tab is visible, and are asked again after anything that a person does. */
+export function createQueryClient(): QueryClient {
+  const client = new QueryClient({
+    defaultOptions: { queries: { ...DEFAULTS, refetchInterval: POLL_MS }, mutations: DEFAULTS },
+    queryCache: new QueryCache({ onError: closeIfRefused }),
+    mutationCache: new MutationCache({
+      onError: closeIfRefused,
+      onSettled: (): void => void client.invalidateQueries(),
+    }),
+  });
+  return client;
 }
 
-const refreshers = new Set<() => void>();
-
-/** Asks again for everything that is on the page. */
-export function refreshAll(): void {
-  for (const refresh of refreshers) refresh();
+/** A `refetchInterval` for what seldom changes. After a failure it keeps the usual pace. */
+export function slowPoll(ms: number) {
+  return ({ state }: { state: { status: string } }) => (state.status === 'error' ? POLL_MS : ms);
 }
 
-/**
- * Loads data, and keeps it fresh while the page is visible. `key` names what `load` asks for.
- * When it changes, the old answer stands until the new one comes, so that nothing flickers.
- */
-export function useQuery<Data>(
-  key: string,
-  load: () => Promise<Data>,
-  everyMs = POLL_MS,
-): Query<Data> {
-  const [query, setQuery] = useState<Query<Data>>({});
-  const loadLatest = useEffectEvent(load);
+/** How the gateway's lists are paged, as options of `useInfiniteQuery`. */
+export const BY_CURSOR = {
+  initialPageParam: undefined as string | undefined,
+  getNextPageParam: (page: { next_cursor: string | null }) => page.next_cursor,
+};
 
-  useEffect(() => {
-    let timer: number | undefined;
-    let newest = 0;
-    let answered = false;
-    const refresh = async () => {
-      clearTimeout(timer);
-      if (document.hidden) return;
-      const request = ++newest;
-      const outcome = await loadLatest().then(
-        (data) => ({ data, error: undefined }),
-        (error: unknown) => ({ error: reportFailure(error) }),
-      );
-      if (request !== newest) return;
-      const keepsOld = answered;
-      answered = true;
-      setQuery((old) => (keepsOld ? { ...old, ...outcome } : outcome));
-      timer = setTimeout(refresh, outcome.error ? Math.min(everyMs, POLL_MS) : everyMs);
-    };
-
-    void refresh();
-    refreshers.add(refresh);
-    document.addEventListener('visibilitychange', refresh);
-    return () => {
-      newest += 1;
-      clearTimeout(timer);
-      refreshers.delete(refresh);
-      document.removeEventListener('visibilitychange', refresh);
-    };
-  }, [key, everyMs]);
-
-  return query;
+/** A query with no data drops its error during each poll. This holds it, so nothing flickers. */
+export function useSteadyError(
+  query: Pick<UseQueryResult, 'error' | 'isFetched' | 'isPending' | 'isPlaceholderData'>,
+): Error | null {
+  const [held, setHeld] = useState(query.error);
+  const isAskingAgain = query.isFetched && (query.isPending || query.isPlaceholderData);
+  const error = isAskingAgain ? held : query.error;
+  if (error !== held) setHeld(error);
+  return error;
 }
 
-export interface List<Item> extends Query<{ items: Item[]; hasMore: boolean }> {
-  showMore(): void;
-}
-
-/** The start of a paged list, `step` items at a time. */
-export function useList<Page extends { next_cursor: string | null }, Item>(
-  key: string,
-  step: number,
-  list: (page: { limit: number; cursor?: string }) => Promise<Page>,
-  itemsOf: (page: Page) => Item[],
-  everyMs?: number,
-): List<Item> {
-  const [wanted, setWanted] = useState({ key, count: step });
-  const count = wanted.key === key ? wanted.count : step;
-
-  async function load() {
-    const items: Item[] = [];
-    const limit = Math.min(count, MAX_PAGE_SIZE);
-    for await (const page of gateway().pages((cursor) => list({ limit, cursor }))) {
-      items.push(...itemsOf(page));
-      if (items.length >= count) return { items, hasMore: page.next_cursor !== null };
-    }
-    return { items, hasMore: false };
-  }
-
-  const query = useQuery(`${count} ${key}`, load, everyMs);
-  return { ...query, showMore: () => setWanted({ key, count: count + step }) };
-}
-
-/** Runs something that a person asked for, and then refreshes the page's data. */
-export function useAction() {
-  const [isBusy, setBusy] = useState(false);
-  const [error, setError] = useState<string>();
-
-  async function run(action: () => Promise<unknown>): Promise<void> {
-    if (isBusy) return;
-    setBusy(true);
-    setError(undefined);
-    try {
-      await action();
-    } catch (failure) {
-      setError(reportFailure(failure));
-    }
-    setBusy(false);
-    refreshAll();
-  }
-
-  return { run, isBusy, error };
+/** Ignores a repeated click. Disabling the button instead would take the focus from it. */
+export function mutateUnlessPending<Args extends unknown[]>(
+  mutation: { isPending: boolean; mutate(...args: Args): void },
+  ...args: NoInfer<Args>
+): void {
+  if (!mutation.isPending) mutation.mutate(...args);
 }

@@ -45,10 +45,9 @@ export async function signOut(): Promise<void> {
   close();
 }
 
-/** What to tell a person about a failed request. One that was refused ends the session. */
-export function reportFailure(error: unknown): string {
+/** A request that the gateway refused ends the session. */
+export function closeIfRefused(error: unknown): void {
   if (isRefusal(error) && session.get().state === 'open') close('Your session has ended.');
-  return messageOf(error);
 }
 
 async function followLink(): Promise<void> {

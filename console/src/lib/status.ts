@@ -1,6 +1,10 @@
-import { createContext } from 'react';
-import type { GatewayStatus } from '../../../src/client/index.ts';
-import type { Query } from './query.ts';
+import { queryOptions } from '@tanstack/react-query';
+import { gateway } from './session.ts';
 
-/** The gateway's status, which the shell polls for every page. */
-export const StatusContext = createContext<Query<GatewayStatus>>({});
+export const statusQuery = queryOptions({
+  queryKey: ['status'],
+  queryFn: () => gateway().status(),
+  // The shell polls it for every page, so a part that appears later need not ask.
+  refetchOnMount: false,
+  retryOnMount: false,
+});

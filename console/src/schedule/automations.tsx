@@ -1,8 +1,9 @@
+import { useInfiniteQuery, useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { formatDuration, oneLine } from '../../../src/base/text.ts';
 import type { Automation } from '../../../src/client/index.ts';
 import { formatTime, plural } from '../lib/format.ts';
-import { useAction, useList } from '../lib/query.ts';
+import { BY_CURSOR, mutateUnlessPending } from '../lib/query.ts';
 import { timelineHref } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { ThreadLink } from '../threads/link.tsx';
@@ -14,12 +15,12 @@ import { Countdown } from '../ui/time.tsx';
 import { NewAutomation } from './new-automation.tsx';
 
 export function Automations() {
-  const list = useList(
-    'automations',
-    50,
-    (page) => gateway().automations.list(page),
-    (page) => page.automations,
-  );
+  const list = useInfiniteQuery({
+    ...BY_CURSOR,
+    queryKey: ['automations'],
+    queryFn: ({ pageParam }) => gateway().automations.list({ limit: 50, cursor: pageParam }),
+    select: ({ pages }) => pages.flatMap((page) => page.automations),
+  });
   const empty = (
     <Empty icon="clock" title="No automations">
       An automation gives an agent the same prompt on a schedule of yours.
@@ -39,13 +40,15 @@ export function Automations() {
 function AutomationCard({ automation }: { automation: Automation }) {
   const { automation_id: id, label, prompt, paused, next_times, thread_id, agent_id } = automation;
   const [showsActivity, setShowsActivity] = useState(false);
-  const action = useAction();
   const { automations } = gateway();
-
-  async function runNow() {
-    await automations.run(id);
-    setShowsActivity(true);
-  }
+  // One mutation serves both buttons, so that the card shows only the latest failure.
+  const action = useMutation({
+    mutationFn: async (verb: 'run' | 'pause' | 'resume') => {
+      if (verb === 'run') await automations.run(id);
+      else await automations.update(id, { paused: verb === 'pause' });
+    },
+    onSuccess: (_, verb) => verb === 'run' && setShowsActivity(true),
+  });
 
   return (
     <article className="card stack">
@@ -61,8 +64,8 @@ function AutomationCard({ automation }: { automation: Automation }) {
             </span>
           )}
           <div className="actions">
-            <Button onClick={() => action.run(runNow)}>Run now</Button>
-            <Button onClick={() => action.run(() => automations.update(id, { paused: !paused }))}>
+            <Button onClick={() => mutateUnlessPending(action, 'run')}>Run now</Button>
+            <Button onClick={() => mutateUnlessPending(action, paused ? 'resume' : 'pause')}>
               {paused ? 'Resume' : 'Pause'}
             </Button>
             <Confirm
@@ -82,7 +85,7 @@ function AutomationCard({ automation }: { automation: Automation }) {
         {thread_id ? <ThreadLink id={thread_id} /> : 'A new thread each time'}
         {agent_id}
       </Facts>
-      <Problem message={action.error} />
+      <Problem message={action.error?.message} />
       <details
         open={showsActivity}
         onToggle={(event) => setShowsActivity(event.currentTarget.open)}
@@ -95,12 +98,13 @@ function AutomationCard({ automation }: { automation: Automation }) {
 }
 
 function ActivityTable({ id }: { id: string }) {
-  const list = useList(
-    id,
-    10,
-    (page) => gateway().automations.activity(id, page),
-    (page) => page.activity,
-  );
+  const list = useInfiniteQuery({
+    ...BY_CURSOR,
+    queryKey: ['automations', id, 'activity'],
+    queryFn: ({ pageParam }) =>
+      gateway().automations.activity(id, { limit: 10, cursor: pageParam }),
+    select: ({ pages }) => pages.flatMap((page) => page.activity),
+  });
   return (
     <Listed list={list} empty={<p className="muted small">It has not run yet.</p>}>
       {(activity) => (

@@ -1,7 +1,8 @@
+import { useInfiniteQuery } from '@tanstack/react-query';
 import { formatDuration, oneLine } from '../../../src/base/text.ts';
 import type { Followup } from '../../../src/client/index.ts';
 import { toolName } from '../lib/format.ts';
-import { useList } from '../lib/query.ts';
+import { BY_CURSOR } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { ThreadLink } from '../threads/link.tsx';
 import { Badge } from '../ui/badge.tsx';
@@ -11,12 +12,12 @@ import { Empty, Listed } from '../ui/states.tsx';
 import { Countdown } from '../ui/time.tsx';
 
 export function Followups() {
-  const list = useList(
-    'followups',
-    50,
-    (page) => gateway().followups.list(page),
-    (page) => page.followups,
-  );
+  const list = useInfiniteQuery({
+    ...BY_CURSOR,
+    queryKey: ['followups'],
+    queryFn: ({ pageParam }) => gateway().followups.list({ limit: 50, cursor: pageParam }),
+    select: ({ pages }) => pages.flatMap((page) => page.followups),
+  });
   const empty = (
     <Empty icon="clock" title="No follow-ups are pending">
       Ask an agent to look again later, or to watch for a change, and it sets one itself.

@@ -1,7 +1,8 @@
+import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { oneLine } from '../../../src/base/text.ts';
 import { formatSpan, toolName } from '../lib/format.ts';
-import { useList } from '../lib/query.ts';
+import { BY_CURSOR } from '../lib/query.ts';
 import { timelineHref } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { Outcome } from '../threads/call.tsx';
@@ -16,12 +17,14 @@ const FILTERS = { all: 'All', error: 'Errors', denied: 'Denied' };
 export function RecentCalls() {
   const [filter, setFilter] = useState<keyof typeof FILTERS>('all');
   const outcome = filter === 'all' ? undefined : filter;
-  const list = useList(
-    filter,
-    25,
-    (page) => gateway().toolCalls.list({ order: 'newest', outcome, ...page }),
-    (page) => page.tool_calls,
-  );
+  const list = useInfiniteQuery({
+    ...BY_CURSOR,
+    queryKey: ['tool-calls', { outcome }],
+    queryFn: ({ pageParam }) =>
+      gateway().toolCalls.list({ order: 'newest', outcome, limit: 25, cursor: pageParam }),
+    select: ({ pages }) => pages.flatMap((page) => page.tool_calls),
+    placeholderData: keepPreviousData,
+  });
   const empty = (
     <Empty icon="timeline" title="No such calls on record">
       Every call that crosses the gateway is listed here, with a link to its run.

@@ -1,7 +1,8 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
 import { oneLine, revealHidden } from '../../../src/base/text.ts';
 import type { McpServerDetails } from '../../../src/client/index.ts';
 import { plural } from '../lib/format.ts';
-import { useAction, useQuery } from '../lib/query.ts';
+import { mutateUnlessPending } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { Badge } from '../ui/badge.tsx';
 import { CodeBlock } from '../ui/code.tsx';
@@ -11,7 +12,7 @@ import { Empty, Loaded, Problem, Warning } from '../ui/states.tsx';
 import { RecentCalls } from './calls.tsx';
 
 export function Servers() {
-  const query = useQuery('servers', () => gateway().mcpServers.list());
+  const query = useQuery({ queryKey: ['servers'], queryFn: () => gateway().mcpServers.list() });
   return (
     <Page
       title="MCP servers"
@@ -39,7 +40,7 @@ export function Servers() {
 function ServerCard({ server }: { server: McpServerDetails }) {
   const { name, state, transport, scope, connections, tool_count, tools, last_error, stderr } =
     server;
-  const check = useAction();
+  const check = useMutation({ mutationFn: () => gateway().mcpServers.check(name) });
   const countOf = (rule: string) => tools.filter((tool) => tool.rule === rule).length;
 
   return (
@@ -60,15 +61,12 @@ function ServerCard({ server }: { server: McpServerDetails }) {
           </Facts>
         </div>
         {state !== 'disabled' && state !== 'direct' && (
-          <Button
-            aria-busy={check.isBusy}
-            onClick={() => check.run(() => gateway().mcpServers.check(name))}
-          >
-            {check.isBusy ? 'Checking…' : 'Check'}
+          <Button aria-busy={check.isPending} onClick={() => mutateUnlessPending(check)}>
+            {check.isPending ? 'Checking…' : 'Check'}
           </Button>
         )}
       </header>
-      <Problem message={check.error} />
+      <Problem message={check.error?.message} />
       {state === 'direct' && (
         <Warning>
           Agents connect to it themselves: no rules, no audit, and they see its secrets.

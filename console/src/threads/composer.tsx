@@ -1,7 +1,8 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ClipboardEvent, type KeyboardEvent, useEffect, useRef, useState } from 'react';
 import { formatBytes } from '../../../src/base/bytes.ts';
 import type { SendMessage } from '../../../src/client/index.ts';
-import { useAction, useQuery } from '../lib/query.ts';
+import { mutateUnlessPending, slowPoll } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { recall, remember } from '../lib/storage.ts';
 import { Button, IconButton } from '../ui/controls.tsx';
@@ -21,15 +22,38 @@ interface Props {
   onStop?(): Promise<unknown>;
 }
 
+interface Attempt {
+  text: string;
+  files: File[];
+  key: string;
+}
+
 export function Composer({ draftKey, onSend, onStop }: Props) {
   const [text, setText] = useState(() => recall('sessionStorage', draftKey) ?? '');
   const [files, setFiles] = useState<File[]>([]);
   const input = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   // Sending again what may have arrived, unchanged, must not run it twice.
-  const attempt = useRef<{ text: string; files: File[]; key: string }>(undefined);
-  const sending = useAction();
-  const stopping = useAction();
+  const attempt = useRef<Attempt>(undefined);
+  const sending = useMutation({
+    mutationFn: async ({
+      text,
+      files,
+      key,
+      when_busy,
+    }: Attempt & Pick<SendMessage, 'when_busy'>) => {
+      const attachments = await Promise.all(files.map(toUpload));
+      await onSend({ text, when_busy, ...(files.length > 0 && { attachments }) }, key);
+    },
+    onSuccess: (_, sent) => {
+      attempt.current = undefined;
+      // What was typed or attached in the meantime stays.
+      const typed = input.current?.value ?? sent.text;
+      write(typed.startsWith(sent.text) ? typed.slice(sent.text.length) : typed);
+      setFiles((current) => current.filter((file) => !sent.files.includes(file)));
+    },
+  });
+  const stopping = useMutation({ mutationFn: async () => onStop?.() });
   const objection = objectionTo(files);
   const canSend = (text.trim() !== '' || files.length > 0) && !objection;
 
@@ -48,21 +72,12 @@ export function Composer({ draftKey, onSend, onStop }: Props) {
     setFiles([...files, ...added]);
   }
 
-  async function send(when_busy?: SendMessage['when_busy']) {
+  function send(when_busy?: SendMessage['when_busy']) {
     if (!canSend) return;
     if (attempt.current?.text !== text || attempt.current.files !== files) {
       attempt.current = { text, files, key: crypto.getRandomValues(new Uint32Array(4)).join('-') };
     }
-    const { key } = attempt.current;
-    await sending.run(async () => {
-      const attachments = await Promise.all(files.map(toUpload));
-      await onSend({ text, when_busy, ...(files.length > 0 && { attachments }) }, key);
-      attempt.current = undefined;
-      // What was typed or attached in the meantime stays.
-      const typed = input.current?.value ?? text;
-      write(typed.startsWith(text) ? typed.slice(text.length) : typed);
-      setFiles((current) => current.filter((file) => !files.includes(file)));
-    });
+    mutateUnlessPending(sending, { ...attempt.current, when_busy });
   }
 
   function onPaste(event: ClipboardEvent) {
@@ -75,17 +90,17 @@ export function Composer({ draftKey, onSend, onStop }: Props) {
     const isPlainEnter = event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing;
     if (!isPlainEnter || !HAS_KEYBOARD) return;
     event.preventDefault();
-    void send();
+    send();
   }
 
   return (
     <div className="composer stack">
-      <Problem message={objection ?? sending.error ?? stopping.error} />
+      <Problem message={objection ?? (sending.error ?? stopping.error)?.message} />
       <form
         aria-label="New message"
         onSubmit={(event) => {
           event.preventDefault();
-          void send();
+          send();
         }}
         onDragOver={(event) => event.preventDefault()}
         onDrop={(event) => attach(event.dataTransfer.files, event)}
@@ -138,11 +153,11 @@ export function Composer({ draftKey, onSend, onStop }: Props) {
             </Button>
           )}
           {onStop && (
-            <Button onClick={() => stopping.run(onStop)}>
+            <Button onClick={() => mutateUnlessPending(stopping)}>
               <Icon name="stop" /> Stop
             </Button>
           )}
-          <Button type="submit" kind="primary" disabled={!canSend} aria-busy={sending.isBusy}>
+          <Button type="submit" kind="primary" disabled={!canSend} aria-busy={sending.isPending}>
             <Icon name="up" /> Send
           </Button>
         </div>
@@ -152,7 +167,11 @@ export function Composer({ draftKey, onSend, onStop }: Props) {
 }
 
 function Commands({ prefix, onPick }: { prefix: string; onPick(name: string): void }) {
-  const { data } = useQuery('commands', () => gateway().commands.list(), 60_000);
+  const { data } = useQuery({
+    queryKey: ['commands'],
+    queryFn: () => gateway().commands.list(),
+    refetchInterval: slowPoll(60_000),
+  });
   const matches = data?.commands.filter(({ name }) => name.startsWith(prefix));
   if (!matches?.length) return null;
   return (

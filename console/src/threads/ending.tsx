@@ -1,7 +1,8 @@
+import { useMutation } from '@tanstack/react-query';
 import { formatDuration } from '../../../src/base/text.ts';
 import { useNow } from '../lib/clock.ts';
 import { formatCost, formatCount, formatSpan, plural, tokensOf } from '../lib/format.ts';
-import { useAction } from '../lib/query.ts';
+import { mutateUnlessPending } from '../lib/query.ts';
 import { timelineHref } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { Badge } from '../ui/badge.tsx';
@@ -23,18 +24,19 @@ export function Ending({ threadId, turn, draft }: Props) {
   const { runId, start, end } = turn;
   const status = statusOf(turn);
   const now = useNow(status === 'running' ? 1000 : undefined);
-  const withdrawal = useAction();
+  const withdrawal = useMutation({
+    mutationFn: (run_id: string) => gateway().threads.interrupt(threadId, { run_id }),
+  });
   if (runId === null) return null;
 
   const callCount = callsOf(turn).length;
   const usage = end?.usage;
-  const withdraw = () =>
-    withdrawal.run(() => gateway().threads.interrupt(threadId, { run_id: runId }));
+  const withdraw = () => mutateUnlessPending(withdrawal, runId);
   return (
     <div className="ending stack">
       {draft?.runId === runId && <Markdown text={draft.text} isUnfinished />}
       <RunProblem end={end} />
-      <Problem message={withdrawal.error} />
+      <Problem message={withdrawal.error?.message} />
       <div className="actions">
         {status === 'running' && <span className="spinner" />}
         {status !== 'completed' && <Badge state={status} />}

@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useSyncExternalStore } from 'react';
+import { messageOf } from '../../../src/base/errors.ts';
 import type { LiveEvent, TextDelta, ThreadEvent } from '../../../src/client/index.ts';
-import { gateway, reportFailure } from '../lib/session.ts';
+import { closeIfRefused, gateway } from '../lib/session.ts';
 import { Store } from '../lib/store.ts';
 
 const FIRST_PAGE = 200;
@@ -41,7 +42,8 @@ export class Feed extends Store<FeedState> {
       try {
         await this.#stream(signal);
       } catch (error) {
-        this.#change({ error: reportFailure(error), isReconnecting: false });
+        closeIfRefused(error);
+        this.#change({ error: messageOf(error), isReconnecting: false });
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       }
     }
@@ -57,7 +59,8 @@ export class Feed extends Store<FeedState> {
         await this.#loadingEarlier;
       }
     } catch (error) {
-      this.#change({ error: reportFailure(error) });
+      closeIfRefused(error);
+      this.#change({ error: messageOf(error) });
     }
   }
 

@@ -1,8 +1,9 @@
-import { use, useRef } from 'react';
+import { useQuery } from '@tanstack/react-query';
+import { useRef } from 'react';
 import type { SendMessage } from '../../../src/client/index.ts';
 import { hrefOf, useTitle } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
-import { StatusContext } from '../lib/status.ts';
+import { statusQuery } from '../lib/status.ts';
 import { AgentSelect } from '../ui/agent-select.tsx';
 import { Field } from '../ui/controls.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -13,7 +14,7 @@ export function NewThread() {
   const options = useRef<HTMLFormElement>(null);
   // If the first message is refused, the next try uses the thread that was made for it.
   const made = useRef<{ settings: string; threadId: string }>(undefined);
-  const nodes = use(StatusContext).data?.nodes ?? [];
+  const nodes = useQuery(statusQuery).data?.nodes ?? [];
   useTitle('Threads');
 
   async function start(message: SendMessage, idempotencyKey: string) {

@@ -1,5 +1,6 @@
+import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
-import { useList } from '../lib/query.ts';
+import { BY_CURSOR, slowPoll } from '../lib/query.ts';
 import { hrefOf } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { labelOf } from '../ui/badge.tsx';
@@ -16,13 +17,14 @@ export function SearchResults({ words }: { words: string }) {
     return () => clearTimeout(timer);
   }, [words]);
 
-  const list = useList(
-    q,
-    30,
-    (page) => gateway().search({ q, ...page }),
-    (page) => page.matches,
-    60_000,
-  );
+  const list = useInfiniteQuery({
+    ...BY_CURSOR,
+    queryKey: ['search', q],
+    queryFn: ({ pageParam }) => gateway().search({ q, limit: 30, cursor: pageParam }),
+    select: ({ pages }) => pages.flatMap((page) => page.matches),
+    refetchInterval: slowPoll(60_000),
+    placeholderData: keepPreviousData,
+  });
   const empty = (
     <Empty icon="search" title="Nothing found">
       No message or reply has all of those words.

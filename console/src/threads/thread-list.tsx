@@ -1,4 +1,5 @@
-import { useList } from '../lib/query.ts';
+import { useInfiniteQuery } from '@tanstack/react-query';
+import { BY_CURSOR } from '../lib/query.ts';
 import { hrefOf } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { Badge } from '../ui/badge.tsx';
@@ -7,12 +8,12 @@ import { Empty, Listed } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 
 export function ThreadList({ openId }: { openId?: string }) {
-  const list = useList(
-    'threads',
-    100,
-    (page) => gateway().threads.list(page),
-    (page) => page.threads,
-  );
+  const list = useInfiniteQuery({
+    ...BY_CURSOR,
+    queryKey: ['threads'],
+    queryFn: ({ pageParam }) => gateway().threads.list({ limit: 100, cursor: pageParam }),
+    select: ({ pages }) => pages.flatMap((page) => page.threads),
+  });
   const empty = (
     <Empty icon="chat" title="No threads yet">
       Start one here, with <code>garyx chat</code>, or from a chat channel.

@@ -1,10 +1,11 @@
-import { use, useEffect, useMemo, useState, useSyncExternalStore } from 'react';
+import { useQuery, useQueryClient } from '@tanstack/react-query';
+import { useEffect, useMemo, useState, useSyncExternalStore } from 'react';
 import { oneLine } from '../../../src/base/text.ts';
 import type { Thread } from '../../../src/client/index.ts';
-import { refreshAll, useQuery } from '../lib/query.ts';
+import { slowPoll, useSteadyError } from '../lib/query.ts';
 import { hrefOf, useTitle } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
-import { StatusContext } from '../lib/status.ts';
+import { statusQuery } from '../lib/status.ts';
 import { Timeline } from '../timeline/timeline.tsx';
 import { IconButton } from '../ui/controls.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -20,19 +21,24 @@ import { statusOf, type Turn, turnsOf } from './turns.ts';
 /** `route` is empty, `at/<seq>`, `timeline` or `timeline/<run>`. */
 export function ThreadPane({ threadId, route }: { threadId: string; route: string[] }) {
   const [view, target] = route;
-  const { data: thread } = useQuery(threadId, () => gateway().threads.get(threadId), 15_000);
+  const { data: thread } = useQuery({
+    queryKey: ['thread', threadId],
+    queryFn: () => gateway().threads.get(threadId),
+    refetchInterval: slowPoll(15_000),
+  });
   const [{ events, draft, error, isReconnecting }, feed] = useFeed(threadId);
   const turns = useMemo(() => turnsOf(events ?? []), [events]);
   const running = turns.findLast((turn) => turn.runId && statusOf(turn) === 'running');
-  const isOffline = Boolean(use(StatusContext).error);
+  const isOffline = Boolean(useSteadyError(useQuery(statusQuery)));
+  const client = useQueryClient();
   const [sentCount, setSentCount] = useState(0);
 
   // The lists around it poll, but need not wait for that to hear what this stream has just said.
   const news = events?.findLast(({ type }) => /^(run|approval)_/.test(type))?.seq;
   useEffect(() => {
-    const timer = news && setTimeout(refreshAll, 250);
+    const timer = news && setTimeout(() => client.invalidateQueries(), 250);
     return () => clearTimeout(timer);
-  }, [news, isReconnecting]);
+  }, [client, news, isReconnecting]);
 
   const stop = (run_id: string) => gateway().threads.interrupt(threadId, { run_id });
   const runningId = running?.runId;

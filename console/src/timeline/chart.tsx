@@ -1,8 +1,10 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type RefObject, useLayoutEffect, useRef, useState } from 'react';
 import { Virtualizer } from 'virtua';
+import { MAX_PAGE_SIZE } from '../../../src/protocol/limits.ts';
 import { formatSpan, percent } from '../lib/format.ts';
 import { useOpened } from '../lib/opened.ts';
-import { useList } from '../lib/query.ts';
+import { slowPoll } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { isShown } from '../threads/call.tsx';
 import { Empty } from '../ui/states.tsx';
@@ -116,15 +118,14 @@ function serverOf({ call }: Bar): string {
 
 /** Only the audit knows of a call that an earlier "allow for this thread" let through unasked. */
 function useApprovedCalls(run_id: string, endedCount: number): Set<string | undefined> {
-  const key = `${run_id} ${Math.min(endedCount, 50)}`;
-  const { data } = useList(
-    key,
-    1000,
-    (page) => gateway().toolCalls.list({ run_id, ...page }),
-    (page) => page.tool_calls,
-    30_000,
-  );
-  return new Set(data?.items.filter((row) => row.approval_id).map((row) => row.call_id));
+  const { data } = useQuery({
+    // Each of the first calls that ends changes the key, so that its mark need not wait for a poll.
+    queryKey: ['tool-calls', { run_id }, Math.min(endedCount, 50)],
+    queryFn: () => gateway().toolCalls.list({ run_id, limit: MAX_PAGE_SIZE }),
+    refetchInterval: slowPoll(30_000),
+    placeholderData: keepPreviousData,
+  });
+  return new Set(data?.tool_calls.filter((row) => row.approval_id).map((row) => row.call_id));
 }
 
 function Axis({ scale }: { scale: Scale }) {

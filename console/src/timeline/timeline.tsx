@@ -1,8 +1,9 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, type RefObject, useEffect, useRef } from 'react';
 import { oneLine } from '../../../src/base/text.ts';
 import { useNow } from '../lib/clock.ts';
 import { formatSpan, formatTime } from '../lib/format.ts';
-import { useAction, useQuery } from '../lib/query.ts';
+import { mutateUnlessPending } from '../lib/query.ts';
 import { hrefOf, navigate, timelineHref } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { RunProblem } from '../threads/ending.tsx';
@@ -84,14 +85,16 @@ function isWhole(turn: Turn | undefined): turn is WholeTurn {
 
 /** Stands in for a run while the thread is loaded back to its start. */
 function EarlierRun({ threadId, runId, feed }: { threadId: string; runId: string; feed: Feed }) {
-  const query = useQuery(runId, async () => {
-    const run = await gateway().runs.get(runId);
+  const query = useQuery({ queryKey: ['run', runId], queryFn: () => gateway().runs.get(runId) });
+  const { data: run, dataUpdatedAt } = query;
+  // It runs after each poll, so that a page of events that failed to load is tried again.
+  useEffect(() => {
+    if (!run) return;
     // A message that was steered into another run has no timeline but that one's.
     const run_id = run.joined_run_id ?? runId;
-    if (run.thread_id === threadId && run_id === runId) await feed.reach(run.queued_seq);
+    if (run.thread_id === threadId && run_id === runId) void feed.reach(run.queued_seq);
     else location.replace(timelineHref({ thread_id: run.thread_id, run_id }));
-    return run;
-  });
+  }, [run, dataUpdatedAt, threadId, runId, feed]);
   return (
     <div className="timeline-body">
       <Loaded query={query}>{() => <Loading />}</Loaded>
@@ -101,8 +104,9 @@ function EarlierRun({ threadId, runId, feed }: { threadId: string; runId: string
 
 function RunHeading({ turn, children }: { turn: WholeTurn; children: ReactNode }) {
   const { request, start, end, runId } = turn;
-  const stopping = useAction();
-  const stop = () => gateway().threads.interrupt(request.thread_id, { run_id: runId });
+  const stopping = useMutation({
+    mutationFn: () => gateway().threads.interrupt(request.thread_id, { run_id: runId }),
+  });
   const queuedMs = start ? Date.parse(start.at) - Date.parse(request.at) : 0;
   return (
     <>
@@ -121,13 +125,13 @@ function RunHeading({ turn, children }: { turn: WholeTurn; children: ReactNode }
           </div>
         </div>
         {!end && (
-          <Button onClick={() => stopping.run(stop)}>
+          <Button onClick={() => mutateUnlessPending(stopping)}>
             <Icon name="stop" /> Stop
           </Button>
         )}
         {children}
       </header>
-      <Problem message={stopping.error} />
+      <Problem message={stopping.error?.message} />
     </>
   );
 }

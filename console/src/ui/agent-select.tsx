@@ -1,10 +1,10 @@
-import { use } from 'react';
-import { StatusContext } from '../lib/status.ts';
+import { useQuery } from '@tanstack/react-query';
+import { statusQuery } from '../lib/status.ts';
 import { Field } from './controls.tsx';
 
 /** A form's `agent` field. It starts at `initial`, or else at the default agent. */
 export function AgentSelect({ initial }: { initial?: string }) {
-  const { data: status } = use(StatusContext);
+  const { data: status } = useQuery(statusQuery);
   const chosen = initial ?? status?.default_agent;
   const agents = status?.providers ?? [];
   return (

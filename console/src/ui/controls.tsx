@@ -1,5 +1,6 @@
+import { useMutation } from '@tanstack/react-query';
 import { type ComponentProps, type ReactNode, useEffect, useId, useRef, useState } from 'react';
-import { useAction } from '../lib/query.ts';
+import { mutateUnlessPending } from '../lib/query.ts';
 import { Icon, type IconName } from './icon.tsx';
 import { Problem } from './states.tsx';
 
@@ -72,8 +73,8 @@ interface DialogProps {
 export function Dialog({ title, verb, isDangerous, onSubmit, onClose, children }: DialogProps) {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
-  const action = useAction();
   const close = () => dialog.current?.close();
+  const submission = useMutation({ mutationFn: onSubmit, onSuccess: close });
   useEffect(() => dialog.current?.showModal(), []);
 
   return (
@@ -84,18 +85,19 @@ export function Dialog({ title, verb, isDangerous, onSubmit, onClose, children }
           event.preventDefault();
           const form = new FormData(event.currentTarget);
           const field = (name: string) => String(form.get(name) ?? '').trim();
-          void action.run(async () => {
-            await onSubmit(field);
-            close();
-          });
+          mutateUnlessPending(submission, field);
         }}
       >
         <h2 id={id}>{title}</h2>
         {children}
-        <Problem message={action.error} />
+        <Problem message={submission.error?.message} />
         <div className="actions end">
           <Button onClick={close}>Close</Button>
-          <Button type="submit" kind={isDangerous ? 'danger' : 'primary'} aria-busy={action.isBusy}>
+          <Button
+            type="submit"
+            kind={isDangerous ? 'danger' : 'primary'}
+            aria-busy={submission.isPending}
+          >
             {verb}
           </Button>
         </div>

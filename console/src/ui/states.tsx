@@ -1,6 +1,11 @@
+import {
+  type UseInfiniteQueryResult,
+  type UseQueryResult,
+  useQueryClient,
+} from '@tanstack/react-query';
 import { Component, type ReactNode } from 'react';
 import { messageOf } from '../../../src/base/errors.ts';
-import { type List, type Query, refreshAll } from '../lib/query.ts';
+import { useSteadyError } from '../lib/query.ts';
 import { Icon, type IconName } from './icon.tsx';
 
 export function Empty(props: { icon: IconName; title: string; children?: ReactNode }) {
@@ -50,13 +55,21 @@ export function Warning({
 }
 
 /** A query's data, or what stands in for it while there is none. */
-export function Loaded<Data>(props: { query: Query<Data>; children(data: Data): ReactNode }) {
-  const { data, error } = props.query;
-  if (data !== undefined) return props.children(data);
+export function Loaded<Data>({
+  query,
+  children,
+}: {
+  query: UseQueryResult<Data>;
+  children(data: Data): ReactNode;
+}) {
+  const client = useQueryClient();
+  const error = useSteadyError(query);
+  // The last good answer outlasts a failure, unless it answered another question.
+  if (query.data !== undefined && !(error && query.isPlaceholderData)) return children(query.data);
   if (!error) return <Loading />;
   return (
-    <Problem message={error}>
-      <button type="button" className="button" onClick={refreshAll}>
+    <Problem message={error.message}>
+      <button type="button" className="button" onClick={() => client.invalidateQueries()}>
         Try again
       </button>
     </Problem>
@@ -64,7 +77,7 @@ export function Loaded<Data>(props: { query: Query<Data>; children(data: Data): 
 }
 
 interface ListedProps<Item> {
-  list: List<Item>;
+  list: UseInfiniteQueryResult<Item[]>;
   empty: ReactNode;
   children(items: Item[]): ReactNode;
 }
@@ -72,12 +85,13 @@ interface ListedProps<Item> {
 export function Listed<Item>({ list, empty, children }: ListedProps<Item>) {
   return (
     <Loaded query={list}>
-      {({ items, hasMore }) => (
+      {(items) => (
         <>
           {items.length > 0 ? children(items) : empty}
-          {hasMore && (
+          {list.isFetchNextPageError && <Problem message={list.error.message} />}
+          {list.hasNextPage && (
             <div className="show-more">
-              <button type="button" className="button" onClick={list.showMore}>
+              <button type="button" className="button" onClick={() => list.fetchNextPage()}>
                 Show more
               </button>
             </div>

@@ -1,9 +1,10 @@
-import { type ReactNode, use, useState } from 'react';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
 import type { BudgetStatus, UsageRow } from '../../../src/protocol/usage.ts';
 import { percent, plural } from '../lib/format.ts';
-import { useQuery } from '../lib/query.ts';
+import { slowPoll } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
-import { StatusContext } from '../lib/status.ts';
+import { statusQuery } from '../lib/status.ts';
 import { ThreadLink } from '../threads/link.tsx';
 import { Choice } from '../ui/controls.tsx';
 import { Page, Section, Stat, Table } from '../ui/page.tsx';
@@ -26,12 +27,16 @@ export function Usage() {
   const [range, setRange] = useState<`${keyof typeof RANGES}`>('7');
   const [agent, setAgent] = useState('');
   const [plotted, setPlotted] = useState<BudgetStatus['name']>('runs_per_day');
-  const agents = use(StatusContext).data?.providers ?? [];
+  const agents = useQuery(statusQuery).data?.providers ?? [];
 
   const report = (by: 'day' | 'agent' | 'thread') =>
     gateway().usage({ by, days: Number(range), agent_id: agent || undefined });
-  const load = () => Promise.all([report('day'), report('agent'), report('thread')]);
-  const query = useQuery(`${range} ${agent}`, load, 15_000);
+  const query = useQuery({
+    queryKey: ['usage', range, agent],
+    queryFn: () => Promise.all([report('day'), report('agent'), report('thread')]),
+    refetchInterval: slowPoll(15_000),
+    placeholderData: keepPreviousData,
+  });
 
   const filters = (
     <div className="actions">
