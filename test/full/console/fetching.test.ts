@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { startTestGateway } from '../../support/gateway.ts';
-import { button, openConsole, visit } from './browser.ts';
+import { button, openConsole, useChromium, visit } from './browser.ts';
+
+useChromium();
 
 const hold = () => {};
 
