@@ -12,7 +12,7 @@ const ADAPTERS = ['store', 'providers', 'mcp', 'channels', 'http', 'team'].map((
 const LAYERS = [
   ['src/base/'],
   ['src/protocol/', 'src/package.ts'],
-  ['src/config/', 'src/process/'],
+  ['src/config/', 'src/process/', 'src/net/'],
   [core('journal')],
   [core('agents')],
   [core('tools')],
@@ -39,7 +39,7 @@ const ONLY = {
   'console/src/': BROWSER_SAFE,
   'src/cli/': [
     ...BROWSER_SAFE,
-    ...['package.ts', 'config/', 'process/', 'ops/', 'gateway.ts', 'channels/index.ts'].map(
+    ...['package.ts', 'config/', 'process/', 'net/', 'ops/', 'gateway.ts', 'channels/index.ts'].map(
       (path) => `src/${path}`,
     ),
   ],

@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { searchTool } from '../../src/mcp/tools/search.ts';
 import { askGemini } from '../../src/mcp/tools/search-request.ts';
+import { Network } from '../../src/net/network.ts';
 import { load } from '../config/scratch.ts';
 import { spawnTestGateway } from '../support/gateway.ts';
 import { answer, apiError, GEMINI_KEY, startGemini } from '../support/gemini.ts';
@@ -25,7 +26,10 @@ async function standIn(replies, overrides = {}) {
     search: (query = 'q') => searchTool(config, noBudget).call({ query }, { signal: never }),
     /** The request alone, with short pauses. */
     ask: ({ signal = never, totalMs = 60_000 } = {}) =>
-      askGemini('q', config.current.gateway.search, signal, { totalMs, firstPauseMs: 1 }),
+      askGemini(new Network({}).fetch, 'q', config.current.gateway.search, signal, {
+        totalMs,
+        firstPauseMs: 1,
+      }),
   };
 }
 

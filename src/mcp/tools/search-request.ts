@@ -4,11 +4,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { backoffMs } from '../../base/backoff.ts';
 import { formatBytes, MiB } from '../../base/bytes.ts';
-import { messageOf, systemCodeOf } from '../../base/errors.ts';
 import { tryParseJson } from '../../base/json.ts';
 import { readAtMost } from '../../base/read.ts';
 import { formatDuration, oneLine } from '../../base/text.ts';
 import type { SearchConfig } from '../../config/schema.ts';
+import { reasonOf } from '../../net/failure.ts';
+import type { Fetch } from '../../net/network.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 
 const MAX_TRIES = 3;
@@ -49,6 +50,7 @@ interface FailedTry {
 
 /** Resolves with the JSON of a successful reply. */
 export async function askGemini(
+  fetch: Fetch,
   query: string,
   settings: Required<SearchConfig>,
   signal: AbortSignal,
@@ -59,7 +61,7 @@ export async function askGemini(
   const either = AbortSignal.any([signal, deadline.signal]);
   try {
     for (let tries = 1; ; tries++) {
-      const outcome = await attempt(query, settings, either);
+      const outcome = await attempt(fetch, query, settings, either);
       if ('reply' in outcome) return outcome.reply;
 
       const { problem, retryAfterMs = Infinity } = outcome;
@@ -81,6 +83,7 @@ export async function askGemini(
 }
 
 async function attempt(
+  fetch: Fetch,
   query: string,
   { api_key, model, base_url }: Required<SearchConfig>,
   signal: AbortSignal,
@@ -109,9 +112,7 @@ async function attempt(
     return { reply: tryParseJson(text) };
   } catch (error) {
     signal.throwIfAborted();
-    const cause = error instanceof Error ? (error.cause ?? error) : error;
-    const reason = systemCodeOf(cause) ?? messageOf(cause);
-    return { problem: `Cannot reach ${new URL(root).host} (${reason}).`, retryAfterMs: 0 };
+    return { problem: `Cannot reach ${new URL(root).host} (${reasonOf(error)}).`, retryAfterMs: 0 };
   }
 }
 

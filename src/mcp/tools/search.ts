@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { LiveConfig } from '../../config/live.ts';
 import type { Budgets } from '../../core/usage/budgets.ts';
+import { Network } from '../../net/network.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { readAnswer } from './search-answer.ts';
 import { askGemini } from './search-request.ts';
@@ -18,6 +19,7 @@ const SearchResult = z.object({
 });
 
 export function searchTool(config: LiveConfig, budgets: Budgets): BuiltInTool {
+  const { fetch } = new Network(config.env);
   return defineTool({
     name: 'search',
     description:
@@ -36,7 +38,7 @@ export function searchTool(config: LiveConfig, budgets: Budgets): BuiltInTool {
         );
       }
       await budgets.admitSearch(grant);
-      const reply = await askGemini(query, { ...settings, api_key }, signal);
+      const reply = await askGemini(fetch, query, { ...settings, api_key }, signal);
       return readAnswer(reply, settings.model);
     },
     toText,

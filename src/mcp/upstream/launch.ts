@@ -4,13 +4,14 @@ import { basename, resolve } from 'node:path';
 import type { Environment } from '../../config/home.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
 import type { DirectServerEntry } from '../../core/agents/provider.ts';
+import { inheritedNetwork } from '../../net/variables.ts';
 import { findExecutable } from '../../process/executable.ts';
 import type { SpawnOptions } from '../../process/supervisor.ts';
 
 export type StdioConfig = Extract<McpServerConfig, { transport: 'stdio' }>;
 export type HttpConfig = Exclude<McpServerConfig, StdioConfig>;
 
-/** All that a stdio server inherits. Anything else is for its own `env` to name. */
+/** All that a stdio server inherits, besides the network's settings. Its own `env` names the rest. */
 const INHERITED = 'HOME PATH USER LOGNAME SHELL TERM LANG LC_ALL TZ TMPDIR'.split(' ');
 const WORKSPACE_VARIABLE = /\$\{workspaceFolder(Basename)?\}/g;
 const SCRIPT = /\.([cm]?[jt]s|py|rb|php|sh|jar)$/;
@@ -22,7 +23,8 @@ export function mentionsWorkspace(config: McpServerConfig): boolean {
 export function spawnOptions(config: StdioConfig, dir: string, env: Environment): SpawnOptions {
   const own = inWorkspace(config, dir);
   const inherited = INHERITED.flatMap((name) => (env[name] ? [[name, env[name]]] : []));
-  return { ...own, env: { ...Object.fromEntries(inherited), ...own.env } };
+  const network = inheritedNetwork(env, own.env);
+  return { ...own, env: { ...Object.fromEntries(inherited), ...network, ...own.env } };
 }
 
 /** What is plainly wrong, found without starting anything. It names no thread's folder. */

@@ -2,6 +2,7 @@ import type { Clock } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
+import { Network } from '../../net/network.ts';
 import type { Child } from '../../process/child.ts';
 import type { Supervisor } from '../../process/supervisor.ts';
 import type { Description } from '../service.ts';
@@ -109,6 +110,7 @@ export class Link {
     const { redactor } = this.deps.config;
     const http = new HttpClient(
       new URL(config.url),
+      new Network(this.deps.config.env),
       this.target.login.credentials(config),
       redactor,
     );

@@ -15,7 +15,6 @@ import {
 import { messageOf } from '../../../base/errors.ts';
 import type { HttpConfig } from '../launch.ts';
 
-const TIMEOUT_MS = 30_000;
 /** The authorization server's ways of saying that a login is over, rather than that it is unwell. */
 const FINAL_ERRORS = /^(invalid_|unauthorized_client|unsupported_grant_type|access_denied)/;
 
@@ -33,14 +32,12 @@ export interface Authorization {
   finish(callback: URLSearchParams): Promise<Consent>;
 }
 
-const fetchFn: FetchLike = (url, init) =>
-  fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
-
 /** `scopes` are asked for on top of the config's, or else of those that the server names. */
 export async function authorize(
   config: HttpConfig,
   redirectUrl: string,
   scopes: (string | undefined)[],
+  fetchFn: FetchLike,
 ): Promise<Authorization> {
   const { client_id, client_secret, scope } = config.oauth ?? {};
   const learnt: Partial<Consent> & { verifier?: string; url?: URL } = {
@@ -72,7 +69,7 @@ export async function authorize(
     redirectToAuthorization: learn('url'),
   };
 
-  const challenge = await challengeOf(config);
+  const challenge = await challengeOf(config, fetchFn);
   const options = {
     serverUrl: config.url,
     resourceMetadataUrl: challenge.resourceMetadataUrl,
@@ -110,7 +107,7 @@ export async function authorize(
 }
 
 /** Undefined if the login is over. Throws if the authorization server could not say. */
-export async function refresh(consent: Consent): Promise<Consent | undefined> {
+export async function refresh(consent: Consent, fetchFn: FetchLike): Promise<Consent | undefined> {
   const { tokens, client, discovery } = consent;
   if (!tokens.refresh_token) return undefined;
   try {
@@ -129,7 +126,7 @@ export async function refresh(consent: Consent): Promise<Consent | undefined> {
 }
 
 /** A server's refusal says where its logins are described, and what scope it wants. */
-async function challengeOf({ url, transport }: HttpConfig) {
+async function challengeOf({ url, transport }: HttpConfig, fetchFn: FetchLike) {
   const headers = {
     accept: 'application/json, text/event-stream',
     'content-type': 'application/json',

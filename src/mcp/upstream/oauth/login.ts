@@ -6,6 +6,7 @@ import type { Clock } from '../../../base/clock.ts';
 import { messageOf } from '../../../base/errors.ts';
 import { replaceFile } from '../../../config/file.ts';
 import type { LiveConfig } from '../../../config/live.ts';
+import { type Fetch, Network } from '../../../net/network.ts';
 import { GaryxError } from '../../../protocol/errors.ts';
 import { Failure, LoginRequired } from '../failure.ts';
 import { configuredHeaders, type HttpConfig } from '../launch.ts';
@@ -15,6 +16,7 @@ import type { Authorization, Consent } from './flow.ts';
 
 /** A token is refreshed this long before it expires, or halfway through a shorter life. */
 const EXPIRY_MARGIN_MS = 30_000;
+const REQUEST_TIMEOUT_MS = 30_000;
 
 const Stored = z.object({
   /** Tokens go to the address that they were granted for, and no other. */
@@ -27,6 +29,7 @@ const Stored = z.object({
 type Stored = z.infer<typeof Stored>;
 
 export class Login {
+  readonly #fetch: Fetch;
   #stored: Stored | undefined;
   #refreshing: Promise<void> | undefined;
   #attempt: { url: string; authorization: Authorization } | undefined;
@@ -38,6 +41,9 @@ export class Login {
     private readonly path: string,
     private readonly deps: { config: LiveConfig; clock: Clock },
   ) {
+    const { fetch } = new Network(deps.config.env);
+    this.#fetch = (url, init) =>
+      fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
     this.#use(readStored(path, Stored));
   }
 
@@ -81,7 +87,9 @@ export class Login {
     }
     const { authorize } = await import('./flow.ts');
     const scopes = [this.#stored?.consent.tokens.scope, this.#missingScope];
-    const authorization = await authorize(config, redirectUri, scopes).catch(this.#explain);
+    const authorization = await authorize(config, redirectUri, scopes, this.#fetch).catch(
+      this.#explain,
+    );
     this.#attempt = { url: config.url, authorization };
     return authorization.url;
   }
@@ -114,7 +122,7 @@ export class Login {
     const stored = this.#stored;
     if (!stored) return;
     const { refresh } = await import('./flow.ts');
-    const consent = await refresh(stored.consent).catch((error) => {
+    const consent = await refresh(stored.consent, this.#fetch).catch((error) => {
       throw new Failure(`could not renew its login (${messageOf(error)})`);
     });
     // The user may have logged in or out meanwhile.

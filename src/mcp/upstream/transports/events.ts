@@ -1,4 +1,4 @@
-import type { IncomingMessage } from 'node:http';
+import type { Readable } from 'node:stream';
 import { LineSplitter, type OversizedLine } from '../../../process/lines.ts';
 import { MAX_MCP_MESSAGE_BYTES } from '../../wire.ts';
 
@@ -20,7 +20,7 @@ export interface Position {
  * stream at an event that is too large, and with it every other call that the stream carries.
  */
 export async function readEvents(
-  response: IncomingMessage,
+  body: Readable,
   position: Position,
   handlers: EventHandlers,
 ): Promise<void> {
@@ -52,7 +52,7 @@ export async function readEvents(
     },
   });
 
-  if (response.destroyed) return;
-  response.on('data', (chunk: Buffer) => splitter.push(chunk));
-  await new Promise((resolve) => response.on('close', resolve));
+  if (body.destroyed) return;
+  body.on('data', (chunk: Buffer) => splitter.push(chunk));
+  await new Promise((resolve) => body.on('close', resolve));
 }

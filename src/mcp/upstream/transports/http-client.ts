@@ -1,19 +1,13 @@
-// Built on node:http, since fetch gives up on a response after five minutes, cannot say whether a
-// failed request was sent, and costs several times as much.
-
-import http, { type IncomingMessage } from 'node:http';
-import https from 'node:https';
-import { messageOf, systemCodeOf } from '../../../base/errors.ts';
 import { readAtMost } from '../../../base/read.ts';
 import type { Redactor } from '../../../base/redactor.ts';
 import { oneLine } from '../../../base/text.ts';
+import { reasonOf, Unreachable } from '../../../net/failure.ts';
+import type { HttpRequest, HttpResponse, Network } from '../../../net/network.ts';
 import { MAX_MCP_MESSAGE_BYTES } from '../../wire.ts';
 import { Failure, HttpFailure, tooLarge } from '../failure.ts';
 
 const MAX_REDIRECTS = 3;
 const EXCERPT_LENGTH = 200;
-/** Idle sockets close before most servers' five seconds, so no request races a closing one. */
-const AGENT_OPTIONS = { keepAlive: true, timeout: 4000 };
 
 /** What proves to a server who we are. */
 export interface Credentials {
@@ -23,56 +17,44 @@ export interface Credentials {
   refusal(status: number, challenge: string): Failure;
 }
 
-interface HttpRequest {
-  method: 'GET' | 'POST' | 'DELETE';
-  headers: Record<string, string>;
-  body?: string;
-  signal?: AbortSignal;
-}
-
 /** Requests to one server. Its credentials never leave its origin. */
 export class HttpClient {
-  readonly #protocol: typeof http | typeof https;
-  readonly #agent: http.Agent;
   #closed = false;
 
   constructor(
     readonly url: URL,
+    private readonly network: Network,
     private readonly credentials: Credentials,
     private readonly redactor: Redactor,
-  ) {
-    this.#protocol = url.protocol === 'https:' ? https : http;
-    this.#agent = new this.#protocol.Agent(AGENT_OPTIONS);
-  }
+  ) {}
 
-  async request(request: HttpRequest, url = this.url): Promise<IncomingMessage> {
+  async request(request: HttpRequest, url = this.url): Promise<HttpResponse> {
     const sent = await this.credentials.headers();
     let response = await this.#follow(url, request, sent);
-    if (response.statusCode === 401) {
-      response.resume();
+    if (response.status === 401) {
+      response.body.resume();
       if (await this.credentials.renew(sent)) {
         response = await this.#follow(url, request, await this.credentials.headers());
       }
     }
 
-    const { statusCode = 0, headers } = response;
-    const challenge = headers['www-authenticate'] ?? '';
-    if (statusCode === 401 || challenge.includes('insufficient_scope')) {
-      response.resume();
-      throw this.credentials.refusal(statusCode, challenge);
+    const challenge = response.header('www-authenticate') ?? '';
+    if (response.status === 401 || challenge.includes('insufficient_scope')) {
+      response.body.resume();
+      throw this.credentials.refusal(response.status, challenge);
     }
     return response;
   }
 
   /** The body is redacted before it is cut, which could otherwise leave half a secret. */
-  failureOf({ statusCode = 0 }: IncomingMessage, body: string): HttpFailure {
+  failureOf({ status }: HttpResponse, body: string): HttpFailure {
     const excerpt = oneLine(this.redactor.text(body), EXCERPT_LENGTH);
-    return new HttpFailure(statusCode, `answered HTTP ${statusCode}${excerpt && `: ${excerpt}`}`);
+    return new HttpFailure(status, `answered HTTP ${status}${excerpt && `: ${excerpt}`}`);
   }
 
   close(): void {
     this.#closed = true;
-    this.#agent.destroy();
+    this.network.close();
   }
 
   async #follow(start: URL, request: HttpRequest, credentials: Record<string, string>) {
@@ -82,11 +64,11 @@ export class HttpClient {
         throw new Failure(`pointed to ${url.origin}. If you trust that address, make it the url`);
       }
       const response = await this.#send(url, request, credentials);
-      const { location } = response.headers;
-      if (!location || (response.statusCode !== 307 && response.statusCode !== 308)) {
+      const location = response.header('location');
+      if (!location || (response.status !== 307 && response.status !== 308)) {
         return response;
       }
-      response.resume();
+      response.body.resume();
       url = new URL(location, url);
     }
     throw new Failure(`redirected more than ${MAX_REDIRECTS} times`);
@@ -94,45 +76,25 @@ export class HttpClient {
 
   #send(url: URL, request: HttpRequest, credentials: Record<string, string>) {
     if (this.#closed) throw new Failure('was disconnected');
-    const { method, body, signal } = request;
     const headers = { ...credentials, ...request.headers };
-    return new Promise<IncomingMessage>((resolve, reject) => {
-      const outgoing = this.#protocol.request(url, { method, headers, agent: this.#agent });
-      let connected = false;
-      outgoing.once('socket', (socket) => {
-        connected = outgoing.reusedSocket;
-        if (connected) return;
-        socket.once(url.protocol === 'https:' ? 'secureConnect' : 'connect', () => {
-          connected = true;
-        });
-      });
-      outgoing.on('error', (error) => {
-        const cause = messageOf(error) || systemCodeOf(error);
-        if (connected) reject(new Failure(`dropped the connection (${cause})`, 'unknown'));
-        else reject(new Failure(`could not be reached (${cause})`));
-      });
-      outgoing.on('response', resolve);
-
-      // Node's own `signal` option would destroy the socket even once another request has it.
-      const abort = () => outgoing.destroy();
-      signal?.addEventListener('abort', abort);
-      outgoing.once('close', () => signal?.removeEventListener('abort', abort));
-      if (signal?.aborted) abort();
-      else outgoing.end(body);
+    return this.network.request(url, { ...request, headers }).catch((error) => {
+      throw error instanceof Unreachable
+        ? new Failure(`could not be reached (${error.message})`)
+        : new Failure(`dropped the connection (${reasonOf(error)})`, 'unknown');
     });
   }
 }
 
-export function isSuccess({ statusCode = 0 }: IncomingMessage): boolean {
-  return statusCode >= 200 && statusCode < 300;
+export function isSuccess({ status }: HttpResponse): boolean {
+  return status >= 200 && status < 300;
 }
 
-export function isEventStream(response: IncomingMessage): boolean {
-  return isSuccess(response) && /^text\/event-stream/i.test(response.headers['content-type'] ?? '');
+export function isEventStream(response: HttpResponse): boolean {
+  return isSuccess(response) && /^text\/event-stream/i.test(response.header('content-type') ?? '');
 }
 
-export async function readText(response: IncomingMessage): Promise<string> {
-  const body = await readAtMost(response, MAX_MCP_MESSAGE_BYTES).catch(() => {
+export async function readText(response: HttpResponse): Promise<string> {
+  const body = await readAtMost(response.body, MAX_MCP_MESSAGE_BYTES).catch(() => {
     throw new Failure('dropped the connection in the middle of its answer', 'unknown');
   });
   if (!body) throw tooLarge();

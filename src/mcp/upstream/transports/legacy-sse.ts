@@ -12,7 +12,7 @@ export function legacySseTransport(http: HttpClient, receiver: Receiver): Transp
     });
     if (!isEventStream(response)) throw http.failureOf(response, await readText(response));
     await readEvents(
-      response,
+      response.body,
       {},
       {
         onEvent: (type, data) =>
@@ -37,7 +37,7 @@ export function legacySseTransport(http: HttpClient, receiver: Receiver): Transp
         new URL(await endpoint, http.url),
       );
       const body = await readText(response);
-      if (response.statusCode === 404) throw new Disconnected('ended the session');
+      if (response.status === 404) throw new Disconnected('ended the session');
       if (!isSuccess(response)) throw http.failureOf(response, body);
     },
     close: async () => http.close(),

@@ -1,7 +1,7 @@
-import type { IncomingMessage } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { backoffMs } from '../../../base/backoff.ts';
 import type { JsonObject } from '../../../base/json.ts';
+import type { HttpResponse } from '../../../net/network.ts';
 import { Disconnected, Failure } from '../failure.ts';
 import { type Position, readEvents } from './events.ts';
 import { type HttpClient, isEventStream, isSuccess, readText } from './http-client.ts';
@@ -37,10 +37,10 @@ export class StreamableHttpTransport implements Transport {
       body: JSON.stringify(message),
       signal: exchange.signal,
     });
-    const sessionId = response.headers['mcp-session-id']?.toString();
+    const sessionId = response.header('mcp-session-id');
     if (sessionId && message.method === 'initialize') this.#session['mcp-session-id'] = sessionId;
 
-    if (id === undefined) response.resume();
+    if (id === undefined) response.body.resume();
     else if (isEventStream(response)) await this.#follow(response, id, exchange.signal);
     else await this.#readAnswer(response, id);
   }
@@ -67,11 +67,11 @@ export class StreamableHttpTransport implements Transport {
     this.http.close();
   }
 
-  async #readAnswer(response: IncomingMessage, id: number): Promise<void> {
+  async #readAnswer(response: HttpResponse, id: number): Promise<void> {
     const body = await readText(response);
     // The specification says 404 for a session that has expired. Many servers say 400.
-    const { statusCode } = response;
-    const expired = statusCode === 404 || (statusCode === 400 && /session/i.test(body));
+    const { status } = response;
+    const expired = status === 404 || (status === 400 && /session/i.test(body));
     if (expired && this.#session['mcp-session-id']) throw new Disconnected('ended the session');
 
     this.receiver.onMessage(body, id);
@@ -81,9 +81,9 @@ export class StreamableHttpTransport implements Transport {
   }
 
   /** A server that numbers its events may end a stream early and expect us to take it up again. */
-  async #follow(response: IncomingMessage, id: number, signal: AbortSignal): Promise<void> {
+  async #follow(response: HttpResponse, id: number, signal: AbortSignal): Promise<void> {
     const position: Position = {};
-    let stream: IncomingMessage | undefined = response;
+    let stream: HttpResponse | undefined = response;
     while (stream) {
       await this.#read(stream, position, id);
       if (!this.#awaited.has(id)) return;
@@ -116,13 +116,13 @@ export class StreamableHttpTransport implements Transport {
     const headers = { accept: 'text/event-stream', ...this.#session, ...resume };
     const response = await this.http.request({ method: 'GET', headers, signal });
     if (isEventStream(response)) return response;
-    response.resume();
-    if ((response.statusCode ?? 0) >= 500) throw this.http.failureOf(response, '');
+    response.body.resume();
+    if (response.status >= 500) throw this.http.failureOf(response, '');
     return undefined;
   }
 
-  #read(stream: IncomingMessage, position: Position, cause?: number): Promise<void> {
-    return readEvents(stream, position, {
+  #read(stream: HttpResponse, position: Position, cause?: number): Promise<void> {
+    return readEvents(stream.body, position, {
       onEvent: (_type, data) => this.receiver.onMessage(data, cause),
       onOversized: (data) => this.receiver.onOversized(data, cause),
     });

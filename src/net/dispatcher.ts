@@ -1,0 +1,110 @@
+// The part that knows undici. It routes each request, and tells a failure before the request left
+// from one after.
+import { Agent, type Dispatcher, Pool, ProxyAgent } from 'undici';
+import { trustOf } from './certificates.ts';
+import { isUnknownIssuer, reasonOf, Unreachable } from './failure.ts';
+import { connectPatiently } from './patience.ts';
+import { type ProxyServer, proxyFor } from './proxies.ts';
+import type { Variables } from './variables.ts';
+
+const CONNECT_TIMEOUT_MS = 30_000;
+/** A tool may take hours, and an event stream may be silent for days. Callers set the deadlines. */
+const NO_DEADLINES = { headersTimeout: 0, bodyTimeout: 0 };
+const REFUSED_TUNNEL = /^Proxy response \((\d+)\)/;
+
+type Request = Dispatcher.DispatchOptions;
+type Handler = Dispatcher.DispatchHandler;
+
+/** `closed` destroys every socket, also one that is still connecting or has become a WebSocket. */
+export function createDispatcher(
+  env: Variables,
+  userAgent: string,
+  closed: AbortSignal,
+): Dispatcher {
+  connectPatiently();
+  const connect = { timeout: CONNECT_TIMEOUT_MS, secureContext: trustOf(env), signal: closed };
+  const direct = new Agent({ ...NO_DEADLINES, connect });
+  const tunnels = new Map<string, ProxyAgent>();
+  closed.addEventListener('abort', () => {
+    for (const agent of [direct, ...tunnels.values()]) void agent.destroy();
+  });
+
+  function tunnelThrough(proxy: ProxyServer): ProxyAgent {
+    const tunnel =
+      tunnels.get(proxy.variable) ??
+      new ProxyAgent({
+        ...NO_DEADLINES,
+        ...proxy.login,
+        uri: proxy.address,
+        headers: { 'user-agent': userAgent, ...authorizationFor(proxy) },
+        proxyTls: connect,
+        requestTls: connect,
+        clientFactory: (origin, options) =>
+          new Pool(origin, { ...options, headersTimeout: CONNECT_TIMEOUT_MS }),
+      });
+    tunnels.set(proxy.variable, tunnel);
+    return tunnel;
+  }
+
+  return direct.compose((dispatch) => (request, handler) => {
+    if (closed.aborted) throw new Unreachable('it was closed');
+    const url = new URL(request.origin ?? '');
+    const proxy = proxyFor(url, env);
+    const watched = watch(handler, proxy);
+    if (!proxy) return dispatch(request, watched);
+    // Many proxies open tunnels to port 443 alone, so plain HTTP is handed over as curl does it.
+    const isPlain = url.protocol === 'http:' && proxy.address.startsWith('http:');
+    if (isPlain && !request.upgrade) return dispatch(forwarded(request, url, proxy), watched);
+    return tunnelThrough(proxy).dispatch(request, watched);
+  });
+}
+
+function forwarded(request: Request, url: URL, proxy: ProxyServer): Request {
+  const headers = { host: url.host, ...request.headers, ...authorizationFor(proxy) };
+  const path = `${url.origin}${request.path}`;
+  return { ...request, origin: proxy.address, path, headers: headers as Request['headers'] };
+}
+
+function authorizationFor({ login }: ProxyServer): Record<string, string> {
+  if (!login) return {};
+  const pair = Buffer.from(`${login.username}:${login.password}`).toString('base64');
+  return { 'proxy-authorization': `Basic ${pair}` };
+}
+
+/** undici starts a request only once it has a connection, so an error before that is `Unreachable`. */
+function watch(handler: Handler, proxy: ProxyServer | undefined): Handler {
+  let hasStarted = false;
+  return {
+    onRequestStart(...start) {
+      hasStarted = true;
+      handler.onRequestStart?.(...start);
+    },
+    onResponseStart(controller, status, ...rest) {
+      if (proxy && status === 407) controller.abort(refusal(proxy, status));
+      else handler.onResponseStart?.(controller, status, ...rest);
+    },
+    onRequestUpgrade: (...upgrade) => handler.onRequestUpgrade?.(...upgrade),
+    onResponseData: (...data) => handler.onResponseData?.(...data),
+    onResponseEnd: (...end) => handler.onResponseEnd?.(...end),
+    onResponseError: (controller, error) =>
+      handler.onResponseError?.(controller, hasStarted ? error : unreachable(error, proxy)),
+  };
+}
+
+function unreachable(error: Error, proxy: ProxyServer | undefined): Unreachable {
+  const status = REFUSED_TUNNEL.exec(error.message)?.[1];
+  if (proxy && status) return refusal(proxy, Number(status));
+  const route = proxy ? `, through the proxy ${proxy.address}` : '';
+  const fix = isUnknownIssuer(error)
+    ? ". Its certificate is not trusted: name its authority's PEM file in NODE_EXTRA_CA_CERTS"
+    : '';
+  return new Unreachable(`${reasonOf(error)}${route}${fix}`);
+}
+
+function refusal({ address, variable }: ProxyServer, status: number): Unreachable {
+  const fix =
+    status === 407
+      ? `Check the user and password in ${variable}`
+      : 'If this host needs no proxy, add it to NO_PROXY';
+  return new Unreachable(`the proxy ${address} answered HTTP ${status}. ${fix}`);
+}

@@ -1,0 +1,75 @@
+// Which proxy, if any, an address is reached through. undici has a reader of these variables too,
+// but it takes them from the process, knows no address ranges, and sends loopback to the proxy.
+import { BlockList, isIP } from 'node:net';
+import { unescape as percentDecode } from 'node:querystring';
+import { Unreachable } from './failure.ts';
+import { exemptions, spellingOf, type Variables } from './variables.ts';
+
+/** On a proxy these would mean the proxy's own machine. */
+const THIS_MACHINE = ['localhost', '127.0.0.0/8', '0.0.0.0', '::1', '::'];
+
+export interface ProxyServer {
+  variable: string;
+  /** It has no credentials, so it may be shown. */
+  address: string;
+  login?: { username: string; password: string };
+}
+
+export function proxyFor(url: URL, env: Variables): ProxyServer | undefined {
+  const variable = variableFor(url.protocol, env);
+  if (!variable) return undefined;
+  const isExempt = [...THIS_MACHINE, ...exemptions(env)].some((entry) => covers(entry, url));
+  return isExempt ? undefined : proxyIn(variable, env);
+}
+
+/** The variable that names the proxy for `http:` or `https:`. */
+export function variableFor(protocol: string, env: Variables): string | undefined {
+  return spellingOf(protocol.replace(':', '_proxy'), env) ?? spellingOf('all_proxy', env);
+}
+
+/** Throws if it names no proxy, since going round one is not what the user asked for. */
+export function proxyIn(variable: string, env: Variables): ProxyServer {
+  const value = env[variable]?.trim() ?? '';
+  const url = URL.parse(value.includes('://') ? value : `http://${value}`);
+  // With a bare "/", "?" or "#" in the password, a part of it would be taken for the host.
+  const isWhole = url?.host && !`${url.pathname}${url.search}${url.hash}`.includes('@');
+  if (!isWhole || !/^(https?|socks5h?):$/.test(url.protocol)) {
+    throw new Unreachable(
+      `${variable} is not an http, https or socks5 address. Write it as ` +
+        'http://user:password@host:port, with any punctuation in the password percent-encoded',
+    );
+  }
+  const login = { username: percentDecode(url.username), password: percentDecode(url.password) };
+  const address = `${url.protocol.replace('socks5h', 'socks5')}//${url.host}`;
+  return { variable, address, ...(url.username && { login }) };
+}
+
+/** Whether an entry of `NO_PROXY` stands for this address. */
+function covers(entry: string, url: URL): boolean {
+  if (entry === '*') return true;
+  const [, name = entry, port] = /^(\[.*\]|[^:]*):(\d+)$/.exec(entry) ?? [];
+  if (port && port !== (url.port || (url.protocol === 'https:' ? '443' : '80'))) return false;
+
+  const host = bare(url.hostname);
+  const pattern = bare(name.toLowerCase()).replace(/^\*?\./, '');
+  return isIP(host) ? isInRange(host, pattern) : `.${host}`.endsWith(`.${pattern}`);
+}
+
+function isInRange(address: string, range: string): boolean {
+  const [start = '', bits] = range.split('/');
+  const familyOf = (ip: string) => (isIP(ip) === 6 ? 'ipv6' : 'ipv4');
+  const list = new BlockList();
+  try {
+    if (bits) list.addSubnet(start, Number(bits), familyOf(start));
+    else list.addAddress(start, familyOf(start));
+  } catch {
+    // The entry is a name, or nothing that we know.
+    return false;
+  }
+  return list.check(address, familyOf(address));
+}
+
+/** Without the brackets of an IPv6 address, or the final dot of a name. */
+function bare(host: string): string {
+  return host.replace(/[[\]]|\.$/g, '');
+}
