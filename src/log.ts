@@ -2,7 +2,8 @@ import { appendFileSync, existsSync, mkdirSync, renameSync, statSync } from 'nod
 import { pino } from 'pino';
 import { MiB } from './base/bytes.ts';
 import type { Logger } from './base/logger.ts';
-import { REDACTED, type Redactor } from './base/redactor.ts';
+import { REDACTED } from './base/redactor/markers.ts';
+import type { Redactor } from './base/redactor/redactor.ts';
 import { logFiles } from './config/log-files.ts';
 
 const MAX_FILE_BYTES = 10 * MiB;

@@ -1,5 +1,5 @@
 import { messageOf } from '../base/errors.ts';
-import { Redactor } from '../base/redactor.ts';
+import { Redactor } from '../base/redactor/redactor.ts';
 import type { AccountConfig } from '../config/schema.ts';
 import type { OpenChannel } from '../core/chat/channel.ts';
 import type { Platform } from '../protocol/channels.ts';

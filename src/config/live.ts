@@ -1,5 +1,5 @@
 import { messageOf } from '../base/errors.ts';
-import { Redactor } from '../base/redactor.ts';
+import { Redactor } from '../base/redactor/redactor.ts';
 import type { ConfigStatus } from '../protocol/status.ts';
 import type { Account } from './accounts.ts';
 import { readText } from './file.ts';

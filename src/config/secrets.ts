@@ -1,6 +1,6 @@
 // Which values of the config are secrets, and which variables must therefore not reach an agent.
 
-import { REDACTED } from '../base/redactor.ts';
+import { REDACTED } from '../base/redactor/markers.ts';
 import type { Environment } from './home.ts';
 import { type KeyPath, mapStrings, valueAt } from './keys.ts';
 import type { ProviderType } from './schema.ts';

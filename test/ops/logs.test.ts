@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, readFileSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Redactor } from '../../src/base/redactor.ts';
+import { Redactor } from '../../src/base/redactor/redactor.ts';
 import { locateHome } from '../../src/config/home.ts';
 import { openLog } from '../../src/log.ts';
 import { runCli, startCli } from '../cli/harness.ts';

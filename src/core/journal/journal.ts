@@ -14,7 +14,7 @@
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import type { Clock } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
-import type { Redactor } from '../../base/redactor.ts';
+import type { Redactor } from '../../base/redactor/redactor.ts';
 import { isoTime } from '../../base/text.ts';
 import { explain } from '../../protocol/errors.ts';
 import type { LiveEvent, TextDelta, ThreadEvent } from '../../protocol/events.ts';

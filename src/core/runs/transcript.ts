@@ -1,5 +1,5 @@
 import { formatBytes, MiB } from '../../base/bytes.ts';
-import type { Redactor } from '../../base/redactor.ts';
+import type { Redactor } from '../../base/redactor/redactor.ts';
 import type { TextDelta } from '../../protocol/events.ts';
 import type { Run, Usage } from '../../protocol/runs.ts';
 import type { ToolOutcome } from '../../protocol/tool-calls.ts';

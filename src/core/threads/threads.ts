@@ -1,4 +1,4 @@
-import type { Redactor } from '../../base/redactor.ts';
+import type { Redactor } from '../../base/redactor/redactor.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
 import type {

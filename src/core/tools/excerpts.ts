@@ -1,5 +1,5 @@
 // What is kept of a tool call. Secrets go before the cut, which could otherwise leave half of one.
-import type { Redactor } from '../../base/redactor.ts';
+import type { Redactor } from '../../base/redactor/redactor.ts';
 import { truncate } from '../../base/text.ts';
 
 const ARGUMENTS_LENGTH = 8192;

@@ -8,7 +8,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { messageOf } from '../../base/errors.ts';
 import { isObject, objectOr, tryParseJson } from '../../base/json.ts';
-import type { Redactor } from '../../base/redactor.ts';
+import type { Redactor } from '../../base/redactor/redactor.ts';
 import type { Service } from '../service.ts';
 import { CODE, type Notification, RpcError } from '../wire.ts';
 import { LegacySession } from './legacy-session.ts';

@@ -4,7 +4,7 @@
 
 import type { Clock } from '../../base/clock.ts';
 import { isObject, type JsonObject, objectOr } from '../../base/json.ts';
-import type { Redactor } from '../../base/redactor.ts';
+import type { Redactor } from '../../base/redactor/redactor.ts';
 import { Roster } from '../../base/roster.ts';
 import { formatDuration } from '../../base/text.ts';
 import type { OversizedLine } from '../../process/lines.ts';

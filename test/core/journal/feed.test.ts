@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { systemClock } from '../../../src/base/clock.ts';
-import { Redactor } from '../../../src/base/redactor.ts';
+import { Redactor } from '../../../src/base/redactor/redactor.ts';
 import { followThread } from '../../../src/core/journal/feed.ts';
 import { Journal } from '../../../src/core/journal/journal.ts';
 import { openSqliteStore } from '../../../src/store/sqlite.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { systemClock as clock } from '../../../src/base/clock.ts';
-import { Redactor } from '../../../src/base/redactor.ts';
+import { Redactor } from '../../../src/base/redactor/redactor.ts';
 import { privateWorkspace } from '../../../src/core/files/workspaces.ts';
 import { Journal } from '../../../src/core/journal/journal.ts';
 import { submit } from '../../../src/core/runs/queue.ts';

@@ -1,5 +1,5 @@
 import { readAtMost } from '../../../base/read.ts';
-import type { Redactor } from '../../../base/redactor.ts';
+import type { Redactor } from '../../../base/redactor/redactor.ts';
 import { oneLine } from '../../../base/text.ts';
 import { reasonOf, Unreachable } from '../../../net/failure.ts';
 import type { HttpRequest, HttpResponse, Network } from '../../../net/network.ts';
