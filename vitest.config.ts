@@ -19,7 +19,7 @@ const common = {
  * those. A test elsewhere that turns on such behaviour says so in its file's name.
  */
 const DEPENDS_ON_RUNTIME = [
-  'test/{base,client,config,http,net,ops,process,store}/**/*.test.ts',
+  'test/{base,client,config,http,net,process,store}/**/*.test.ts',
   'test/**/*.runtime.test.ts',
 ];
 
