@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Approval, Decision, GaryxClient } from '../client/index.ts';
-import { qualifiedName } from '../protocol/tool-calls.ts';
+import { qualifiedName } from '../protocol/tool-names.ts';
 import {
   connect,
   isWholeId,

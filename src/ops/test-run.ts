@@ -8,7 +8,7 @@ import { type Environment, locateHome } from '../config/home.ts';
 import { mapStrings } from '../config/keys.ts';
 import { LiveConfig } from '../config/live.ts';
 import { PROBE_AGENT } from '../config/schema.ts';
-import { qualifiedName } from '../protocol/tool-calls.ts';
+import { qualifiedName } from '../protocol/tool-names.ts';
 import { reachGateway } from './reach-gateway.ts';
 
 const PROMPT =

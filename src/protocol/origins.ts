@@ -1,8 +1,7 @@
 // Where a run can come from. Code asks for a trait, so a new origin is a new row here.
-import * as z from 'zod';
 
-export const Origin = z.enum(['message', 'followup', 'automation']);
-export type Origin = z.infer<typeof Origin>;
+export const ORIGIN_NAMES = ['message', 'followup', 'automation'] as const;
+type Origin = (typeof ORIGIN_NAMES)[number];
 
 interface Traits {
   /** What people call it. */

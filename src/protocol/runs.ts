@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { NextCursor, Problem, Time } from './common.ts';
 import { MAX_ATTACHMENTS, MAX_WAIT_SECONDS } from './limits.ts';
-import { Origin } from './origins.ts';
+import { ORIGIN_NAMES } from './origins.ts';
 
 const EndedStatus = z.enum(['completed', 'failed', 'interrupted']);
 export const RunStatus = z.enum(['queued', 'running', ...EndedStatus.options]);
@@ -42,7 +42,7 @@ export const API_CHANNEL = 'api';
 
 /** What a run was asked, and by whom. */
 export const RunRequest = z.object({
-  origin: Origin,
+  origin: z.enum(ORIGIN_NAMES),
   channel: z.string(),
   sender: z.string().nullable(),
   reply_to: ChatAddress.optional().describe('The chat that it came from, if it did.'),

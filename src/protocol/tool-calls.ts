@@ -38,8 +38,3 @@ export type ToolCallQuery = z.infer<typeof ToolCallQuery>;
 
 export const ToolCallList = z.object({ tool_calls: z.array(ToolCall), next_cursor: NextCursor });
 export type ToolCallList = z.infer<typeof ToolCallList>;
-
-/** A tool as people and rules name it. A CLI's own tool has no server. */
-export function qualifiedName({ server, tool }: { server: string | null; tool: string }): string {
-  return server ? `${server}.${tool}` : tool;
-}

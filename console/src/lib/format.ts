@@ -1,7 +1,7 @@
 import { formatDuration, revealHidden } from '../../../src/base/text.ts';
 import type { Usage } from '../../../src/client/index.ts';
 import type { Person } from '../../../src/protocol/approvals.ts';
-import { qualifiedName } from '../../../src/protocol/tool-calls.ts';
+import { qualifiedName } from '../../../src/protocol/tool-names.ts';
 
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const DATE_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });

@@ -9,7 +9,7 @@ import type {
 } from '../../client/index.ts';
 import { shortId } from '../../protocol/ids.ts';
 import { speakerOf } from '../../protocol/origins.ts';
-import { qualifiedName } from '../../protocol/tool-calls.ts';
+import { qualifiedName } from '../../protocol/tool-names.ts';
 import { runnable } from './invocation.ts';
 import { localTime } from './output.ts';
 

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import type { GaryxClient, ThreadEvent } from '../../client/index.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { speakerOf } from '../../protocol/origins.ts';
-import { qualifiedName } from '../../protocol/tool-calls.ts';
+import { qualifiedName } from '../../protocol/tool-names.ts';
 import { describeEvent } from '../shared/describe.ts';
 import { outputClosed, print } from '../shared/output.ts';
 

@@ -7,7 +7,7 @@ import type { ThreadEvent } from '../../protocol/events.ts';
 import { newId, uuidOf } from '../../protocol/ids.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
 import type { ChatAddress, Run } from '../../protocol/runs.ts';
-import { qualifiedName } from '../../protocol/tool-calls.ts';
+import { qualifiedName } from '../../protocol/tool-names.ts';
 import type { Content, Outgoing, Progress } from '../journal/chat-store.ts';
 import type { Transaction } from '../journal/journal.ts';
 import { roomOf } from './channel.ts';

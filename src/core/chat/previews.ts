@@ -4,7 +4,7 @@
 import { oneLine } from '../../base/text.ts';
 import type { LiveEvent } from '../../protocol/events.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
-import { qualifiedName } from '../../protocol/tool-calls.ts';
+import { qualifiedName } from '../../protocol/tool-names.ts';
 import { ChannelError, roomOf } from './channel.ts';
 import type { AccountContext } from './context.ts';
 import { enqueue, previewRef } from './outbox.ts';

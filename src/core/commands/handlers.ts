@@ -6,7 +6,7 @@ import { GaryxError } from '../../protocol/errors.ts';
 import type { Followup } from '../../protocol/followups.ts';
 import { matchesId, shortId } from '../../protocol/ids.ts';
 import type { Thread } from '../../protocol/threads.ts';
-import { qualifiedName } from '../../protocol/tool-calls.ts';
+import { qualifiedName } from '../../protocol/tool-names.ts';
 import type { Agents } from '../agents/agents.ts';
 import { type Followups, MAX_PENDING_FOLLOWUPS } from '../followups/followups.ts';
 import type { Journal } from '../journal/journal.ts';

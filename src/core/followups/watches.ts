@@ -10,7 +10,7 @@ import { isoTime } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import type { Watch } from '../../protocol/followups.ts';
-import { qualifiedName } from '../../protocol/tool-calls.ts';
+import { qualifiedName } from '../../protocol/tool-names.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Scheduler } from '../journal/scheduler.ts';

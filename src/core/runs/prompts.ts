@@ -6,7 +6,7 @@ import type { Followup } from '../../protocol/followups.ts';
 import { ORIGINS, speakerOf } from '../../protocol/origins.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Thread } from '../../protocol/threads.ts';
-import { qualifiedName } from '../../protocol/tool-calls.ts';
+import { qualifiedName } from '../../protocol/tool-names.ts';
 
 export const NO_REPLY = 'NO_REPLY';
 

@@ -7,7 +7,7 @@ import type { LiveConfig } from '../../config/live.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
 import type { ToolCall, ToolOutcome } from '../../protocol/tool-calls.ts';
-import { qualifiedName } from '../../protocol/tool-calls.ts';
+import { qualifiedName } from '../../protocol/tool-names.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Approvals } from './approvals.ts';

@@ -4,7 +4,7 @@ import { MAX_PENDING_FOLLOWUPS } from '../../core/followups/followups.ts';
 import type { Store } from '../../core/journal/store.ts';
 import type { StatusReader } from '../../core/status.ts';
 import { GatewayStatus } from '../../protocol/status.ts';
-import { qualifiedName } from '../../protocol/tool-calls.ts';
+import { qualifiedName } from '../../protocol/tool-names.ts';
 import { defineTool } from './tool.ts';
 
 const PROMPT_EXCERPT_LENGTH = 500;
