@@ -44,6 +44,8 @@ beforeAll(async () => {
 /** Each route leaves no source behind for the installed copy to lean on. */
 const ROUTES = {
   async 'npm pack'(prefix, source) {
+    // The other route proves that a build installs what it needs. A copy is ten times as quick.
+    await run(ROOT, 'cp', ['-a', 'node_modules', source]);
     await run(source, 'npm', ['pack', '--pack-destination', prefix, ...QUIETLY]);
     // Were anything left to fetch, npm would unpack it while it builds a git URL's copy in its place.
     const nothingElse = ['--offline', '--cache', scratchDir()];
