@@ -19,15 +19,16 @@ const small = (flags, overrides = {}) => ({
 let gateway;
 beforeAll(async () => {
   const agents = {
-    loader: small(['--load'], { system_prompt: 'Be brief.' }),
-    modern: small(['--modern'], {
+    plain: small(['--load']),
+    loader: small(['--load', '--warm'], { system_prompt: 'Be brief.' }),
+    modern: small(['--modern', '--warm'], {
       system_prompt: 'Be brief.',
       model: 'large',
       permission_mode: 'full',
     }),
     reader: small(['--load'], { permission_mode: 'read_only' }),
     forgetful: small([]),
-    deaf: small(['--load', '--deaf']),
+    deaf: small(['--load', '--warm', '--deaf']),
     out: small(['--logged-out']),
     huge: small([], { model: 'huge' }),
     echo: { provider_type: 'command', command: 'cat' },
@@ -99,6 +100,22 @@ test('an agent is given the system prompt, the model and the images that it can 
   const [blocks] = (await describeWithImage('loader')).prompts;
   expect(blocks.map(({ type }) => type)).not.toContain('image');
   expect(blocks.at(-2).text).toContain('a.png');
+});
+
+test('an agent not known to take new servers gets a process for each run, and remembers', async () => {
+  const thread = await gateway.newThread('plain');
+  const first = await sessionOf(thread, 'quince');
+  const run = await gateway.ask(thread, 'call garyx status');
+  expect(run.text).toContain(run.run_id);
+  expect(isAlive(first.pid)).toBe(false);
+
+  const { id, prompts } = await sessionOf(thread);
+  expect(id).toBe(first.id);
+  expect(prompts.map((blocks) => blocks.at(-1).text)).toEqual([
+    'quince',
+    'call garyx status',
+    'describe',
+  ]);
 });
 
 test('an agent that cannot load a session starts anew each run, with the history', async () => {

@@ -33,6 +33,7 @@ function open(saved, { mcpServers, systemPrompt }) {
 }
 
 function reopen({ params }) {
+  if (session && !has('warm')) throw RequestError.invalidParams({ details: 'already loaded' });
   if (!existsSync(fileOf(params.sessionId))) throw RequestError.resourceNotFound(params.sessionId);
   return open(JSON.parse(readFileSync(fileOf(params.sessionId), 'utf8')), params);
 }
@@ -134,6 +135,8 @@ console.log('A banner that is not JSON.');
 agent({ name: 'small-agent' })
   .onRequest('initialize', () => ({
     protocolVersion: PROTOCOL_VERSION,
+    // Garyx knows by name the agents that can stay warm.
+    agentInfo: { name: has('warm') ? 'OpenCode' : 'small-agent', version: '0' },
     agentCapabilities: {
       loadSession: has('load'),
       promptCapabilities: { image: has('modern') },

@@ -19,6 +19,12 @@ import { promptOf } from './requests.ts';
 
 const LISTING_WAIT_MS = 3000;
 
+/**
+ * The agents, by the name that they give, that move an open session to a new run's MCP servers.
+ * ACP does not promise that: others refuse to load it again, or keep the last run's dead address.
+ */
+const TAKES_NEW_SERVERS = ['gemini-cli', 'OpenCode'];
+
 const JsonRpc = z.looseObject({ jsonrpc: z.literal('2.0') });
 const isJsonRpc = (message: unknown): message is AnyMessage => JsonRpc.safeParse(message).success;
 const PromptAnswer = z.object({
@@ -62,7 +68,8 @@ export class AcpConversation implements Conversation {
   }
 
   get reusable(): boolean {
-    return this.#peer !== undefined && canReopen(this.#peer);
+    const peer = this.#peer;
+    return peer !== undefined && canReopen(peer) && TAKES_NEW_SERVERS.includes(peer.name);
   }
 
   receive(message: unknown): void {
@@ -103,16 +110,20 @@ export class AcpConversation implements Conversation {
   }
 
   async #initialize(): Promise<Peer> {
-    const { protocolVersion, agentCapabilities } = await this.#agent.request('initialize', {
-      protocolVersion: PROTOCOL_VERSION,
-      clientInfo: { name: 'garyx', version: this.version },
-      clientCapabilities: {},
-    });
+    const { protocolVersion, agentCapabilities, agentInfo } = await this.#agent.request(
+      'initialize',
+      {
+        protocolVersion: PROTOCOL_VERSION,
+        clientInfo: { name: 'garyx', version: this.version },
+        clientCapabilities: {},
+      },
+    );
     if (protocolVersion !== PROTOCOL_VERSION) {
       throw new Error(`it speaks version ${protocolVersion} of ACP, not ${PROTOCOL_VERSION}.`);
     }
     const { spec, dialect } = this;
-    return { agent: this.#agent, capabilities: agentCapabilities ?? {}, dialect, spec };
+    const name = agentInfo?.name ?? '';
+    return { agent: this.#agent, name, capabilities: agentCapabilities ?? {}, dialect, spec };
   }
 
   async #prompt({ capabilities }: Peer, turn: ActiveTurn, session: SavedSession): Promise<void> {
@@ -149,7 +160,8 @@ export class AcpConversation implements Conversation {
   }
 
   #save(turn: ActiveTurn, session: SavedSession): void {
-    if (this.reusable) turn.emit({ type: 'resume_token', token: JSON.stringify(session) });
+    if (!this.#peer || !canReopen(this.#peer)) return;
+    turn.emit({ type: 'resume_token', token: JSON.stringify(session) });
   }
 }
 

@@ -16,6 +16,7 @@ const UNKNOWN_SESSION = /not found|no (previous |such )?sessions?|(invalid|unkno
 /** An agent that has answered `initialize`. */
 export interface Peer {
   agent: ClientContext;
+  name: string;
   capabilities: AgentCapabilities;
   dialect: Dialect;
   spec: SessionSpec;
