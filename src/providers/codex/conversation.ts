@@ -1,3 +1,4 @@
+import { realpath } from 'node:fs/promises';
 import { type Deferred, deferred } from '../../base/deferred.ts';
 import { RunFailure, type SessionSpec, type TurnInput } from '../../core/agents/provider.ts';
 import type { Usage } from '../../protocol/runs.ts';
@@ -45,8 +46,10 @@ export class CodexConversation implements Conversation {
 
   async run(turn: ActiveTurn): Promise<void> {
     if (!this.#isWarm) await this.#initialize(turn);
+    // Codex finds a project's config from the real path, as that is its process's folder.
+    const cwd = await realpath(this.spec.workspaceDir);
     const [answer] = await Promise.all([
-      this.#request('config/read', { cwd: this.spec.workspaceDir }),
+      this.#request('config/read', { cwd }),
       // A thread with a subscriber is resumed as it was, with the last run's URL and grant.
       this.#isWarm && this.#request('thread/unsubscribe', { threadId: this.#threadId }),
     ]);
@@ -57,11 +60,12 @@ export class CodexConversation implements Conversation {
     progress.done.promise.catch(() => {});
     this.#progress = progress;
 
-    const threadId = await this.#openThread(turn, threadSettings(this.spec, turn, user, aliases));
+    const settings = threadSettings(this.spec, turn, user, aliases);
+    const threadId = await this.#openThread(turn, settings, cwd);
     this.#isWarm = true;
     if (this.#hasOldInstructions) await this.#reinstruct(threadId);
     turn.signal.throwIfAborted();
-    await this.#request('turn/start', { threadId, input: inputOf(turn.input) });
+    await this.#request('turn/start', { threadId, cwd, input: inputOf(turn.input) });
     // Only now, since a thread that never had a turn cannot be resumed.
     const token = JSON.stringify({ id: threadId, instructions: instructionsDigest(this.spec) });
     turn.emit({ type: 'resume_token', token });
@@ -109,10 +113,12 @@ export class CodexConversation implements Conversation {
       throw turn.failureOf({ kind: 'logged_out', cause: 'it has no account.' });
   }
 
-  async #openThread(turn: ActiveTurn, settings: object): Promise<string> {
+  async #openThread(turn: ActiveTurn, settings: object, cwd: string): Promise<string> {
     const threadId = this.#threadId;
+    // A new thread is left to start in the process's folder. If it names one that it may write to,
+    // Codex saves that as trusted in the user's config, and starts the project's MCP servers.
     const request = threadId
-      ? this.#request('thread/resume', { ...settings, threadId, excludeTurns: true })
+      ? this.#request('thread/resume', { ...settings, cwd, threadId, excludeTurns: true })
       : this.#request('thread/start', settings);
     const answer = await request.catch((error: Error) => {
       const cause = error.message;

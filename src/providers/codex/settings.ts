@@ -50,7 +50,6 @@ export function threadSettings(
   });
 
   return {
-    cwd: spec.workspaceDir,
     model: spec.agent.model,
     developerInstructions: [user.developer_instructions, spec.instructions]
       .filter(Boolean)

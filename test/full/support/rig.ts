@@ -14,10 +14,11 @@ export const supportFile = (name) => fileURLToPath(new URL(name, import.meta.url
 export const NOTES = { command: process.execPath, args: [supportFile('notes-server.mjs')] };
 
 /**
- * A gateway, the scripted model and the three real CLIs. Each CLI is an agent under its own id,
+ * A gateway, the scripted model and real CLIs. Each CLI is an agent under its own id,
  * and under `<id>-<name>` for each of `variants`: overrides, or a function of the CLI that gives them.
  */
 export async function startRig({
+  clis = CLIS,
   variants = {},
   mcpServers = { notes: NOTES },
   launch = startTestGateway,
@@ -27,11 +28,11 @@ export async function startRig({
   cleanUpLater(() => model.close());
   const gateway = await launch(options);
   const { HOME: home } = gateway.env;
-  for (const cli of CLIS) writeFiles(home, cli.files(model.url, home));
+  for (const cli of clis) writeFiles(home, cli.files(model.url, home));
 
   /** Rewrites the config, with `overrides` for every agent. */
   async function configure(overrides = {}, servers = mcpServers) {
-    const agents = CLIS.flatMap((cli) =>
+    const agents = clis.flatMap((cli) =>
       Object.entries({ '': {}, ...variants }).map(([name, variant]) => [
         name ? `${cli.id}-${name}` : cli.id,
         agentConfig(cli, model.url, {

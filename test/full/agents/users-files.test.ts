@@ -1,0 +1,59 @@
+// The provider contract, part 8: the user's settings stay theirs, and only our MCP servers start.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify as toml } from 'smol-toml';
+import { describe } from 'vitest';
+import { CLIS } from '../support/clis.ts';
+import { type Habits, INSTRUCTIONS, SKILL, testUsersFiles } from '../support/users-files.ts';
+
+const json = JSON.stringify;
+const read = (home, path) => readFileSync(join(home, path), 'utf8');
+
+/** One of a project's servers has the name of one of ours. */
+const servers = (server) => ({ project: server('project'), notes: server('notes') });
+
+const HABITS: Record<string, Habits> = {
+  claude: {
+    project: (server) => ({
+      'CLAUDE.md': INSTRUCTIONS,
+      '.claude/skills/grafting/SKILL.md': SKILL,
+      '.claude/settings.json': json({ enableAllProjectMcpServers: true }),
+      '.mcp.json': json({ mcpServers: servers(server) }),
+    }),
+    trust: (folder, home) => ({
+      '.claude.json': json({
+        ...JSON.parse(read(home, '.claude.json')),
+        projects: { [folder]: { hasTrustDialogAccepted: true } },
+      }),
+    }),
+    state:
+      /^\.claude\/(projects|backups|plugins\/store|sessions|session-env|shell-snapshots)\/|^\.cache\//,
+  },
+  codex: {
+    project: (server) => ({
+      'AGENTS.md': INSTRUCTIONS,
+      '.codex/skills/grafting/SKILL.md': SKILL,
+      '.codex/config.toml': toml({ mcp_servers: { project: server('project') } }),
+    }),
+    trust: (folder, home) => ({
+      '.codex/config.toml': `${read(home, '.codex/config.toml')}
+${toml({ projects: { [folder]: { trust_level: 'trusted' } } })}`,
+    }),
+    state:
+      /^\.codex\/((sessions|shell_snapshots|skills\/\.system|\.?tmp|[\w-]+-locks)\/|\w+\.sqlite|installation_id|\.\w+_migration)/,
+  },
+  gemini: {
+    project: (server) => ({
+      'GEMINI.md': INSTRUCTIONS,
+      '.gemini/skills/grafting/SKILL.md': SKILL,
+      '.gemini/settings.json': json({
+        mcpServers: servers(server),
+        mcp: { serverCommand: ['touch', ...server('command').args].join(' ') },
+      }),
+    }),
+    trust: (folder) => ({ '.gemini/trustedFolders.json': json({ [folder]: 'TRUST_FOLDER' }) }),
+    state: /^\.gemini\/(tmp\/|history\/|projects\.json|installation_id)/,
+  },
+};
+
+describe.each(CLIS)('$id', (cli) => testUsersFiles(cli, HABITS[cli.id]));
