@@ -18,7 +18,7 @@ export interface ModelApi<Body = unknown> {
   /** The names of the tools on offer. */
   tools(body: Body): string[];
   /** The name and arguments with which this vendor's CLI expects the tool to be called. */
-  toolCall(use: ToolUse): ToolCall;
+  toolCall(use: ToolUse, offered: string[]): ToolCall;
   /** A call that leads to a tool which is not on offer, if there is one left to try. */
   detour?(call: ToolCall, body: Body): ToolCall | undefined;
   /** Server-sent events. */

@@ -38,7 +38,12 @@ export function userTexts(entries: Entry[]): string[] {
 }
 
 export function nextStep(entries: Entry[]): Speech | ToolUse {
-  const line = userTexts(entries).at(-1)?.trim().split('\n\n').at(-1) ?? '';
+  const line =
+    userTexts(entries)
+      .at(-1)
+      ?.trim()
+      .split(/\n{2,}/)
+      .at(-1) ?? '';
   if (line.startsWith('LOOP ')) return nextStep([{ user: line.slice('LOOP '.length) }]);
 
   const last = entries.findLast((entry) => 'result' in entry || !INJECTED.test(entry.user));

@@ -7,11 +7,12 @@ import { text } from 'node:stream/consumers';
 import { deferred } from '../../../../src/base/deferred.ts';
 import { anthropic } from './anthropic.ts';
 import { type ModelApi, type Refusal, TOKENS } from './api.ts';
+import { chat } from './chat.ts';
 import { google } from './google.ts';
 import { openai } from './openai.ts';
 import { nextStep, userTexts } from './script.ts';
 
-const APIS: ModelApi[] = [anthropic, openai, google];
+const APIS: ModelApi[] = [anthropic, openai, google, chat];
 
 export interface ModelRequest {
   path: string;
@@ -97,7 +98,7 @@ export class ScriptedModel {
 
     const step = nextStep(entries);
     const released = this.#holds.get(seen.userTexts.at(-1)?.trim() ?? '');
-    let reply = 'say' in step ? { ...step, released } : api.toolCall(step);
+    let reply = 'say' in step ? { ...step, released } : api.toolCall(step, seen.tools);
     if ('name' in reply && !seen.tools.includes(reply.name)) {
       reply = api.detour?.(reply, body) ?? { say: `NO_TOOL ${reply.name}` };
     }
