@@ -86,7 +86,7 @@ async function* readStream(
 
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     const parsed: LiveEvent[] = [];
-    const parser = createParser({ onEvent: ({ data }) => parsed.push(JSON.parse(data)) });
+    const parser = createParser({ onEvent: ({ data }) => parsed.push(transport.parse(data)) });
     for (;;) {
       const chunk = await unlessSilent(reader.read()).catch((error: unknown) => {
         throw isTransient(error) ? error : transport.unreachable(error);

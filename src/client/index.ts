@@ -3,6 +3,7 @@ import type { CommandList } from '../protocol/commands.ts';
 import type { PageQuery } from '../protocol/common.ts';
 import type { Followup, FollowupList, FollowupQuery } from '../protocol/followups.ts';
 import type { TeamNode, UpdateNode } from '../protocol/nodes.ts';
+import { parseRecord } from '../protocol/records.ts';
 import type { Run } from '../protocol/runs.ts';
 import type { SearchQuery, SearchResults } from '../protocol/search.ts';
 import type { ConfigStatus, GatewayStatus } from '../protocol/status.ts';
@@ -48,6 +49,16 @@ export { GaryxClientError } from './error.ts';
 /** Node's fetch gives up on a reply after 300 s, and proxies sooner, so long waits go in slices. */
 const WAIT_SLICE_SECONDS = 50;
 
+interface ClientOptions {
+  url: string;
+  token: string;
+  /**
+   * Gives a call's `arguments` as an object whose `text` is their JSON as it was written. Set it to
+   * show them to a person, since parsing rounds a number of more than 15 digits.
+   */
+  exactArguments?: boolean;
+}
+
 /** The gateway's HTTP API, for Node and browsers. Bodies, queries and replies are the wire's own. */
 export class GaryxClient {
   readonly #transport: Transport;
@@ -56,8 +67,8 @@ export class GaryxClient {
   readonly mcpServers: McpServers;
   readonly channels: Channels;
 
-  constructor({ url, token }: { url: string; token: string }) {
-    this.#transport = new Transport(url, token);
+  constructor({ url, token, exactArguments = false }: ClientOptions) {
+    this.#transport = new Transport(url, token, exactArguments ? parseRecord : JSON.parse);
     this.threads = new Threads(this.#transport);
     this.automations = new Automations(this.#transport);
     this.mcpServers = new McpServers(this.#transport);

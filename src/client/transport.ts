@@ -14,7 +14,12 @@ export class Transport {
   readonly #url: string;
   readonly #token: string;
 
-  constructor(url: string, token: string) {
+  constructor(
+    url: string,
+    token: string,
+    /** Reads a reply or an event. */
+    readonly parse: <Value>(text: string) => Value,
+  ) {
     // Left to fetch, such a token would be quoted in the error.
     if (/[^ -~]/.test(token.trim())) {
       throw new GaryxClientError('unauthorized', 401, 'The token must be one line of ASCII.');
@@ -29,9 +34,11 @@ export class Transport {
       options.signal?.throwIfAborted();
       throw this.unreachable(error);
     });
-    const reply = tryParseJson<Reply>(text);
-    if (reply === undefined) throw this.unexpected(response);
-    return reply;
+    try {
+      return this.parse(text);
+    } catch {
+      throw this.unexpected(response);
+    }
   }
 
   /** Resolves with a successful response whose body is still to be read. */

@@ -9,6 +9,7 @@ import Fastify, {
 } from 'fastify';
 import { formatBytes } from '../base/bytes.ts';
 import { systemCodeOf } from '../base/errors.ts';
+import { stringifyJson } from '../base/raw-json.ts';
 import { ERROR_STATUS, GaryxError } from '../protocol/errors.ts';
 import { MAX_BODY_BYTES } from '../protocol/limits.ts';
 import { Health } from '../protocol/status.ts';
@@ -16,7 +17,7 @@ import type { Api, Routes, Services } from './api.ts';
 import { authenticate } from './auth.ts';
 import { consoleRoutes } from './console.ts';
 import { problemOf, publicError } from './errors.ts';
-import { parseJson, schemaController } from './json.ts';
+import { parseBody, schemaController } from './json.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { automationRoutes } from './routes/automations.ts';
 import { channelRoutes } from './routes/channels.ts';
@@ -68,7 +69,7 @@ export async function buildApp(options: AppOptions): Promise<Api> {
     exposeHeadRoutes: false,
     return503OnClosing: false,
     schemaController: schemaController((reply) =>
-      JSON.stringify(services.config.redactor.json(reply)),
+      stringifyJson(services.config.redactor.json(reply)),
     ),
   }).withTypeProvider<ZodTypeProvider>();
 
@@ -114,7 +115,7 @@ function readBodiesAsJson(app: Api): void {
   // Whatever the declared type, since `curl -d` sends JSON as a form. No body is an empty one.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', { parseAs: 'buffer' }, async (_request: unknown, body: Buffer) =>
-    body.length > 0 ? parseJson(body) : undefined,
+    body.length > 0 ? parseBody(body) : undefined,
   );
 }
 

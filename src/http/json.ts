@@ -9,7 +9,7 @@ const MAX_VALUES = 10_000;
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-export function parseJson(bytes: Buffer): unknown {
+export function parseBody(bytes: Buffer): unknown {
   try {
     const text = utf8.decode(bytes);
     checkJsonShape(text, MAX_VALUES);

@@ -4,6 +4,7 @@ import type { Grant } from '../core/tools/grants.ts';
 import type { ToolCalls } from '../core/tools/tool-calls.ts';
 import { toolFailure } from '../core/tools/tool-results.ts';
 import {
+  argumentsOf,
   type Caller,
   checkArguments,
   type Description,
@@ -109,25 +110,25 @@ export class BrokeredService implements Service {
     this.serverInfo = catalogue?.offer.description.serverInfo ?? this.serverInfo;
     // Policy and audit need the tool's own name. A failure to find it is the call's failure.
     const tool = catalogue?.tools.find(name) ?? (await this.#lookUp(name));
-    const args =
-      tool instanceof Error ? params.arguments : originalArguments(tool, params.arguments);
+    const written = argumentsOf(params);
+    const args = tool instanceof Error ? written : originalArguments(tool, written);
     const names =
       tool instanceof Error ? { server: upstream.name, tool: name } : upstream.nameOf(tool);
     const call = {
       name: names,
-      arguments: args ?? {},
+      arguments: args,
       caller,
       onStillWaiting: waitReporter(params, caller),
     };
 
     return this.options.toolCalls.perform(grant, call, async (): Promise<JsonObject> => {
       try {
-        checkArguments(params);
+        checkArguments(args);
         if (tool instanceof Error) throw tool;
         return await upstream.callTool(
           grant,
           tool,
-          { ...params, arguments: args },
+          { ...params, arguments: params.arguments && args },
           { caller, signal: caller.signal },
         );
       } catch (error) {

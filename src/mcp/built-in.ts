@@ -4,6 +4,7 @@ import type { Grant } from '../core/tools/grants.ts';
 import type { ToolCalls } from '../core/tools/tool-calls.ts';
 import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 import {
+  argumentsOf,
   type Caller,
   checkArguments,
   type Description,
@@ -57,7 +58,7 @@ export class BuiltInService implements Service {
     const { grant } = this;
     const { toolCalls, tools, config } = this.options;
     const name = toolNameOf(params);
-    const args = params.arguments ?? {};
+    const args = argumentsOf(params);
     const call = {
       name: { server: BUILT_IN_SERVER, tool: name },
       arguments: args,
@@ -66,7 +67,7 @@ export class BuiltInService implements Service {
     };
 
     const result = await toolCalls.perform(grant, call, async () => {
-      checkArguments(params);
+      checkArguments(args);
       const tool = tools.find(({ definition }) => definition.name === name);
       if (!tool) throw unknownTool(BUILT_IN_SERVER, name);
       return tool.call(args, { grant, signal: caller.signal });

@@ -1,14 +1,18 @@
 // The waist of the broker. serve/ turns clients of either era into callers of a Service, and
 // upstream/ turns servers of either era into one, so that no code deals with a pair of eras.
 
-import { isObject, type JsonObject, objectOr } from '../base/json.ts';
+import { type JsonObject, objectOr } from '../base/json.ts';
+import { RawJson } from '../base/raw-json.ts';
 import { CODE, type Notification, RpcError } from './wire.ts';
 
 /** One MCP server as one run sees it. */
 export interface Service {
   readonly serverInfo: Description['serverInfo'];
   describe(): Promise<Description>;
-  /** Params and results carry nothing that belongs to one era. Failures are `RpcError`s. */
+  /**
+   * Params and results carry nothing that belongs to one era, and their payloads are `RawJson`
+   * (see envelope.ts). Failures are `RpcError`s.
+   */
   request(method: string, params: JsonObject, caller: Caller): Promise<JsonObject>;
   /** Asks for `notifications/resources/updated`, until the returned function is called. */
   subscribe(uri: string): Promise<() => void>;
@@ -38,6 +42,10 @@ const METHODS = new Map([
   ['resources/unsubscribe', 'resources'],
   ['completion/complete', 'completions'],
 ]);
+
+export function isPassedOn(method: unknown): boolean {
+  return typeof method === 'string' && METHODS.has(method);
+}
 
 export function offers({ capabilities }: Description, method: string): boolean {
   const capability = METHODS.get(method);
@@ -81,8 +89,12 @@ export function waitReporter(params: JsonObject, caller: Caller) {
     });
 }
 
-export function checkArguments(params: JsonObject): void {
-  if (params.arguments === undefined || isObject(params.arguments)) return;
+export function argumentsOf(params: JsonObject): RawJson {
+  return RawJson.of(params.arguments === undefined ? {} : params.arguments);
+}
+
+export function checkArguments({ text }: RawJson): void {
+  if (text.startsWith('{')) return;
   throw new RpcError(CODE.invalidParams, 'The arguments of a tool must be an object.');
 }
 

@@ -1,3 +1,4 @@
+import { stringifyJson } from '../base/raw-json.ts';
 import type { ApprovalTable } from '../core/journal/store.ts';
 import type { Approval } from '../protocol/approvals.ts';
 import { readPage } from './paging.ts';
@@ -10,7 +11,7 @@ export function approvalTable(db: Database): ApprovalTable {
   return {
     async save(approval) {
       const { approval_id, thread_id, status } = approval;
-      const changing = { status, approval: JSON.stringify(approval) };
+      const changing = { status, approval: stringifyJson(approval) };
       await db
         .insertInto('approvals')
         .values({ approval_id, thread_id, ...changing })

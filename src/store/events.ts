@@ -1,3 +1,4 @@
+import { stringifyJson } from '../base/raw-json.ts';
 import type { EventTable } from '../core/journal/store.ts';
 import type { ThreadEvent } from '../protocol/events.ts';
 import { insertBatches, readPage } from './paging.ts';
@@ -10,7 +11,7 @@ export function eventTable(db: Database, engine: Engine): EventTable {
       const rows = events.map((event) => ({
         thread_id: event.thread_id,
         seq: event.seq,
-        event: JSON.stringify(event),
+        event: stringifyJson(event),
       }));
       for (const batch of insertBatches(rows)) {
         await db.insertInto('events').values(batch).execute();

@@ -1,4 +1,5 @@
 import type { Selectable } from 'kysely';
+import { stringifyJson } from '../base/raw-json.ts';
 import type { FollowupTable, StoredFollowup } from '../core/journal/store.ts';
 import type { Followup } from '../protocol/followups.ts';
 import { readPage } from './paging.ts';
@@ -25,7 +26,7 @@ export function followupTable(db: Database): FollowupTable {
           thread_id,
           run_id,
           scheduled_for,
-          followup: JSON.stringify(followup),
+          followup: stringifyJson(followup),
         })
         .execute();
     },

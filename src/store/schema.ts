@@ -3,6 +3,7 @@
 
 import type { Generated, Kysely } from 'kysely';
 import type { StoredToken } from '../core/journal/store.ts';
+import { parseRecord } from '../protocol/records.ts';
 import type { RunStatus } from '../protocol/runs.ts';
 import type { Thread } from '../protocol/threads.ts';
 import type { UsageTotals } from '../protocol/usage.ts';
@@ -168,5 +169,5 @@ export type Database = Kysely<Schema>;
 
 /** Only this store writes these columns, so what they hold is not checked again. */
 export function fromJson<Value>(json: Json): Value {
-  return JSON.parse(json);
+  return parseRecord(json);
 }

@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { stringifyJson } from '../base/raw-json.ts';
 import type { ToolCallTable } from '../core/journal/store.ts';
 import type { ToolCall } from '../protocol/tool-calls.ts';
 import { insertBatches, readPage } from './paging.ts';
@@ -12,7 +13,7 @@ export function toolCallTable(db: Database): ToolCallTable {
     async insert(calls) {
       const rows = calls.map((call) => {
         const { thread_id, run_id, server, tool, outcome, started_at } = call;
-        return { thread_id, run_id, server, tool, outcome, started_at, call: JSON.stringify(call) };
+        return { thread_id, run_id, server, tool, outcome, started_at, call: stringifyJson(call) };
       });
       for (const batch of insertBatches(rows)) {
         await db.insertInto('tool_calls').values(batch).execute();

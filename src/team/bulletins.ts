@@ -1,8 +1,11 @@
 // Each transaction's news is a row that commits with it. NOTIFY only says when to look, so a node
 // whose connection drops misses nothing but deltas.
+
+import { stringifyJson } from '../base/raw-json.ts';
 import type { News, Relay } from '../core/journal/cluster.ts';
 import type { Tables } from '../core/journal/store.ts';
 import type { TextDelta } from '../protocol/events.ts';
+import { parseRecord } from '../protocol/records.ts';
 import type { Lease } from './lease.ts';
 
 export const CHANNEL = 'garyx';
@@ -59,7 +62,7 @@ export class Bulletins implements Relay {
 
     return bulletins.flatMap(([position, json]) => {
       this.#cursor = position;
-      const news: News[] = JSON.parse(json ?? '[]');
+      const news = parseRecord<News[]>(json ?? '[]');
       for (const { thread_id } of news.filter(isMessage)) {
         this.#messagesRead.set(thread_id, position);
       }
@@ -69,7 +72,7 @@ export class Bulletins implements Relay {
 
   /** No delta goes in the row, where a node that reads ahead would get it before earlier ones. */
   async send(tables: Tables, news: readonly News[]): Promise<void> {
-    const stored = JSON.stringify(news.filter((item) => !isDelta(item)));
+    const stored = stringifyJson(news.filter((item) => !isDelta(item)));
     const values = [this.lease.term, ['null', ...piecesOf(unfinished(news))], stored];
     const [posted] = await tables.execute<{ position: number }>(POST, values);
     this.#lastPosted = posted?.position ?? this.#lastPosted;

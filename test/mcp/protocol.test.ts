@@ -46,6 +46,8 @@ describe.each(['legacy', 'modern'])('a %s client', (era) => {
 
     beforeAll(async () => {
       run = runs[era];
+      // An earlier test may have changed the server's tools, which drops its stored catalogue.
+      await check(gateway, server);
       client = await connect(run, server, era, { elicitation: {}, sampling: {} });
       client.fallbackNotificationHandler = async (notification) => void heard.push(notification);
       client.setRequestHandler('elicitation/create', ({ params }) => ({

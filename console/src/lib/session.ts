@@ -77,7 +77,7 @@ function codeIn(link: string): string | undefined {
 }
 
 function clientWith(token: string): GaryxClient {
-  return new GaryxClient({ url: GATEWAY_URL, token });
+  return new GaryxClient({ url: GATEWAY_URL, token, exactArguments: true });
 }
 
 function isRefusal(error: unknown): boolean {

@@ -1,4 +1,6 @@
 import type { ReactNode } from 'react';
+import { isObject } from '../../../src/base/json.ts';
+import { parseJson, RawJson, stringifyJson } from '../../../src/base/raw-json.ts';
 import { oneLine, revealHidden } from '../../../src/base/text.ts';
 import { Answer } from '../approvals/answer.tsx';
 import { formatSpan, personName } from '../lib/format.ts';
@@ -27,11 +29,13 @@ export function Outcome({ state }: { state: string }) {
 }
 
 /** A call's simple arguments on one line, to tell it from its neighbours. */
-export function gistOf({ start: { arguments: given } }: Call): string {
-  const entries = given && typeof given === 'object' ? Object.entries(given) : [['', given]];
+export function gistOf({ start }: Call): string {
+  const given = parseJson(stringifyJson(start.arguments ?? {}));
+  const entries = isObject(given) ? Object.entries(given) : [['', given]];
   const words = entries.flatMap(([name, value]) => {
     if (typeof value === 'string') return value;
-    return typeof value === 'number' || typeof value === 'boolean' ? `${name} ${value}` : [];
+    const isSimple = typeof value !== 'object' || value instanceof RawJson;
+    return isSimple ? `${name} ${value}` : [];
   });
   return revealHidden(oneLine(words.join(' · '), 160));
 }

@@ -1,4 +1,5 @@
 import { useState } from 'react';
+import { formatJson } from '../../../src/base/raw-json.ts';
 import { revealHidden } from '../../../src/base/text.ts';
 import { breakable } from './breakable.tsx';
 import { IconButton } from './controls.tsx';
@@ -18,7 +19,7 @@ export function CodeBlock({ label, text }: { label: string; text: string }) {
 
 /** A tool's arguments. Ones that were too large to keep arrive as a string of cut JSON. */
 export function Arguments({ value }: { value: unknown }) {
-  const text = typeof value === 'string' ? value : JSON.stringify(value ?? {}, null, 2);
+  const text = typeof value === 'string' ? value : formatJson(value ?? {}, 2);
   return <CodeBlock label="Arguments" text={revealHidden(text)} />;
 }
 

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { formatJson } from '../../base/raw-json.ts';
 import { oneLine } from '../../base/text.ts';
 import type { ToolCall } from '../../client/index.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
@@ -92,6 +93,6 @@ function row(call: ToolCall): string[] {
     qualifiedName(call),
     call.outcome,
     String(Math.round(call.duration_ms)),
-    oneLine(call.error ?? JSON.stringify(call.arguments ?? {}), DETAIL_LENGTH),
+    oneLine(call.error ?? formatJson(call.arguments ?? {}), DETAIL_LENGTH),
   ];
 }

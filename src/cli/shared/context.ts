@@ -13,7 +13,7 @@ const UUID_LENGTH = 36;
 
 /** Nothing is sent until the client is used. */
 export function connect(): GaryxClient {
-  return new GaryxClient(gatewayAccess());
+  return new GaryxClient({ ...gatewayAccess(), exactArguments: true });
 }
 
 /** The gateway at GARYX_URL, or else the one of this GARYX_HOME. */

@@ -1,3 +1,4 @@
+import { formatJson } from '../../base/raw-json.ts';
 import { formatDuration, oneLine, revealHidden } from '../../base/text.ts';
 import type {
   Approval,
@@ -27,7 +28,7 @@ export function describeEvent(event: ThreadEvent, detail: number): string | unde
     case 'text':
       return `agent: ${event.text.trimEnd()}`;
     case 'tool_started':
-      return `→ ${qualifiedName(event)} ${oneLine(JSON.stringify(event.arguments ?? {}), detail)}`;
+      return `→ ${qualifiedName(event)} ${oneLine(formatJson(event.arguments ?? {}), detail)}`;
     case 'approval_resolved':
       return `Approval ${shortId(event.approval_id)}: ${describeStatus(event)}.`;
     case 'tool_ended': {
@@ -60,7 +61,7 @@ type Question = Pick<Approval, 'agent_id' | 'channel' | 'sender' | 'server' | 't
 export function describeQuestion(question: Question): string {
   const { agent_id, channel, sender } = question;
   const asker = `${agent_id}, working for ${sender ? `${sender} on ` : ''}${channel}`;
-  const call = `${qualifiedName(question)} ${JSON.stringify(question.arguments, null, 2)}`;
+  const call = `${qualifiedName(question)} ${formatJson(question.arguments, 2)}`;
   return revealHidden(`${asker}, asks to call ${call}`);
 }
 

@@ -1,7 +1,9 @@
 // Data goes to stdout and the rest to stderr. All of it passes through `write`, so that no text of
 // an agent or a tool can drive the user's terminal.
+
 import { stripVTControlCharacters } from 'node:util';
 import { systemCodeOf } from '../../base/errors.ts';
+import { formatJson } from '../../base/raw-json.ts';
 
 const closed = new AbortController();
 
@@ -49,7 +51,7 @@ export interface JsonFlag {
 export const JSON_OPTION = ['--json', 'print JSON'] as const;
 
 export function printJson(data: unknown): void {
-  print(JSON.stringify(data, null, 2));
+  print(formatJson(data, 2));
 }
 
 /** Prints `data` under `--json`, and otherwise its text form, unless that is empty. */

@@ -1,6 +1,7 @@
 // A thread as a document. It is read and written a page at a time, so any length will do.
 
 import { once } from 'node:events';
+import { formatJson, stringifyLine } from '../../base/raw-json.ts';
 import type { GaryxClient, ThreadEvent } from '../../client/index.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { speakerOf } from '../../protocol/origins.ts';
@@ -38,7 +39,7 @@ export async function exportThread(
 }
 
 async function* asJsonLines(events: Events) {
-  for await (const event of events) yield JSON.stringify(event);
+  for await (const event of events) yield stringifyLine(event);
 }
 
 async function* asMarkdown(thread: { title: string | null; thread_id: string }, events: Events) {
@@ -64,7 +65,7 @@ function blockOf(event: ThreadEvent, toolsInFlight: Map<string, string>): string
     case 'tool_started': {
       const tool = plain(qualifiedName(event));
       toolsInFlight.set(event.call_id, tool);
-      return `Call of ${tool}:\n\n${fenced(JSON.stringify(event.arguments ?? {}, null, 2), 'json')}`;
+      return `Call of ${tool}:\n\n${fenced(formatJson(event.arguments ?? {}, 2), 'json')}`;
     }
     case 'tool_ended': {
       const tool = toolsInFlight.get(event.call_id) ?? 'a call';

@@ -1,6 +1,7 @@
 // What a chat is told. Each entry is written in the transaction of the event that causes it, so a
 // crash cannot part them, and the node that holds the account sends it.
 
+import { formatJson } from '../../base/raw-json.ts';
 import { asEscapes, oneLine, revealHidden } from '../../base/text.ts';
 import type { Approval, ApprovalStatus, Decision } from '../../protocol/approvals.ts';
 import type { ThreadEvent } from '../../protocol/events.ts';
@@ -136,7 +137,7 @@ async function tellEnding(run: Run, send: Send): Promise<void> {
 
 function question(approval: Approval): Content {
   // Nothing in the call may end the code block, or hide or reorder what is shown.
-  const shown = `${oneLine(qualifiedName(approval), 200)} ${JSON.stringify(approval.arguments, null, 2)}`;
+  const shown = `${oneLine(qualifiedName(approval), 200)} ${formatJson(approval.arguments, 2)}`;
   const call = revealHidden(shown).replace(/`{3,}/g, asEscapes);
   const buttons = Object.entries(DECISION_LABELS).map(([decision, label]) => ({
     label,
@@ -149,6 +150,6 @@ function question(approval: Approval): Content {
 function verdict(approval: Approval): string {
   const { status, answered_by: by, arguments: args } = approval;
   const who = by ? ` by ${by.sender ?? 'the API'}` : '';
-  const call = oneLine(`${qualifiedName(approval)} ${JSON.stringify(args)}`, 500);
+  const call = oneLine(`${qualifiedName(approval)} ${formatJson(args)}`, 500);
   return `${VERDICTS[status]}${who}: ${revealHidden(call)}`;
 }

@@ -1,4 +1,5 @@
 import type { Clock } from '../../base/clock.ts';
+import { formatJson } from '../../base/raw-json.ts';
 import { formatDuration, oneLine } from '../../base/text.ts';
 import type { Approval, Decision } from '../../protocol/approvals.ts';
 import type { BuiltInCommand, Command, CommandReply } from '../../protocol/commands.ts';
@@ -197,7 +198,7 @@ function describeFollowup(followup: Followup, clock: Clock): string {
 }
 
 function describeApproval(approval: Approval): string {
-  const args = oneLine(JSON.stringify(approval.arguments), SUMMARY_LENGTH);
+  const args = oneLine(formatJson(approval.arguments), SUMMARY_LENGTH);
   return `${shortId(approval.approval_id)} ${qualifiedName(approval)} ${args}`;
 }
 

@@ -5,7 +5,9 @@ import { setMaxListeners } from 'node:events';
 import { untilAborted } from '../../base/abort.ts';
 import type { Clock } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
+import { isObject } from '../../base/json.ts';
 import type { Logger } from '../../base/logger.ts';
+import { formatJson, parseJson, RawJson, stringifyJson } from '../../base/raw-json.ts';
 import { isoTime } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { GaryxError } from '../../protocol/errors.ts';
@@ -51,7 +53,7 @@ export class Watches {
 
   /** Calls the tool once, for the result that later ones are compared with. */
   async baseline(grant: Grant, watch: Watch, signal: AbortSignal): Promise<WatchState> {
-    if (JSON.stringify(watch.arguments).length > MAX_ARGUMENTS_LENGTH) {
+    if (stringifyJson(watch.arguments).length > MAX_ARGUMENTS_LENGTH) {
       const message = `A watch's arguments may take ${MAX_ARGUMENTS_LENGTH} characters of JSON.`;
       throw new GaryxError('too_large', message);
     }
@@ -152,7 +154,8 @@ export class Watches {
     const lookUp = untilAborted(signal, () =>
       upstreams.findTool(identity, watch.server, watch.tool),
     );
-    const request = { name: await lookUp.catch(() => watch), arguments: watch.arguments, signal };
+    const args = RawJson.of(watch.arguments);
+    const request = { name: await lookUp.catch(() => watch), arguments: args, signal };
 
     const result = await toolCalls.poll(identity, scheduleId, request, async () => {
       const found = await lookUp;
@@ -168,7 +171,7 @@ export class Watches {
             `can list it in mcp_servers.${watch.server}.read_only_tools.`,
         );
       }
-      return found.call(watch.arguments, signal);
+      return found.call(args, signal);
     });
     if (result.isError === true) throw new Error(resultText(result));
     return result;
@@ -180,17 +183,25 @@ function judge({ until }: Watch, { digest }: WatchState, result: ToolResult): Fi
   const output = resultText(result);
   if (until === undefined)
     return digestOf(result) === digest ? undefined : { kind: 'changed', output };
-  const structured = JSON.stringify(result.structuredContent) ?? '';
+  const structured = result.structuredContent ? formatJson(result.structuredContent) : '';
   if (output.includes(until)) return { kind: 'matched', output };
   return structured.includes(until) ? { kind: 'matched', output: structured } : undefined;
 }
 
-/** The order of keys is no change, and neither is `_meta`. */
+/** The order of keys is no change, and neither is `_meta` or another spelling of a number. */
 function digestOf({ content, structuredContent }: ToolResult): string {
-  const canonical = (key: string, value: unknown) => {
-    if (key === '_meta') return undefined;
-    if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-    return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+  const canonical = (value: unknown): unknown => {
+    if (value instanceof RawJson) return fitsDouble(value.text) ? Number(value.text) : value;
+    if (Array.isArray(value)) return value.map(canonical);
+    if (!isObject(value)) return value;
+    const keys = Object.keys(value).filter((key) => key !== '_meta');
+    return Object.fromEntries(keys.sort().map((key) => [key, canonical(value[key])]));
   };
-  return hash('sha256', JSON.stringify([content, structuredContent], canonical));
+  const parsed = parseJson(stringifyJson([content, structuredContent]));
+  return hash('sha256', stringifyJson(canonical(parsed)));
+}
+
+/** A double holds 15 digits for sure. Past those, two ids may be one number to JavaScript. */
+function fitsDouble(json: string): boolean {
+  return /^-?[\d.]{1,15}([eE]|$)/.test(json);
 }

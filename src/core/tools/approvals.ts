@@ -4,7 +4,8 @@
 import { formatBytes, MiB } from '../../base/bytes.ts';
 import type { Clock } from '../../base/clock.ts';
 import { deferred } from '../../base/deferred.ts';
-import { isoTime } from '../../base/text.ts';
+import { parseAll, parseJson, stringifyJson } from '../../base/raw-json.ts';
+import { isoTime, truncate } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { Approval, ApprovalStatus, Decision, Person } from '../../protocol/approvals.ts';
 import { GaryxError } from '../../protocol/errors.ts';
@@ -50,11 +51,8 @@ export class Approvals {
 
   /** Waits for a person's answer. `signal` withdraws the question. */
   async request(grant: Grant, subject: Subject, signal: AbortSignal): Promise<Ruling> {
-    if (JSON.stringify(subject.arguments ?? {}).length > MAX_ARGUMENTS_LENGTH) {
-      const limit = formatBytes(MAX_ARGUMENTS_LENGTH);
-      const refusal = `This needs approval, but its arguments are over the ${limit} that can be shown. Split the work.`;
-      return { approvalId: null, refusal };
-    }
+    const obstacle = obstacleToShowing(stringifyJson(subject.arguments ?? {}));
+    if (obstacle) return { approvalId: null, refusal: `This needs approval, but ${obstacle}` };
 
     const { journal, clock } = this.deps;
     const approvalId = newId('approval');
@@ -150,6 +148,20 @@ export class Approvals {
     await tx.record({ type: 'approval_requested', ...question, call_id: subject.callId });
     return undefined;
   }
+}
+
+/** Why a person could not be sure of what these arguments will do, if there is a reason. */
+function obstacleToShowing(json: string): string | undefined {
+  if (json.length > MAX_ARGUMENTS_LENGTH) {
+    const limit = formatBytes(MAX_ARGUMENTS_LENGTH);
+    return `its arguments are over the ${limit} that can be shown. Split the work.`;
+  }
+  let repeated: string | undefined;
+  parseJson(json, parseAll, (key) => {
+    repeated ??= JSON.stringify(truncate(key, 100));
+  });
+  // Some parsers take the first and some the last.
+  return repeated && `its arguments have the key ${repeated} twice in one object. Send it once.`;
 }
 
 /** Closes the questions of a run that is ending, however it ends. */

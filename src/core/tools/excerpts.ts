@@ -1,4 +1,6 @@
 // What is kept of a tool call. Secrets go before the cut, which could otherwise leave half of one.
+
+import { stringifyJson } from '../../base/raw-json.ts';
 import type { Redactor } from '../../base/redactor/redactor.ts';
 import { truncate } from '../../base/text.ts';
 
@@ -7,7 +9,7 @@ const RESULT_LENGTH = 4096;
 
 /** The arguments, or the start of their JSON as a string if they are too large. */
 export function argumentsExcerpt(args: unknown, redactor: Redactor): unknown {
-  const json = JSON.stringify(args ?? {});
+  const json = stringifyJson(args ?? {});
   return json.length <= ARGUMENTS_LENGTH ? (args ?? {}) : cut(json, ARGUMENTS_LENGTH, redactor);
 }
 

@@ -1,6 +1,7 @@
 import { untilAborted } from '../../base/abort.ts';
 import type { Clock } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
+import type { RawJson } from '../../base/raw-json.ts';
 import { Roster } from '../../base/roster.ts';
 import { isoTime, truncate } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
@@ -22,7 +23,8 @@ const REMINDER_MS = 10_000;
 
 interface Subject {
   name: ToolName;
-  arguments: unknown;
+  /** What is judged, shown, recorded and sent is this one text. */
+  arguments: RawJson;
 }
 
 export interface ToolRequest extends Subject {

@@ -1,20 +1,24 @@
+import { objectOr } from '../../base/json.ts';
+import { nearestValue, stringifyJson } from '../../base/raw-json.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 
-/** As much of an MCP result as the core reads. It comes from an upstream, so may be anything. */
+/** As much of an MCP result as the core reads. It comes from an upstream, so may be anything, and raw. */
 export interface ToolResult {
   isError?: unknown;
   content?: unknown;
   structuredContent?: unknown;
 }
 
-export function resultText({ content, structuredContent }: ToolResult): string {
+export function resultText(result: ToolResult): string {
+  const content = nearestValue(result.content);
   if (!Array.isArray(content) || content.length === 0) {
-    return JSON.stringify(structuredContent) ?? '';
+    return stringifyJson(result.structuredContent) ?? '';
   }
-  const blocks: ({ type?: unknown; text?: unknown } | null)[] = content;
-  return blocks
-    .map((block) => (typeof block?.text === 'string' ? block.text : `[${String(block?.type)}]`))
-    .join('\n');
+  const parts = content.map(objectOr).map(({ type, text }) => {
+    if (typeof text === 'string') return text;
+    return `[${typeof type === 'string' ? type : 'unknown'}]`;
+  });
+  return parts.join('\n');
 }
 
 /** A failure in the form that a model gets to read. */

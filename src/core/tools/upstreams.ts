@@ -1,3 +1,4 @@
+import type { RawJson } from '../../base/raw-json.ts';
 import type { McpServerDetails, McpServerStatus } from '../../protocol/mcp-servers.ts';
 import type { DirectServerEntry } from '../agents/provider.ts';
 import type { ToolName } from './policy.ts';
@@ -38,5 +39,5 @@ export interface UpstreamSelection {
 export interface UpstreamTool extends ToolName {
   /** By its server's own annotation. */
   readOnly: boolean;
-  call(args: Record<string, unknown>, signal: AbortSignal): Promise<ToolResult>;
+  call(args: RawJson, signal: AbortSignal): Promise<ToolResult>;
 }

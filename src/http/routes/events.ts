@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import * as z from 'zod';
+import { stringifyLine } from '../../base/raw-json.ts';
 import { followThread } from '../../core/journal/feed.ts';
 import { EventList, EventQuery, type LiveEvent } from '../../protocol/events.ts';
 import type { Routes } from '../api.ts';
@@ -70,7 +71,7 @@ async function sendEvents(
     if (signal.aborted) return;
     const id = event.type === 'text_delta' ? '' : `id: ${event.seq}\n`;
     await streams.paced(
-      (done) => response.write(`${id}data: ${JSON.stringify(event)}\n\n`, done),
+      (done) => response.write(`${id}data: ${stringifyLine(event)}\n\n`, done),
       () => response.destroy(),
     );
   }

@@ -1,12 +1,13 @@
 import type { WebSocket } from '@fastify/websocket';
 import * as z from 'zod';
+import { stringifyJson } from '../../base/raw-json.ts';
 import { followThread } from '../../core/journal/feed.ts';
 import type { Caller } from '../../core/tokens/tokens.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { type SocketMessage, SocketRequest, SocketRequestId } from '../../protocol/socket.ts';
 import { personOf, type Routes, type Services } from '../api.ts';
 import { problemOf, publicError } from '../errors.ts';
-import { parseJson, validate } from '../json.ts';
+import { parseBody, validate } from '../json.ts';
 import type { Streams } from '../streams.ts';
 import { apiMessage } from './runs.ts';
 
@@ -73,7 +74,7 @@ class Connection {
     const { redactor } = this.services.config;
     let id = null;
     try {
-      const json = parseJson(data);
+      const json = parseBody(data);
       id = WithId.safeParse(json).data?.id ?? null;
       const result = await this.#perform(validate(SocketRequest, json));
       await this.#send({ type: 'result', id, result: redactor.json(result) });
@@ -142,7 +143,7 @@ class Connection {
 
   #send(message: SocketMessage): Promise<void> {
     return this.streams.paced(
-      (done) => this.socket.send(JSON.stringify(message), done),
+      (done) => this.socket.send(stringifyJson(message), done),
       () => this.socket.terminate(),
     );
   }

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isObject, type JsonObject, objectOr } from '../../base/json.ts';
+import { RawJson } from '../../base/raw-json.ts';
 import { Roster } from '../../base/roster.ts';
 import { ANSWER_TIMEOUT_MS, type Questions, type Service } from '../service.ts';
 import { isBelow, type Notification, type Request, RpcError } from '../wire.ts';
@@ -149,6 +150,7 @@ export class LegacySession implements Client {
 /** Structured output may be any JSON value in the modern era, but only an object in this one. */
 function withObjectOutput(result: JsonObject): JsonObject {
   const { structuredContent } = result;
-  if (structuredContent === undefined || isObject(structuredContent)) return result;
+  if (structuredContent === undefined || RawJson.of(structuredContent).text[0] === '{')
+    return result;
   return { ...result, structuredContent: { result: structuredContent } };
 }

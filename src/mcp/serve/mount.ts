@@ -1,20 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { toNodeHandler } from '@modelcontextprotocol/node';
 import {
   createMcpHandler,
   isInitializeRequest,
   type McpHttpHandler,
 } from '@modelcontextprotocol/server';
 import { messageOf } from '../../base/errors.ts';
-import { isObject, objectOr, tryParseJson } from '../../base/json.ts';
+import { isObject, objectOr } from '../../base/json.ts';
 import type { Redactor } from '../../base/redactor/redactor.ts';
+import { parseMessage } from '../envelope.ts';
 import type { Service } from '../service.ts';
 import { CODE, type Notification, RpcError } from '../wire.ts';
 import { LegacySession } from './legacy-session.ts';
 import { ModernClient } from './modern-client.ts';
 import { HttpReply, sendJson } from './reply.ts';
-import { createSdkServer } from './sdk-server.ts';
+import { createSdkServer, serveWithSdk } from './sdk-server.ts';
 import { answerToolCall, recognizeToolCall } from './short-path.ts';
 
 const SESSION_HEADER = 'mcp-session-id';
@@ -46,7 +46,7 @@ export class Mount {
   }
 
   async serve(request: IncomingMessage, text: string, response: ServerResponse): Promise<void> {
-    const body = tryParseJson(text);
+    const body = parseMessage(text);
     const sessionId = request.headers[SESSION_HEADER]?.toString();
     const session = sessionId === undefined ? this.#sessionless : this.#sessions.get(sessionId);
     if (!session && objectOr(body).method !== 'initialize') {
@@ -65,7 +65,7 @@ export class Mount {
     if (isInitializeRequest(body)) this.#openSession(body.params.capabilities, response);
     for (const message of [body].flat().filter(isObject)) session?.receive(message);
     this.#subscribeWhileListening(body, response);
-    await toNodeHandler(this.#sdk)(request, response, body);
+    await serveWithSdk(this.#sdk, request, body, response);
   }
 
   close(): void {

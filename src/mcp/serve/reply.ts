@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { MiB } from '../../base/bytes.ts';
 import type { JsonObject } from '../../base/json.ts';
+import { stringifyJson, stringifyLine } from '../../base/raw-json.ts';
 import type { Notification, Request } from '../wire.ts';
 
 /** Well inside the 60 s for which Claude Code waits for response headers. */
@@ -23,7 +24,7 @@ export interface Client {
 }
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
-  const text = JSON.stringify(body);
+  const text = stringifyJson(body);
   const length = Buffer.byteLength(text);
   response.writeHead(status, { 'content-type': 'application/json', 'content-length': length });
   response.end(text);
@@ -81,5 +82,5 @@ export class HttpReply implements Reply {
 }
 
 function event(message: JsonObject): string {
-  return `event: message\ndata: ${JSON.stringify(message)}\n\n`;
+  return `event: message\ndata: ${stringifyLine(message)}\n\n`;
 }

@@ -1,9 +1,16 @@
-import { Server, type ServerContext } from '@modelcontextprotocol/server';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import { type McpHttpHandler, Server, type ServerContext } from '@modelcontextprotocol/server';
 import { type JsonObject, objectOr } from '../../base/json.ts';
-import { type Description, offers } from '../service.ts';
-import { methodNotFound, type RpcError } from '../wire.ts';
+import { stringifyJson } from '../../base/raw-json.ts';
+import { withoutStandIns, withStandIns } from '../../base/stand-ins.ts';
+import { parseMessage } from '../envelope.ts';
+import { type Description, isPassedOn, offers } from '../service.ts';
+import { methodNotFound, RpcError } from '../wire.ts';
 import { LegacySession } from './legacy-session.ts';
 import type { Client, Reply } from './reply.ts';
+
+const utf8 = new TextDecoder();
 
 /**
  * The SDK's server for one HTTP request. It owns the handshake, version negotiation, validation
@@ -25,14 +32,17 @@ export function createSdkServer(
       send(message) {
         const options = { relatedRequestId: id };
         // It fails if the client has gone.
-        server.transport?.send({ jsonrpc: '2.0', ...message }, options).catch(() => {});
+        server.transport
+          ?.send({ jsonrpc: '2.0', ...withStandIns(message) }, options)
+          .catch(() => {});
       },
       onHangUp: (listener) => context.mcpReq.signal.addEventListener('abort', listener),
     };
     try {
-      return await client.serve({ id, method, params: asSent(params, context) }, reply);
+      const request = { id, method, params: asSent(params, context) };
+      return withStandIns(await client.serve(request, reply));
     } catch (error) {
-      throw explain(error);
+      throw RpcError.from(withStandIns(explain(error)));
     }
   };
 
@@ -45,13 +55,40 @@ export function createSdkServer(
   return server;
 }
 
-/** Puts back what the SDK lifts out of a modern request's params. */
+/** Has the SDK answer a request. `body` is its message, or its batch. */
+export function serveWithSdk(
+  sdk: McpHttpHandler,
+  request: IncomingMessage,
+  body: unknown,
+  response: ServerResponse,
+): Promise<void> {
+  const fetch: McpHttpHandler['fetch'] = async (...args) => {
+    const answer = await sdk.fetch(...args);
+    // The SDK writes each message as one chunk, so no stand-in is ever split.
+    const restore = new TransformStream<Uint8Array, Uint8Array>({
+      transform: (chunk, out) => out.enqueue(Buffer.from(withoutStandIns(utf8.decode(chunk)))),
+    });
+    return new Response(answer.body?.pipeThrough(restore), answer);
+  };
+  const forSdk = (message: unknown) =>
+    // It reads the params of a request that it answers itself, such as `initialize`.
+    isPassedOn(objectOr(message).method)
+      ? withStandIns(message)
+      : JSON.parse(stringifyJson(message));
+  return toNodeHandler({ fetch })(
+    request,
+    response,
+    Array.isArray(body) ? body.map(forSdk) : forSdk(body),
+  );
+}
+
+/** Puts back the raw parts of a request's params, and what the SDK lifts out of a modern one's. */
 function asSent(params: JsonObject = {}, { mcpReq }: ServerContext): JsonObject {
-  if (!mcpReq.envelope) return params;
-  return {
-    ...params,
+  const lifted = mcpReq.envelope && {
     _meta: { ...objectOr(params._meta), ...mcpReq.envelope },
     inputResponses: mcpReq.inputResponses,
     requestState: mcpReq.requestState(),
   };
+  const text = withoutStandIns(JSON.stringify({ params: { ...params, ...lifted } }));
+  return objectOr(objectOr(parseMessage(text)).params);
 }

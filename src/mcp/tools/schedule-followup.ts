@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { type JsonObject, objectOr } from '../../base/json.ts';
+import { parseJson, type RawJson } from '../../base/raw-json.ts';
 import type { Followups } from '../../core/followups/followups.ts';
 import type { Watches } from '../../core/followups/watches.ts';
 import { NO_REPLY } from '../../core/runs/prompts.ts';
@@ -34,7 +36,8 @@ export function scheduleFollowupTool(followups: Followups, watches: Watches) {
       replaced_previous: z.boolean(),
     }),
     annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: false },
-    async run({ delay_seconds, prompt, reason, watch }, { grant, signal }) {
+    async run({ delay_seconds, prompt, reason, watch: asked }, { grant, signal, written }) {
+      const watch = asked && { ...asked, arguments: watchedArguments(written) };
       const watching = watch && { watch, state: await watches.baseline(grant, watch, signal) };
       const { followup, replacedPrevious } = await followups.schedule(grant, {
         delaySeconds: delay_seconds,
@@ -46,4 +49,10 @@ export function scheduleFollowupTool(followups: Followups, watches: Watches) {
       return { schedule_id, scheduled_for, replaced_previous: replacedPrevious };
     },
   });
+}
+
+/** They are another server's, so their numbers keep every digit. */
+function watchedArguments({ text }: RawJson): JsonObject {
+  const { watch } = objectOr(parseJson(text));
+  return objectOr(objectOr(watch).arguments);
 }

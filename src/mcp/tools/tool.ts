@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { nearestValue, type RawJson } from '../../base/raw-json.ts';
 import type { Grant } from '../../core/tools/grants.ts';
 import { Denial, toolFailure } from '../../core/tools/tool-results.ts';
 import { explain } from '../../protocol/errors.ts';
@@ -32,7 +33,7 @@ export interface BuiltInTool {
     outputSchema: ObjectSchema;
     annotations: Annotations;
   };
-  call(args: unknown, context: ToolContext): Promise<BuiltInResult>;
+  call(args: RawJson, context: ToolContext): Promise<BuiltInResult>;
 }
 
 interface ToolSpec<Input extends z.ZodObject, Output extends z.ZodObject> {
@@ -42,7 +43,10 @@ interface ToolSpec<Input extends z.ZodObject, Output extends z.ZodObject> {
   output: Output;
   annotations: Annotations;
   /** A `GaryxError` thrown here becomes an error result, which the model reads. */
-  run(args: z.output<Input>, context: ToolContext): Promise<z.output<Output>>;
+  run(
+    args: z.output<Input>,
+    context: ToolContext & { written: RawJson },
+  ): Promise<z.output<Output>>;
   /** Some CLIs show a model only the text, so it must say everything. The default is the JSON. */
   toText?(output: z.output<Output>): string;
 }
@@ -60,12 +64,12 @@ export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject
       annotations,
     },
     async call(args, context) {
-      const parsed = input.safeParse(args ?? {});
+      const parsed = input.safeParse(nearestValue(args));
       if (!parsed.success) {
         return toolFailure(`Bad arguments for ${name}: ${describeIssues(parsed.error.issues)}`);
       }
       try {
-        const result = await run(parsed.data, context);
+        const result = await run(parsed.data, { ...context, written: args });
         return { content: [{ type: 'text', text: toText(result) }], structuredContent: result };
       } catch (error) {
         const known = explain(error);

@@ -1,5 +1,7 @@
 // A modern server over HTTP wants parts of each request repeated in headers, for its proxies.
+
 import { objectOr } from '../../base/json.ts';
+import { RawJson } from '../../base/raw-json.ts';
 
 const PLAIN = /^[\x21-\x7e]([\x20-\x7e]*[\x21-\x7e])?$/;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -13,7 +15,7 @@ export function headerValue(text: string): string {
 export function parameterHeaders(schema: unknown, value: unknown): Record<string, string> {
   const { properties, 'x-mcp-header': name } = objectOr(schema);
   if (value === undefined || value === null) return {};
-  if (typeof value !== 'object') {
+  if (typeof value !== 'object' || value instanceof RawJson) {
     const isMarked = typeof name === 'string' && HEADER_NAME.test(name);
     return isMarked ? { [`mcp-param-${name}`]: headerValue(String(value)) } : {};
   }

@@ -8,6 +8,7 @@ import type { Redactor } from '../../base/redactor/redactor.ts';
 import { Roster } from '../../base/roster.ts';
 import { formatDuration } from '../../base/text.ts';
 import type { OversizedLine } from '../../process/lines.ts';
+import { parseMessage } from '../envelope.ts';
 import type { Caller } from '../service.ts';
 import { CODE, type Notification, RpcError } from '../wire.ts';
 import { Disconnected, Failure, TimedOut, tooLarge } from './failure.ts';
@@ -194,10 +195,6 @@ export class Peer implements Receiver {
 function parse(text: string): JsonObject[] {
   const start = text[0] === '{' || text.startsWith('[{') ? 0 : text.search(MESSAGE_START);
   if (start === -1) return [];
-  try {
-    const value: unknown = JSON.parse(text.slice(start));
-    return (Array.isArray(value) ? value : [value]).filter((item) => item?.jsonrpc === '2.0');
-  } catch {
-    return [];
-  }
+  const messages = [parseMessage(text.slice(start))].flat().filter(isObject);
+  return messages.filter((message) => message.jsonrpc === '2.0');
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { JsonObject } from '../../base/json.ts';
+import { parseJson, stringifyJson } from '../../base/raw-json.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
 import type { ToolName } from '../../core/tools/policy.ts';
 import type { UpstreamTool } from '../../core/tools/upstreams.ts';
@@ -86,9 +87,14 @@ export class Upstream {
 
   /** `params` has the arguments under the server's own names. */
   callTool(requester: Requester, tool: Tool, params: JsonObject, context: RequestContext) {
+    const { name: _alias, arguments: args, ...rest } = params;
     const { name, headerSchema } = tool;
-    const headers = headerSchema ? parameterHeaders(headerSchema, params.arguments) : undefined;
-    return this.request(requester, 'tools/call', { ...params, name }, { ...context, headers });
+    const headers = headerSchema
+      ? parameterHeaders(headerSchema, parseJson(stringifyJson(args ?? {})))
+      : undefined;
+    // What was judged goes last, where it wins over a "Name" with a parser that ignores case.
+    const judged = { ...rest, name, arguments: args };
+    return this.request(requester, 'tools/call', judged, { ...context, headers });
   }
 
   /** Asks the server itself and not the cache, since a watch relies on what it says of the tool. */

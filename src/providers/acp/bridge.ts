@@ -1,35 +1,44 @@
 // A stdio MCP server that relays to an HTTP one, for ACP agents that take only stdio servers.
 // Its target comes in the environment, since the grant must not show in a list of processes.
-import {
-  isJSONRPCRequest,
-  type JSONRPCMessage,
-  ProtocolErrorCode,
-} from '@modelcontextprotocol/client';
-import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { type JSONRPCMessage, ProtocolErrorCode } from '@modelcontextprotocol/client';
 import { messageOf } from '../../base/errors.ts';
+import { objectOr, tryParseJson } from '../../base/json.ts';
+import { type Plan, parseAll, parseJson, RawJson, stringifyLine } from '../../base/raw-json.ts';
+import { withStandIns } from '../../base/stand-ins.ts';
+import { readLines } from '../../process/lines.ts';
 import { HttpServer, httpTransport } from '../mcp-client.ts';
 
-const server = httpTransport(HttpServer.parse(JSON.parse(process.env.GARYX_BRIDGE_TARGET ?? '{}')));
-const agent = new StdioServerTransport();
+/** The SDK's transport reads these of a request's params, for its headers. */
+const params: Plan = (key) => (['name', 'uri', '_meta'].includes(key) ? parseAll : 'raw');
 
-async function forward(message: JSONRPCMessage): Promise<void> {
-  try {
-    await server.send(message);
-  } catch (cause) {
-    if (!isJSONRPCRequest(message)) return;
-    const error = { code: ProtocolErrorCode.InternalError, message: messageOf(cause) };
-    await agent.send({ jsonrpc: '2.0', id: message.id, error });
-  }
+const target = HttpServer.parse(JSON.parse(process.env.GARYX_BRIDGE_TARGET ?? '{}'));
+const server = httpTransport(target, (json) => {
+  const message = tryParseJson(json);
+  if (message === undefined) return;
+  // After `initialize`, HTTP requests must name the version that it settled on.
+  const { protocolVersion } = objectOr(objectOr(message).result);
+  if (typeof protocolVersion === 'string') server.setProtocolVersion?.(protocolVersion);
+  tellAgent(new RawJson(json));
+});
+
+function tellAgent(message: unknown): void {
+  process.stdout.write(`${stringifyLine(message)}\n`);
 }
 
-agent.onmessage = (message) => void forward(message);
-server.onmessage = (message) => {
-  // After `initialize`, HTTP requests must name the version that it settled on.
-  const version = 'result' in message ? message.result.protocolVersion : undefined;
-  if (typeof version === 'string') server.setProtocolVersion?.(version);
-  void agent.send(message);
-};
-process.stdin.once('end', () => process.exit());
+async function forward(line: string): Promise<void> {
+  const message = parseJson(line, () => params);
+  await server.send(withStandIns(message as JSONRPCMessage)).catch((cause) => {
+    const { id, method } = objectOr(message);
+    const error = { code: ProtocolErrorCode.InternalError, message: messageOf(cause) };
+    if (id !== undefined && method !== undefined) tellAgent({ jsonrpc: '2.0', id, error });
+  });
+}
 
 await server.start();
-await agent.start();
+process.stdin.once('end', () => process.exit());
+readLines(process.stdin, {
+  // The gateway has the limit, and answers a request that is over it.
+  maxBytes: Number.POSITIVE_INFINITY,
+  // A line that is not JSON has no id to answer.
+  onLine: (line) => void forward(line).catch(() => {}),
+});

@@ -1,5 +1,6 @@
-import * as z from 'zod';
 import { messageOf } from '../../base/errors.ts';
+import { isObject } from '../../base/json.ts';
+import { parseJson } from '../../base/raw-json.ts';
 
 export interface ToolRequest {
   type: 'call';
@@ -13,7 +14,6 @@ type Request = ToolRequest | { type: 'list' } | { type: 'mistake'; message: stri
 /** The bracketed paragraph that the gateway puts before a follow-up's own prompt. */
 const HEADER = /^\[.*?\]\r?\n\r?\n/s;
 const CALL = /^([^\s{.]+\.[^\s{]+)\s*(.*)$/s;
-const Arguments = z.record(z.string(), z.unknown());
 
 export function parseRequest(prompt: string, servers: readonly string[]): Request {
   const line = prompt.trim().replace(HEADER, '').trim();
@@ -31,8 +31,8 @@ export function parseRequest(prompt: string, servers: readonly string[]): Reques
   }
 
   try {
-    const { data } = Arguments.safeParse(JSON.parse(json || '{}'));
-    if (!data) throw new Error('they are not an object');
+    const data = parseJson(json || '{}');
+    if (!isObject(data)) throw new Error('they are not an object');
     return { type: 'call', server, tool: name.slice(server.length + 1), arguments: data };
   } catch (error) {
     const message = `I could not read the arguments (${messageOf(error)}). Write them as JSON: ${name} {"key": "value"}`;

@@ -5,9 +5,11 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { applyEdits, format } from 'jsonc-parser';
 import * as z from 'zod';
 import { messageOf } from '../../base/errors.ts';
+import { objectOr, tryParseJson } from '../../base/json.ts';
+import { formatJson, parseJson, RawJson } from '../../base/raw-json.ts';
+import { withStandIns } from '../../base/stand-ins.ts';
 import { oneLine } from '../../base/text.ts';
 import { VERSION } from '../../package.ts';
 import { GATEWAY_CALL_TIMEOUT_MS } from '../call-timeout.ts';
@@ -35,14 +37,22 @@ export function readServers(json: string): Map<string, Server> {
 
 export async function callTool(server: Server, request: ToolRequest): Promise<string> {
   const failed = `${request.server}.${request.tool} failed`;
+  // A direct stdio server is reached by the SDK alone, which would send a stand-in as it is.
+  const args = server.type === 'stdio' ? request.arguments : withStandIns(request.arguments);
+  let structured: unknown;
+  const keepStructured = (json: string) => {
+    const { result } = objectOr(tryParseJson(json) && parseJson(json));
+    structured = objectOr(result).structuredContent ?? structured;
+  };
   try {
-    const result = await withClient(server, (client) =>
+    const call = (client: Client) =>
       client.callTool(
-        { name: request.tool, arguments: request.arguments },
+        { name: request.tool, arguments: args },
         { timeout: GATEWAY_CALL_TIMEOUT_MS },
-      ),
-    );
-    return result.isError ? `${failed}: ${displayResult(result)}` : displayResult(result);
+      );
+    const result = await withClient(server, call, keepStructured);
+    const shown = displayResult(result.content, structured ?? result.structuredContent);
+    return result.isError ? `${failed}: ${shown}` : shown;
   } catch (error) {
     return `${failed}: ${messageOf(error)}`;
   }
@@ -72,7 +82,7 @@ function describeTool(server: string, { name, description, inputSchema }: Tool):
 }
 
 /** A result as a person reads it, with JSON indented and links named. */
-function displayResult({ content, structuredContent }: CallToolResult): string {
+function displayResult(content: CallToolResult['content'], structured: unknown): string {
   const parts = content.map((block) => {
     if (block.type === 'text') return readable(block.text);
     if (block.type === 'resource_link') return `[link: ${block.uri}]`;
@@ -82,30 +92,28 @@ function displayResult({ content, structuredContent }: CallToolResult): string {
       : `[resource: ${block.resource.uri}]`;
   });
   if (parts.length > 0) return parts.join('\n');
-  return structuredContent ? JSON.stringify(structuredContent, null, 2) : '(an empty result)';
+  return structured ? formatJson(structured, 2) : '(an empty result)';
 }
 
-/** Indents JSON. Only the spacing changes, where parsing it would round large numbers. */
 function readable(text: string): string {
-  try {
-    JSON.parse(text);
-  } catch {
-    return text;
-  }
-  return applyEdits(text, format(text, undefined, { insertSpaces: true, tabSize: 2 }));
+  return tryParseJson(text) === undefined ? text : formatJson(new RawJson(text), 2);
 }
 
-async function withClient<T>(server: Server, use: (client: Client) => Promise<T>): Promise<T> {
+async function withClient<T>(
+  server: Server,
+  use: (client: Client) => Promise<T>,
+  onReceived = (_json: string) => {},
+): Promise<T> {
   const client = new Client({ name: 'garyx-probe', version: VERSION });
   try {
-    await client.connect(transportTo(server));
+    await client.connect(transportTo(server, onReceived));
     return await use(client);
   } finally {
     await client.close();
   }
 }
 
-function transportTo(server: Server): Transport {
+function transportTo(server: Server, onReceived: (json: string) => void): Transport {
   if (server.type === 'stdio') return new StdioClientTransport({ ...server, stderr: 'ignore' });
-  return httpTransport(server);
+  return httpTransport(server, onReceived);
 }

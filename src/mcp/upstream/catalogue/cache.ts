@@ -1,7 +1,9 @@
 // Only what a server lists before its first call is kept, so nothing that a thread did can be in
 // it. What it lists inside a workspace is kept for that workspace alone. The common entry, which
 // any thread may see, comes from a connection that belongs to none.
+
 import * as z from 'zod';
+import { stringifyJson } from '../../../base/raw-json.ts';
 import { replaceFile } from '../../../config/file.ts';
 import { readStored } from '../stored.ts';
 import { Catalogue, Offer } from './catalogue.ts';
@@ -50,8 +52,7 @@ export class CatalogueCache {
   /** True if `catalogue` differs from what that workspace would have been shown. */
   put(key: CacheKey, catalogue: Catalogue, listedAt: number): boolean {
     const known = this.get(key) ?? this.get({ ...key, workspace: null });
-    const isSame =
-      known && JSON.stringify(known.catalogue.offer) === JSON.stringify(catalogue.offer);
+    const isSame = known && stringifyJson(known.catalogue.offer) === stringifyJson(catalogue.offer);
     // A listing that differs may mean a new release of the server, so the common one is now in doubt.
     const replaced = (entry: Entry) =>
       isSame ? entry === known : entry.workspace === key.workspace || entry.workspace === null;
@@ -81,7 +82,7 @@ export class CatalogueCache {
         ...entry,
         offer: catalogue.offer,
       }));
-      replaceFile(this.path, JSON.stringify(stored));
+      replaceFile(this.path, stringifyJson(stored));
     } catch (error) {
       this.onWriteError(error);
     }

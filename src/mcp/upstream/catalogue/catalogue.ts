@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { JsonObject } from '../../../base/json.ts';
+import { stringifyJson } from '../../../base/raw-json.ts';
 import { CODE, RpcError } from '../../wire.ts';
 import { ToolTable } from './tools.ts';
 
@@ -62,7 +63,7 @@ export class Catalogue {
 
   /** Itself, if that changes nothing. */
   with(method: ListMethod, listing: Listing): Catalogue {
-    if (JSON.stringify(listing) === JSON.stringify(this.offer.lists[method])) return this;
+    if (stringifyJson(listing) === stringifyJson(this.offer.lists[method])) return this;
     // In a fixed order, whichever came first, so that equal catalogues are equal as text.
     const lists = Object.fromEntries(
       LIST_METHODS.map((it) => [it, it === method ? listing : this.offer.lists[it]]),

@@ -1,8 +1,10 @@
 // Each request to a model carries every tool's schema, and its API refuses the whole request for
 // one that is not valid JSON Schema 2020-12. Repairs only ever loosen a schema: the server itself
 // still checks the arguments.
+
 import { unescape as unescapeUri } from 'node:querystring';
 import { isObject, type JsonObject, objectOr } from '../../../base/json.ts';
+import { nearestValue, stringifyJson } from '../../../base/raw-json.ts';
 
 const MAX_DEPTH = 64;
 const KNOWN_DIALECT = /^https?:\/\/json-schema\.org\/(draft-07|draft\/2020-12)\/schema#?$/;
@@ -81,7 +83,7 @@ export function repairSchema(root: JsonObject, report: (repair: string) => void)
     const inner = (child: unknown) => repair(child, depth + 1);
     const entries = Object.entries(modernize(schema, report)).flatMap(([keyword, value]) => {
       const isDangling = keyword === '$ref' && !(isString(value) && isSchema(resolve(root, value)));
-      if (isDangling || CHECKS.get(keyword)?.(value) === false) {
+      if (isDangling || CHECKS.get(keyword)?.(nearestValue(value)) === false) {
         report(`an invalid ${keyword} was dropped`);
         return [];
       }
@@ -128,7 +130,7 @@ function mergeProperties(parts: Readonly<JsonObject>[]): JsonObject {
     for (const [name, schema] of Object.entries(objectOr(part.properties))) {
       // Clients want an object here, where JSON Schema also allows true and false.
       const form = objectOr(schema);
-      forms.set(name, (forms.get(name) ?? new Map()).set(JSON.stringify(form), form));
+      forms.set(name, (forms.get(name) ?? new Map()).set(stringifyJson(form), form));
     }
   }
   const merged = [...forms].map(([name, variants]) => {

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { formatBytes, KiB } from '../../../base/bytes.ts';
 import { messageOf } from '../../../base/errors.ts';
 import { isObject, type JsonObject, objectOr } from '../../../base/json.ts';
+import { parseJson, RawJson, stringifyJson } from '../../../base/raw-json.ts';
 import type { ToolChange } from '../../../protocol/mcp-servers.ts';
 import { repairInputSchema, repairSchema } from './schemas.ts';
 
@@ -86,18 +87,17 @@ export class ToolTable {
 }
 
 /** The arguments of a call under the server's own names. */
-export function originalArguments({ argumentNames }: Tool, args: unknown): unknown {
-  if (argumentNames.size === 0 || !isObject(args)) return args;
-  const entries = Object.entries(args).map(([key, value]) => [
-    argumentNames.get(key) ?? key,
-    value,
-  ]);
-  return Object.fromEntries(entries);
+export function originalArguments({ argumentNames }: Tool, args: RawJson): RawJson {
+  if (argumentNames.size === 0) return args;
+  const members = Object.entries(objectOr(parseJson(args.text, () => 'raw')));
+  if (!members.some(([key]) => argumentNames.has(key))) return args;
+  const renamed = members.map(([key, value]) => [argumentNames.get(key) ?? key, value]);
+  return RawJson.of(Object.fromEntries(renamed));
 }
 
 function adapt(listed: Readonly<JsonObject>, room: number, report: (repair: string) => void): Tool {
   const { name, execution } = listed;
-  const text = JSON.stringify(listed);
+  const text = stringifyJson(listed);
   if (typeof name !== 'string' || name === '') throw new Error('it has no name');
   if (text.length > MAX_TOOL_BYTES) throw new Error(`it is over ${formatBytes(MAX_TOOL_BYTES)}`);
   if (objectOr(execution).taskSupport === 'required') {

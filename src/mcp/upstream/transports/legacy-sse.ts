@@ -1,3 +1,4 @@
+import { stringifyJson } from '../../../base/raw-json.ts';
 import { Disconnected, Failure } from '../failure.ts';
 import { readEvents } from './events.ts';
 import { type HttpClient, isEventStream, isSuccess, readText } from './http-client.ts';
@@ -32,7 +33,7 @@ export function legacySseTransport(http: HttpClient, receiver: Receiver): Transp
         {
           method: 'POST',
           headers: { 'content-type': 'application/json' },
-          body: JSON.stringify(message),
+          body: stringifyJson(message),
         },
         new URL(await endpoint, http.url),
       );

@@ -1,4 +1,5 @@
 import { formatBytes } from '../../../base/bytes.ts';
+import { stringifyLine } from '../../../base/raw-json.ts';
 import { type Child, describeExit } from '../../../process/child.ts';
 import { readLines } from '../../../process/lines.ts';
 import { MAX_MCP_MESSAGE_BYTES } from '../../wire.ts';
@@ -30,7 +31,7 @@ export function stdioTransport(child: Child, receiver: Receiver): Transport {
           child.stdin.cork();
           process.nextTick(() => child.stdin.uncork());
         }
-        child.stdin.write(`${JSON.stringify(message)}\n`, (error) => {
+        child.stdin.write(`${stringifyLine(message)}\n`, (error) => {
           if (!error) return resolve();
           void child.stop();
           reject(new Disconnected('stopped reading its input'));

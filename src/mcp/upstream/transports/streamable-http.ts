@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { backoffMs } from '../../../base/backoff.ts';
 import type { JsonObject } from '../../../base/json.ts';
+import { stringifyJson } from '../../../base/raw-json.ts';
 import type { HttpResponse } from '../../../net/network.ts';
 import { Disconnected, Failure } from '../failure.ts';
 import { type Position, readEvents } from './events.ts';
@@ -34,7 +35,7 @@ export class StreamableHttpTransport implements Transport {
     const response = await this.http.request({
       method: 'POST',
       headers: { ...POST_HEADERS, ...this.#session, ...extraHeaders },
-      body: JSON.stringify(message),
+      body: stringifyJson(message),
       signal: exchange.signal,
     });
     const sessionId = response.header('mcp-session-id');
