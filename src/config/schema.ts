@@ -231,7 +231,13 @@ export const HttpServerConfig = z.object({
     .object({
       client_id: z.string().optional().describe('A client that is already registered.'),
       client_secret: z.string().optional().describe("That client's secret, if it has one."),
+      client_metadata_url: z
+        .url({ protocol: /^https$/, error: 'must be a URL that starts with https://' })
+        .optional()
+        .describe('A client ID metadata document, for servers that take one.'),
       scope: z.string().optional().describe('The scopes to ask for, with spaces between.'),
+      redirect_uri: HttpUrl.optional().describe('The redirect that the client is registered with.'),
+      issuer: HttpUrl.optional().describe('The only issuer to accept.'),
     })
     .optional()
     .describe('For `garyx mcp login`, where the defaults do not do.'),

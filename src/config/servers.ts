@@ -18,6 +18,9 @@ const MAX_NAME_LENGTH = 40;
 /** All but ours are Claude Code's, which refuses them. */
 const RESERVED_NAMES = [BUILT_IN_SERVER, 'workspace', 'computer-use', 'claude-in-chrome'];
 
+/** What is left of an Authorization header whose variable is empty. It must not bar a login. */
+const NO_TOKEN = /^(bearer|basic|token|api-?key)?$/i;
+
 type Report = (kind: Finding['kind'], key: string | undefined, message: string) => void;
 
 /** Every server entry of a file, in whichever section it is. */
@@ -137,10 +140,14 @@ function completeStdio(
 }
 
 function completeHttp(
-  server: z.output<typeof HttpServerConfig>,
+  written: z.output<typeof HttpServerConfig>,
   { env }: Surroundings,
   report: Report,
 ): McpServerConfig {
+  const headers = Object.entries(written.headers).filter(
+    ([key, value]) => !(/^authorization$/i.test(key) && NO_TOKEN.test(value)),
+  );
+  const server = { ...written, headers: Object.fromEntries(headers) };
   const name = server.bearer_token_env;
   const token = name && variableOf(env, name)?.trim();
   if (name && !token) {

@@ -1,4 +1,6 @@
-import { statSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, statSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startCli } from '../cli/harness.ts';
@@ -22,7 +24,10 @@ async function setUp({ kind = 'legacy', config = {} } = {}) {
     const callback_url = tamper(await authority.visit(authorization_url));
     return mcpServers.finishLogin('up', { callback_url });
   };
-  return { authority, clock, gateway, login, run: await holdRun(gateway) };
+  const configure = (oauth) =>
+    gateway.writeConfig({ mcp_servers: { up: { url: authority.resource, oauth } } });
+  const hasTokens = () => existsSync(join(gateway.home.mcp, 'logins', 'up.json'));
+  return { authority, clock, gateway, login, configure, hasTokens, run: await holdRun(gateway) };
 }
 
 test.each(['legacy', 'modern', 'sse'])(
@@ -149,5 +154,126 @@ test.each(['redirect', 'paste'])('garyx mcp login ends with a %s', async (way) =
     code: 0,
     stderr: expect.stringContaining('Logged in to up. Tools: 11.'),
   });
+  expect(await say(run, 'echo')).toBe('{}');
+});
+
+test.each(['free', 'taken'])(
+  'a fixed redirect to localhost works when its port is %s',
+  async (state) => {
+    const { authority, gateway, configure } = await setUp();
+    const holder = createServer().listen(0, '127.0.0.1').unref();
+    await once(holder, 'listening');
+    const fixed = `http://localhost:${holder.address().port}/oauth/done`;
+    authority.clients.set('ours', { redirect_uris: [fixed] });
+    await configure({ client_id: 'ours', redirect_uri: fixed });
+    if (state === 'free') holder.close();
+
+    const cli = startCli(gateway.env, ['mcp', 'login', 'up', '--no-browser']);
+    await cli.shows(state === 'free' ? 'Paste its address' : 'another program has that port');
+    await expect.poll(() => cli.output.stdout).toContain('\n');
+    const callback = await authority.visit(cli.output.stdout.trim());
+    if (state === 'free') await fetch(callback);
+    else cli.child.stdin.write(`${callback}\n`);
+    expect((await cli.ended).stderr).toContain('Logged in to up. Tools: 11.');
+    holder.close();
+  },
+);
+
+test('an issuer that differs from its address is accepted only once oauth.issuer names it', async () => {
+  const { authority, login, configure } = await setUp();
+  authority.claimedIssuer = 'https://auth.example.com';
+  await expect(login()).rejects.toThrow(/"https:..auth.example.com".*set oauth\.issuer/);
+  await configure({ issuer: 'https://auth.example.com/' });
+  expect(await login()).toMatchObject({ tool_count: 11 });
+});
+
+test('with a pinned issuer, neither a login nor a token of another is used', async () => {
+  const { login, configure, run } = await setUp();
+  await login();
+  await configure({ issuer: 'https://auth.example.com' });
+  expect(await say(run, 'echo')).toContain(ADVICE);
+  await expect(login()).rejects.toThrow('but oauth.issuer is "https://auth.example.com"');
+});
+
+test('a pinned issuer is chosen from among several', async () => {
+  const { authority, login, configure } = await setUp();
+  authority.others = [(await new AuthorizationServer().start()).issuer];
+  await configure({ issuer: authority.issuer });
+  expect(await login()).toMatchObject({ tool_count: 11 });
+});
+
+test('a client ID metadata document takes the place of registration', async () => {
+  const { authority, login, configure } = await setUp();
+  Object.assign(authority, { registers: false, takesDocuments: true });
+  await expect(login()).rejects.toThrow('oauth.client_metadata_url');
+  const client_metadata_url = 'https://example.com/garyx.json';
+  authority.clients.set(client_metadata_url, { redirect_uris: [redirect_uri] });
+  await configure({ client_metadata_url });
+  expect(await login()).toMatchObject({ tool_count: 11 });
+});
+
+async function failRefresh(answer) {
+  const rig = await setUp();
+  await rig.login();
+  await say(rig.run, 'echo');
+  rig.authority.accessTokens.clear();
+  rig.authority.tokenAnswer = answer;
+  return { ...rig, said: await say(rig.run, 'echo') };
+}
+
+test.each([
+  [200, '{"error":"bad_refresh_token"}'],
+  [400, '{"error":"token_expired"}'],
+])('a refresh answered %i %s ends the login, and the thread is told', async (...answer) => {
+  const { gateway, run, hasTokens } = await failRefresh(answer);
+  expect(await noticesOf(gateway, run)).toEqual([ADVICE]);
+  expect(await detailsOf(gateway)).toMatchObject({ state: 'needs_login' });
+  expect(hasTokens()).toBe(false);
+});
+
+test.each([
+  [429, '{"error":"invalid_request"}', 'ready'],
+  [400, '{"error":"temporarily_unavailable"}', 'ready'],
+  [200, '<h1>Join our network</h1>', 'ready'],
+  [403, '<h1>Blocked</h1>', 'needs_login'],
+])(
+  'a refresh answered %i %s leaves the server %s, and loses no token',
+  async (status, body, state) => {
+    const { authority, gateway, run, said } = await failRefresh([status, body]);
+    expect(said).toMatch(/could not renew its login.*garyx mcp login up.*did not run/s);
+    expect(await detailsOf(gateway)).toMatchObject({ state });
+    authority.tokenAnswer = undefined;
+    expect(await say(run, 'echo')).toBe('{}');
+    expect(await detailsOf(gateway)).toMatchObject({ state: 'ready' });
+  },
+);
+
+test('an early refresh that fails is not tried again by every call', async () => {
+  const { authority, clock, login, run } = await setUp();
+  await login();
+  await say(run, 'echo');
+  Object.assign(authority, { tokenAnswer: [503, ''], tokenRequests: 0 });
+  clock.jump(580_000);
+  expect([await say(run, 'echo'), await say(run, 'echo')]).toEqual(['{}', '{}']);
+  expect(authority.tokenRequests).toBe(1);
+});
+
+test("a login outlasts a change of its client's secret", async () => {
+  const { authority, login, configure, run } = await setUp();
+  const register = (client_secret) => {
+    authority.clients.set('ours', { client_secret, redirect_uris: [redirect_uri] });
+    return configure({ client_id: 'ours', client_secret });
+  };
+  await register('the-first-secret');
+  await login();
+  await register('the-second-secret');
+  authority.accessTokens.clear();
+  expect(await say(run, 'echo')).toBe('{}');
+});
+
+test.each(['${KEY:-}', 'Bearer ${KEY:-}'])('the empty header %s is no token', async (value) => {
+  const { login, run } = await setUp({ config: { headers: { authorization: value } } });
+  expect(await say(run, 'echo')).toContain(ADVICE);
+  await login();
   expect(await say(run, 'echo')).toBe('{}');
 });

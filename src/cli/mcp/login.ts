@@ -2,9 +2,10 @@
 // the browser was sent, either by listening there or from the user's paste.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import { createServer, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { createInterface } from 'node:readline';
+import { systemCodeOf } from '../../base/errors.ts';
 import { formatDuration } from '../../base/text.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { connect } from '../shared/context.ts';
@@ -12,13 +13,26 @@ import { note, print } from '../shared/output.ts';
 
 const WAIT_MS = 600_000;
 
+/** A browser may try either address of localhost. */
+const LOOPBACK = new Map([
+  ['localhost', ['127.0.0.1', '::1']],
+  ['127.0.0.1', ['127.0.0.1']],
+  ['[::1]', ['::1']],
+]);
+
 export async function login(name: string, flags: { browser: boolean; port?: number }) {
   const { mcpServers } = connect();
   const server = createServer().listen(flags.port ?? 0, '127.0.0.1');
+  const servers = [server];
   try {
     await once(server, 'listening');
-    const redirect_uri = `http://127.0.0.1:${(server.address() as AddressInfo).port}/callback`;
-    const { authorization_url } = await mcpServers.beginLogin(name, { redirect_uri });
+    const { port } = server.address() as AddressInfo;
+    const offered = `http://127.0.0.1:${port}/callback`;
+    const { authorization_url } = await mcpServers.beginLogin(name, { redirect_uri: offered });
+    // The server's `oauth.redirect_uri` takes the place of the one that we offered.
+    const query = new URL(authorization_url).searchParams;
+    const redirect = query.get('redirect_uri') ?? offered;
+    servers.push(...(await listenAt(new URL(redirect), port)));
 
     note(`To log in to ${name}, open this address:`);
     print(authorization_url);
@@ -27,17 +41,42 @@ export async function login(name: string, flags: { browser: boolean; port?: numb
     );
     if (flags.browser) openBrowser(authorization_url);
 
-    const state = new URL(authorization_url).searchParams.get('state');
-    const callback_url = await awaitCallback(server, redirect_uri, state);
+    const callback_url = await awaitCallback(servers, redirect, query.get('state'));
     const { tool_count, last_error } = await mcpServers.finishLogin(name, { callback_url });
     note(`Logged in to ${name}. ${last_error ?? `Tools: ${tool_count ?? 'not listed yet'}.`}`);
   } finally {
-    server.close();
-    server.closeAllConnections();
+    for (const one of servers) one.close().closeAllConnections();
   }
 }
 
-async function awaitCallback(server: Server, base: string, state: string | null): Promise<string> {
+/** Listens wherever else the browser may come. Where it cannot, the user can still paste. */
+async function listenAt(redirect: URL, ownPort: number): Promise<Server[]> {
+  const hosts = redirect.protocol === 'http:' ? LOOPBACK.get(redirect.hostname) : undefined;
+  const port = Number(redirect.port || 80);
+  const servers: Server[] = [];
+  let problem = hosts ? undefined : 'it is not plain HTTP on this machine';
+  for (const host of hosts ?? []) {
+    if (host === '127.0.0.1' && port === ownPort) continue;
+    const server = createServer().listen(port, host);
+    try {
+      await once(server, 'listening');
+      servers.push(server);
+    } catch (error) {
+      const code = systemCodeOf(error);
+      if (code === 'EADDRINUSE') problem = 'another program has that port';
+      // A machine without IPv6 has no ::1, and then its browser does not try it.
+      else if (host === hosts?.[0]) problem = code;
+    }
+  }
+  if (problem) note(`Garyx cannot listen at ${redirect.origin} (${problem}), so you must paste.`);
+  return servers;
+}
+
+async function awaitCallback(
+  servers: Server[],
+  base: string,
+  state: string | null,
+): Promise<string> {
   const ours = (text: string) => {
     const url = URL.canParse(text, base) ? new URL(text, base) : undefined;
     return (
@@ -48,12 +87,13 @@ async function awaitCallback(server: Server, base: string, state: string | null)
   let timer: NodeJS.Timeout | undefined;
   try {
     return await new Promise((resolve, reject) => {
-      server.on('request', (request, response) => {
+      const answer: RequestListener = (request, response) => {
         const url = ours(request.url ?? '');
         response.writeHead(url ? 200 : 404, { 'content-type': 'text/plain' });
         if (url) response.end('You can close this page and return to Garyx.', () => resolve(url));
         else response.end('This is not the login that Garyx is waiting for.');
-      });
+      };
+      for (const server of servers) server.on('request', answer);
       input.on('line', (line) => {
         const url = ours(line.trim());
         if (url) resolve(url);

@@ -1,8 +1,11 @@
-// The SDK does the OAuth: discovery, registration, PKCE, and the checks of issuer and resource.
+// The SDK does the OAuth: discovery, registration, PKCE, and the checks of the callback and the
+// resource. Ours are the choice of issuer, and the reading of a refresh that fails.
 import { randomUUID } from 'node:crypto';
 import {
   auth,
   computeScopeUnion,
+  discoverAuthorizationServerMetadata,
+  discoverOAuthServerInfo,
   extractWWWAuthenticateParams,
   type FetchLike,
   type OAuthClientProvider,
@@ -13,10 +16,13 @@ import {
   type StoredOAuthTokens,
 } from '@modelcontextprotocol/client';
 import { messageOf } from '../../../base/errors.ts';
+import { reasonOf } from '../../../net/failure.ts';
 import type { HttpConfig } from '../launch.ts';
+import { isSameIssuer, issuerOf } from './issuer.ts';
 
-/** The authorization server's ways of saying that a login is over, rather than that it is unwell. */
-const FINAL_ERRORS = /^(invalid_|unauthorized_client|unsupported_grant_type|access_denied)/;
+/** Statuses and codes by which a server says that it is unwell, rather than that a login is over. */
+const PASSING_STATUSES = [407, 408, 409, 423, 425, 429];
+const PASSING_CODES = /server.error|internal|unavailable|slow.down|too.many|rate.?limit|time.?out/i;
 
 /** What a login yields: the tokens, and all that it takes to refresh them. */
 export interface Consent {
@@ -39,9 +45,11 @@ export async function authorize(
   scopes: (string | undefined)[],
   fetchFn: FetchLike,
 ): Promise<Authorization> {
-  const { client_id, client_secret, scope } = config.oauth ?? {};
+  const { client_id, client_secret, client_metadata_url, scope } = config.oauth ?? {};
+  const challenge = await challengeOf(config, fetchFn);
   const learnt: Partial<Consent> & { verifier?: string; url?: URL } = {
     client: client_id ? { client_id, client_secret } : undefined,
+    discovery: await discover(config, challenge.resourceMetadataUrl, fetchFn),
   };
   const learn = (key: keyof typeof learnt) => (value: unknown) => {
     Object.assign(learnt, { [key]: value });
@@ -49,6 +57,7 @@ export async function authorize(
   const state = randomUUID();
   const provider: OAuthClientProvider = {
     redirectUrl,
+    clientMetadataUrl: client_metadata_url,
     clientMetadata: {
       client_name: 'Garyx',
       redirect_uris: [redirectUrl],
@@ -69,7 +78,6 @@ export async function authorize(
     redirectToAuthorization: learn('url'),
   };
 
-  const challenge = await challengeOf(config, fetchFn);
   const options = {
     serverUrl: config.url,
     resourceMetadataUrl: challenge.resourceMetadataUrl,
@@ -77,8 +85,12 @@ export async function authorize(
     fetchFn,
   };
   await auth(provider, options).catch((error) => {
-    if (!learnt.discovery || learnt.client) throw error;
-    const hint = 'If the server does not register clients, set oauth.client_id in its config.';
+    if (learnt.client) throw error;
+    const metadata = learnt.discovery?.authorizationServerMetadata;
+    const other = metadata?.client_id_metadata_document_supported
+      ? ' or oauth.client_metadata_url'
+      : '';
+    const hint = `If the server does not register clients, set oauth.client_id${other} in its config.`;
     throw new Error(`${messageOf(error)}. ${hint}`);
   });
   // The CLI opens this address, so it must be a web page.
@@ -106,22 +118,71 @@ export async function authorize(
   };
 }
 
-/** Undefined if the login is over. Throws if the authorization server could not say. */
-export async function refresh(consent: Consent, fetchFn: FetchLike): Promise<Consent | undefined> {
+/** Several hosted servers name an issuer other than their address, so the user may pin one. */
+async function discover(
+  { url, oauth }: HttpConfig,
+  resourceMetadataUrl: URL | undefined,
+  fetchFn: FetchLike,
+) {
+  const pinned = oauth?.issuer;
+  const options = { resourceMetadataUrl, fetchFn, skipIssuerMetadataValidation: true };
+  const found = await discoverOAuthServerInfo(url, options);
+  const offered = found.resourceMetadata?.authorization_servers ?? [];
+  const chosen = offered.find((one) => pinned && isSameIssuer(one, pinned));
+  if (chosen && chosen !== found.authorizationServerUrl) {
+    found.authorizationServerUrl = chosen;
+    found.authorizationServerMetadata = await discoverAuthorizationServerMetadata(chosen, {
+      fetchFn,
+      skipIssuerValidation: true,
+    });
+  }
+
+  const issuer = issuerOf(found);
+  if (isSameIssuer(issuer, pinned ?? found.authorizationServerUrl)) return found;
+  const claim = `${found.authorizationServerUrl} says that its issuer is ${JSON.stringify(issuer)}`;
+  throw new Error(
+    pinned
+      ? `${claim}, but oauth.issuer is "${pinned}".`
+      : `${claim}. If you trust that issuer, set oauth.issuer to it in the server's config.`,
+  );
+}
+
+export type Refresh =
+  | { outcome: 'renewed'; consent: Consent }
+  /** The authorization server has said that the login is over. */
+  | { outcome: 'ended' }
+  /** `refused` is a no that gives no OAuth error, and so may be a firewall's. */
+  | { outcome: 'refused' | 'unavailable'; reason: string };
+
+/** Servers have too many words for a dead token to list, so it is the passing errors that are. */
+export async function refresh(consent: Consent, fetchFn: FetchLike): Promise<Refresh> {
   const { tokens, client, discovery } = consent;
-  if (!tokens.refresh_token) return undefined;
+  if (!tokens.refresh_token) return { outcome: 'ended' };
+  let status = 0;
   try {
     const fresh = await refreshAuthorization(discovery.authorizationServerUrl, {
       metadata: discovery.authorizationServerMetadata,
       clientInformation: client,
       refreshToken: tokens.refresh_token,
       resource: discovery.resourceMetadata?.resource,
-      fetchFn,
+      async fetchFn(url, init) {
+        const response = await fetchFn(url, init);
+        status = response.status;
+        return response;
+      },
     });
-    return { ...consent, tokens: { scope: tokens.scope, ...fresh } };
+    const refresh_token = fresh.refresh_token || tokens.refresh_token;
+    const renewed = { scope: tokens.scope, ...fresh, refresh_token };
+    return { outcome: 'renewed', consent: { ...consent, tokens: renewed } };
   } catch (error) {
-    if (error instanceof OAuthError && FINAL_ERRORS.test(error.code)) return undefined;
-    throw error;
+    const code = error instanceof OAuthError ? error.code : undefined;
+    const reason = status ? `HTTP ${status} from its authorization server` : reasonOf(error);
+    const isUnwell = status >= 500 || PASSING_STATUSES.includes(status);
+    if (isUnwell) return { outcome: 'unavailable', reason };
+    if (code && !PASSING_CODES.test(code)) return { outcome: 'ended' };
+    // The SDK gives this code to any body that it cannot read.
+    const isRefusal = status >= 400 && code === 'server_error';
+    return { outcome: isRefusal ? 'refused' : 'unavailable', reason };
   }
 }
 
@@ -134,7 +195,7 @@ async function challengeOf({ url, transport }: HttpConfig, fetchFn: FetchLike) {
   const ping = { method: 'POST', body: '{"jsonrpc":"2.0","id":0,"method":"ping"}' };
   const response = await fetchFn(url, { headers, ...(transport !== 'sse' && ping) }).catch(
     (error) => {
-      throw new Error(`it could not be reached (${messageOf(error.cause ?? error)}).`);
+      throw new Error(`it could not be reached (${reasonOf(error)}).`);
     },
   );
   await response.body?.cancel();

@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import * as z from 'zod';
 import type { Clock } from '../../../base/clock.ts';
 import { messageOf } from '../../../base/errors.ts';
+import type { Logger } from '../../../base/logger.ts';
 import { replaceFile } from '../../../config/file.ts';
 import type { LiveConfig } from '../../../config/live.ts';
 import { type Fetch, Network } from '../../../net/network.ts';
@@ -13,10 +14,13 @@ import { configuredHeaders, type HttpConfig } from '../launch.ts';
 import { readStored } from '../stored.ts';
 import type { Credentials } from '../transports/http-client.ts';
 import type { Authorization, Consent } from './flow.ts';
+import { isSameIssuer, issuerOf } from './issuer.ts';
 
 /** A token is refreshed this long before it expires, or halfway through a shorter life. */
 const EXPIRY_MARGIN_MS = 30_000;
 const REQUEST_TIMEOUT_MS = 30_000;
+/** After an early refresh has failed, calls go on with the old token for this long. */
+const RETRY_MS = 30_000;
 
 const Stored = z.object({
   /** Tokens go to the address that they were granted for, and no other. */
@@ -39,7 +43,7 @@ export class Login {
   constructor(
     private readonly server: string,
     private readonly path: string,
-    private readonly deps: { config: LiveConfig; clock: Clock },
+    private readonly deps: { config: LiveConfig; clock: Clock; log: Logger },
   ) {
     const { fetch } = new Network(deps.config.env);
     this.#fetch = (url, init) =>
@@ -59,22 +63,21 @@ export class Login {
       };
     }
 
-    const header = () =>
-      this.#stored?.url === config.url && this.#stored.consent.tokens.access_token;
+    const header = () => this.#tokenFor(config);
     return {
       headers: async () => {
         const isDue = this.deps.clock.now() >= (this.#stored?.refreshAt ?? Infinity);
         // The token may still be good. If it is not, the server will say so.
-        if (header() && isDue) await this.#refresh().catch(() => {});
+        if (header() && isDue) await this.#refresh(config).catch(() => {});
         return header() ? { ...configured, Authorization: `Bearer ${header()}` } : configured;
       },
       renew: async (refused) => {
-        if (header() && refused.Authorization === `Bearer ${header()}`) await this.#refresh();
+        if (header() && refused.Authorization === `Bearer ${header()}`) await this.#refresh(config);
         return Boolean(header());
       },
       refusal: (_status, challenge) => {
         this.#missingScope = /\bscope="([^"]*)"/.exec(challenge)?.[1];
-        return new LoginRequired(`needs a login. Run \`garyx mcp login ${this.server}\``);
+        return new LoginRequired(`needs a login. Run ${this.#command}`);
       },
     };
   }
@@ -87,7 +90,8 @@ export class Login {
     }
     const { authorize } = await import('./flow.ts');
     const scopes = [this.#stored?.consent.tokens.scope, this.#missingScope];
-    const authorization = await authorize(config, redirectUri, scopes, this.#fetch).catch(
+    const redirect = config.oauth?.redirect_uri ?? redirectUri;
+    const authorization = await authorize(config, redirect, scopes, this.#fetch).catch(
       this.#explain,
     );
     this.#attempt = { url: config.url, authorization };
@@ -99,7 +103,7 @@ export class Login {
     const attempt = this.#attempt;
     const callback = new URL(callbackUrl).searchParams;
     if (attempt?.authorization.state !== callback.get('state')) {
-      const message = `That address is not from the login in progress. Run \`garyx mcp login ${this.server}\` again.`;
+      const message = `That address is not from the login in progress. Run ${this.#command} again.`;
       throw new GaryxError('invalid_request', message);
     }
     this.#attempt = undefined;
@@ -111,24 +115,52 @@ export class Login {
     rmSync(this.path, { force: true });
   }
 
-  #refresh(): Promise<void> {
-    this.#refreshing ??= this.#refreshNow().finally(() => {
+  get #command(): string {
+    return `\`garyx mcp login ${this.server}\``;
+  }
+
+  #tokenFor({ url, oauth }: HttpConfig): string | undefined {
+    if (this.#stored?.url !== url) return undefined;
+    const { tokens, discovery } = this.#stored.consent;
+    const isTrusted = !oauth?.issuer || isSameIssuer(issuerOf(discovery), oauth.issuer);
+    return isTrusted ? tokens.access_token : undefined;
+  }
+
+  #refresh(config: HttpConfig): Promise<void> {
+    this.#refreshing ??= this.#refreshNow(config).finally(() => {
       this.#refreshing = undefined;
     });
     return this.#refreshing;
   }
 
-  async #refreshNow(): Promise<void> {
+  async #refreshNow({ oauth }: HttpConfig): Promise<void> {
     const stored = this.#stored;
     if (!stored) return;
     const { refresh } = await import('./flow.ts');
-    const consent = await refresh(stored.consent, this.#fetch).catch((error) => {
-      throw new Failure(`could not renew its login (${messageOf(error)})`);
-    });
+    // The client's secret may have been replaced since the login.
+    const client = { ...stored.consent.client };
+    if (oauth?.client_id === client.client_id) client.client_secret = oauth.client_secret;
+    const result = await refresh({ ...stored.consent, client }, this.#fetch);
     // The user may have logged in or out meanwhile.
     if (this.#stored !== stored) return;
-    if (consent) this.#save(stored.url, consent);
-    else this.forget();
+    if (result.outcome === 'ended') return this.forget();
+    if (result.outcome === 'renewed') return this.#saveRenewed(stored.url, result.consent);
+
+    stored.refreshAt &&= this.deps.clock.now() + RETRY_MS;
+    const problem = `could not renew its login (${result.reason})`;
+    throw result.outcome === 'refused'
+      ? new LoginRequired(`${problem}. Run ${this.#command}`)
+      : new Failure(`${problem}. The next call tries again. If this lasts, run ${this.#command}`);
+  }
+
+  /** The old refresh token is spent, so the new one is used even if the disk will not take it. */
+  #saveRenewed(url: string, consent: Consent): void {
+    try {
+      this.#save(url, consent);
+    } catch (err) {
+      const message = `The login to "${this.server}" was renewed but not stored. A restart may end it.`;
+      this.deps.log.warn({ err }, message);
+    }
   }
 
   #save(url: string, consent: Consent): void {
