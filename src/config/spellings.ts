@@ -15,6 +15,8 @@ const reference = (name: string) => `\${${name}:-}`;
 const ALLOW_LISTS = ['only_tools', 'includeTools', 'enabled_tools', 'allowedTools'];
 const DENY_LISTS = ['excludeTools', 'disabled_tools', 'disabledTools'];
 
+const CODEX_TOOL_KEYS = ['approval_mode', 'enabled', 'output_token_limit'];
+
 /** Their key, our key, and what becomes of the value. */
 type Synonym = [string, [string, (value: unknown) => unknown]];
 
@@ -36,6 +38,11 @@ const SYNONYMS = new Map<Synonym[0], Synonym[1]>([
   ['env_vars', ['env', forwardedVariables]],
   ...ALLOW_LISTS.map((key): Synonym => [key, ['only_tools', asIs]]),
   ...DENY_LISTS.map((key): Synonym => [key, ['tools', denyEach]]),
+  ['tools', ['tools', toolRules]],
+  [
+    'default_tools_approval_mode',
+    ['tools', (approval_mode) => toolRules({ '*': { approval_mode } })],
+  ],
   ['oauth', ['oauth', oauthSettings]],
   ['auth', ['oauth', oauthSettings]],
   ['scopes', ['oauth', (scopes) => oauthSettings({ scopes })]],
@@ -59,9 +66,10 @@ export function respellServer(
 
     const [ours, convert] = SYNONYMS.get(key) ?? [key, asIs];
     const [known, value] = [entry[ours], convert(given)];
-    if (isObject(known) && isObject(value)) {
-      const yields = key === 'env_vars' || key === 'tools';
-      entry[ours] = yields ? { ...value, ...known } : { ...known, ...value };
+    if (ours === 'tools' && isObject(value)) {
+      if (!isEmptyCollection(value)) entry.tools = withRules(known, value);
+    } else if (isObject(known) && isObject(value)) {
+      entry[ours] = key === 'env_vars' ? { ...value, ...known } : { ...known, ...value };
     } else if (known === undefined || known === value) {
       entry[ours] = value;
     } else {
@@ -118,6 +126,33 @@ function denyEach(list: unknown): unknown {
   return Object.fromEntries(list.map((tool) => [jsonAsText(tool), 'deny']));
 }
 
+/** Codex has a table of settings for each tool. Any mode but its two that may not ask, asks. */
+function toolRules(tools: unknown): unknown {
+  if (!isObject(tools)) return tools;
+  const rules = Object.entries(tools).flatMap(([tool, settings]) => {
+    const isCodex =
+      isObject(settings) && Object.keys(settings).every((key) => CODEX_TOOL_KEYS.includes(key));
+    if (!isCodex) return [[tool, settings]];
+    if (settings.enabled === false) return [[tool, 'deny']];
+    return /^(auto|approve)$/.test(jsonAsText(settings.approval_mode ?? 'auto'))
+      ? []
+      : [[tool, 'ask']];
+  });
+  return Object.fromEntries(rules);
+}
+
+/** Of two rules for one glob, the stricter stays. What is not a set of rules is left to be refused. */
+export function withRules(known: unknown, added: JsonObject): unknown {
+  if (known !== undefined && !isObject(known)) return known;
+  const rules = dictionary(Object.entries(known ?? {}));
+  for (const [glob, rule] of Object.entries(added)) {
+    const old = rules[glob];
+    const yields = old === undefined || old === 'allow' || (old === 'ask' && rule !== 'allow');
+    if (yields || rule === 'deny') rules[glob] = rule;
+  }
+  return { ...rules };
+}
+
 function forwardedVariables(list: unknown): unknown {
   if (!Array.isArray(list)) return list;
   const names = list.map((item) => jsonAsText(isObject(item) ? item.name : item));
@@ -128,14 +163,28 @@ function oauthSettings(settings: unknown): unknown {
   // A bare "use OAuth" needs no setting: the server asks for a login itself.
   if (settings === true || settings === 'oauth') return {};
   if (!isObject(settings)) return settings;
-  const entries = Object.entries(settings).flatMap(([key, value]) => {
-    if (key === 'enabled') return [];
-    if (/^scopes?$/.test(key))
-      return [['scope', Array.isArray(value) ? value.map(jsonAsText).join(' ') : value]];
-    const part = /^client_?(id|secret)$/i.exec(key)?.[1];
-    return [[part ? `client_${part.toLowerCase()}` : key, value]];
-  });
+  const { redirectUri, callbackPort, callback_port, callback_url, enabled: _, ...rest } = settings;
+  const redirect = redirectOf(settings);
+  const entries = Object.entries({ ...(redirect && { redirect_uri: redirect }), ...rest }).flatMap(
+    ([key, value]) => {
+      if (key === 'authorization_server_issuer') return [['issuer', value]];
+      if (/^scopes?$/.test(key))
+        return [['scope', Array.isArray(value) ? value.map(jsonAsText).join(' ') : value]];
+      const part = /^client_?(id|secret)$/i.exec(key)?.[1];
+      return [[part ? `client_${part.toLowerCase()}` : key, value]];
+    },
+  );
   return Object.fromEntries(entries);
+}
+
+/** Given a port alone, Claude Code is sent to localhost, and Codex to 127.0.0.1. */
+function redirectOf({ redirectUri, callbackPort, callback_port, callback_url }: JsonObject) {
+  const url = jsonAsText(redirectUri ?? callback_url);
+  const port = callback_port ? `:${jsonAsText(callback_port)}` : '';
+  if (/^(https?:|\$)/.test(url))
+    return url.replace(/(?<=^http:\/\/(127\.0\.0\.1|localhost))(?=\/)/, port);
+  if (callbackPort) return `http://localhost:${jsonAsText(callbackPort)}/callback`;
+  return port && `http://127.0.0.1${port}/callback`;
 }
 
 /** Cursor takes a whole command line as `command`. A path with spaces in it is left alone. */

@@ -68,7 +68,7 @@ function machine() {
   };
 }
 
-test("it takes all six clients' servers, once, and changes none of their files", async () => {
+test("it takes six clients' servers, once, and changes none of their files", async () => {
   const mine = machine();
   const before = mine.theirFiles();
   const { code, stdout } = await mine.import('--yes');

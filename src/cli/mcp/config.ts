@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
+import { CLIENT_NAMES } from '../../config/import/find.ts';
 import { removeValue } from '../../config/jsonc-edit.ts';
 import { didYouMean, isUnset } from '../../config/keys.ts';
-import { CLIENTS } from '../../config/other-clients.ts';
 import { serverEntries } from '../../config/servers.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { addServers, applyEdit } from '../shared/config-edit.ts';
@@ -54,7 +54,7 @@ export function addMcpConfigCommands(mcp: Command): void {
     .command('import')
     .description('add the servers that are set up for other MCP clients')
     .argument('[file...]', 'JSON or TOML files to read, in place of the usual ones')
-    .addOption(new Option('--from <client...>', 'only the files of these').choices(CLIENTS))
+    .addOption(new Option('--from <client...>', 'only the files of these').choices(CLIENT_NAMES))
     .option('--only <name...>', 'only these servers')
     .option('-y, --yes', 'add them without asking')
     .option('--dry-run', 'only show what would be added')

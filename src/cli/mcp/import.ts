@@ -1,20 +1,20 @@
-import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { runningGateway } from '../../config/access.ts';
 import { readText } from '../../config/file.ts';
 import { type Home, locateHome } from '../../config/home.ts';
-import { planImport } from '../../config/import-plan.ts';
+import { type ClientName, findServers } from '../../config/import/find.ts';
+import { namesFor } from '../../config/import/names.ts';
+import { planImport, UNASKED } from '../../config/import/plan.ts';
 import { parseDocument } from '../../config/jsonc.ts';
 import { inspectConfig } from '../../config/load.ts';
-import { type Client, findServers, knownSources, type Source } from '../../config/other-clients.ts';
 import { Config } from '../../config/schema.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { addServers, warn } from '../shared/config-edit.ts';
 import { type JsonFlag, note, printData } from '../shared/output.ts';
 
 interface ImportFlags extends JsonFlag {
-  from?: Client[];
+  from?: ClientName[];
   only?: string[];
   yes?: boolean;
   dryRun?: boolean;
@@ -22,13 +22,19 @@ interface ImportFlags extends JsonFlag {
 
 export async function importServers(files: string[], flags: ImportFlags): Promise<void> {
   const home = locateHome(process.env);
-  const { found, problems } = await findServers(chooseSources(files, flags.from));
+  const { found, problems } = await findServers(process.env, process.cwd(), {
+    files: files.map((file) => resolve(file)),
+    clients: flags.from,
+  });
   warn(problems);
   if (problems.length > 0) process.exitCode = 1;
 
-  const missing = flags.only?.find((name) => !found.some((server) => server.name === name));
+  const goesBy = (server: string, name: string) => [server, ...namesFor(server)].includes(name);
+  const missing = flags.only?.find((name) => !found.some((server) => goesBy(server.name, name)));
   if (missing) throw new GaryxError('not_found', `No server named "${missing}" was found.`);
-  const wanted = found.filter(({ name }) => flags.only?.includes(name) ?? true);
+  const wanted = found.filter(
+    (server) => flags.only?.some((name) => goesBy(server.name, name)) ?? true,
+  );
 
   const text = readText(home.config)?.text ?? '';
   const root = parseDocument(text, home.config).value;
@@ -48,26 +54,13 @@ export async function importServers(files: string[], flags: ImportFlags): Promis
   const additions = steps.flatMap(({ name, entry }) => (entry ? [[name, entry] as const] : []));
   const count = `${additions.length} ${additions.length === 1 ? 'server' : 'servers'}`;
   if (additions.length === 0) return note(found.length ? 'Nothing to add.' : 'Found no servers.');
+  note(UNASKED);
   if (flags.dryRun) return note(`Would add ${count} to ${home.config}.`);
   if (!flags.yes && !(await confirm(`Add ${count} to ${home.config}?`))) {
     throw new GaryxError('invalid_request', 'Nothing was added. To add without asking, use --yes.');
   }
   await addServers(additions);
   note(`Added ${count}.`);
-}
-
-function chooseSources(files: string[], clients: Client[] | undefined): Source[] {
-  const known = knownSources(process.env, process.cwd());
-  if (files.length === 0)
-    return known.filter(({ client }) => !clients || clients.some((one) => one === client));
-  return files.flatMap((given) => {
-    const file = resolve(given);
-    if (!existsSync(file)) throw new GaryxError('not_found', `There is no file ${file}.`);
-    const matches = known.filter((source) => source.file === file);
-    // A project's file lies in its root, or in a hidden folder there.
-    const project = resolve(file, /\/\.[^/]+\/[^/]+$/.test(file) ? '../..' : '..');
-    return matches.length > 0 ? matches : [{ file, project }];
-  });
 }
 
 function gatewayPorts(home: Home, text: string): number[] {

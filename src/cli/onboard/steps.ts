@@ -3,11 +3,11 @@
 import { oneLine } from '../../base/text.ts';
 import { readText } from '../../config/file.ts';
 import { locateHome } from '../../config/home.ts';
-import { planImport } from '../../config/import-plan.ts';
+import { findServers } from '../../config/import/find.ts';
+import { planImport, UNASKED } from '../../config/import/plan.ts';
 import { parseDocument } from '../../config/jsonc.ts';
 import { setValue } from '../../config/jsonc-edit.ts';
 import { LiveConfig } from '../../config/live.ts';
-import { findServers, knownSources } from '../../config/other-clients.ts';
 import { PROBE_AGENT } from '../../config/schema.ts';
 import { checkAgents } from '../../ops/doctor/agents.ts';
 import { reachGateway } from '../../ops/reach-gateway.ts';
@@ -79,7 +79,7 @@ async function chooseAgent(flags: OnboardFlags, ask: Questions): Promise<string>
 }
 
 async function importServers(flags: OnboardFlags, ask: Questions): Promise<string[]> {
-  const { found, problems } = await findServers(knownSources(process.env, process.cwd()));
+  const { found, problems } = await findServers(process.env, process.cwd());
   warn(problems);
   const root = parseDocument(readText(home.config)?.text ?? '', home.config).value;
   const around = { env: process.env, folder: home.root };
@@ -97,6 +97,7 @@ async function importServers(flags: OnboardFlags, ask: Questions): Promise<strin
   for (const { name, file, notes } of taken) {
     note([`Imported the MCP server ${name} from ${file}`, ...notes].join('\n  '));
   }
+  if (taken.length > 0) note(UNASKED);
   const left = offers.length - taken.length;
   if (left > 0) note(runnable(`\`garyx mcp import\` can add ${left} more MCP server(s).`));
   return names;

@@ -1,3 +1,4 @@
+import { matchesGlob } from '../../base/glob.ts';
 import { type Config, PROBE_AGENT, type ToolRules } from '../../config/schema.ts';
 
 export type Verdict = ToolRules[string];
@@ -46,20 +47,4 @@ function matchingRules(rules: ToolRules | undefined, names: string[]): Verdict[]
   return Object.entries(rules ?? {})
     .filter(([glob]) => matchesAny([glob], names))
     .map(([, verdict]) => verdict);
-}
-
-/** `*` stands for any text. No regular expression is built, since a caller chooses the name. */
-export function matchesGlob(glob: string, name: string): boolean {
-  const [start = '', ...middle] = glob.split('*');
-  const end = middle.pop();
-  if (end === undefined) return name === start;
-  if (!name.startsWith(start)) return false;
-
-  let position = start.length;
-  for (const part of middle) {
-    const found = name.indexOf(part, position);
-    if (found === -1) return false;
-    position = found + part.length;
-  }
-  return name.length - end.length >= position && name.endsWith(end);
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { matchesGlob } from '../../../src/core/tools/policy.ts';
+import { matchesGlob } from '../../../src/base/glob.ts';
 import { connect } from '../../mcp/support.ts';
 import { startDesk } from '../../support/desk.ts';
 import { heldAgent, startTestGateway } from '../../support/gateway.ts';

@@ -1,19 +1,23 @@
 // Decides what `garyx mcp import` does with each server that it found.
-import { existsSync } from 'node:fs';
-import { isAbsolute, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { isObject, type JsonObject, objectOr } from '../base/json.ts';
-import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
-import type { Finding } from './conform.ts';
-import { formatKey, jsonAsText, valueAt } from './keys.ts';
-import type { FoundServer } from './other-clients.ts';
-import type { Surroundings } from './paths.ts';
-import { Secrets } from './secrets.ts';
-import { legalServerName, resolveServer, serverEntries } from './servers.ts';
-import { impliedTransport, respellServer } from './spellings.ts';
-import { WORKSPACE } from './variables.ts';
+import { isObject, type JsonObject, objectOr } from '../../base/json.ts';
+import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
+import type { Finding } from '../conform.ts';
+import { formatKey, jsonAsText, valueAt } from '../keys.ts';
+import type { Surroundings } from '../paths.ts';
+import { Secrets } from '../secrets.ts';
+import { resolveServer, serverEntries } from '../servers.ts';
+import { impliedTransport, respellServer } from '../spellings.ts';
+import { anchorPaths } from './anchor.ts';
+import type { FoundServer } from './client.ts';
+import { namesFor } from './names.ts';
+import { applyLimits, describeRules } from './rules.ts';
 
 const LOOPBACK_URL = /\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]):(\d+)\//;
+
+/** The one restriction that no file states, and so none can hand over. */
+export const UNASKED =
+  'Most clients ask before a tool runs. Garyx asks only where a server has an "ask" rule.';
 
 interface ImportStep {
   name: string;
@@ -36,12 +40,13 @@ export function planImport(
   const taken = new Map(
     serverEntries(root).map(({ name, written }) => [name, respellServer(objectOr(written), [])]),
   );
-  return found.map(({ name: theirName, written, source }) => {
-    const name = legalServerName(theirName);
+  return found.map(({ name: theirName, written, source, limits }) => {
     const faults: Finding[] = [];
-    const entry = respellServer(objectOr(written), [name], faults);
+    const respelt = respellServer(objectOr(written), [theirName], faults);
+    const { entry, notes: pathNotes } = anchorPaths(respelt, source, around.env);
     if (entry.transport === impliedTransport(entry)) delete entry.transport;
-    if (source.project) anchorPaths(entry, source.project);
+    const ruleNotes = applyLimits(entry, limits);
+    const name = chooseName(theirName, entry, taken);
 
     const target = describeTarget(entry, around);
     const step = { name, file: source.file, target };
@@ -54,46 +59,48 @@ export function planImport(
     const explain = ({ path, message }: Finding) =>
       path.length > 1 ? `${formatKey(path.slice(1))}: ${message}` : `It ${message}`;
     const invalid = findings.filter(({ kind }) => kind === 'invalid');
-    if (invalid.length > 0) return skip(...invalid.map(explain));
+    if (invalid.length > 0) return skip(...invalid.map(explain), ...(limits.notes ?? []));
 
     const notes = name === theirName ? [] : [`Renamed from "${theirName}".`];
     if (entry.enabled === false) notes.push('Disabled, as it is there.');
+    const rules = describeRules(entry);
+    notes.push(...(rules ? [`Rules: ${rules}.`] : []), ...ruleNotes, ...pathNotes);
+    const { client_id, redirect_uri } = objectOr(entry.oauth);
+    if (client_id && !redirect_uri) {
+      notes.push('If its OAuth client has a fixed redirect, set oauth.redirect_uri.');
+    }
     for (const finding of findings) {
       if (finding.kind === 'unknown') notes.push(leaveOut(entry, finding));
       else notes.push(`Off for now. ${explain(finding)}`);
     }
 
-    const twin = [...taken].find(([, other]) => isDeepStrictEqual(other, entry))?.[0];
+    const asRead = respellServer(entry, []);
+    const twin = [...taken].find(([, other]) => isDeepStrictEqual(other, asRead))?.[0];
     if (twin) return skip(twin === name ? 'You have it already.' : `You have it as "${twin}".`);
-    if (taken.has(name)) return skip('A server with other settings has this name.');
-    taken.set(name, entry);
+    const holder = taken.get(name);
+    if (holder) {
+      const lost =
+        rules && rules !== describeRules(holder)
+          ? [`That one does not get these rules: ${rules}.`]
+          : [];
+      return skip('A server with other settings has this name.', ...lost);
+    }
+    taken.set(name, asRead);
     return { ...step, entry, notes };
   });
+}
+
+/** A longer name is for a different server, and not for the same one with other settings. */
+function chooseName(theirs: string, entry: JsonObject, taken: Map<string, JsonObject>): string {
+  const reach = ({ url, command, args }: JsonObject) => JSON.stringify([url, command, args]);
+  const names = namesFor(theirs);
+  return names.find((name) => reach(taken.get(name) ?? entry) === reach(entry)) ?? names[0];
 }
 
 function leaveOut(entry: JsonObject, { path }: Finding): string {
   const parent = valueAt(entry, path.slice(1, -1));
   if (isObject(parent)) delete parent[String(path.at(-1))];
   return `Left out: ${formatKey(path.slice(1))}, which Garyx does not have.`;
-}
-
-/** A project's server goes on finding its own files, whatever the thread's workspace is. */
-function anchorPaths(entry: JsonObject, project: string): void {
-  const isRelative = (path: unknown): path is string =>
-    typeof path === 'string' && !isAbsolute(path) && !/^[~$]/.test(path);
-  if (typeof entry.env_file === 'string') {
-    entry.env_file = entry.env_file.replace(WORKSPACE, () => project);
-  }
-  for (const key of ['env_file', 'working_dir']) {
-    if (isRelative(entry[key])) entry[key] = resolve(project, entry[key]);
-  }
-  const namesProjectFile = [entry.command, entry.args]
-    .flat()
-    .some(
-      (word) =>
-        isRelative(word) && /\w[./]|[./]\w/.test(word) && existsSync(resolve(project, word)),
-    );
-  if (namesProjectFile) entry.working_dir ??= project;
 }
 
 function describeTarget(entry: JsonObject, { env }: Surroundings): string {

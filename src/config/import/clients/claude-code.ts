@@ -1,0 +1,115 @@
+import { existsSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { isObject, objectOr } from '../../../base/json.ts';
+import { jsonAsText } from '../../keys.ts';
+import {
+  type Client,
+  forRules,
+  inProject,
+  type Places,
+  type Source,
+  stringsAt,
+  valuesAt,
+} from '../client.ts';
+import { cleanedNameNotes, rulesAfter, type Verdict } from '../rules.ts';
+
+const MANAGED =
+  process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
+const MANIFEST = '.claude-plugin/plugin.json';
+
+const clean = (name: string) => name.replace(/[^\w-]/g, '_');
+
+export const claudeCode: Client = {
+  async sources(places) {
+    const { env, home, project } = places;
+    const file = join(env.CLAUDE_CONFIG_DIR || home, '.claude.json');
+    const folder = env.CLAUDE_CONFIG_DIR || join(home, '.claude');
+    const settings = [
+      { file: join(MANAGED, 'managed-settings.json') },
+      inProject(places, '.claude/settings.local.json'),
+      inProject(places, '.claude/settings.json'),
+      { file: join(folder, 'settings.json') },
+    ];
+    return [
+      { file, project, within: ['projects', project] },
+      inProject(places, '.mcp.json'),
+      { file },
+      ...(await installedPlugins(places, join(folder, 'plugins'))),
+      ...settings.map(forRules),
+    ];
+  },
+
+  limits({ name: ownName, source: { plugin } }, all) {
+    const name = plugin ? `plugin:${plugin.id.split('@')[0]}:${ownName}` : ownName;
+    const server = `mcp__${clean(name)}`;
+    const rulesOf = (verdict: Verdict) =>
+      stringsAt(all, 'permissions', verdict).flatMap((written) => {
+        const [pattern = '', condition] = written.split('(');
+        return rulesAfter(`${server}__`, pattern === server ? '*' : pattern, verdict).map(
+          (rule) => ({ ...rule, conditional: condition !== undefined }),
+        );
+      });
+    // There too, the strictest match wins.
+    const rules = [...rulesOf('ask'), ...rulesOf('deny')];
+
+    const [allowed, denied] = ['allowedMcpServers', 'deniedMcpServers'].map((key) =>
+      valuesAt(all, key).filter(Array.isArray),
+    );
+    const listed = (lists: unknown[][] = []) =>
+      lists.flat().map((item) => objectOr(item).serverName);
+    const isListedOtherwise = [...listed(allowed), ...listed(denied)].includes(undefined);
+    const off =
+      [
+        ...stringsAt(all, 'disabledMcpServers'),
+        ...stringsAt(all, 'disabledMcpjsonServers'),
+        ...listed(denied),
+      ].includes(name) ||
+      (Boolean(allowed?.length) &&
+        !listed(allowed).includes(name) &&
+        !listed(allowed).includes(undefined)) ||
+      (plugin !== undefined && valuesAt(all, 'enabledPlugins', plugin.id)[0] === false);
+
+    const notes = cleanedNameNotes(rules);
+    if (isListedOtherwise) {
+      notes.push(
+        'Claude Code allows or denies servers by command or URL. Check that it allows this one.',
+      );
+    }
+    const matchers = valuesAt(all, 'hooks', 'PreToolUse')
+      .flat()
+      .map((hook) => objectOr(hook).matcher);
+    if (matchers.some((matcher) => !matcher || /mcp|^\.?\*$/.test(jsonAsText(matcher)))) {
+      notes.push('A PreToolUse hook may check its calls there. Garyx does not run that hook.');
+    }
+    return { off, lists: rules.map((rule) => [rule]), notes };
+  },
+};
+
+async function installedPlugins(places: Places, folder: string): Promise<Source[]> {
+  const { plugins } = await places.read(join(folder, 'installed_plugins.json'));
+  const sources: Source[] = [];
+  for (const [id, installs] of Object.entries(objectOr(plugins))) {
+    for (const { installPath: root, projectPath } of [installs].flat().filter(isObject)) {
+      if (typeof root !== 'string' || (projectPath && projectPath !== places.project)) continue;
+      const plugin = { id, root, data: join(folder, 'data', id.replace(/[^\w-]/g, '-')) };
+      const project = projectPath ? places.project : undefined;
+      // The manifest holds servers, or names the files that do.
+      const { mcpServers } = await places.read(join(root, MANIFEST));
+      const named = [mcpServers].flat().filter((file) => /^[^:]+\.json$/.test(jsonAsText(file)));
+      const files = new Set(
+        ['.mcp.json', MANIFEST, ...named].map((file) => resolve(root, String(file))),
+      );
+      sources.push(...[...files].map((file) => ({ file, project, plugin })));
+    }
+  }
+  return sources;
+}
+
+/** The plugin whose folder this is, if it is one's. */
+export async function pluginAt({ read }: Places, root: string): Promise<Source['plugin']> {
+  const manifest = [MANIFEST, '.codex-plugin/plugin.json', 'gemini-extension.json']
+    .map((file) => join(root, file))
+    .find((file) => existsSync(file));
+  if (!manifest) return undefined;
+  return { id: jsonAsText((await read(manifest)).name ?? basename(root)), root };
+}
