@@ -167,10 +167,13 @@ export const AgentConfig = z.object({
   workspace_dir: Text.optional().describe('The folder of new threads that name none.'),
   timeout_seconds: Seconds.default(3600).describe('The longest that a run may take.'),
   stall_seconds: Seconds.default(600).describe('The longest that a run may show no sign of life.'),
+  outage_seconds: Seconds.default(3000).describe(
+    'The longest that a run may retry a model service that keeps failing.',
+  ),
   on_limit: z
     .enum(['fail', 'wait'])
     .default('fail')
-    .describe("What happens when the provider's usage limit is reached."),
+    .describe("What happens at the provider's usage limit, or when it stays overloaded."),
   permission_mode: z
     .enum(['read_only', 'ask', 'full'])
     .default('ask')

@@ -1,3 +1,4 @@
+import { formatDuration } from '../base/text.ts';
 import type { AgentConfig } from '../config/schema.ts';
 import type {
   McpServerEntry,
@@ -8,10 +9,12 @@ import type {
   Turn,
   TurnInput,
 } from '../core/agents/provider.ts';
-import { type CliFacts, failureOf, type ReportedFailure } from './failures.ts';
+import { type CliFacts, describeFailure, failureOf, type ReportedFailure } from './failures.ts';
 
-/** Long enough for a blip or a brief overload. Left alone, the CLIs retry for minutes. */
-const RETRY_PATIENCE_MS = 10_000;
+/** Limits that count by the minute lift within this time. A longer wait is left to `on_limit`. */
+const LONGEST_LIMIT_WAIT_MS = 2 * 60_000;
+/** A CLI may retry every second, but its thread hears of each kind of cause only this often. */
+const RETRY_NOTICE_INTERVAL_MS = 10 * 60_000;
 
 export interface OwnTool {
   id: string;
@@ -30,12 +33,13 @@ export class ActiveTurn {
   failure: RunFailure | undefined;
   readonly #stopper = new AbortController();
   readonly #deniedTools = new Set<string>();
-  #retryingSince: number | undefined;
+  readonly #nextRetryNoticeAt = new Map<ReportedFailure['kind'], number>();
+  #wasKeyRefused = false;
 
   constructor(
     private readonly turn: Turn,
     private readonly cli: CliFacts,
-    private readonly mode: AgentConfig['permission_mode'],
+    private readonly agent: AgentConfig,
   ) {
     this.input = turn.input;
     this.env = turn.env;
@@ -53,7 +57,7 @@ export class ActiveTurn {
   }
 
   emit(event: ProviderEvent): void {
-    if (event.type !== 'notice') this.#retryingSince = undefined;
+    if (event.type !== 'notice') this.#wasKeyRefused = false;
     this.turn.emit(event);
   }
 
@@ -62,21 +66,43 @@ export class ActiveTurn {
   }
 
   failureOf(reported: ReportedFailure): RunFailure {
-    return failureOf(this.cli, reported);
+    return failureOf(this.cli, this.agent, reported);
   }
 
-  /** The CLI will retry a model request after `delayMs`. Gives up if that is not worth the wait. */
-  noteRetry(reported: ReportedFailure, delayMs = 0): void {
-    const now = performance.now();
-    // One retry lets a CLI refresh its token. More cannot mend a refused key.
-    const isHopeless = reported.kind === 'logged_out' && this.#retryingSince !== undefined;
-    this.#retryingSince ??= now;
-    if (!isHopeless && now + delayMs - this.#retryingSince <= RETRY_PATIENCE_MS) return;
+  /**
+   * The CLI will retry a model request, after `delayMs` if it says when. It is left to do so unless
+   * its key is refused or a limit resets minutes from now. The watchdog keeps the deadline.
+   */
+  noteRetry(reported: ReportedFailure, delayMs?: number): void {
+    const isLimit = reported.kind === 'rate_limited';
+    if (reported.kind === 'logged_out') {
+      // One retry lets a CLI refresh its token. More cannot mend a refused key.
+      if (this.#wasKeyRefused) this.#giveUp(reported);
+      this.#wasKeyRefused = true;
+    } else if (isLimit && delayMs !== undefined && delayMs > LONGEST_LIMIT_WAIT_MS) {
+      this.#giveUp({ ...reported, resetsAt: reported.resetsAt ?? Date.now() + delayMs });
+    } else {
+      // Where the CLI does not say how long it will wait, only its silence shows a distant reset.
+      const maxSilenceMs = isLimit && delayMs === undefined ? LONGEST_LIMIT_WAIT_MS : undefined;
+      this.emit({ type: 'retry', failure: this.failureOf(reported), maxSilenceMs });
+      this.#tellOfRetry(reported);
+    }
+  }
 
-    const waitsForLimit = reported.kind === 'rate_limited' && delayMs > RETRY_PATIENCE_MS;
-    const resetsAt = reported.resetsAt ?? (waitsForLimit ? Date.now() + delayMs : undefined);
-    this.failure ??= this.failureOf({ ...reported, resetsAt });
+  #giveUp(reported: ReportedFailure): void {
+    this.failure ??= this.failureOf(reported);
     this.stop();
+  }
+
+  #tellOfRetry(reported: ReportedFailure): void {
+    const now = performance.now();
+    if (now < (this.#nextRetryNoticeAt.get(reported.kind) ?? 0)) return;
+    this.#nextRetryNoticeAt.set(reported.kind, now + RETRY_NOTICE_INTERVAL_MS);
+    const deadline = formatDuration(this.agent.outage_seconds * 1000);
+    this.notice(
+      'retrying',
+      `${describeFailure(this.cli, reported)}\nIt is retrying, for ${deadline} at most.`,
+    );
   }
 
   /** Reports a tool call, unless it crosses the gateway, which reports those itself. */
@@ -103,8 +129,8 @@ export class ActiveTurn {
 
   async #decide(request: PermissionRequest): Promise<PermissionAnswer> {
     this.signal.throwIfAborted();
-    if (this.mode === 'full') return { allowed: true };
-    if (this.mode === 'read_only') {
+    if (this.agent.permission_mode === 'full') return { allowed: true };
+    if (this.agent.permission_mode === 'read_only') {
       const message = `${request.tool} was denied: the agent's permission_mode is "read_only".`;
       this.notice('permission_denied', message);
       return { allowed: false, message };

@@ -78,11 +78,7 @@ export class CliSession implements AgentSession {
       }
       request.emit(event);
     };
-    const turn = new ActiveTurn(
-      { ...request, emit },
-      this.driver.facts,
-      this.spec.agent.permission_mode,
-    );
+    const turn = new ActiveTurn({ ...request, emit }, this.driver.facts, this.spec.agent);
     const stopFollowing = onAbort(request.signal, () => turn.stop());
     try {
       await this.#drive(await this.#cliFor(turn), turn);

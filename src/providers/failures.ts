@@ -1,4 +1,5 @@
 import { isoTime, oneLine } from '../base/text.ts';
+import type { AgentConfig } from '../config/schema.ts';
 import { type FailureKind, RunFailure } from '../core/agents/provider.ts';
 
 const CAUSE_LENGTH = 600;
@@ -14,10 +15,13 @@ export interface CliFacts {
 
 /** What a CLI reported of a failure, before `failureOf` words it for the user. */
 export interface ReportedFailure {
-  kind: Exclude<
-    FailureKind,
-    'not_installed' | 'crashed' | 'timed_out' | 'stalled' | 'budget_exceeded'
-  >;
+  kind:
+    | Exclude<
+        FailureKind,
+        'not_installed' | 'crashed' | 'timed_out' | 'stalled' | 'budget_exceeded'
+      >
+    /** To the user this is `network`, but one that is worth waiting out. */
+    | 'overloaded';
   cause: string;
   resetsAt?: number;
 }
@@ -26,34 +30,56 @@ export interface ReportedFailure {
 export function kindOfStatus(status: number | null | undefined): ReportedFailure['kind'] {
   if (status === 401 || status === 403) return 'logged_out';
   if (status === 402 || status === 429) return 'rate_limited';
+  if (status === 503 || status === 529) return 'overloaded';
   return !status || status === 408 || status >= 500 ? 'network' : 'agent_error';
 }
 
+const SUMMARIES: Record<ReportedFailure['kind'], string> = {
+  logged_out: 'is not logged in, or its key was refused',
+  rate_limited: 'reached a rate or usage limit',
+  overloaded: 'found its model overloaded',
+  network: 'got no answer from its model',
+  mcp_unavailable: "could not connect to the gateway's tools",
+  stale_session: 'could not resume its session',
+  agent_error: 'reported an error',
+};
+
+/** What went wrong, on one line. */
+export function describeFailure(cli: CliFacts, { kind, cause }: ReportedFailure): string {
+  return `${cli.name} ${SUMMARIES[kind]}: ${oneLine(cause, CAUSE_LENGTH)}`;
+}
+
 /** The cause on one line, and what to do on the next. */
-export function failureOf(cli: CliFacts, { kind, cause, resetsAt }: ReportedFailure): RunFailure {
-  const wording: Record<ReportedFailure['kind'], [summary: string, advice: string]> = {
-    logged_out: ['is not logged in, or its key was refused', cli.login],
-    rate_limited: [
-      'reached a rate or usage limit',
-      resetsAt
-        ? `Try again after ${isoTime(resetsAt)}, or set the agent's on_limit to "wait".`
-        : "Try again later, or check your plan's usage.",
-    ],
-    network: [
-      'got no answer from its model',
-      "Check your connection and the service's status, then send the message again.",
-    ],
-    mcp_unavailable: [
-      "could not connect to the gateway's tools",
+export function failureOf(
+  cli: CliFacts,
+  { on_limit }: AgentConfig,
+  reported: ReportedFailure,
+): RunFailure {
+  const { kind, resetsAt } = reported;
+  const waitAdvice = on_limit === 'wait' ? adviceWhileWaiting(resetsAt) : adviceToWait(resetsAt);
+  const advice: Record<ReportedFailure['kind'], string> = {
+    logged_out: cli.login,
+    rate_limited: waitAdvice,
+    overloaded: waitAdvice,
+    network: "Check your connection and the service's status, then send the message again.",
+    mcp_unavailable:
       'Check that no proxy, firewall or setting of the CLI blocks the MCP server `garyx`.',
-    ],
-    stale_session: ['could not resume its session', 'Send the message again to start afresh.'],
-    agent_error: [
-      'reported an error',
-      "Check the agent's model and args in the config, then send the message again.",
-    ],
+    stale_session: 'Send the message again to start afresh.',
+    agent_error: "Check the agent's model and args in the config, then send the message again.",
   };
-  const [summary, advice] = wording[kind];
-  const message = `${cli.name} ${summary}: ${oneLine(cause, CAUSE_LENGTH)}\n${advice}`;
-  return new RunFailure(kind, message, resetsAt);
+  const message = `${describeFailure(cli, reported)}\n${advice[kind]}`;
+  return kind === 'overloaded'
+    ? new RunFailure('network', message, { isOverload: true })
+    : new RunFailure(kind, message, { resetsAt });
+}
+
+function adviceToWait(resetsAt: number | undefined): string {
+  const when = resetsAt ? `after ${isoTime(resetsAt)}` : 'later';
+  return `Try again ${when}, or set the agent's on_limit to "wait".`;
+}
+
+/** The follow-up may be refused or cancelled, so this does not promise one. */
+function adviceWhileWaiting(resetsAt: number | undefined): string {
+  const reset = resetsAt ? `The limit resets at ${isoTime(resetsAt)}. ` : '';
+  return `${reset}There is no need to send the message again while a follow-up is pending.`;
 }

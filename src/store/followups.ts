@@ -33,7 +33,7 @@ export function followupTable(db: Database): FollowupTable {
 
     get: (scheduleId) => first(select().where('schedule_id', '=', scheduleId)),
 
-    scheduledBy: (runId) => first(select().where('run_id', '=', runId)),
+    scheduledBy: (runId) => first(select().where('run_id', '=', runId).orderBy('position', 'desc')),
 
     thatWoke: ({ thread_id, run_id }) =>
       first(select().where('thread_id', '=', thread_id).where('woken_run_id', '=', run_id)),

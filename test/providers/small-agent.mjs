@@ -108,6 +108,8 @@ async function prompt({ params: { sessionId, prompt }, client }) {
     stopReason = rest;
   } else if (verb === 'limit') {
     throw new RequestError(429, 'Too many requests');
+  } else if (verb === 'refuse') {
+    throw new RequestError(Number(rest), 'Refused');
   } else if (verb === 'crash') {
     process.stderr.write('out of cheese\n', () => process.exit(3));
     await once(cancellation.signal, 'abort');

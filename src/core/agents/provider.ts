@@ -92,6 +92,11 @@ export type ProviderEvent =
   /** Opaque to the gateway. The newest one is stored with the thread. */
   | { type: 'resume_token'; token: string }
   | { type: 'notice'; code: string; message: string }
+  /**
+   * The CLI will repeat a model request. The run ends with `failure` if the model has not answered
+   * by the agent's `outage_seconds`, or if the CLI now says nothing for `maxSilenceMs`.
+   */
+  | { type: 'retry'; failure: RunFailure; maxSilenceMs?: number }
   /** The model is at work with nothing to show, as when it thinks. Retries are not activity. */
   | { type: 'activity' };
 
@@ -118,6 +123,14 @@ export type FailureKind =
   | 'stale_session'
   | 'agent_error';
 
+/** What is known of a failure that time alone will mend. */
+export interface Outlook {
+  /** When a rate or usage limit lifts, in epoch milliseconds, if the CLI said so. */
+  resetsAt?: number;
+  /** The model service answered, but only to say that it has no capacity. */
+  isOverload?: boolean;
+}
+
 /** Why a turn failed. The message gives the cause, then one line on what to do. */
 export class RunFailure extends Error {
   override readonly name = 'RunFailure';
@@ -125,8 +138,7 @@ export class RunFailure extends Error {
   constructor(
     readonly kind: FailureKind,
     message: string,
-    /** When a rate or usage limit lifts, in epoch milliseconds, if the CLI said so. */
-    readonly resetsAt?: number,
+    readonly outlook: Outlook = {},
   ) {
     super(message);
   }

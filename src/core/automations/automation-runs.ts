@@ -16,7 +16,8 @@ import { requireAutomation } from './automations.ts';
 import { catchUp } from './schedules.ts';
 
 const KEPT_ACTIVITY = 1000;
-const STILL_RUNNING = 'Its last run has not ended yet, or waits for a usage limit to reset.';
+const STILL_RUNNING =
+  'Its last run has not ended yet, or is waiting out a usage limit or an overload.';
 
 type Occasion = Pick<Activity, 'scheduled_for' | 'missed'>;
 type Outcome = Pick<Activity, 'outcome'> & Partial<Activity>;

@@ -95,7 +95,9 @@ export async function tellChat(tx: Writer & Reader, event: ThreadEvent): Promise
   if (event.type === 'run_ended') {
     if (run) await tellEnding(run, send);
   } else if (event.type === 'notice') {
-    const ref = `notice ${thread_id} ${JSON.stringify(event.message.slice(0, 300))}`;
+    // The cause of a retry may hold a request's id, which would make each one news.
+    const gist = event.code === 'retrying' ? event.code : event.message.slice(0, 300);
+    const ref = `notice ${thread_id} ${JSON.stringify(gist)}`;
     const toldAt = (await tx.outbox.find(to.account, ref))?.created_at;
     const isRepeat = toldAt && Date.parse(tx.now) - Date.parse(toldAt) < NOTICE_REPEAT_MS;
     if (!isRepeat) await send(plain(`Note: ${event.message}`), ref);

@@ -132,6 +132,7 @@ export interface WatchState {
 export interface FollowupTable {
   insert(followup: Followup): Promise<void>;
   get(scheduleId: string): Promise<StoredFollowup | undefined>;
+  /** The newest, since a run that set one itself may then be continued by another. */
   scheduledBy(runId: string): Promise<StoredFollowup | undefined>;
   thatWoke(run: Run): Promise<StoredFollowup | undefined>;
   listPending(query: FollowupQuery): Promise<FollowupList>;

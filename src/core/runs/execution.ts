@@ -220,12 +220,12 @@ export class Execution {
   #receive(agent: AgentConfig, event: ProviderEvent): void {
     // A warm CLI may speak after its turn, but an ended run takes no more events.
     if (!this.#session) return;
-    if (event.type !== 'notice') this.#watchdog?.noteActivity();
+    this.#watchdog?.note(event);
 
     if (event.type === 'resume_token') {
       const { provider_type } = agent;
       this.#saveSession({ agent_id: this.thread.agent_id, provider_type, token: event.token });
-    } else if (event.type !== 'activity') {
+    } else if (event.type !== 'activity' && event.type !== 'retry') {
       this.transcript.add(event);
       if (event.type === 'usage') this.#checkpointSoon();
     }

@@ -6,6 +6,7 @@ import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
 import type { Run, RunOutcome, RunRequest } from '../../protocol/runs.ts';
+import type { Outlook } from '../agents/provider.ts';
 import type { Transaction } from '../journal/journal.ts';
 import type { StoredThread, Tables } from '../journal/store.ts';
 import { cancelApprovals } from '../tools/approvals.ts';
@@ -80,8 +81,7 @@ function contentOf({ prompt, attachments }: RunRequest): string {
 export interface Ending extends Partial<RunOutcome> {
   status: RunOutcome['status'];
   text?: string;
-  /** When the usage limit that stopped the run lifts, in epoch milliseconds, if its CLI said so. */
-  resetsAt?: number;
+  outlook?: Outlook;
 }
 
 export function interrupted(error: Problem): Ending {
@@ -92,7 +92,7 @@ export function interrupted(error: Problem): Ending {
 export async function endRun(
   tx: Transaction,
   { thread_id, run_id }: Pick<Run, 'thread_id' | 'run_id'>,
-  { text = '', resetsAt: _resetsAt, ...ending }: Ending,
+  { text = '', outlook: _outlook, ...ending }: Ending,
 ): Promise<void> {
   const outcome = { ...NO_OUTCOME, ...ending };
   if (!(await tx.runs.end(run_id, outcome, text, tx.now))) return;

@@ -158,7 +158,7 @@ export class Runner {
       error: { code, message },
     });
     if (error instanceof RunFailure) {
-      return { ...failed(error.kind, error.message), resetsAt: error.resetsAt };
+      return { ...failed(error.kind, error.message), outlook: error.outlook };
     }
     const known = explain(error);
     if (known) return failed(known.code, known.message);

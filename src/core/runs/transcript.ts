@@ -53,7 +53,7 @@ export class Transcript {
     return this.#openTools.size > 0;
   }
 
-  add(event: Exclude<ProviderEvent, { type: 'resume_token' | 'activity' }>): void {
+  add(event: Exclude<ProviderEvent, { type: 'resume_token' | 'activity' | 'retry' }>): void {
     if (['text', 'tool_started', 'notice'].includes(event.type) && !this.#hasRoomForEvent()) return;
     switch (event.type) {
       case 'text_delta':

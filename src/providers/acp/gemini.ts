@@ -47,9 +47,10 @@ const dialect: Dialect = {
       /^\[Retry \d+\/\d+\] (.*)\. Retrying in (\d+)s\.\.\.$/s.exec(thought) ?? [];
     if (cause === undefined) return undefined;
     const isLimit = /\b429\b|quota|RESOURCE_EXHAUSTED/i.test(cause);
+    const isOverload = /\b(503|529)\b|overloaded/i.test(cause);
     const reported: ReportedFailure = isLimit
       ? { kind: 'rate_limited', cause, resetsAt: resetTimeIn(cause) }
-      : { kind: 'network', cause };
+      : { kind: isOverload ? 'overloaded' : 'network', cause };
     return { reported, delayMs: Number(seconds) * 1000 };
   },
 

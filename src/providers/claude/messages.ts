@@ -58,6 +58,11 @@ export const Output = z.discriminatedUnion('type', [
       error_status: z.number().nullish(),
       error: OptionalText,
     }),
+    z.object({
+      type: z.literal('system'),
+      subtype: z.literal('model_fallback'),
+      content: z.string(),
+    }),
   ]),
   z.object({
     type: z.literal('stream_event'),

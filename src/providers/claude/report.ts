@@ -23,7 +23,8 @@ export class ClaudeReport {
       case 'system':
         if (output.subtype === 'init')
           turn.emit({ type: 'resume_token', token: output.session_id });
-        else this.#addRetry(output);
+        else if (output.subtype === 'api_retry') this.#addRetry(output);
+        else turn.notice('model_fallback', output.content);
         break;
       case 'stream_event': {
         const text = output.parent_tool_use_id ? undefined : output.event.delta?.text;
@@ -55,14 +56,16 @@ export class ClaudeReport {
     const isFromService = result.terminal_reason === 'api_error';
     const kind =
       KIND_OF_ERROR.get(this.#lastError) ??
-      (isFromService ? kindOfStatus(result.api_error_status) : 'agent_error');
+      (isFromService ? kindOfError(result.api_error_status, cause) : 'agent_error');
     return this.#withReset(kind, cause);
   }
 
   #addRetry(retry: Extract<Output, { subtype: 'api_retry' }>): void {
     const { error_status: status, error = 'error' } = retry;
-    const cause = status ? `HTTP ${status} (${error})` : 'the connection failed';
-    this.turn.noteRetry(this.#withReset(kindOfStatus(status), cause), retry.retry_delay_ms);
+    const kind = kindOfError(status, error);
+    const withoutStatus = kind === 'overloaded' ? 'the reply broke off' : 'the connection failed';
+    const cause = status ? `HTTP ${status} (${error})` : withoutStatus;
+    this.turn.noteRetry(this.#withReset(kind, cause), retry.retry_delay_ms);
   }
 
   #withReset(kind: ReportedFailure['kind'], cause: string): ReportedFailure {
@@ -85,4 +88,9 @@ export class ClaudeReport {
       }
     }
   }
+}
+
+/** An overload may be reported in the middle of a stream, where it has no status. */
+function kindOfError(status: number | null | undefined, text: string): ReportedFailure['kind'] {
+  return !status && /overloaded/i.test(text) ? 'overloaded' : kindOfStatus(status);
 }

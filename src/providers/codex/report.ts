@@ -8,7 +8,8 @@ type ToolItem = Exclude<Item, { type: 'agentMessage' }>;
 const KIND_OF_CODE: [RegExp, ReportedFailure['kind']][] = [
   [/^unauthorized$/, 'logged_out'],
   [/LimitExceeded$/, 'rate_limited'],
-  [/^(serverOverloaded|internalServerError)$/, 'network'],
+  [/^serverOverloaded$/, 'overloaded'],
+  [/^internalServerError$/, 'network'],
 ];
 
 /** Tells the gateway what Codex says and does in one turn. */
@@ -56,7 +57,7 @@ export class CodexReport {
         break;
       }
       case 'error':
-        if (params.willRetry && isReply) turn.noteRetry(this.readFailure(params.error));
+        if (params.willRetry && isReply) turn.noteRetry(this.#readRetry(params.error));
         break;
       default:
         turn.emit({ type: 'activity' });
@@ -74,6 +75,18 @@ export class CodexReport {
       KIND_OF_CODE.find(([pattern]) => pattern.test(code))?.[1] ??
       (code === 'http' || isDisconnect ? kindOfStatus(status) : 'agent_error');
     return { kind, cause, resetsAt: kind === 'rate_limited' ? this.#resetsAt : undefined };
+  }
+
+  /**
+   * A refused WebSocket says nothing of the key, since Codex goes on to try HTTPS. Nor does a 403,
+   * which proxies give too. If either lasts, Codex ends the turn by itself within seconds.
+   */
+  #readRetry(error: TurnError): ReportedFailure {
+    const reported = this.readFailure(error);
+    const isInconclusive = error.codexErrorInfo.status === 403 || /url: wss?:/.test(reported.cause);
+    return reported.kind === 'logged_out' && isInconclusive
+      ? { ...reported, kind: 'network' }
+      : reported;
   }
 
   /** A message that steering or a retry cuts short is never completed, so the next one ends it. */

@@ -10,7 +10,6 @@ const FEATURES = {
   // These bring MCP servers that would bypass the gateway.
   'features.apps': false,
   'features.plugins': false,
-  'features.unbounded_connection_retries': false,
   // Newer models call tools from a script. After 30 s they would have to poll it, at a price in
   // tokens, or end the turn with its call or approval still pending.
   'features.code_mode.default_exec_yield_time_ms': GATEWAY_CALL_TIMEOUT_MS,

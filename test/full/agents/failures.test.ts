@@ -28,6 +28,7 @@ beforeAll(async () => {
     variants: {
       missing: { command: 'no-such-cli' },
       out: loggedOut,
+      brief: { outage_seconds: 1 },
       cut: (cli) => tapped(cli, { TAP_SPOIL_GRANT: '1' }),
     },
   });
@@ -38,17 +39,14 @@ describe.concurrent.each(CLIS)('$id', (cli) => {
   const options = { concurrent: false };
   let thread;
   beforeAll(async () => {
-    thread = await rig.gateway.newThread(cli.id);
+    thread = await rig.gateway.newThread(`${cli.id}-brief`);
+    await rig.say(thread, 'The code word is quince.');
   });
 
-  async function askWith(fault, times?) {
+  function askWith(fault) {
     const marker = crypto.randomUUID();
-    rig.model.failOn(marker, fault, times);
-    const run = await rig.gateway.ask(thread, marker);
-    const attempts = rig.model.requests.filter(({ userTexts }) =>
-      userTexts.at(-1)?.includes(marker),
-    ).length;
-    return { ...run, attempts };
+    rig.model.failOn(marker, fault);
+    return rig.gateway.ask(thread, marker);
   }
 
   const askAs = async (variant, text) =>
@@ -67,11 +65,6 @@ describe.concurrent.each(CLIS)('$id', (cli) => {
     expect(rig.model.requestWith('with no tools')).toBeUndefined();
   });
 
-  test('a brief overload is retried', options, async () => {
-    await rig.say(thread, 'The code word is quince.');
-    expect(await askWith(503, 1)).toMatchObject({ status: 'completed', attempts: 2 });
-  });
-
   test('a refused key', options, async () => {
     expect(await askWith(401)).toMatchObject({
       ...failed('logged_out', `Run \`${cli.id}`),
@@ -80,13 +73,18 @@ describe.concurrent.each(CLIS)('$id', (cli) => {
   });
 
   test('a rate limit', options, async () => {
-    const run = await askWith(429);
-    expect(run).toMatchObject(failed('rate_limited', 'Try again'));
-    expect(run.attempts).toBeLessThan(10);
+    expect(await askWith(429)).toMatchObject(failed('rate_limited', 'Try again'));
   });
 
-  test('a lost connection', options, async () => {
-    expect(await askWith('drop')).toMatchObject(failed('network', 'Check your connection'));
+  test('a service that stays unreachable ends the run at outage_seconds', options, async () => {
+    const run = await askWith('drop');
+    expect(run).toMatchObject(failed('network', 'Check your connection'));
+    expect(run.error.message).toContain("after 1 s of retries (the agent's outage_seconds)");
+    expect((await rig.gateway.events(thread, 'notice')).at(-1)).toMatchObject({
+      run_id: run.run_id,
+      code: 'retrying',
+      message: expect.stringMatching(/got no answer from its model: .+\nIt is retrying, for 1 s/),
+    });
   });
 
   test('a killed CLI', options, async () => {
@@ -103,34 +101,63 @@ describe.concurrent.each(CLIS)('$id', (cli) => {
     expect(history.usage.output_tokens).toBe(TOKENS.output);
     const run = await rig.gateway.ask(thread, 'CALL garyx status {}');
     expect(run.text).toContain(run.run_id);
-    expect(await rig.notices(thread)).toEqual([]);
+    expect(new Set(await rig.notices(thread))).toEqual(new Set(['retrying']));
   });
 });
 
 describe.each(CLIS)('$id, as time passes', (cli) => {
-  test('waits out a usage limit, and later stalls', async () => {
-    const clock = new TestClock();
-    const { gateway, model, say, notices } = await startRig({
-      clock,
-      variants: { patient: { on_limit: 'wait' } },
-    });
-    const thread = await gateway.newThread(`${cli.id}-patient`);
+  const clock = new TestClock();
+  let timed;
+  let thread;
+  beforeAll(async () => {
+    timed = await startRig({ clock, mcpServers: {}, variants: { patient: { on_limit: 'wait' } } });
+    thread = await timed.gateway.newThread(`${cli.id}-patient`);
+  });
+
+  /** Lets the thread's follow-up fall due, and resolves to the run that it wakes. */
+  async function continuation() {
+    const { gateway } = timed;
+    const count = (await gateway.runs(thread)).length;
+    const { followups } = await gateway.client.followups.list({ thread_id: thread });
+    const dueAt = Date.parse(followups[0].scheduled_for);
+    clock.advance(dueAt - clock.now());
+    await expect.poll(() => gateway.runs(thread)).toHaveLength(count + 1);
+    return { ...(await gateway.ended((await gateway.runs(thread))[count].run_id)), dueAt };
+  }
+
+  const finished = (text) => ({ status: 'completed', text: expect.stringContaining(text) });
+
+  test('with on_limit "wait", a run is continued when its usage limit resets', async () => {
     const resetsAt = Date.now() + HOUR;
-    model.failOn('prune', { resetsAt }, 1);
+    timed.model.failOn('prune', { resetsAt }, 1);
+    const { error } = await timed.gateway.ask(thread, 'prune the roses');
+    expect(error).toEqual({ code: 'rate_limited', message: expect.stringContaining('resets at') });
+    expect(error.message).not.toContain('on_limit');
+    expect(await timed.notices(thread)).toEqual(['waiting_for_limit']);
 
-    expect(await gateway.ask(thread, 'prune the roses')).toMatchObject(
-      failed('rate_limited', 'Try again after'),
-    );
-    expect(await notices(thread)).toEqual(['waiting_for_limit']);
-    const [{ scheduled_for }] = (await gateway.client.followups.list({ thread_id: thread }))
-      .followups;
-    expect(Date.parse(scheduled_for) - resetsAt).toSatisfy((late) => late >= 0 && late < 120_000);
+    const run = await continuation();
+    expect(run.dueAt - resetsAt).toSatisfy((late) => late >= 0 && late < 120_000);
+    expect(run).toMatchObject(finished('prune the roses'));
+  });
 
-    clock.advance(Date.parse(scheduled_for) - clock.now());
-    await expect
-      .poll(async () => (await gateway.runs(thread))[1])
-      .toMatchObject({ status: 'completed', text: expect.stringContaining('prune the roses') });
+  test('with on_limit "wait", a lasting overload outlasts stall_seconds, then parks the run', async () => {
+    const recover = timed.model.failOn('water', 503);
+    const run = await timed.gateway.client.threads.send(thread, { text: 'water the beans' });
+    await timed.untilEvent(run, 'notice');
+    clock.advance(3_000_000);
+    const { error } = await timed.gateway.ended(run.run_id);
+    expect(error).toEqual({
+      code: 'network',
+      message: expect.stringMatching(/after 50 min of retries.*overloaded/),
+    });
+    expect(error.message).not.toContain('on_limit');
 
+    recover();
+    expect(await continuation()).toMatchObject(finished('water the beans'));
+  });
+
+  test('a request that hangs with no word from the CLI ends as stalled', async () => {
+    const { gateway, model, say } = timed;
     model.failOn('silence', 'hang', 1);
     const run = await gateway.client.threads.send(thread, { text: 'silence' });
     await expect.poll(() => model.requestWith('silence')).toBeDefined();
@@ -142,4 +169,16 @@ describe.each(CLIS)('$id, as time passes', (cli) => {
       .toBe('stalled');
     expect(await say(thread, 'still there?')).toBe('ECHO still there?');
   });
+});
+
+test('Codex, which does not say how long a 429 makes it wait, is given two minutes', async () => {
+  const clock = new TestClock();
+  const { gateway, model, untilEvent } = await startRig({ clock, mcpServers: {} });
+  model.failOn('hello', { retryAfterSeconds: 600 });
+  const run = await gateway.client.threads.send(await gateway.newThread('codex'), {
+    text: 'hello',
+  });
+  await untilEvent(run, 'notice');
+  clock.advance(121_000);
+  expect(await gateway.ended(run.run_id)).toMatchObject(failed('rate_limited', 'Try again later'));
 });

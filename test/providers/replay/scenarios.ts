@@ -168,7 +168,10 @@ const SCENARIOS = {
     async ({ thread, model }) => {
       model.failOn('hello', { resetsAt: RESETS_AT });
       const turn = thread.start('hello');
-      await expect(turn.done).rejects.toMatchObject({ kind: 'rate_limited', resetsAt: RESETS_AT });
+      await expect(turn.done).rejects.toMatchObject({
+        kind: 'rate_limited',
+        outlook: { resetsAt: RESETS_AT },
+      });
       expect(turn.texts()).toEqual([]);
     },
   ],

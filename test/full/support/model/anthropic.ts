@@ -97,6 +97,8 @@ export const anthropic: ModelApi<Body> = {
     },
   }),
 
+  slowDown: (seconds) => ({ ...anthropic.error(429), headers: { 'retry-after': String(seconds) } }),
+
   usageLimit: (resetsAt) => ({
     ...anthropic.error(429),
     headers: {

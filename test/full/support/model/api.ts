@@ -24,6 +24,8 @@ export interface ModelApi<Body = unknown> {
   /** Server-sent events. */
   stream(reply: Speech | ToolCall): AsyncGenerator<{ type?: string; [key: string]: unknown }>;
   error(status: number): Refusal;
+  /** A 429 that asks for a pause. */
+  slowDown(seconds: number): Refusal;
   /** The refusal of an account that has used up its allowance. */
   usageLimit(resetsAt: number): Refusal;
 }

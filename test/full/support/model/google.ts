@@ -11,6 +11,8 @@ interface Body {
   tools?: { functionDeclarations?: { name: string }[] }[];
 }
 
+const RPC = 'type.googleapis.com/google.rpc';
+
 /** The Gemini API, for Gemini CLI. */
 export const google: ModelApi<Body> = {
   serves: (path) => path.endsWith(':streamGenerateContent'),
@@ -51,20 +53,29 @@ export const google: ModelApi<Body> = {
 
   error: (status) => ({ status, body: { error: { code: status, message: `scripted ${status}` } } }),
 
+  slowDown(seconds) {
+    const error = {
+      code: 429,
+      status: 'RESOURCE_EXHAUSTED',
+      message: `You exceeded your current quota. Please retry in ${seconds}s.`,
+      details: [{ '@type': `${RPC}.RetryInfo`, retryDelay: `${seconds}s` }],
+    };
+    return { status: 429, body: { error } };
+  },
+
   usageLimit(resetsAt) {
     const delay = `${Math.ceil((resetsAt - Date.now()) / 1000)}s`;
-    const rpc = 'type.googleapis.com/google.rpc';
     const error = {
       code: 429,
       status: 'RESOURCE_EXHAUSTED',
       message: `You have exhausted your capacity on this model. Your quota will reset after ${delay}.`,
       details: [
         {
-          '@type': `${rpc}.ErrorInfo`,
+          '@type': `${RPC}.ErrorInfo`,
           reason: 'QUOTA_EXHAUSTED',
           domain: 'cloudcode-pa.googleapis.com',
         },
-        { '@type': `${rpc}.RetryInfo`, retryDelay: delay },
+        { '@type': `${RPC}.RetryInfo`, retryDelay: delay },
       ],
     };
     return { status: 429, body: { error } };

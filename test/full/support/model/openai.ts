@@ -99,6 +99,18 @@ export const openai: ModelApi<Body> = {
     body: { error: { type: 'api_error', message: `scripted ${status}` } },
   }),
 
+  slowDown: (seconds) => ({
+    status: 429,
+    headers: { 'retry-after': String(seconds) },
+    body: {
+      error: {
+        type: 'tokens',
+        code: 'rate_limit_exceeded',
+        message: `Rate limit reached. Please try again in ${seconds}s.`,
+      },
+    },
+  }),
+
   usageLimit(resetsAt) {
     const seconds = Math.ceil(resetsAt / 1000);
     return {
