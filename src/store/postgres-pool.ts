@@ -2,7 +2,9 @@
 import { Kysely, PostgresDialect, type PostgresPoolClient } from 'kysely';
 import pg from 'pg';
 import { messageOf } from '../base/errors.ts';
+import { connectPatiently } from '../net/patience.ts';
 import { GaryxError, storageFailed } from '../protocol/errors.ts';
+import { asLibpqReadsIt, tlsAdvice } from './postgres-tls.ts';
 import type { Database, Schema } from './schema.ts';
 
 const MAX_CONNECTIONS = 8;
@@ -19,18 +21,19 @@ export type Query = (text: string, parameters?: readonly unknown[]) => Promise<p
 export class Disconnected extends GaryxError {
   constructor(cause: unknown) {
     const reason = cause instanceof AggregateError ? cause.errors[0] : cause;
+    const fix = tlsAdvice(reason) ?? 'Check that it is running, and gateway.database_url.';
     super(
       'unavailable',
-      `Postgres cannot be reached (${messageOf(reason)}). Check that it is running, and ` +
-        'gateway.database_url. What was confirmed before is safe.',
+      `Postgres cannot be reached (${messageOf(reason)}). ${fix} What was confirmed before is safe.`,
       { cause },
     );
   }
 }
 
 export function connectionTo(url: string, nodeId: string) {
+  connectPatiently();
   return {
-    connectionString: url,
+    connectionString: asLibpqReadsIt(url),
     application_name: `garyx ${nodeId}`,
     // Or a query would wait for ever on a connection that the server dropped while out of reach.
     keepAlive: true,
@@ -60,9 +63,7 @@ export class Pool {
 
   /** Lends `work` one connection. A transaction that it leaves open is rolled back. */
   async withConnection<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
-    const client = await this.#pool.connect().catch((error: unknown) => {
-      throw new Disconnected(error);
-    });
+    const client = await this.#connect();
     this.#lent.add(client);
     let isBroken = false;
     try {
@@ -88,6 +89,15 @@ export class Pool {
     for (const client of this.#lent) void client.end();
     this.#ended ??= this.#pool.end();
     return this.#ended;
+  }
+
+  async #connect(): Promise<pg.PoolClient> {
+    try {
+      // It throws, rather than rejects, if a certificate's file cannot be read.
+      return await this.#pool.connect();
+    } catch (error) {
+      throw new Disconnected(error);
+    }
   }
 }
 

@@ -7,6 +7,7 @@ import { keyOf } from '../../config/accounts.ts';
 import type { Environment, Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { Config } from '../../config/schema.ts';
+import { skipsCertificate, tlsAdvice } from '../../store/postgres-tls.ts';
 import { databaseFault } from '../../store/sqlite-files.ts';
 import { planService } from '../service/plan.ts';
 import { Service } from '../service/service.ts';
@@ -81,18 +82,27 @@ export function checkSqlite({ database }: Home): Check {
   );
 }
 
-export async function checkPostgres(connectionString: string): Promise<Check> {
+export async function checkPostgres(url: string): Promise<Check> {
   const verdict = about('database');
   try {
     const { Client } = await import('pg');
-    const client = new Client({ connectionString, connectionTimeoutMillis: CONNECT_MS });
+    const { connectionTo } = await import('../../store/postgres-pool.ts');
+    const client = new Client({
+      ...connectionTo(url, '(doctor)'),
+      connectionTimeoutMillis: CONNECT_MS,
+    });
     await client.connect();
     const { rows } = await client.query('show server_version').finally(() => client.end());
-    return verdict.ok(`Postgres ${rows[0].server_version}`);
+    const version = `Postgres ${rows[0].server_version}`;
+    if (!skipsCertificate(url)) return verdict.ok(version);
+    return verdict.warning(
+      `${version} answers, but this sslmode does not check its certificate.`,
+      'Set sslmode=verify-full in gateway.database_url, with sslrootcert if its authority is private.',
+    );
   } catch (error) {
     return verdict.failed(
       `Postgres cannot be reached: ${messageOf(error) || systemCodeOf(error)}`,
-      'Start it, or correct gateway.database_url in the config.',
+      tlsAdvice(error) ?? 'Start it, or correct gateway.database_url in the config.',
     );
   }
 }

@@ -24,11 +24,13 @@ export class Postgres {
   #server;
   #databases = 0;
 
-  async create() {
+  /** With a `certificate`, which is a `key` and a `cert`, it offers TLS. */
+  async create({ certificate } = {}) {
     if (this.#options.uid) chownSync(this.#root, NOBODY, NOBODY);
     writeFileSync(join(this.#root, 'password'), PASSWORD);
     const flags = '-D data -U owner --pwfile password -A scram-sha-256 -E UTF8 --no-sync';
     execFileSync(join(this.#programs, 'initdb'), flags.split(' '), this.#options);
+    if (certificate) this.#offerTls(certificate);
     this.port = await freePort();
     await this.start();
     return this;
@@ -65,6 +67,15 @@ export class Postgres {
   async destroy() {
     await this.stop('SIGQUIT');
     rmSync(this.#root, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  #offerTls({ key, cert }) {
+    const files = { 'server.key': key, 'server.crt': cert, 'postgresql.auto.conf': 'ssl = on' };
+    for (const [name, content] of Object.entries(files)) {
+      const path = join(this.#root, 'data', name);
+      writeFileSync(path, content, { mode: 0o600 });
+      if (this.#options.uid) chownSync(path, NOBODY, NOBODY);
+    }
   }
 
   #urlOf(user, database) {
