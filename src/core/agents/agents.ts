@@ -1,12 +1,12 @@
 import { isAbsolute } from 'node:path';
 import type { LiveConfig } from '../../config/live.ts';
 import { type AgentConfig, PROBE_AGENT } from '../../config/schema.ts';
+import { bypassing } from '../../net/variables.ts';
 import { findExecutable } from '../../process/executable.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import type { GatewayStatus } from '../../protocol/status.ts';
 
 const PREFERRED = ['claude', 'codex', 'gemini'];
-const PROXY_VARIABLE = /^(https?|all)_proxy$/i;
 
 /** The agents that a thread can use: those of the config, and the probe. */
 export class Agents {
@@ -47,13 +47,9 @@ export class Agents {
   /** The user's environment without the gateway's secrets, then the agent's own variables. */
   environment(agent: AgentConfig, gatewayHost: string): Record<string, string> {
     const env = { ...this.config.agentEnvironment(agent.provider_type), ...agent.env };
-    if (!Object.keys(env).some((name) => PROXY_VARIABLE.test(name))) return env;
-
-    // A proxy could not reach the run's endpoint, and would be handed its grant.
-    const exempt = env.no_proxy || env.NO_PROXY;
-    if (exempt === '*') return env;
-    const noProxy = exempt ? `${exempt},${gatewayHost}` : gatewayHost;
-    return { ...env, no_proxy: noProxy, NO_PROXY: noProxy };
+    // A proxy could not reach the run's endpoint, and would be handed its grant. One may be set
+    // where we do not look, as in the system's settings. Programs differ on IPv6's brackets.
+    return { ...env, ...bypassing([gatewayHost, gatewayHost.replace(/[[\]]/g, '')], env) };
   }
 
   #all(): Map<string, AgentConfig> {

@@ -1,4 +1,4 @@
-// A stdio MCP server that relays to an HTTP one, for ACP agents that take only stdio servers.
+// A stdio MCP server that relays to an HTTP one, for agents that cannot reach that themselves.
 // Its target comes in the environment, since the grant must not show in a list of processes.
 import { type JSONRPCMessage, ProtocolErrorCode } from '@modelcontextprotocol/client';
 import { messageOf } from '../../base/errors.ts';

@@ -4,6 +4,7 @@ import type { Provider, SessionSpec } from '../../core/agents/provider.ts';
 import type { ReportedFailure } from '../failures.ts';
 import type { ProviderContext } from '../launch.ts';
 import { type Launch, modelArgs } from '../launch.ts';
+import { geminiBypassEnv } from '../proxy-bypass.ts';
 import { readToken } from '../resume-token.ts';
 import { type Dialect, plainAcp } from './dialect.ts';
 import { withPatientCalls } from './gemini-timeout.ts';
@@ -92,6 +93,7 @@ async function prepare(spec: SessionSpec, serverNames: string[]): Promise<Launch
     // Or it starts a second copy of itself, for the sake of a larger heap.
     GEMINI_CLI_NO_RELAUNCH: 'true',
     NODE_OPTIONS: withPatientCalls(spec.env.NODE_OPTIONS),
+    ...geminiBypassEnv(spec),
   };
   if (!(await hasAuthMethod(spec.env))) env.GEMINI_CLI_AUTH_OVERRIDE = 'gemini-api-key';
   return { args, env };

@@ -1,8 +1,8 @@
 import type { AgentCapabilities, ContentBlock, McpServer } from '@agentclientprotocol/sdk';
 import type { TurnInput } from '../../core/agents/provider.ts';
-import { builtFile } from '../../package.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { base64Of, isImage, textsOf } from '../attachments.ts';
+import { bridged } from '../bridged.ts';
 
 const pairs = (record: Record<string, string>) =>
   Object.entries(record).map(([name, value]) => ({ name, value }));
@@ -15,8 +15,8 @@ export function serversOf(turn: ActiveTurn, agent: AgentCapabilities): McpServer
     }
     const { type, url, headers } = entry;
     if (agent.mcpCapabilities?.[type]) return { type, name, url, headers: pairs(headers) };
-    const env = pairs({ GARYX_BRIDGE_TARGET: JSON.stringify({ type, url, headers }) });
-    return { name, command: process.execPath, args: [builtFile('bridge.js')], env };
+    const { env, ...program } = bridged(entry);
+    return { name, ...program, env: pairs(env) };
   });
 }
 

@@ -5,6 +5,7 @@ import type { ActiveTurn } from '../active-turn.ts';
 import { type CliDriver, CliSession } from '../cli-session.ts';
 import type { ProviderContext } from '../launch.ts';
 import { type Launch, modelArgs } from '../launch.ts';
+import { claudeBypassArgs } from '../proxy-bypass.ts';
 import { shellHook } from '../shell-env.ts';
 import { ClaudeConversation } from './conversation.ts';
 
@@ -50,6 +51,7 @@ async function prepare(spec: SessionSpec, turn: ActiveTurn): Promise<Launch> {
   await mkdir(spec.attachmentsDir, { recursive: true, mode: 0o700 });
 
   const args = [
+    ...claudeBypassArgs(spec),
     ...agent.args,
     '--print',
     '--input-format=stream-json',

@@ -2,6 +2,7 @@ import type { Provider } from '../../core/agents/provider.ts';
 import { type CliDriver, CliSession } from '../cli-session.ts';
 import type { ProviderContext } from '../launch.ts';
 import { modelArgs } from '../launch.ts';
+import { codexBypassEnv } from '../proxy-bypass.ts';
 import { readToken } from '../resume-token.ts';
 import { CodexConversation } from './conversation.ts';
 
@@ -12,7 +13,10 @@ export function codexProvider(context: ProviderContext): Provider {
       install: 'npm install -g @openai/codex',
       login: 'Run `codex login`, or check the key of its model provider.',
     },
-    prepare: async ({ agent }, turn) => ({ args: [...agent.args, 'app-server'], env: turn.env }),
+    prepare: async (spec, turn) => ({
+      args: [...spec.agent.args, 'app-server'],
+      env: { ...turn.env, ...codexBypassEnv(spec) },
+    }),
     converse: (spec, send) => new CodexConversation(spec, send, context.version),
   };
   return {

@@ -1,6 +1,8 @@
 import type { McpServerEntry, SessionSpec } from '../../core/agents/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
+import { bridged } from '../bridged.ts';
 import { GATEWAY_CALL_TIMEOUT_MS } from '../call-timeout.ts';
+import { codexWouldProxy } from '../proxy-bypass.ts';
 import type { UserConfig } from './messages.ts';
 
 const FEATURES = {
@@ -40,7 +42,7 @@ export function threadSettings(
   const switchedOff = Object.keys(user.mcp_servers).map((name) => [name, { enabled: false }]);
   const ours = [...aliases].flatMap(([alias, name]) => {
     const entry = turn.servers.get(name);
-    if (entry && entry.type !== 'sse') return [[alias, serverSettings(name, entry)]];
+    if (entry && entry.type !== 'sse') return [[alias, serverSettings(spec, name, entry)]];
     turn.notice(
       'mcp_server_unavailable',
       `Codex cannot reach ${name} over SSE. Remove its "direct" setting.`,
@@ -86,16 +88,16 @@ function permissionsOf({ agent, scratchDir }: SessionSpec) {
   }
 }
 
-function serverSettings(name: string, entry: McpServerEntry): object {
+function serverSettings(spec: SessionSpec, name: string, entry: McpServerEntry): object {
   const approved = { default_tools_approval_mode: 'approve' };
   if (entry.type === 'stdio') {
     const { command, args, env, cwd } = entry;
     return { ...approved, command, args, env, cwd };
   }
+  const needsBridge = entry.via === 'gateway' && codexWouldProxy(spec, entry.url);
   return {
     ...approved,
-    url: entry.url,
-    http_headers: entry.headers,
+    ...(needsBridge ? bridged(entry) : { url: entry.url, http_headers: entry.headers }),
     ...(entry.via === 'gateway' && { tool_timeout_sec: GATEWAY_CALL_TIMEOUT_MS / 1000 }),
     // Upstreams' tools may be many, so the CLI is left to load those on demand.
     ...(name === 'garyx' && { required: true, omit_tools_from: ['deferred', 'code_mode'] }),

@@ -1,0 +1,70 @@
+// A run's environment always exempts the gateway from any proxy. But each CLI also takes variables
+// from files of the user's, and a `NO_PROXY` there would either replace the run's or be hidden by
+// it. So the two lists are joined, in whatever way that CLI allows.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseEnv } from 'node:util';
+import { objectOr, tryParseJson } from '../base/json.ts';
+import type { SessionSpec } from '../core/agents/provider.ts';
+import { bypassing, exemptions, hasProxy, type Variables } from '../net/variables.ts';
+
+/** Claude Code's settings replace the environment, and only `--settings` replaces those. */
+export function claudeBypassArgs({ env, workspaceDir }: SessionSpec): string[] {
+  const files = [
+    join(env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? '/', '.claude'), 'settings.json'),
+    join(workspaceDir, '.claude', 'settings.json'),
+    join(workspaceDir, '.claude', 'settings.local.json'),
+  ];
+  const joined = joinedWith(env, files.map(envOfSettings));
+  return joined ? [`--settings=${JSON.stringify({ env: joined })}`] : [];
+}
+
+/** Gemini CLI's files give way to the environment. */
+export function geminiBypassEnv({ env, workspaceDir }: SessionSpec) {
+  const folders = [workspaceDir, env.GEMINI_CLI_HOME ?? env.HOME ?? '/'];
+  const files = folders.flatMap((folder) => [
+    join(folder, '.gemini', '.env'),
+    join(folder, '.env'),
+  ]);
+  return joinedWith(env, files.map(envOfFile));
+}
+
+/** Codex reads the upper case first, so the run's would hide a `no_proxy` in its file. */
+export function codexBypassEnv({ env }: SessionSpec) {
+  return joinedWith(env, [codexVariables(env)]);
+}
+
+/** Nothing overrides Codex's file, and to Codex a star stands for names but not for addresses. */
+export function codexWouldProxy({ env }: SessionSpec, url: string): boolean {
+  const { no_proxy, NO_PROXY = no_proxy, ...rest } = { ...env, ...codexVariables(env) };
+  const host = new URL(url).hostname.replace(/[[\]]/g, '');
+  return hasProxy(rest) && !NO_PROXY?.split(',').some((entry) => entry.trim() === host);
+}
+
+function codexVariables(env: Variables): Variables {
+  return envOfFile(join(env.CODEX_HOME ?? join(env.HOME ?? '/', '.codex'), '.env'));
+}
+
+/** Undefined if none of the user's files has such a list. */
+function joinedWith(env: Variables, files: Variables[]) {
+  const lists = files.filter((file) => 'no_proxy' in file || 'NO_PROXY' in file);
+  return lists.length > 0 ? bypassing(lists.flatMap(exemptions), env) : undefined;
+}
+
+function envOfSettings(path: string): Variables {
+  const entries = Object.entries(objectOr(objectOr(tryParseJson(textOf(path))).env));
+  return Object.fromEntries(entries.map(([name, value]) => [name, String(value)]));
+}
+
+function envOfFile(path: string): Variables {
+  return { ...parseEnv(textOf(path)) };
+}
+
+/** A file that we cannot read is one that the CLI cannot read either. */
+function textOf(path: string): string {
+  try {
+    return readFileSync(path, 'utf8').trim();
+  } catch {
+    return '';
+  }
+}
