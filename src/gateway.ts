@@ -3,7 +3,7 @@ import { chmodSync, mkdirSync, rmSync } from 'node:fs';
 import { type Clock, systemClock } from './base/clock.ts';
 import { deferred } from './base/deferred.ts';
 import type { Logger } from './base/logger.ts';
-import { openChannel } from './channels/index.ts';
+import { channelOpener } from './channels/index.ts';
 import { adminToken, publishAddress } from './config/access.ts';
 import { type Environment, type Home, locateHome } from './config/home.ts';
 import { writeJsonSchema } from './config/json-schema.ts';
@@ -114,7 +114,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     adminToken: token,
     cluster: team ?? alone(journal.broadcast),
     providers: createProviders({ supervisor, log, version }),
-    openChannel,
+    openChannel: channelOpener(env),
     probe: AgentConfig.parse({
       provider_type: 'command',
       command: process.execPath,

@@ -1,7 +1,9 @@
 import { messageOf } from '../base/errors.ts';
 import { Redactor } from '../base/redactor/redactor.ts';
+import type { Environment } from '../config/home.ts';
 import type { AccountConfig } from '../config/schema.ts';
 import type { OpenChannel } from '../core/chat/channel.ts';
+import { Network } from '../net/network.ts';
 import type { Platform } from '../protocol/channels.ts';
 import { GaryxError } from '../protocol/errors.ts';
 
@@ -11,17 +13,20 @@ const PLATFORMS = {
   slack: async () => (await import('./slack/channel.ts')).SlackChannel,
 };
 
-export const openChannel: OpenChannel = async (platform, config, signal) =>
-  new (await PLATFORMS[platform]())(config, signal);
+export function channelOpener(env: Environment): OpenChannel {
+  return async (platform, config, signal) =>
+    new (await PLATFORMS[platform]())(config, new Network(env), signal);
+}
 
 /** Gives the bot's name. It reads no message, so it does not disturb a gateway that is running. */
 export async function checkCredentials(
   platform: Platform,
   config: AccountConfig['config'],
+  env: Environment,
   signal: AbortSignal,
 ): Promise<string> {
   try {
-    const channel = await openChannel(platform, config, signal);
+    const channel = await channelOpener(env)(platform, config, signal);
     const name = await channel.identify();
     await channel.checkListening?.();
     return name;

@@ -2,20 +2,17 @@
 // size limit and one account of what a failure means. No error names a URL, which may hold a token.
 
 import { formatBytes } from '../base/bytes.ts';
-import { systemCodeOf } from '../base/errors.ts';
 import { readAtMost } from '../base/read.ts';
 import { ChannelError } from '../core/chat/channel.ts';
+import { reasonOf, Unreachable } from '../net/failure.ts';
+import type { Fetch, Network } from '../net/network.ts';
 import { MAX_ATTACHMENT_BYTES } from '../protocol/limits.ts';
 
 /** Longer than a long poll, and enough for the largest file on a slow line. */
 const TIMEOUT_MS = 90_000;
-/** These come before any of the request has left. */
-const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|SSL/;
-
-export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
 /** A fetch that reads the whole reply, and rejects with a `ChannelError` on a 5xx or no answer. */
-export function fetcher(service: string, signal: AbortSignal): Fetch {
+export function fetcher(service: string, network: Network, signal: AbortSignal): Fetch {
   return async (url, init) => {
     const request = new AbortController();
     const cancel = () => request.abort(signal.reason);
@@ -24,7 +21,7 @@ export function fetcher(service: string, signal: AbortSignal): Fetch {
     let response: Response;
     try {
       signal.throwIfAborted();
-      response = await buffered(await fetch(url, { ...init, signal: request.signal }));
+      response = await buffered(await network.fetch(url, { ...init, signal: request.signal }));
     } catch (error) {
       throw error instanceof ChannelError ? error : unanswered(service, error);
     } finally {
@@ -43,6 +40,12 @@ export async function contentOf(response: Response): Promise<Buffer> {
   throw new ChannelError(kind, `The download was answered with HTTP ${response.status}.`);
 }
 
+/** For a WebSocket that did not open, on a network that nothing else uses. */
+export function socketFailure(service: string, { lastFailure }: Network): ChannelError {
+  const reason = lastFailure ? ` (${lastFailure})` : '';
+  return new ChannelError('unavailable', `${service}'s socket did not open${reason}.`);
+}
+
 export function foreignAnswer(service: string): ChannelError {
   return new ChannelError('unknown', `The answer was not ${service}'s. Check config.api_base.`);
 }
@@ -58,11 +61,7 @@ async function buffered(response: Response): Promise<Response> {
 }
 
 function unanswered(service: string, error: unknown): ChannelError {
-  const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
-  const code = systemCodeOf(cause) ?? (cause instanceof Error ? cause.name : 'no answer');
-  const [attempt] = cause instanceof AggregateError ? cause.errors : [cause];
-  if (NEVER_SENT.test(code) || attempt?.syscall === 'connect') {
-    return new ChannelError('unavailable', `${service} could not be reached (${code}).`);
-  }
-  return new ChannelError('unknown', `${service} did not answer (${code}).`);
+  return error instanceof Unreachable
+    ? new ChannelError('unavailable', `${service} could not be reached (${error.message}).`)
+    : new ChannelError('unknown', `${service} did not answer (${reasonOf(error)}).`);
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { formatDuration } from '../base/text.ts';
-import { GaryxClient, type GatewayStatus, type McpServerStatus } from '../client/index.ts';
+import type { GatewayStatus, McpServerStatus } from '../client/index.ts';
+import { clientOf } from '../ops/reach-gateway.ts';
 import { gatewayAccess } from './shared/context.ts';
 import { describeDefaultAgent, describeNode } from './shared/describe.ts';
 import { runnable } from './shared/invocation.ts';
@@ -13,7 +14,7 @@ export function addStatusCommand(program: Command): void {
     .option(...JSON_OPTION)
     .action(async (flags: JsonFlag) => {
       const address = gatewayAccess();
-      const status = await new GaryxClient(address).status();
+      const status = await clientOf(address).status();
       printData(flags, { url: address.url, ...status }, summary);
 
       const { error, warnings } = status.config;

@@ -14,7 +14,7 @@ import { Automations } from './automations.ts';
 import { Channels } from './channels.ts';
 import { McpServers } from './mcp-servers.ts';
 import { Threads } from './threads.ts';
-import { route, Transport } from './transport.ts';
+import { type Fetch, route, Transport } from './transport.ts';
 
 export type { Approval, Decision } from '../protocol/approvals.ts';
 export type {
@@ -57,6 +57,8 @@ interface ClientOptions {
    * show them to a person, since parsing rounds a number of more than 15 digits.
    */
   exactArguments?: boolean;
+  /** Takes the place of the global one. */
+  fetch?: Fetch;
 }
 
 /** The gateway's HTTP API, for Node and browsers. Bodies, queries and replies are the wire's own. */
@@ -67,8 +69,8 @@ export class GaryxClient {
   readonly mcpServers: McpServers;
   readonly channels: Channels;
 
-  constructor({ url, token, exactArguments = false }: ClientOptions) {
-    this.#transport = new Transport(url, token, exactArguments ? parseRecord : JSON.parse);
+  constructor({ url, token, exactArguments = false, fetch }: ClientOptions) {
+    this.#transport = new Transport(url, token, exactArguments ? parseRecord : JSON.parse, fetch);
     this.threads = new Threads(this.#transport);
     this.automations = new Automations(this.#transport);
     this.mcpServers = new McpServers(this.#transport);

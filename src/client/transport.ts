@@ -2,6 +2,8 @@ import { tryParseJson } from '../base/json.ts';
 import type { Problem } from '../protocol/common.ts';
 import { GaryxClientError } from './error.ts';
 
+export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+
 interface RequestOptions {
   query?: object;
   body?: object;
@@ -13,12 +15,14 @@ interface RequestOptions {
 export class Transport {
   readonly #url: string;
   readonly #token: string;
+  readonly #fetch: Fetch;
 
   constructor(
     url: string,
     token: string,
     /** Reads a reply or an event. */
     readonly parse: <Value>(text: string) => Value,
+    send: Fetch = (to, init) => fetch(to, init),
   ) {
     // Left to fetch, such a token would be quoted in the error.
     if (/[^ -~]/.test(token.trim())) {
@@ -26,6 +30,7 @@ export class Transport {
     }
     this.#url = url.replace(/\/+$/, '');
     this.#token = token.trim();
+    this.#fetch = send;
   }
 
   async json<Reply>(method: string, path: string, options: RequestOptions = {}): Promise<Reply> {
@@ -44,7 +49,7 @@ export class Transport {
   /** Resolves with a successful response whose body is still to be read. */
   async open(method: string, path: string, options: RequestOptions): Promise<Response> {
     const { query = {}, body, headers, signal } = options;
-    const response = await fetch(`${this.#url}/api${path}${searchOf(query)}`, {
+    const response = await this.#fetch(`${this.#url}/api${path}${searchOf(query)}`, {
       method,
       headers: {
         authorization: `Bearer ${this.#token}`,

@@ -30,10 +30,17 @@ export class Secrets {
   readonly values = new Set<string>();
   /** The command line's own are among them. A URL without its token would only break it. */
   readonly #variables = new Set(['GARYX_TOKEN', 'GARYX_URL']);
+  /** These are hidden like the rest, but an agent needs the variables that hold them. */
+  readonly #proxyPasswords: string[];
   readonly #env: Environment;
 
   constructor(env: Environment) {
     this.#env = env;
+    const proxies = Object.entries(env).filter(([name]) => /^(https?|all)_proxy$/i.test(name));
+    // A proxy may be written without its scheme.
+    const urls = proxies.map(([, value = '']) => value.replace(/^(\w+:\/\/)?/, 'http://'));
+    this.#proxyPasswords = urls.flatMap(secretsWithin);
+    for (const password of this.#proxyPasswords) this.#add(password);
   }
 
   addVariable(name: string): void {
@@ -59,7 +66,9 @@ export class Secrets {
 
   /** The gateway's environment without these secrets, under whatever name. */
   environmentFor(provider: ProviderType): Record<string, string> {
-    const aliased = [...this.values].filter((secret) => secret.length >= SHORTEST_ALIAS);
+    const aliased = [...this.values].filter(
+      (secret) => secret.length >= SHORTEST_ALIAS && !this.#proxyPasswords.includes(secret),
+    );
     const usesBedrock = provider === 'claude_code' && this.#env.CLAUDE_CODE_USE_BEDROCK;
     const passes = (name: string, value: string) =>
       ORDINARY.test(name) ||

@@ -15,12 +15,15 @@ const REFUSED_TUNNEL = /^Proxy response \((\d+)\)/;
 type Request = Dispatcher.DispatchOptions;
 type Handler = Dispatcher.DispatchHandler;
 
-/** `closed` destroys every socket, also one that is still connecting or has become a WebSocket. */
-export function createDispatcher(
-  env: Variables,
-  userAgent: string,
-  closed: AbortSignal,
-): Dispatcher {
+interface Options {
+  env: Variables;
+  userAgent: string;
+  /** Destroys every socket, also one that is still connecting or has become a WebSocket. */
+  closed: AbortSignal;
+  onFailure(reason: string): void;
+}
+
+export function createDispatcher({ env, userAgent, closed, onFailure }: Options): Dispatcher {
   connectPatiently();
   const connect = { timeout: CONNECT_TIMEOUT_MS, secureContext: trustOf(env), signal: closed };
   const direct = new Agent({ ...NO_DEADLINES, connect });
@@ -33,7 +36,6 @@ export function createDispatcher(
     const tunnel =
       tunnels.get(proxy.variable) ??
       new ProxyAgent({
-        ...NO_DEADLINES,
         ...proxy.login,
         uri: proxy.address,
         headers: { 'user-agent': userAgent, ...authorizationFor(proxy) },
@@ -50,12 +52,13 @@ export function createDispatcher(
     if (closed.aborted) throw new Unreachable('it was closed');
     const url = new URL(request.origin ?? '');
     const proxy = proxyFor(url, env);
-    const watched = watch(handler, proxy);
+    const watched = watch(handler, proxy, onFailure);
     if (!proxy) return dispatch(request, watched);
     // Many proxies open tunnels to port 443 alone, so plain HTTP is handed over as curl does it.
     const isPlain = url.protocol === 'http:' && proxy.address.startsWith('http:');
     if (isPlain && !request.upgrade) return dispatch(forwarded(request, url, proxy), watched);
-    return tunnelThrough(proxy).dispatch(request, watched);
+    // A SOCKS tunnel takes these from the request alone.
+    return tunnelThrough(proxy).dispatch({ ...request, ...NO_DEADLINES }, watched);
   });
 }
 
@@ -72,7 +75,11 @@ function authorizationFor({ login }: ProxyServer): Record<string, string> {
 }
 
 /** undici starts a request only once it has a connection, so an error before that is `Unreachable`. */
-function watch(handler: Handler, proxy: ProxyServer | undefined): Handler {
+function watch(
+  handler: Handler,
+  proxy: ProxyServer | undefined,
+  onFailure: Options['onFailure'],
+): Handler {
   let hasStarted = false;
   return {
     onRequestStart(...start) {
@@ -86,8 +93,11 @@ function watch(handler: Handler, proxy: ProxyServer | undefined): Handler {
     onRequestUpgrade: (...upgrade) => handler.onRequestUpgrade?.(...upgrade),
     onResponseData: (...data) => handler.onResponseData?.(...data),
     onResponseEnd: (...end) => handler.onResponseEnd?.(...end),
-    onResponseError: (controller, error) =>
-      handler.onResponseError?.(controller, hasStarted ? error : unreachable(error, proxy)),
+    onResponseError(controller, error) {
+      const failure = hasStarted ? error : unreachable(error, proxy);
+      onFailure(reasonOf(failure));
+      handler.onResponseError?.(controller, failure);
+    },
   };
 }
 

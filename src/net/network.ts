@@ -31,6 +31,8 @@ export interface HttpResponse {
 
 /** One client's connections and cookies. Idle connections close by themselves. */
 export class Network {
+  /** Why a request last failed. A WebSocket does not say. */
+  lastFailure: string | undefined;
   readonly #closed = new AbortController();
   readonly #cookies = new Cookies();
   #dispatcher: Promise<Dispatcher> | undefined;
@@ -80,9 +82,21 @@ export class Network {
   /** For libraries that open their own WebSocket. */
   dispatcher(): Promise<Dispatcher> {
     this.#dispatcher ??= import('./dispatcher.ts').then(({ createDispatcher }) =>
-      createDispatcher(this.env, USER_AGENT, this.#closed.signal),
+      createDispatcher({
+        env: this.env,
+        userAgent: USER_AGENT,
+        closed: this.#closed.signal,
+        onFailure: (reason) => {
+          this.lastFailure = reason;
+        },
+      }),
     );
     return this.#dispatcher;
+  }
+
+  /** One with the same settings and nothing else in common, which can be closed by itself. */
+  another(): Network {
+    return new Network(this.env);
   }
 
   /** Cuts off every request and WebSocket, for good. */

@@ -41,9 +41,9 @@ export function exemptions(env: Variables): string[] {
 
 /** `NO_PROXY` with these hosts added. Programs differ on which spelling they read, so both are set. */
 export function bypassing(hosts: string[], env: Variables) {
-  const entries = exemptions(env);
+  const entries = [...new Set([...exemptions(env), ...hosts])];
   // Most programs understand a star only when it stands alone.
-  const list = entries.includes('*') ? '*' : [...new Set([...entries, ...hosts])].join(',');
+  const list = entries.includes('*') ? '*' : entries.join(',');
   return { no_proxy: list, NO_PROXY: list };
 }
 

@@ -2,14 +2,26 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { GaryxClient } from '../client/index.ts';
 import { runningGateway } from '../config/access.ts';
 import type { Home } from '../config/home.ts';
+import { Network } from '../net/network.ts';
+import { hasProxy } from '../net/variables.ts';
 
 const ANSWER_MS = 10_000;
+
+/**
+ * A gateway on plain HTTP, as a local one always is, is never reached through a proxy, which would
+ * see the token. Node's own `fetch` can be told to use one, so it serves only when none is set.
+ */
+export function clientOf(access: ConstructorParameters<typeof GaryxClient>[0]): GaryxClient {
+  const isSecure = /^https:/i.test(access.url);
+  if (!isSecure && !hasProxy(process.env)) return new GaryxClient(access);
+  return new GaryxClient({ ...access, fetch: new Network(isSecure ? process.env : {}).fetch });
+}
 
 /** The home's gateway, if it answers. After a reboot, its record may name another process. */
 export async function reachGateway(home: Home) {
   const access = runningGateway(home);
   if (!access) return undefined;
-  const client = new GaryxClient(access);
+  const client = clientOf(access);
   const status = await Promise.race([
     client.status().catch(() => undefined),
     sleep(ANSWER_MS, undefined, { ref: false }),

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { GaryxClient } from '../client/index.ts';
+import type { GaryxClient } from '../client/index.ts';
 import { locateGateway } from '../config/access.ts';
 import { replaceFile } from '../config/file.ts';
 import { type Environment, locateHome } from '../config/home.ts';
@@ -9,7 +9,7 @@ import { mapStrings } from '../config/keys.ts';
 import { LiveConfig } from '../config/live.ts';
 import { PROBE_AGENT } from '../config/schema.ts';
 import { qualifiedName } from '../protocol/tool-names.ts';
-import { reachGateway } from './reach-gateway.ts';
+import { clientOf, reachGateway } from './reach-gateway.ts';
 
 const PROMPT =
   'This is a test. Call the garyx status tool, then say in one sentence what it shows.';
@@ -32,7 +32,7 @@ export async function testRun(env: Environment, agentId: string, signal: AbortSi
     replaceFile(locateHome(ownEnv).config, JSON.stringify(literal));
     const { startGateway } = await import('../gateway.ts');
     const gateway = await startGateway({ env: ownEnv, listen: { port: 0 } });
-    const client = new GaryxClient(locateGateway(ownEnv));
+    const client = clientOf(locateGateway(ownEnv));
     return await ask(client, agentId, signal).finally(() => gateway.stop({ hurry: true }));
   } finally {
     rmSync(GARYX_HOME, { recursive: true, force: true });

@@ -103,3 +103,23 @@ test('a socket that will not open is reported, and does not keep the gateway fro
   await until(async () => (await account()).state === 'ready');
   expect(service.hanging).toHaveLength(1);
 });
+
+test('heartbeats carry the last event, and a connection that ignores them is resumed', async () => {
+  const { service, ann, ask, until } = await startChat('discord');
+  service.heartbeatMs = 100;
+  service.disconnect();
+  await ask(ann, 'hello');
+  await until(() => service.heartbeats.at(-1) >= 3);
+
+  const { resumes } = service;
+  service.isDeaf = true;
+  await until(() => service.resumes > resumes);
+  expect(service.sessionsLeft).toBe(999);
+});
+
+test('a request to reconnect resumes the session', async () => {
+  const { service, until } = await startChat('discord');
+  service.askToReconnect();
+  await until(() => service.resumes === 1);
+  expect(service.sessionsLeft).toBe(999);
+});

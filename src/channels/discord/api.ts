@@ -8,7 +8,8 @@ import {
   type RouteLike,
 } from '@discordjs/rest';
 import { ChannelError } from '../../core/chat/channel.ts';
-import { fetcher, foreignAnswer } from '../request.ts';
+import type { Fetch } from '../../net/network.ts';
+import { foreignAnswer } from '../request.ts';
 
 export const Method = RequestMethod;
 
@@ -19,10 +20,10 @@ export type Rest = <Reply>(
   data?: RequestData,
 ) => Promise<Reply>;
 
-export function restApi(token: string, api: string, signal: AbortSignal): Rest {
+export function restApi(token: string, api: string, fetch: Fetch, signal: AbortSignal): Rest {
   const rest = new REST({
     api,
-    makeRequest: fetcher('Discord', signal) as RESTOptions['makeRequest'],
+    makeRequest: fetch as RESTOptions['makeRequest'],
     retries: 0,
     rejectOnRateLimit: () => true,
   });

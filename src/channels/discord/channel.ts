@@ -19,6 +19,7 @@ import type {
   RemoteFile,
 } from '../../core/chat/channel.ts';
 import type { IncomingFile } from '../../core/files/attachments.ts';
+import type { Fetch, Network } from '../../net/network.ts';
 import type { Command } from '../../protocol/commands.ts';
 import { apiRoot, contentOf, fetcher, foreignAnswer } from '../request.ts';
 import { Method, type Rest, restApi } from './api.ts';
@@ -35,16 +36,15 @@ export class DiscordChannel implements Channel {
     // Discord says "a few minutes".
     nonceLifeMs: 120_000,
   };
+  readonly #fetch: Fetch;
   readonly #rest: Rest;
   readonly #listener: Listener;
   #botId = '';
 
-  constructor(
-    { token, api_base }: AccountConfig['config'],
-    private readonly signal: AbortSignal,
-  ) {
-    this.#rest = restApi(token, apiRoot(api_base, 'https://discord.com/api'), signal);
-    this.#listener = new Listener(this.#rest, token);
+  constructor({ token, api_base }: AccountConfig['config'], network: Network, signal: AbortSignal) {
+    this.#fetch = fetcher('Discord', network, signal);
+    this.#rest = restApi(token, apiRoot(api_base, 'https://discord.com/api'), this.#fetch, signal);
+    this.#listener = new Listener(this.#rest, network, token);
   }
 
   async identify(): Promise<string> {
@@ -61,7 +61,7 @@ export class DiscordChannel implements Channel {
   }
 
   async download({ source }: RemoteFile): Promise<Buffer> {
-    return contentOf(await fetcher('Discord', this.signal)(source));
+    return contentOf(await this.#fetch(source));
   }
 
   async post(chat: string, post: Post): Promise<string> {

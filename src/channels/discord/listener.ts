@@ -1,6 +1,5 @@
 // A resumed session replays what was missed. One that has lapsed does not, so the history of the
 // known chats is read as well.
-import { type SessionInfo, WebSocketShardEvents } from '@discordjs/ws';
 import {
   type APIChannel,
   type APIGatewayBotInfo,
@@ -15,22 +14,25 @@ import {
 } from 'discord-api-types/v10';
 import { truncate } from '../../base/text.ts';
 import { ChannelError, type Inbound, NOT_ALLOWED, type Receiver } from '../../core/chat/channel.ts';
+import type { Network } from '../../net/network.ts';
 import { Feed } from '../feed.ts';
+import { foreignAnswer } from '../request.ts';
 import { Method, type Rest } from './api.ts';
 import { MAX_LENGTH } from './format.ts';
 import { fromInteraction, fromMessage } from './inbound.ts';
-import { Socket } from './socket.ts';
+import { type Session, Socket } from './socket.ts';
 
 const PAGE_SIZE = 100;
 /** Discord resets the token of a bot that uses up its 1,000 sessions a day. */
 const SPARE_SESSIONS = 50;
 
 export class Listener {
-  /** As of the last event that was handled. The library's own runs ahead of what is stored. */
-  #session: SessionInfo | null | undefined;
+  /** As of the last event that was handled. The socket's own runs ahead of what is stored. */
+  #session: Session | null | undefined;
 
   constructor(
     private readonly rest: Rest,
+    private readonly network: Network,
     private readonly token: string,
   ) {}
 
@@ -45,32 +47,34 @@ export class Listener {
     }
 
     const feed = new Feed(signal);
+    let isConnected = false;
     const socket = new Socket({
+      network: this.network.another(),
       token: this.token,
-      gateway,
+      url: gateway.url,
       session: this.#session ?? null,
+      onEvent: (event) => {
+        // Only once it is connected, or what is sent between the two would be in neither.
+        if (!isConnected) {
+          feed.catchUp(receiver, (chat, after) =>
+            this.#readHistory(chat, after, botId, receiver, feed),
+          );
+        }
+        isConnected = true;
+        feed.add(() => this.#take(event, botId, receiver, feed));
+      },
       onEnd: ({ canResume, failure }) => {
         if (!canResume && !feed.isOver) this.#session = null;
         feed.end(failure);
       },
     });
-    // Only once it is connected, or what is sent between the two would be in neither.
-    socket.once(WebSocketShardEvents.Dispatch, () =>
-      feed.catchUp(receiver, (chat, after) =>
-        this.#readHistory(chat, after, botId, receiver, feed),
-      ),
-    );
-    socket.on(WebSocketShardEvents.Dispatch, (event) =>
-      feed.add(() => this.#take(event, botId, receiver, feed)),
-    );
-    socket.connect().catch(() => {});
-    await feed.ended().finally(() => void socket.close());
+    socket.connect().catch(() => feed.end(foreignAnswer('Discord')));
+    await feed.ended().finally(() => socket.close());
   }
 
   async #take({ t, d, s }: GatewayDispatchPayload, botId: string, receiver: Receiver, feed: Feed) {
     if (t === GatewayDispatchEvents.Ready) {
-      const shard = { shardId: 0, shardCount: 1, sequence: s };
-      this.#session = { ...shard, sessionId: d.session_id, resumeURL: d.resume_gateway_url };
+      this.#session = { sessionId: d.session_id, resumeURL: d.resume_gateway_url, sequence: s };
     }
     if (t === GatewayDispatchEvents.Ready || t === GatewayDispatchEvents.Resumed) {
       return receiver.ready();

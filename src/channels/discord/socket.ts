@@ -1,101 +1,171 @@
-// One connection to Discord's gateway. Left to itself the library reconnects twice a second, says
-// nothing of it and cannot be stopped meanwhile, so here every ending is final and is reported.
+// One connection to Discord's gateway, from its greeting to its end. Reconnecting is the core's
+// business. Discord's own library for this cannot be given a proxy.
 import {
-  CloseCodes,
-  DefaultWebSocketManagerOptions,
-  type SessionInfo,
-  WebSocketShard,
-  type WebSocketShardDestroyOptions,
-  WebSocketShardDestroyRecovery,
-  WebSocketShardEvents,
-} from '@discordjs/ws';
-import {
-  type APIGatewayBotInfo,
   GatewayCloseCodes,
+  GatewayDispatchEvents,
+  type GatewayDispatchPayload,
   GatewayIntentBits,
+  GatewayOpcodes,
+  type GatewayReceivePayload,
+  GatewayVersion,
 } from 'discord-api-types/v10';
-import { deferred } from '../../base/deferred.ts';
-import { systemCodeOf } from '../../base/errors.ts';
+import type { WebSocket } from 'undici';
+import { tryParseJson } from '../../base/json.ts';
 import { ChannelError } from '../../core/chat/channel.ts';
+import type { Network } from '../../net/network.ts';
+import { socketFailure } from '../request.ts';
 
 const { Guilds, GuildMessages, DirectMessages, MessageContent } = GatewayIntentBits;
-const HANDSHAKE_MS = 10_000;
+const INTENTS = Guilds | GuildMessages | DirectMessages | MessageContent;
+const PROPERTIES = { os: process.platform, browser: 'garyx', device: 'garyx' };
+const FIRST_EVENT_MS = 45_000;
+/** Closing with 1000 or 1001 would end the session. */
+const RESUMABLE_CLOSE = 4200;
 
+/** After these, the next connection needs a new session. */
+const SESSION_ENDING_CLOSES = [
+  1000,
+  GatewayCloseCodes.NotAuthenticated,
+  GatewayCloseCodes.AlreadyAuthenticated,
+  GatewayCloseCodes.InvalidSeq,
+  GatewayCloseCodes.RateLimited,
+];
+
+/** After these, trying again is of no use. */
 const FINAL_CLOSES: Record<number, string> = {
   [GatewayCloseCodes.AuthenticationFailed]: "Check the bot's token in the Developer Portal.",
+  [GatewayCloseCodes.InvalidShard]: 'Garyx uses one shard.',
+  [GatewayCloseCodes.ShardingRequired]: 'The bot is in too many servers for one connection.',
+  [GatewayCloseCodes.InvalidAPIVersion]: 'Upgrade Garyx.',
+  [GatewayCloseCodes.InvalidIntents]: 'Upgrade Garyx.',
   [GatewayCloseCodes.DisallowedIntents]:
     'Turn on the Message Content intent under Bot in the Developer Portal.',
 };
 
+export interface Session {
+  sessionId: string;
+  resumeURL: string;
+  sequence: number;
+}
+
 interface Options {
+  /** It is for this socket alone, and is closed with it. */
+  network: Network;
   token: string;
-  gateway: APIGatewayBotInfo;
-  session: SessionInfo | null;
+  /** Where a new session starts. */
+  url: string;
+  session: Session | null;
+  onEvent(event: GatewayDispatchPayload): void;
   onEnd(ending: { canResume: boolean; failure?: ChannelError }): void;
 }
 
-export class Socket extends WebSocketShard {
-  readonly #onEnd: Options['onEnd'];
-  /** Destroyed while it is still opening, the library's socket would throw its next error. */
-  readonly #opened = deferred();
-  #isEnding = false;
-  #networkError: string | undefined;
+export class Socket {
+  #socket: WebSocket | undefined;
+  #sequence: number | null;
+  #deadline: NodeJS.Timeout | undefined;
+  #heartbeat: NodeJS.Timeout | undefined;
+  #isGreeted = false;
+  #isHeard = true;
+  #isOver = false;
 
-  constructor({ token, gateway, session, onEnd }: Options) {
-    let current = session;
-    const options = {
-      ...DefaultWebSocketManagerOptions,
-      token,
-      intents: Guilds | GuildMessages | DirectMessages | MessageContent,
-      gatewayInformation: gateway,
-      shardCount: 1,
-      handshakeTimeout: HANDSHAKE_MS,
-      helloTimeout: 2 * HANDSHAKE_MS,
+  constructor(private readonly options: Options) {
+    this.#sequence = options.session?.sequence ?? null;
+  }
+
+  async connect(): Promise<void> {
+    const { network, session, url } = this.options;
+    const address = `${session?.resumeURL ?? url}?v=${GatewayVersion}&encoding=json`;
+    this.#deadline = setTimeout(() => this.#giveUp(), FIRST_EVENT_MS);
+    this.#socket = await network.webSocket(address);
+    this.#socket.onclose = ({ code }) => this.#onClose(code);
+    this.#socket.onmessage = ({ data }) => {
+      const payload = tryParseJson<GatewayReceivePayload>(String(data));
+      if (payload && !this.#isOver) this.#take(payload);
     };
-    super(
-      {
-        options,
-        retrieveSessionInfo: () => current,
-        updateSessionInfo: (_shard, updated) => {
-          current = updated;
-        },
-        waitForIdentify: async () => {},
-      },
-      0,
-    );
-    this.#onEnd = onEnd;
-    this.on(WebSocketShardEvents.Hello, () => this.#opened.resolve());
-    // The close that follows an error tells more.
-    this.on(WebSocketShardEvents.Error, () => {});
-    this.on(WebSocketShardEvents.SocketError, (error) => {
-      this.#networkError = systemCodeOf(error) ?? error.message;
-    });
   }
 
   /** Leaves the session open to be resumed. */
-  async close(): Promise<void> {
-    await this.#opened.promise;
-    await this.destroy({ recover: WebSocketShardDestroyRecovery.Resume });
+  close(): void {
+    this.#isOver = true;
+    clearTimeout(this.#deadline);
+    clearTimeout(this.#heartbeat);
+    this.#socket?.close(RESUMABLE_CLOSE);
+    this.options.network.close();
   }
 
-  override async destroy({ code = 0, recover }: WebSocketShardDestroyOptions = {}): Promise<void> {
-    if (this.#isEnding) return;
-    this.#isEnding = true;
-    this.#opened.resolve();
-    const canResume = recover === WebSocketShardDestroyRecovery.Resume;
-    this.#onEnd({ canResume, failure: this.#failure(code, recover === undefined) });
-    await super.destroy({ code: CloseCodes.Resuming });
-  }
-
-  #failure(code: number, isFinal: boolean): ChannelError | undefined {
-    if (isFinal) {
-      const message = `Discord closed the connection with ${code}. ${FINAL_CLOSES[code] ?? ''}`;
-      return new ChannelError('unauthorized', message.trim());
+  #take(payload: GatewayReceivePayload): void {
+    switch (payload.op) {
+      case GatewayOpcodes.Hello: {
+        const intervalMs = Number(payload.d?.heartbeat_interval);
+        if (intervalMs > 0) this.#greet(intervalMs);
+        break;
+      }
+      case GatewayOpcodes.Dispatch:
+        if ([GatewayDispatchEvents.Ready, GatewayDispatchEvents.Resumed].includes(payload.t)) {
+          clearTimeout(this.#deadline);
+        }
+        this.#sequence = payload.s;
+        this.options.onEvent(payload);
+        break;
+      case GatewayOpcodes.Heartbeat:
+        this.#send(GatewayOpcodes.Heartbeat, this.#sequence);
+        break;
+      case GatewayOpcodes.HeartbeatAck:
+        this.#isHeard = true;
+        break;
+      case GatewayOpcodes.Reconnect:
+        this.#end(true);
+        break;
+      case GatewayOpcodes.InvalidSession:
+        this.#end(payload.d);
     }
-    if (!this.#networkError) return undefined;
-    return new ChannelError(
-      'unavailable',
-      `The connection to Discord failed (${this.#networkError}).`,
-    );
+  }
+
+  #greet(heartbeatMs: number): void {
+    const { token, session } = this.options;
+    this.#isGreeted = true;
+    if (session) {
+      this.#send(GatewayOpcodes.Resume, {
+        token,
+        session_id: session.sessionId,
+        seq: session.sequence,
+      });
+    } else {
+      this.#send(GatewayOpcodes.Identify, { token, intents: INTENTS, properties: PROPERTIES });
+    }
+
+    const beat = () => {
+      // An unanswered heartbeat is the only sign of a connection that died in silence.
+      if (!this.#isHeard) return this.#end(true);
+      this.#isHeard = false;
+      this.#send(GatewayOpcodes.Heartbeat, this.#sequence);
+      this.#heartbeat = setTimeout(beat, heartbeatMs);
+    };
+    // Discord asks for the first at a random moment, so that its clients do not beat in step.
+    this.#heartbeat = setTimeout(beat, heartbeatMs * Math.random());
+  }
+
+  #send(op: GatewayOpcodes, d: unknown): void {
+    this.#socket?.send(JSON.stringify({ op, d }));
+  }
+
+  #onClose(code: number): void {
+    const fix = FINAL_CLOSES[code];
+    if (fix) {
+      const message = `Discord closed the connection with ${code}. ${fix}`;
+      this.#end(false, new ChannelError('unauthorized', message));
+    } else if (this.#isGreeted) this.#end(!SESSION_ENDING_CLOSES.includes(code));
+    else this.#giveUp();
+  }
+
+  /** The session goes too, since its address may be what is wrong. */
+  #giveUp(): void {
+    this.#end(false, socketFailure('Discord', this.options.network));
+  }
+
+  #end(canResume: boolean, failure?: ChannelError): void {
+    if (this.#isOver) return;
+    this.close();
+    this.options.onEnd({ canResume, failure });
   }
 }

@@ -7,7 +7,8 @@ import {
   type WebClientOptions,
 } from '@slack/web-api';
 import { ChannelError } from '../../core/chat/channel.ts';
-import { type Fetch, foreignAnswer } from '../request.ts';
+import type { Fetch } from '../../net/network.ts';
+import { foreignAnswer } from '../request.ts';
 
 const BAD_TOKEN = /^(invalid_auth|not_authed|account_inactive|token_\w+|not_allowed_token_type)$/;
 const SERVER_FAULT = /^(internal_error|fatal_error|request_timeout|service_unavailable)$/;

@@ -13,8 +13,9 @@ import {
   topicOf,
 } from '../../core/chat/channel.ts';
 import type { IncomingFile } from '../../core/files/attachments.ts';
+import type { Fetch, Network } from '../../net/network.ts';
 import { Feed } from '../feed.ts';
-import { apiRoot, contentOf, type Fetch, fetcher } from '../request.ts';
+import { apiRoot, contentOf, fetcher, socketFailure } from '../request.ts';
 import { answerOf, clientOptions, SILENT_LOGGER } from './api.ts';
 import { MAX_LENGTH, payloadOf } from './format.ts';
 import { fromMessage, fromPress, fromSlashCommand } from './inbound.ts';
@@ -43,10 +44,11 @@ export class SlackChannel implements Channel {
 
   constructor(
     private readonly config: AccountConfig['config'],
+    private readonly network: Network,
     signal: AbortSignal,
   ) {
     this.#root = apiRoot(config.api_base, 'https://slack.com/api');
-    this.#fetch = fetcher('Slack', signal);
+    this.#fetch = fetcher('Slack', network, signal);
     this.#web = new WebClient(config.token, clientOptions(this.#root, this.#fetch));
   }
 
@@ -63,14 +65,16 @@ export class SlackChannel implements Channel {
 
   async listen(receiver: Receiver, signal: AbortSignal): Promise<void> {
     const feed = new Feed(signal);
+    const network = this.network.another();
     const socket = new SocketModeClient({
+      dispatcher: await network.dispatcher(),
       appToken: this.config.app_token ?? '',
       logger: SILENT_LOGGER,
       autoReconnectEnabled: false,
       clientOptions: clientOptions(this.#root, this.#fetch),
     });
-    const silence = new ChannelError('unavailable', "Slack's socket did not open.");
-    const deadline = setTimeout(() => feed.end(silence), HELLO_TIMEOUT_MS);
+    const giveUp = () => feed.end(socketFailure('Slack', network));
+    const deadline = setTimeout(giveUp, HELLO_TIMEOUT_MS);
 
     socket.once('connected', () => {
       clearTimeout(deadline);
@@ -79,11 +83,14 @@ export class SlackChannel implements Channel {
       feed.add(async () => receiver.ready());
     });
     socket.on('slack_event', (envelope) => feed.add(() => this.#take(envelope, receiver, feed)));
-    answerOf(socket.start(), APP_TOKEN).catch((error) => feed.end(error));
+    answerOf(socket.start(), APP_TOKEN).catch((error) =>
+      network.lastFailure ? giveUp() : feed.end(error),
+    );
 
     await feed.ended().finally(() => {
       clearTimeout(deadline);
       void socket.disconnect();
+      network.close();
     });
   }
 

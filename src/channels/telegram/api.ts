@@ -1,11 +1,12 @@
 import { Api, HttpError } from 'grammy';
 import type { ApiError } from 'grammy/types';
 import { ChannelError } from '../../core/chat/channel.ts';
-import { fetcher, foreignAnswer } from '../request.ts';
+import type { Fetch } from '../../net/network.ts';
+import { foreignAnswer } from '../request.ts';
 
 /** A Bot API client whose calls reject with a `ChannelError`. */
-export function botApi(token: string, apiRoot: string, signal: AbortSignal): Api {
-  const api = new Api(token, { apiRoot, fetch: fetcher('Telegram', signal) });
+export function botApi(token: string, apiRoot: string, fetch: Fetch): Api {
+  const api = new Api(token, { apiRoot, fetch });
   api.config.use(async (call, method, payload) => {
     const reply = await call(method, payload).catch((error) => {
       const cause = error instanceof HttpError ? error.error : error;

@@ -14,6 +14,7 @@ import {
   topicOf,
 } from '../../core/chat/channel.ts';
 import type { IncomingFile } from '../../core/files/attachments.ts';
+import type { Fetch, Network } from '../../net/network.ts';
 import type { Command } from '../../protocol/commands.ts';
 import { apiRoot, contentOf, fetcher } from '../request.ts';
 import { botApi } from './api.ts';
@@ -34,16 +35,19 @@ export class TelegramChannel implements Channel {
   };
   readonly #token: string;
   readonly #root: string;
+  readonly #fetch: Fetch;
   readonly #api: Api;
   #bot: User | undefined;
 
   constructor(
     config: AccountConfig['config'],
-    private readonly signal: AbortSignal,
+    private readonly network: Network,
+    signal: AbortSignal,
   ) {
     this.#token = config.token;
     this.#root = apiRoot(config.api_base, 'https://api.telegram.org');
-    this.#api = botApi(this.#token, this.#root, signal);
+    this.#fetch = fetcher('Telegram', network, signal);
+    this.#api = botApi(this.#token, this.#root, this.#fetch);
   }
 
   async identify(): Promise<string> {
@@ -57,7 +61,7 @@ export class TelegramChannel implements Channel {
    */
   async listen(receiver: Receiver, signal: AbortSignal): Promise<void> {
     const bot = this.#bot ?? (await this.#api.getMe());
-    const poller = botApi(this.#token, this.#root, signal);
+    const poller = botApi(this.#token, this.#root, fetcher('Telegram', this.network, signal));
     let offset: number | undefined;
     for (let timeout = 0; !signal.aborted; timeout = POLL_SECONDS) {
       const allowed_updates = ['message', 'callback_query'] as const;
@@ -80,7 +84,7 @@ export class TelegramChannel implements Channel {
   async download({ source }: RemoteFile): Promise<Buffer> {
     const { file_path } = await this.#api.getFile(source);
     const url = `${this.#root}/file/bot${this.#token}/${file_path}`;
-    return contentOf(await fetcher('Telegram', this.signal)(url));
+    return contentOf(await this.#fetch(url));
   }
 
   async post(chat: string, post: Post): Promise<string> {

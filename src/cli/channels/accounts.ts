@@ -39,7 +39,7 @@ export async function addAccount(account: NewAccount): Promise<string> {
   }
 
   const signal = AbortSignal.timeout(CHECK_TIMEOUT_MS);
-  const bot = await checkCredentials(platform, settings.config, signal);
+  const bot = await checkCredentials(platform, settings.config, process.env, signal);
   await applyEdit((text, root) => {
     if (accountEntries(root).some((entry) => entry.name === name)) {
       const fix = `Give it another id, or first run \`garyx channels remove ${name}\`.`;

@@ -1,11 +1,11 @@
 import { messageOf } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
-import { GaryxClient } from '../../client/index.ts';
 import { runningGateway } from '../../config/access.ts';
 import { editConfig } from '../../config/edit.ts';
 import { locateHome } from '../../config/home.ts';
 import { setValue } from '../../config/jsonc-edit.ts';
 import { serverEntries } from '../../config/servers.ts';
+import { clientOf } from '../../ops/reach-gateway.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { runnable } from './invocation.ts';
 import { note } from './output.ts';
@@ -18,7 +18,7 @@ export async function applyEdit(change: (text: string, root: JsonObject) => stri
   if (!gateway) return warn(warnings);
   try {
     // The gateway's variables are the ones that count, so its warnings replace ours.
-    warn((await new GaryxClient(gateway).reloadConfig()).warnings);
+    warn((await clientOf(gateway).reloadConfig()).warnings);
   } catch (error) {
     warn([`The file is saved, but the gateway is not using it. ${messageOf(error)}`]);
   }

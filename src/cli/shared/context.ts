@@ -1,7 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
 import { InvalidArgumentError } from 'commander';
-import { GaryxClient } from '../../client/index.ts';
+import type { GaryxClient } from '../../client/index.ts';
 import { locateGateway } from '../../config/access.ts';
+import { clientOf } from '../../ops/reach-gateway.ts';
 import { isBuiltIn, parseCommand } from '../../protocol/commands.ts';
 import type { PageQuery } from '../../protocol/common.ts';
 import { GaryxError } from '../../protocol/errors.ts';
@@ -13,7 +14,7 @@ const UUID_LENGTH = 36;
 
 /** Nothing is sent until the client is used. */
 export function connect(): GaryxClient {
-  return new GaryxClient({ ...gatewayAccess(), exactArguments: true });
+  return clientOf({ ...gatewayAccess(), exactArguments: true });
 }
 
 /** The gateway at GARYX_URL, or else the one of this GARYX_HOME. */

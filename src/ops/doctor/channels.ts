@@ -1,6 +1,7 @@
 import { messageOf } from '../../base/errors.ts';
 import { checkCredentials } from '../../channels/index.ts';
 import { type Account, keyOf } from '../../config/accounts.ts';
+import type { Environment } from '../../config/home.ts';
 import type { GatewayStatus } from '../../protocol/status.ts';
 import { about, type Check } from './check.ts';
 
@@ -9,6 +10,7 @@ const TIMEOUT_MS = 20_000;
 /** `live` is what a running gateway says, which alone can know of a rival poller. */
 export async function checkChannel(
   account: Account,
+  env: Environment,
   live: GatewayStatus['channels'] = [],
 ): Promise<Check> {
   const verdict = about(`channel ${account.name}`);
@@ -21,7 +23,7 @@ export async function checkChannel(
   if (account.state === 'broken') return verdict.failed(account.reason, 'Correct the config.');
   try {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
-    const bot = await checkCredentials(account.platform, account.settings.config, signal);
+    const bot = await checkCredentials(account.platform, account.settings.config, env, signal);
     return verdict.ok(`Its token is good for ${bot}`);
   } catch (error) {
     return verdict.failed(messageOf(error), fix);

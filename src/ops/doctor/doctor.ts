@@ -16,6 +16,7 @@ import {
   checkSqlite,
   checkWorkspaces,
 } from './machine.ts';
+import { checkNetwork } from './network.ts';
 import { checkServers, checkServersOf } from './servers.ts';
 
 const EDIT_CONFIG = 'Edit the file that `garyx config path` prints.';
@@ -49,6 +50,7 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
     gatewayCheck,
     gateway ? [] : checkPort(settings),
     checkService(home, shell),
+    checkNetwork(env),
     settings.database_url ? checkPostgres(settings.database_url) : checkSqlite(home),
     checkAgents(config).then((agents) => judgeAgents(agents, gateway?.status)),
     checkWorkspaces(config),
@@ -56,7 +58,7 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
       ? about('search').ok('It has a key, which was not tried')
       : about('search').skipped('No key. `garyx onboard` adds one.'),
     gateway ? checkServersOf(gateway.client) : checkServers(home, config),
-    ...[...config.accounts.values()].map((one) => checkChannel(one, gateway?.status.channels)),
+    ...[...config.accounts.values()].map((one) => checkChannel(one, env, gateway?.status.channels)),
   ]);
   return config.redactor.json(checks.flat());
 }

@@ -21,6 +21,10 @@ export class Discord extends Service {
   #history = [];
   /** What it was sent stays with it, to be replayed on a resume. */
   #session;
+  heartbeatMs = 41_250;
+  /** The sequence number in each heartbeat. A deaf gateway answers none. */
+  heartbeats = [];
+  isDeaf = false;
   #socket;
   #lastId = 1_300_000_000_000_000_000n;
   #lastDispatch;
@@ -188,9 +192,13 @@ export class Discord extends Service {
     this.#socket?.send(frame);
   }
 
+  askToReconnect() {
+    this.#socket.send(JSON.stringify({ op: 7, d: null }));
+  }
+
   #greet(socket) {
     const send = (frame) => socket.send(JSON.stringify(frame));
-    send({ op: 10, d: { heartbeat_interval: 41_250 } });
+    send({ op: 10, d: { heartbeat_interval: this.heartbeatMs } });
     socket.on('close', (code) => {
       if (this.#socket !== socket) return;
       this.#socket = undefined;
@@ -198,7 +206,10 @@ export class Discord extends Service {
     });
     socket.on('message', (data) => {
       const { op, d } = JSON.parse(data);
-      if (op === 1) return send({ op: 11 });
+      if (op === 1) {
+        this.heartbeats.push(d);
+        return this.isDeaf || send({ op: 11 });
+      }
       if (d.token !== this.token) return socket.close(4004);
       if (op === 6) {
         if (d.session_id !== this.#session?.id) return send({ op: 9, d: false });

@@ -44,10 +44,14 @@ export function accountOn(service, settings = {}) {
  * While a test waits, the clock of both runs fast, so that the real pacing takes little time.
  * A spawned gateway keeps real time, and then so does the stand-in.
  */
-export async function startChat(platform, { launch = startTestGateway, env, ...settings } = {}) {
+export async function startChat(
+  platform,
+  { launch = startTestGateway, env, addressOf, ...settings } = {},
+) {
   const isInProcess = launch === startTestGateway;
   const clock = isInProcess ? new TestClock() : systemClock;
   const service = await new SERVICES[platform](clock).start();
+  if (addressOf) service.url = await addressOf(service.url);
   const configOf = (changes = {}, rest = {}) => ({
     agents: AGENTS,
     channels: {
