@@ -14,8 +14,11 @@ const PLATFORMS = {
 };
 
 export function channelOpener(env: Environment): OpenChannel {
-  return async (platform, config, signal) =>
-    new (await PLATFORMS[platform]())(config, new Network(env), signal);
+  return async (platform, config, signal) => {
+    const network = new Network(env);
+    signal.addEventListener('abort', () => network.close());
+    return new (await PLATFORMS[platform]())(config, network, signal);
+  };
 }
 
 /** Gives the bot's name. It reads no message, so it does not disturb a gateway that is running. */

@@ -1,4 +1,5 @@
 import type { LiveConfig } from '../config/live.ts';
+import { describeProxies } from '../net/proxies.ts';
 import { API_CHANNEL } from '../protocol/runs.ts';
 import type { GatewayStatus } from '../protocol/status.ts';
 import type { Agents } from './agents/agents.ts';
@@ -40,6 +41,7 @@ export function statusReader(deps: Dependencies) {
       mcp_servers: upstreams.status(),
       node_id: cluster.nodeId,
       nodes: cluster.nodeId ? await store.nodes.list() : [],
+      proxy: describeProxies(config.env),
       config: config.status,
     });
 }

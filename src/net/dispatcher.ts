@@ -1,6 +1,7 @@
 // The part that knows undici. It routes each request, and tells a failure before the request left
 // from one after.
-import { Agent, type Dispatcher, Pool, ProxyAgent } from 'undici';
+import type { Duplex } from 'node:stream';
+import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { trustOf } from './certificates.ts';
 import { isUnknownIssuer, reasonOf, Unreachable } from './failure.ts';
 import { connectPatiently } from './patience.ts';
@@ -13,6 +14,8 @@ const NO_DEADLINES = { headersTimeout: 0, bodyTimeout: 0 };
 const REFUSED_TUNNEL = /^Proxy response \((\d+)\)/;
 
 type Request = Dispatcher.DispatchOptions;
+/** undici's types leave out that it returns the socket. */
+type Connector = (...args: Parameters<buildConnector.connector>) => Duplex;
 type Handler = Dispatcher.DispatchHandler;
 
 interface Options {
@@ -25,7 +28,16 @@ interface Options {
 
 export function createDispatcher({ env, userAgent, closed, onFailure }: Options): Dispatcher {
   connectPatiently();
-  const connect = { timeout: CONNECT_TIMEOUT_MS, secureContext: trustOf(env), signal: closed };
+  // Node's own `signal` option would keep every socket for as long as the signal lives.
+  const own = (socket: Duplex) => {
+    const destroy = () => socket.destroy();
+    closed.addEventListener('abort', destroy);
+    socket.once('close', () => closed.removeEventListener('abort', destroy));
+  };
+  const tls = { timeout: CONNECT_TIMEOUT_MS, secureContext: trustOf(env) };
+  const open = buildConnector(tls) as Connector;
+  const connect: buildConnector.connector = (target, done) => own(open(target, done));
+
   const direct = new Agent({ ...NO_DEADLINES, connect });
   const tunnels = new Map<string, ProxyAgent>();
   closed.addEventListener('abort', () => {
@@ -39,10 +51,9 @@ export function createDispatcher({ env, userAgent, closed, onFailure }: Options)
         ...proxy.login,
         uri: proxy.address,
         headers: { 'user-agent': userAgent, ...authorizationFor(proxy) },
-        proxyTls: connect,
-        requestTls: connect,
-        clientFactory: (origin, options) =>
-          new Pool(origin, { ...options, headersTimeout: CONNECT_TIMEOUT_MS }),
+        requestTls: tls,
+        clientFactory: (origin) =>
+          new Pool(origin, { connect, headersTimeout: CONNECT_TIMEOUT_MS }),
       });
     tunnels.set(proxy.variable, tunnel);
     return tunnel;
@@ -52,7 +63,7 @@ export function createDispatcher({ env, userAgent, closed, onFailure }: Options)
     if (closed.aborted) throw new Unreachable('it was closed');
     const url = new URL(request.origin ?? '');
     const proxy = proxyFor(url, env);
-    const watched = watch(handler, proxy, onFailure);
+    const watched = watch(handler, proxy, { onFailure, onSocket: own });
     if (!proxy) return dispatch(request, watched);
     // Many proxies open tunnels to port 443 alone, so plain HTTP is handed over as curl does it.
     const isPlain = url.protocol === 'http:' && proxy.address.startsWith('http:');
@@ -78,7 +89,7 @@ function authorizationFor({ login }: ProxyServer): Record<string, string> {
 function watch(
   handler: Handler,
   proxy: ProxyServer | undefined,
-  onFailure: Options['onFailure'],
+  { onFailure, onSocket }: { onFailure(reason: string): void; onSocket(socket: Duplex): void },
 ): Handler {
   let hasStarted = false;
   return {
@@ -90,7 +101,10 @@ function watch(
       if (proxy && status === 407) controller.abort(refusal(proxy, status));
       else handler.onResponseStart?.(controller, status, ...rest);
     },
-    onRequestUpgrade: (...upgrade) => handler.onRequestUpgrade?.(...upgrade),
+    onRequestUpgrade(controller, status, headers, socket) {
+      onSocket(socket);
+      handler.onRequestUpgrade?.(controller, status, headers, socket);
+    },
     onResponseData: (...data) => handler.onResponseData?.(...data),
     onResponseEnd: (...end) => handler.onResponseEnd?.(...end),
     onResponseError(controller, error) {

@@ -9,6 +9,8 @@ export class Unreachable extends Error {}
 export function reasonOf(error: unknown): string {
   if (!(error instanceof Error)) return 'no answer';
   const code = systemCodeOf(error);
+  // Node's name for a hang-up is the one that people know.
+  if (code === 'UND_ERR_SOCKET') return 'ECONNRESET';
   if (error instanceof Unreachable || code?.startsWith('UND_')) return error.message;
   return code ?? (error.cause ? reasonOf(error.cause) : error.name);
 }

@@ -3,7 +3,7 @@
 import { BlockList, isIP } from 'node:net';
 import { unescape as percentDecode } from 'node:querystring';
 import { Unreachable } from './failure.ts';
-import { exemptions, spellingOf, type Variables } from './variables.ts';
+import { exemptions, hasProxy, spellingOf, type Variables } from './variables.ts';
 
 /** On a proxy these would mean the proxy's own machine. */
 const THIS_MACHINE = ['localhost', '127.0.0.0/8', '0.0.0.0', '::1', '::'];
@@ -19,29 +19,53 @@ export function proxyFor(url: URL, env: Variables): ProxyServer | undefined {
   const variable = variableFor(url.protocol, env);
   if (!variable) return undefined;
   const isExempt = [...THIS_MACHINE, ...exemptions(env)].some((entry) => covers(entry, url));
-  return isExempt ? undefined : proxyIn(variable, env);
+  if (isExempt) return undefined;
+  const proxy = parse(variable, env);
+  // Going round the proxy is not what the user asked for.
+  if (!proxy) throw new Unreachable(malformed(variable));
+  return proxy;
+}
+
+/** For a person to read. Null if no proxy is set. */
+export function describeProxies(env: Variables): string | null {
+  if (!hasProxy(env)) return null;
+  const routes = ['https', 'http'].map((scheme) => {
+    const variable = variableFor(`${scheme}:`, env);
+    if (!variable) return `${scheme} goes direct`;
+    const proxy = parse(variable, env);
+    if (!proxy) return `${scheme} fails, as ${variable} is no proxy's address`;
+    return `${scheme} goes through ${proxy.address} (${variable}${proxy.login ? ', with a login' : ''})`;
+  });
+  return `${routes.join('; ')}; no proxy for ${['loopback', ...exemptions(env)].join(', ')}`;
+}
+
+/** What is wrong with the variables that are in force, and the fix. */
+export function proxyProblem(env: Variables): string | undefined {
+  const variables = ['https:', 'http:'].flatMap((protocol) => variableFor(protocol, env) ?? []);
+  return variables.filter((variable) => !parse(variable, env)).map(malformed)[0];
 }
 
 /** The variable that names the proxy for `http:` or `https:`. */
-export function variableFor(protocol: string, env: Variables): string | undefined {
+function variableFor(protocol: string, env: Variables): string | undefined {
   return spellingOf(protocol.replace(':', '_proxy'), env) ?? spellingOf('all_proxy', env);
 }
 
-/** Throws if it names no proxy, since going round one is not what the user asked for. */
-export function proxyIn(variable: string, env: Variables): ProxyServer {
+function parse(variable: string, env: Variables): ProxyServer | undefined {
   const value = env[variable]?.trim() ?? '';
   const url = URL.parse(value.includes('://') ? value : `http://${value}`);
   // With a bare "/", "?" or "#" in the password, a part of it would be taken for the host.
   const isWhole = url?.host && !`${url.pathname}${url.search}${url.hash}`.includes('@');
-  if (!isWhole || !/^(https?|socks5h?):$/.test(url.protocol)) {
-    throw new Unreachable(
-      `${variable} is not an http, https or socks5 address. Write it as ` +
-        'http://user:password@host:port, with any punctuation in the password percent-encoded',
-    );
-  }
+  if (!isWhole || !/^(https?|socks5h?):$/.test(url.protocol)) return undefined;
   const login = { username: percentDecode(url.username), password: percentDecode(url.password) };
   const address = `${url.protocol.replace('socks5h', 'socks5')}//${url.host}`;
   return { variable, address, ...(url.username && { login }) };
+}
+
+function malformed(variable: string): string {
+  return (
+    `${variable} is not an http, https or socks5 address. Write it as ` +
+    'http://user:password@host:port, with any punctuation in the password percent-encoded'
+  );
 }
 
 /** Whether an entry of `NO_PROXY` stands for this address. */

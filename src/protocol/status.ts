@@ -30,6 +30,7 @@ export const GatewayStatus = z.object({
   mcp_servers: z.array(McpServerStatus),
   node_id: z.string().nullable().describe('Of the node that answered. Null outside a team.'),
   nodes: z.array(TeamNode),
+  proxy: z.string().nullable().describe('The proxies in use, in words. Null if none is set.'),
   config: ConfigStatus,
 });
 export type GatewayStatus = z.infer<typeof GatewayStatus>;

@@ -110,6 +110,13 @@ test('doctor shows the proxy and names a wrong login, and the password is nowher
   expect(JSON.stringify(checks) + logs.join()).not.toContain('canary');
 });
 
+test("doctor warns when the running gateway lacks this shell's proxy", async () => {
+  const { env } = await startCompanyNetwork();
+  const checks = await runChecks({ ...(await startTestGateway()).env, ...env });
+  const proxy = checks.find(({ name }) => name === 'proxy');
+  expect(proxy).toMatchObject({ status: 'warning', detail: expect.stringContaining('no proxy') });
+});
+
 test("a stdio server inherits the network's settings, and the password that it prints is hidden", async () => {
   const { env, proxy } = await startCompanyNetwork();
   const script = 'echo "$HTTPS_PROXY $NO_PROXY $NODE_EXTRA_CA_CERTS" >&2; exit 1';

@@ -1,10 +1,11 @@
-import { once } from 'node:events';
+import { getEventListeners, once } from 'node:events';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { createDispatcher } from '../../src/net/dispatcher.ts';
 import { Unreachable } from '../../src/net/failure.ts';
 import { Network } from '../../src/net/network.ts';
 import { proxyFor } from '../../src/net/proxies.ts';
@@ -102,6 +103,18 @@ test('a request can be given up while its connection is still being made', async
   network.close();
   await once(tunnel.resume(), 'end');
   tunnel.destroy();
+});
+
+test('a socket that has closed is not held on to', async () => {
+  const { url } = await serve((_request, response) =>
+    response.setHeader('connection', 'close').end(),
+  );
+  const { signal } = new AbortController();
+  const dispatcher = createDispatcher({ env: {}, userAgent: 'test', closed: signal });
+  const held = () => getEventListeners(signal, 'abort').length;
+  const before = held();
+  await text((await dispatcher.request({ origin: url, path: '/', method: 'GET' })).body);
+  await expect.poll(held).toBe(before);
 });
 
 testOnLinux(

@@ -50,7 +50,7 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
     gatewayCheck,
     gateway ? [] : checkPort(settings),
     checkService(home, shell),
-    checkNetwork(env),
+    checkNetwork(env, gateway?.status),
     settings.database_url ? checkPostgres(settings.database_url) : checkSqlite(home),
     checkAgents(config).then((agents) => judgeAgents(agents, gateway?.status)),
     checkWorkspaces(config),

@@ -1,32 +1,28 @@
-import { messageOf } from '../../base/errors.ts';
 import type { Environment } from '../../config/home.ts';
 import { certificateFiles } from '../../net/certificates.ts';
-import { proxyIn, variableFor } from '../../net/proxies.ts';
-import { exemptions, hasProxy } from '../../net/variables.ts';
+import { describeProxies, proxyProblem } from '../../net/proxies.ts';
+import type { GatewayStatus } from '../../protocol/status.ts';
 import { about, type Check } from './check.ts';
 
 /** Says what is set. The checks of servers and channels are what try it. */
-export function checkNetwork(env: Environment): Check[] {
-  return [checkProxy(env), ...certificateFiles(env).map(judgeCertificates)];
+export function checkNetwork(env: Environment, gateway: GatewayStatus | undefined): Check[] {
+  return [checkProxy(env, gateway), ...certificateFiles(env).map(judgeCertificates)];
 }
 
-function checkProxy(env: Environment): Check {
+function checkProxy(env: Environment, gateway: GatewayStatus | undefined): Check {
   const verdict = about('proxy');
-  if (!hasProxy(env)) return verdict.skipped('None is set.');
-  try {
-    const routes = ['https', 'http'].map((scheme) => `${scheme} ${routeOf(scheme, env)}`);
-    const direct = ['loopback', ...exemptions(env)].join(', ');
-    return verdict.ok(`${routes.join('; ')}; no proxy for ${direct}`);
-  } catch (error) {
-    return verdict.failed(`${messageOf(error)}.`, 'Correct the variable, or unset it.');
-  }
-}
+  const problem = proxyProblem(env);
+  if (problem) return verdict.failed(`${problem}.`, 'Correct the variable, or unset it.');
 
-function routeOf(scheme: string, env: Environment): string {
-  const variable = variableFor(`${scheme}:`, env);
-  if (!variable) return 'goes direct';
-  const { address, login } = proxyIn(variable, env);
-  return `goes through ${address} (${variable}${login ? ', with a login' : ''})`;
+  const here = describeProxies(env);
+  const inUse = gateway ? gateway.proxy : here;
+  if (here && inUse !== here) {
+    return verdict.warning(
+      `The gateway started with other settings than this shell has: ${inUse ?? 'no proxy'}.`,
+      'To use these, start it from this shell, or run `garyx gateway install` here.',
+    );
+  }
+  return inUse ? verdict.ok(inUse) : verdict.skipped('None is set.');
 }
 
 function judgeCertificates({ variable, path, pem }: ReturnType<typeof certificateFiles>[number]) {
