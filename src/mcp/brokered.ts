@@ -14,8 +14,10 @@ import {
   waitReporter,
 } from './service.ts';
 import { type Catalogue, isListMethod, LISTS } from './upstream/catalogue/catalogue.ts';
+import { mayGiveWay } from './upstream/catalogue/clashes.ts';
 import { originalArguments, type Tool } from './upstream/catalogue/tools.ts';
 import { Failure, LoginRequired } from './upstream/failure.ts';
+import type { UpstreamPool } from './upstream/pool.ts';
 import { StartFailure } from './upstream/slot.ts';
 import type { Upstream } from './upstream/upstream.ts';
 import { CODE, type Notification, RpcError } from './wire.ts';
@@ -35,6 +37,7 @@ const ALL_LISTS = { tools: listChanged, prompts: listChanged, resources: listCha
 interface BrokerOptions {
   toolCalls: ToolCalls;
   journal: Journal;
+  upstreams: UpstreamPool;
 }
 
 /** An upstream as one run sees it. */
@@ -78,7 +81,15 @@ export class BrokeredService implements Service {
   }
 
   watch(listener: (notification: Notification) => void): void {
-    this.grant.signal.addEventListener('abort', this.upstream.audience.watch(this.grant, listener));
+    const { grant, upstream, options } = this;
+    grant.signal.addEventListener('abort', upstream.audience.watch(grant, listener));
+    // Another server's new tool may take a name that one of ours has.
+    for (const rival of grant.servers.filter((other) => mayGiveWay(upstream.name, other))) {
+      const stop = options.upstreams.get(rival).audience.watch(grant, ({ method }) => {
+        if (method === 'notifications/tools/list_changed') listener({ method });
+      });
+      grant.signal.addEventListener('abort', stop);
+    }
   }
 
   /** Undefined if the server is slow or broken. The run goes on, and its thread is told. */
@@ -95,12 +106,13 @@ export class BrokeredService implements Service {
     }
   }
 
-  #visibleTools({ tools }: Catalogue): JsonObject {
+  async #visibleTools({ tools }: Catalogue): Promise<JsonObject> {
     const { grant, upstream, options } = this;
     const visible = tools.all.filter((it) =>
       options.toolCalls.isVisible(grant, upstream.nameOf(it)),
     );
-    return { tools: visible.map(({ definition }) => definition) };
+    const nameOf = await options.upstreams.namer(grant, upstream.name);
+    return { tools: visible.map((tool) => ({ ...tool.definition, name: nameOf(tool) })) };
   }
 
   async #callTool(params: JsonObject, caller: Caller): Promise<JsonObject> {

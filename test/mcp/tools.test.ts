@@ -81,7 +81,7 @@ test('a sound schema is left as it is, whatever its properties are called', () =
 
 test('whatever a schema holds, what comes out compiles, and needs no further repair', () => {
   const keywords =
-    'type properties items required enum anyOf allOf not $ref $defs minimum maxLength multipleOf pattern description additionalProperties nullable id';
+    'type properties items required enum anyOf allOf not $ref $defs minimum maxLength multipleOf pattern description additionalProperties nullable id patternProperties dependencies dependentRequired contentSchema minContains oneOf if then';
   const { schema } = fc.letrec((tie) => ({
     schema: fc.dictionary(fc.constantFrom(...keywords.split(' ')), tie('value'), { maxKeys: 4 }),
     value: fc.oneof(
@@ -113,3 +113,55 @@ test('whatever a schema holds, what comes out compiles, and needs no further rep
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
+
+const repaired = (inner, rest = {}) => {
+  const inputSchema = { type: 'object', properties: { inner }, ...rest };
+  return new ToolTable(SERVER, [{ name: 'tool', inputSchema }]).all[0].definition.inputSchema;
+};
+const BAD = { type: 'string', pattern: '(?P<x>a)' };
+const GOOD = { type: 'string' };
+
+test.each([
+  ['dependencies', { dependencies: { a: BAD, b: ['a'] } }, { dependencies: { a: GOOD, b: ['a'] } }],
+  ['contentSchema', { contentSchema: BAD }, { contentSchema: GOOD }],
+  [
+    'patternProperties',
+    { patternProperties: { '(': GOOD, a: BAD }, additionalProperties: false },
+    { patternProperties: { a: GOOD } },
+  ],
+  ['not', { not: BAD }, {}],
+  ['oneOf', { oneOf: [BAD, GOOD] }, { anyOf: [GOOD, GOOD] }],
+])('a bad pattern in %s is dropped, and the schema only gets looser', (_, inner, expected) => {
+  expect(repaired(inner).properties.inner).toEqual(expected);
+});
+
+test('a schema that only a reference leads to is repaired, and data is not', () => {
+  const inner = { $ref: '#/components/schemas/a', default: BAD };
+  const schema = repaired(inner, { components: { schemas: { a: BAD } } });
+  expect(schema.properties.inner).toEqual(inner);
+  expect(schema.components).toEqual({ schemas: { a: GOOD } });
+});
+
+test.each([
+  ['#/anyOf/0', { anyOf: [{}] }],
+  ['#/$defs/pair/items/0', { $defs: { pair: { items: [GOOD] } } }],
+])('no repair leaves %s dangling', ($ref, rest) => {
+  expect(repaired({ $ref }, rest).properties.inner).toEqual({});
+});
+
+test.each(['legacy', 'modern'])(
+  "a %s client gets a server's title, icons and website",
+  async (era) => {
+    const info = {
+      title: 'Tracker',
+      description: 'Tracks things.',
+      websiteUrl: 'https://example.com',
+      icons: [{ src: 'https://example.com/a.png', sizes: ['48x48'] }],
+    };
+    const gateway = await startTestGateway({ config: { mcp_servers: { up: unruly({ info }) } } });
+    await check(gateway, 'up');
+    await gateway.restart();
+    const client = await connect(await holdRun(gateway), 'up', era);
+    expect(client.getServerVersion()).toEqual({ name: 'unruly', version: '1', ...info });
+  },
+);

@@ -8,6 +8,8 @@ export interface ToolName {
   server: string;
   tool: string;
   alias?: string;
+  /** Its name when it clashes with another server's tool. This can restrict it, but not admit it. */
+  standIn?: string;
 }
 
 const STRICTEST_FIRST = ['deny', 'ask'] as const;
@@ -21,6 +23,7 @@ export function verdictOn(config: Config, agentId: string, name: ToolName): Verd
   const server = config.mcp_servers[name.server];
   if (server?.only_tools && !matchesAny(server.only_tools, names)) return 'deny';
 
+  if (name.standIn) names.push(name.standIn);
   const qualified = names.map((one) => `${name.server}.${one}`);
   const verdicts = [
     ...matchingRules(server?.tools, names),

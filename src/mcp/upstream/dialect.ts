@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { type JsonObject, objectOr } from '../../base/json.ts';
 import type { Caller, Description } from '../service.ts';
 import { META, type Notification } from '../wire.ts';
+import { ServerInfo } from './catalogue/details.ts';
 import type { Peer, RequestOptions } from './peer.ts';
 
 /** How to speak to a server of one era. */
@@ -46,7 +47,11 @@ export function readDescription(handshake: JsonObject, serverInfo: unknown): Des
   const listChanged = true;
   const subscribe = objectOr(offered.resources).subscribe === true;
   return {
-    serverInfo: { name: String(name ?? 'unknown'), version: String(version ?? 'unknown') },
+    serverInfo: ServerInfo.parse({
+      ...objectOr(serverInfo),
+      name: String(name ?? 'unknown'),
+      version: String(version ?? 'unknown'),
+    }),
     capabilities: {
       tools: { listChanged },
       prompts: offered.prompts ? { listChanged } : undefined,

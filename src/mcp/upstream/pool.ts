@@ -15,10 +15,18 @@
 // whether the request ran; only one that certainly did not is ever sent again.
 import { within } from '../../base/clock.ts';
 import { type McpServerConfig, PROBE_AGENT } from '../../config/schema.ts';
+import type { Grant } from '../../core/tools/grants.ts';
 import { isListedReadOnly, verdictOn } from '../../core/tools/policy.ts';
 import type { UpstreamSelection, Upstreams, UpstreamTool } from '../../core/tools/upstreams.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import type { McpServerDetails, McpServerStatus, McpTool } from '../../protocol/mcp-servers.ts';
+import {
+  BUILT_IN_SERVER,
+  type McpServerDetails,
+  type McpServerStatus,
+  type McpTool,
+} from '../../protocol/mcp-servers.ts';
+import { mayGiveWay, mustGiveWay, rivalsOf } from './catalogue/clashes.ts';
+import type { Tool, ToolTable } from './catalogue/tools.ts';
 import type { Dependencies } from './connections.ts';
 import { directEntry, obstacleTo } from './launch.ts';
 import { ProcessLimit } from './process-limit.ts';
@@ -66,6 +74,19 @@ export class UpstreamPool implements Upstreams {
       else selection.brokered.push(name);
     }
     return selection;
+  }
+
+  /** What one run calls each tool of a server, given the other servers that it has. */
+  async namer(grant: Grant, server: string): Promise<(tool: Tool) => string> {
+    const rivals = grant.servers.filter((other) => mayGiveWay(server, other));
+    const list = async (name: string) => {
+      const catalogue = await this.get(name)
+        .catalogues.soon(grant)
+        .catch(() => undefined);
+      return [name, catalogue?.tools] as const;
+    };
+    const tables = new Map(await Promise.all(rivals.map(list)));
+    return this.#namer(server, rivals, (name) => tables.get(name));
   }
 
   status(): McpServerStatus[] {
@@ -136,6 +157,16 @@ export class UpstreamPool implements Upstreams {
     return [...Object.keys(current.mcp_servers), ...brokenServers.keys()];
   }
 
+  /** Beside `brokered`, an agent has the built-in server and the direct ones, which we never list. */
+  #namer(server: string, brokered: string[], toolsOf: (server: string) => ToolTable | undefined) {
+    const direct = this.#names.filter(
+      (name) => this.#configOf(name)?.direct && this.#configOf(name)?.enabled,
+    );
+    const others = [...brokered, ...direct, BUILT_IN_SERVER];
+    return ({ alias, standIn }: Tool) =>
+      mustGiveWay(rivalsOf(server, alias, others), toolsOf) ? standIn : alias;
+  }
+
   #requireKnown(name: string): void {
     if (this.#names.includes(name)) return;
     throw new GaryxError('not_found', `No MCP server is named "${name}". See \`garyx mcp list\`.`);
@@ -185,22 +216,35 @@ export class UpstreamPool implements Upstreams {
   #detailsOf(name: string): McpServerDetails {
     const config = this.#configOf(name);
     const upstream = this.#brokeredConfig(name) && this.get(name);
+    const tools = upstream ? this.#toolsOf(upstream) : [];
+    const table = upstream?.catalogues.newest?.tools;
+    const clashes = tools
+      .filter((tool) => tool.alias !== table?.find(tool.name)?.alias)
+      .map(({ name: tool, alias }) => ({
+        tool,
+        change: 'renamed' as const,
+        reason: `agents call it ${alias}, since Gemini CLI could take it for another server's tool`,
+      }));
     return {
       ...this.#statusOf(name),
       transport: config?.transport ?? null,
       scope: config?.scope ?? null,
       connections: upstream?.connections.count ?? 0,
       stderr: upstream?.connections.lastError?.stderr || null,
-      tools: upstream ? this.#toolsOf(upstream) : [],
-      tool_changes: upstream?.catalogues.newest?.tools.changes ?? [],
+      tools,
+      tool_changes: [...(table?.changes ?? []), ...clashes],
     };
   }
 
   #toolsOf(upstream: Upstream): McpTool[] {
     const { current } = this.#deps.config;
+    const brokered = this.#names.filter((name) => this.#brokeredConfig(name));
+    const aliasOf = this.#namer(upstream.name, brokered, (name) =>
+      brokered.includes(name) ? this.get(name).catalogues.newest?.tools : undefined,
+    );
     return (upstream.catalogues.newest?.tools.all ?? []).map((tool) => ({
       name: tool.name,
-      alias: tool.alias,
+      alias: aliasOf(tool),
       description: tool.definition.description ?? null,
       read_only: tool.readOnly || isListedReadOnly(current, upstream.nameOf(tool)),
       // The probe has no rules of its own, which leaves the server's.

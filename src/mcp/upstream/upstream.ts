@@ -4,11 +4,12 @@ import { parseJson, stringifyJson } from '../../base/raw-json.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
 import type { ToolName } from '../../core/tools/policy.ts';
 import type { UpstreamTool } from '../../core/tools/upstreams.ts';
-import { withoutStackFrames } from '../../protocol/mcp-servers.ts';
+import { BUILT_IN_SERVER, withoutStackFrames } from '../../protocol/mcp-servers.ts';
 import { type Caller, unknownTool } from '../service.ts';
 import { Audience } from './audience.ts';
 import type { Catalogue } from './catalogue/catalogue.ts';
 import { Catalogues } from './catalogue/catalogues.ts';
+import { rivalsOf } from './catalogue/clashes.ts';
 import { originalArguments, type Tool } from './catalogue/tools.ts';
 import { Connections, type Dependencies } from './connections.ts';
 import { Disconnected, Failure, LoginRequired } from './failure.ts';
@@ -115,8 +116,10 @@ export class Upstream {
     };
   }
 
-  nameOf({ name, alias }: Tool): ToolName {
-    return { server: this.name, tool: name, alias };
+  nameOf({ name, alias, standIn }: Tool): ToolName {
+    const servers = [BUILT_IN_SERVER, ...Object.keys(this.deps.config.current.mcp_servers)];
+    const mayClash = rivalsOf(this.name, alias, servers).length > 0;
+    return { server: this.name, tool: name, alias, ...(mayClash && { standIn }) };
   }
 
   /** For an agent or a person to read. */

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { ToolTable } from '../../../src/mcp/upstream/catalogue/tools.ts';
 import { ODD_TOOLS } from '../../mcp/fixtures/odd-tools.ts';
-import { unruly } from '../../mcp/support.ts';
+import { detailsOf, unruly } from '../../mcp/support.ts';
 import { CLIS } from '../support/clis.ts';
 import { startRig } from '../support/rig.ts';
 
@@ -21,4 +21,21 @@ test.each(CLIS)('$id can call every tool that was repaired or renamed', async ({
     const reply = await rig.say(thread, `CALL ${SERVER} ${alias} ${args}`);
     expect(reply).toContain(`{"name":"${name}"`);
   }
+});
+
+test('Gemini CLI reaches both of two tools whose names it would join alike', async () => {
+  const tracker = unruly({ tools: [{ name: 'admin_list' }] });
+  await rig.configure({}, { tracker, tracker_admin: unruly({ tools: [{ name: 'list' }] }) });
+  const [{ alias }] = (await detailsOf(rig.gateway, 'tracker')).tools;
+  const thread = await rig.gateway.newThread('gemini');
+  expect(await rig.say(thread, `CALL tracker ${alias} {}`)).toContain('{"name":"admin_list"');
+  expect(await rig.say(thread, 'CALL tracker_admin list {}')).toContain('{"name":"list"');
+});
+
+test('Codex gives different names to tools that it would clean alike', async () => {
+  const tools = ['get-item', 'get_item', '_list', 'list'].map((name) => ({ name }));
+  await rig.configure({}, { 'my-notes': unruly({ tools }), my_notes: unruly({ tools }) });
+  const script = `const names = ALL_TOOLS.map(({ name }) => name).filter((name) => name.includes('my_notes')); text('COUNT ' + new Set(names).size + ' ' + names);`;
+  const thread = await rig.gateway.newThread('codex');
+  expect(await rig.say(thread, `TOOL exec ${JSON.stringify(script)}`)).toContain('COUNT 8 ');
 });

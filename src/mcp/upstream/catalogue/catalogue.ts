@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { JsonObject } from '../../../base/json.ts';
 import { stringifyJson } from '../../../base/raw-json.ts';
 import { CODE, RpcError } from '../../wire.ts';
+import { ServerInfo } from './details.ts';
 import { ToolTable } from './tools.ts';
 
 /**
@@ -29,7 +30,7 @@ export type Listing = z.infer<typeof Listing>;
 /** What a server offers, in its own words. */
 export const Offer = z.object({
   description: z.object({
-    serverInfo: z.object({ name: z.string(), version: z.string() }),
+    serverInfo: ServerInfo,
     capabilities: z.record(z.string(), z.unknown()),
     instructions: z.string().optional(),
   }),

@@ -20,10 +20,14 @@ const isFilledArray: Check = (value) => Array.isArray(value) && value.length > 0
 
 const words = (text: string) => text.split(' ');
 const HOLD_ONE = words(
-  'items additionalItems additionalProperties unevaluatedItems unevaluatedProperties contains propertyNames not if then else',
+  'items additionalItems additionalProperties unevaluatedItems unevaluatedProperties contains propertyNames not if then else contentSchema',
 );
 const HOLD_LIST = [...COMBINATORS, 'prefixItems'];
-const HOLD_MAP = words('properties patternProperties dependentSchemas $defs definitions');
+const HOLD_MAP = words(
+  'properties patternProperties dependentSchemas dependencies $defs definitions',
+);
+const HOLD_DATA = words('const default enum examples');
+const REFERENCES = words('$ref $dynamicRef $recursiveRef');
 
 /** What each keyword must hold. Others may hold anything. */
 const CHECKS = new Map(
@@ -32,10 +36,12 @@ const CHECKS = new Map(
       [HOLD_ONE, isSchema],
       [[...HOLD_LIST, 'enum'], isFilledArray],
       [HOLD_MAP, isObject],
-      [words('title description format $comment'), isString],
+      [words('title description format $comment $id contentEncoding contentMediaType'), isString],
       [words('minimum maximum exclusiveMinimum exclusiveMaximum multipleOf'), Number.isFinite],
       [
-        words('minLength maxLength minItems maxItems minProperties maxProperties'),
+        words(
+          'minLength maxLength minItems maxItems minProperties maxProperties minContains maxContains',
+        ),
         (value) => Number.isInteger(value) && Number(value) >= 0,
       ],
       [
@@ -44,6 +50,11 @@ const CHECKS = new Map(
       ],
       [['examples'], Array.isArray],
       [['required'], (value) => isSet(value, isString)],
+      [
+        ['dependentRequired'],
+        (value) => isObject(value) && Object.values(value).every((names) => isSet(names, isString)),
+      ],
+      [['$anchor', '$dynamicAnchor'], (value) => isString(value) && /^[a-z_][\w.-]*$/i.test(value)],
       [['type'], (value) => isType(value) || (isFilledArray(value) && isSet(value, isType))],
       [['pattern'], isPattern],
       [['$schema'], (value) => KNOWN_DIALECT.test(String(value))],
@@ -74,27 +85,55 @@ export function repairInputSchema(schema: unknown, report: (repair: string) => v
   return { ...root, type: 'object', properties: mergeProperties(parts) };
 }
 
-export function repairSchema(root: JsonObject, report: (repair: string) => void): JsonObject {
+export function repairSchema(root: JsonObject, tell: (repair: string) => void): JsonObject {
+  const targets = referencedParts(root);
+  let repairs = 0;
+  const report = (repair: string) => {
+    repairs++;
+    tell(repair);
+  };
+  /** A reference can make a schema of anything, such as what lies under `components`. */
+  const repairTargets = (value: unknown, depth: number): unknown => {
+    if (targets.has(value)) return repair(value, depth);
+    if (depth > MAX_DEPTH) return value;
+    const inner = (child: unknown) => repairTargets(child, depth + 1);
+    if (Array.isArray(value)) return value.map(inner);
+    return isObject(value) ? mapValues(value, inner) : value;
+  };
+
   const repair = (schema: unknown, depth: number): unknown => {
     if (depth > MAX_DEPTH) throw new Error(`its schema is nested more than ${MAX_DEPTH} deep`);
     if (!isSchema(schema)) report('a value that is no schema was replaced');
     if (!isObject(schema)) return typeof schema === 'boolean' ? schema : {};
 
     const inner = (child: unknown) => repair(child, depth + 1);
+    const repairValue = (keyword: string, value: unknown): unknown => {
+      if (HOLD_ONE.includes(keyword)) return inner(value);
+      if (HOLD_LIST.includes(keyword)) return [value].flat().map(inner);
+      if (HOLD_DATA.includes(keyword)) return value;
+      if (!HOLD_MAP.includes(keyword)) return repairTargets(value, depth + 1);
+      const isNames = (child: unknown) => keyword === 'dependencies' && isSet(child, isString);
+      return mapValues(objectOr(value), (child) => (isNames(child) ? child : inner(child)));
+    };
+    const loosened = new Set<string>();
     const entries = Object.entries(modernize(schema, report)).flatMap(([keyword, value]) => {
-      const isDangling = keyword === '$ref' && !(isString(value) && isSchema(resolve(root, value)));
+      const isDangling =
+        REFERENCES.includes(keyword) && !(isString(value) && isSchema(resolve(root, value)));
       if (isDangling || CHECKS.get(keyword)?.(nearestValue(value)) === false) {
         report(`an invalid ${keyword} was dropped`);
         return [];
       }
-      if (HOLD_ONE.includes(keyword)) return [[keyword, inner(value)]];
-      if (HOLD_LIST.includes(keyword)) return [[keyword, [value].flat().map(inner)]];
-      if (HOLD_MAP.includes(keyword)) return [[keyword, mapValues(objectOr(value), inner)]];
       // The gateway sets these headers itself, so clients need not.
-      return keyword === 'x-mcp-header' ? [] : [[keyword, value]];
+      if (keyword === 'x-mcp-header') return [];
+      const before = repairs;
+      const result = repairValue(keyword, value);
+      if (repairs > before) loosened.add(keyword);
+      return [[keyword, result]];
     });
 
     const repaired = Object.fromEntries(entries);
+    dropInvalidPatterns(repaired, report);
+    keepLoose(repaired, loosened);
     if ([repaired.type].flat().includes('array') && repaired.items === undefined) {
       report('an array had no items');
       repaired.items = {};
@@ -105,7 +144,47 @@ export function repairSchema(root: JsonObject, report: (repair: string) => void)
     }
     return repaired;
   };
-  return { ...objectOr(repair(root, 0)) };
+  const repaired = { ...objectOr(repair(root, 0)) };
+  // A repair may have removed what a reference points at.
+  const hasLostTarget =
+    repairs > 0 && referencesIn(repaired).some((it) => !resolve(repaired, it) && resolve(root, it));
+  return hasLostTarget ? repairSchema(repaired, tell) : repaired;
+}
+
+function referencedParts(root: JsonObject): Set<unknown> {
+  return new Set(
+    referencesIn(root)
+      .map((reference) => resolve(root, reference))
+      .filter(isObject),
+  );
+}
+
+function referencesIn(value: unknown): string[] {
+  if (Array.isArray(value)) return value.flatMap(referencesIn);
+  return Object.entries(objectOr(value)).flatMap(([key, child]) =>
+    REFERENCES.includes(key) && isString(child) ? [child] : referencesIn(child),
+  );
+}
+
+/** The keys of `patternProperties` are patterns too. What one admitted must stay admitted. */
+function dropInvalidPatterns(schema: JsonObject, report: (repair: string) => void): void {
+  const entries = Object.entries(objectOr(schema.patternProperties));
+  const valid = entries.filter(([pattern]) => isPattern(pattern));
+  if (valid.length === entries.length) return;
+  report('an invalid pattern was dropped from patternProperties');
+  schema.patternProperties = Object.fromEntries(valid);
+  delete schema.additionalProperties;
+  delete schema.unevaluatedProperties;
+}
+
+/** Under these keywords, a schema that admits more makes the whole admit less. */
+function keepLoose(schema: JsonObject, loosened: Set<string>): void {
+  if (loosened.has('not')) delete schema.not;
+  if (loosened.has('if')) for (const keyword of words('if then else')) delete schema[keyword];
+  if (loosened.has('oneOf')) {
+    schema.anyOf ??= schema.oneOf;
+    delete schema.oneOf;
+  }
 }
 
 /** Carries over what earlier drafts said in ways that are now invalid. */

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
-import * as z from 'zod';
 import { formatBytes, KiB } from '../../../base/bytes.ts';
 import { messageOf } from '../../../base/errors.ts';
 import { isObject, type JsonObject, objectOr } from '../../../base/json.ts';
 import { parseJson, RawJson, stringifyJson } from '../../../base/raw-json.ts';
 import type { ToolChange } from '../../../protocol/mcp-servers.ts';
+import { ToolDetails } from './details.ts';
 import { repairInputSchema, repairSchema } from './schemas.ts';
 
 /** What model APIs allow for a tool's name, with the CLI's prefix, and for an argument's. */
@@ -14,30 +14,13 @@ const ILLEGAL_IN_ARGUMENT_NAME = /[^\w.-]/g;
 const HASH_LENGTH = 6;
 const MAX_TOOL_BYTES = 256 * KiB;
 
-/** Clients refuse a whole list for one field of the wrong type, so such a field is left out. */
-const orOmit = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
-const hint = orOmit(z.boolean());
-const Details = z.object({
-  title: orOmit(z.string()),
-  description: orOmit(z.string()),
-  icons: orOmit(z.array(z.looseObject({ src: z.string(), sizes: orOmit(z.array(z.string())) }))),
-  annotations: orOmit(
-    z.looseObject({
-      title: orOmit(z.string()),
-      readOnlyHint: hint,
-      destructiveHint: hint,
-      idempotentHint: hint,
-      openWorldHint: hint,
-    }),
-  ),
-  _meta: orOmit(z.looseObject({})),
-});
-
 export interface Tool {
   /** The server's own name for it, which policy and audit use. */
   name: string;
   /** The name that agents see, which is the same unless a CLI would refuse that. */
   alias: string;
+  /** The name that agents see in place of `alias` while that clashes with another server's tool. */
+  standIn: string;
   /** By its server's own annotation. */
   readOnly: boolean;
   /** As agents see it. */
@@ -52,7 +35,7 @@ export interface Tool {
 export class ToolTable {
   readonly all: Tool[] = [];
   readonly changes: ToolChange[] = [];
-  /** Under both of their names. */
+  /** Under all of their names. */
   readonly #tools = new Map<string, Tool>();
 
   constructor(server: string, listed: readonly unknown[]) {
@@ -63,7 +46,9 @@ export class ToolTable {
         this.changes.push({ tool: String(item.name ?? ''), change, reason });
       try {
         const repairs = new Set<string>();
-        const tool = adapt(item, room, (repair) => repairs.add(repair));
+        const adapted = adapt(item, room, (repair) => repairs.add(repair));
+        const standIn = hashedName(adapted.name, ILLEGAL_IN_TOOL_NAME, room, `${server}/`);
+        const tool = { ...adapted, standIn };
         const { alias } = tool;
         if (this.find(tool.name) || this.find(alias)) throw new Error('its name is taken');
 
@@ -79,6 +64,7 @@ export class ToolTable {
         note('withheld', messageOf(error));
       }
     }
+    for (const tool of this.all) if (!this.find(tool.standIn)) this.#tools.set(tool.standIn, tool);
   }
 
   find(name: string): Tool | undefined {
@@ -95,7 +81,11 @@ export function originalArguments({ argumentNames }: Tool, args: RawJson): RawJs
   return RawJson.of(Object.fromEntries(renamed));
 }
 
-function adapt(listed: Readonly<JsonObject>, room: number, report: (repair: string) => void): Tool {
+function adapt(
+  listed: Readonly<JsonObject>,
+  room: number,
+  report: (repair: string) => void,
+): Omit<Tool, 'standIn'> {
   const { name, execution } = listed;
   const text = stringifyJson(listed);
   if (typeof name !== 'string' || name === '') throw new Error('it has no name');
@@ -119,8 +109,9 @@ function adapt(listed: Readonly<JsonObject>, room: number, report: (repair: stri
 
   const definition = {
     name: legalName(name, ILLEGAL_IN_TOOL_NAME, room),
-    ...Details.parse(listed),
-    inputSchema,
+    ...ToolDetails.parse(listed),
+    // Flattening and renaming may have moved what a reference points at.
+    inputSchema: repairSchema(inputSchema, report),
     outputSchema: usableOutputSchema(listed.outputSchema, report),
   };
   const headerSchema = text.includes('"x-mcp-header"') ? listed.inputSchema : undefined;
@@ -139,9 +130,13 @@ function usableOutputSchema(schema: unknown, report: (repair: string) => void) {
 
 /** An alias depends on its name alone, so no other tool's coming or going can change it. */
 function legalName(name: string, illegal: RegExp, room: number): string {
-  if (name !== '' && name.length <= room && name.search(illegal) === -1) return name;
+  const isLegal = name !== '' && name.length <= room && name.search(illegal) === -1;
+  return isLegal ? name : hashedName(name, illegal, room);
+}
+
+function hashedName(name: string, illegal: RegExp, room: number, salt = ''): string {
   const readable = name.replace(illegal, '_').slice(0, room - HASH_LENGTH - 1);
   // Codex drops underscores at the start of a name.
   const stem = readable.replace(/^_+|_+$/g, '') || 'x';
-  return `${stem}_${hash('sha256', name).slice(0, HASH_LENGTH)}`;
+  return `${stem}_${hash('sha256', salt + name).slice(0, HASH_LENGTH)}`;
 }
