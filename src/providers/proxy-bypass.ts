@@ -37,8 +37,9 @@ export function codexBypassEnv({ env }: SessionSpec) {
 /** Nothing overrides Codex's file, and to Codex a star stands for names but not for addresses. */
 export function codexWouldProxy({ env }: SessionSpec, url: string): boolean {
   const { no_proxy, NO_PROXY = no_proxy, ...rest } = { ...env, ...codexVariables(env) };
+  if (!hasProxy(rest)) return false;
   const host = new URL(url).hostname.replace(/[[\]]/g, '');
-  return hasProxy(rest) && !NO_PROXY?.split(',').some((entry) => entry.trim() === host);
+  return !NO_PROXY?.split(',').some((entry) => entry.trim() === host);
 }
 
 function codexVariables(env: Variables): Variables {
