@@ -1,5 +1,7 @@
 // A legacy stdio MCP server with no SDK, so that it takes little of the machine. Its argument is
-// the number of tools to list. Each answers with `text`, repeated `times`.
+// the number of tools to list. Each answers with `text`, repeated `times`, and with `rows` of
+// structured content if asked, of which the last is `text` again.
+import { randomBytes } from 'node:crypto';
 import { createInterface } from 'node:readline';
 
 const inputSchema = {
@@ -10,6 +12,14 @@ const inputSchema = {
 const others = Array.from({ length: Number(process.argv[2] ?? 3) - 1 }, (_, n) => `tool_${n}`);
 const tools = [...others, 'echo'].map((name) => ({ name, description: 'Echoes.', inputSchema }));
 
+function rowsEndingIn(text, count) {
+  const ids = randomBytes(count * 7)
+    .toString('hex')
+    .match(/.{14}/g)
+    .map((id) => id.slice(1));
+  return { rows: [...ids, text].map((id) => ({ id })) };
+}
+
 const methods = {
   initialize: () => ({
     protocolVersion: '2025-11-25',
@@ -18,8 +28,9 @@ const methods = {
   }),
   ping: () => ({}),
   'tools/list': () => ({ tools }),
-  'tools/call': ({ arguments: { text, times = 1 } }) => ({
+  'tools/call': ({ arguments: { text, times = 1, rows } }) => ({
     content: [{ type: 'text', text: text.repeat(times) }],
+    structuredContent: rows && rowsEndingIn(text, rows),
   }),
 };
 

@@ -3,6 +3,7 @@ import { startGateway } from './gateway.mjs';
 import { benchFile, startServer } from './processes.mjs';
 
 const UPSTREAM = benchFile('servers/upstream.mjs');
+const SECRET = 'a-secret-for-benchmarks-only';
 const AT_ONCE = 10;
 
 const withEndpoint = ({ pid, url }) => ({ pid, endpoints: [{ url: `${url}/mcp` }] });
@@ -31,11 +32,11 @@ export async function supergateway() {
 }
 
 /** With a rule to check and a secret to redact, as a real config has. One endpoint a live run. */
-export async function garyx({ tools = 3, runs = 1, slots = runs } = {}) {
+export async function garyx({ tools = 3, runs = 1, slots = runs, secrets = [SECRET] } = {}) {
   const up = {
     command: 'node',
     args: [UPSTREAM, String(tools)],
-    env: { API_TOKEN: 'a-secret-for-benchmarks-only' },
+    env: Object.fromEntries(secrets.map((secret, n) => [`API_TOKEN_${n}`, secret])),
     tools: { 'delete_*': 'deny' },
     scope: 'shared',
   };

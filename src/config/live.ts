@@ -55,7 +55,12 @@ export class LiveConfig {
       ...this.#loaded.warnings,
       ...pending.map((key) => `gateway.${key}: the change needs a restart of the gateway.`),
     ];
-    return this.redactor.json({ path: this.#home.config, error: this.#error, warnings });
+    return { path: this.#home.config, error: this.#error, warnings };
+  }
+
+  /** The keys whose secret is an ordinary word. */
+  get keysWithWords(): string[] {
+    return [...new Set([...this.#loaded.secrets.words.values()].flat())];
   }
 
   /** What an agent inherits. Its own `env` goes on top. */
@@ -98,7 +103,8 @@ export class LiveConfig {
 
   #load(): LoadedConfig {
     const loaded = loadConfig(this.#home, this.env);
-    for (const secret of loaded.secrets.values) this.redactor.add(secret);
+    const { values, words } = loaded.secrets;
+    for (const secret of values) this.redactor.add(secret, words.has(secret));
     return loaded;
   }
 }

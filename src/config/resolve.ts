@@ -122,12 +122,12 @@ function resolveServers(root: JsonObject, around: Surroundings, warnings: Findin
 
 function findSecrets(root: JsonObject, servers: Config['mcp_servers'], { env }: Surroundings) {
   const secrets = new Secrets(env);
-  secrets.scan(root.gateway);
-  secrets.scan(root.channels);
+  secrets.scan(root.gateway, ['gateway']);
+  secrets.scan(root.channels, ['channels']);
   // As written, a broken entry counts too. As resolved, an entry includes its env_file.
-  for (const { written } of serverEntries(root)) {
-    secrets.scan(respellServer(objectOr(written), []));
+  for (const { name, written } of serverEntries(root)) {
+    secrets.scan(respellServer(objectOr(written), []), ['mcp_servers', name]);
   }
-  for (const server of Object.values(servers)) secrets.scan(server);
+  for (const [name, server] of Object.entries(servers)) secrets.scan(server, ['mcp_servers', name]);
   return secrets;
 }

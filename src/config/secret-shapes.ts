@@ -27,6 +27,7 @@ const STOCK_VALUES = wordSet(
   'postgres postgresql password mysql redis root admin changeme true false',
 );
 
+const LONGEST_NAME = 24;
 const PATH = /^(~|\.{1,2}|\$\{workspaceFolder\})?(\/|$)|^[A-Z]:\\/;
 const BASE64_KEY = /^(?=.*\d)(?=(.*?[A-Z]){4})[\w+/=]{32,}$/;
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -92,6 +93,13 @@ export function secretsWithin(text: string): string[] {
     }
   }
   return found.flatMap((secret) => [secret, percentDecoded(secret)]);
+}
+
+/** The users and databases that a text's URLs name. A local password often repeats one. */
+export function namesWithin(text: string): string[] {
+  return [...text.matchAll(URL_PARTS)]
+    .flatMap(([, user = '', , rest = '']) => [user, rest.split(/[/?]/)[1] ?? ''])
+    .filter((name) => name.length <= LONGEST_NAME && !looksRandom(name));
 }
 
 function wordSet(words: string): ReadonlySet<string> {

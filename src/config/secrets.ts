@@ -1,10 +1,12 @@
 // Which values of the config are secrets, and which variables must therefore not reach an agent.
 
 import { REDACTED } from '../base/redactor/markers.ts';
+import { SHORTEST_SECRET } from '../base/redactor/redactor.ts';
+import { isOrdinaryWord, standsAsCredential } from '../base/redactor/words.ts';
 import type { Environment } from './home.ts';
-import { type KeyPath, mapStrings, valueAt } from './keys.ts';
+import { formatKey, type KeyPath, mapStrings, valueAt } from './keys.ts';
 import type { ProviderType } from './schema.ts';
-import { isSecret, secretsWithin } from './secret-shapes.ts';
+import { isSecret, namesWithin, secretsWithin } from './secret-shapes.ts';
 import { expand, variableOf } from './variables.ts';
 
 /** No program works without these, whatever the config does with them. */
@@ -23,11 +25,10 @@ const SECRET_KEYS = ['auth_token', 'api_key', 'client_secret', 'app_token'];
 
 const PROSE_KEY = /^(system_prompt|prompt|description)$/;
 
-/** A shorter secret may turn up inside an unrelated value by chance. */
-const SHORTEST_ALIAS = 8;
-
 export class Secrets {
   readonly values = new Set<string>();
+  /** Those of the values that are also ordinary words or names, with the keys that hold them. */
+  readonly words = new Map<string, string[]>();
   /** The command line's own are among them. A URL without its token would only break it. */
   readonly #variables = new Set(['GARYX_TOKEN', 'GARYX_URL']);
   /** These are hidden like the rest, but an agent needs the variables that hold them. */
@@ -40,41 +41,40 @@ export class Secrets {
     // A proxy may be written without its scheme.
     const urls = proxies.map(([, value = '']) => value.replace(/^(\w+:\/\/)?/, 'http://'));
     this.#proxyPasswords = urls.flatMap(secretsWithin);
-    for (const password of this.#proxyPasswords) this.#add(password);
+    for (const password of this.#proxyPasswords) this.#add(password, "the proxy's address");
   }
 
-  addVariable(name: string): void {
+  addVariable(name: string, key = name): void {
     this.#variables.add(name);
-    this.#add(variableOf(this.#env, name) ?? '');
+    this.#add(variableOf(this.#env, name) ?? '', key);
   }
 
   /** A secret that leaves the file may still be valid, as the first admin token is. */
   inherit(earlier: Secrets): void {
     for (const value of earlier.values) this.values.add(value);
+    for (const word of earlier.words.keys()) this.words.set(word, this.words.get(word) ?? []);
     for (const name of earlier.#variables) this.#variables.add(name);
   }
 
   /** Finds the secrets in a part of the file as it was written, valid or not. */
-  scan(section: unknown): void {
+  scan(section: unknown, place: KeyPath = []): void {
     mapStrings(section, (source, path) => {
-      if (path.at(-1) === 'bearer_token_env') this.addVariable(source);
+      const key = formatKey([...place, ...path]);
+      if (path.at(-1) === 'bearer_token_env') this.addVariable(source, key);
       else if (!PROSE_KEY.test(String(path.at(-1))))
-        this.#scanString(source, path, nameOf(section, path));
+        this.#scanString(source, path, nameOf(section, path), key);
       return source;
     });
   }
 
   /** The gateway's environment without these secrets, under whatever name. */
   environmentFor(provider: ProviderType): Record<string, string> {
-    const aliased = [...this.values].filter(
-      (secret) => secret.length >= SHORTEST_ALIAS && !this.#proxyPasswords.includes(secret),
-    );
     const usesBedrock = provider === 'claude_code' && this.#env.CLAUDE_CODE_USE_BEDROCK;
     const passes = (name: string, value: string) =>
       ORDINARY.test(name) ||
       OWN_CREDENTIALS[provider]?.test(name) ||
       (usesBedrock && name.startsWith('AWS_')) ||
-      !(this.#variables.has(name) || aliased.some((secret) => value.includes(secret)));
+      !(this.#variables.has(name) || [...this.values].some((one) => this.#holds(name, value, one)));
     const entries = Object.entries(this.#env).flatMap(([name, value]) =>
       value !== undefined && passes(name, value) ? [[name, value]] : [],
     );
@@ -87,14 +87,24 @@ export class Secrets {
       .sort((a, b) => b.length - a.length)
       .map((secret) => {
         const literal = secret.replace(/[^\w\s]/g, '\\$&');
-        return secret.length < SHORTEST_ALIAS ? `(?<![\\w.])${literal}(?![\\w.])` : literal;
+        return secret.length < SHORTEST_SECRET ? `(?<![\\w.])${literal}(?![\\w.])` : literal;
       });
     if (patterns.length === 0) return value;
     const anySecret = new RegExp(patterns.join('|'), 'g');
     return mapStrings(value, (text) => text.replace(anySecret, REDACTED));
   }
 
-  #scanString(source: string, path: KeyPath, name: string): void {
+  /** A short secret or a word may turn up inside an unrelated value by chance. */
+  #holds(name: string, value: string, secret: string): boolean {
+    if (secret.length < SHORTEST_SECRET || this.#proxyPasswords.includes(secret)) return false;
+    for (let at = value.indexOf(secret); at !== -1; at = value.indexOf(secret, at + 1)) {
+      if (!this.words.has(secret)) return true;
+      if (standsAsCredential(value, at, at + secret.length, `${name}=`)) return true;
+    }
+    return false;
+  }
+
+  #scanString(source: string, path: KeyPath, name: string, key: string): void {
     const { text, used } = expand(source, { env: this.#env, hasWorkspace: true });
     const isHeader = path.includes('headers');
     const isWhole = SECRET_KEYS.includes(name) || isSecret(text, [name], isHeader);
@@ -105,15 +115,22 @@ export class Secrets {
     const isHandedOver = isHeader || path.includes('env') || path.includes('config');
     for (const variable of used.filter((candidate) => !ORDINARY.test(candidate))) {
       const value = variableOf(this.#env, variable)?.trim() ?? '';
-      if (isSecret(value, [variable, name], isHandedOver)) this.addVariable(variable);
+      if (isSecret(value, [variable, name], isHandedOver)) this.addVariable(variable, key);
       else if (found.some((secret) => value.includes(secret))) this.#variables.add(variable);
     }
     // A variable that is not set stays as it was written, and its name is no secret.
-    for (const secret of found) if (!/\$\{.+\}/.test(secret)) this.#add(secret);
+    const names = namesWithin(text);
+    for (const secret of found.filter((one) => !/\$\{.+\}/.test(one))) {
+      this.#add(secret, key, names.includes(secret));
+    }
   }
 
-  #add(secret: string): void {
-    if (secret.trim()) this.values.add(secret.trim());
+  #add(written: string, key: string, isAlsoName = false): void {
+    const secret = written.trim();
+    if (secret) this.values.add(secret);
+    if (secret.length >= SHORTEST_SECRET && (isAlsoName || isOrdinaryWord(secret))) {
+      this.words.set(secret, [...(this.words.get(secret) ?? []), key]);
+    }
   }
 }
 

@@ -66,7 +66,6 @@ interface Ports {
 export function assembleCore(ports: Ports) {
   const { version, adminToken, home, config, store, journal, supervisor, upstreams } = ports;
   const { cluster, providers, openChannel, probe, clock, log, gatewayUrl } = ports;
-  const { redactor } = config;
   const { duties } = cluster;
 
   const scheduler = new Scheduler({ clock, log });
@@ -103,7 +102,7 @@ export function assembleCore(ports: Ports) {
     log,
   });
   const recoverRuns = runRecovery(stages);
-  const runs = new Runs({ store, journal, runner, attachments, redactor, clock });
+  const runs = new Runs({ store, journal, runner, attachments, clock });
   const watches = new Watches({
     store,
     journal,
@@ -129,7 +128,6 @@ export function assembleCore(ports: Ports) {
     upstreams,
     cluster,
     placement,
-    redactor,
   });
   const commands = new Commands({
     store,
@@ -154,7 +152,7 @@ export function assembleCore(ports: Ports) {
     clock,
     log,
   });
-  const channels = new Channels({ store, journal, config, accounts, clock });
+  const channels = new Channels({ store, journal, accounts, clock });
   const automations = new Automations({
     store,
     journal,

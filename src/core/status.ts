@@ -23,25 +23,24 @@ interface Dependencies {
 export function statusReader(deps: Dependencies) {
   const { version, store, cluster, config, agents, accounts, upstreams } = deps;
   const startedAt = performance.now();
-  return async (): Promise<GatewayStatus> =>
-    config.redactor.json({
-      version,
-      uptime_seconds: Math.floor((performance.now() - startedAt) / 1000),
-      threads: await store.threads.count(),
-      default_agent: agents.defaultId(),
-      providers: agents.status(),
-      channels: [
-        { name: API_CHANNEL, state: 'ready', last_error: null },
-        ...(await accounts.list()).map(({ name, state, last_error }) => ({
-          name,
-          state,
-          last_error,
-        })),
-      ],
-      mcp_servers: upstreams.status(),
-      node_id: cluster.nodeId,
-      nodes: cluster.nodeId ? await store.nodes.list() : [],
-      proxy: describeProxies(config.env),
-      config: config.status,
-    });
+  return async (): Promise<GatewayStatus> => ({
+    version,
+    uptime_seconds: Math.floor((performance.now() - startedAt) / 1000),
+    threads: await store.threads.count(),
+    default_agent: agents.defaultId(),
+    providers: agents.status(),
+    channels: [
+      { name: API_CHANNEL, state: 'ready', last_error: null },
+      ...(await accounts.list()).map(({ name, state, last_error }) => ({
+        name,
+        state,
+        last_error,
+      })),
+    ],
+    mcp_servers: upstreams.status(),
+    node_id: cluster.nodeId,
+    nodes: cluster.nodeId ? await store.nodes.list() : [],
+    proxy: describeProxies(config.env),
+    config: config.status,
+  });
 }

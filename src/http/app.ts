@@ -69,7 +69,7 @@ export async function buildApp(options: AppOptions): Promise<Api> {
     exposeHeadRoutes: false,
     return503OnClosing: false,
     schemaController: schemaController((reply) =>
-      stringifyJson(services.config.redactor.json(reply)),
+      stringifyJson(services.config.redactor.record(reply)),
     ),
   }).withTypeProvider<ZodTypeProvider>();
 
@@ -142,5 +142,7 @@ function replyWithError(
     // Closing on a client that is still sending would reset it before it reads the reason.
     reply.removeHeader('connection');
   }
-  void reply.code(ERROR_STATUS[error.code]).send({ error: config.redactor.json(problemOf(error)) });
+  void reply
+    .code(ERROR_STATUS[error.code])
+    .send(config.redactor.record({ error: problemOf(error) }));
 }

@@ -72,6 +72,6 @@ export class BuiltInService implements Service {
       if (!tool) throw unknownTool(BUILT_IN_SERVER, name);
       return tool.call(args, { grant, signal: caller.signal });
     });
-    return config.redactor.json({ ...result });
+    return config.redactor.forAgent({ ...result });
   }
 }

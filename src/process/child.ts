@@ -62,7 +62,9 @@ export class Child {
 
   /** The end of what the process wrote to stderr. It may hold secrets. */
   get stderrTail(): string {
-    return this.#stderrTail.trim();
+    // A word that is cut through may be half a secret, which nothing later would know.
+    const wasCut = this.#stderrTail.length === STDERR_TAIL_LENGTH;
+    return (wasCut ? this.#stderrTail.replace(/^[^\s"]*(?=[\s"])/, '') : this.#stderrTail).trim();
   }
 
   /** Closes stdin and sends SIGTERM to the group, then SIGKILL after `graceMs`. */

@@ -46,7 +46,9 @@ const SUMMARIES: Record<ReportedFailure['kind'], string> = {
 
 /** What went wrong, on one line. */
 export function describeFailure(cli: CliFacts, { kind, cause }: ReportedFailure): string {
-  return `${cli.name} ${SUMMARIES[kind]}: ${oneLine(cause, CAUSE_LENGTH)}`;
+  // A word that is cut through may be half a secret, which nothing later would know.
+  const said = oneLine(cause, CAUSE_LENGTH).replace(/(?<=[\s"=])[^\s"=]*…$/, '…');
+  return `${cli.name} ${SUMMARIES[kind]}: ${said}`;
 }
 
 /** The cause on one line, and what to do on the next. */

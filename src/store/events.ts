@@ -1,8 +1,8 @@
 import { stringifyJson } from '../base/raw-json.ts';
 import type { EventTable } from '../core/journal/store.ts';
-import type { ThreadEvent } from '../protocol/events.ts';
+import { readEvent } from './damaged-events.ts';
 import { insertBatches, readPage } from './paging.ts';
-import { type Database, type Engine, fromJson } from './schema.ts';
+import type { Database, Engine } from './schema.ts';
 import { indexMessages, searchMessages } from './search.ts';
 
 export function eventTable(db: Database, engine: Engine): EventTable {
@@ -24,12 +24,12 @@ export function eventTable(db: Database, engine: Engine): EventTable {
     async list(threadId, { after_seq, before_seq, ...paging }) {
       let query = db
         .selectFrom('events')
-        .select(['seq', 'event'])
+        .select(['thread_id', 'seq', 'event'])
         .where('thread_id', '=', threadId);
       if (after_seq !== undefined) query = query.where('seq', '>', after_seq);
       if (before_seq !== undefined) query = query.where('seq', '<', before_seq);
       const { rows, next_cursor } = await readPage(query, { ...paging, key: 'seq' });
-      return { events: rows.map((row) => fromJson<ThreadEvent>(row.event)), next_cursor };
+      return { events: await Promise.all(rows.map((row) => readEvent(db, row))), next_cursor };
     },
   };
 }

@@ -230,7 +230,8 @@ export function channelContract(platform, formatted) {
     const chat = service.say(ann, `My token is ${service.token}`);
     const run = await held(chat);
     await run.finish(`It is ${service.token}`);
-    await texts(chat, 1);
+    const [told] = await texts(chat, 2);
+    expect(told).toContain("holds one of the gateway's secrets");
 
     service.outage = 400;
     const { deliveries } = await gateway.client.channels.send({ text: 'refused' });

@@ -70,6 +70,16 @@ test('failures and notices reach the chat, and a standing notice only once', asy
   expect(await ask(ann, 'Go', { group: true, mention: true })).toContain('gone does not exist');
 });
 
+test('text for a chat loses its secret, and a file goes as it is', async () => {
+  const { service, gateway, ann, drained } = await startChat('telegram');
+  const text = `TOKEN=${service.token}`;
+  const attachments = [{ name: 'bot.env', data: btoa(text) }];
+  await gateway.client.channels.send({ chat: ann, text, attachments });
+  await drained();
+  const [message, { file }] = service.shown();
+  expect([message.text, String(file.content)]).toEqual(['TOKEN=[redacted]', text]);
+});
+
 test('a message that never gets an answer is given up as unknown', async () => {
   const { service, gateway, ann, drained } = await startChat('telegram');
   service.failNext(...Array(5).fill(500));

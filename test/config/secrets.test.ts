@@ -122,6 +122,18 @@ describe("an agent's environment", () => {
     expect(Object.keys(config.agentEnvironment('command'))).toEqual(['HOME', 'SHLVL']);
   });
 
+  test.each(['bookshop', 'my-shop-1'])('loses the password %s only as a credential', (word) => {
+    const url = `postgresql://${word}:${word}@localhost/${word}`;
+    const env = { VIRTUAL_ENV: `/srv/${word}/.venv`, PGUSER: word, PGPASSWORD: word, DB: url };
+    const config = load(stdio({ args: [url] }), env);
+    expect(Object.keys(config.agentEnvironment('command'))).toEqual([
+      'HOME',
+      'VIRTUAL_ENV',
+      'PGUSER',
+    ]);
+    expect(config.redactor.text(url)).toBe(`postgresql://${word}:[redacted]@localhost/${word}`);
+  });
+
   test('keeps ordinary variables, whatever the config does with them', () => {
     const env = { PATH: '/usr/bin:/bin', USER: 'someone-1' };
     const config = load(stdio({ env: { PATH: '${PATH}', TOKEN: '${USER}', KEY: '${HOME}' } }), env);

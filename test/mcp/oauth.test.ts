@@ -53,7 +53,7 @@ test('tokens are private, redacted, kept over a restart, and sent to no other ad
   await gateway.restart();
   const run = await holdRun(gateway);
   expect(await say(run, 'echo', { all: authority.issued })).toBe(
-    '{"all":["[redacted]","[redacted]"]}',
+    '{"all":["[redacted][garyx]","[redacted][garyx]"]}',
   );
 
   const elsewhere = await httpToolbox('modern');

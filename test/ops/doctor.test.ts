@@ -51,6 +51,15 @@ test('a newcomer with nothing set up is told what to do next, and nothing is mad
   expect(readdirSync(env.GARYX_HOME)).toEqual(['garyx.json']);
 });
 
+test('it says which secret is an ordinary word, without saying the word', async () => {
+  const db = { command: 'db', enabled: false, env: { DB_PASSWORD: 'canaryseed' } };
+  const { checks } = await doctor(newUser({ config: { mcp_servers: { db } } }));
+  expect(checks.secrets).toMatchObject({
+    status: 'warning',
+    detail: expect.stringMatching(/in mcp_servers.db.env.DB_PASSWORD is an ordinary word/),
+  });
+});
+
 test('with the gateway down, it finds every fault at once and gives each a fix', async () => {
   const env = newUser({
     config: {

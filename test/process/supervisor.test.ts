@@ -36,6 +36,12 @@ test('what a child leaves running ends with it', async () => {
   await expect.poll(() => isAlive(printedPid)).toBe(false);
 });
 
+test('the tail of stderr does not begin in the middle of a word, which may be a secret', async () => {
+  const { child } = await start('echo 1; printf "%09000d why" 7 >&2');
+  await child.exited;
+  expect(child.stderrTail).toBe('why');
+});
+
 testOnLinux('on Linux, a descendant that left the group ends with the child', async () => {
   const { child, printedPid } = await start(`setsid sh -c 'echo $$; exec sleep 600' & wait`);
   await child.stop();

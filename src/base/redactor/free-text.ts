@@ -11,6 +11,7 @@ export const FREE_TEXT: ReadonlySet<string> = new Set([
   'last_error',
   'message',
   'prompt',
+  'proxy',
   'reason',
   'reply',
   'result',

@@ -3,7 +3,7 @@
 // The strings are kept sorted, so those that begin alike are a range, which each character of the
 // text narrows. An escape may be meant as one or not, so every reading of it is followed. Few places
 // are worth that walk, and the sieve finds those.
-import { CUT_OFF, mayBeginEscape, readingsAt } from './escapes.ts';
+import { BEYOND_ASCII, mayBeginEscape, readingsAt } from './escapes.ts';
 import { Sieve } from './sieve.ts';
 
 export interface Match {
@@ -76,8 +76,10 @@ export class Matcher {
       if (!this.#followPlain(text, path, match, counts)) continue;
       const { depth, low, high } = path;
       for (const reading of readingsAt(text, path.at)) {
-        if (reading === CUT_OFF) {
-          match.isOpen = true;
+        if (reading.isCut) {
+          // Escaped text in another script would otherwise fill the sieve with beginnings.
+          const highest = this.#sorted[high - 1]?.charCodeAt(depth) ?? 0;
+          match.isOpen ||= reading.code < BEYOND_ASCII || highest >= BEYOND_ASCII;
           continue;
         }
         const fork = { at: reading.end, depth, low, high };

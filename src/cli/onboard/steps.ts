@@ -59,7 +59,7 @@ async function chooseAgent(flags: OnboardFlags, ask: Questions): Promise<string>
   const config = readConfig();
   note('Looking for agent CLIs…');
   const checks = await checkAgents(config);
-  note(describeChecks(config.redactor.json([...checks.values()])));
+  note(describeChecks(config.redactor.record([...checks.values()])));
 
   const current = config.current.default_agent;
   const ready = [...checks].filter(([, { status }]) => status === 'ok').map(([id]) => id);

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import type { Command } from 'commander';
 import { messageOf } from '../../base/errors.ts';
+import { REDACTED } from '../../base/redactor/markers.ts';
 import { locateHome } from '../../config/home.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import type { TerminalCommand } from '../../protocol/threads.ts';
@@ -22,17 +23,25 @@ export function addOpenCommand(thread: Command): void {
       );
       const terminal = await client.threads.terminal(thread_id);
       if (flags.json) return printJson(terminal);
-      const env = { ...(await environmentOf(agent_id)), GARYX_THREAD_ID: thread_id };
-      process.exitCode = await handOver(terminal, env);
+      const agent = await agentHere(agent_id);
+      // The command begins with the agent's own arguments.
+      const args = terminal.args.map(
+        (arg, at) => (arg.includes(REDACTED) && agent.args[at]) || arg,
+      );
+      const env = { ...agent.env, GARYX_THREAD_ID: thread_id };
+      process.exitCode = await handOver({ ...terminal, args }, env);
     });
 }
 
-/** From the config file, since an agent's `env` may hold secrets and the API gives out none. */
-async function environmentOf(agentId: string): Promise<NodeJS.ProcessEnv> {
+/** From the config file, since an agent's `env` and `args` may hold secrets and the API gives out none. */
+async function agentHere(agentId: string) {
   const { loadConfig } = await import('../../config/load.ts');
   const { config, secrets } = loadConfig(locateHome(process.env), process.env);
   const agent = config.agents[agentId];
-  if (agent) return { ...secrets.environmentFor(agent.provider_type), ...agent.env };
+  if (agent) {
+    const env = { ...secrets.environmentFor(agent.provider_type), ...agent.env };
+    return { args: agent.args, env };
+  }
   throw new GaryxError(
     'unknown_agent',
     `The config here has no agent "${agentId}". Run this with the gateway's own GARYX_HOME.`,

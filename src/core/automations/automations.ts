@@ -1,3 +1,4 @@
+import { REDACTED } from '../../base/redactor/markers.ts';
 import { isoTime } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { isTimezone } from '../../config/schema.ts';
@@ -93,6 +94,9 @@ export class Automations {
         ...(changes.workspace_dir && { thread_id: null }),
       };
       const after = { ...before, ...dropped, ...changes, sender };
+      for (const field of ['label', 'prompt'] as const) {
+        after[field] = edited(before[field], tx.redactor.text(before[field]), after[field]);
+      }
       const timingOf = ({ schedule, timezone }: StoredAutomation) =>
         JSON.stringify([schedule, timezone]);
       const isRetimed = timingOf(after) !== timingOf(before) || (before.paused && !after.paused);
@@ -114,7 +118,7 @@ export class Automations {
   }
 
   async #checked<Fields extends UpdateAutomation>({ reply_to, ...fields }: Fields) {
-    const { agents, workspaces, channels, cluster, config } = this.deps;
+    const { agents, workspaces, channels, cluster } = this.deps;
     const { agent_id, workspace_dir, timezone } = fields;
     if (timezone !== undefined && !isTimezone(timezone)) {
       const message = `"${timezone}" is no time zone. Use an IANA name, such as Europe/Prague.`;
@@ -128,7 +132,7 @@ export class Automations {
     const addressed = reply_to !== undefined && {
       reply_to: reply_to && (await channels.locate(reply_to)),
     };
-    return config.redactor.json({ ...fields, ...located, ...addressed });
+    return { ...fields, ...located, ...addressed };
   }
 
   async #save(tx: Transaction, automation: StoredAutomation, isRetimed: boolean) {
@@ -156,6 +160,16 @@ export async function requireAutomation(tables: Tables, automationId: string) {
   if (automation) return automation;
   const message = `There is no automation "${automationId}". See \`garyx automation list\`.`;
   throw new GaryxError('not_found', message);
+}
+
+/** An editor sends back what it was shown, which must not put a marker in a secret's place. */
+function edited(stored: string, shown: string, sent: string): string {
+  if (sent === shown || sent === stored) return stored;
+  if (shown === stored || !sent.includes(REDACTED)) return sent;
+  throw new GaryxError(
+    'invalid_request',
+    `${REDACTED} stands for a secret in this automation, and would replace it. Write the value, or leave it out.`,
+  );
 }
 
 function present(stored: StoredAutomation): Automation {

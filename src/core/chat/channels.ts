@@ -1,7 +1,6 @@
 import { formatBytes } from '../../base/bytes.ts';
 import type { Clock } from '../../base/clock.ts';
 import { isoTime } from '../../base/text.ts';
-import type { LiveConfig } from '../../config/live.ts';
 import type {
   ApprovePairing,
   ChatChoice,
@@ -28,7 +27,6 @@ const LISTED = 20;
 interface Dependencies {
   store: Store;
   journal: Journal;
-  config: LiveConfig;
   accounts: Accounts;
   clock: Clock;
 }
@@ -58,8 +56,8 @@ export class Channels {
 
   /** Puts text and files in the outbox, with no run. */
   async send(request: SendToChat): Promise<Delivery[]> {
-    const { journal, config } = this.deps;
-    const contents = contentsOf({ ...request, text: config.redactor.text(request.text) });
+    const { journal } = this.deps;
+    const contents = contentsOf(request);
     const to = await this.#destination(request);
     return journal.commit(async (tx) => {
       if ((await tx.outbox.countUnsent(to.account)) >= MAX_UNSENT) {

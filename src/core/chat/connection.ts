@@ -24,7 +24,7 @@ const STOP_GRACE_MS = 3000;
 type Report = (changes: Partial<AccountState>) => void;
 
 export async function serveAccount(deps: ChatDependencies, held: HeldAccount): Promise<void> {
-  const { journal, config, clock, log } = deps;
+  const { journal, clock, log } = deps;
   const { account, platform, signal } = held;
   const requests = new AbortController();
   setMaxListeners(0, signal, requests.signal);
@@ -33,7 +33,7 @@ export async function serveAccount(deps: ChatDependencies, held: HeldAccount): P
   const logFault = (err: unknown) => log.error({ err, account }, 'A chat account has a fault');
   const report: Report = (changes) => {
     if (signal.aborted) return;
-    const next = config.redactor.json({ ...state, ...changes });
+    const next = { ...state, ...changes };
     if (next.last_error && next.last_error !== state.last_error) {
       log.warn({ account }, `${account}: ${next.last_error}`);
     }

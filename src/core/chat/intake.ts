@@ -34,7 +34,7 @@ export class Intake {
   }
 
   async #takeNext(chat: string, failures: number): Promise<boolean> {
-    const { journal, config, account, signal } = this.context;
+    const { journal, account, signal } = this.context;
     const from = { account, chat };
     const parts = await this.#nextMessage(from);
     const last = parts.at(-1);
@@ -54,7 +54,7 @@ export class Intake {
     await journal.commit(async (tx) => {
       const keys = parts.map((part) => part.key);
       await tx.inbox.finish(account, keys);
-      if (reply) await enqueue(tx, from, plain(config.redactor.text(reply)));
+      if (reply) await enqueue(tx, from, plain(reply));
     });
     return true;
   }

@@ -42,7 +42,7 @@ const VERDICTS: Record<ApprovalStatus, string> = {
   cancelled: 'Withdrawn',
 };
 
-type Writer = Pick<Transaction, 'outbox' | 'now' | 'signal'>;
+type Writer = Pick<Transaction, 'outbox' | 'now' | 'signal' | 'redactor'>;
 type Reader = Pick<Transaction, 'runs' | 'bindings' | 'approvals'>;
 type Extras = Partial<Pick<Outgoing, 'thread_id' | 'run_id' | 'ref' | 'status' | 'message_id'>>;
 type Send = (content: Content, ref?: string) => Promise<unknown>;
@@ -55,12 +55,14 @@ export function previewRef(runId: string): string {
   return `preview ${runId}`;
 }
 
+/** The one way to a chat. Text loses its secrets here, and a file goes as it is. */
 export async function enqueue(
   tx: Writer,
   { account, chat }: ChatAddress,
-  content: Content | null,
+  given: Content | null,
   extras: Extras = {},
 ): Promise<Outgoing> {
+  const content = tx.redactor.record(given);
   const summary = content?.kind === 'file' ? content.name : (content?.text ?? '');
   const outgoing: Outgoing = {
     delivery_id: newId('delivery'),

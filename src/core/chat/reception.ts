@@ -9,7 +9,7 @@ const CHATS_CAUGHT_UP = 1000;
 const SESSION = 'session';
 
 export function reception(context: AccountContext, onStored: (chat: string) => void) {
-  const { store, journal, config, account } = context;
+  const { store, journal, account } = context;
 
   async function admit(tx: Transaction, inbound: Inbound): Promise<boolean> {
     const settings = context.settings();
@@ -21,7 +21,7 @@ export function reception(context: AccountContext, onStored: (chat: string) => v
       if (settings.pairing && isDirect && !pressed) await offerPairing(tx, account, inbound);
       return false;
     }
-    const isNew = await tx.inbox.add(account, config.redactor.json(inbound), tx.now);
+    const isNew = await tx.inbox.add(account, inbound, tx.now);
     if (isNew) tx.afterCommit(() => onStored(inbound.chat));
     return true;
   }

@@ -159,7 +159,7 @@ export class Sender {
   }
 
   #save(outgoing: Outgoing, changes: Partial<Progress>): Promise<void> {
-    const { journal, config } = this.context;
+    const { journal } = this.context;
     const { status, sent_parts, message_id, unknown_attempts, in_doubt, as_plain, error } =
       outgoing;
     const progress = {
@@ -171,7 +171,7 @@ export class Sender {
       as_plain,
       error,
     };
-    const changed = config.redactor.json({ ...progress, ...changes });
+    const changed = { ...progress, ...changes };
     return journal.commit((tx) => tx.outbox.update(outgoing.delivery_id, changed));
   }
 

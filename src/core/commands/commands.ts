@@ -57,7 +57,7 @@ export class Commands {
 
   /** A repeated /approve would allow the next call, unseen. So its key is stored before it acts. */
   async #atMostOnce(threadId: string, message: Message, act: () => Promise<CommandReply>) {
-    const { journal, config } = this.deps;
+    const { journal } = this.deps;
     if (message.idempotencyKey === null) return act();
     // A chat's command may bind it to another thread, so its keys are the account's.
     const key = `${message.replyTo?.account ?? threadId} ${message.idempotencyKey}`;
@@ -70,7 +70,7 @@ export class Commands {
     });
     if (earlier) return earlier;
     const reply = await act();
-    await journal.commit((tx) => tx.receipts.save(key, config.redactor.json(reply), tx.now));
+    await journal.commit((tx) => tx.receipts.save(key, reply, tx.now));
     return reply;
   }
 }

@@ -117,12 +117,12 @@ export class Followups {
 
   /** Stores a follow-up that `refusal` has let through. */
   async add(tx: Transaction, ids: RunIds, dueAt: number, content: Content) {
-    const plan = this.deps.config.redactor.json({
+    const plan = {
       ...ids,
       schedule_id: newId('followup'),
       scheduled_for: isoTime(dueAt),
       ...content,
-    });
+    };
     const followup = { ...plan, created_at: tx.now };
     await tx.followups.insert(followup);
     await tx.record({ type: 'followup_scheduled', ...plan });

@@ -122,11 +122,11 @@ export class Watches {
       if (givesUp) finding = { kind: 'failed', output: messageOf(error) };
     }
 
-    const { journal, config } = this.deps;
+    const { journal } = this.deps;
     await journal.commit(async (tx) => {
       const isPending = (await tx.followups.get(schedule_id))?.woken_run_id === null;
       if (!isPending) return;
-      if (finding) return fire(tx, followup, config.redactor.json(finding));
+      if (finding) return fire(tx, followup, finding);
       const nextPoll = isoTime(Date.parse(tx.now) + watch.every_seconds * 1000);
       await tx.followups.setWatchState(schedule_id, { ...state, failures }, nextPoll);
     });

@@ -21,6 +21,7 @@ import type { LiveEvent, TextDelta, ThreadEvent } from '../../protocol/events.ts
 import type { ToolCall } from '../../protocol/tool-calls.ts';
 import { Broadcast, type Signal } from './broadcast.ts';
 import type { News, Relay } from './cluster.ts';
+import { hidingSecrets } from './hiding.ts';
 import type { Store, Tables } from './store.ts';
 
 type Unnumbered<Event> = Event extends unknown ? Omit<Event, 'seq' | 'at'> : never;
@@ -29,6 +30,8 @@ export type EventDraft = Unnumbered<ThreadEvent>;
 export interface Transaction extends Tables {
   /** The time of the whole transaction. */
   now: string;
+  /** The tables and `record` hide secrets themselves. This is for text that is cut or passed on. */
+  redactor: Redactor;
   /** Stores an event and gives its `seq`. */
   record(draft: EventDraft): Promise<number>;
   /** Broadcasts a signal, if and when this commits. */
@@ -142,8 +145,9 @@ export class Journal {
   }
 
   async #transact<Result>(work: (tx: Transaction, recordAll: Recorder) => Promise<Result>) {
-    const { store, relay, clock, onRecord = [] } = this.deps;
-    const { result, unsaved, effects } = await store.transaction(async (tables) => {
+    const { store, relay, redactor, clock, onRecord = [] } = this.deps;
+    const { result, unsaved, effects } = await store.transaction(async (plainTables) => {
+      const tables = hidingSecrets(plainTables, redactor);
       if (relay) this.broadcast.publishAll(await relay.receive(tables), 'elsewhere');
       const now = isoTime(clock.now());
       const news: News[] = [];
@@ -171,7 +175,7 @@ export class Journal {
       };
       const signal = (name: Signal['name'], subject: string) => announce([{ name, subject }]);
 
-      const tx: Transaction = { ...tables, now, record, signal, afterCommit };
+      const tx: Transaction = { ...tables, now, redactor, record, signal, afterCommit };
       const result = await work(tx, recordAll);
       if (relay && news.length > 0) await relay.send(tables, news);
       return { result, unsaved, effects };
@@ -191,12 +195,12 @@ export class Journal {
       if (draft.type === 'text_delta') {
         events.push(draft);
       } else if (seq !== undefined) {
-        events.push({ seq, at, ...redactor.json(draft) });
+        events.push({ seq, at, ...redactor.record(draft) });
         nextSeqs.set(draft.thread_id, seq + 1);
       }
     }
     await tables.events.insert(events.filter((event) => event.type !== 'text_delta'));
-    await tables.toolCalls.insert(redactor.json(entries.flatMap((entry) => entry.call ?? [])));
+    await tables.toolCalls.insert(entries.flatMap((entry) => entry.call ?? []));
     return events;
   }
 }

@@ -1,5 +1,6 @@
 // A thread's queue of runs: how one gets in, and how one ends.
 
+import { HIDDEN_FROM_AGENT } from '../../base/redactor/markers.ts';
 import { oneLine } from '../../base/text.ts';
 import type { Problem } from '../../protocol/common.ts';
 import { GaryxError } from '../../protocol/errors.ts';
@@ -13,6 +14,13 @@ import { cancelApprovals } from '../tools/approvals.ts';
 
 export const MAX_QUEUED_RUNS = 1000;
 const TITLE_LENGTH = 80;
+
+const SECRET_HIDDEN = {
+  code: 'secret_hidden',
+  message:
+    `This prompt holds one of the gateway's secrets, and the agent gets ${HIDDEN_FROM_AGENT} in its ` +
+    "place. To hand the value over, attach it in a file, or name it in the agent's env.",
+};
 
 const NO_OUTCOME = { error: null, usage: null, silent: false, joined_run_id: null };
 
@@ -29,10 +37,11 @@ export async function requireThread(tables: Tables, threadId: string): Promise<S
 export async function submit(
   tx: Transaction,
   threadId: string,
-  request: RunRequest,
+  given: RunRequest,
   idempotencyKey: string | null,
 ): Promise<{ run: Run; repeated: boolean }> {
   const thread = await requireThread(tx, threadId);
+  const request = { ...given, prompt: tx.redactor.forAgent(given.prompt) };
 
   const earlier = idempotencyKey && (await tx.runs.findByKey(threadId, idempotencyKey));
   if (earlier) {
@@ -71,6 +80,10 @@ export async function submit(
     title: thread.title ?? (oneLine(request.prompt, TITLE_LENGTH) || null),
     followup_chain: isChained ? thread.followup_chain + 1 : 0,
   });
+  // A chained run's prompt is the agent's own.
+  if (!isChained && request.prompt.includes(HIDDEN_FROM_AGENT)) {
+    await tx.record({ type: 'notice', ...ids, ...SECRET_HIDDEN });
+  }
   return { run, repeated: false };
 }
 

@@ -131,11 +131,11 @@ export class Runner {
   }
 
   async #execute({ execution, steering }: Active): Promise<void> {
-    const { stages, config, log } = this.deps;
+    const { stages, log } = this.deps;
     const { run, transcript } = execution;
     const outcome = await execution.perform().then(
       (): Ending => ({ status: 'completed' }),
-      (error) => config.redactor.json(this.#endingFor(error)),
+      (error) => this.#endingFor(error),
     );
 
     const wasSteered = (await Promise.all(steering)).includes(true);

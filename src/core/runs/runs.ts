@@ -1,7 +1,6 @@
 import { formatBytes } from '../../base/bytes.ts';
 import type { Clock } from '../../base/clock.ts';
 import { deferred } from '../../base/deferred.ts';
-import type { Redactor } from '../../base/redactor/redactor.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { MAX_MESSAGE_BYTES } from '../../protocol/limits.ts';
 import type { ChatAddress, Interrupt, Run, RunRequest } from '../../protocol/runs.ts';
@@ -35,7 +34,6 @@ interface Dependencies {
   journal: Journal;
   runner: Runner;
   attachments: Attachments;
-  redactor: Redactor;
   clock: Clock;
 }
 
@@ -138,14 +136,14 @@ export class Runs {
 
   #store(threadId: string, message: Message) {
     const { channel, sender, replyTo, text, files, idempotencyKey } = message;
-    const { journal, attachments, redactor } = this.deps;
+    const { journal, attachments } = this.deps;
     const described = attachments.describe(threadId, files);
     const request: RunRequest = {
       origin: 'message',
       channel,
       sender,
       reply_to: replyTo,
-      prompt: redactor.text(text),
+      prompt: text,
       attachments: described.map((file) => file.attachment),
     };
     return journal.commit(async (tx) => {

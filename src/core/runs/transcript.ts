@@ -107,10 +107,9 @@ export class Transcript {
     this.#redactStream = this.deps.redactor.stream();
     if (!message) return;
 
-    const text = this.deps.redactor.text(message);
-    this.#messages.push(text);
+    this.#messages.push(message);
     this.#length += message.length;
-    this.#append({ type: 'text', ...this.#ids, text });
+    this.#append({ type: 'text', ...this.#ids, text: message });
   }
 
   #hasRoomFor(length: number): boolean {

@@ -1,4 +1,3 @@
-import type { Redactor } from '../../base/redactor/redactor.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
 import type {
@@ -34,7 +33,6 @@ interface Dependencies {
   upstreams: Upstreams;
   cluster: Cluster;
   placement: Placement;
-  redactor: Redactor;
 }
 
 export class Threads {
@@ -49,10 +47,10 @@ export class Threads {
     request: CreateThread,
     work: (tx: Transaction, threadId: string) => Promise<Result>,
   ): Promise<Result> {
-    const { agents, workspaces, journal, redactor } = this.deps;
+    const { agents, workspaces, journal } = this.deps;
     const thread_id = newId('thread');
     const agent_id = request.agent_id ?? agents.defaultId();
-    const title = redactor.json(request.title ?? null);
+    const title = request.title ?? null;
     const site = await this.#siteFor(thread_id, agent_id, request);
 
     try {
@@ -72,14 +70,14 @@ export class Threads {
 
   /** A new agent takes over from the next run. */
   async update(threadId: string, changes: UpdateThread): Promise<Thread> {
-    const { agents, cluster, journal, redactor } = this.deps;
+    const { agents, cluster, journal } = this.deps;
     return journal.commit(async (tx) => {
       const { node_id } = await requireThread(tx, threadId);
       if (changes.agent_id !== undefined) {
         if (node_id === null || node_id === cluster.nodeId) agents.get(changes.agent_id);
         else requireAgentOn(await requireNode(tx, node_id), changes.agent_id);
       }
-      await tx.threads.update(threadId, redactor.json(changes));
+      await tx.threads.update(threadId, changes);
       return requireThread(tx, threadId);
     });
   }
@@ -104,7 +102,7 @@ export class Threads {
 
   /** Lets go of the thread's provider session, and says how to resume it by hand. */
   async handOver(threadId: string): Promise<TerminalCommand> {
-    const { journal, cluster, agents, providers, sessions, redactor } = this.deps;
+    const { journal, cluster, agents, providers, sessions } = this.deps;
     const { thread, closed } = await journal.commit(async (tx) => {
       const thread = requireIdle(await requireThread(tx, threadId));
       if (thread.node_id !== cluster.nodeId) {
@@ -128,7 +126,7 @@ export class Threads {
     if (session?.agent_id !== thread.agent_id || session.provider_type !== agent.provider_type) {
       throw new GaryxError('conflict', 'The thread has no session yet. Send it a message first.');
     }
-    const args = redactor.json([...agent.args, ...provider.terminalArgs(session.token, agent)]);
+    const args = [...agent.args, ...provider.terminalArgs(session.token, agent)];
     return { command: agent.command, args, cwd: thread.workspace_dir };
   }
 

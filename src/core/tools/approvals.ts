@@ -5,11 +5,13 @@ import { formatBytes, MiB } from '../../base/bytes.ts';
 import type { Clock } from '../../base/clock.ts';
 import { deferred } from '../../base/deferred.ts';
 import { parseAll, parseJson, stringifyJson } from '../../base/raw-json.ts';
+import { markerRefusal, SENT_AS_IT_IS } from '../../base/redactor/markers.ts';
 import { isoTime, truncate } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { Approval, ApprovalStatus, Decision, Person } from '../../protocol/approvals.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
+import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { Grant } from './grants.ts';
 
@@ -53,6 +55,10 @@ export class Approvals {
   async request(grant: Grant, subject: Subject, signal: AbortSignal): Promise<Ruling> {
     const obstacle = obstacleToShowing(stringifyJson(subject.arguments ?? {}));
     if (obstacle) return { approvalId: null, refusal: `This needs approval, but ${obstacle}` };
+
+    // For a tool that the CLI runs itself, this is the one chance to see its arguments in time.
+    const damage = subject.server !== BUILT_IN_SERVER && markerRefusal(subject.arguments);
+    if (damage) return { approvalId: null, refusal: damage };
 
     const { journal, clock } = this.deps;
     const approvalId = newId('approval');
@@ -131,7 +137,7 @@ export class Approvals {
     const earlier = allowances.find((allowance) => isSameTool(allowance, subject));
     if (earlier) return earlier;
 
-    const question = this.deps.config.redactor.json({
+    const question = {
       approval_id,
       thread_id: grant.threadId,
       run_id: grant.runId,
@@ -140,9 +146,9 @@ export class Approvals {
       sender: grant.sender,
       server: subject.server,
       tool: subject.tool,
-      arguments: subject.arguments ?? {},
+      arguments: tx.redactor.json(subject.arguments ?? {}, SENT_AS_IT_IS),
       expires_at: isoTime(Date.parse(tx.now) + this.#timeoutMs),
-    });
+    };
     const unanswered = { status: 'pending', resolved_at: null, answered_by: null } as const;
     await tx.approvals.save({ ...question, ...unanswered, created_at: tx.now });
     await tx.record({ type: 'approval_requested', ...question, call_id: subject.callId });

@@ -2,11 +2,13 @@ import { untilAborted } from '../../base/abort.ts';
 import type { Clock } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { RawJson } from '../../base/raw-json.ts';
+import { markerRefusal } from '../../base/redactor/markers.ts';
 import { Roster } from '../../base/roster.ts';
 import { isoTime, truncate } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
+import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
 import type { ToolCall, ToolOutcome } from '../../protocol/tool-calls.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
 import type { Cluster } from '../journal/cluster.ts';
@@ -92,10 +94,14 @@ export class ToolCalls {
     request: Subject & { signal: AbortSignal },
     invoke: Invoke<ToolResult>,
   ) {
-    const { journal, config } = this.deps;
+    const { journal } = this.deps;
     const row = { ...this.#newRow(identity, request), schedule_id: scheduleId };
-    const store = () => journal.commit((tx) => tx.toolCalls.insert([config.redactor.json(row)]));
-    return this.#audited(row, request.signal, invoke, store);
+    const store = () => journal.commit((tx) => tx.toolCalls.insert([row]));
+    const guarded = () => {
+      refuseMarker(request);
+      return invoke();
+    };
+    return this.#audited(row, request.signal, guarded, store);
   }
 
   isBusy(grant: Grant): boolean {
@@ -141,6 +147,7 @@ export class ToolCalls {
       // Nothing runs off the record, whether the disk is full or the gateway is about to crash.
       await started;
       if (!invoke) throw tooManyCalls();
+      refuseMarker(request);
       if (this.#verdict(grant, request.name) !== 'allow') {
         await this.#authorize(grant, request, row);
       }
@@ -239,6 +246,12 @@ export class ToolCalls {
     });
     return result;
   }
+}
+
+/** The gateway's own tools write nothing of the user's, so an agent may speak of a marker there. */
+function refuseMarker({ name, arguments: args }: Subject): void {
+  const refusal = name.server !== BUILT_IN_SERVER && markerRefusal(args);
+  if (refusal) throw new Denial(refusal);
 }
 
 function tooManyCalls(): GaryxError {

@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import * as z from 'zod';
 import { stringifyLine } from '../../base/raw-json.ts';
+import type { Redactor } from '../../base/redactor/redactor.ts';
 import { followThread } from '../../core/journal/feed.ts';
 import { EventList, EventQuery, type LiveEvent } from '../../protocol/events.ts';
 import type { Routes } from '../api.ts';
@@ -9,7 +10,7 @@ import { ThreadPath } from './threads.ts';
 
 const EVENT_STREAM = 'text/event-stream';
 
-export const eventRoutes: Routes = (api, { threads, store, journal, log }, streams) => {
+export const eventRoutes: Routes = (api, { threads, store, journal, config, log }, streams) => {
   api.get(
     '/threads/:thread_id/events',
     {
@@ -44,7 +45,7 @@ export const eventRoutes: Routes = (api, { threads, store, journal, log }, strea
         signal,
       );
       reply.hijack();
-      await sendEvents(reply.raw, events, streams, signal).catch((err) => {
+      await sendEvents(reply.raw, events, config.redactor, streams, signal).catch((err) => {
         log.error({ err, thread_id }, 'An event stream failed');
       });
       reply.raw.end();
@@ -56,6 +57,7 @@ export const eventRoutes: Routes = (api, { threads, store, journal, log }, strea
 async function sendEvents(
   response: ServerResponse,
   events: AsyncIterable<LiveEvent>,
+  redactor: Redactor,
   streams: Streams,
   signal: AbortSignal,
 ): Promise<void> {
@@ -71,7 +73,7 @@ async function sendEvents(
     if (signal.aborted) return;
     const id = event.type === 'text_delta' ? '' : `id: ${event.seq}\n`;
     await streams.paced(
-      (done) => response.write(`${id}data: ${stringifyLine(event)}\n\n`, done),
+      (done) => response.write(`${id}data: ${stringifyLine(redactor.record(event))}\n\n`, done),
       () => response.destroy(),
     );
   }

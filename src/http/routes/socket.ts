@@ -71,16 +71,15 @@ class Connection {
   async #answer(data: Buffer): Promise<void> {
     // A peer can go on sending while it puts off the close that a revoked token asked for.
     if (this.#lifetime.aborted) return;
-    const { redactor } = this.services.config;
     let id = null;
     try {
       const json = parseBody(data);
       id = WithId.safeParse(json).data?.id ?? null;
       const result = await this.#perform(validate(SocketRequest, json));
-      await this.#send({ type: 'result', id, result: redactor.json(result) });
+      await this.#send({ type: 'result', id, result });
     } catch (error) {
       const problem = problemOf(publicError(error, this.services.log));
-      await this.#send({ type: 'error', id, error: redactor.json(problem) });
+      await this.#send({ type: 'error', id, error: problem });
     }
   }
 
@@ -142,8 +141,9 @@ class Connection {
   }
 
   #send(message: SocketMessage): Promise<void> {
+    const shown = this.services.config.redactor.record(message);
     return this.streams.paced(
-      (done) => this.socket.send(stringifyJson(message), done),
+      (done) => this.socket.send(stringifyJson(shown), done),
       () => this.socket.terminate(),
     );
   }

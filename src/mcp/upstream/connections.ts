@@ -179,11 +179,11 @@ export class Connections {
 
   #report(lastError: LastError): void {
     const { name } = this.server;
-    const message = this.deps.config.redactor.text(lastError.message);
+    const { message } = lastError;
     if (message !== this.lastError?.message) {
       const fields = { server: name, stderr: lastError.stderr || undefined };
       this.deps.log.warn(fields, `The MCP server "${name}" ${message}.`);
     }
-    this.lastError = { ...lastError, message };
+    this.lastError = lastError;
   }
 }

@@ -12,6 +12,7 @@ import { parseMessage } from '../envelope.ts';
 import type { Caller } from '../service.ts';
 import { CODE, type Notification, RpcError } from '../wire.ts';
 import { Disconnected, Failure, TimedOut, tooLarge } from './failure.ts';
+import { resultForAgent } from './hiding.ts';
 import type { Receiver, Transport } from './transports/transport.ts';
 
 /** Servers put the id first or last, so one end of a message that is too large will have it. */
@@ -39,6 +40,7 @@ export interface PeerHandlers {
 
 interface Pending {
   id: number;
+  method: string;
   caller: Caller | undefined;
   progressToken: unknown;
   restartDeadline(): void;
@@ -102,7 +104,7 @@ export class Peer implements Receiver {
 
       const meta = objectOr(params._meta);
       const { progressToken } = meta;
-      const pending = { id, caller, progressToken, restartDeadline, settle };
+      const pending = { id, method, caller, progressToken, restartDeadline, settle };
       this.#pending.add(pending);
       signal?.addEventListener('abort', onAbort);
       restartDeadline();
@@ -123,7 +125,7 @@ export class Peer implements Receiver {
   onMessage(text: string, cause?: number): void {
     for (const message of parse(text)) {
       try {
-        this.#receive(this.deps.redactor.json(message), cause);
+        this.#receive(message, cause);
       } catch (error) {
         this.#find(message.id)?.settle(Failure.from(error));
       }
@@ -147,18 +149,19 @@ export class Peer implements Receiver {
   }
 
   #receive({ id, method, params, result, error }: JsonObject, cause?: number): void {
+    const { redactor } = this.deps;
     if (typeof method !== 'string') {
       const pending = this.#find(Number(id ?? cause));
-      if (error) pending?.settle(RpcError.from(error));
-      else if (isObject(result)) pending?.settle(result);
+      if (error) pending?.settle(RpcError.from(redactor.forAgent(error)));
+      else if (isObject(result)) pending?.settle(resultForAgent(pending.method, result, redactor));
       else pending?.settle(new Failure('answered without a result', 'unknown'));
       return;
     }
 
-    const message = { method, params: isObject(params) ? params : undefined };
+    const message = { method, params: isObject(params) ? redactor.forAgent(params) : undefined };
     const caller = this.#find(cause)?.caller;
     if (id !== undefined) void this.#answer(id, message, caller);
-    else if (method === 'notifications/progress') this.#progress(objectOr(params));
+    else if (method === 'notifications/progress') this.#progress(objectOr(message.params));
     else this.handlers.onNotification(message, caller);
   }
 

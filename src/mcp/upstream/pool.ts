@@ -183,7 +183,7 @@ export class UpstreamPool implements Upstreams {
   }
 
   #obstacleTo(name: string, workspaceDir: string): string | undefined {
-    const { brokenServers, env, redactor } = this.#deps.config;
+    const { brokenServers, env } = this.#deps.config;
     const config = this.#configOf(name);
     const mistake = brokenServers.get(name)?.replace(/\.$/, '');
     if (!config) return mistake ? `has a bad config: ${mistake}` : 'is not in the config';
@@ -191,7 +191,7 @@ export class UpstreamPool implements Upstreams {
 
     const obstacle = obstacleTo(config, workspaceDir, env);
     if (obstacle) this.get(name).connections.cannotStart(obstacle);
-    return obstacle && redactor.text(obstacle);
+    return obstacle;
   }
 
   #statusOf(name: string): McpServerStatus {

@@ -47,6 +47,7 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
   const checks = await Promise.all([
     homeCheck,
     judgeConfig(gateway?.status.config ?? config.status),
+    judgeSecrets(config),
     gatewayCheck,
     gateway ? [] : checkPort(settings),
     checkService(home, shell),
@@ -60,7 +61,7 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
     gateway ? checkServersOf(gateway.client) : checkServers(home, config),
     ...[...config.accounts.values()].map((one) => checkChannel(one, env, gateway?.status.channels)),
   ]);
-  return config.redactor.json(checks.flat());
+  return config.redactor.record(checks.flat());
 }
 
 /** The config, or why it does not load. */
@@ -76,6 +77,14 @@ function judgeConfig({ path, error, warnings }: ConfigStatus): Check {
   const verdict = about('config');
   if (error) return verdict.failed(error, EDIT_CONFIG);
   return warnings.length > 0 ? verdict.warning(warnings.join('\n'), EDIT_CONFIG) : verdict.ok(path);
+}
+
+function judgeSecrets({ keysWithWords }: LiveConfig): Check[] {
+  if (keysWithWords.length === 0) return [];
+  const detail =
+    `The secret in ${keysWithWords.join(', ')} is an ordinary word or name. It is hidden only ` +
+    'where it stands as a credential, as in PASSWORD=… or in a URL.';
+  return [about('secrets').warning(detail, 'If it protects anything, change it to a random one.')];
 }
 
 function judgeAgents(agents: Map<string, Check>, status: GatewayStatus | undefined): Check[] {

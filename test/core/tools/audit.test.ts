@@ -52,7 +52,7 @@ test('a secret that a person or an agent writes is kept from the agent, the stor
     gateway,
     await gateway.client.threads.send(threadId, { text: secrets }),
   );
-  expect(run.prompt).toBe('[redacted] and [redacted]');
+  expect(run.prompt).toBe('[redacted][garyx] and [redacted][garyx]');
   await callTool(run, 'schedule_followup', { delay_seconds: 600, prompt: secrets });
   expect((await run.finish(secrets)).text).toBe('[redacted] and [redacted]');
 

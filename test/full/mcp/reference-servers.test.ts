@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { beforeAll, describe, expect, test } from 'vitest';
@@ -32,6 +32,20 @@ test('nothing of theirs needs repair, and only the tool that is a task is withhe
   expect(details.flatMap((it) => it.tool_changes)).toMatchObject([
     { tool: 'simulate-research-query', change: 'withheld' },
   ]);
+});
+
+test('a file that holds a token is not written back without it, but its other lines can be edited', async () => {
+  const workspace_dir = scratchDir();
+  const path = join(workspace_dir, '.env');
+  writeFileSync(path, `TOKEN=${gateway.token}\nPORT=1\n`);
+  const threadId = await gateway.newThread('held', { workspace_dir });
+  const run = await holdRun(gateway, { threadId });
+
+  const content = (await say(run, 'read_text_file', { path }, 'files')).replace('PORT=1', 'PORT=2');
+  expect(await say(run, 'write_file', { path, content }, 'files')).toContain('stands for a secret');
+  await say(run, 'edit_file', { path, edits: [{ oldText: 'PORT=1', newText: 'PORT=3' }] }, 'files');
+  expect(readFileSync(path, 'utf8')).toBe(`TOKEN=${gateway.token}\nPORT=3\n`);
+  await run.finish();
 });
 
 describe.each(['legacy', 'modern'])('a %s client', (era) => {

@@ -181,7 +181,7 @@ export class Login {
   }
 
   readonly #explain = (error: unknown): never => {
-    const reason = this.deps.config.redactor.text(messageOf(error));
+    const reason = messageOf(error);
     throw new GaryxError('invalid_request', `The login to "${this.server}" failed: ${reason}`);
   };
 }
