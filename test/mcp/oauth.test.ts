@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -276,4 +276,25 @@ test.each(['${KEY:-}', 'Bearer ${KEY:-}'])('the empty header %s is no token', as
   expect(await say(run, 'echo')).toContain(ADVICE);
   await login();
   expect(await say(run, 'echo')).toBe('{}');
+});
+
+test('a login that the first release stored is used, and refreshed', async () => {
+  const { authority, gateway } = await setUp();
+  const { issuer, resource } = authority;
+  authority.clients.set('old', {});
+  authority.refreshTokens.set('an-old-refresh-token', { client_id: 'old', scope: 'read' });
+  const consent = {
+    tokens: { access_token: 'an-old-access-token', refresh_token: 'an-old-refresh-token', issuer },
+    client: { client_id: 'old', issuer },
+    discovery: {
+      authorizationServerUrl: issuer,
+      resourceMetadata: { resource },
+      authorizationServerMetadata: { issuer, token_endpoint: `${issuer}/token` },
+    },
+  };
+  const folder = join(gateway.home.mcp, 'logins');
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, 'up.json'), JSON.stringify({ url: resource, consent, refreshAt: 1 }));
+  await gateway.restart();
+  expect(await say(await holdRun(gateway), 'echo')).toBe('{}');
 });

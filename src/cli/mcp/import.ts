@@ -53,6 +53,7 @@ export async function importServers(files: string[], flags: ImportFlags): Promis
 
   const additions = steps.flatMap(({ name, entry }) => (entry ? [[name, entry] as const] : []));
   const count = `${additions.length} ${additions.length === 1 ? 'server' : 'servers'}`;
+  if (found.length === 0 && problems.length > 0) return;
   if (additions.length === 0) return note(found.length ? 'Nothing to add.' : 'Found no servers.');
   note(UNASKED);
   if (flags.dryRun) return note(`Would add ${count} to ${home.config}.`);

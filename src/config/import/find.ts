@@ -112,7 +112,7 @@ class Reader {
         const limits = client.limits(server, all);
         if (unread) {
           limits.off = true;
-          limits.notes = [`Disabled, since ${unread.file} may restrict it and cannot be read.`];
+          limits.notes = [`${unread.file} may restrict it, and cannot be read.`];
         }
         const { written } = server;
         const respelt = isObject(written) ? client.respell?.(written, all) : undefined;

@@ -62,7 +62,7 @@ export function planImport(
     if (invalid.length > 0) return skip(...invalid.map(explain), ...(limits.notes ?? []));
 
     const notes = name === theirName ? [] : [`Renamed from "${theirName}".`];
-    if (entry.enabled === false) notes.push('Disabled, as it is there.');
+    if (entry.enabled === false) notes.push('It arrives disabled.');
     const rules = describeRules(entry);
     notes.push(...(rules ? [`Rules: ${rules}.`] : []), ...ruleNotes, ...pathNotes);
     const { client_id, redirect_uri } = objectOr(entry.oauth);

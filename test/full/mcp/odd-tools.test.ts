@@ -23,14 +23,17 @@ test.each(CLIS)('$id can call every tool that was repaired or renamed', async ({
   }
 });
 
-test('Gemini CLI reaches both of two tools whose names it would join alike', async () => {
-  const tracker = unruly({ tools: [{ name: 'admin_list' }] });
-  await rig.configure({}, { tracker, tracker_admin: unruly({ tools: [{ name: 'list' }] }) });
-  const [{ alias }] = (await detailsOf(rig.gateway, 'tracker')).tools;
-  const thread = await rig.gateway.newThread('gemini');
-  expect(await rig.say(thread, `CALL tracker ${alias} {}`)).toContain('{"name":"admin_list"');
-  expect(await rig.say(thread, 'CALL tracker_admin list {}')).toContain('{"name":"list"');
-});
+test.each(CLIS)(
+  '$id reaches both of two tools that Gemini CLI would name alike',
+  async ({ id }) => {
+    const tracker = unruly({ tools: [{ name: 'admin_list' }] });
+    await rig.configure({}, { tracker, tracker_admin: unruly({ tools: [{ name: 'list' }] }) });
+    const [{ alias }] = (await detailsOf(rig.gateway, 'tracker')).tools;
+    const thread = await rig.gateway.newThread(id);
+    expect(await rig.say(thread, `CALL tracker ${alias} {}`)).toContain('{"name":"admin_list"');
+    expect(await rig.say(thread, 'CALL tracker_admin list {}')).toContain('{"name":"list"');
+  },
+);
 
 test('Codex gives different names to tools that it would clean alike', async () => {
   const tools = ['get-item', 'get_item', '_list', 'list'].map((name) => ({ name }));
@@ -38,4 +41,13 @@ test('Codex gives different names to tools that it would clean alike', async () 
   const script = `const names = ALL_TOOLS.map(({ name }) => name).filter((name) => name.includes('my_notes')); text('COUNT ' + new Set(names).size + ' ' + names);`;
   const thread = await rig.gateway.newThread('codex');
   expect(await rig.say(thread, `TOOL exec ${JSON.stringify(script)}`)).toContain('COUNT 8 ');
+});
+
+test('Claude Code keeps apart the names that Codex would clean alike', async () => {
+  const tools = ['get-item', 'get_item', '_list', 'list'].map((name) => ({ name }));
+  await rig.configure({}, { notes: unruly({ tools }) });
+  const thread = await rig.gateway.newThread('claude');
+  for (const { name } of tools) {
+    expect(await rig.say(thread, `CALL notes ${name} {}`)).toContain(`{"name":"${name}"`);
+  }
 });
