@@ -187,7 +187,7 @@ async function openStorage(
 ) {
   const url = settings.database_url;
   if (!url) {
-    const store = await openSqliteStore(home.database);
+    const store = await openSqliteStore(home.database, log);
     teardown.push(() => store.close());
     return { store };
   }

@@ -25,8 +25,14 @@ export class Threads {
     this.#transport = transport;
   }
 
-  create(body: CreateThread = {}): Promise<Thread> {
-    return this.#transport.json('POST', '/threads', { body });
+  /** Requests with one `idempotencyKey` create one thread. */
+  create(
+    body: CreateThread = {},
+    { idempotencyKey }: { idempotencyKey?: string } = {},
+  ): Promise<Thread> {
+    const headers =
+      idempotencyKey === undefined ? undefined : { 'idempotency-key': idempotencyKey };
+    return this.#transport.json('POST', '/threads', { body, headers });
   }
 
   list(query?: Partial<PageQuery>): Promise<ThreadList> {

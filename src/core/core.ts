@@ -15,6 +15,7 @@ import { Channels } from './chat/channels.ts';
 import { chatRetention } from './chat/retention.ts';
 import { Commands } from './commands/commands.ts';
 import { Attachments } from './files/attachments.ts';
+import { Housekeeping } from './files/housekeeping.ts';
 import { Workspaces } from './files/workspaces.ts';
 import { Continuation } from './followups/continuation.ts';
 import { Followups } from './followups/followups.ts';
@@ -76,7 +77,7 @@ export function assembleCore(ports: Ports) {
   const toolCalls = new ToolCalls({ journal, config, approvals, cluster, clock });
   const budgets = new Budgets({ store, journal, config, clock });
   const workspaces = new Workspaces({ home, config, supervisor, clock });
-  const attachments = new Attachments(home.attachments, store);
+  const attachments = new Attachments(home.attachments, store, clock);
   const followups = new Followups({ journal, scheduler, config });
   const continuation = new Continuation({ followups, agents, clock });
 
@@ -167,12 +168,17 @@ export function assembleCore(ports: Ports) {
   const tokens = new Tokens({ adminToken, store, journal, clock, gatewayUrl });
   const readStatus = statusReader({ version, store, cluster, config, agents, accounts, upstreams });
 
+  const chores = [(signal: AbortSignal) => attachments.sweep(signal)];
+  const housekeeping = new Housekeeping({ store, journal, scheduler, chores, clock, log });
+  journal.broadcast.onSignal('thread_deleted', () => housekeeping.hurry());
+
   const dueWork: DueWork[] = [
     () => followups.fireDue(),
     () => watches.pollDue(),
     () => automationRuns.fireDue(),
     auditRetention(journal, config, clock),
     chatRetention(journal, clock),
+    () => housekeeping.beginDue(),
     // Another node may schedule something, and then die.
     async () => (cluster.nodeId ? clock.now() + TEAM_RECHECK_MS : undefined),
   ];
@@ -184,6 +190,7 @@ export function assembleCore(ports: Ports) {
     sessions,
     scheduler,
     watches,
+    housekeeping,
     dueWork,
     clock,
     log,

@@ -2,6 +2,7 @@ import type { Clock } from '../base/clock.ts';
 import type { Logger } from '../base/logger.ts';
 import type { LiveConfig } from '../config/live.ts';
 import type { Sessions } from './agents/sessions.ts';
+import type { Housekeeping } from './files/housekeeping.ts';
 import type { Watches } from './followups/watches.ts';
 import type { Cluster } from './journal/cluster.ts';
 import type { DueWork, Scheduler } from './journal/scheduler.ts';
@@ -22,6 +23,7 @@ interface Dependencies {
   sessions: Sessions;
   scheduler: Scheduler;
   watches: Watches;
+  housekeeping: Housekeeping;
   dueWork: readonly DueWork[];
   clock: Clock;
   log: Logger;
@@ -54,7 +56,7 @@ export class Lifecycle {
     const { config, clock, scheduler, sessions, watches } = this.deps;
     const graceMs = config.current.gateway.shutdown_grace_seconds * 1000;
     const cancelGrace = clock.after(graceMs, () => this.endGrace());
-    await Promise.all([this.#dispatcher.stop(), scheduler.stop()]);
+    await Promise.all([this.#dispatcher.stop(), scheduler.stop(), this.deps.housekeeping.stop()]);
     cancelGrace();
     await Promise.all([sessions.closeAll(), watches.stop()]);
   }

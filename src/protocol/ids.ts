@@ -8,6 +8,7 @@ type IdKind =
   | 'approval'
   | 'automation'
   | 'attachment'
+  | 'file'
   | 'delivery'
   | 'token';
 

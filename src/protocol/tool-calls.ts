@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Person } from './approvals.ts';
 import { NextCursor, PageQuery, Time } from './common.ts';
 
 export const ToolOutcome = z.enum(['ok', 'error', 'denied', 'cancelled']);
@@ -19,6 +20,7 @@ export const ToolCall = z
     outcome: ToolOutcome,
     error: z.string().nullable(),
     approval_id: z.string().nullable().describe('The approval that let it run, or did not.'),
+    answered_by: Person.optional().describe('Who answered that approval, if anyone did.'),
     schedule_id: z.string().nullable().describe('The watch that it was a poll for.'),
     started_at: Time,
     duration_ms: z.number(),

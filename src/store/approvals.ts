@@ -1,6 +1,7 @@
 import { stringifyJson } from '../base/raw-json.ts';
 import type { ApprovalTable } from '../core/journal/store.ts';
 import type { Approval } from '../protocol/approvals.ts';
+import type { ToolCall } from '../protocol/tool-calls.ts';
 import { readPage } from './paging.ts';
 import { type Database, fromJson } from './schema.ts';
 
@@ -37,4 +38,14 @@ export function approvalTable(db: Database): ApprovalTable {
       return { approvals: page.rows.map(toApproval), next_cursor: page.next_cursor };
     },
   };
+}
+
+/** An approval goes with its thread, so the audit has its own record of who answered. */
+export async function withAnswerers(db: Database, calls: readonly ToolCall[]): Promise<ToolCall[]> {
+  const answered: ToolCall[] = [];
+  for (const call of calls) {
+    const approval = call.approval_id ? await approvalTable(db).get(call.approval_id) : undefined;
+    answered.push(approval?.answered_by ? { ...call, answered_by: approval.answered_by } : call);
+  }
+  return answered;
 }

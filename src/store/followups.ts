@@ -17,7 +17,7 @@ export function followupTable(db: Database): FollowupTable {
   };
 
   return {
-    async insert(followup) {
+    async insert(followup, kind) {
       const { schedule_id, thread_id, run_id, scheduled_for } = followup;
       await db
         .insertInto('followups')
@@ -25,6 +25,7 @@ export function followupTable(db: Database): FollowupTable {
           schedule_id,
           thread_id,
           run_id,
+          kind,
           scheduled_for,
           followup: stringifyJson(followup),
         })
@@ -33,7 +34,10 @@ export function followupTable(db: Database): FollowupTable {
 
     get: (scheduleId) => first(select().where('schedule_id', '=', scheduleId)),
 
-    scheduledBy: (runId) => first(select().where('run_id', '=', runId).orderBy('position', 'desc')),
+    scheduledBy: (run_id) => first(select().where((row) => row.and({ run_id, kind: 'scheduled' }))),
+
+    continuationOf: (runId) =>
+      first(select().where('run_id', '=', runId).where('kind', '<>', 'scheduled')),
 
     thatWoke: ({ thread_id, run_id }) =>
       first(select().where('thread_id', '=', thread_id).where('woken_run_id', '=', run_id)),
@@ -84,9 +88,10 @@ export function followupTable(db: Database): FollowupTable {
 }
 
 function toFollowup(row: Selectable<Schema['followups']>): StoredFollowup {
-  const { followup, woken_run_id, watch_state, poll_at } = row;
+  const { followup, kind, woken_run_id, watch_state, poll_at } = row;
   return {
     ...fromJson<Followup>(followup),
+    kind,
     woken_run_id,
     poll_at,
     watch_state: fromJson(watch_state ?? 'null'),

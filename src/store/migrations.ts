@@ -1,11 +1,12 @@
 // A released migration is never edited: add another to the end of the list.
 import { type CreateTableBuilder, type Kysely, type SqlBool, sql } from 'kysely';
 import { GaryxError } from '../protocol/errors.ts';
+import { toFormat2 } from './format-2.ts';
 import type { Engine } from './schema.ts';
 
 type Migration = (db: Kysely<unknown>, engine: Engine) => Promise<void>;
 
-const MIGRATIONS: Migration[] = [createFirstTables];
+const MIGRATIONS: Migration[] = [createFirstTables, toFormat2];
 
 /** The newest format that this release reads. */
 export const FORMAT = MIGRATIONS.length;
@@ -34,11 +35,32 @@ export async function migrate(db: Kysely<unknown>, engine: Engine): Promise<void
           'A newer Garyx wrote it: upgrade, or set GARYX_HOME to another folder. Nothing was changed.',
       );
     }
+    if (engine === 'postgres' && found > 0 && found < FORMAT) await beginTeamUpgrade(tx);
     for (const [index, migration] of MIGRATIONS.slice(found).entries()) {
       await migration(tx, engine);
       await sql`insert into migrations (version) values (${found + index + 1})`.execute(tx);
     }
   });
+}
+
+/** A running node keeps several connections busy. One that is starting, as this is, has one. */
+const RUNNING_NODES = sql<{ name: string }>`select substr(application_name, 7) as name
+  from pg_stat_activity where datname = current_database() and application_name like 'garyx %'
+  and coalesce(state_change, now()) > now() - interval '1 minute'
+  group by application_name having count(*) > 1 order by application_name`;
+
+/** A node of an older release checks the format only as it starts, so it would fail piecemeal. */
+async function beginTeamUpgrade(tx: Kysely<unknown>): Promise<void> {
+  const names = (await RUNNING_NODES.execute(tx)).rows.map(({ name }) => name);
+  if (names.length > 0) {
+    throw new GaryxError(
+      'conflict',
+      `This Garyx must convert the database, which an older one is using on: ${names.join(', ')}. ` +
+        'Stop every node, upgrade them all, and then start them. Nothing was changed.',
+    );
+  }
+  // No node waits for the lock now, and a large file takes a while between two statements.
+  await sql`set local idle_in_transaction_session_timeout = '1min'`.execute(tx);
 }
 
 async function createFirstTables(db: Kysely<unknown>, engine: Engine): Promise<void> {

@@ -76,6 +76,7 @@ export function outboxTable(db: Database): OutboxTable {
         .set({ status, progress: JSON.stringify(progress), ...(isFinal && { content: null }) })
         .where('delivery_id', '=', deliveryId)
         .execute();
+      if (isFinal) await db.deleteFrom('files').where('delivery_id', '=', deliveryId).execute();
     },
 
     async list({ account, thread_id, status, ...paging }) {
@@ -89,6 +90,16 @@ export function outboxTable(db: Database): OutboxTable {
 
     async prune(time) {
       await db.deleteFrom('outbox').where('created_at', '<', time).execute();
+    },
+
+    async pruneOrphans(limit) {
+      // An unsent entry may be to amend a sent one, so a thread's entries go together.
+      const orphans = sql<number>`(select position from outbox as entry where thread_id is not null
+        and not exists (select 1 from threads where threads.thread_id = entry.thread_id)
+        and not exists (select 1 from outbox where outbox.thread_id = entry.thread_id and ${isUnsent})
+        limit ${limit})`;
+      const deletion = db.deleteFrom('outbox').where('position', 'in', orphans);
+      return Number((await deletion.executeTakeFirstOrThrow()).numDeletedRows);
     },
   };
 }

@@ -3,8 +3,8 @@ import { type Database, fromJson } from './schema.ts';
 
 export function receiptTable(db: Database): ReceiptTable {
   return {
-    async save(key, reply, saved_at) {
-      const changing = { reply: JSON.stringify(reply), saved_at };
+    async save(key, { request_sha256, reply }, saved_at) {
+      const changing = { request_sha256, reply: JSON.stringify(reply), saved_at };
       await db
         .insertInto('receipts')
         .values({ key, ...changing })
@@ -13,9 +13,12 @@ export function receiptTable(db: Database): ReceiptTable {
     },
 
     async get(key) {
-      const query = db.selectFrom('receipts').select('reply').where('key', '=', key);
+      const query = db
+        .selectFrom('receipts')
+        .select(['request_sha256', 'reply'])
+        .where('key', '=', key);
       const row = await query.executeTakeFirst();
-      return row && fromJson(row.reply);
+      return row && { ...row, reply: fromJson(row.reply) };
     },
 
     async prune(time) {

@@ -2,7 +2,7 @@
 // always inside JSON: neither database keeps a NUL character in a plain string.
 
 import type { Generated, Kysely } from 'kysely';
-import type { StoredToken } from '../core/journal/store.ts';
+import type { FollowupKind, StoredFile, StoredToken } from '../core/journal/store.ts';
 import { parseRecord } from '../protocol/records.ts';
 import type { RunStatus } from '../protocol/runs.ts';
 import type { Thread } from '../protocol/threads.ts';
@@ -72,18 +72,21 @@ export interface Schema {
   };
   receipts: {
     key: string;
+    request_sha256: string | null;
     reply: Json;
     saved_at: string;
   };
-  attachments: {
-    attachment_id: string;
-    thread_id: string;
+  files: StoredFile & {
+    thread_id: string | null;
+    run_id: string | null;
+    delivery_id: string | null;
     content: Uint8Array;
   };
   followups: Positioned & {
     schedule_id: string;
     thread_id: string;
     run_id: string;
+    kind: FollowupKind;
     woken_run_id: string | null;
     scheduled_for: string;
     followup: Json;
@@ -97,6 +100,12 @@ export interface Schema {
     tool: string;
     outcome: string;
     started_at: string;
+    call: Json;
+  };
+  /** Watches' polls that have started, and have no audit row yet. */
+  open_calls: {
+    call_id: string;
+    node_id: string | null;
     call: Json;
   };
   approvals: Positioned & {

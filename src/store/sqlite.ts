@@ -1,19 +1,22 @@
-// With sqlite-files.ts, all that knows the SQLite driver. Its API is that of `node:sqlite`.
+// With the other sqlite files, all that knows the SQLite driver. Its API is that of `node:sqlite`.
 import { closeSync, openSync } from 'node:fs';
+import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
 import { messageOf } from '../base/errors.ts';
+import type { Logger } from '../base/logger.ts';
 import { linkTarget } from '../config/file.ts';
 import type { Store } from '../core/journal/store.ts';
 import { GaryxError, storageFailed } from '../protocol/errors.ts';
 import { migrate } from './migrations.ts';
 import type { Schema } from './schema.ts';
+import { canShrink, makeShrinkable, reclaim } from './sqlite-space.ts';
 import { tablesOn } from './store.ts';
 
 const MAX_CACHED_STATEMENTS = 500;
 const RESULT_CODES = { busy: 5, readOnly: 8, io: 10, full: 13 };
 
-export async function openSqliteStore(path: string): Promise<Store> {
+export async function openSqliteStore(path: string, log?: Logger): Promise<Store> {
   let lock: DatabaseSyncInstance | undefined;
   let connection: DatabaseSyncInstance | undefined;
   try {
@@ -23,15 +26,18 @@ export async function openSqliteStore(path: string): Promise<Store> {
     // FULL syncs every commit, so that what was acknowledged survives a power loss.
     connection.exec(`pragma busy_timeout = 2000; pragma journal_mode = wal;
       pragma synchronous = full; pragma fullfsync = on; pragma foreign_keys = on;`);
-    // An insert of many rows keeps an undo log, which would otherwise spill into a temporary file.
-    connection.exec('pragma temp_store = memory');
 
     const dialect = new SqliteDialect({ database: forKysely(connection, lock) });
     const db = new Kysely<Schema>({ dialect });
     await migrate(db as Kysely<unknown>, 'sqlite');
+    if (!canShrink(connection)) tryToMakeShrinkable(connection, log);
+    // An insert of many rows keeps an undo log, which would otherwise spill into a temporary file.
+    // That is set last, or the rewrite above would build its copy of the database in memory.
+    connection.exec('pragma secure_delete = on; pragma temp_store = memory');
     return {
       ...tablesOn(db, 'sqlite'),
       transaction: (work) => db.transaction().execute((tx) => work(tablesOn(tx, 'sqlite'))),
+      reclaim: reclaimer(db, connection),
       close: () => db.destroy(),
     };
   } catch (error) {
@@ -44,6 +50,26 @@ export async function openSqliteStore(path: string): Promise<Store> {
         'room and can be written. If it is damaged, restore a backup or move it away.',
     );
   }
+}
+
+/** It takes room for two more copies of the database. A gateway without that room still starts. */
+function tryToMakeShrinkable(connection: DatabaseSyncInstance, log?: Logger): void {
+  try {
+    makeShrinkable(connection);
+  } catch (err) {
+    const message =
+      'The database could not be rewritten, so it will not shrink when threads are deleted. ' +
+      'Free some disk space: the next start tries again';
+    log?.warn({ err }, message);
+  }
+}
+
+function reclaimer(db: Kysely<Schema>, connection: DatabaseSyncInstance) {
+  return async (signal: AbortSignal) => {
+    const steps = reclaim(connection);
+    const step = () => db.connection().execute(async () => explainingFaults(() => steps.next()));
+    while (!signal.aborted && !(await step()).done) await nextLoopTurn();
+  };
 }
 
 function createPrivately(path: string): void {

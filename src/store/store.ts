@@ -1,10 +1,10 @@
 import { CompiledQuery } from 'kysely';
 import type { Tables } from '../core/journal/store.ts';
 import { approvalTable } from './approvals.ts';
-import { attachmentTable } from './attachments.ts';
 import { automationTable } from './automations.ts';
 import { accountTable, bindingTable, pairingTable } from './chats.ts';
 import { eventTable } from './events.ts';
+import { fileTable } from './files.ts';
 import { followupTable } from './followups.ts';
 import { inboxTable } from './inbox.ts';
 import { nodeTable } from './nodes.ts';
@@ -23,7 +23,7 @@ export function tablesOn(db: Database, engine: Engine): Tables {
     threads: threadTable(db),
     runs: runTable(db),
     events: eventTable(db, engine),
-    attachments: attachmentTable(db),
+    files: fileTable(db),
     followups: followupTable(db),
     toolCalls: toolCallTable(db),
     approvals: approvalTable(db),

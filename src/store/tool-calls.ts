@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import { stringifyJson } from '../base/raw-json.ts';
 import type { ToolCallTable } from '../core/journal/store.ts';
 import type { ToolCall } from '../protocol/tool-calls.ts';
+import { withAnswerers } from './approvals.ts';
 import { insertBatches, readPage } from './paging.ts';
 import { type Database, fromJson } from './schema.ts';
 
@@ -11,7 +12,7 @@ const FILTERS = ['run_id', 'thread_id', 'tool', 'server', 'outcome'] as const;
 export function toolCallTable(db: Database): ToolCallTable {
   return {
     async insert(calls) {
-      const rows = calls.map((call) => {
+      const rows = (await withAnswerers(db, calls)).map((call) => {
         const { thread_id, run_id, server, tool, outcome, started_at } = call;
         return { thread_id, run_id, server, tool, outcome, started_at, call: stringifyJson(call) };
       });

@@ -2,18 +2,18 @@
 // transaction that commits only if every row reads back the same.
 import { hash } from 'node:crypto';
 import { type Kysely, sql } from 'kysely';
+import { MiB } from '../base/bytes.ts';
 import type { Store } from '../core/journal/store.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { TAKE_WRITE_LOCK } from './migrations.ts';
 import { openMigrated } from './postgres.ts';
 import { kyselyOn, type Query } from './postgres-pool.ts';
 
-/** Few enough that attachments, at 20 MiB each, fit in memory and in one statement. */
-const ATTACHMENTS_PER_BATCH = 10;
+const BYTES_PER_BATCH = 8 * MiB;
 const ROWS_PER_BATCH = 200;
 /** Tables that a gateway fills just by starting. They do not make a database used. */
 const START_UP_TABLES = ['totals', 'tokens', 'accounts'];
-const NOT_COPIED = ['migrations', 'nodes'];
+const NOT_COPIED = ['migrations', 'nodes', 'stale_passages'];
 
 type Row = Record<string, unknown>;
 
@@ -68,21 +68,19 @@ async function makeRoom(query: Query, tables: readonly string[]): Promise<void> 
 
 async function copyTable(source: Store, query: Query, table: string): Promise<CopiedTable> {
   const target = kyselyOn(query) as Kysely<unknown> as Kysely<Record<string, Row>>;
-  const size = table === 'attachments' ? ATTACHMENTS_PER_BATCH : ROWS_PER_BATCH;
   const sent = new Checksum();
-  const next = `select rowid as "row id", * from ${table} where rowid > ? order by rowid limit ?`;
-  for (let last: unknown = 0; ; ) {
-    const batch = await source.execute<Row>(next, [last, size]);
-    if (batch.length === 0) break;
-    last = batch.at(-1)?.['row id'];
-    const rows = batch.map(({ 'row id': _id, ...row }) => row);
+  const batchSizes: number[] = [];
+  for await (const rows of batchesOf(source, table)) {
     await target.insertInto(table).values(rows).execute();
     sent.add(rows);
+    batchSizes.push(rows.length);
   }
 
+  // A new table gives its rows in about the order of their insertion, so the same batches fit.
   const stored = new Checksum();
   await query(`declare copied cursor for select * from ${table}`);
-  while (stored.add((await query(`fetch ${size} from copied`)).rows));
+  for (const size of [...batchSizes, 1])
+    stored.add((await query(`fetch ${size} from copied`)).rows);
   await query('close copied');
   if (stored.rows !== sent.rows || stored.sum !== sent.sum) {
     const message = `The copy of ${table} differs from the original, so nothing was kept.`;
@@ -91,6 +89,30 @@ async function copyTable(source: Store, query: Query, table: string): Promise<Co
 
   await continueNumbering(target, table);
   return { table, rows: sent.rows };
+}
+
+/** SQLite knows the size of a value without reading it. A batch has at least one row. */
+async function* batchesOf(source: Store, table: string): AsyncGenerator<Row[]> {
+  const columns = await source.execute<{ name: string }>('select name from pragma_table_info(?)', [
+    table,
+  ]);
+  const bytes = columns.map(({ name }) => `coalesce(octet_length("${name}"), 0)`).join(' + ');
+  const following = `from ${table} where rowid > ? order by rowid limit ?`;
+  for (let last = 0; ; ) {
+    const sizes = await source.execute<{ id: number; bytes: number }>(
+      `select rowid as id, ${bytes} as bytes ${following}`,
+      [last, ROWS_PER_BATCH],
+    );
+    let total = 0;
+    const batch = sizes.filter((row, index) => {
+      total += row.bytes;
+      return index === 0 || total <= BYTES_PER_BATCH;
+    });
+    const end = batch.at(-1);
+    if (!end) return;
+    yield await source.execute<Row>(`select * ${following}`, [last, batch.length]);
+    last = end.id;
+  }
 }
 
 async function continueNumbering(target: Kysely<Record<string, Row>>, table: string) {
@@ -117,8 +139,7 @@ class Checksum {
   rows = 0;
   sum = 0n;
 
-  /** False once there are no more. */
-  add(rows: readonly Row[]): boolean {
+  add(rows: readonly Row[]): void {
     for (const row of rows) {
       const cells = Object.values(row).map((cell) =>
         cell instanceof Uint8Array ? hash('sha256', cell) : cell,
@@ -126,6 +147,5 @@ class Checksum {
       this.sum += BigInt(`0x${hash('sha256', JSON.stringify(cells))}`);
     }
     this.rows += rows.length;
-    return rows.length > 0;
   }
 }

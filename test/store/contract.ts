@@ -58,6 +58,11 @@ const call = (call_id, fields = {}) => ({
 const note = (seq, thread_id = 'a') => ({ thread_id, seq, type: 'text', text: AWKWARD });
 const pluck = (items, key) => items.map((item) => item[key]);
 
+function file(file_id) {
+  const content = Buffer.from([0, 255, 39]);
+  return { file_id, name: 'kůň.bin', media_type: 'image/png', bytes: 3, sha256: 'digest', content };
+}
+
 export function storeContract(openStore) {
   let store;
   beforeEach(async () => {
@@ -134,8 +139,8 @@ export function storeContract(openStore) {
   });
 
   test('follow-ups come due in time order, and not again once fired', async () => {
-    await store.followups.insert(followup('late', '2027-03-01T00:00:00.000Z'));
-    await store.followups.insert(followup('soon', '2027-02-01T00:00:00.000Z', 'b'));
+    await store.followups.insert(followup('late', '2027-03-01T00:00:00.000Z'), 'scheduled');
+    await store.followups.insert(followup('soon', '2027-02-01T00:00:00.000Z', 'b'), 'scheduled');
     expect(pluck(await store.followups.soonest(9), 'schedule_id')).toEqual(['soon', 'late']);
 
     await store.followups.markFired('soon', 'r9');
@@ -143,6 +148,7 @@ export function storeContract(openStore) {
     expect(await store.followups.countPending('b')).toBe(0);
     expect(await store.followups.thatWoke(run('r9', 'b'))).toMatchObject({ schedule_id: 'soon' });
     expect(await store.followups.scheduledBy('by-late')).toMatchObject({ prompt: AWKWARD });
+    expect(await store.followups.continuationOf('by-late')).toBeUndefined();
   });
 
   test('the audit filters by each column, and prunes only what is old', async () => {
@@ -185,9 +191,28 @@ export function storeContract(openStore) {
     expect([await found('kůň'), (await store.threads.count()).total]).toEqual([['a1'], 1]);
   });
 
-  test('an attachment comes back byte for byte', async () => {
-    await store.attachments.insert('a', 'file', Buffer.from([0, 255, 39]));
-    expect([...(await store.attachments.contentOf('file'))]).toEqual([0, 255, 39]);
+  test('a file comes back byte for byte, with its description', async () => {
+    const { content, ...description } = file('f1');
+    await store.files.insert(file('f1'), { thread_id: 'a', run_id: 'r1' });
+    expect(await store.files.contentOf('f1')).toEqual(content);
+    expect(await store.files.get('f1')).toEqual(description);
+  });
+
+  test("a queued message's files have not been given to the agent", async () => {
+    for (const run_id of ['r1', 'r2']) {
+      await store.runs.insert(run(run_id, 'a'), null);
+      await store.files.insert(file(`of-${run_id}`), { thread_id: 'a', run_id });
+    }
+    await store.runs.start('r1', 'probe', AT);
+    expect(pluck(await store.files.givenToAgent('a'), 'file_id')).toEqual(['of-r1']);
+  });
+
+  test('a file is an orphan once its thread or its delivery is gone', async () => {
+    await store.files.insert(file('f1'), { thread_id: 'a', run_id: 'r1' });
+    await store.files.insert(file('f2'), { thread_id: 'b', run_id: 'r2' });
+    await store.files.insert(file('f3'), { delivery_id: 'pruned' });
+    await store.threads.delete('a');
+    expect((await store.files.orphans(9)).sort()).toEqual(['f1', 'f3']);
   });
 
   test('usage adds up, by day and by agent', async () => {
@@ -260,7 +285,7 @@ export function storeContract(openStore) {
   test('deleting a thread takes all but its audit rows', async () => {
     await store.runs.insert(run('r1', 'a'), null);
     await store.events.insert([note(1)]);
-    await store.followups.insert(followup('f1', AT));
+    await store.followups.insert(followup('f1', AT), 'scheduled');
     await store.toolCalls.insert([call('c1')]);
     await store.threads.delete('a');
 

@@ -18,7 +18,7 @@ import type {
   Receiver,
   RemoteFile,
 } from '../../core/chat/channel.ts';
-import type { IncomingFile } from '../../core/files/attachments.ts';
+import type { IncomingFile } from '../../core/files/files.ts';
 import type { Fetch, Network } from '../../net/network.ts';
 import type { Command } from '../../protocol/commands.ts';
 import { apiRoot, contentOf, fetcher, foreignAnswer } from '../request.ts';

@@ -12,7 +12,7 @@ import {
   roomOf,
   topicOf,
 } from '../../core/chat/channel.ts';
-import type { IncomingFile } from '../../core/files/attachments.ts';
+import type { IncomingFile } from '../../core/files/files.ts';
 import type { Fetch, Network } from '../../net/network.ts';
 import { Feed } from '../feed.ts';
 import { apiRoot, contentOf, fetcher, socketFailure } from '../request.ts';

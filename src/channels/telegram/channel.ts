@@ -13,7 +13,7 @@ import {
   roomOf,
   topicOf,
 } from '../../core/chat/channel.ts';
-import type { IncomingFile } from '../../core/files/attachments.ts';
+import type { IncomingFile } from '../../core/files/files.ts';
 import type { Fetch, Network } from '../../net/network.ts';
 import type { Command } from '../../protocol/commands.ts';
 import { apiRoot, contentOf, fetcher } from '../request.ts';

@@ -4,7 +4,7 @@
 import type { AccountConfig } from '../../config/schema.ts';
 import type { Platform } from '../../protocol/channels.ts';
 import type { Command } from '../../protocol/commands.ts';
-import type { IncomingFile } from '../files/attachments.ts';
+import type { IncomingFile } from '../files/files.ts';
 import type { Button, Inbound, RemoteFile } from '../journal/chat-store.ts';
 
 export type { Button, Inbound, RemoteFile };

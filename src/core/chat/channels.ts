@@ -10,16 +10,16 @@ import type {
   SendToChat,
 } from '../../protocol/channels.ts';
 import { GaryxError } from '../../protocol/errors.ts';
+import { newId } from '../../protocol/ids.ts';
 import { MAX_ATTACHMENT_BYTES, MAX_MESSAGE_BYTES } from '../../protocol/limits.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
-import { safeFileName } from '../files/attachments.ts';
-import type { Content } from '../journal/chat-store.ts';
+import { describeFile } from '../files/files.ts';
 import type { Journal } from '../journal/journal.ts';
-import type { Store } from '../journal/store.ts';
+import type { NewFile, Store } from '../journal/store.ts';
 import { requireThread } from '../runs/queue.ts';
 import { namesAccount, pair, unpair } from './access.ts';
 import type { Accounts } from './accounts.ts';
-import { enqueue } from './outbox.ts';
+import { enqueue, enqueueFile } from './outbox.ts';
 
 const MAX_UNSENT = 1000;
 const LISTED = 20;
@@ -57,7 +57,8 @@ export class Channels {
   /** Puts text and files in the outbox, with no run. */
   async send(request: SendToChat): Promise<Delivery[]> {
     const { journal } = this.deps;
-    const contents = contentsOf(request);
+    const { text } = request;
+    const files = checkedFiles(request);
     const to = await this.#destination(request);
     return journal.commit(async (tx) => {
       if ((await tx.outbox.countUnsent(to.account)) >= MAX_UNSENT) {
@@ -66,7 +67,9 @@ export class Channels {
       }
       const deliveries: Delivery[] = [];
       const extras = { thread_id: request.thread_id ?? null };
-      for (const content of contents) deliveries.push(await enqueue(tx, to, content, extras));
+      const words = { kind: 'text', text, markdown: true } as const;
+      if (text.trim()) deliveries.push(await enqueue(tx, to, words, extras));
+      for (const file of files) deliveries.push(await enqueueFile(tx, to, file, extras));
       return deliveries;
     });
   }
@@ -110,7 +113,8 @@ export class Channels {
   }
 }
 
-function contentsOf({ text, attachments = [] }: SendToChat): Content[] {
+/** The files of a message that is neither too large nor empty. */
+function checkedFiles({ text, attachments = [] }: SendToChat): NewFile[] {
   const sizes = attachments.map(({ data }) => Buffer.byteLength(data, 'base64'));
   const fileBytes = sizes.reduce((sum, size) => sum + size, 0);
   if (Buffer.byteLength(text) > MAX_MESSAGE_BYTES || fileBytes > MAX_ATTACHMENT_BYTES) {
@@ -119,12 +123,12 @@ function contentsOf({ text, attachments = [] }: SendToChat): Content[] {
     throw new GaryxError('too_large', message);
   }
 
-  const files = attachments.map(
-    ({ name, data }): Content => ({ kind: 'file', name: safeFileName(name), base64: data }),
+  if (!text.trim() && attachments.length === 0) {
+    throw invalid('The message is empty. Give it text or an attachment.');
+  }
+  return attachments.map(({ name, data }) =>
+    describeFile(newId('file'), { name, content: Buffer.from(data, 'base64') }),
   );
-  if (text.trim()) return [{ kind: 'text', text, markdown: true }, ...files];
-  if (files.length > 0) return files;
-  throw invalid('The message is empty. Give it text or an attachment.');
 }
 
 function invalid(message: string): GaryxError {

@@ -8,7 +8,7 @@ import { AnswerApproval } from '../../protocol/approvals.ts';
 import { ERROR_STATUS, GaryxError } from '../../protocol/errors.ts';
 import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../protocol/limits.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
-import type { IncomingFile } from '../files/attachments.ts';
+import type { IncomingFile } from '../files/files.ts';
 import { isForBot, roleOf } from './access.ts';
 import { ChannelError, type Inbound, type RemoteFile, roomOf } from './channel.ts';
 import type { AccountContext } from './context.ts';

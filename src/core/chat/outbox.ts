@@ -11,6 +11,7 @@ import type { ChatAddress, Run } from '../../protocol/runs.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
 import type { Content, Outgoing, Progress } from '../journal/chat-store.ts';
 import type { Transaction } from '../journal/journal.ts';
+import type { NewFile } from '../journal/store.ts';
 import { roomOf } from './channel.ts';
 
 const SUMMARY_LENGTH = 120;
@@ -79,6 +80,13 @@ export async function enqueue(
   };
   await tx.outbox.add(outgoing, content);
   if (content) tx.signal('outbox', account);
+  return outgoing;
+}
+
+export async function enqueueFile(tx: Transaction, to: ChatAddress, file: NewFile, extras: Extras) {
+  const { name, file_id } = file;
+  const outgoing = await enqueue(tx, to, { kind: 'file', name, file_id }, extras);
+  await tx.files.insert(file, { delivery_id: outgoing.delivery_id });
   return outgoing;
 }
 

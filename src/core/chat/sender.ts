@@ -4,7 +4,7 @@
 import { createHash } from 'node:crypto';
 import { pause } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
-import type { IncomingFile } from '../files/attachments.ts';
+import type { IncomingFile } from '../files/files.ts';
 import type { Content, Outgoing, Progress } from '../journal/chat-store.ts';
 import { ChannelError, type Post } from './channel.ts';
 import type { AccountContext } from './context.ts';
@@ -65,7 +65,7 @@ export class Sender {
       return true;
     }
 
-    const parts = content ? partsOf(content, this.context.channel.limits.length) : [];
+    const parts = content ? await this.#partsOf(content) : [];
     const part = parts[outgoing.sent_parts];
     if (!part) {
       await this.#save(outgoing, { status: 'sent' });
@@ -88,6 +88,14 @@ export class Sender {
     const status = sent_parts === parts.length ? 'sent' : 'pending';
     await this.#save(outgoing, { status, sent_parts, message_id, ...FRESH_PART });
     return true;
+  }
+
+  async #partsOf(content: Exclude<Content, { kind: 'amend' }>): Promise<Part[]> {
+    const { store, channel } = this.context;
+    if (content.kind === 'text') return partsOfText(content, channel.limits.length);
+    const bytes = await store.files.contentOf(content.file_id);
+    if (!bytes) throw new Error(`${content.file_id} is missing from the store.`);
+    return [{ name: content.name, content: bytes }];
   }
 
   async #transmit(outgoing: Outgoing, part: Part): Promise<string | null> {
@@ -187,11 +195,7 @@ export class Sender {
   }
 }
 
-function partsOf(content: Exclude<Content, { kind: 'amend' }>, length: number): Part[] {
-  if (content.kind === 'file') {
-    return [{ name: content.name, content: Buffer.from(content.base64, 'base64') }];
-  }
-
+function partsOfText(content: Extract<Content, { kind: 'text' }>, length: number): Part[] {
   const { text, markdown, buttons } = content;
   const texts: string[] = [];
   for (const part of split(text, length - REPEAT_LABEL.length - FILE_LABEL.length, markdown)) {

@@ -1,7 +1,6 @@
 // Slash commands: one catalogue for every channel, handled before any model. Only a person's
 // message comes through here, so no follow-up, automation or tool call can run one.
 
-import { isoTime } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import {
   ARGUMENTS_PLACEHOLDER,
@@ -14,10 +13,10 @@ import {
 import { ERROR_STATUS, GaryxError } from '../../protocol/errors.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Journal } from '../journal/journal.ts';
+import { receiptFor } from '../journal/receipts.ts';
 import type { Message } from '../runs/runs.ts';
 import { type CommandDependencies, HANDLERS } from './handlers.ts';
 
-const RECEIPT_LIFETIME_MS = 86_400_000;
 const CUT_OFF =
   'This command was received before, and not done again. /status shows where things stand.';
 
@@ -60,17 +59,17 @@ export class Commands {
     const { journal } = this.deps;
     if (message.idempotencyKey === null) return act();
     // A chat's command may bind it to another thread, so its keys are the account's.
-    const key = `${message.replyTo?.account ?? threadId} ${message.idempotencyKey}`;
+    const scope = message.replyTo?.account ?? threadId;
+    const receipt = receiptFor<CommandReply>(scope, message.idempotencyKey, message.text);
 
     const earlier = await journal.commit(async (tx) => {
-      await tx.receipts.prune(isoTime(Date.parse(tx.now) - RECEIPT_LIFETIME_MS));
-      const earlier = await tx.receipts.get(key);
-      if (!earlier) await tx.receipts.save(key, { reply: CUT_OFF, thread_id: threadId }, tx.now);
+      const earlier = await receipt.find(tx);
+      if (!earlier) await receipt.save(tx, { reply: CUT_OFF, thread_id: threadId });
       return earlier;
     });
     if (earlier) return earlier;
     const reply = await act();
-    await journal.commit((tx) => tx.receipts.save(key, reply, tx.now));
+    await journal.commit((tx) => receipt.save(tx, reply));
     return reply;
   }
 }

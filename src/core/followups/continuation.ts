@@ -1,12 +1,11 @@
 // With `on_limit: "wait"`, a run that a usage limit or a lasting overload stopped is continued by a
-// follow-up. The run itself fails as usual, and the follow-up's reason marks it as parked.
+// follow-up. The run itself fails as usual, and the follow-up's kind marks it as parked.
 import type { Clock } from '../../base/clock.ts';
 import { isoTime } from '../../base/text.ts';
-import type { Followup } from '../../protocol/followups.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Transaction } from '../journal/journal.ts';
-import type { Tables } from '../journal/store.ts';
+import type { StoredFollowup, Tables } from '../journal/store.ts';
 import { continuationPrompt } from '../runs/prompts.ts';
 import type { Ending } from '../runs/queue.ts';
 import type { RunStage } from '../runs/stage.ts';
@@ -17,9 +16,16 @@ const UNKNOWN_WAIT_MS = 5 * 60_000;
 const SHORTEST_WAIT_MS = 1000;
 const LONGEST_OVERLOAD_WAIT_MS = 60 * 60_000;
 
-/** Each `reason` is stored, and is how a continuation is told from an agent's own follow-up. */
-const LIMIT = { name: 'A usage limit', reason: 'a usage limit stopped a run' };
-const OVERLOAD = { name: 'An overload', reason: 'an overload stopped a run' };
+const LIMIT = {
+  kind: 'limit',
+  name: 'A usage limit',
+  reason: 'a usage limit stopped a run',
+} as const;
+const OVERLOAD = {
+  kind: 'overload',
+  name: 'An overload',
+  reason: 'an overload stopped a run',
+} as const;
 
 interface Dependencies {
   followups: Followups;
@@ -49,7 +55,7 @@ export class Continuation implements RunStage {
     const dueAt = Math.max(outlook.resetsAt ?? now + waitMs, now + SHORTEST_WAIT_MS);
     // A continuation that is stopped again is repeated as it is, not wrapped once more.
     const prompt = waker && !waker.watch ? waker.prompt : continuationPrompt(run);
-    const content = { prompt, reason: cause.reason, watch: null };
+    const content = { kind: cause.kind, prompt, reason: cause.reason, watch: null };
     const { schedule_id } = await followups.add(tx, ids, dueAt, content);
     const message =
       `${cause.name} stopped this run. It will be continued at ${isoTime(dueAt)}, ` +
@@ -59,8 +65,8 @@ export class Continuation implements RunStage {
 }
 
 /** The wait doubles while an overload lasts, since each attempt is a failed run in someone's chat. */
-function overloadWaitAfter(waker: Followup | undefined): number {
-  if (waker?.reason !== OVERLOAD.reason) return UNKNOWN_WAIT_MS;
+function overloadWaitAfter(waker: StoredFollowup | undefined): number {
+  if (waker?.kind !== OVERLOAD.kind) return UNKNOWN_WAIT_MS;
   const lastWaitMs = Date.parse(waker.scheduled_for) - Date.parse(waker.created_at);
   return Math.min(2 * lastWaitMs, LONGEST_OVERLOAD_WAIT_MS);
 }
@@ -69,8 +75,7 @@ function overloadWaitAfter(waker: Followup | undefined): number {
 export async function isUnfinished(tables: Tables, runId: string): Promise<boolean> {
   const run = await tables.runs.get(runId);
   if (run?.status !== 'failed') return run?.ended_at === null;
-  const followup = await tables.followups.scheduledBy(runId);
-  if (!followup || ![LIMIT, OVERLOAD].some(({ reason }) => reason === followup.reason))
-    return false;
+  const followup = await tables.followups.continuationOf(runId);
+  if (!followup) return false;
   return followup.woken_run_id === null || isUnfinished(tables, followup.woken_run_id);
 }

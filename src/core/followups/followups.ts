@@ -16,7 +16,7 @@ export const MAX_PENDING_FOLLOWUPS = 1000;
 const FIRING_BATCH = 25;
 
 type RunIds = Pick<Run, 'thread_id' | 'run_id'>;
-type Content = Pick<Followup, 'prompt' | 'reason' | 'watch'>;
+type Content = Pick<StoredFollowup, 'kind' | 'prompt' | 'reason' | 'watch'>;
 
 export interface FollowupRequest {
   delaySeconds: number;
@@ -47,6 +47,7 @@ export class Followups {
         if (refusal) throw new GaryxError('limit_reached', refusal);
         const dueAt = Date.parse(tx.now) + delaySeconds * 1000;
         const followup = await this.add(tx, ids, dueAt, {
+          kind: 'scheduled',
           prompt,
           reason,
           watch: watching?.watch ?? null,
@@ -116,7 +117,7 @@ export class Followups {
   }
 
   /** Stores a follow-up that `refusal` has let through. */
-  async add(tx: Transaction, ids: RunIds, dueAt: number, content: Content) {
+  async add(tx: Transaction, ids: RunIds, dueAt: number, { kind, ...content }: Content) {
     const plan = {
       ...ids,
       schedule_id: newId('followup'),
@@ -124,7 +125,7 @@ export class Followups {
       ...content,
     };
     const followup = { ...plan, created_at: tx.now };
-    await tx.followups.insert(followup);
+    await tx.followups.insert(followup, kind);
     await tx.record({ type: 'followup_scheduled', ...plan });
     tx.afterCommit(() => this.deps.scheduler.expect(dueAt));
     return followup;

@@ -97,7 +97,7 @@ export interface Button {
 
 export type Content =
   | { kind: 'text'; text: string; markdown: boolean; buttons?: Button[] }
-  | { kind: 'file'; name: string; base64: string }
+  | { kind: 'file'; name: string; file_id: string }
   /** Rewrites the earlier message whose `ref` is `target`. With no text, deletes it. */
   | { kind: 'amend'; target: string; text: string | null };
 
@@ -129,10 +129,12 @@ export interface OutboxTable {
   next(account: string, room: string): Promise<Outgoing | undefined>;
   waitingRooms(account: string): Promise<string[]>;
   countUnsent(account: string): Promise<number>;
-  /** A final status drops the content. */
+  /** A final status drops the content, and its file. */
   update(deliveryId: string, progress: Progress): Promise<void>;
   /** Texts and files, newest first. */
   list(query: DeliveryQuery): Promise<DeliveryList>;
   /** Deletes what was added before `time`, finished or not. */
   prune(time: string): Promise<void>;
+  /** Deletes up to `limit` entries of deleted threads that are owed nothing more, and counts them. */
+  pruneOrphans(limit: number): Promise<number>;
 }

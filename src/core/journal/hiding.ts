@@ -25,8 +25,8 @@ export function hidingSecrets(tables: Tables, redactor: Redactor): Tables {
     },
     followups: {
       ...followups,
-      insert: ({ watch, ...rest }) =>
-        followups.insert({ ...redactor.record(rest, HIDDEN_FROM_AGENT), watch }),
+      insert: ({ watch, ...rest }, kind) =>
+        followups.insert({ ...redactor.record(rest, HIDDEN_FROM_AGENT), watch }, kind),
     },
     toolCalls: { ...toolCalls, insert: hiding(toolCalls.insert) },
     automations: { ...automations, addActivity: hiding(automations.addActivity) },

@@ -5,7 +5,6 @@ import type {
   ApprovalStatus,
 } from '../../protocol/approvals.ts';
 import type { Activity, ActivityList, Automation } from '../../protocol/automations.ts';
-import type { CommandReply } from '../../protocol/commands.ts';
 import type { PageQuery } from '../../protocol/common.ts';
 import type { EventList, EventQuery, ThreadEvent } from '../../protocol/events.ts';
 import type { Followup, FollowupList, FollowupQuery } from '../../protocol/followups.ts';
@@ -22,6 +21,8 @@ import type { ChatTables } from './chat-store.ts';
 export interface Store extends Tables {
   /** All or nothing, and safe from power loss once it resolves. `work` must use `tables` alone. */
   transaction<Result>(work: (tables: Tables) => Promise<Result>): Promise<Result>;
+  /** Rids the database's files of what was deleted, a little at a time. Postgres does its own. */
+  reclaim?(signal: AbortSignal): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -30,7 +31,7 @@ export interface Tables extends ChatTables {
   threads: ThreadTable;
   runs: RunTable;
   events: EventTable;
-  attachments: AttachmentTable;
+  files: FileTable;
   followups: FollowupTable;
   toolCalls: ToolCallTable;
   approvals: ApprovalTable;
@@ -77,7 +78,7 @@ export interface ThreadTable {
     count: number,
     at: string,
   ): Promise<{ thread_id: string; last_seq: number }[]>;
-  /** All that belongs to it goes too, but for its audit rows and usage. */
+  /** All that belongs to it goes too, but for its audit rows and usage. Its files become orphans. */
   delete(threadId: string): Promise<void>;
 }
 
@@ -109,12 +110,36 @@ export interface EventTable {
   search(query: SearchQuery): Promise<SearchResults>;
 }
 
-export interface AttachmentTable {
-  insert(threadId: string, attachmentId: string, content: Uint8Array): Promise<void>;
-  contentOf(attachmentId: string): Promise<Uint8Array | undefined>;
+export interface StoredFile {
+  /** An attachment's is its `attachment_id`. */
+  file_id: string;
+  name: string;
+  media_type: string;
+  bytes: number;
+  sha256: string;
 }
 
+export type NewFile = StoredFile & { content: Buffer };
+
+/** A file is kept for as long as its thread is, or until its delivery has ended. */
+type FileOwner = Pick<Run, 'thread_id' | 'run_id'> | { delivery_id: string };
+
+export interface FileTable {
+  insert(file: NewFile, owner: FileOwner): Promise<void>;
+  get(fileId: string): Promise<StoredFile | undefined>;
+  contentOf(fileId: string): Promise<Buffer | undefined>;
+  /** Those of the thread's runs that have started, or have joined a turn. */
+  givenToAgent(threadId: string): Promise<StoredFile[]>;
+  /** The ids of those whose owner is gone. */
+  orphans(limit: number): Promise<string[]>;
+  delete(fileId: string): Promise<void>;
+}
+
+/** A run schedules one follow-up at most. The other kinds continue a run that was parked. */
+export type FollowupKind = 'scheduled' | 'limit' | 'overload';
+
 export interface StoredFollowup extends Followup {
+  kind: FollowupKind;
   /** The run that it queued. Null while it is pending. */
   woken_run_id: string | null;
   watch_state: WatchState | null;
@@ -130,10 +155,10 @@ export interface WatchState {
 }
 
 export interface FollowupTable {
-  insert(followup: Followup): Promise<void>;
+  insert(followup: Followup, kind: FollowupKind): Promise<void>;
   get(scheduleId: string): Promise<StoredFollowup | undefined>;
-  /** The newest, since a run that set one itself may then be continued by another. */
   scheduledBy(runId: string): Promise<StoredFollowup | undefined>;
+  continuationOf(runId: string): Promise<StoredFollowup | undefined>;
   thatWoke(run: Run): Promise<StoredFollowup | undefined>;
   listPending(query: FollowupQuery): Promise<FollowupList>;
   countPending(threadId: string): Promise<number>;
@@ -147,6 +172,7 @@ export interface FollowupTable {
 }
 
 export interface ToolCallTable {
+  /** Adds to each who answered its approval, which may be deleted long before the row is. */
   insert(calls: readonly ToolCall[]): Promise<void>;
   list(query: ToolCallQuery): Promise<ToolCallList>;
   /** Deletes those of the `limit` oldest rows that started before `time`, and counts them. */
@@ -191,11 +217,17 @@ export interface TokenTable {
   deleteExpired(now: string): Promise<void>;
 }
 
-/** The answers to slash commands, by idempotency key. */
+export interface Receipt<Reply> {
+  /** Null in one that format 1 saved. */
+  request_sha256: string | null;
+  reply: Reply;
+}
+
+/** The answers to requests that make no run, by idempotency key. */
 export interface ReceiptTable {
   /** Inserts or replaces. */
-  save(key: string, reply: CommandReply, at: string): Promise<void>;
-  get(key: string): Promise<CommandReply | undefined>;
+  save(key: string, receipt: Receipt<unknown>, at: string): Promise<void>;
+  get<Reply>(key: string): Promise<Receipt<Reply> | undefined>;
   /** Deletes those saved before `time`. */
   prune(time: string): Promise<void>;
 }

@@ -9,6 +9,7 @@ import { ORIGINS } from '../../protocol/origins.ts';
 import type { Run, RunOutcome, RunRequest } from '../../protocol/runs.ts';
 import type { Outlook } from '../agents/provider.ts';
 import type { Transaction } from '../journal/journal.ts';
+import { keyReused } from '../journal/receipts.ts';
 import type { StoredThread, Tables } from '../journal/store.ts';
 import { cancelApprovals } from '../tools/approvals.ts';
 
@@ -46,10 +47,7 @@ export async function submit(
   const earlier = idempotencyKey && (await tx.runs.findByKey(threadId, idempotencyKey));
   if (earlier) {
     if (contentOf(earlier) === contentOf(request)) return { run: earlier, repeated: true };
-    throw new GaryxError(
-      'conflict',
-      `The idempotency key "${idempotencyKey}" was used for a different message. Use a new key.`,
-    );
+    throw keyReused(idempotencyKey, 'message');
   }
 
   // A follow-up was promised when it was scheduled, and was counted against a limit then.

@@ -4,8 +4,10 @@ import { deferred } from '../../base/deferred.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { MAX_MESSAGE_BYTES } from '../../protocol/limits.ts';
 import type { ChatAddress, Interrupt, Run, RunRequest } from '../../protocol/runs.ts';
-import type { Attachments, IncomingFile } from '../files/attachments.ts';
+import type { Attachments } from '../files/attachments.ts';
+import type { IncomingFile } from '../files/files.ts';
 import type { Journal } from '../journal/journal.ts';
+import { keyReused } from '../journal/receipts.ts';
 import type { Store } from '../journal/store.ts';
 import { endRun, interrupted, requireThread, submit } from './queue.ts';
 import type { Runner } from './runner.ts';
@@ -148,9 +150,12 @@ export class Runs {
     };
     return journal.commit(async (tx) => {
       const submitted = await submit(tx, threadId, request, idempotencyKey);
-      if (submitted.repeated) return submitted;
-      for (const { attachment, content } of described) {
-        await tx.attachments.insert(threadId, attachment.attachment_id, content);
+      const { thread_id, run_id, attachments: stored } = submitted.run;
+      for (const [index, { file }] of described.entries()) {
+        if (!submitted.repeated) await tx.files.insert(file, { thread_id, run_id });
+        else if ((await tx.files.get(stored[index]?.attachment_id ?? ''))?.sha256 !== file.sha256) {
+          throw keyReused(idempotencyKey, 'message');
+        }
       }
       return submitted;
     });

@@ -14,6 +14,7 @@ import type { Attachments } from '../files/attachments.ts';
 import type { Workspaces } from '../files/workspaces.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
+import { receiptFor } from '../journal/receipts.ts';
 import type { Store, StoredNode } from '../journal/store.ts';
 import { requireThread } from '../runs/queue.ts';
 import type { Runs } from '../runs/runs.ts';
@@ -38,8 +39,30 @@ interface Dependencies {
 export class Threads {
   constructor(private readonly deps: Dependencies) {}
 
-  create(request: CreateThread): Promise<Thread> {
-    return this.createWith(request, requireThread);
+  /** A key that its sender repeats gives the first thread, as it is now, and creates nothing. */
+  async create(
+    request: CreateThread,
+    sender: string | null,
+    idempotencyKey?: string,
+  ): Promise<Thread> {
+    if (idempotencyKey === undefined) return this.createWith(request, requireThread);
+    const receipt = receiptFor<Pick<Thread, 'thread_id'>>(
+      `threads ${JSON.stringify(sender)}`,
+      idempotencyKey,
+      request,
+    );
+    const earlier = await this.deps.journal.commit(receipt.find);
+    if (earlier) return this.get(earlier.thread_id);
+    try {
+      return await this.createWith(request, async (tx, threadId) => {
+        if (await receipt.find(tx)) throw new CreatedMeanwhile();
+        await receipt.save(tx, { thread_id: threadId });
+        return requireThread(tx, threadId);
+      });
+    } catch (error) {
+      if (error instanceof CreatedMeanwhile) return this.create(request, sender, idempotencyKey);
+      throw error;
+    }
   }
 
   /** Creates a thread and does `work` on it in one transaction. */
@@ -126,6 +149,7 @@ export class Threads {
     if (session?.agent_id !== thread.agent_id || session.provider_type !== agent.provider_type) {
       throw new GaryxError('conflict', 'The thread has no session yet. Send it a message first.');
     }
+    await this.deps.attachments.lend(threadId);
     const args = [...agent.args, ...provider.terminalArgs(session.token, agent)];
     return { command: agent.command, args, cwd: thread.workspace_dir };
   }
@@ -161,6 +185,8 @@ export class Threads {
     return workspaces.discard(threadId, workspace);
   }
 }
+
+class CreatedMeanwhile extends Error {}
 
 function requireIdle<Idle extends Thread>(thread: Idle): Idle {
   if (thread.status === 'idle') return thread;

@@ -5,7 +5,6 @@ import { CommandReply } from '../../protocol/commands.ts';
 import { PageQuery } from '../../protocol/common.ts';
 import { MAX_BODY_BYTES } from '../../protocol/limits.ts';
 import {
-  IdempotencyKey,
   Interrupt,
   Interrupted,
   Run,
@@ -14,7 +13,7 @@ import {
   SendMessage,
 } from '../../protocol/runs.ts';
 import { personOf, type Routes } from '../api.ts';
-import { ThreadPath } from './threads.ts';
+import { KeyHeader, ThreadPath } from './threads.ts';
 
 export const runRoutes: Routes = (api, { threads, runs, commands, store }, streams) => {
   api.post(
@@ -25,7 +24,7 @@ export const runRoutes: Routes = (api, { threads, runs, commands, store }, strea
         summary:
           "Send a message. The reply is the run that will answer it, or a slash command's answer",
         params: ThreadPath,
-        headers: z.looseObject({ 'idempotency-key': IdempotencyKey.optional() }),
+        headers: KeyHeader,
         body: SendMessage,
         response: { 202: Run, 200: CommandReply },
       },

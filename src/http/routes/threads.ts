@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { PageQuery } from '../../protocol/common.ts';
+import { IdempotencyKey } from '../../protocol/runs.ts';
 import {
   CreateThread,
   DeletedThread,
@@ -8,17 +9,28 @@ import {
   ThreadList,
   UpdateThread,
 } from '../../protocol/threads.ts';
-import type { Routes } from '../api.ts';
+import { personOf, type Routes } from '../api.ts';
 
 export const ThreadPath = z.object({ thread_id: z.string() });
+export const KeyHeader = z.looseObject({ 'idempotency-key': IdempotencyKey.optional() });
 
 export const threadRoutes: Routes = (api, { threads, store }) => {
   const params = ThreadPath;
 
   api.post(
     '/threads',
-    { schema: { summary: 'Create a thread', body: CreateThread, response: { 201: Thread } } },
-    async ({ body }, reply) => reply.code(201).send(await threads.create(body)),
+    {
+      schema: {
+        summary: 'Create a thread',
+        headers: KeyHeader,
+        body: CreateThread,
+        response: { 201: Thread },
+      },
+    },
+    async ({ caller, body, headers }, reply) =>
+      reply
+        .code(201)
+        .send(await threads.create(body, personOf(caller).sender, headers['idempotency-key'])),
   );
 
   api.get(

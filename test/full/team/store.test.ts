@@ -13,7 +13,8 @@ test('stores that open at once migrate once, and a newer format is refused', asy
   const url = await postgres.newDatabase();
   const stores = await Promise.all(['a', 'b', 'c'].map((writer) => open(url, writer)));
   await Promise.all(stores.map((store) => store.close()));
-  expect(await query(url, 'select version from migrations')).toEqual([{ version: 1 }]);
+  const versions = await query(url, 'select version from migrations order by version');
+  expect(versions).toEqual([{ version: 1 }, { version: 2 }]);
 
   await query(url, 'insert into migrations values (99)');
   await expect(open(url)).rejects.toThrow('A newer Garyx wrote it');

@@ -1,0 +1,49 @@
+import { type SqlBool, sql } from 'kysely';
+import type { FileTable } from '../core/journal/store.ts';
+import type { Database } from './schema.ts';
+
+const DESCRIPTION = ['file_id', 'name', 'media_type', 'bytes', 'sha256'] as const;
+
+/** A message that joined another's turn is completed without having started. */
+const reachedAgent = sql<SqlBool>`exists (select 1 from runs where runs.run_id = files.run_id
+  and (runs.started_at is not null or runs.status = 'completed'))`;
+
+export function fileTable(db: Database): FileTable {
+  const described = () => db.selectFrom('files').select(DESCRIPTION);
+  const lacking = (table: string, column: string) =>
+    db
+      .selectFrom('files')
+      .select('file_id')
+      .where(sql<SqlBool>`${sql.ref(column)} is not null and not exists (select 1
+        from ${sql.table(table)} as owner
+        where ${sql.ref(`owner.${column}`)} = ${sql.ref(`files.${column}`)})`);
+
+  return {
+    async insert({ file_id, name, media_type, bytes, sha256, content }, owner) {
+      await db
+        .insertInto('files')
+        .values({ file_id, name, media_type, bytes, sha256, content, ...owner })
+        .execute();
+    },
+
+    get: (fileId) => described().where('file_id', '=', fileId).executeTakeFirst(),
+
+    async contentOf(fileId) {
+      const query = db.selectFrom('files').select('content').where('file_id', '=', fileId);
+      const content = (await query.executeTakeFirst())?.content;
+      return content && Buffer.from(content.buffer, content.byteOffset, content.byteLength);
+    },
+
+    givenToAgent: (threadId) =>
+      described().where('thread_id', '=', threadId).where(reachedAgent).execute(),
+
+    async orphans(limit) {
+      const query = lacking('threads', 'thread_id').unionAll(lacking('outbox', 'delivery_id'));
+      return (await query.limit(limit).execute()).map((row) => row.file_id);
+    },
+
+    async delete(fileId) {
+      await db.deleteFrom('files').where('file_id', '=', fileId).execute();
+    },
+  };
+}

@@ -1,0 +1,133 @@
+// The migration to format 2. It reads format 1's JSON by itself, so that it stays right whatever
+// becomes of the code that wrote it. Large values are moved one at a time, which bounds its memory
+// and lets SQLite put each file in the pages that the one before has left.
+import { hash, randomUUID } from 'node:crypto';
+import { type Kysely, type RawBuilder, sql } from 'kysely';
+import type { Engine } from './schema.ts';
+
+type Db = Kysely<unknown>;
+
+const KINDS_BY_REASON = new Map([
+  ['a usage limit stopped a run', 'limit'],
+  ['an overload stopped a run', 'overload'],
+]);
+
+export async function toFormat2(db: Db, engine: Engine): Promise<void> {
+  const statements = [
+    // No foreign keys: a cascade would erase all of a thread's files in one long statement.
+    // The content is last, since SQLite reads through a value to reach the columns after it.
+    `create table files (file_id text primary key, thread_id text, run_id text, delivery_id text,
+      name text not null, media_type text not null, bytes bigint not null, sha256 text not null,
+      content ${engine === 'sqlite' ? 'blob' : 'bytea'} not null)`,
+    'create index files_of_thread on files (thread_id, file_id) where thread_id is not null',
+    'create index files_of_delivery on files (delivery_id, file_id) where delivery_id is not null',
+    'create index outbox_of_thread on outbox (thread_id, status) where thread_id is not null',
+    `alter table followups add column kind text not null default 'scheduled'`,
+    'alter table threads add column deleted_at text',
+    'alter table threads add column stopped_seq bigint not null default 0',
+    'create index threads_deleted on threads (thread_id) where deleted_at is not null',
+    'alter table receipts add column request_sha256 text',
+    'create table open_calls (call_id text primary key, node_id text, call text not null)',
+    ...(engine === 'sqlite' ? COUNT_STALE_PASSAGES : []),
+  ];
+  for (const statement of statements) await sql.raw(statement).execute(db);
+  await moveAttachments(db);
+  await moveOutgoingFiles(db);
+  await markContinuations(db);
+  await noteWhoAnswered(db);
+}
+
+/** An index that format 1 has written to starts at one, for whatever was deleted from it. */
+const COUNT_STALE_PASSAGES = [
+  'create table stale_passages (total integer not null)',
+  'insert into stale_passages select exists (select 1 from passage_index_idx)',
+  `create trigger passage_stale after delete on passages begin
+    update stale_passages set total = total + 1; end`,
+];
+
+async function moveAttachments(db: Db): Promise<void> {
+  const runs = rowsOf<{ run_id: string; request: string }>(
+    db,
+    sql`select position, run_id, request from runs where request like '%"attachment_id"%'`,
+  );
+  for await (const { run_id, request } of runs) {
+    for (const { attachment_id, name, media_type } of JSON.parse(request).attachments) {
+      const stored = sql`from attachments where attachment_id = ${attachment_id}`;
+      const row = await first<{ content: Uint8Array }>(db, sql`select content ${stored}`);
+      if (!row) continue;
+      await sql`insert into files select attachment_id, thread_id, ${run_id}, null, ${name},
+        ${media_type}, length(content), ${hash('sha256', row.content)}, content ${stored}`.execute(
+        db,
+      );
+      await sql`delete ${stored}`.execute(db);
+    }
+  }
+  // Only a run's request names an attachment, so nothing could reach one that is still here.
+  await sql`drop table attachments`.execute(db);
+}
+
+async function moveOutgoingFiles(db: Db): Promise<void> {
+  const entries = rowsOf<{ delivery_id: string; content: string }>(
+    db,
+    sql`select position, delivery_id, content from outbox
+      where substr(content, 1, 14) = '{"kind":"file"'`,
+  );
+  for await (const { delivery_id, content } of entries) {
+    const { name, base64 } = JSON.parse(content);
+    const bytes = Buffer.from(base64, 'base64');
+    const file_id = `file::${randomUUID()}`;
+    await sql`update outbox set content = ${JSON.stringify({ kind: 'file', name, file_id })}
+      where delivery_id = ${delivery_id}`.execute(db);
+    await sql`insert into files values (${file_id}, null, null, ${delivery_id}, ${name},
+      'application/octet-stream', ${bytes.length}, ${hash('sha256', bytes)}, ${bytes})`.execute(db);
+  }
+}
+
+/** An agent may give the same reason. A continuation is the last follow-up of a run that failed. */
+async function markContinuations(db: Db): Promise<void> {
+  const candidates = rowsOf<{ followup: string }>(
+    db,
+    sql`select position, followup from followups
+      where exists (select 1 from runs where runs.run_id = followups.run_id and status = 'failed')
+      and not exists (select 1 from followups as later
+        where later.run_id = followups.run_id and later.position > followups.position)`,
+  );
+  for await (const { position, followup } of candidates) {
+    const kind = KINDS_BY_REASON.get(JSON.parse(followup).reason);
+    if (kind)
+      await sql`update followups set kind = ${kind} where position = ${position}`.execute(db);
+  }
+}
+
+async function noteWhoAnswered(db: Db): Promise<void> {
+  const calls = rowsOf<{ call: string }>(
+    db,
+    sql`select position, call from tool_calls where call like '%"approval_id":"%'`,
+  );
+  for await (const { position, call } of calls) {
+    const row = await first<{ approval: string }>(
+      db,
+      sql`select approval from approvals where approval_id = ${JSON.parse(call).approval_id}`,
+    );
+    const person = row && JSON.parse(row.approval).answered_by;
+    if (!person) continue;
+    // The field is added to the text, so that every other byte of the record stays as it was.
+    const noted = `${call.slice(0, -1)},"answered_by":${JSON.stringify(person)}}`;
+    await sql`update tool_calls set call = ${noted} where position = ${position}`.execute(db);
+  }
+}
+
+/** The rows of a query that ends in a `where` clause, one at a time. */
+async function* rowsOf<Row>(db: Db, query: RawBuilder<unknown>) {
+  for (let last = 0; ; ) {
+    const next = sql`${query} and position > ${last} order by position limit 1`;
+    const row = await first<Row & { position: number }>(db, next);
+    if (!row) return;
+    last = row.position;
+    yield row;
+  }
+}
+
+async function first<Row>(db: Db, query: RawBuilder<unknown>): Promise<Row | undefined> {
+  return (await query.execute(db)).rows[0] as Row | undefined;
+}

@@ -1,0 +1,90 @@
+// How deleted data leaves SQLite's files. `secure_delete` zeroes a row as it is deleted, but the
+// search index still has its words, the log has the old pages, and the file keeps its size.
+// `reclaim` deals with those three, in steps that are short enough to go between other writes.
+import type { DatabaseSyncInstance as Connection } from '@photostructure/sqlite';
+
+const INCREMENTAL = 2;
+const STEP_MS = 20;
+const PAGES_AT_ONCE = 32;
+/** A search index of fewer pages is made anew in one step. */
+const SMALL_INDEX_PAGES = 100;
+
+export function canShrink(db: Connection): boolean {
+  return numberFrom(db, 'pragma auto_vacuum') === INCREMENTAL;
+}
+
+/** Only a rewrite can change that. It is all or nothing, and leaves out what was deleted before. */
+export function makeShrinkable(db: Connection): void {
+  emptyLog(db);
+  try {
+    db.exec(`pragma auto_vacuum = ${INCREMENTAL}; vacuum`);
+  } finally {
+    emptyLog(db);
+  }
+}
+
+/** Each `next` does one step, and needs the connection to itself. */
+export function* reclaim(db: Connection): Generator<void> {
+  yield* purgeIndex(db);
+  const hasFreePages = () => numberFrom(db, 'pragma freelist_count') > 0;
+  if (canShrink(db) && hasFreePages()) {
+    yield* inSteps(db, () => {
+      db.exec(`pragma incremental_vacuum(${PAGES_AT_ONCE})`);
+      return hasFreePages();
+    });
+  }
+  emptyLog(db);
+}
+
+/**
+ * The index only marks a deleted message, and drops it when its segments are merged into one. Its
+ * own `secure-delete` option is some fifty times slower at deleting, and cannot be done in steps.
+ */
+function* purgeIndex(db: Connection): Generator<void> {
+  const stale = numberFrom(db, 'select total from stale_passages');
+  if (stale === 0) return;
+
+  const pages = `select count(*) from (select 1 from passage_index_data limit ${SMALL_INDEX_PAGES})`;
+  const isSmall = () => numberFrom(db, pages) < SMALL_INDEX_PAGES;
+  const merge = (pageCount: number) => {
+    const before = numberFrom(db, 'select total_changes()');
+    db.exec(`insert into passage_index (passage_index, rank) values ('merge', ${pageCount})`);
+    return numberFrom(db, 'select total_changes()') - before > 1;
+  };
+  // A negative count begins a merge of every segment, and a positive one carries it on.
+  merge(-PAGES_AT_ONCE);
+  yield* inSteps(db, () => merge(PAGES_AT_ONCE));
+  // Segments of a like size share a level, and a merge within one level keeps the marks.
+  if (isSmall()) db.exec(`insert into passage_index (passage_index) values ('rebuild')`);
+  db.exec(`update stale_passages set total = total - ${stale}`);
+  yield;
+}
+
+/** Repeats `work` for as long as it says that there is more, with a transaction for each step. */
+function* inSteps(db: Connection, work: () => boolean): Generator<void> {
+  for (let hasMore = true; hasMore; yield) {
+    const endsAt = performance.now() + STEP_MS;
+    db.exec('begin immediate');
+    try {
+      do hasMore = work();
+      while (hasMore && performance.now() < endsAt);
+      db.exec('commit');
+    } finally {
+      if (db.isTransaction) db.exec('rollback');
+    }
+  }
+}
+
+/** While another program reads the database, as a backup does, the log stays until the next time. */
+function emptyLog(db: Connection): void {
+  const patience = numberFrom(db, 'pragma busy_timeout');
+  try {
+    db.exec('pragma busy_timeout = 0; pragma wal_checkpoint(truncate)');
+  } finally {
+    db.exec(`pragma busy_timeout = ${patience}`);
+  }
+}
+
+function numberFrom(db: Connection, query: string): number {
+  return Number(Object.values(db.prepare(query).get() ?? {})[0]);
+}
