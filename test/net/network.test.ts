@@ -9,7 +9,7 @@ import { createDispatcher } from '../../src/net/dispatcher.ts';
 import { Unreachable } from '../../src/net/failure.ts';
 import { Network } from '../../src/net/network.ts';
 import { proxyFor } from '../../src/net/proxies.ts';
-import { inheritedNetwork } from '../../src/net/variables.ts';
+import { inheritedNetwork, NETWORK_VARIABLES } from '../../src/net/variables.ts';
 import { testOnLinux } from '../support/linux.ts';
 import { resolveNames, startCompanyNetwork } from '../support/proxy.ts';
 
@@ -194,4 +194,9 @@ describe('the choice of a proxy', () => {
     );
     expect(inherited).toEqual({ no_proxy: '*', NO_PROXY: '*' });
   });
+});
+
+test('a stdio server inherits every variable of the network, and no other', () => {
+  const env = Object.fromEntries(NETWORK_VARIABLES.map((name) => [name, '*']));
+  expect(inheritedNetwork({ ...env, KEY: 'x' }, {})).toEqual(env);
 });

@@ -1,5 +1,5 @@
 // A database URL means what it does to psql, on a real Postgres with a private certificate.
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { checkPostgres } from '../../../src/ops/doctor/machine.ts';
 import { openMigrated } from '../../../src/store/postgres.ts';
 import { issueCertificate } from '../../support/certificates.mjs';
@@ -52,4 +52,12 @@ test('a gateway and its job queue run on sslmode=require', async () => {
   const gateway = await startTestGateway({ config });
   expect(await gateway.ask(await gateway.newThread(), 'hello')).toMatchObject({ error: null });
   await gateway.stop();
+});
+
+test('a server without TLS takes sslmode=allow, and the error under require names the fix', async () => {
+  const plain = await new Postgres().create();
+  onTestFinished(() => plain.destroy());
+  const url = await plain.newDatabase();
+  expect(await checkPostgres(`${url}?sslmode=allow`)).toMatchObject({ status: 'ok' });
+  await expect(openMigrated(`${url}?sslmode=require`, 'test')).rejects.toThrow('sslmode=disable');
 });
