@@ -1,4 +1,5 @@
 // The only wiring: builds every part, starts them in order, and stops them in reverse.
+
 import { chmodSync, mkdirSync, rmSync } from 'node:fs';
 import { type Clock, systemClock } from './base/clock.ts';
 import { deferred } from './base/deferred.ts';
@@ -21,6 +22,7 @@ import { scheduleFollowupTool } from './mcp/tools/schedule-followup.ts';
 import { searchTool } from './mcp/tools/search.ts';
 import { statusTool } from './mcp/tools/status.ts';
 import { UpstreamPool } from './mcp/upstream/pool.ts';
+import { Allowance } from './net/allowance.ts';
 import { builtFile, VERSION as version } from './package.ts';
 import { Supervisor } from './process/supervisor.ts';
 import type { GatewayStatus } from './protocol/status.ts';
@@ -130,7 +132,9 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     searchTool(config, core.budgets),
     scheduleFollowupTool(core.followups, core.watches),
   ];
+  const allowance = new Allowance(clock);
   const endpoint = new McpEndpoint({
+    allowance,
     grants,
     toolCalls,
     tools,
@@ -146,7 +150,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     port: listen?.port ?? config.current.gateway.port,
     version,
     ready: ready.promise,
-    services: { ...core, store, journal, upstreams, config, clock, log },
+    services: { ...core, store, journal, upstreams, allowance, config, clock, log },
     serveMcp: (request, response) => endpoint.handle(request, response),
   });
   teardown.push(http.close, () => endpoint.close());

@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ComponentType, useRef } from 'react';
+import { listAll } from '../../src/protocol/pages.ts';
 import { Approvals } from './approvals/approvals.tsx';
 import { Channels } from './channels/channels.tsx';
 import { Gateway } from './gateway/gateway.tsx';
@@ -38,11 +39,16 @@ export function Shell() {
   const isOffline = Boolean(useSteadyError(status));
   const pending = useQuery({
     queryKey: ['approvals', 'count'],
-    queryFn: () => gateway().approvals.list({ limit: MAX_COUNT }),
+    queryFn: () =>
+      listAll(
+        gateway().approvals.list,
+        (page) => page.approvals.map((one) => one.approval_id),
+        MAX_COUNT,
+      ),
   });
 
   const needsAttention: Record<string, number | undefined> = {
-    Approvals: pending.data?.approvals.length,
+    Approvals: pending.data?.length,
     Servers: status.data?.mcp_servers.filter(({ state }) => /^(failed|needs_login)$/.test(state))
       .length,
     Channels: status.data?.channels.filter(({ state }) => state === 'failed').length,

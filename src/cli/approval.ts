@@ -1,14 +1,8 @@
 import type { Command } from 'commander';
 import type { Approval, Decision, GaryxClient } from '../client/index.ts';
+import { listAll } from '../protocol/pages.ts';
 import { qualifiedName } from '../protocol/tool-names.ts';
-import {
-  connect,
-  isWholeId,
-  listAll,
-  pickById,
-  requirePerson,
-  threadOption,
-} from './shared/context.ts';
+import { connect, requirePerson, resolveId, threadOption } from './shared/context.ts';
 import { describeQuestion, describeStatus } from './shared/describe.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData } from './shared/output.ts';
 
@@ -57,15 +51,15 @@ async function list(flags: ListFlags): Promise<void> {
 async function answer(given: string, decision: Decision, flags: JsonFlag): Promise<void> {
   requirePerson('Answering an approval');
   const client = connect();
-  const ids = (await allApprovals(client, 'pending')).map((one) => one.approval_id);
-  const id = isWholeId('approval', given) ? given : pickById('approval', ids, given);
+  const id = await resolveId('approval', given, client.approvals.list, (page) =>
+    page.approvals.map((one) => one.approval_id),
+  );
   const answered = await client.approvals.answer(id, decision);
   printData(flags, answered, () => `${qualifiedName(answered)} was ${describeStatus(answered)}.`);
 }
 
 function allApprovals(client: GaryxClient, status: 'pending' | 'any', thread_id?: string) {
   return listAll(
-    client,
     (query) => client.approvals.list({ ...query, status, thread_id }),
     (page) => page.approvals,
   );

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { formatDuration } from '../base/text.ts';
 import type { Followup, GaryxClient } from '../client/index.ts';
-import { connect, isWholeId, listAll, pickById, threadOption } from './shared/context.ts';
+import { listAll } from '../protocol/pages.ts';
+import { connect, resolveId, threadOption } from './shared/context.ts';
 import { purposeOf } from './shared/describe.ts';
 import { JSON_OPTION, type JsonFlag, localTime, printData, printList } from './shared/output.ts';
 
@@ -37,14 +38,14 @@ async function list(flags: JsonFlag & { threadId?: string }): Promise<void> {
 
 async function cancel(given: string, flags: JsonFlag): Promise<void> {
   const client = connect();
-  const ids = (await allPending(client)).map((one) => one.schedule_id);
-  const id = isWholeId('followup', given) ? given : pickById('followup', ids, given);
+  const id = await resolveId('followup', given, client.followups.list, (page) =>
+    page.followups.map((one) => one.schedule_id),
+  );
   printData(flags, await client.followups.cancel(id), () => `Cancelled ${id}`);
 }
 
 function allPending(client: GaryxClient, thread_id?: string): Promise<Followup[]> {
   return listAll(
-    client,
     (query) => client.followups.list({ ...query, thread_id }),
     (page) => page.followups,
   );

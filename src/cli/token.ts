@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { GaryxClient, Token } from '../client/index.ts';
-import { connect, listAll, pickById } from './shared/context.ts';
+import { listAll } from '../protocol/pages.ts';
+import { connect, pickById } from './shared/context.ts';
 import {
   JSON_OPTION,
   type JsonFlag,
@@ -50,7 +51,6 @@ export function addTokenCommands(program: Command): void {
 
 function allTokens(client: GaryxClient): Promise<Token[]> {
   return listAll(
-    client,
     (query) => client.tokens.list(query),
     (page) => page.tokens,
   );

@@ -6,7 +6,7 @@ import type {
   CreateAutomation,
   UpdateAutomation,
 } from '../protocol/automations.ts';
-import type { PageQuery } from '../protocol/common.ts';
+import type { IdQuery, PageQuery } from '../protocol/common.ts';
 import { route, type Transport } from './transport.ts';
 
 export class Automations {
@@ -20,7 +20,7 @@ export class Automations {
     return this.#transport.json('POST', '/automations', { body });
   }
 
-  list(query?: Partial<PageQuery>): Promise<AutomationList> {
+  list(query?: Partial<IdQuery>): Promise<AutomationList> {
     return this.#transport.json('GET', '/automations', { query });
   }
 

@@ -3,6 +3,7 @@ import type { CommandList } from '../protocol/commands.ts';
 import type { PageQuery } from '../protocol/common.ts';
 import type { Followup, FollowupList, FollowupQuery } from '../protocol/followups.ts';
 import type { TeamNode, UpdateNode } from '../protocol/nodes.ts';
+import { pagesOf } from '../protocol/pages.ts';
 import { parseRecord } from '../protocol/records.ts';
 import type { Run } from '../protocol/runs.ts';
 import type { SearchQuery, SearchResults } from '../protocol/search.ts';
@@ -153,14 +154,9 @@ export class GaryxClient {
   };
 
   /** Each page of any list: `client.pages((cursor) => client.threads.list({ cursor }))`. */
-  async *pages<Page extends { next_cursor: string | null }>(
+  pages<Page extends { next_cursor: string | null }>(
     list: (cursor: string | undefined) => Promise<Page>,
   ): AsyncGenerator<Page, void> {
-    let cursor: string | undefined;
-    do {
-      const page = await list(cursor);
-      yield page;
-      cursor = page.next_cursor ?? undefined;
-    } while (cursor !== undefined);
+    return pagesOf(list);
   }
 }

@@ -1,9 +1,16 @@
 import { pause, systemClock } from '../base/clock.ts';
 import type { CommandReply } from '../protocol/commands.ts';
-import type { PageQuery } from '../protocol/common.ts';
+import type { IdQuery } from '../protocol/common.ts';
 import type { EventList, EventQuery, LiveEvent } from '../protocol/events.ts';
 import type { MoveThread } from '../protocol/nodes.ts';
-import type { Interrupt, Interrupted, Run, RunList, SendMessage } from '../protocol/runs.ts';
+import type {
+  Interrupt,
+  Interrupted,
+  Run,
+  RunList,
+  RunListQuery,
+  SendMessage,
+} from '../protocol/runs.ts';
 import type {
   CreateThread,
   DeletedThread,
@@ -35,7 +42,7 @@ export class Threads {
     return this.#transport.json('POST', '/threads', { body, headers });
   }
 
-  list(query?: Partial<PageQuery>): Promise<ThreadList> {
+  list(query?: Partial<IdQuery>): Promise<ThreadList> {
     return this.#transport.json('GET', '/threads', { query });
   }
 
@@ -89,7 +96,7 @@ export class Threads {
     return this.#transport.json('POST', route`/threads/${id}/terminal`);
   }
 
-  runs(id: string, query?: Partial<PageQuery>): Promise<RunList> {
+  runs(id: string, query?: Partial<RunListQuery>): Promise<RunList> {
     return this.#transport.json('GET', route`/threads/${id}/runs`, { query });
   }
 

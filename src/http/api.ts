@@ -11,6 +11,7 @@ import type { Journal } from '../core/journal/journal.ts';
 import type { Store } from '../core/journal/store.ts';
 import type { Caller } from '../core/tokens/tokens.ts';
 import type { Upstreams } from '../core/tools/upstreams.ts';
+import type { Allowance } from '../net/allowance.ts';
 import type { Person } from '../protocol/approvals.ts';
 import { API_CHANNEL } from '../protocol/runs.ts';
 import type { Streams } from './streams.ts';
@@ -32,6 +33,7 @@ export interface Services extends Core {
   store: Store;
   journal: Journal;
   upstreams: Upstreams;
+  allowance: Allowance;
   config: LiveConfig;
   clock: Clock;
   log: Logger;

@@ -7,17 +7,16 @@ import Fastify, {
   type FastifyServerFactory,
   type RouteOptions,
 } from 'fastify';
-import { formatBytes } from '../base/bytes.ts';
-import { systemCodeOf } from '../base/errors.ts';
 import { stringifyJson } from '../base/raw-json.ts';
 import { ERROR_STATUS, GaryxError } from '../protocol/errors.ts';
 import { MAX_BODY_BYTES } from '../protocol/limits.ts';
 import { Health } from '../protocol/status.ts';
 import type { Api, Routes, Services } from './api.ts';
 import { authenticate } from './auth.ts';
+import { limitUnreadReplies, readBodiesAsJson } from './bodies.ts';
 import { consoleRoutes } from './console.ts';
 import { problemOf, publicError } from './errors.ts';
-import { parseBody, schemaController } from './json.ts';
+import { schemaController } from './json.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { automationRoutes } from './routes/automations.ts';
 import { channelRoutes } from './routes/channels.ts';
@@ -77,7 +76,8 @@ export async function buildApp(options: AppOptions): Promise<Api> {
   app.setNotFoundHandler(({ method, url }) => {
     throw new GaryxError('not_found', `There is no route ${method} ${url}. See /api/openapi.json.`);
   });
-  readBodiesAsJson(app);
+  readBodiesAsJson(app, services.allowance);
+  limitUnreadReplies(app);
   serveDescription(app, version);
   await app.register(websocket, {
     options: { maxPayload: MAX_BODY_BYTES },
@@ -111,14 +111,6 @@ export async function buildApp(options: AppOptions): Promise<Api> {
   return app;
 }
 
-function readBodiesAsJson(app: Api): void {
-  // Whatever the declared type, since `curl -d` sends JSON as a form. No body is an empty one.
-  app.removeAllContentTypeParsers();
-  app.addContentTypeParser('*', { parseAs: 'buffer' }, async (_request: unknown, body: Buffer) =>
-    body.length > 0 ? parseBody(body) : undefined,
-  );
-}
-
 function serveDescription(app: Api, version: string): void {
   const routes: RouteOptions[] = [];
   app.addHook('onRoute', (route) => void routes.push({ ...route }));
@@ -135,13 +127,11 @@ function replyWithError(
   reply: FastifyReply,
   { config, log }: Services,
 ): void {
-  let error = publicError(cause, log);
-  if (systemCodeOf(cause) === 'FST_ERR_CTP_BODY_TOO_LARGE') {
-    const limit = formatBytes(request.routeOptions.bodyLimit);
-    error = new GaryxError('too_large', `The body is over this route's limit of ${limit}.`);
-    // Closing on a client that is still sending would reset it before it reads the reason.
-    reply.removeHeader('connection');
-  }
+  const error = publicError(cause, log);
+  // A refused upgrade's connection is closed. Closing any other on a client that is still sending
+  // would reset it before it reads the reason.
+  if ('upgrade' in request.raw && request.raw.upgrade) reply.header('connection', 'close');
+  else reply.removeHeader('connection');
   void reply
     .code(ERROR_STATUS[error.code])
     .send(config.redactor.record({ error: problemOf(error) }));

@@ -2,12 +2,13 @@
 // a sender, so the number of series is bounded by the config.
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { ThreadEvent } from '../protocol/events.ts';
-import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
 import type { Usage } from '../protocol/runs.ts';
 import type { Services } from './api.ts';
+import { LoopDelay } from './loop-delay.ts';
 
 const RUN_BUCKETS = [0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 900, 3600];
 const CALL_BUCKETS = [0.001, 0.005, 0.025, 0.1, 0.5, 1, 2.5, 10, 60, 300];
+const DELAY_BUCKETS = [0.005, 0.025, 0.1, 0.25, 1, 5];
 const TOKEN_KINDS = ['input', 'output', 'cache_read', 'cache_write'] as const;
 
 interface RunningRun {
@@ -28,6 +29,13 @@ export class Metrics {
   readonly #calls = this.#counter('tool_calls', 'Calls of MCP tools.', 'server', 'outcome');
   readonly #runTime = this.#histogram('run', 'From start to end.', 'agent', RUN_BUCKETS);
   readonly #callTime = this.#histogram('tool_call', 'Approval included.', 'server', CALL_BUCKETS);
+  readonly #delays = new Histogram({
+    name: 'garyx_event_loop_delay_seconds',
+    help: 'How long work had to wait for the event loop.',
+    buckets: DELAY_BUCKETS,
+    registers: [this.#registry],
+  });
+  readonly #loopDelay = new LoopDelay((seconds) => this.#delays.observe(seconds));
 
   constructor(private readonly services: Services) {}
 
@@ -65,6 +73,7 @@ export class Metrics {
   }
 
   async render(): Promise<string> {
+    this.#loopDelay.keepSampling();
     return Registry.merge([this.#registry, await readGauges(this.services)]).metrics();
   }
 
@@ -100,12 +109,9 @@ async function readGauges({ readStatus, store, clock }: Services): Promise<Regis
 
   const waiting = await store.runs.waitingThreads(null);
   gauge('garyx_threads_waiting', 'Threads with a queued run.').set(waiting.length);
-  const { approvals } = await store.approvals.list({
-    status: 'pending',
-    order: 'oldest',
-    limit: MAX_PAGE_SIZE,
-  });
-  gauge('garyx_approvals_pending', 'Approvals that wait, up to 1,000.').set(approvals.length);
+  gauge('garyx_approvals_pending', 'Approvals that wait.').set(
+    await store.approvals.countPending(),
+  );
   const [next] = await store.followups.soonest(1);
   const overdueMs = next ? Math.max(0, clock.now() - Date.parse(next.scheduled_for)) : 0;
   gauge('garyx_followup_overdue_seconds', 'How late the latest follow-up is.').set(

@@ -57,7 +57,7 @@ export async function startHttpServer(options: ServerOptions): Promise<HttpServe
         return refusal ? sendError(response, refusal) : serveMcp(request, response);
       },
     );
-  const streams = new Streams(services.clock);
+  const streams = new Streams(services);
   services.journal.broadcast.onSignal('token_revoked', (tokenId) => streams.endThoseOf(tokenId));
   const app = await buildApp({
     version,

@@ -1,18 +1,43 @@
 import type { EventEmitter } from 'node:events';
 import type { Clock } from '../base/clock.ts';
+import { stringifyLine } from '../base/raw-json.ts';
+import type { LiveConfig } from '../config/live.ts';
+import { type FedEvent, Feed, type FeedSource } from '../core/journal/feed.ts';
+import type { Journal } from '../core/journal/journal.ts';
+import { LongEvents } from '../core/journal/long-events.ts';
+import type { Store } from '../core/journal/store.ts';
 import type { Caller } from '../core/tokens/tokens.ts';
 import { GaryxError } from '../protocol/errors.ts';
+import type { LiveEvent } from '../protocol/events.ts';
 
 export const MAX_STREAMS = 1000;
 const HEARTBEAT_MS = 15_000;
 /** A reader that takes nothing for this long is dropped. It can resume from its last `seq`. */
 export const STUCK_READER_MS = 60_000;
 
+interface Dependencies {
+  store: Store;
+  journal: Journal;
+  config: LiveConfig;
+  clock: Clock;
+}
+
 /** The connections that are held open: event streams, sockets and waits. */
 export class Streams {
   readonly #open = new Map<AbortController, Caller>();
+  readonly #source: FeedSource;
+  readonly #clock: Clock;
 
-  constructor(private readonly clock: Clock) {}
+  constructor({ clock, store, journal: { broadcast }, config }: Dependencies) {
+    const spell = (event: LiveEvent) => stringifyLine(config.redactor.record(event));
+    this.#source = { store, broadcast, spell, longEvents: new LongEvents(store, spell) };
+    this.#clock = clock;
+  }
+
+  /** The events for one connection, until `signal` aborts. */
+  feed(signal: AbortSignal): Feed {
+    return new Feed(this.#source, signal);
+  }
 
   /** Gives a signal that aborts when `connection` closes, its token is revoked or the gateway stops. */
   hold(connection: EventEmitter, caller: Caller): AbortSignal {
@@ -35,16 +60,16 @@ export class Streams {
   heartbeat(signal: AbortSignal, beat: () => void): void {
     const next = () => {
       beat();
-      cancel = this.clock.after(HEARTBEAT_MS, next);
+      cancel = this.#clock.after(HEARTBEAT_MS, next);
     };
-    let cancel = this.clock.after(HEARTBEAT_MS, next);
+    let cancel = this.#clock.after(HEARTBEAT_MS, next);
     signal.addEventListener('abort', () => cancel());
   }
 
   /** Resolves once `write` has called back, or once it has taken too long and `drop` has run. */
   paced(write: (done: () => void) => void, drop: () => void): Promise<void> {
     return new Promise((resolve) => {
-      const cancel = this.clock.after(STUCK_READER_MS, () => {
+      const cancel = this.#clock.after(STUCK_READER_MS, () => {
         drop();
         resolve();
       });
@@ -62,4 +87,15 @@ export class Streams {
   endAll(): void {
     for (const lifetime of this.#open.keys()) lifetime.abort();
   }
+}
+
+/** The writes that send an event between two texts: one, unless the event is long. */
+export async function* enclose(before: string, json: FedEvent['json'], after: string) {
+  if (typeof json === 'string') {
+    yield { data: before + json + after, isLast: true };
+    return;
+  }
+  yield { data: before, isLast: false };
+  for await (const data of json) yield { data, isLast: false };
+  yield { data: after, isLast: true };
 }

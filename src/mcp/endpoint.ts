@@ -1,11 +1,12 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { formatBytes } from '../base/bytes.ts';
 import type { Logger } from '../base/logger.ts';
-import { readAtMost } from '../base/read.ts';
 import type { LiveConfig } from '../config/live.ts';
 import type { Journal } from '../core/journal/journal.ts';
 import type { Grant, Grants } from '../core/tools/grants.ts';
 import type { ToolCalls } from '../core/tools/tool-calls.ts';
+import type { Allowance } from '../net/allowance.ts';
+import { readBody } from '../net/request-body.ts';
 import { ERROR_STATUS, GaryxError } from '../protocol/errors.ts';
 import { checkJsonShape } from '../protocol/json-shape.ts';
 import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
@@ -22,6 +23,7 @@ import { MAX_MCP_MESSAGE_BYTES } from './wire.ts';
 const MAX_REQUEST_VALUES = 1_000_000;
 
 interface EndpointOptions {
+  allowance: Allowance;
   grants: Grants;
   toolCalls: ToolCalls;
   tools: BuiltInTool[];
@@ -50,8 +52,24 @@ export class McpEndpoint {
 
   async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { grant, server } = authorize(this.options.grants, request);
-    const body = await readBody(request);
-    checkJsonShape(body, MAX_REQUEST_VALUES);
+    const { text, release } = await this.#read(request, grant);
+    try {
+      checkJsonShape(text, MAX_REQUEST_VALUES);
+      await (await this.#mountFor(grant, server)).serve(request, text, response);
+    } finally {
+      release();
+    }
+  }
+
+  /** On its own, so that a call which takes long holds the text and not the bytes as well. */
+  async #read(request: IncomingMessage, owner: Grant) {
+    const { allowance } = this.options;
+    const maxBytes = MAX_MCP_MESSAGE_BYTES;
+    const { bytes, release } = await readBody(request, { allowance, maxBytes, owner, tooLarge });
+    return { text: bytes.toString(), release };
+  }
+
+  async #mountFor(grant: Grant, server: string): Promise<Mount> {
     this.#Mount ??= (await import('./serve/mount.ts')).Mount;
     if (grant.signal.aborted) throw noGrant();
 
@@ -63,7 +81,7 @@ export class McpEndpoint {
       service.watch(mount.announce.bind(mount));
       mounts.set(server, mount);
     }
-    await mount.serve(request, body, response);
+    return mount;
   }
 
   #service(grant: Grant, server: string): Service {
@@ -101,12 +119,7 @@ export class McpEndpoint {
   }
 }
 
-/** The rest of a body that is too large is read and dropped, so that its sender hears why. */
-async function readBody(request: IncomingMessage): Promise<string> {
-  const chunks = request.iterator({ destroyOnReturn: false });
-  const body = await readAtMost(chunks, MAX_MCP_MESSAGE_BYTES);
-  if (body) return body.toString();
-  request.resume();
+function tooLarge(): GaryxError {
   const limit = formatBytes(MAX_MCP_MESSAGE_BYTES);
-  throw new GaryxError('too_large', `An MCP request may be at most ${limit}.`);
+  return new GaryxError('too_large', `An MCP request may be at most ${limit}.`);
 }

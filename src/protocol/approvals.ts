@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { NextCursor, PageQuery, Time } from './common.ts';
+import { IdQuery, NextCursor, Time } from './common.ts';
 
 export const ApprovalStatus = z.enum([
   'pending',
@@ -34,7 +34,7 @@ export const Approval = z
   .meta({ id: 'Approval' });
 export type Approval = z.infer<typeof Approval>;
 
-export const ApprovalQuery = PageQuery.extend({
+export const ApprovalQuery = IdQuery.extend({
   thread_id: z.string().optional(),
   status: z.enum([...ApprovalStatus.options, 'any']).default('pending'),
   order: z.enum(['oldest', 'newest']).default('oldest'),

@@ -24,7 +24,13 @@ export const PageQuery = z.object({
 });
 export type PageQuery = z.infer<typeof PageQuery>;
 
+/** For the lists of what people name by the start of its id. */
+export const IdQuery = PageQuery.extend({
+  id_prefix: z.string().optional().describe('Only those whose id starts with this.'),
+});
+export type IdQuery = z.infer<typeof IdQuery>;
+
 export const NextCursor = z
   .string()
   .nullable()
-  .describe('Pass it as `cursor` to get the next page. Null on the last page.');
+  .describe('Pass it as `cursor` to get the next page. Null on the last page, and only then.');

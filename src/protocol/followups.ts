@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { NextCursor, PageQuery, Time } from './common.ts';
+import { IdQuery, NextCursor, Time } from './common.ts';
 
 export const Watch = z.strictObject({
   server: z.string().describe("One of the user's MCP servers."),
@@ -33,7 +33,7 @@ export const Followup = z
   .meta({ id: 'Followup' });
 export type Followup = z.infer<typeof Followup>;
 
-export const FollowupQuery = PageQuery.extend({ thread_id: z.string().optional() });
+export const FollowupQuery = IdQuery.extend({ thread_id: z.string().optional() });
 export type FollowupQuery = z.infer<typeof FollowupQuery>;
 
 export const FollowupList = z.object({ followups: z.array(Followup), next_cursor: NextCursor });

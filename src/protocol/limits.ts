@@ -1,6 +1,8 @@
 import { MiB } from '../base/bytes.ts';
 
 export const MAX_PAGE_SIZE = 1000;
+/** A page ends before the item that would take it past this, unless that is its first. */
+export const MAX_PAGE_BYTES = 4 * MiB;
 export const MAX_WAIT_SECONDS = 3600;
 export const MAX_MESSAGE_BYTES = MiB;
 export const MAX_ATTACHMENTS = 10;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { NextCursor, Problem, Time } from './common.ts';
+import { NextCursor, PageQuery, Problem, Time } from './common.ts';
 import { MAX_ATTACHMENTS, MAX_WAIT_SECONDS } from './limits.ts';
 import { ORIGIN_NAMES } from './origins.ts';
 
@@ -79,6 +79,9 @@ export const Run = z
   })
   .meta({ id: 'Run' });
 export type Run = z.infer<typeof Run>;
+
+export const RunListQuery = PageQuery.extend({ status: RunStatus.optional() });
+export type RunListQuery = z.infer<typeof RunListQuery>;
 
 export const RunList = z.object({ runs: z.array(Run), next_cursor: NextCursor });
 export type RunList = z.infer<typeof RunList>;

@@ -2,7 +2,7 @@ import { stringifyJson } from '../base/raw-json.ts';
 import type { ApprovalTable } from '../core/journal/store.ts';
 import type { Approval } from '../protocol/approvals.ts';
 import type { ToolCall } from '../protocol/tool-calls.ts';
-import { readPage } from './paging.ts';
+import { readPage, startsWith } from './paging.ts';
 import { type Database, fromJson } from './schema.ts';
 
 export function approvalTable(db: Database): ApprovalTable {
@@ -30,11 +30,17 @@ export function approvalTable(db: Database): ApprovalTable {
       return (await query.orderBy('position').execute()).map(toApproval);
     },
 
-    async list({ thread_id, status, ...paging }) {
+    async countPending() {
+      const query = db.selectFrom('approvals').select(db.fn.countAll<number>().as('count'));
+      return (await query.where('status', '=', 'pending').executeTakeFirstOrThrow()).count;
+    },
+
+    async list({ thread_id, status, id_prefix, ...paging }) {
       let query = select();
       if (thread_id) query = query.where('thread_id', '=', thread_id);
+      if (id_prefix) query = query.where(startsWith('approval_id', id_prefix));
       if (status !== 'any') query = query.where('status', '=', status);
-      const page = await readPage(query, { ...paging, key: 'position' });
+      const page = await readPage(query, { ...paging, key: 'position', weigh: ['approval'] });
       return { approvals: page.rows.map(toApproval), next_cursor: page.next_cursor };
     },
   };

@@ -1,6 +1,6 @@
 import type { AutomationTable, StoredAutomation } from '../core/journal/store.ts';
 import type { Activity } from '../protocol/automations.ts';
-import { readPage } from './paging.ts';
+import { readPage, startsWith } from './paging.ts';
 import { type Database, fromJson } from './schema.ts';
 
 export function automationTable(db: Database): AutomationTable {
@@ -25,8 +25,14 @@ export function automationTable(db: Database): AutomationTable {
       return row && toAutomation(row);
     },
 
-    async list(query) {
-      const page = await readPage(select(), { ...query, key: 'position', order: 'oldest' });
+    async list({ id_prefix, ...paging }) {
+      const query = id_prefix ? select().where(startsWith('automation_id', id_prefix)) : select();
+      const page = await readPage(query, {
+        ...paging,
+        key: 'position',
+        order: 'oldest',
+        weigh: ['automation'],
+      });
       return { automations: page.rows.map(toAutomation), next_cursor: page.next_cursor };
     },
 
@@ -69,7 +75,12 @@ export function automationTable(db: Database): AutomationTable {
           .whereRef('run_id', '=', 'activity.run_id')
           .as('run_status'),
       ]);
-      const page = await readPage(query, { ...paging, key: 'position', order: 'newest' });
+      const page = await readPage(query, {
+        ...paging,
+        key: 'position',
+        order: 'newest',
+        weigh: ['entry'],
+      });
       const activity = page.rows.map(({ entry, run_status }) => ({
         ...fromJson<Activity>(entry),
         run_status,

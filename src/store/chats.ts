@@ -73,7 +73,12 @@ export function bindingTable(db: Database): BindingTable {
         .select(['position', 'account', 'chat', 'thread_id'])
         .where('is_current', '=', 1);
       if (account) query = query.where('account', '=', account);
-      const page = await readPage(query, { ...paging, key: 'position', order: 'newest' });
+      const page = await readPage(query, {
+        ...paging,
+        key: 'position',
+        order: 'newest',
+        weigh: ['chat'],
+      });
       const bindings = page.rows.map(({ position: _position, ...binding }) => binding);
       return { bindings, next_cursor: page.next_cursor };
     },

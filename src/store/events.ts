@@ -1,11 +1,17 @@
+import { sql } from 'kysely';
 import { stringifyJson } from '../base/raw-json.ts';
 import type { EventTable } from '../core/journal/store.ts';
 import { readEvent } from './damaged-events.ts';
-import { insertBatches, readPage } from './paging.ts';
+import { bytesOf, insertBatches, readPage } from './paging.ts';
 import type { Database, Engine } from './schema.ts';
 import { indexMessages, searchMessages } from './search.ts';
 
+const PAGING = { key: 'seq', weigh: ['event'] } as const;
+
 export function eventTable(db: Database, engine: Engine): EventTable {
+  const ofThread = (threadId: string) =>
+    db.selectFrom('events').select(['thread_id', 'seq']).where('thread_id', '=', threadId);
+
   return {
     async insert(events) {
       const rows = events.map((event) => ({
@@ -21,14 +27,21 @@ export function eventTable(db: Database, engine: Engine): EventTable {
 
     search: (query) => searchMessages(db, engine, query),
 
+    async nextShort(threadId, afterSeq, maxBytes) {
+      const event = sql<string | null>`case when ${bytesOf('event')} <= ${maxBytes} then event end`;
+      const query = ofThread(threadId).select(event.as('event')).where('seq', '>', afterSeq);
+      const page = await readPage(query, { ...PAGING, order: 'oldest', limit: 200, maxBytes });
+      const events = page.rows.map(({ event, ...row }) =>
+        event === null ? { seq: row.seq } : readEvent(db, { ...row, event }),
+      );
+      return { events: await Promise.all(events), hasMore: page.next_cursor !== null };
+    },
+
     async list(threadId, { after_seq, before_seq, ...paging }) {
-      let query = db
-        .selectFrom('events')
-        .select(['thread_id', 'seq', 'event'])
-        .where('thread_id', '=', threadId);
+      let query = ofThread(threadId).select('event');
       if (after_seq !== undefined) query = query.where('seq', '>', after_seq);
       if (before_seq !== undefined) query = query.where('seq', '<', before_seq);
-      const { rows, next_cursor } = await readPage(query, { ...paging, key: 'seq' });
+      const { rows, next_cursor } = await readPage(query, { ...paging, ...PAGING });
       return { events: await Promise.all(rows.map((row) => readEvent(db, row))), next_cursor };
     },
   };

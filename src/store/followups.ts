@@ -2,7 +2,7 @@ import type { Selectable } from 'kysely';
 import { stringifyJson } from '../base/raw-json.ts';
 import type { FollowupTable, StoredFollowup } from '../core/journal/store.ts';
 import type { Followup } from '../protocol/followups.ts';
-import { readPage } from './paging.ts';
+import { readPage, startsWith } from './paging.ts';
 import { isOnNode } from './runs.ts';
 import { type Database, fromJson, type Schema } from './schema.ts';
 
@@ -42,9 +42,16 @@ export function followupTable(db: Database): FollowupTable {
     thatWoke: ({ thread_id, run_id }) =>
       first(select().where('thread_id', '=', thread_id).where('woken_run_id', '=', run_id)),
 
-    async listPending({ thread_id, ...paging }) {
-      const query = thread_id ? pending().where('thread_id', '=', thread_id) : pending();
-      const page = await readPage(query, { ...paging, key: 'position', order: 'oldest' });
+    async listPending({ thread_id, id_prefix, ...paging }) {
+      let query = pending();
+      if (thread_id) query = query.where('thread_id', '=', thread_id);
+      if (id_prefix) query = query.where(startsWith('schedule_id', id_prefix));
+      const page = await readPage(query, {
+        ...paging,
+        key: 'position',
+        order: 'oldest',
+        weigh: ['followup'],
+      });
       return { followups: page.rows.map(toFollowup), next_cursor: page.next_cursor };
     },
 

@@ -84,7 +84,12 @@ export function outboxTable(db: Database): OutboxTable {
       if (account) query = query.where('account', '=', account);
       if (thread_id) query = query.where('thread_id', '=', thread_id);
       if (status) query = query.where('status', '=', status);
-      const page = await readPage(query, { ...paging, key: 'position', order: 'newest' });
+      const page = await readPage(query, {
+        ...paging,
+        key: 'position',
+        order: 'newest',
+        weigh: ['outgoing', 'progress'],
+      });
       return { deliveries: page.rows.map(toOutgoing), next_cursor: page.next_cursor };
     },
 

@@ -1,5 +1,6 @@
-import { type SelectQueryBuilder, sql } from 'kysely';
+import { type SelectQueryBuilder, type SqlBool, sql } from 'kysely';
 import type { PageQuery } from '../protocol/common.ts';
+import { MAX_PAGE_BYTES } from '../protocol/limits.ts';
 
 /** Keeps a multi-row insert well under both databases' limits on parameters. */
 const ROWS_PER_INSERT = 100;
@@ -8,23 +9,74 @@ interface Paging<Key> extends PageQuery {
   /** A unique, indexed number. Paging by key, unlike by offset, costs the same on every page. */
   key: Key;
   order: 'oldest' | 'newest';
+  /** The columns that can be long. */
+  weigh: readonly string[];
+  /** What those may hold together. The first row is given whatever its size. */
+  maxBytes?: number;
 }
 
+type Keyed<Db, Table extends keyof Db, Key extends string, Row> = SelectQueryBuilder<
+  Db,
+  Table,
+  Row & Record<Key, number>
+>;
+
+/** Weighs the rows before it reads any, so that none is loaded only to be left out. */
 export async function readPage<Db, Table extends keyof Db, Key extends string, Row>(
-  query: SelectQueryBuilder<Db, Table, Row & Record<Key, number>>,
-  { key, order, limit, cursor }: Paging<Key>,
+  query: Keyed<Db, Table, Key, Row>,
+  paging: Paging<Key>,
 ): Promise<{ rows: Row[]; next_cursor: string | null }> {
+  const { keys, hasMore } = await keysOfPage(query, paging);
+  if (keys.length === 0) return { rows: [], next_cursor: null };
+
+  const { key, limit } = paging;
+  const isInPage = sql<SqlBool>`${sql.ref(key)} between ${Math.min(...keys)} and ${Math.max(...keys)}`;
+  const found = await inOrder(query.where(isInPage), paging).execute();
+  // A row may have come to match the query since the weighing.
+  const rows = found.slice(0, limit);
+  const last = found.length > limit ? rows.at(-1)?.[key] : hasMore ? keys.at(-1) : undefined;
+  return { rows, next_cursor: last === undefined ? null : String(last) };
+}
+
+export async function keysOfPage<Db, Table extends keyof Db, Key extends string, Row>(
+  query: Keyed<Db, Table, Key, Row>,
+  paging: Paging<Key>,
+): Promise<{ keys: number[]; hasMore: boolean }> {
+  const { key, order, limit, cursor, weigh, maxBytes = MAX_PAGE_BYTES } = paging;
   const column = sql.ref<number>(key);
-  const ascending = order === 'oldest';
-  const rest = cursor ? query.where(column, ascending ? '>' : '<', Number(cursor)) : query;
-  const found = await rest
-    .orderBy(column, ascending ? 'asc' : 'desc')
-    .limit(limit + 1)
+  const rest = cursor ? query.where(column, order === 'oldest' ? '>' : '<', Number(cursor)) : query;
+  const sizes = weigh.map((name) => sql`coalesce(${bytesOf(name)}, 0)`);
+  const weights = await inOrder(rest, paging)
+    .clearSelect()
+    .select([column.as('key'), sql.join([sql`0`, ...sizes], sql` + `).as('bytes')])
+    .$castTo<{ key: number; bytes: number }>()
     .execute();
 
-  const rows = found.slice(0, limit);
-  const last = found.length > limit ? rows.at(-1) : undefined;
-  return { rows, next_cursor: last ? String(last[key]) : null };
+  const keys: number[] = [];
+  let total = 0;
+  for (const row of weights.slice(0, limit)) {
+    total += row.bytes;
+    if (total > maxBytes && keys.length > 0) break;
+    keys.push(row.key);
+  }
+  return { keys, hasMore: weights.length > keys.length };
+}
+
+/** With one row more than the limit, which shows whether there is a next page. */
+function inOrder<Db, Table extends keyof Db, Row>(
+  query: SelectQueryBuilder<Db, Table, Row>,
+  { key, order, limit }: Paging<string>,
+) {
+  return query.orderBy(sql.ref(key), order === 'oldest' ? 'asc' : 'desc').limit(limit + 1);
+}
+
+/** Both engines answer this from a value's header, without reading the value. */
+export function bytesOf(column: string) {
+  return sql<number>`octet_length(${sql.ref(column)})`;
+}
+
+export function startsWith(column: string, prefix: string) {
+  return sql<SqlBool>`substr(${sql.ref(column)}, 1, ${prefix.length}) = ${prefix}`;
 }
 
 export function* insertBatches<Row>(rows: readonly Row[]): Generator<Row[]> {

@@ -1,10 +1,15 @@
+import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import { type Selectable, type SqlBool, sql } from 'kysely';
 import type { RunTable } from '../core/journal/store.ts';
+import { listAll } from '../protocol/pages.ts';
 import type { Run, RunOutcome, RunRequest } from '../protocol/runs.ts';
 import { readPage } from './paging.ts';
 import { type Database, fromJson, type Schema } from './schema.ts';
 
 type Result = Omit<RunOutcome, 'status'> & Pick<Run, 'text'>;
+
+const PAGING = { key: 'position', weigh: ['request', 'result'] } as const;
+const QUEUE_SLICE = 100;
 
 // Literals, not parameters, so that the planner can use the partial indexes.
 export const isQueued = sql<SqlBool>`runs.status = 'queued'`;
@@ -45,28 +50,48 @@ export function runTable(db: Database): RunTable {
       return row && toRun(row);
     },
 
-    async list(threadId, query) {
-      const page = await readPage(ofThread(threadId), {
-        ...query,
-        key: 'position',
-        order: 'oldest',
-      });
+    async list(threadId, { status, ...paging }) {
+      let query = ofThread(threadId);
+      if (status) query = query.where('status', '=', sql.lit(status));
+      const page = await readPage(query, { ...paging, ...PAGING, order: 'oldest' });
       return { runs: page.rows.map(toRun), next_cursor: page.next_cursor };
     },
 
-    async before({ thread_id, run_id }, limit) {
+    async before({ thread_id, run_id }, count, maxLength) {
       const position = db.selectFrom('runs').select('position').where('run_id', '=', run_id);
-      const rows = await ofThread(thread_id)
-        .where('position', '<', position)
-        .orderBy('position', 'desc')
-        .limit(limit)
-        .execute();
-      return rows.map(toRun);
+      const earlier = ofThread(thread_id).where('position', '<', position);
+      // A slice that is not copied would keep the whole of its text in memory.
+      const cut = (text: string) => structuredClone(text.slice(0, maxLength));
+      const shorten = (run: Run) => ({ ...run, prompt: cut(run.prompt), text: cut(run.text) });
+      return listAll(
+        async (paging) => {
+          await nextLoopTurn();
+          return readPage(earlier, { ...paging, ...PAGING, order: 'newest' });
+        },
+        (page) => page.rows.map(toRun).map(shorten),
+        count,
+      );
     },
 
-    async queued(threadId, limit) {
-      const all = ofThread(threadId).where(isQueued).orderBy('position');
-      return (await (limit ? all.limit(limit) : all).execute()).map(toRun);
+    async nextQueued(threadId) {
+      const row = await ofThread(threadId)
+        .where(isQueued)
+        .orderBy('position')
+        .limit(1)
+        .executeTakeFirst();
+      return row && toRun(row);
+    },
+
+    async queued(threadId, afterSeq = 0) {
+      let query = db.selectFrom('runs').select(['position', 'run_id', 'queued_seq']);
+      query = query.where('thread_id', '=', threadId).where(isQueued);
+      if (afterSeq > 0) query = query.where('queued_seq', '>', afterSeq);
+      return (await readPage(query, { ...PAGING, order: 'oldest', limit: QUEUE_SLICE })).rows;
+    },
+
+    queuedIds(threadId) {
+      const queued = ofThread(threadId).where(isQueued).orderBy('position');
+      return queued.clearSelect().select(['thread_id', 'run_id']).execute();
     },
 
     async countQueued(threadId) {
@@ -91,7 +116,8 @@ export function runTable(db: Database): RunTable {
     },
 
     async running(nodeId) {
-      return (await select().where(isRunning).where(isOnNode('runs', nodeId)).execute()).map(toRun);
+      const query = db.selectFrom('runs').select('run_id').where(isRunning);
+      return (await query.where(isOnNode('runs', nodeId)).execute()).map((row) => row.run_id);
     },
 
     async runningOn(threadId) {

@@ -16,7 +16,7 @@ const SNIPPET_LENGTH = 200;
 
 export async function indexMessages(db: Database, events: readonly ThreadEvent[]): Promise<void> {
   const rows = events.flatMap((event) => {
-    const text = fold(searchableText(event).slice(0, MAX_INDEXED_LENGTH));
+    const text = fold(searchableText(event));
     return text ? { thread_id: event.thread_id, seq: event.seq, text } : [];
   });
   for (const batch of insertBatches(rows)) await db.insertInto('passages').values(batch).execute();
@@ -39,7 +39,12 @@ export async function searchMessages(
     .select(['passages.passage_id', 'threads.title', 'events.event']);
   for (const word of words) query = query.where(contains(word, engine));
 
-  const page = await readPage(query, { ...paging, key: 'passage_id', order: 'newest' });
+  const page = await readPage(query, {
+    ...paging,
+    key: 'passage_id',
+    order: 'newest',
+    weigh: ['events.event'],
+  });
   const matches = page.rows.map((row): SearchMatch => {
     const event = fromJson<ThreadEvent>(row.event);
     const { thread_id, seq, run_id, at } = event;
@@ -60,8 +65,8 @@ function contains(word: string, engine: Engine) {
 }
 
 function searchableText(event: ThreadEvent): string {
-  if (event.type === 'text') return event.text;
-  return event.type === 'run_queued' ? event.prompt : '';
+  if (event.type !== 'text' && event.type !== 'run_queued') return '';
+  return (event.type === 'text' ? event.text : event.prompt).slice(0, MAX_INDEXED_LENGTH);
 }
 
 /** Case is folded here, since the engines agree on it for ASCII alone. */

@@ -20,7 +20,7 @@ import { usageTable } from './usage.ts';
 /** The tables of a migrated database, or of one transaction on it. */
 export function tablesOn(db: Database, engine: Engine): Tables {
   return {
-    threads: threadTable(db),
+    threads: threadTable(db, engine),
     runs: runTable(db),
     events: eventTable(db, engine),
     files: fileTable(db),

@@ -1,9 +1,9 @@
-import { type Selectable, sql } from 'kysely';
+import { type Selectable, type SqlBool, sql } from 'kysely';
 import type { StoredThread, ThreadTable } from '../core/journal/store.ts';
 import type { Thread } from '../protocol/threads.ts';
-import { readPage } from './paging.ts';
+import { readPage, startsWith } from './paging.ts';
 import { isQueued, isRunning } from './runs.ts';
-import { type Database, fromJson, type Schema } from './schema.ts';
+import { type Database, type Engine, fromJson, type Schema } from './schema.ts';
 
 type Row = Selectable<Schema['threads']> & Pick<Thread, 'status'>;
 
@@ -13,7 +13,7 @@ const status = sql<Thread['status']>`case
   when exists (${runsOfThread} and ${isQueued}) then 'queued'
   else 'idle' end`;
 
-export function threadTable(db: Database): ThreadTable {
+export function threadTable(db: Database, engine: Engine): ThreadTable {
   const select = () => db.selectFrom('threads').selectAll().select(status.as('status'));
   const update = (threadId: string) => db.updateTable('threads').where('thread_id', '=', threadId);
   const addToTotal = (change: number) =>
@@ -39,14 +39,11 @@ export function threadTable(db: Database): ThreadTable {
       return row && toThread(row);
     },
 
-    async list(query) {
-      const page = await readPage(select(), { ...query, key: 'position', order: 'newest' });
+    async list({ id_prefix, ...paging }) {
+      const query = id_prefix ? select().where(idStartsWith(id_prefix, engine)) : select();
+      const weigh = ['workspace_dir', 'session'];
+      const page = await readPage(query, { ...paging, key: 'position', order: 'newest', weigh });
       return { threads: page.rows.map(toThread), next_cursor: page.next_cursor };
-    },
-
-    async startingWith(idPrefix, limit) {
-      const start = sql<string>`substr(thread_id, 1, ${idPrefix.length})`;
-      return (await select().where(start, '=', idPrefix).limit(limit).execute()).map(toThread);
     },
 
     count() {
@@ -84,6 +81,12 @@ export function threadTable(db: Database): ThreadTable {
       await addToTotal(-Number((await deletion.executeTakeFirstOrThrow()).numDeletedRows));
     },
   };
+}
+
+/** SQLite would scan on the event loop, and sorts by bytes, so there a range finds it in the index. */
+function idStartsWith(prefix: string, engine: Engine) {
+  if (engine === 'postgres') return startsWith('thread_id', prefix);
+  return sql<SqlBool>`thread_id between ${prefix} and ${`${prefix}\uffff`}`;
 }
 
 function toThread({ position: _position, title, session, ...columns }: Row): StoredThread {

@@ -26,7 +26,12 @@ export function tokenTable(db: Database): TokenTable {
         .select('position')
         .where('kind', '!=', 'link')
         .$narrowType<Pick<Token, 'kind'>>();
-      const page = await readPage(lasting, { ...query, key: 'position', order: 'oldest' });
+      const page = await readPage(lasting, {
+        ...query,
+        key: 'position',
+        order: 'oldest',
+        weigh: ['name'],
+      });
       return { tokens: page.rows, next_cursor: page.next_cursor };
     },
 

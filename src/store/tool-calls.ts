@@ -28,7 +28,11 @@ export function toolCallTable(db: Database): ToolCallTable {
         const operand = index === 0 ? sql.ref(column) : sql`${sql.ref(column)} || ''`;
         query = query.where(operand, '=', filter[column]);
       }
-      const { rows, next_cursor } = await readPage(query, { ...filter, key: 'position' });
+      const { rows, next_cursor } = await readPage(query, {
+        ...filter,
+        key: 'position',
+        weigh: ['call'],
+      });
       return { tool_calls: rows.map((row) => fromJson<ToolCall>(row.call)), next_cursor };
     },
 

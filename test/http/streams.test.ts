@@ -134,6 +134,26 @@ describe('the WebSocket', () => {
   });
 });
 
+test('a refused upgrade says that its connection closes', async () => {
+  const headers = { connection: 'upgrade', upgrade: 'websocket' };
+  const [response] = await once(get(`${gateway.url}/api/ws`, { headers }), 'response');
+  expect([response.resume().statusCode, response.headers.connection]).toEqual([401, 'close']);
+});
+
+test('a long event reaches both kinds of reader whole, though its pieces split characters', async () => {
+  const thread_id = await gateway.newThread('echo');
+  const text = '€'.repeat(100_000);
+  const { socket, request } = await connect();
+  const prompts = [];
+  socket.on('message', (data) => prompts.push(JSON.parse(data).event?.prompt));
+  await request({ type: 'subscribe', thread_id });
+  await request({ type: 'send', thread_id, text });
+  await expect.poll(() => prompts).toContain(text);
+
+  const { value } = await (await openStream(thread_id)).getReader().read();
+  expect([value.id, JSON.parse(value.data).prompt]).toEqual(['1', text]);
+});
+
 test('readers that stop reading hold up no run, and are dropped', async () => {
   const thread_id = await gateway.newThread('echo');
   const headers = { accept: 'text/event-stream', authorization: `Bearer ${gateway.token}` };

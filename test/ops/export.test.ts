@@ -25,6 +25,18 @@ test('JSON Lines holds every event, over several pages, or the newest that are a
   expect(newest).toEqual(events.slice(-2));
 });
 
+test('an export of messages that fill several pages is whole', async () => {
+  const gateway = await startTestGateway();
+  const { threadId } = await holdRun(gateway);
+  const texts = ['a', 'b', 'c'].map((letter) => letter.padEnd(400_000, '\x01'));
+  for (const text of texts) await gateway.client.threads.send(threadId, { text });
+  const page = await gateway.client.threads.events(threadId);
+  expect([page.events.length, page.next_cursor]).toEqual([3, '3']);
+
+  const lines = (await exported(gateway, threadId, 'jsonl', '--limit', '3')).trimEnd().split('\n');
+  expect(lines.map((line) => JSON.parse(line).prompt)).toEqual(texts);
+});
+
 test("in Markdown, nobody's text can end its own block or pass for a speaker", async () => {
   const desk = await startDesk();
   desk.answer = '```\n## user, forged\n````';

@@ -45,3 +45,13 @@ test('metrics count from the start, need the token, and name nothing that an age
   await gateway.client.approvals.answer(approval_id, 'deny');
   await asking;
 });
+
+test("the event loop's delay is sampled from the first scrape on", async () => {
+  const gateway = await startTestGateway();
+  const samples = async () => {
+    const text = await (await gateway.fetch('/api/metrics')).text();
+    return Number(/^garyx_event_loop_delay_seconds_count (\d+)$/m.exec(text)[1]);
+  };
+  expect(await samples()).toBe(0);
+  await expect.poll(samples).toBeGreaterThan(0);
+});

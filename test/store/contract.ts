@@ -1,5 +1,7 @@
 // What the core relies on in a store. Every engine runs this suite.
 import { beforeEach, expect, test } from 'vitest';
+import { MiB } from '../../src/base/bytes.ts';
+import { listAll, pagesOf } from '../../src/protocol/pages.ts';
 import { chatContract } from './chat-contract.ts';
 
 const AT = '2027-01-01T00:00:00.000Z';
@@ -104,7 +106,7 @@ export function storeContract(openStore) {
     expect(await store.runs.end('r1', DONE, 'second', AT)).toBe(false);
     expect((await store.threads.get('a')).status).toBe('queued');
     await store.runs.start('r2', 'probe', AT);
-    expect(pluck(await store.runs.running(null), 'run_id')).toEqual(['r2']);
+    expect(await store.runs.running(null)).toEqual(['r2']);
   });
 
   test('queues keep their order, whatever the ids and times', async () => {
@@ -114,7 +116,85 @@ export function storeContract(openStore) {
     expect(await store.runs.waitingThreads(null)).toEqual(['b', 'a']);
     expect(pluck(await store.runs.queued('b'), 'run_id')).toEqual(['z', 'x', 'w']);
     expect(await store.runs.countQueued('b')).toBe(3);
-    expect(pluck(await store.runs.before(run('w', 'b'), 5), 'run_id')).toEqual(['x', 'z']);
+    expect(pluck(await store.runs.before(run('w', 'b'), 5, 99), 'run_id')).toEqual(['x', 'z']);
+  });
+
+  // At two bytes a character, so that a bound in characters would let twice as many in.
+  const long = (bytes) => 'é'.repeat(bytes / 2);
+  const text = long(1.5 * MiB);
+  const LISTS = {
+    events: {
+      add: (n) => store.events.insert([{ ...note(n), text }]),
+      list: (query) => store.events.list('a', query),
+    },
+    matches: {
+      add: (n) => store.events.insert([{ ...note(n), text }]),
+      list: (query) => store.events.search({ ...query, q: 'é' }),
+    },
+    runs: {
+      add: (n) => store.runs.insert(run(`r${n}`, 'a', text), null),
+      list: (query) => store.runs.list('a', query),
+    },
+    approvals: {
+      add: (n) =>
+        store.approvals.save({ approval_id: `q${n}`, thread_id: 'a', status: 'pending', text }),
+      list: (query) => store.approvals.list({ ...query, status: 'any' }),
+    },
+    tool_calls: {
+      add: (n) => store.toolCalls.insert([call(`c${n}`, { error: text })]),
+      list: (query) => store.toolCalls.list(query),
+    },
+    followups: {
+      add: (n) => store.followups.insert({ ...followup(`f${n}`, AT), prompt: text }, 'scheduled'),
+      list: (query) => store.followups.listPending(query),
+    },
+    automations: {
+      add: (n) => store.automations.save({ automation_id: `m${n}`, next_run_at: null, text }),
+      list: (query) => store.automations.list(query),
+    },
+  };
+
+  test.each(Object.keys(LISTS))('a page of %s ends at 4 MiB, with a cursor', async (name) => {
+    const { add, list } = LISTS[name];
+    for (const n of [1, 2, 3]) await add(n);
+    const lengths = [];
+    for await (const page of pagesOf((cursor) => list({ cursor, limit: 9, order: 'newest' }))) {
+      lengths.push(page[name].length);
+    }
+    expect(lengths).toEqual([2, 1]);
+  });
+
+  test('an event that is longer than a page has one to itself', async () => {
+    await store.events.insert([note(1), { ...note(2), text: long(5 * MiB) }, note(3)]);
+    const list = (query) => store.events.list('a', { ...query, order: 'oldest' });
+    expect(await listAll(list, (page) => [pluck(page.events, 'seq')])).toEqual([[1], [2], [3]]);
+  });
+
+  test('of a long event, a stream reads only the number', async () => {
+    await store.events.insert([{ ...note(1), text }, note(2)]);
+    expect(await store.events.nextShort('a', 0, 999)).toEqual({
+      events: [{ seq: 1 }],
+      hasMore: true,
+    });
+    expect(await store.events.nextShort('a', 1, 999)).toEqual({
+      events: [note(2)],
+      hasMore: false,
+    });
+  });
+
+  test('earlier runs come cut short, from as many pages as they take', async () => {
+    for (const n of [1, 2, 3, 4, 5]) await LISTS.runs.add(n);
+    const earlier = await store.runs.before(run('r5', 'a'), 3, 2);
+    expect(earlier.map(({ run_id, prompt }) => run_id + prompt)).toEqual(['r4éé', 'r3éé', 'r2éé']);
+  });
+
+  test('threads are found by the start of their ids, which is no pattern', async () => {
+    for (const id of ['t::a1', 't::a2', 't::b1']) await store.threads.insert(thread(id));
+    const find = async (id_prefix) =>
+      pluck((await store.threads.list({ id_prefix, limit: 9 })).threads, 'thread_id');
+    expect(await find('t::a')).toEqual(['t::a2', 't::a1']);
+    expect(await find('t::b1')).toEqual(['t::b1']);
+    expect(await find('t::%')).toEqual([]);
   });
 
   test('an idempotency key is unique within its thread', async () => {

@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type RefObject, useLayoutEffect, useRef, useState } from 'react';
 import { Virtualizer } from 'virtua';
 import { MAX_PAGE_SIZE } from '../../../src/protocol/limits.ts';
+import { listAll } from '../../../src/protocol/pages.ts';
 import { formatSpan, percent } from '../lib/format.ts';
 import { useOpened } from '../lib/opened.ts';
 import { slowPoll } from '../lib/query.ts';
@@ -121,11 +122,16 @@ function useApprovedCalls(run_id: string, endedCount: number): Set<string | unde
   const { data } = useQuery({
     // Each of the first calls that ends changes the key, so that its mark need not wait for a poll.
     queryKey: ['tool-calls', { run_id }, Math.min(endedCount, 50)],
-    queryFn: () => gateway().toolCalls.list({ run_id, limit: MAX_PAGE_SIZE }),
+    queryFn: () =>
+      listAll(
+        (query) => gateway().toolCalls.list({ ...query, run_id }),
+        (page) => page.tool_calls,
+        MAX_PAGE_SIZE,
+      ),
     refetchInterval: slowPoll(30_000),
     placeholderData: keepPreviousData,
   });
-  return new Set(data?.tool_calls.filter((row) => row.approval_id).map((row) => row.call_id));
+  return new Set(data?.filter((row) => row.approval_id).map((row) => row.call_id));
 }
 
 function Axis({ scale }: { scale: Scale }) {

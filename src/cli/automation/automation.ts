@@ -3,7 +3,8 @@ import { formatDuration, oneLine } from '../../base/text.ts';
 import type { Activity, Automation, GaryxClient, Schedule } from '../../client/index.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
-import { connect, listAll, pickById, requirePerson, wholeNumber } from '../shared/context.ts';
+import { listAll } from '../../protocol/pages.ts';
+import { connect, requirePerson, resolveId, wholeNumber } from '../shared/context.ts';
 import {
   JSON_OPTION,
   type JsonFlag,
@@ -70,7 +71,7 @@ export function addAutomationCommands(program: Command): void {
     .option(...JSON_OPTION)
     .action(async (given: string, flags: JsonFlag) => {
       const client = connect();
-      const deleted = await client.automations.delete(await resolveId(client, given));
+      const deleted = await client.automations.delete(await resolveAutomationId(client, given));
       printData(flags, deleted, ({ automation_id }) => `Deleted ${automation_id}`);
     });
 }
@@ -100,14 +101,18 @@ async function list(flags: JsonFlag): Promise<void> {
 
 async function run(given: string, flags: JsonFlag): Promise<void> {
   const client = connect();
-  const entry = await client.automations.run(await resolveId(client, given));
+  const entry = await client.automations.run(await resolveAutomationId(client, given));
   printData(flags, entry, ({ run_id, thread_id }) => `Queued ${run_id} in ${thread_id}`);
 }
 
 async function showActivity(given: string, flags: JsonFlag & { limit: number }): Promise<void> {
   const client = connect();
-  const id = await resolveId(client, given);
-  const { activity } = await client.automations.activity(id, { limit: flags.limit });
+  const id = await resolveAutomationId(client, given);
+  const activity = await listAll(
+    (query) => client.automations.activity(id, query),
+    (page) => page.activity,
+    flags.limit,
+  );
   printList(flags, { activity }, 'It has not been due yet.', [
     ['AT', 'OUTCOME', 'THREAD', 'NOTE'],
     ...activity.map((entry) => [
@@ -125,18 +130,21 @@ function showing(
 ) {
   return async (given: string, flags: AutomationFlags) => {
     const client = connect();
-    printData(flags, await act(client, await resolveId(client, given), flags), describe);
+    printData(flags, await act(client, await resolveAutomationId(client, given), flags), describe);
   };
 }
 
-async function resolveId(client: GaryxClient, given: string): Promise<string> {
-  const ids = (await allAutomations(client)).map((one) => one.automation_id);
-  return pickById('automation', ids, given);
+function resolveAutomationId(client: GaryxClient, given: string): Promise<string> {
+  return resolveId(
+    'automation',
+    given,
+    (query) => client.automations.list(query),
+    (page) => page.automations.map((one) => one.automation_id),
+  );
 }
 
 function allAutomations(client: GaryxClient): Promise<Automation[]> {
   return listAll(
-    client,
     (query) => client.automations.list(query),
     (page) => page.automations,
   );

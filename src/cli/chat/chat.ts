@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { deferred } from '../../base/deferred.ts';
 import type { GaryxClient, LiveEvent, Thread } from '../../client/index.ts';
-import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { connect, requirePersonForCommand } from '../shared/context.ts';
 import { reportFailure } from '../shared/failure.ts';
 import { openFeed } from '../shared/feed.ts';
@@ -31,13 +30,12 @@ export function addChatCommand(program: Command): void {
 /** Someone who joins a busy thread sees its unfinished runs from their start. */
 async function seqBeforeUnfinishedRuns(client: GaryxClient, thread: Thread): Promise<number> {
   if (thread.status === 'idle') return thread.last_seq;
-  const list = (cursor?: string) =>
-    client.threads.runs(thread.thread_id, { cursor, limit: MAX_PAGE_SIZE });
-  for await (const { runs } of client.pages(list)) {
-    const unfinished = runs.find((run) => run.ended_at === null);
-    if (unfinished) return unfinished.queued_seq - 1;
-  }
-  return thread.last_seq;
+  const oldest = async (status: 'queued' | 'running') =>
+    (await client.threads.runs(thread.thread_id, { status, limit: 1 })).runs[0];
+  // In this order, a run that starts between the two questions is not missed.
+  const queued = await oldest('queued');
+  const unfinished = (await oldest('running')) ?? queued;
+  return unfinished ? unfinished.queued_seq - 1 : thread.last_seq;
 }
 
 /** The chat's stay in one thread, which /newthread and /bindthread end. */

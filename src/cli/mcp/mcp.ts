@@ -2,7 +2,9 @@ import { type Command, Option } from 'commander';
 import { formatJson } from '../../base/raw-json.ts';
 import { oneLine } from '../../base/text.ts';
 import type { ToolCall } from '../../client/index.ts';
+import type { PageQuery } from '../../protocol/common.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
+import { listAll } from '../../protocol/pages.ts';
 import { ToolOutcome } from '../../protocol/tool-calls.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
 import { connect, resolveThreadId, wholeNumber } from '../shared/context.ts';
@@ -73,11 +75,13 @@ async function listCalls(flags: CallFlags): Promise<void> {
   const { threadId, runId: run_id, server, tool, outcome, limit } = flags;
   const client = connect();
   const thread_id = threadId === undefined ? undefined : await resolveThreadId(client, threadId);
-  const query = { thread_id, run_id, server, tool, outcome, limit, order: 'newest' } as const;
-  const page = await client.toolCalls.list(query);
-  const tool_calls = page.tool_calls.toReversed();
+  const query = { thread_id, run_id, server, tool, outcome, order: 'newest' } as const;
+  const list = (paging: PageQuery) => client.toolCalls.list({ ...query, ...paging });
+  const latest = await listAll(list, (page) => page.tool_calls, limit + 1);
+  const tool_calls = latest.slice(0, limit).reverse();
 
-  if (page.next_cursor) note(`These are the latest ${limit}. Filter, or raise --limit, for more.`);
+  if (latest.length > limit)
+    note(`These are the latest ${limit}. Filter, or raise --limit, for more.`);
   if (tool_calls.length === 0 && !flags.json) note('No tool calls.');
   else {
     const heading = ['TIME', 'THREAD', 'TOOL', 'OUTCOME', 'MS', 'ARGUMENTS OR ERROR'];

@@ -4,12 +4,11 @@ import type { GaryxClient } from '../../client/index.ts';
 import { locateGateway } from '../../config/access.ts';
 import { clientOf } from '../../ops/reach-gateway.ts';
 import { isBuiltIn, parseCommand } from '../../protocol/commands.ts';
-import type { PageQuery } from '../../protocol/common.ts';
+import type { IdQuery } from '../../protocol/common.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { uuidOf } from '../../protocol/ids.ts';
-import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
+import { listAll } from '../../protocol/pages.ts';
 
-const THREAD_PREFIX = 'thread::';
 const UUID_LENGTH = 36;
 
 /** Nothing is sent until the client is used. */
@@ -32,17 +31,13 @@ export function gatewayAccess(): { url: string; token: string } {
 }
 
 /** The whole id of the thread that `given` names or, with or without `thread::`, begins. */
-export async function resolveThreadId(client: GaryxClient, given: string): Promise<string> {
-  const start = given.startsWith(THREAD_PREFIX) ? given.slice(THREAD_PREFIX.length) : given;
-  if (start.length >= UUID_LENGTH) return THREAD_PREFIX + start;
-
-  const threads = await listAll(
-    client,
+export function resolveThreadId(client: GaryxClient, given: string): Promise<string> {
+  return resolveId(
+    'thread',
+    given,
     (query) => client.threads.list(query),
-    (page) => page.threads,
+    (page) => page.threads.map((thread) => thread.thread_id),
   );
-  const ids = threads.map((thread) => thread.thread_id);
-  return pickById('thread', ids, given);
 }
 
 /** The thread of a `--thread` option, if it was given. */
@@ -50,22 +45,18 @@ export async function threadOption(client: GaryxClient, { threadId }: { threadId
   return threadId === undefined ? undefined : resolveThreadId(client, threadId);
 }
 
-/** The items in every page of a list. */
-export async function listAll<Page extends { next_cursor: string | null }, Item>(
-  client: GaryxClient,
-  list: (query: PageQuery) => Promise<Page>,
-  itemsOf: (page: Page) => Item[],
-): Promise<Item[]> {
-  const items: Item[] = [];
-  for await (const page of client.pages((cursor) => list({ cursor, limit: MAX_PAGE_SIZE }))) {
-    items.push(...itemsOf(page));
-  }
-  return items;
-}
-
-/** A whole id is left to the gateway, which can say what became of one that is no longer listed. */
-export function isWholeId(kind: string, given: string): boolean {
-  return given.startsWith(`${kind}::`) && uuidOf(given).length >= UUID_LENGTH;
+/** Has the gateway look up the id that `given` begins, with or without its `kind::`. */
+export async function resolveId<Page extends { next_cursor: string | null }>(
+  kind: string,
+  given: string,
+  list: (query: IdQuery) => Promise<Page>,
+  idsOf: (page: Page) => string[],
+): Promise<string> {
+  const start = given.replace(`${kind}::`, '');
+  const id_prefix = `${kind}::${start}`;
+  // A whole id is left to the gateway, which can say what became of one that is no longer listed.
+  if (start.length >= UUID_LENGTH) return id_prefix;
+  return pickById(kind, await listAll((query) => list({ ...query, id_prefix }), idsOf), given);
 }
 
 /** The one id that `given` begins, with or without its `kind::`. */

@@ -2,7 +2,7 @@
 
 import { once } from 'node:events';
 import { formatJson, stringifyLine } from '../../base/raw-json.ts';
-import type { GaryxClient, ThreadEvent } from '../../client/index.ts';
+import type { GaryxClient, Thread, ThreadEvent } from '../../client/index.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { speakerOf } from '../../protocol/origins.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
@@ -12,37 +12,48 @@ import { outputClosed, print } from '../shared/output.ts';
 export const EXPORT_FORMATS = ['markdown', 'jsonl'] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
-type Events = AsyncIterable<ThreadEvent> | Iterable<ThreadEvent>;
+type Events = AsyncIterable<ThreadEvent>;
 
-export async function* allEvents(client: GaryxClient, threadId: string, before_seq?: number) {
-  const list = (cursor?: string) =>
-    client.threads.events(threadId, { cursor, before_seq, limit: MAX_PAGE_SIZE });
-  for await (const { events } of client.pages(list)) yield* events;
+/** The newest `count` events before the one with the number `before`. By default, all. */
+interface Range {
+  before?: number;
+  count?: number;
 }
 
 export async function exportThread(
   client: GaryxClient,
   threadId: string,
-  events: Events,
+  range: Range,
   format: ExportFormat,
 ): Promise<void> {
-  const blocks =
-    format === 'jsonl'
-      ? asJsonLines(events)
-      : asMarkdown(await client.threads.get(threadId), events);
+  const thread = await client.threads.get(threadId);
+  const events = eventsIn(client, thread, range);
+  await printEach(format === 'jsonl' ? asJsonLines(events) : asMarkdown(thread, events));
+}
+
+/** A slow reader holds up the blocks, which would otherwise pile up in memory. */
+export async function printEach(blocks: AsyncIterable<string> | Iterable<string>): Promise<void> {
   for await (const block of blocks) {
     if (outputClosed.aborted) return;
     print(block);
-    // A slow reader holds up the export, which would otherwise pile up in memory.
     if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain').catch(() => {});
   }
+}
+
+async function* eventsIn(client: GaryxClient, thread: Thread, { before, count }: Range): Events {
+  // Events are numbered without gaps, so the start of the range needs no search.
+  const before_seq = Math.min(before ?? Number.POSITIVE_INFINITY, thread.last_seq + 1);
+  const after_seq = count ? Math.max(0, before_seq - 1 - count) : 0;
+  const query = { after_seq, before_seq, limit: MAX_PAGE_SIZE };
+  const list = (cursor?: string) => client.threads.events(thread.thread_id, { ...query, cursor });
+  for await (const { events } of client.pages(list)) yield* events;
 }
 
 async function* asJsonLines(events: Events) {
   for await (const event of events) yield stringifyLine(event);
 }
 
-async function* asMarkdown(thread: { title: string | null; thread_id: string }, events: Events) {
+async function* asMarkdown(thread: Thread, events: Events) {
   yield `# ${plain(thread.title || 'Untitled thread')}\n\n\`${thread.thread_id}\``;
   const toolsInFlight = new Map<string, string>();
   for await (const event of events) {

@@ -1,12 +1,13 @@
 import { Argument, type Command, Option } from 'commander';
+import { formatJson } from '../../base/raw-json.ts';
 import type { GaryxClient, ThreadEvent } from '../../client/index.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { connect, resolveThreadId, wholeNumber } from '../shared/context.ts';
 import { describeEvent } from '../shared/describe.ts';
 import { invocation, shellQuote } from '../shared/invocation.ts';
-import { JSON_OPTION, type JsonFlag, localTime, note, printData } from '../shared/output.ts';
-import { allEvents, EXPORT_FORMATS, type ExportFormat, exportThread } from './export.ts';
+import { JSON_OPTION, type JsonFlag, localTime, note } from '../shared/output.ts';
+import { EXPORT_FORMATS, type ExportFormat, exportThread, printEach } from './export.ts';
 
 interface HistoryFlags extends JsonFlag {
   limit: number;
@@ -50,19 +51,16 @@ async function showHistory(
   const client = connect();
   const threadId = await resolveThreadId(client, given);
   if (flags.format) {
-    const events =
-      command.getOptionValueSource('limit') === 'default'
-        ? allEvents(client, threadId, flags.before)
-        : (await readPage(client, threadId, { ...flags, json: true })).events;
-    return exportThread(client, threadId, events, flags.format);
+    const count = command.getOptionValueSource('limit') === 'default' ? undefined : flags.limit;
+    return exportThread(client, threadId, { before: flags.before, count }, flags.format);
   }
 
   const page = await readPage(client, threadId, flags);
+  if (flags.json) return printEach(asJson(page));
   // A match must be visible, so a search cuts nothing short.
   const detail = flags.grep ? WHOLE : DETAIL_LENGTH;
-  printData(flags, page, ({ events }) => events.map((event) => entry(event, detail)).join('\n'));
+  await printEach(page.events.map((event) => entry(event, detail)));
 
-  if (flags.json) return;
   if (page.events.length === 0) note(flags.grep ? 'Nothing matches.' : 'Nothing here.');
   if (page.next_before !== null) {
     const words = ['thread', 'history', threadId, '--before', String(page.next_before)];
@@ -93,6 +91,17 @@ async function readPage(client: GaryxClient, threadId: string, flags: HistoryFla
   }
   const events = found.slice(0, flags.limit).reverse();
   return { events, next_before: found.length > flags.limit ? (events[0]?.seq ?? null) : null };
+}
+
+/** An event at a time, since together they may be longer than a string can be. */
+function* asJson(page: { events: ThreadEvent[]; next_before: number | null }) {
+  const { events, next_before } = page;
+  yield '{\n  "events": [';
+  for (const event of events) {
+    const json = formatJson(event, 2).replaceAll('\n', '\n    ');
+    yield `    ${json}${event === events.at(-1) ? '' : ','}`;
+  }
+  yield `  ],\n  "next_before": ${next_before}\n}`;
 }
 
 /** Text such as "c++" or "$5" finds itself, whatever it would mean as a regular expression. */

@@ -9,7 +9,7 @@ import type {
   CreateAutomation,
   UpdateAutomation,
 } from '../../protocol/automations.ts';
-import type { PageQuery } from '../../protocol/common.ts';
+import type { IdQuery, PageQuery } from '../../protocol/common.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
 import type { Agents } from '../agents/agents.ts';
@@ -74,7 +74,7 @@ export class Automations {
     return present(await requireAutomation(this.deps.store, automationId));
   }
 
-  async list(query: PageQuery): Promise<AutomationList> {
+  async list(query: IdQuery): Promise<AutomationList> {
     const { automations, next_cursor } = await this.deps.store.automations.list(query);
     return { automations: automations.map(present), next_cursor };
   }

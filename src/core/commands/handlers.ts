@@ -6,10 +6,11 @@ import type { BuiltInCommand, Command, CommandReply } from '../../protocol/comma
 import { GaryxError } from '../../protocol/errors.ts';
 import type { Followup } from '../../protocol/followups.ts';
 import { matchesId, shortId } from '../../protocol/ids.ts';
+import { listAll } from '../../protocol/pages.ts';
 import type { Thread } from '../../protocol/threads.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
 import type { Agents } from '../agents/agents.ts';
-import { type Followups, MAX_PENDING_FOLLOWUPS } from '../followups/followups.ts';
+import type { Followups } from '../followups/followups.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Store } from '../journal/store.ts';
 import { requireThread } from '../runs/queue.ts';
@@ -94,7 +95,7 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
     const idPrefix = `thread::${args.replace('thread::', '')}`;
     const matches =
       (await ownThreads(message, idPrefix, store)) ??
-      (await store.threads.startingWith(idPrefix, LISTED));
+      (await store.threads.list({ id_prefix: idPrefix, limit: LISTED })).threads;
     const chosen = choose(matches, 'thread', args, (match) => match.thread_id, describeThread);
     const { replyTo } = message;
     if (replyTo) await journal.commit((tx) => tx.bindings.bind(replyTo, chosen.thread_id, null));
@@ -162,8 +163,11 @@ async function answer(call: Call, id: string, decision: Decision, deps: CommandD
   return describeApproval(chosen);
 }
 
-async function pendingFollowups({ thread_id }: Thread, { store }: CommandDependencies) {
-  return (await store.followups.listPending({ thread_id, limit: MAX_PENDING_FOLLOWUPS })).followups;
+function pendingFollowups({ thread_id }: Thread, { store }: CommandDependencies) {
+  return listAll(
+    (query) => store.followups.listPending({ ...query, thread_id }),
+    (page) => page.followups,
+  );
 }
 
 /** The one item whose id starts with what was typed. With nothing typed, the only item. */

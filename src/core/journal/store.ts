@@ -5,11 +5,11 @@ import type {
   ApprovalStatus,
 } from '../../protocol/approvals.ts';
 import type { Activity, ActivityList, Automation } from '../../protocol/automations.ts';
-import type { PageQuery } from '../../protocol/common.ts';
+import type { IdQuery, PageQuery } from '../../protocol/common.ts';
 import type { EventList, EventQuery, ThreadEvent } from '../../protocol/events.ts';
 import type { Followup, FollowupList, FollowupQuery } from '../../protocol/followups.ts';
 import type { TeamNode } from '../../protocol/nodes.ts';
-import type { Run, RunList, RunOutcome } from '../../protocol/runs.ts';
+import type { Run, RunList, RunListQuery, RunOutcome } from '../../protocol/runs.ts';
 import type { SearchQuery, SearchResults } from '../../protocol/search.ts';
 import type { Thread, ThreadList } from '../../protocol/threads.ts';
 import type { Token, TokenList } from '../../protocol/tokens.ts';
@@ -68,8 +68,7 @@ export interface ThreadTable {
   insert(thread: NewThread): Promise<void>;
   get(threadId: string): Promise<StoredThread | undefined>;
   /** Newest first. */
-  list(query: PageQuery): Promise<ThreadList>;
-  startingWith(idPrefix: string, limit: number): Promise<Thread[]>;
+  list(query: IdQuery): Promise<ThreadList>;
   count(): Promise<{ active: number; total: number }>;
   update(threadId: string, changes: ThreadChanges): Promise<void>;
   /** Takes `count` event numbers from each thread that still exists, and gives the last of each. */
@@ -87,15 +86,19 @@ export interface RunTable {
   get(runId: string): Promise<Run | undefined>;
   findByKey(threadId: string, idempotencyKey: string): Promise<Run | undefined>;
   /** Oldest first. */
-  list(threadId: string, query: PageQuery): Promise<RunList>;
-  /** The earlier runs of the same thread, newest first. */
-  before(run: Run, limit: number): Promise<Run[]>;
+  list(threadId: string, query: RunListQuery): Promise<RunList>;
+  /** The earlier runs of the same thread, newest first, with each prompt and reply cut short. */
+  before(run: Run, count: number, maxLength: number): Promise<Run[]>;
+  nextQueued(threadId: string): Promise<Run | undefined>;
+  /** The oldest of those queued after an event: as many as one transaction should work on. */
+  queued(threadId: string, afterSeq?: number): Promise<Pick<Run, 'run_id' | 'queued_seq'>[]>;
   /** Oldest first. */
-  queued(threadId: string, limit?: number): Promise<Run[]>;
+  queuedIds(threadId: string): Promise<Pick<Run, 'thread_id' | 'run_id'>[]>;
   countQueued(threadId: string): Promise<number>;
   /** The threads that have queued runs, longest waiting first. */
   waitingThreads(nodeId: string | null): Promise<string[]>;
-  running(nodeId: string | null): Promise<Run[]>;
+  /** Their ids. */
+  running(nodeId: string | null): Promise<string[]>;
   runningOn(threadId: string): Promise<Run | undefined>;
   /** Rejects if the thread already has a running run. */
   start(runId: string, agentId: string, at: string): Promise<void>;
@@ -106,6 +109,12 @@ export interface RunTable {
 export interface EventTable {
   insert(events: readonly ThreadEvent[]): Promise<void>;
   list(threadId: string, query: EventQuery): Promise<EventList>;
+  /** The next events, up to `maxBytes`. Of one that is longer than that, it reads only the number. */
+  nextShort(
+    threadId: string,
+    afterSeq: number,
+    maxBytes: number,
+  ): Promise<{ events: (ThreadEvent | { seq: number })[]; hasMore: boolean }>;
   /** Finds messages of people and agents, newest first. */
   search(query: SearchQuery): Promise<SearchResults>;
 }
@@ -184,6 +193,7 @@ export interface ApprovalTable {
   save(approval: Approval): Promise<void>;
   get(approvalId: string): Promise<Approval | undefined>;
   inThread(threadId: string, status: ApprovalStatus): Promise<Approval[]>;
+  countPending(): Promise<number>;
   list(query: ApprovalQuery): Promise<ApprovalList>;
 }
 
@@ -270,7 +280,7 @@ export interface AutomationTable {
   /** Inserts or replaces. */
   save(automation: StoredAutomation): Promise<void>;
   get(automationId: string): Promise<StoredAutomation | undefined>;
-  list(query: PageQuery): Promise<{ automations: StoredAutomation[]; next_cursor: string | null }>;
+  list(query: IdQuery): Promise<{ automations: StoredAutomation[]; next_cursor: string | null }>;
   count(): Promise<number>;
   /** The one that is due first. */
   soonest(): Promise<StoredAutomation | undefined>;

@@ -34,7 +34,7 @@ import type { Grant, RunIdentity } from '../tools/grants.ts';
 import { type AccessDependencies, openAccess, type RunAccess } from '../tools/run-access.ts';
 import type { ToolCalls } from '../tools/tool-calls.ts';
 import { Meter, type MeterDependencies } from '../usage/meter.ts';
-import { promptAtStart, recap, systemNote } from './prompts.ts';
+import { promptAtStart, RECAP_LENGTH, recap, systemNote } from './prompts.ts';
 import type { RunStage } from './stage.ts';
 import { Transcript } from './transcript.ts';
 
@@ -210,7 +210,7 @@ export class Execution {
   }
 
   async #recentHistory(): Promise<string | undefined> {
-    const history = recap(await this.deps.store.runs.before(this.run, RECAP_RUNS));
+    const history = recap(await this.deps.store.runs.before(this.run, RECAP_RUNS, RECAP_LENGTH));
     if (history) {
       this.#notice('history_carried', "The new session was given this thread's recent history.");
     }

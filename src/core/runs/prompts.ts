@@ -12,7 +12,7 @@ export const NO_REPLY = 'NO_REPLY';
 
 /** Less delay than this is not worth a mention. */
 const NOTICEABLE_DELAY_MS = 2000;
-const RECAP_LENGTH = 24_000;
+export const RECAP_LENGTH = 24_000;
 const RECAP_MESSAGE_LENGTH = 4000;
 const TOOL_OUTPUT_LENGTH = 16_000;
 

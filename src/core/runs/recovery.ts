@@ -23,7 +23,9 @@ export type RecoverRuns = (tx: Transaction, nodeId: string | null) => Promise<nu
 export function runRecovery(stages: readonly RunStage[]): RecoverRuns {
   return async (tx, nodeId) => {
     const runs = await tx.runs.running(nodeId);
-    for (const run of runs) {
+    for (const runId of runs) {
+      const run = await tx.runs.get(runId);
+      if (!run) continue;
       const ending = await closeTranscript(tx, run);
       for (const stage of stages) await stage.settle?.(tx, run, ending);
       await endRun(tx, run, ending);

@@ -100,7 +100,7 @@ export class Runner {
   }
 
   async #claim(tx: Transaction, threadId: string): Promise<Active | 'none' | 'refused'> {
-    const [run] = await tx.runs.queued(threadId, 1);
+    const run = await tx.runs.nextQueued(threadId);
     if (!run || this.#shutdown) return 'none';
 
     const thread = await requireThread(tx, threadId);

@@ -92,7 +92,7 @@ export class Runs {
       if (run_id && (await tx.runs.get(run_id))?.thread_id !== threadId) {
         throw new GaryxError('not_found', `The thread ${threadId} has no run "${run_id}".`);
       }
-      const isChosen = (run: Run) => run_id === undefined || run.run_id === run_id;
+      const isChosen = (run: Pick<Run, 'run_id'>) => run_id === undefined || run.run_id === run_id;
 
       // First, since this must work even when nothing can be written.
       this.#stopHere(threadId, run_id);
@@ -100,7 +100,7 @@ export class Runs {
       const running = current && isChosen(current) ? [current] : [];
       for (const run of running) tx.signal('interrupt', run.run_id);
 
-      const dropped = all || run_id ? (await tx.runs.queued(threadId)).filter(isChosen) : [];
+      const dropped = all || run_id ? (await tx.runs.queuedIds(threadId)).filter(isChosen) : [];
       for (const run of dropped) await endRun(tx, run, interrupted(STOPPED));
       return { running, dropped };
     });

@@ -47,8 +47,9 @@ export class Placement {
     const { store, journal } = this.deps;
     for (const threadId of await store.nodes.strandedThreads()) {
       // Looking first keeps a thread that can only wait from taking the write lock each time.
-      if (!(await this.#remedyFor(store, threadId))) continue;
-      await journal.commit(async (tx) => (await this.#remedyFor(tx, threadId))?.(tx));
+      while (await this.#remedyFor(store, threadId)) {
+        await journal.commit(async (tx) => (await this.#remedyFor(tx, threadId))?.(tx));
+      }
     }
   }
 
@@ -74,8 +75,7 @@ export class Placement {
       };
     }
 
-    const queued = await tables.runs.queued(threadId);
-    const untold = queued.filter((run) => run.queued_seq > thread.told_to_wait_seq);
+    const untold = await tables.runs.queued(threadId, thread.told_to_wait_seq);
     if (untold.length === 0) return undefined;
     const state = home?.state === 'up' ? 'being drained' : 'down';
     const tie = isPrivate ? `no other has the agent ${thread.agent_id}` : 'holds its workspace';
@@ -87,7 +87,7 @@ export class Placement {
         const notice = { code: 'waiting_for_node', message };
         await tx.record({ type: 'notice', thread_id: threadId, run_id, ...notice });
       }
-      await tx.threads.update(threadId, { told_to_wait_seq: thread.last_seq });
+      await tx.threads.update(threadId, { told_to_wait_seq: untold.at(-1)?.queued_seq });
     };
   }
 }
@@ -123,7 +123,7 @@ async function relocate(tx: Transaction, thread: StoredThread, to: StoredNode, p
   const message =
     `The thread moved from the node ${thread.node_id} to ${node_id}, and continues from its ` +
     `stored history. Files in ${thread.workspace_dir} did not move with it.`;
-  const [next] = await tx.runs.queued(thread_id, 1);
+  const [next] = await tx.runs.queued(thread_id);
   const run_id = next?.run_id ?? null;
   await tx.record({ type: 'notice', thread_id, run_id, code: 'thread_moved', message });
   tx.signal('thread_moved', thread_id);

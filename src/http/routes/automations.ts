@@ -7,7 +7,7 @@ import {
   CreateAutomation,
   UpdateAutomation,
 } from '../../protocol/automations.ts';
-import { PageQuery } from '../../protocol/common.ts';
+import { IdQuery, PageQuery } from '../../protocol/common.ts';
 import type { Routes } from '../api.ts';
 
 const AutomationPath = z.object({ automation_id: z.string() });
@@ -33,7 +33,7 @@ export const automationRoutes: Routes = (api, { automations, automationRuns }) =
     {
       schema: {
         summary: 'List automations, oldest first',
-        querystring: PageQuery,
+        querystring: IdQuery,
         response: { 200: AutomationList },
       },
     },

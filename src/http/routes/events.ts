@@ -1,16 +1,14 @@
 import type { ServerResponse } from 'node:http';
 import * as z from 'zod';
-import { stringifyLine } from '../../base/raw-json.ts';
-import type { Redactor } from '../../base/redactor/redactor.ts';
-import { followThread } from '../../core/journal/feed.ts';
-import { EventList, EventQuery, type LiveEvent } from '../../protocol/events.ts';
+import type { FedEvent } from '../../core/journal/feed.ts';
+import { EventList, EventQuery } from '../../protocol/events.ts';
 import type { Routes } from '../api.ts';
-import type { Streams } from '../streams.ts';
+import { enclose, type Streams } from '../streams.ts';
 import { ThreadPath } from './threads.ts';
 
 const EVENT_STREAM = 'text/event-stream';
 
-export const eventRoutes: Routes = (api, { threads, store, journal, config, log }, streams) => {
+export const eventRoutes: Routes = (api, { threads, store, log }, streams) => {
   api.get(
     '/threads/:thread_id/events',
     {
@@ -38,14 +36,10 @@ export const eventRoutes: Routes = (api, { threads, store, journal, config, log 
       await threads.get(thread_id);
       // A browser reconnects to the same URL, so its header is the later word.
       const afterSeq = Number(headers['last-event-id'] || (query.after_seq ?? 0));
-      const events = followThread(
-        { store, broadcast: journal.broadcast },
-        thread_id,
-        afterSeq,
-        signal,
-      );
+      const feed = streams.feed(signal);
+      feed.follow(thread_id, afterSeq);
       reply.hijack();
-      await sendEvents(reply.raw, events, config.redactor, streams, signal).catch((err) => {
+      await sendEvents(reply.raw, feed.events(), streams, signal).catch((err) => {
         log.error({ err, thread_id }, 'An event stream failed');
       });
       reply.raw.end();
@@ -56,8 +50,7 @@ export const eventRoutes: Routes = (api, { threads, store, journal, config, log 
 
 async function sendEvents(
   response: ServerResponse,
-  events: AsyncIterable<LiveEvent>,
-  redactor: Redactor,
+  events: AsyncIterable<FedEvent>,
   streams: Streams,
   signal: AbortSignal,
 ): Promise<void> {
@@ -67,14 +60,21 @@ async function sendEvents(
     'x-accel-buffering': 'no',
   });
   response.write(': open\n\n');
-  streams.heartbeat(signal, () => response.writableEnded || response.write(': alive\n\n'));
+  let isBetweenEvents = true;
+  streams.heartbeat(signal, () => {
+    if (isBetweenEvents && !response.writableEnded) response.write(': alive\n\n');
+  });
 
-  for await (const event of events) {
-    if (signal.aborted) return;
-    const id = event.type === 'text_delta' ? '' : `id: ${event.seq}\n`;
-    await streams.paced(
-      (done) => response.write(`${id}data: ${stringifyLine(redactor.record(event))}\n\n`, done),
-      () => response.destroy(),
-    );
+  for await (const { seq, json } of events) {
+    isBetweenEvents = false;
+    const id = seq === undefined ? '' : `id: ${seq}\n`;
+    for await (const { data } of enclose(`${id}data: `, json, '\n\n')) {
+      if (signal.aborted) return;
+      await streams.paced(
+        (done) => response.write(data, done),
+        () => response.destroy(),
+      );
+    }
+    isBetweenEvents = true;
   }
 }

@@ -2,13 +2,13 @@ import * as z from 'zod';
 import type { Message } from '../../core/runs/runs.ts';
 import type { Caller } from '../../core/tokens/tokens.ts';
 import { CommandReply } from '../../protocol/commands.ts';
-import { PageQuery } from '../../protocol/common.ts';
 import { MAX_BODY_BYTES } from '../../protocol/limits.ts';
 import {
   Interrupt,
   Interrupted,
   Run,
   RunList,
+  RunListQuery,
   RunQuery,
   SendMessage,
 } from '../../protocol/runs.ts';
@@ -55,7 +55,7 @@ export const runRoutes: Routes = (api, { threads, runs, commands, store }, strea
       schema: {
         summary: "List a thread's runs, oldest first",
         params: ThreadPath,
-        querystring: PageQuery,
+        querystring: RunListQuery,
         response: { 200: RunList },
       },
     },

@@ -1,14 +1,16 @@
+import type { Socket } from 'node:net';
 import type { WebSocket } from '@fastify/websocket';
 import * as z from 'zod';
 import { stringifyJson } from '../../base/raw-json.ts';
-import { followThread } from '../../core/journal/feed.ts';
+import type { FedEvent, Feed } from '../../core/journal/feed.ts';
 import type { Caller } from '../../core/tokens/tokens.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { type SocketMessage, SocketRequest, SocketRequestId } from '../../protocol/socket.ts';
 import { personOf, type Routes, type Services } from '../api.ts';
 import { problemOf, publicError } from '../errors.ts';
 import { parseBody, validate } from '../json.ts';
-import type { Streams } from '../streams.ts';
+import { takeMessages } from '../socket-intake.ts';
+import { enclose, type Streams } from '../streams.ts';
 import { apiMessage } from './runs.ts';
 
 const MAX_SUBSCRIPTIONS = 1000;
@@ -27,9 +29,9 @@ export const socketRoutes: Routes = (api, services, streams) => {
         'This route is a WebSocket. Connect with an upgrade.',
       );
     },
-    wsHandler: (socket, { caller }) => {
+    wsHandler: (socket, { caller, raw }) => {
       try {
-        new Connection(socket, caller, services, streams).listen();
+        new Connection(socket, caller, services, streams).listen(raw.socket);
       } catch {
         socket.close(CLOSE_CODES.tryAgainLater, 'The limit of open streams has been reached.');
       }
@@ -38,9 +40,10 @@ export const socketRoutes: Routes = (api, services, streams) => {
 };
 
 class Connection {
-  readonly #subscriptions = new Map<string, AbortController>();
+  readonly #feed: Feed;
   readonly #lifetime: AbortSignal;
-  #lastRequest: Promise<void> = Promise.resolve();
+  #isRelaying = false;
+  #lastSend: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly socket: WebSocket,
@@ -49,37 +52,38 @@ class Connection {
     private readonly streams: Streams,
   ) {
     this.#lifetime = streams.hold(socket, caller);
+    this.#feed = streams.feed(this.#lifetime);
   }
 
-  listen(): void {
+  listen(wire: Socket): void {
     const { socket } = this;
     this.streams.heartbeat(this.#lifetime, () => socket.ping());
-    this.#lifetime.addEventListener('abort', () => {
-      for (const subscription of this.#subscriptions.values()) subscription.abort();
-      socket.close(CLOSE_CODES.goingAway);
-    });
-
-    // Requests are answered in order, and no more is read while one waits.
-    socket.on('message', (data: Buffer) => {
-      socket.pause();
-      const request = this.#lastRequest.then(() => this.#answer(data));
-      this.#lastRequest = request;
-      void request.then(() => this.#lastRequest === request && socket.resume());
+    this.#lifetime.addEventListener('abort', () => socket.close(CLOSE_CODES.goingAway));
+    takeMessages(socket, wire, {
+      allowance: this.services.allowance,
+      answer: async (data, release) => {
+        // A peer can go on sending while it puts off the close that a revoked token asked for.
+        if (this.#lifetime.aborted) return release();
+        const reply = await this.#replyTo(data).finally(release);
+        await this.#send('', stringifyJson(this.services.config.redactor.record(reply)), '');
+      },
+      refuse({ message }) {
+        socket.close(CLOSE_CODES.tryAgainLater, message);
+        socket.terminate();
+      },
     });
   }
 
-  async #answer(data: Buffer): Promise<void> {
-    // A peer can go on sending while it puts off the close that a revoked token asked for.
-    if (this.#lifetime.aborted) return;
+  async #replyTo(data: Buffer): Promise<SocketMessage> {
     let id = null;
     try {
       const json = parseBody(data);
       id = WithId.safeParse(json).data?.id ?? null;
       const result = await this.#perform(validate(SocketRequest, json));
-      await this.#send({ type: 'result', id, result });
+      return { type: 'result', id, result };
     } catch (error) {
       const problem = problemOf(publicError(error, this.services.log));
-      await this.#send({ type: 'error', id, error: problem });
+      return { type: 'error', id, error: problem };
     }
   }
 
@@ -99,52 +103,52 @@ class Connection {
         return { run_ids: await runs.interrupt(thread_id, request) };
       case 'subscribe': {
         const { last_seq } = await threads.get(thread_id);
-        this.#unsubscribe(thread_id);
-        void this.#relay(thread_id, request.after_seq, this.#newSubscription(thread_id));
+        this.#subscribe(thread_id, request.after_seq);
         return { thread_id, last_seq };
       }
       case 'unsubscribe':
-        this.#unsubscribe(thread_id);
+        this.#feed.unfollow(thread_id);
         return { thread_id };
     }
   }
 
-  #newSubscription(threadId: string): AbortSignal {
-    if (this.#subscriptions.size >= MAX_SUBSCRIPTIONS) {
+  #subscribe(threadId: string, afterSeq: number): void {
+    this.#feed.unfollow(threadId);
+    if (this.#feed.threadCount >= MAX_SUBSCRIPTIONS) {
       const message = `A socket can follow ${MAX_SUBSCRIPTIONS} threads. Unsubscribe from one first.`;
       throw new GaryxError('limit_reached', message);
     }
-    const subscription = new AbortController();
-    if (this.#lifetime.aborted) subscription.abort();
-    this.#subscriptions.set(threadId, subscription);
-    return subscription.signal;
+    this.#feed.follow(threadId, afterSeq);
+    if (!this.#isRelaying) void this.#relay();
   }
 
-  #unsubscribe(threadId: string): void {
-    this.#subscriptions.get(threadId)?.abort();
-    this.#subscriptions.delete(threadId);
-  }
-
-  async #relay(threadId: string, afterSeq: number, signal: AbortSignal): Promise<void> {
-    const { store, journal, log } = this.services;
-    const source = { store, broadcast: journal.broadcast };
+  async #relay(): Promise<void> {
+    this.#isRelaying = true;
     try {
-      for await (const event of followThread(source, threadId, afterSeq, signal)) {
-        if (signal.aborted) return;
-        await this.#send({ type: 'event', event });
+      while (this.#feed.threadCount > 0) {
+        for await (const { json } of this.#feed.events()) {
+          await this.#send('{"type":"event","event":', json, '}');
+        }
       }
-      if (!signal.aborted) this.#unsubscribe(threadId);
     } catch (err) {
-      log.error({ err, thread_id: threadId }, 'A subscription failed');
+      this.services.log.error({ err }, 'A subscription failed');
       this.socket.close(CLOSE_CODES.internalError);
     }
+    this.#isRelaying = false;
   }
 
-  #send(message: SocketMessage): Promise<void> {
-    const shown = this.services.config.redactor.record(message);
-    return this.streams.paced(
-      (done) => this.socket.send(stringifyJson(shown), done),
-      () => this.socket.terminate(),
-    );
+  /** One message at a time, since nothing may come between the fragments of a long one. */
+  #send(before: string, json: FedEvent['json'], after: string): Promise<void> {
+    const sending = this.#lastSend.then(async () => {
+      for await (const { data, isLast } of enclose(before, json, after)) {
+        if (this.#lifetime.aborted) return;
+        await this.streams.paced(
+          (done) => this.socket.send(data, { binary: false, fin: isLast }, done),
+          () => this.socket.terminate(),
+        );
+      }
+    });
+    this.#lastSend = sending.catch(() => this.socket.close(CLOSE_CODES.internalError));
+    return this.#lastSend;
   }
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { PageQuery } from '../../protocol/common.ts';
+import { IdQuery } from '../../protocol/common.ts';
 import { IdempotencyKey } from '../../protocol/runs.ts';
 import {
   CreateThread,
@@ -38,7 +38,7 @@ export const threadRoutes: Routes = (api, { threads, store }) => {
     {
       schema: {
         summary: 'List threads, newest first',
-        querystring: PageQuery,
+        querystring: IdQuery,
         response: { 200: ThreadList },
       },
     },

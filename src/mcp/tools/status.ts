@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { truncate } from '../../base/text.ts';
-import { MAX_PENDING_FOLLOWUPS } from '../../core/followups/followups.ts';
 import type { Store } from '../../core/journal/store.ts';
 import type { StatusReader } from '../../core/status.ts';
+import { listAll } from '../../protocol/pages.ts';
 import { GatewayStatus } from '../../protocol/status.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
 import { defineTool } from './tool.ts';
@@ -46,10 +46,10 @@ export function statusTool(readStatus: StatusReader, store: Store) {
     annotations: { readOnlyHint: true, openWorldHint: false },
     async run(_args, { grant }) {
       const { uptime_seconds, threads, providers, channels, mcp_servers } = await readStatus();
-      const { followups } = await store.followups.listPending({
-        thread_id: grant.threadId,
-        limit: MAX_PENDING_FOLLOWUPS,
-      });
+      const followups = await listAll(
+        (query) => store.followups.listPending({ ...query, thread_id: grant.threadId }),
+        (page) => page.followups,
+      );
       return {
         uptime_seconds,
         threads,

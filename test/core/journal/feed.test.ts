@@ -1,9 +1,12 @@
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { buffer } from 'node:stream/consumers';
+import { expect, test, vi } from 'vitest';
+import { MiB } from '../../../src/base/bytes.ts';
 import { systemClock } from '../../../src/base/clock.ts';
 import { Redactor } from '../../../src/base/redactor/redactor.ts';
-import { followThread } from '../../../src/core/journal/feed.ts';
+import { Feed } from '../../../src/core/journal/feed.ts';
 import { Journal } from '../../../src/core/journal/journal.ts';
+import { LongEvents } from '../../../src/core/journal/long-events.ts';
 import { openSqliteStore } from '../../../src/store/sqlite.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
 
@@ -13,20 +16,31 @@ async function setUp() {
   const store = await openSqliteStore(join(scratchDir(), 'garyx.db'));
   cleanUpLater(() => store.close());
   const thread = { title: null, agent_id: 'probe', workspace_dir: '/', workspace_kind: 'folder' };
-  await store.threads.insert({ ...thread, thread_id: 'a', created_at: 'now' });
+  for (const thread_id of 'ab')
+    await store.threads.insert({ ...thread, thread_id, created_at: 'now' });
   const journal = new Journal({
     store,
     redactor: new Redactor(),
     clock: systemClock,
     log: console,
   });
-  const source = { store, broadcast: journal.broadcast };
-  return { journal, feed: followThread(source, 'a', 0, new AbortController().signal) };
+  const spell = JSON.stringify;
+  const longEvents = new LongEvents(store, spell);
+  const open = (afterSeq, threadIds = 'a') => {
+    const source = { store, broadcast: journal.broadcast, longEvents, spell };
+    const feed = new Feed(source, new AbortController().signal);
+    for (const threadId of threadIds) feed.follow(threadId, afterSeq);
+    return feed.events();
+  };
+  return { store, journal, open, feed: open(0) };
 }
 
 async function take(feed, count) {
   const events = [];
-  while (events.length < count) events.push((await feed.next()).value);
+  while (events.length < count) {
+    const { json } = (await feed.next()).value;
+    events.push(JSON.parse(typeof json === 'string' ? json : await buffer(json)));
+  }
   return events;
 }
 
@@ -68,4 +82,47 @@ test('the events of a transaction that fails are never broadcast', async () => {
   await expect(failing).rejects.toThrow('stop');
   await journal.append({ type: 'text', ...ids, text: 'kept' });
   expect(await taking).toMatchObject([{ seq: 1, text: 'kept' }]);
+});
+
+test('the backlog is bounded in bytes, so a few long deltas are lost as many short ones are', async () => {
+  const { journal, feed } = await setUp();
+  await journal.append({ type: 'text', ...ids, text: 'first' });
+  await take(feed, 1);
+  for (let count = 0; count < 5; count++) {
+    void journal.append({ type: 'text_delta', ...ids, text: 'x'.repeat(MiB / 8) });
+  }
+  await journal.append({ type: 'text', ...ids, text: 'whole' });
+  expect(await take(feed, 1)).toMatchObject([{ text: 'whole' }]);
+});
+
+test('threads that share a feed each keep their order, with long events among the short', async () => {
+  const { journal, open } = await setUp();
+  const feed = open(0, 'ab');
+  const texts = Array.from({ length: 60 }, (_, n) => `${n}é`.repeat(n % 7 ? 5000 : 30_000));
+  const taking = take(feed, 2 * texts.length);
+  for (const [index, text] of texts.entries()) {
+    for (const thread_id of 'ab') void journal.append({ type: 'text', ...ids, thread_id, text });
+    if (index % 20 === 0) await journal.drain();
+  }
+  const events = await taking;
+  for (const id of 'ab') {
+    expect(events.filter((it) => it.thread_id === id).map((it) => it.text)).toEqual(texts);
+  }
+});
+
+test('stalled readers share a long event, and one that is let go meanwhile still arrives whole', async () => {
+  const { store, journal, open } = await setUp();
+  const texts = ['a', 'b', 'c'].map((letter) => letter.repeat(6 * MiB));
+  for (const text of texts) await journal.append({ type: 'text', ...ids, text });
+  const loads = vi.spyOn(store.events, 'list');
+  const stallAfter = async (seq) => {
+    const pieces = (await open(seq).next()).value.json;
+    return { pieces, first: (await pieces.next()).value };
+  };
+
+  const [{ first, pieces }] = await Promise.all([0, 0, 0].map(stallAfter));
+  expect([loads.mock.calls.length, first.buffer.byteLength]).toEqual([1, MiB / 16]);
+  await Promise.all([1, 2].map(stallAfter));
+  expect(JSON.parse(first + (await buffer(pieces))).text).toBe(texts[0]);
+  expect(loads).toHaveBeenCalledTimes(4);
 });

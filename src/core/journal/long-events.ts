@@ -1,0 +1,80 @@
+import { setImmediate as nextLoopTurn } from 'node:timers/promises';
+import { KiB, MiB } from '../../base/bytes.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import type { ThreadEvent } from '../../protocol/events.ts';
+import type { Store } from './store.ts';
+
+export const PIECE_BYTES = 64 * KiB;
+/** The two that were used last stay whatever their size, or their readers would evict each other. */
+const KEPT = { bytes: 16 * MiB, events: 2 };
+
+/**
+ * The long events that are being sent. A reader borrows one for just as long as it takes to copy a
+ * piece, so one that stalls holds only that piece, and its event is loaded again if it goes on.
+ */
+export class LongEvents {
+  /** The least recently used first. */
+  readonly #kept = new Map<string, Buffer>();
+  #lastLoad: Promise<unknown> = Promise.resolve();
+  #readers = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly spell: (event: ThreadEvent) => string,
+  ) {}
+
+  async *piecesOf(threadId: string, seq: number): AsyncGenerator<Buffer> {
+    this.#readers++;
+    try {
+      for (let start = 0; ; start += PIECE_BYTES) {
+        const { piece, isLast } = await this.#pieceAt(threadId, seq, start);
+        yield piece;
+        if (isLast) return;
+      }
+    } finally {
+      if (--this.#readers === 0) this.#kept.clear();
+    }
+  }
+
+  async #pieceAt(threadId: string, seq: number, start: number) {
+    const whole = this.#use(keyOf(threadId, seq)) ?? (await this.#loadInTurn(threadId, seq));
+    const end = start + PIECE_BYTES;
+    return { piece: Buffer.from(whole.subarray(start, end)), isLast: end >= whole.length };
+  }
+
+  #use(key: string, event = this.#kept.get(key)): Buffer | undefined {
+    this.#kept.delete(key);
+    if (event) this.#kept.set(key, event);
+    return event;
+  }
+
+  #loadInTurn(threadId: string, seq: number): Promise<Buffer> {
+    const loading = this.#lastLoad.then(
+      () => this.#use(keyOf(threadId, seq)) ?? this.#load(threadId, seq),
+    );
+    const nothing = () => {};
+    this.#lastLoad = loading.then(nothing, nothing);
+    return loading;
+  }
+
+  async #load(threadId: string, seq: number): Promise<Buffer> {
+    await nextLoopTurn();
+    const query = { after_seq: seq - 1, limit: 1, order: 'oldest' } as const;
+    const [stored] = (await this.store.events.list(threadId, query)).events;
+    if (stored?.seq !== seq) throw new GaryxError('not_found', `${threadId} has been deleted.`);
+    const event = Buffer.from(this.spell(stored));
+    this.#use(keyOf(threadId, seq), event);
+
+    let bytes = [...this.#kept.values()].reduce((sum, { length }) => sum + length, 0);
+    for (const [key, { length }] of this.#kept) {
+      if (bytes <= KEPT.bytes || this.#kept.size <= KEPT.events) break;
+      this.#kept.delete(key);
+      bytes -= length;
+    }
+    return event;
+  }
+}
+
+function keyOf(threadId: string, seq: number): string {
+  return `${threadId} ${seq}`;
+}
