@@ -28,6 +28,7 @@ export function shortId(id: string): string {
   return uuidOf(id).slice(0, 8);
 }
 
+/** The kind is the same in every id, so on its own no part of it matches. */
 export function matchesId(id: string, typed: string): boolean {
-  return id.startsWith(typed) || uuidOf(id).startsWith(typed);
+  return uuidOf(id).startsWith(typed) || (/::./.test(typed) && id.startsWith(typed));
 }

@@ -1,4 +1,4 @@
-import type { Selectable } from 'kysely';
+import type { NotNull, Selectable } from 'kysely';
 import { stringifyJson } from '../base/raw-json.ts';
 import type { FollowupTable, StoredFollowup } from '../core/journal/store.ts';
 import type { Followup } from '../protocol/followups.ts';
@@ -69,14 +69,16 @@ export function followupTable(db: Database): FollowupTable {
       return (await query.execute()).map(toFollowup);
     },
 
-    async nextToPoll(limit, nodeId) {
-      const query = select()
+    nextToPoll: (limit, nodeId) =>
+      db
+        .selectFrom('followups')
+        .select(['schedule_id', 'poll_at'])
         .where('poll_at', 'is not', null)
         .where(isOnNode('followups', nodeId))
         .orderBy('poll_at')
-        .limit(limit);
-      return (await query.execute()).map(toFollowup);
-    },
+        .limit(limit)
+        .$narrowType<{ poll_at: NotNull }>()
+        .execute(),
 
     async setWatchState(scheduleId, state, poll_at) {
       await update(scheduleId)

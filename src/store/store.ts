@@ -14,7 +14,7 @@ import { runTable } from './runs.ts';
 import type { Database, Engine } from './schema.ts';
 import { threadTable } from './threads.ts';
 import { tokenTable } from './tokens.ts';
-import { toolCallTable } from './tool-calls.ts';
+import { openCallTable, toolCallTable } from './tool-calls.ts';
 import { usageTable } from './usage.ts';
 
 /** The tables of a migrated database, or of one transaction on it. */
@@ -26,6 +26,7 @@ export function tablesOn(db: Database, engine: Engine): Tables {
     files: fileTable(db),
     followups: followupTable(db),
     toolCalls: toolCallTable(db),
+    openCalls: openCallTable(db),
     approvals: approvalTable(db),
     usage: usageTable(db),
     automations: automationTable(db),

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { stringifyJson } from '../base/raw-json.ts';
-import type { ToolCallTable } from '../core/journal/store.ts';
+import type { OpenCallTable, ToolCallTable } from '../core/journal/store.ts';
 import type { ToolCall } from '../protocol/tool-calls.ts';
 import { withAnswerers } from './approvals.ts';
 import { insertBatches, readPage } from './paging.ts';
@@ -48,6 +48,31 @@ export function toolCallTable(db: Database): ToolCallTable {
         .where('started_at', '<', time)
         .executeTakeFirstOrThrow();
       return Number(numDeletedRows);
+    },
+  };
+}
+
+export function openCallTable(db: Database): OpenCallTable {
+  return {
+    async insert(call, node_id) {
+      const row = { call_id: call.call_id, node_id, call: stringifyJson(call) };
+      await db.insertInto('open_calls').values(row).execute();
+    },
+
+    async delete(callId) {
+      await db.deleteFrom('open_calls').where('call_id', '=', callId).execute();
+    },
+
+    async takeAll(nodeId) {
+      const rows = await db
+        .deleteFrom('open_calls')
+        // One without a node is from before its gateway joined the team.
+        .$if(nodeId !== null, (query) =>
+          query.where((eb) => eb.or([eb('node_id', '=', nodeId), eb('node_id', 'is', null)])),
+        )
+        .returning('call')
+        .execute();
+      return rows.map((row) => fromJson<ToolCall>(row.call));
     },
   };
 }

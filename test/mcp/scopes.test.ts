@@ -1,3 +1,5 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { TestClock } from '../support/clock.ts';
 import { startTestGateway } from '../support/gateway.ts';
@@ -202,4 +204,30 @@ test('a reload adds, changes and removes servers while a run goes on', async () 
   expect(await held).toBe('cancelled');
   await expect.poll(() => isAlive(up)).toBe(false);
   expect(await say(await holdRun(gateway), 'get', {}, 'added')).toBe('nothing');
+});
+
+test("a call that waits for a server's start goes to the new one if its entry changes", async () => {
+  const neverStarts = unruly({ waitFor: join(scratchDir(), 'never') });
+  const gateway = await startTestGateway({ config: { mcp_servers: { up: neverStarts } } });
+  const answer = say(await holdRun(gateway), 'env');
+  await expect.poll(() => detailsOf(gateway)).toMatchObject({ state: 'starting' });
+
+  await gateway.writeConfig({ mcp_servers: { up: unruly({}, { env: { MODE: 'new' } }) } });
+  expect(await answer).toContain('"MODE":"new"');
+});
+
+test('a workspace that is deleted and made again gets a new server at the next run', async () => {
+  const workspace_dir = scratchDir();
+  const gateway = await startTestGateway({ config: { mcp_servers: { up: unruly() } } });
+  const threadId = await gateway.newThread('held', { workspace_dir });
+  const pidInARun = async () => {
+    const run = await holdRun(gateway, { threadId });
+    return say(run, 'pid').finally(() => run.finish());
+  };
+  const first = await pidInARun();
+  expect(await pidInARun()).toBe(first);
+
+  rmSync(workspace_dir, { recursive: true });
+  mkdirSync(workspace_dir);
+  expect(await pidInARun()).not.toBe(first);
 });

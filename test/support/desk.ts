@@ -13,12 +13,13 @@ const TOOLS = [tool('read', true), tool('peek'), tool('publish'), tool('delete.p
 
 /** A real MCP server whose answer a test sets, and which notes every call that reaches it. */
 export async function startDesk() {
-  const desk = { calls: [], answer: 'queued', isError: false, url: '' };
+  const desk = { calls: [], answer: 'queued', isError: false, hangs: false, url: '' };
   const handler = createMcpHandler(() => {
     const server = new Server({ name: 'desk', version: '1' }, { capabilities: { tools: {} } });
     server.setRequestHandler('tools/list', () => ({ tools: TOOLS }));
-    server.setRequestHandler('tools/call', ({ params }) => {
+    server.setRequestHandler('tools/call', async ({ params }) => {
       desk.calls.push([params.name, params.arguments]);
+      if (desk.hangs) await new Promise(() => {});
       return { content: [{ type: 'text', text: desk.answer }], isError: desk.isError };
     });
     return server;

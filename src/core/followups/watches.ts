@@ -3,14 +3,14 @@
 import { hash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { untilAborted } from '../../base/abort.ts';
-import type { Clock } from '../../base/clock.ts';
+import { type Clock, pause } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
 import type { Logger } from '../../base/logger.ts';
 import { formatJson, parseJson, RawJson, stringifyJson } from '../../base/raw-json.ts';
 import { isoTime } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import { GaryxError } from '../../protocol/errors.ts';
+import { explain, GaryxError } from '../../protocol/errors.ts';
 import type { Watch } from '../../protocol/followups.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
 import type { Cluster } from '../journal/cluster.ts';
@@ -19,13 +19,15 @@ import type { Scheduler } from '../journal/scheduler.ts';
 import type { Store, StoredFollowup, WatchState } from '../journal/store.ts';
 import type { Finding } from '../runs/prompts.ts';
 import type { Grant, RunIdentity } from '../tools/grants.ts';
-import { isListedReadOnly, verdictOn } from '../tools/policy.ts';
+import { isListedReadOnly } from '../tools/policy.ts';
 import type { ToolCalls } from '../tools/tool-calls.ts';
 import { Denial, resultText, type ToolResult } from '../tools/tool-results.ts';
 import type { Upstreams } from '../tools/upstreams.ts';
 import { fire } from './followups.ts';
+import { PollQueue } from './poll-queue.ts';
 
-const MAX_POLLS_AT_ONCE = 64;
+/** How many polls are put in line before other work gets its turn. */
+const QUEUEING_BATCH = 256;
 const FAILURES_BEFORE_WAKING = 5;
 const MAX_ARGUMENTS_LENGTH = 32_000;
 const RETRY_MS = 5000;
@@ -43,12 +45,14 @@ interface Dependencies {
 }
 
 export class Watches {
+  /** The polls that are in line or under way, by schedule id. */
   readonly #polling = new Map<string, Promise<void>>();
+  readonly #queue = new PollQueue();
   readonly #stopper = new AbortController();
 
   constructor(private readonly deps: Dependencies) {
-    // The audit and the request each listen.
-    setMaxListeners(2 * MAX_POLLS_AT_ONCE, this.#stopper.signal);
+    // Each poll under way listens, and the queue limits those.
+    setMaxListeners(0, this.#stopper.signal);
   }
 
   /** Calls the tool once, for the result that later ones are compared with. */
@@ -70,22 +74,19 @@ export class Watches {
     }
   }
 
-  /** Starts the polls that are due, without waiting for them: a slow server delays no other. */
+  /** Puts the polls that are due in line, without waiting for them. */
   async pollDue(): Promise<number | undefined> {
     const { store, cluster, clock } = this.deps;
     const wasPolling = new Set(this.#polling.keys());
-    for (const followup of await store.followups.nextToPoll(
-      MAX_POLLS_AT_ONCE + 1,
-      cluster.nodeId,
-    )) {
-      const { schedule_id, poll_at, watch } = followup;
-      if (wasPolling.has(schedule_id) || !poll_at || !watch) continue;
+    const limit = wasPolling.size + QUEUEING_BATCH;
+    const soonest = await store.followups.nextToPoll(limit, cluster.nodeId);
+    for (const { schedule_id, poll_at } of soonest) {
+      if (wasPolling.has(schedule_id)) continue;
       if (Date.parse(poll_at) > clock.now()) return Date.parse(poll_at);
-      // The end of any poll brings the scheduler back.
-      if (this.#polling.size >= MAX_POLLS_AT_ONCE) break;
-      this.#polling.set(schedule_id, this.#pollAndRelease(followup, watch));
+      const server = (await store.followups.get(schedule_id))?.watch?.server;
+      if (server) this.#polling.set(schedule_id, this.#pollInTurn(schedule_id, server));
     }
-    return undefined;
+    return soonest.length === limit ? clock.now() : undefined;
   }
 
   async stop(): Promise<void> {
@@ -93,42 +94,51 @@ export class Watches {
     await Promise.all(this.#polling.values());
   }
 
-  async #pollAndRelease(followup: StoredFollowup, watch: Watch) {
+  async #pollInTurn(schedule_id: string, server: string): Promise<void> {
     const { scheduler, clock, log } = this.deps;
-    let pause = 0;
+    const { signal } = this.#stopper;
+    let nextPoll: number | undefined;
     try {
-      await this.#poll(followup, watch, this.#stopper.signal);
+      nextPoll = await this.#queue.run(server, () => this.#poll(schedule_id, signal));
     } catch (err) {
-      log.error({ err, schedule_id: followup.schedule_id }, 'A poll could not be recorded');
-      pause = RETRY_MS;
+      log.error({ err, schedule_id }, 'A poll could not be recorded');
+      await pause(clock, RETRY_MS, signal);
+      nextPoll = clock.now();
     }
-    this.#polling.delete(followup.schedule_id);
-    scheduler.expect(clock.now() + pause);
+    this.#polling.delete(schedule_id);
+    if (nextPoll !== undefined) scheduler.expect(nextPoll);
   }
 
-  async #poll(followup: StoredFollowup, watch: Watch, signal: AbortSignal): Promise<void> {
-    const { schedule_id, watch_state: state } = followup;
+  /** Gives the time of the watch's next poll, if it has one. */
+  async #poll(scheduleId: string, signal: AbortSignal): Promise<number | undefined> {
+    // While it waited in line, the watch may have ended.
+    const followup = signal.aborted ? undefined : await this.deps.store.followups.get(scheduleId);
+    if (!followup?.poll_at) return;
+    const { watch, watch_state: state } = followup;
     const identity = await this.#identityOf(followup);
-    if (!identity || !state) return;
+    if (!identity || !watch || !state) return;
 
     let finding: Finding | undefined;
     let failures = 0;
     try {
-      finding = judge(watch, state, await this.#call(identity, watch, schedule_id, signal));
+      finding = judge(watch, state, await this.#call(identity, watch, scheduleId, signal));
     } catch (error) {
       if (signal.aborted) return;
-      failures = state.failures + 1;
+      if (explain(error)?.code === 'storage_failed') throw error;
+      // A poll that gave way to runs says nothing of its server.
+      failures = state.failures + (explain(error)?.code === 'limit_reached' ? 0 : 1);
       const givesUp = error instanceof Denial || failures >= FAILURES_BEFORE_WAKING;
       if (givesUp) finding = { kind: 'failed', output: messageOf(error) };
     }
 
     const { journal } = this.deps;
-    await journal.commit(async (tx) => {
-      const isPending = (await tx.followups.get(schedule_id))?.woken_run_id === null;
+    return journal.commit(async (tx) => {
+      const isPending = (await tx.followups.get(scheduleId))?.woken_run_id === null;
       if (!isPending) return;
-      if (finding) return fire(tx, followup, finding);
-      const nextPoll = isoTime(Date.parse(tx.now) + watch.every_seconds * 1000);
-      await tx.followups.setWatchState(schedule_id, { ...state, failures }, nextPoll);
+      if (finding) return void (await fire(tx, followup, finding));
+      const nextPoll = Date.parse(tx.now) + watch.every_seconds * 1000;
+      await tx.followups.setWatchState(scheduleId, { ...state, failures }, isoTime(nextPoll));
+      return nextPoll;
     });
   }
 
@@ -136,7 +146,7 @@ export class Watches {
   async #identityOf({ thread_id, run_id }: StoredFollowup): Promise<RunIdentity | undefined> {
     const { threads, runs } = this.deps.store;
     const [thread, run] = [await threads.get(thread_id), await runs.get(run_id)];
-    if (!thread || !run?.agent_id) return undefined;
+    if (!run?.agent_id || thread?.node_id !== this.deps.cluster.nodeId) return undefined;
     return {
       threadId: thread_id,
       runId: run_id,
@@ -161,9 +171,8 @@ export class Watches {
       const found = await lookUp;
       const name = qualifiedName(watch);
       const servers = config.current.agents[identity.agentId]?.mcp_servers ?? [watch.server];
-      const verdict = verdictOn(config.current, identity.agentId, found);
-      if (verdict !== 'allow' || !servers.includes(watch.server)) {
-        throw new Denial(`${name} cannot be watched: it is not allowed outright.`);
+      if (!servers.includes(watch.server)) {
+        throw new Denial(`${name} cannot be watched: the agent no longer has that server.`);
       }
       if (!found.readOnly && !isListedReadOnly(config.current, found)) {
         throw new Denial(

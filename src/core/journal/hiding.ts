@@ -8,8 +8,8 @@ import type { Redactor } from '../../base/redactor/redactor.ts';
 import type { Tables } from './store.ts';
 
 export function hidingSecrets(tables: Tables, redactor: Redactor): Tables {
-  const { threads, runs, followups, toolCalls, automations, receipts, accounts, inbox, outbox } =
-    tables;
+  const { threads, runs, followups, toolCalls, openCalls, automations } = tables;
+  const { receipts, accounts, inbox, outbox } = tables;
   /** The same write, of records without their secrets. */
   const hiding =
     <Values extends unknown[], Result>(write: (...values: Values) => Result, marker?: string) =>
@@ -29,6 +29,7 @@ export function hidingSecrets(tables: Tables, redactor: Redactor): Tables {
         followups.insert({ ...redactor.record(rest, HIDDEN_FROM_AGENT), watch }, kind),
     },
     toolCalls: { ...toolCalls, insert: hiding(toolCalls.insert) },
+    openCalls: { ...openCalls, insert: hiding(openCalls.insert) },
     automations: { ...automations, addActivity: hiding(automations.addActivity) },
     receipts: { ...receipts, save: hiding(receipts.save) },
     accounts: { ...accounts, save: hiding(accounts.save) },

@@ -32,8 +32,8 @@ export interface Transaction extends Tables {
   now: string;
   /** The tables and `record` hide secrets themselves. This is for text that is cut or passed on. */
   redactor: Redactor;
-  /** Stores an event and gives its `seq`. */
-  record(draft: EventDraft): Promise<number>;
+  /** Stores an event and gives its `seq`. `at` is for one that is only now found to have happened. */
+  record(draft: EventDraft, at?: string): Promise<number>;
   /** Broadcasts a signal, if and when this commits. */
   signal(name: Signal['name'], subject: string): void;
   /** Runs before any later write begins. */
@@ -46,6 +46,7 @@ type RecordHook = (tx: Transaction, event: ThreadEvent) => Promise<void>;
 interface Entry {
   draft: EventDraft | TextDelta;
   call?: ToolCall;
+  at?: string;
 }
 
 interface Batch {
@@ -168,8 +169,8 @@ export class Journal {
         }
         return events;
       };
-      const record = async (draft: EventDraft) => {
-        const event = (await recordAll([{ draft }])).at(-1);
+      const record = async (draft: EventDraft, at?: string) => {
+        const event = (await recordAll([{ draft, at }])).at(-1);
         if (event?.type !== draft.type) throw new Error(`${draft.thread_id} is gone.`);
         return event.seq;
       };
@@ -186,11 +187,11 @@ export class Journal {
   }
 
   /** Numbers and stores events. Those of a thread that has since been deleted are dropped. */
-  async #insert(tables: Tables, entries: Entry[], at: string): Promise<LiveEvent[]> {
+  async #insert(tables: Tables, entries: Entry[], now: string): Promise<LiveEvent[]> {
     const { redactor } = this.deps;
-    const nextSeqs = await reserveSeqs(tables, entries, at);
+    const nextSeqs = await reserveSeqs(tables, entries, now);
     const events: LiveEvent[] = [];
-    for (const { draft } of entries) {
+    for (const { draft, at = now } of entries) {
       const seq = nextSeqs.get(draft.thread_id);
       if (draft.type === 'text_delta') {
         events.push(draft);

@@ -34,6 +34,7 @@ export interface Tables extends ChatTables {
   files: FileTable;
   followups: FollowupTable;
   toolCalls: ToolCallTable;
+  openCalls: OpenCallTable;
   approvals: ApprovalTable;
   usage: UsageTable;
   automations: AutomationTable;
@@ -174,7 +175,10 @@ export interface FollowupTable {
   /** The pending ones that are due first. */
   soonest(limit: number): Promise<Followup[]>;
   /** The pending watches whose polls are due first. */
-  nextToPoll(limit: number, nodeId: string | null): Promise<StoredFollowup[]>;
+  nextToPoll(
+    limit: number,
+    nodeId: string | null,
+  ): Promise<{ schedule_id: string; poll_at: string }[]>;
   setWatchState(scheduleId: string, state: WatchState, pollAt: string): Promise<void>;
   markFired(scheduleId: string, wokenRunId: string): Promise<void>;
   delete(scheduleId: string): Promise<void>;
@@ -186,6 +190,14 @@ export interface ToolCallTable {
   list(query: ToolCallQuery): Promise<ToolCallList>;
   /** Deletes those of the `limit` oldest rows that started before `time`, and counts them. */
   prune(time: string, limit: number): Promise<number>;
+}
+
+/** The polls that have started and have no audit row yet. */
+export interface OpenCallTable {
+  insert(call: ToolCall, nodeId: string | null): Promise<void>;
+  delete(callId: string): Promise<void>;
+  /** Deletes them, and gives what it deleted. */
+  takeAll(nodeId: string | null): Promise<ToolCall[]>;
 }
 
 export interface ApprovalTable {

@@ -1,19 +1,36 @@
+import type { ApprovalStatus } from '../../protocol/approvals.ts';
 import type { EventQuery, ThreadEvent } from '../../protocol/events.ts';
 import { isId } from '../../protocol/ids.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import type { Run } from '../../protocol/runs.ts';
+import type { ToolOutcome } from '../../protocol/tool-calls.ts';
 import type { Transaction } from '../journal/journal.ts';
 import type { Tables } from '../journal/store.ts';
-import { type Ending, endRun, interrupted } from './queue.ts';
+import { allowanceFor } from '../tools/approvals.ts';
+import { closeOpenPolls, OUTCOME_UNKNOWN } from '../tools/call-records.ts';
+import { endRun, interrupted } from './queue.ts';
 import type { RunStage } from './stage.ts';
 
-type ToolStarted = Extract<ThreadEvent, { type: 'tool_started' }>;
+type OpenCall = Extract<ThreadEvent, { type: 'tool_started' }> & { approvalId?: string };
 
 const CRASHED = {
   code: 'gateway_crashed',
   message:
     'The gateway went down during this run, which was not run again. ' +
     'Check what it had done, then send a message to carry on.',
+};
+
+const UNKNOWN = { outcome: 'error', error: OUTCOME_UNKNOWN } as const;
+const NOT_APPROVED = 'The gateway went down before this call was approved. It was not made.';
+
+/** What became of a call that was cut off, by its approval. One that needed none was allowed. */
+const ENDS: Record<ApprovalStatus, { outcome: ToolOutcome; error: string }> = {
+  allowed: UNKNOWN,
+  allowed_for_thread: UNKNOWN,
+  pending: { outcome: 'cancelled', error: NOT_APPROVED },
+  cancelled: { outcome: 'cancelled', error: NOT_APPROVED },
+  expired: { outcome: 'denied', error: 'Nobody approved this call in time. It was not made.' },
+  denied: { outcome: 'denied', error: 'A person denied this call. It was not made.' },
 };
 
 /** Ends the runs that a crash left running on a node, or with null on any, and counts them. */
@@ -26,38 +43,55 @@ export function runRecovery(stages: readonly RunStage[]): RecoverRuns {
     for (const runId of runs) {
       const run = await tx.runs.get(runId);
       if (!run) continue;
-      const ending = await closeTranscript(tx, run);
+      const { text, openCalls, lastSignOfLife } = await readRemains(tx, run);
+      const then = asOf(tx, lastSignOfLife);
+      for (const call of openCalls) await closeCall(then, run, call);
+      const ending = { ...interrupted(CRASHED), text };
       for (const stage of stages) await stage.settle?.(tx, run, ending);
-      await endRun(tx, run, ending);
+      await endRun(then, run, ending);
     }
+    await closeOpenPolls(tx, nodeId);
     return runs.length;
   };
 }
 
-async function closeTranscript(tx: Transaction, run: Run): Promise<Ending> {
+/** The run ended when the gateway did, and not when that was noticed. */
+function asOf(tx: Transaction, time: string): Transaction {
+  return { ...tx, now: time, record: (draft) => tx.record(draft, time) };
+}
+
+async function readRemains(tx: Transaction, run: Run) {
   const messages: string[] = [];
-  const openCalls = new Map<string, ToolStarted>();
+  const openCalls = new Map<string, OpenCall>();
+  let lastSignOfLife = run.started_at ?? tx.now;
   for await (const event of eventsOf(tx, run)) {
+    lastSignOfLife = event.at;
     if (event.type === 'text') messages.push(event.text);
     if (event.type === 'tool_started') openCalls.set(event.call_id, event);
     if (event.type === 'tool_ended') openCalls.delete(event.call_id);
+    if (event.type === 'approval_requested') {
+      const call = openCalls.get(event.call_id);
+      if (call) call.approvalId = event.approval_id;
+    }
   }
-  for (const started of openCalls.values()) await closeCall(tx, run, started);
-  return { ...interrupted(CRASHED), text: messages.join('\n\n') };
+  return { text: messages.join('\n\n'), openCalls: openCalls.values(), lastSignOfLife };
 }
 
-async function closeCall(tx: Transaction, run: Run, started: ToolStarted): Promise<void> {
+async function closeCall(tx: Transaction, run: Run, started: OpenCall): Promise<void> {
   const { thread_id, run_id, channel, sender, agent_id } = run;
   const { call_id, server, tool } = started;
-  const end = { thread_id, run_id, call_id, outcome: 'cancelled', duration_ms: 0 } as const;
-  const error = 'The gateway went down during this call. Its outcome is unknown.';
+  const approval = started.approvalId
+    ? await tx.approvals.get(started.approvalId)
+    : await allowanceFor(tx, thread_id, started);
+  const { outcome, error } = ENDS[approval?.status ?? 'allowed'];
+  const end = { thread_id, run_id, call_id, outcome, duration_ms: 0 };
   await tx.record({ type: 'tool_ended', ...end, result: error });
 
   const crossedTheGateway = isId('call', call_id);
   if (crossedTheGateway && server && agent_id) {
     const call = { server, tool, arguments: started.arguments, started_at: started.at };
-    const caller = { channel, sender, agent_id, approval_id: null, schedule_id: null };
-    await tx.toolCalls.insert([{ ...end, ...call, ...caller, error }]);
+    const cause = { approval_id: approval?.approval_id ?? null, schedule_id: null };
+    await tx.toolCalls.insert([{ ...end, ...call, channel, sender, agent_id, ...cause, error }]);
   }
 }
 

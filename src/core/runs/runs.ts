@@ -87,6 +87,8 @@ export class Runs {
 
   /** Stops the running run, or those asked for, and gives their ids once they have ended. */
   async interrupt(threadId: string, { run_id, all }: Interrupt): Promise<string[]> {
+    // First, since this must work even while the database is away.
+    this.#stopHere(threadId, run_id);
     const { running, dropped } = await this.deps.journal.commit(async (tx) => {
       await requireThread(tx, threadId);
       if (run_id && (await tx.runs.get(run_id))?.thread_id !== threadId) {
@@ -94,7 +96,7 @@ export class Runs {
       }
       const isChosen = (run: Pick<Run, 'run_id'>) => run_id === undefined || run.run_id === run_id;
 
-      // First, since this must work even when nothing can be written.
+      // Again, for a run that was being claimed just then.
       this.#stopHere(threadId, run_id);
       const current = await tx.runs.runningOn(threadId);
       const running = current && isChosen(current) ? [current] : [];

@@ -133,8 +133,7 @@ export class Approvals {
 
   /** Asks, unless an earlier answer allowed the tool for the thread: then it gives that one. */
   async #open(tx: Transaction, approval_id: string, grant: Grant, subject: Subject) {
-    const allowances = await tx.approvals.inThread(grant.threadId, 'allowed_for_thread');
-    const earlier = allowances.find((allowance) => isSameTool(allowance, subject));
+    const earlier = await allowanceFor(tx, grant.threadId, subject);
     if (earlier) return earlier;
 
     const question = {
@@ -168,6 +167,12 @@ function obstacleToShowing(json: string): string | undefined {
   });
   // Some parsers take the first and some the last.
   return repeated && `its arguments have the key ${repeated} twice in one object. Send it once.`;
+}
+
+/** The earlier answer that allowed this tool for the whole thread, if there is one. */
+export async function allowanceFor(tx: Transaction, threadId: string, tool: Tool) {
+  const allowances = await tx.approvals.inThread(threadId, 'allowed_for_thread');
+  return allowances.find((allowance) => isSameTool(allowance, tool));
 }
 
 /** Closes the questions of a run that is ending, however it ends. */

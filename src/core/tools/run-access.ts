@@ -34,6 +34,7 @@ export function openAccess(
 
   const { promise: toolsListed, resolve: onToolsListed } = deferred();
   const { grant, token, revoke } = grants.mint({ ...identity, servers: brokered, onToolsListed });
+  upstreams.reserve(grant);
 
   const entry = (path: string): McpServerEntry => ({
     via: 'gateway',

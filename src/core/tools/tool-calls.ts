@@ -14,6 +14,7 @@ import { qualifiedName } from '../../protocol/tool-names.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Approvals } from './approvals.ts';
+import { type CallRecord, eventRecord, pollRecord } from './call-records.ts';
 import { argumentsExcerpt, resultExcerpt } from './excerpts.ts';
 import type { Grant, RunIdentity } from './grants.ts';
 import { type ToolName, type Verdict, verdictOn } from './policy.ts';
@@ -38,6 +39,15 @@ export interface ToolRequest extends Subject {
 
 type Invoke<Result> = () => Promise<Result>;
 
+interface Call<Result> {
+  row: ToolCall;
+  record: CallRecord;
+  signal: AbortSignal;
+  /** Rejects if the call may not be made. */
+  authorize(): Promise<void>;
+  invoke: Invoke<Result>;
+}
+
 interface InFlight {
   caller: ToolRequest['caller'];
   recorded: Promise<unknown>;
@@ -51,11 +61,17 @@ interface Dependencies {
   clock: Clock;
 }
 
-/** The one path for tool calls, built-in or upstream: grant, policy, call, audit row, reply. */
+/** The one path for an agent's calls and a watch's: identity, start, rules, call, audit row, reply. */
 export class ToolCalls {
   readonly #inFlight = new WeakMap<Grant, Roster<InFlight>>();
+  readonly #events: CallRecord;
+  readonly #polls: CallRecord;
 
-  constructor(private readonly deps: Dependencies) {}
+  constructor(private readonly deps: Dependencies) {
+    const { journal, cluster } = deps;
+    this.#events = eventRecord(journal);
+    this.#polls = pollRecord(journal, cluster.nodeId);
+  }
 
   /** Whether a run's agent is shown a tool at all. */
   isVisible(grant: Grant, name: ToolName): boolean {
@@ -70,11 +86,15 @@ export class ToolCalls {
   ) {
     grant.signal.throwIfAborted();
     const calls = this.#callsOf(grant);
-    const recorded = this.#call(
-      grant,
-      request,
-      calls.size < MAX_CALLS_IN_FLIGHT ? invoke : undefined,
-    );
+    const hasRoom = calls.size < MAX_CALLS_IN_FLIGHT;
+    const row = this.#newRow(grant, request);
+    const authorize = async () => {
+      if (!hasRoom) throw tooManyCalls();
+      refuseMarker(request);
+      await this.#authorize(grant, request, row);
+    };
+    const { signal } = request.caller;
+    const recorded = this.#call({ row, record: this.#events, signal, authorize, invoke });
     const call = { caller: request.caller, recorded };
     calls.add(call);
     try {
@@ -94,14 +114,14 @@ export class ToolCalls {
     request: Subject & { signal: AbortSignal },
     invoke: Invoke<ToolResult>,
   ) {
-    const { journal } = this.deps;
     const row = { ...this.#newRow(identity, request), schedule_id: scheduleId };
-    const store = () => journal.commit((tx) => tx.toolCalls.insert([row]));
-    const guarded = () => {
+    // Nobody is there to be asked.
+    const authorize = async () => {
       refuseMarker(request);
-      return invoke();
+      if (this.#verdict(identity, request.name) === 'allow') return;
+      throw new Denial(`${qualifiedName(row)} cannot be watched: it is not allowed outright.`);
     };
-    return this.#audited(row, request.signal, guarded, store);
+    return this.#call({ row, record: this.#polls, signal: request.signal, authorize, invoke });
   }
 
   isBusy(grant: Grant): boolean {
@@ -122,47 +142,6 @@ export class ToolCalls {
       for (const { caller } of calls.all) caller.cancel(messageOf(grant.signal.reason));
     });
     return calls;
-  }
-
-  #call<Result extends ToolResult>(
-    grant: Grant,
-    request: ToolRequest,
-    invoke: Invoke<Result> | undefined,
-  ) {
-    const { journal, cluster } = this.deps;
-    const row = this.#newRow(grant, request);
-    const { thread_id, run_id, call_id, server, tool } = row;
-    const { signal } = request.caller;
-    const started = journal.append({
-      type: 'tool_started',
-      thread_id,
-      run_id,
-      call_id,
-      server,
-      tool,
-      arguments: row.arguments,
-    });
-
-    const guarded = async () => {
-      // Nothing runs off the record, whether the disk is full or the gateway is about to crash.
-      await started;
-      if (!invoke) throw tooManyCalls();
-      refuseMarker(request);
-      if (this.#verdict(grant, request.name) !== 'allow') {
-        await this.#authorize(grant, request, row);
-      }
-      if (!cluster.isInForce()) throw new Denial('This node has lost its place in the team.');
-      signal.throwIfAborted();
-      return invoke();
-    };
-    const store = (result: string) => {
-      const { outcome, duration_ms } = row;
-      return journal.append(
-        { type: 'tool_ended', thread_id, run_id, call_id, outcome, result, duration_ms },
-        row,
-      );
-    };
-    return this.#audited(row, signal, guarded, store);
   }
 
   async #authorize(grant: Grant, request: ToolRequest, row: ToolCall) {
@@ -191,7 +170,7 @@ export class ToolCalls {
     return approvals.request(grant, subject, request.caller.signal).finally(() => stopReminding());
   }
 
-  #verdict({ agentId }: Grant, name: ToolName): Verdict {
+  #verdict({ agentId }: RunIdentity, name: ToolName): Verdict {
     return verdictOn(this.deps.config.current, agentId, name);
   }
 
@@ -217,24 +196,34 @@ export class ToolCalls {
     };
   }
 
-  async #audited<Result extends ToolResult>(
-    row: ToolCall,
-    signal: AbortSignal,
-    invoke: Invoke<Result>,
-    store: (result: string) => Promise<void>,
-  ): Promise<Result> {
+  async #call<Result extends ToolResult>(call: Call<Result>): Promise<Result> {
+    const { row, record, signal, authorize, invoke } = call;
+    const started = record.start(row);
+    // A call that is already cancelled never waits for it.
+    started.catch(() => {});
+    const guarded = async () => {
+      // Nothing runs off the record, whether the disk is full or the gateway is about to crash.
+      await started;
+      await authorize();
+      if (!this.deps.cluster.isInForce()) {
+        throw new Denial('This node has lost its place in the team.');
+      }
+      signal.throwIfAborted();
+      return invoke();
+    };
+
     const stopwatch = performance.now();
     const finish = (outcome: ToolOutcome, text: string) => {
       const result = resultExcerpt(text, this.deps.config.redactor);
       row.outcome = outcome;
       row.error = outcome === 'ok' ? null : result;
       row.duration_ms = Math.round((performance.now() - stopwatch) * 10) / 10;
-      return store(result);
+      return record.end(row, result);
     };
 
     let result: Result;
     try {
-      result = await untilAborted(signal, invoke);
+      result = await untilAborted(signal, guarded);
     } catch (error) {
       const failure = error instanceof Denial ? 'denied' : 'error';
       await finish(signal.aborted ? 'cancelled' : failure, messageOf(error));

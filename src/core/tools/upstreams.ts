@@ -1,6 +1,7 @@
 import type { RawJson } from '../../base/raw-json.ts';
 import type { McpServerDetails, McpServerStatus } from '../../protocol/mcp-servers.ts';
 import type { DirectServerEntry } from '../agents/provider.ts';
+import type { Grant } from './grants.ts';
 import type { ToolName } from './policy.ts';
 import type { ToolResult } from './tool-results.ts';
 
@@ -11,6 +12,8 @@ export interface Upstreams {
    * waits and starts nothing. `unavailable` holds one sentence for each server that is left out.
    */
   select(names: readonly string[] | undefined, workspaceDir: string): UpstreamSelection;
+  /** Says that a run may use its servers from now until its grant ends. It starts nothing. */
+  reserve(grant: Grant): void;
   status(): McpServerStatus[];
   /** For calls that the gateway makes for a thread, between its runs. Rejects if there is none. */
   findTool(

@@ -7,7 +7,7 @@ import { type Dialect, ownMeta } from './dialect.ts';
 import { Disconnected, Failure, TimedOut } from './failure.ts';
 import { Link, type LinkDependencies, START_TIMEOUT_MS, type Target } from './link.ts';
 import type { RequestOptions } from './peer.ts';
-import type { ProcessHolder, ProcessLimit } from './process-limit.ts';
+import type { Claim, ProcessHolder, ProcessLimit } from './process-limit.ts';
 
 /** Slow prompts or resources must not hold up the tools. */
 const SIDE_LISTS_WAIT_MS = 1000;
@@ -19,7 +19,8 @@ export interface ConnectionDependencies extends LinkDependencies {
   processes: ProcessLimit;
 }
 
-export interface ConnectionEvents {
+export interface ConnectionOwner {
+  claim(): Claim;
   onNotification(notification: Notification): void;
   /** The server went away by itself. */
   onLost(failure: Failure): void;
@@ -48,7 +49,7 @@ export class Connection implements ProcessHolder {
   constructor(
     private readonly server: string,
     private readonly target: Target,
-    private readonly events: ConnectionEvents,
+    private readonly owner: ConnectionOwner,
     private readonly deps: ConnectionDependencies,
   ) {
     this.catalogue = Catalogue.empty(server);
@@ -62,12 +63,20 @@ export class Connection implements ProcessHolder {
     );
   }
 
+  get claim(): Claim {
+    return this.owner.claim();
+  }
+
   get usable(): boolean {
     return this.#started && !this.#retired;
   }
 
   get idleSince(): number | undefined {
     return this.#inUse > 0 || this.#subscribed || this.#closing ? undefined : this.#lastUsed;
+  }
+
+  get hasLostFolder(): boolean {
+    return this.#link.hasLostFolder;
   }
 
   get stderr(): string {
@@ -147,12 +156,12 @@ export class Connection implements ProcessHolder {
     this.#lifetime.abort(stopped);
     await this.#link.close(stopped);
     this.deps.processes.release(this);
-    this.events.onClosed();
+    this.owner.onClosed();
   }
 
   #lose(failure: Failure): void {
     if (this.#lifetime.signal.aborted) return;
-    if (this.usable) this.events.onLost(failure);
+    if (this.usable) this.owner.onLost(failure);
     void this.close();
   }
 
@@ -185,13 +194,13 @@ export class Connection implements ProcessHolder {
       if (!cause && this.target.shared) return;
       const caller = cause ?? this.#link.callers.at(-1);
       if (caller) caller.notify(notification);
-      else this.events.onNotification(notification);
+      else this.owner.onNotification(notification);
     } else if (/^notifications\/(\w+\/list_changed|resources\/updated)$/.test(method)) {
       if (method === 'notifications/tools/list_changed') {
         this.#toolsListedAt = undefined;
         this.#toolChanges++;
       }
-      if (this.usable) this.events.onNotification(notification);
+      if (this.usable) this.owner.onNotification(notification);
     }
   }
 }

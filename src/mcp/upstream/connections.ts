@@ -11,6 +11,7 @@ import type { Catalogue } from './catalogue/catalogue.ts';
 import { Connection, type ConnectionDependencies } from './connection.ts';
 import { Failure, type LoginRequired } from './failure.ts';
 import type { Login } from './oauth/login.ts';
+import type { Claim } from './process-limit.ts';
 import { COMMON, connectionKey, type Requester } from './scope.ts';
 import { Slot } from './slot.ts';
 
@@ -42,6 +43,12 @@ export class Connections {
   readonly #slots = new Map<string, Slot>();
   /** Also those that are ending, with the key that each was opened for. */
   readonly #open = new Map<Connection, string>();
+  /** The runs that are under way and may use this server. */
+  readonly #runs = new Set<Requester>();
+  /** The slots that a poll has opened, and no run has had since. */
+  readonly #forPolls = new WeakSet<Slot>();
+  /** Counts the changes of config and of account. */
+  #generation = 0;
 
   constructor(
     private readonly server: Server,
@@ -80,7 +87,28 @@ export class Connections {
 
   async connect(requester: Requester | null): Promise<Connection> {
     requester?.signal?.throwIfAborted();
-    return (this.slotOf(requester) ?? this.#addSlot(requester)).connect();
+    const generation = this.#generation;
+    try {
+      return await (this.slotOf(requester) ?? this.#addSlot(requester)).connect();
+    } catch (error) {
+      // The start was ended for a new entry in the config, so the request goes to that one.
+      if (generation === this.#generation) throw error;
+      return this.connect(requester);
+    }
+  }
+
+  /** Until the run ends, no poll takes its process away. */
+  reserve(run: Requester): void {
+    this.leaveDeadFolder(run);
+    const slot = this.slotOf(run);
+    if (slot) this.#forPolls.delete(slot);
+    this.#runs.add(run);
+    run.signal?.addEventListener('abort', () => this.#runs.delete(run));
+  }
+
+  /** A process stays in a folder that is deleted, even once another has taken its name. */
+  leaveDeadFolder(requester: Requester): void {
+    if (this.ready(requester)?.hasLostFolder) this.remove(this.#keyOf(requester));
   }
 
   /** Connects within a request's time limit. A start that takes longer goes on for the next one. */
@@ -114,6 +142,7 @@ export class Connections {
   reset(): void {
     for (const key of this.#slots.keys()) this.remove(key);
     this.lastError = undefined;
+    this.#generation++;
   }
 
   remove(key: string): void {
@@ -139,10 +168,10 @@ export class Connections {
     const key = this.#keyOf(requester);
     const workspace = requester && key !== COMMON ? requester.workspaceDir : null;
 
-    const slot = new Slot({
+    const slot: Slot = new Slot({
       clock: deps.clock,
       idleMs: () => deps.config.current.gateway.mcp_idle_seconds * 1000,
-      create: () => this.#create(config, key, workspace),
+      create: () => this.#create(config, key, workspace, () => this.#claimOn(key, slot)),
       onExpired: () => this.remove(key),
       onFailed: ({ needsLogin, message, stderr }) =>
         this.#report({ state: needsLogin ? 'needs_login' : 'failed', message, stderr }),
@@ -154,12 +183,24 @@ export class Connections {
       },
     });
     this.#slots.set(key, slot);
+    if (requester && !requester.runId) this.#forPolls.add(slot);
     if (key === requester?.runId)
       requester.signal?.addEventListener('abort', () => void this.close(key));
     return slot;
   }
 
-  #create(config: McpServerConfig, key: string, workspace: string | null): Connection {
+  #claimOn(key: string, slot: Slot): Claim {
+    const isRunning = [...this.#runs].some((run) => [run.threadId, this.#keyOf(run)].includes(key));
+    if (isRunning) return 'run';
+    return this.#forPolls.has(slot) ? 'polls' : 'thread';
+  }
+
+  #create(
+    config: McpServerConfig,
+    key: string,
+    workspace: string | null,
+    claim: () => Claim,
+  ): Connection {
     const { name, audience, login } = this.server;
     if (!workspace) mkdirSync(this.commonDir, { recursive: true, mode: 0o700 });
     const dir = workspace ?? this.commonDir;
@@ -167,6 +208,7 @@ export class Connections {
       name,
       { config, login, dir, shared: config.scope === 'shared' },
       {
+        claim,
         onNotification: (notification) => audience.tell(notification, key),
         onLost: ({ message }) => this.#report({ message, stderr: connection.stderr }),
         onClosed: () => this.#open.delete(connection),

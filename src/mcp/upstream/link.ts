@@ -4,6 +4,7 @@ import type { LiveConfig } from '../../config/live.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
 import { Network } from '../../net/network.ts';
 import type { Child } from '../../process/child.ts';
+import { folderIdentity } from '../../process/folder.ts';
 import type { Supervisor } from '../../process/supervisor.ts';
 import type { Description } from '../service.ts';
 import { type Notification, RpcError } from '../wire.ts';
@@ -52,6 +53,7 @@ export class Link {
   #peer: Peer | undefined;
   #dialect: Dialect | undefined;
   #spawning: Promise<unknown> | undefined;
+  #folder: { path: string; identity: string | undefined } | undefined;
   #closed = false;
 
   constructor(
@@ -62,6 +64,10 @@ export class Link {
 
   get stderr(): string {
     return this.deps.config.redactor.text(this.#child?.stderrTail ?? '');
+  }
+
+  get hasLostFolder(): boolean {
+    return !!this.#folder && folderIdentity(this.#folder.path) !== this.#folder.identity;
   }
 
   get callers() {
@@ -86,12 +92,12 @@ export class Link {
     const obstacle = obstacleTo(config, this.target.dir, env);
     if (obstacle) throw new Failure(obstacle);
 
-    const spawning = this.deps.supervisor
-      .spawn(spawnOptions(config, this.target.dir, env))
-      .then((child) => {
-        this.#child = child;
-        return this.#connect((receiver) => stdioTransport(child, receiver));
-      });
+    const options = spawnOptions(config, this.target.dir, env);
+    this.#folder = { path: options.cwd, identity: folderIdentity(options.cwd) };
+    const spawning = this.deps.supervisor.spawn(options).then((child) => {
+      this.#child = child;
+      return this.#connect((receiver) => stdioTransport(child, receiver));
+    });
     this.#spawning = spawning;
     const peer = await spawning.catch((error) => {
       throw new Failure(`cannot start: ${messageOf(error)}`);

@@ -13,6 +13,7 @@
 // So a crash ends a Connection and no more, and the Slot opens another for the next call. Requests
 // go down the chain. What comes up is an answer, the server's own RpcError, or a Failure that says
 // whether the request ran; only one that certainly did not is ever sent again.
+
 import { within } from '../../base/clock.ts';
 import { type McpServerConfig, PROBE_AGENT } from '../../config/schema.ts';
 import type { Grant } from '../../core/tools/grants.ts';
@@ -87,6 +88,10 @@ export class UpstreamPool implements Upstreams {
     };
     const tables = new Map(await Promise.all(rivals.map(list)));
     return this.#namer(server, rivals, (name) => tables.get(name));
+  }
+
+  reserve(grant: Grant): void {
+    for (const name of grant.servers) this.get(name).connections.reserve(grant);
   }
 
   status(): McpServerStatus[] {

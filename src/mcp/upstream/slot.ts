@@ -3,6 +3,7 @@ import type { Clock } from '../../base/clock.ts';
 import { RpcError } from '../wire.ts';
 import type { Connection } from './connection.ts';
 import { Failure, LoginRequired } from './failure.ts';
+import { NoRoom } from './process-limit.ts';
 
 /** A start that failed. */
 export class StartFailure extends Failure {
@@ -91,6 +92,8 @@ export class Slot {
     } catch (error) {
       // Waiting for the process to end brings its last words.
       await connection.close();
+      // The next request may find room, and must not be turned away for this one's sake.
+      if (error instanceof NoRoom) throw error;
       const failure = new StartFailure(error, connection.stderr);
       const count = (this.#failed?.count ?? 0) + 1;
       this.#failed = { failure, count, retryAt: this.owner.clock.now() + backoffMs(count) };

@@ -4,6 +4,7 @@ import { parseJson, stringifyJson } from '../../base/raw-json.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
 import type { ToolName } from '../../core/tools/policy.ts';
 import type { UpstreamTool } from '../../core/tools/upstreams.ts';
+import { GaryxError } from '../../protocol/errors.ts';
 import { BUILT_IN_SERVER, withoutStackFrames } from '../../protocol/mcp-servers.ts';
 import { type Caller, unknownTool } from '../service.ts';
 import { Audience } from './audience.ts';
@@ -16,6 +17,7 @@ import { Disconnected, Failure, LoginRequired } from './failure.ts';
 import { fingerprint } from './launch.ts';
 import { parameterHeaders } from './mcp-headers.ts';
 import { Login } from './oauth/login.ts';
+import { NoRoom } from './process-limit.ts';
 import { connectionKey, type Requester } from './scope.ts';
 import { StartFailure } from './slot.ts';
 
@@ -101,8 +103,10 @@ export class Upstream {
   /** Asks the server itself and not the cache, since a watch relies on what it says of the tool. */
   async findTool(requester: Requester, name: string): Promise<UpstreamTool> {
     const fail = (error: unknown): never => {
+      if (error instanceof NoRoom) throw new GaryxError('limit_reached', this.explain(error));
       throw error instanceof Failure ? new Error(this.explain(error)) : error;
     };
+    this.connections.leaveDeadFolder(requester);
     await this.catalogues.refresh(requester, 'tools/list');
     const tool = await this.catalogues.lookUp(requester, name).catch(fail);
     if (!tool) throw unknownTool(this.name, name);

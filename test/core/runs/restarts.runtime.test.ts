@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { startGateway } from '../../../src/gateway.ts';
-import { say, unruly } from '../../mcp/support.ts';
+import { auditOf, say, unruly } from '../../mcp/support.ts';
 import { scratchEnvironment, spawnTestGateway, startTestGateway } from '../../support/gateway.ts';
 import { heldRun, holdRun } from '../../support/held-run.ts';
 import { isAlive } from '../../support/processes.ts';
@@ -48,9 +48,52 @@ test('a call that a crash cut off is in the audit, with its outcome unknown', as
       run_id: run.runId,
       server: 'up',
       arguments: { to: 'staging' },
+      outcome: 'error',
       error: expect.stringContaining('outcome is unknown'),
     },
   ]);
+});
+
+test('a cut-off call is audited with its approval, and as not made if it had none yet', async () => {
+  const config = { mcp_servers: { up: unruly({}, { tools: { hold: 'ask', echo: 'ask' } }) } };
+  const gateway = await spawnTestGateway({ config });
+  const run = await holdRun(gateway);
+  const ask = async (tool) => {
+    say(run, tool).catch(() => {});
+    const pending = async () => (await gateway.client.approvals.list()).approvals[0];
+    return (await vi.waitUntil(pending, 60_000)).approval_id;
+  };
+  const allowed = await ask('hold');
+  await gateway.client.approvals.answer(allowed, 'allow_for_thread');
+  say(run, 'hold').catch(() => {});
+  await expect.poll(() => say(run, 'state')).toContain('"held":2');
+  const unanswered = await ask('echo');
+  await gateway.kill();
+
+  await gateway.start();
+  const rows = (await auditOf(gateway, run)).filter(({ tool }) => tool !== 'state');
+  const unknown = {
+    outcome: 'error',
+    approval_id: allowed,
+    error: expect.stringContaining('unknown'),
+  };
+  expect(rows).toMatchObject([
+    unknown,
+    unknown,
+    { outcome: 'cancelled', approval_id: unanswered, error: expect.stringContaining('not made') },
+  ]);
+});
+
+test('a run that a crash cut off ends at its last sign of life', async () => {
+  const gateway = await spawnTestGateway();
+  const run = await holdRun(gateway);
+  await callTool(run, 'status');
+  const { at } = (await gateway.events(run.threadId)).at(-1);
+  await gateway.kill();
+
+  await gateway.start();
+  expect(await gateway.ended(run.runId)).toMatchObject({ status: 'interrupted', ended_at: at });
+  expect(await gateway.events(run.threadId, 'run_ended')).toMatchObject([{ at }]);
 });
 
 test('a stopping gateway lets a run finish, with its tools, and keeps the queue', async () => {

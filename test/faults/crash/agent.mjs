@@ -11,7 +11,8 @@ const { GARYX_RUN_ID: run_id, GARYX_THREAD_ID: thread_id } = process.env;
 witness(ledger, 'process', { pid: process.pid });
 witness(ledger, 'started', { run_id, thread_id });
 
-const [, job, kind] = /job (\S+) (\w+)\s*$/.exec(await text(process.stdin));
+const prompt = await text(process.stdin);
+const [, job, kind] = /job (\S+) (\w+)\s*$/.exec(prompt);
 const { mcpServers } = JSON.parse(readFileSync(process.env.GARYX_MCP_CONFIG, 'utf8'));
 
 async function call(server, name, args) {
@@ -48,6 +49,16 @@ const KINDS = {
     const args = { delay_seconds: 1, prompt: `job ${job}-woken calls` };
     const { structuredContent } = await call('garyx', 'schedule_followup', args);
     witness(ledger, 'scheduled', { job, schedule_id: structuredContent.schedule_id });
+  },
+  /** The tool's answer never changes, so it is polled until the deadline. */
+  async watch() {
+    const watch = { server: 'recorder', tool: 'peek', arguments: { nonce: job }, every_seconds: 1 };
+    const args = { delay_seconds: 3, prompt: `job ${job}-woken plain`, watch };
+    const { structuredContent } = await call('garyx', 'schedule_followup', args);
+    witness(ledger, 'scheduled', { job, schedule_id: structuredContent.schedule_id });
+  },
+  large() {
+    if (prompt.split('\n').length < 10_000) throw new Error('The message is not whole.');
   },
   /** Leaves a process in a group of its own, which only the gateway would ever end. */
   async stray() {

@@ -15,10 +15,21 @@ export async function checkPromises(options) {
   const { urls, token, record, ledger, checkDatabase, cutOffCodes = CUT_OFF } = options;
   const entries = readLedger(ledger);
   const witnessed = (type) => entries.filter((entry) => entry.type === type);
-  const stored = await readEverything(anyGateway(urls, token), record.threads);
+  const stored = await readEverything(anyGateway(urls, token), record);
   const facts = { ...stored, record, witnessed, cutOffCodes };
 
-  const checks = [messages, order, outcomes, events, followups, toolCalls, approvals];
+  const checks = [
+    messages,
+    order,
+    outcomes,
+    events,
+    followups,
+    automations,
+    toolCalls,
+    auditRows,
+    polls,
+    approvals,
+  ];
   const { runs } = stored;
   return {
     broken: [...checks.flatMap((check) => [...check(facts)]), ...(await checkDatabase())],
@@ -27,6 +38,8 @@ export async function checkPromises(options) {
       completed: runs.filter((run) => run.status === 'completed').length,
       cut_off: runs.filter((run) => cutOffCodes.includes(run.error?.code)).length,
       followups: runs.filter((run) => run.origin === 'followup').length,
+      automations: runs.filter((run) => run.origin === 'automation').length,
+      polls: witnessed('polled').length,
       tool_calls: stored.calls.length,
       approvals: record.decisions.size,
       events: stored.events.length,
@@ -44,7 +57,7 @@ export function survivors(ledger) {
   return stdout.split('\n').filter((line) => line.includes(ledger));
 }
 
-async function readEverything(call, threadIds) {
+async function readEverything(call, { threads: threadIds, automations: [automationId] }) {
   const all = (key, list) =>
     call(async (client) => {
       const items = [];
@@ -59,6 +72,7 @@ async function readEverything(call, threadIds) {
   return {
     runs: await ofThreads('runs'),
     events: await ofThreads('events'),
+    activity: await all('activity', (c, query) => c.automations.activity(automationId, query)),
     calls: await all('tool_calls', (client, query) => client.toolCalls.list(query)),
     questions: await all('approvals', (c, query) => c.approvals.list({ ...query, status: 'any' })),
   };
@@ -163,6 +177,18 @@ function* followups({ record, runs, events, witnessed }) {
   }
 }
 
+function* automations({ runs, activity }) {
+  const queued = activity.filter(({ outcome }) => outcome === 'queued');
+  const automated = runs.filter(({ origin }) => origin === 'automation');
+  // Only the newest 1,000 entries are kept.
+  const listed = activity.length < 1000 ? automated : automated.slice(-queued.length);
+  if (!isDeepStrictEqual(idsOf(queued).reverse(), idsOf(listed))) {
+    yield "The automation's activity does not list its runs.";
+  }
+  const times = activity.map((entry) => entry.scheduled_for);
+  if (new Set(times).size < times.length) yield 'The automation fired twice for one time.';
+}
+
 function* toolCalls({ calls, questions, witnessed }) {
   const rowsOf = grouped(calls, (call) => call.arguments?.nonce);
   const executionsOf = grouped(witnessed('executed'), (entry) => entry.nonce);
@@ -181,6 +207,51 @@ function* toolCalls({ calls, questions, witnessed }) {
       yield `The call ${nonce} ran ${times} times, with ${rows} audit rows.`;
     if (tool === 'guarded' && questionsOf(nonce)[0]?.status !== 'allowed') {
       yield `The call ${nonce} ran without a stored approval.`;
+    }
+  }
+}
+
+/** Each row says what really became of its call, and names the approval that decided it. */
+function* auditRows({ record, calls, questions, witnessed }) {
+  const executed = new Set(witnessed('executed').map((entry) => entry.nonce));
+  const questionsOf = grouped(questions, (question) => question.arguments.nonce);
+
+  for (const row of calls.filter(({ tool }) => ['note', 'guarded'].includes(tool))) {
+    const {
+      outcome,
+      error,
+      approval_id,
+      run_id,
+      arguments: { nonce },
+    } = row;
+    const [question] = questionsOf(nonce);
+    const hasRun = executed.has(nonce);
+    const isTrue = {
+      ok: hasRun,
+      error: /outcome (of the call )?is unknown/.test(error),
+      denied: !hasRun && question?.status === 'denied',
+      cancelled: !hasRun || record.interrupted.has(run_id) || /The run has ended/.test(error),
+    }[outcome];
+    if (!isTrue)
+      yield `The call ${nonce} ${hasRun ? 'ran' : 'did not run'}, and is ${outcome}: ${error}`;
+    // A call that is cancelled as it asks may end before its question is stored, or just after.
+    const namesIt = approval_id === (question?.approval_id ?? null);
+    if (!namesIt && (outcome !== 'cancelled' || hasRun))
+      yield `The call ${nonce} names the approval ${approval_id}.`;
+  }
+}
+
+function* polls({ calls, witnessed }) {
+  const rowsOf = grouped(
+    calls.filter(({ tool }) => tool === 'peek'),
+    (call) => call.arguments.nonce,
+  );
+  const pollsOf = grouped(witnessed('polled'), (entry) => entry.nonce);
+  for (const nonce of new Set(witnessed('polled').map((entry) => entry.nonce))) {
+    const [times, rows] = [pollsOf(nonce).length, rowsOf(nonce)];
+    const answered = rows.filter(({ outcome }) => outcome === 'ok').length;
+    if (times > rows.length || times < answered) {
+      yield `The watch ${nonce} was polled ${times} times, with ${rows.length} rows, ${answered} ok.`;
     }
   }
 }

@@ -5,7 +5,18 @@ import { fileURLToPath } from 'node:url';
 import { GaryxClient } from '../../../src/client/index.ts';
 import { seededRandom } from '../settings.ts';
 
-const KINDS = ['plain', 'attach', 'calls', 'ask', 'followup', 'followup', 'stray'];
+const KINDS = [
+  'plain',
+  'attach',
+  'calls',
+  'ask',
+  'followup',
+  'followup',
+  'stray',
+  'watch',
+  'large',
+];
+const LARGE_TEXT = 'A long line of a pasted log.\n'.repeat(10_000);
 /** How many of a thread's messages may be unanswered, so that a kill finds a queue. */
 const AHEAD = 3;
 const RETRY_MS = 50;
@@ -44,6 +55,7 @@ export class Load {
   /** For the checker. */
   record = {
     threads: [],
+    automations: [],
     /** In the order of their acknowledgement. */
     messages: [],
     /** Runs that it asked to stop, whether or not that was acknowledged. */
@@ -91,12 +103,13 @@ export class Load {
     const { thread_id } = await this.call(({ threads }) => threads.create({ agent_id: 'load' }));
     this.record.threads.push(thread_id);
     const reading = this.#read(thread_id);
+    const stopAutomation = name === 't0' && (await this.#automate(thread_id));
     const unanswered = [];
 
     for (let n = 0; !this.#stopping.signal.aborted; n++) {
       const [job, kind] = [`${name}.${n}`, random.pick(KINDS)];
       const attachments = kind === 'attach' ? [{ name: 'job.txt', data: btoa(job) }] : [];
-      const body = { text: `job ${job} ${kind}`, attachments };
+      const body = { text: `${kind === 'large' ? LARGE_TEXT : ''}job ${job} ${kind}`, attachments };
       const { run_id } = await this.call(({ threads }) =>
         threads.send(thread_id, body, { idempotencyKey: job }),
       );
@@ -110,7 +123,21 @@ export class Load {
       }
       if (unanswered.length === AHEAD) await this.#untilEnded(unanswered.shift());
     }
+    if (stopAutomation) await stopAutomation();
     await reading;
+  }
+
+  async #automate(thread_id) {
+    const schedule = { kind: 'interval', every_hours: 2 / 3600 };
+    const request = { label: 'Tick', prompt: 'job tick plain', schedule, thread_id };
+    // Creating one takes no idempotency key, so a lost reply is made good by looking.
+    const { automation_id } = await this.call(
+      async ({ automations }) =>
+        (await automations.list()).automations[0] ?? automations.create(request),
+    );
+    this.record.automations.push(automation_id);
+    return () =>
+      this.call(({ automations }) => automations.update(automation_id, { paused: true }));
   }
 
   async #untilEnded(runId) {
@@ -171,6 +198,8 @@ export class Load {
     const { followups } = await this.call((client) => client.followups.list());
     const isStill = ({ status, last_seq }, n) =>
       status === 'idle' && last_seq === before[n]?.last_seq;
-    return followups.length === 0 && (await look()).every(isStill);
+    const { automations } = await this.call((client) => client.automations.list());
+    const isPlanned = followups.length > 0 || automations.some(({ paused }) => !paused);
+    return !isPlanned && (await look()).every(isStill);
   }
 }

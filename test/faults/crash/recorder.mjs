@@ -15,10 +15,14 @@ const METHODS = {
     serverInfo: { name: 'recorder', version: '1' },
   }),
   'tools/list': () => ({
-    tools: ['note', 'guarded'].map((name) => ({ name, inputSchema: { type: 'object' } })),
+    tools: ['note', 'guarded', 'peek'].map((name) => ({
+      name,
+      inputSchema: { type: 'object' },
+      annotations: { readOnlyHint: name === 'peek' },
+    })),
   }),
   'tools/call'({ name, arguments: { nonce } }) {
-    witness(ledger, 'executed', { tool: name, nonce });
+    witness(ledger, name === 'peek' ? 'polled' : 'executed', { tool: name, nonce });
     return { content: [{ type: 'text', text: nonce }] };
   },
 };
@@ -29,5 +33,7 @@ for await (const line of createInterface(process.stdin)) {
   const answer = METHODS[method]
     ? { result: METHODS[method](params) }
     : { error: { code: -32_601, message: 'Method not found' } };
-  console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer }));
+  // A call takes a moment, so that some kills fall between its effect and its answer.
+  const delay = method === 'tools/call' ? 30 : 0;
+  setTimeout(() => console.log(JSON.stringify({ jsonrpc: '2.0', id, ...answer })), delay);
 }

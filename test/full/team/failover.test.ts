@@ -87,6 +87,18 @@ test('runs ride out a crash of Postgres, and nodes a long outage', async () => {
   expect((await east.ended(after.run_id)).error.code).toBe('interrupted');
 });
 
+test('a run is stopped at once while Postgres is away', async () => {
+  const { east } = await startTeam(await postgres.newDatabase(), { east: PATIENT });
+  const run = await holdRun(east);
+
+  await postgres.stop('SIGQUIT');
+  const stopping = east.client.threads.interrupt(run.threadId).catch(() => {});
+  await expect.poll(() => isAlive(run.pid)).toBe(false);
+  await postgres.start();
+  await stopping;
+  expect((await east.ended(run.runId)).error.code).toBe('interrupted');
+});
+
 test('a node that is cut off half way through a write holds up the others only until it is down', async () => {
   const url = await postgres.newDatabase();
   let isCutOff = false;
