@@ -10,6 +10,7 @@ import { writeJsonSchema } from './config/json-schema.ts';
 import { LiveConfig } from './config/live.ts';
 import { nodeIdOf } from './config/node-id.ts';
 import { AgentConfig, type Config } from './config/schema.ts';
+import { tellOfEndedJobs } from './core/agents/ended-jobs.ts';
 import { tellChat } from './core/chat/outbox.ts';
 import { assembleCore } from './core/core.ts';
 import { alone } from './core/journal/cluster.ts';
@@ -23,6 +24,7 @@ import { statusTool } from './mcp/tools/status.ts';
 import { UpstreamPool } from './mcp/upstream/pool.ts';
 import { builtFile, VERSION as version } from './package.ts';
 import { Supervisor } from './process/supervisor.ts';
+import { systemOf } from './process/system/system.ts';
 import type { GatewayStatus } from './protocol/status.ts';
 import type { SignInLink } from './protocol/tokens.ts';
 import { createProviders } from './providers/index.ts';
@@ -93,9 +95,13 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     onRecord: [tellChat],
   });
   teardown.push(() => journal.drain());
-  const supervisor = new Supervisor(home.children);
+  const supervisor = new Supervisor(home.children, {
+    processes: systemOf(env).processes,
+    log,
+    onJobsEnded: (ended) => tellOfEndedJobs(journal, redactor, ended),
+  });
   teardown.push(() => supervisor.stopAll());
-  supervisor.reapOrphans();
+  await supervisor.reapOrphans();
   rmSync(home.scratch, { recursive: true, force: true });
 
   const upstreams = new UpstreamPool({ home, config, supervisor, clock, log, version });

@@ -1,6 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
-import { signalIfAlive } from './identity.ts';
+import { signalIfAlive } from './signal.ts';
 
 const STDERR_TAIL_LENGTH = 8192;
 const DEFAULT_GRACE_MS = 2000;
@@ -16,6 +16,17 @@ export function describeExit({ code, signal }: Exit): string {
   return signal ? `was killed by ${signal}` : `exited with code ${code}`;
 }
 
+/** What a child needs of its supervisor. */
+interface Supervision {
+  /** Looks for what the child has started. Never rejects. */
+  survey(): Promise<unknown>;
+  /** As of the last survey. */
+  jobs(): string[];
+  watch(threadId: string): () => void;
+  /** Ends all that is left, once the child has gone. */
+  end(reason: string, stoppedJobs: string[] | undefined): Promise<void>;
+}
+
 /** A supervised process and everything that it starts. */
 export class Child {
   readonly stdin: Writable;
@@ -25,11 +36,14 @@ export class Child {
   readonly exited: Promise<Exit>;
   #running = true;
   #stderrTail = '';
+  #reason: string | undefined;
+  /** Found before it was asked to stop. Afterwards its helpers, left with no parent, look like jobs. */
+  #stoppedJobs: Promise<string[] | undefined> | undefined;
 
   constructor(
     readonly pid: number,
     process: ChildProcessWithoutNullStreams,
-    endDescendants: () => void,
+    private readonly supervision: Supervision,
   ) {
     this.stdin = process.stdin;
     this.stdout = process.stdout;
@@ -39,9 +53,10 @@ export class Child {
       this.#stderrTail = (this.#stderrTail + text).slice(-STDERR_TAIL_LENGTH);
     });
 
-    process.once('exit', () => {
+    let descendantsEnded: Promise<void> | undefined;
+    process.once('exit', (code, signal) => {
       this.#running = false;
-      endDescendants();
+      descendantsEnded = this.#endDescendants({ code, signal });
       const timer = setTimeout(() => {
         // The extra turn of the loop reads what a busy gateway has left in the pipes.
         setImmediate(() => {
@@ -51,9 +66,9 @@ export class Child {
       }, PIPE_DRAIN_MS);
       process.once('close', () => clearTimeout(timer));
     });
-    this.exited = new Promise((resolve) => {
+    this.exited = new Promise<Exit>((resolve) => {
       process.once('close', (code, signal) => resolve({ code, signal }));
-    });
+    }).finally(() => descendantsEnded);
   }
 
   get running(): boolean {
@@ -67,14 +82,43 @@ export class Child {
     return (wasCut ? this.#stderrTail.replace(/^[^\s"]*(?=[\s"])/, '') : this.#stderrTail).trim();
   }
 
+  /**
+   * Says that the child is running commands for a thread, until the result is called. The thread is
+   * told if one of them later has to be ended.
+   */
+  watch(threadId: string): () => void {
+    return this.supervision.watch(threadId);
+  }
+
+  /** The commands that are running apart from the child and its helpers. They may hold secrets. */
+  async jobs(): Promise<string[]> {
+    await this.supervision.survey();
+    return this.supervision.jobs();
+  }
+
+  /** As `stop`. The first reason given is the one that a watching thread hears, after "because". */
+  stopBecause(reason: string): Promise<Exit> {
+    this.#reason ??= reason;
+    return this.stop();
+  }
+
   /** Closes stdin and sends SIGTERM to the group, then SIGKILL after `graceMs`. */
   async stop(graceMs = DEFAULT_GRACE_MS): Promise<Exit> {
+    if (this.#running) {
+      this.#stoppedJobs ??= this.jobs().then((jobs) => (this.#running ? jobs : undefined));
+    }
+    await this.#stoppedJobs;
     this.stdin.end();
     this.#signalGroup('SIGTERM');
     const timer = setTimeout(() => this.#signalGroup('SIGKILL'), graceMs);
     const exit = await this.exited;
     clearTimeout(timer);
     return exit;
+  }
+
+  async #endDescendants(exit: Exit): Promise<void> {
+    const reason = this.#reason ?? `the agent's process ${describeExit(exit)}`;
+    await this.supervision.end(reason, await this.#stoppedJobs);
   }
 
   #signalGroup(signal: NodeJS.Signals): void {

@@ -1,12 +1,24 @@
 // Every child has an owner. It gets a process group of its own, and a record on disk from which
 // the next gateway ends it should this one crash. Nothing is ever ended by name.
+//
+// What a child has started is found by a survey of the system's processes. There is one before a
+// child is stopped, while it is still their parent, and one after it has gone. While an agent runs
+// commands there is also one every few seconds, so that the record knows them if we crash.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Logger } from '../base/logger.ts';
 import { Child } from './child.ts';
-import { descendantsOf, OWNER_VARIABLE, signalIfAlive, startTimeOf } from './identity.ts';
+import { Family } from './family.ts';
+import { signalIfAlive } from './signal.ts';
+import { systemOf } from './system/system.ts';
+import { OWNER_VARIABLE, type ProcessInfo, type ProcessTable } from './system/table.ts';
+
+const WATCH_INTERVAL_MS = 2000;
+/** A member may start another between a survey and its end. One that we may not signal stays. */
+const MAX_SWEEPS = 5;
 
 export interface SpawnOptions {
   command: string;
@@ -15,43 +27,57 @@ export interface SpawnOptions {
   env: Record<string, string>;
 }
 
-export class Supervisor {
-  readonly #children = new Set<Child>();
+/** What a thread's agent had left running, and why that was ended. */
+export interface EndedJobs {
+  threadId: string;
+  commands: string[];
+  reason: string;
+}
 
-  constructor(private readonly recordsDir: string) {
+interface Options {
+  processes?: ProcessTable;
+  log?: Logger;
+  onJobsEnded?(ended: EndedJobs): void;
+}
+
+export class Supervisor {
+  readonly #children = new Map<Child, Family>();
+  readonly #watched = new Set<Family>();
+  readonly #processes: ProcessTable;
+  #watchTimer: NodeJS.Timeout | undefined;
+  #lastSurvey: Promise<unknown> = Promise.resolve();
+  #nextSurvey: Promise<ProcessInfo[] | undefined> | undefined;
+
+  constructor(
+    private readonly recordsDir: string,
+    private readonly options: Options = {},
+  ) {
+    this.#processes = options.processes ?? systemOf({}).processes;
     mkdirSync(recordsDir, { recursive: true, mode: 0o700 });
   }
 
   /** Rejects with the system's error, such as ENOENT, when the program cannot be started. */
   async spawn({ command, args, cwd, env }: SpawnOptions): Promise<Child> {
-    const ownerId = randomUUID();
-    const record = join(this.recordsDir, ownerId);
+    const family = new Family(join(this.recordsDir, randomUUID()));
     // Written first, so that no crash leaves a child that nothing on disk speaks of.
-    writeFileSync(record, '');
+    family.save();
 
     let process: ChildProcessWithoutNullStreams;
     try {
       process = spawn(command, args, {
         cwd,
-        env: { ...env, [OWNER_VARIABLE]: ownerId },
+        env: { ...env, [OWNER_VARIABLE]: family.id },
         detached: true,
       });
       if (process.pid === undefined) throw (await once(process, 'error'))[0];
     } catch (error) {
-      rmSync(record, { force: true });
+      family.forget();
       throw error;
     }
 
-    const { pid } = process;
-    const child = new Child(pid, process, () => {
-      signalIfAlive(-pid, 'SIGKILL');
-      this.#endDescendants(ownerId);
-      this.#children.delete(child);
-    });
-    this.#children.add(child);
-
+    const child = this.#adopt(family, process.pid, process);
     try {
-      writeFileSync(record, `${pid}\n${startTimeOf(pid)}`);
+      family.save();
     } catch (error) {
       await child.stop(0);
       throw error;
@@ -60,26 +86,105 @@ export class Supervisor {
   }
 
   /** Ends what an earlier gateway left behind. Call it only while holding the home's lock. */
-  reapOrphans(): void {
-    for (const ownerId of readdirSync(this.recordsDir)) {
-      const [pid, startTime] = readFileSync(join(this.recordsDir, ownerId), 'utf8').split('\n');
-      if (startTime && startTimeOf(Number(pid)) === startTime) {
-        signalIfAlive(-Number(pid), 'SIGKILL');
-      }
-      this.#endDescendants(ownerId);
-    }
+  async reapOrphans(): Promise<void> {
+    const families = readdirSync(this.recordsDir).map((id) =>
+      Family.read(join(this.recordsDir, id)),
+    );
+    await Promise.all(families.map((family) => this.#end(family, 'the last gateway went down')));
   }
 
   async stopAll(): Promise<void> {
-    await Promise.all([...this.#children].map((child) => child.stop()));
+    await Promise.all([...this.#children.keys()].map((child) => child.stop()));
   }
 
-  #endDescendants(ownerId: string): void {
-    for (const pid of descendantsOf(ownerId)) {
-      // Any group that it leads holds what it has started since the search, or without the mark.
-      signalIfAlive(-pid, 'SIGKILL');
-      signalIfAlive(pid, 'SIGKILL');
+  #adopt(family: Family, pid: number, process: ChildProcessWithoutNullStreams): Child {
+    family.identify(pid);
+    const identified = this.#processes.startTimeOf(pid).then((startTime) => {
+      // Only until Node has collected the child is its pid sure to be its own.
+      if (!child.running) return;
+      family.identify(pid, startTime);
+      this.#keepRecord(() => family.save());
+    });
+    const child: Child = new Child(pid, process, {
+      survey: () => identified.then(() => this.#survey()),
+      jobs: () => family.jobs,
+      watch: (threadId) => (child.running ? this.#watch(family, threadId) : () => {}),
+      end: async (reason, stoppedJobs) => {
+        await this.#end(family, reason, { group: pid, stoppedJobs });
+        this.#children.delete(child);
+      },
+    });
+    this.#children.set(child, family);
+    return child;
+  }
+
+  #watch(family: Family, threadId: string): () => void {
+    family.threadId = threadId;
+    this.#keepRecord(() => family.save());
+    this.#watched.add(family);
+    this.#watchTimer ??= setInterval(() => void this.#survey(), WATCH_INTERVAL_MS).unref();
+    return () => {
+      this.#watched.delete(family);
+      if (this.#watched.size > 0) return;
+      clearInterval(this.#watchTimer);
+      this.#watchTimer = undefined;
+    };
+  }
+
+  /** `exit` is of a child that has just gone. A CLI that is asked to stop may end some jobs itself. */
+  async #end(family: Family, reason: string, exit?: { group: number; stoppedJobs?: string[] }) {
+    let commands = exit?.stoppedJobs;
+    for (let sweep = 0; sweep < MAX_SWEEPS; sweep++) {
+      const processes = await this.#survey();
+      if (!processes) {
+        // The record stays, for the next gateway to try again.
+        if (exit && sweep === 0) signalIfAlive(-exit.group, 'SIGKILL');
+        return;
+      }
+      family.update(processes, sweep === 0 ? exit?.group : undefined);
+      if (family.members.length === 0) break;
+      commands ??= family.jobs;
+      for (const { pid, group } of family.members) {
+        signalIfAlive(pid === group ? -pid : pid, 'SIGKILL');
+      }
     }
-    rmSync(join(this.recordsDir, ownerId), { force: true });
+    this.#keepRecord(() => family.forget());
+    const { threadId } = family;
+    if (threadId && commands?.length) this.options.onJobsEnded?.({ threadId, commands, reason });
+  }
+
+  /** A listing that begins after this call, shared by all who wait for it. Undefined if it fails. */
+  #survey(): Promise<ProcessInfo[] | undefined> {
+    this.#nextSurvey ??= this.#lastSurvey.then(() => {
+      this.#nextSurvey = undefined;
+      return this.#list();
+    });
+    this.#lastSurvey = this.#nextSurvey;
+    return this.#nextSurvey;
+  }
+
+  async #list(): Promise<ProcessInfo[] | undefined> {
+    try {
+      // An agent may have started this very gateway, which then bears its mark.
+      const processes = (await this.#processes.list()).filter(({ pid }) => pid !== process.pid);
+      for (const [child, family] of this.#children) {
+        if (!child.running) continue;
+        family.update(processes);
+        this.#keepRecord(() => family.save());
+      }
+      return processes;
+    } catch (err) {
+      this.options.log?.warn({ err }, 'The processes could not be listed, so some may be left');
+      return undefined;
+    }
+  }
+
+  /** A full disk is no reason to end a child, whose record still has its id. */
+  #keepRecord(write: () => void): void {
+    try {
+      write();
+    } catch (err) {
+      this.options.log?.warn({ err }, "A child's record could not be brought up to date");
+    }
   }
 }

@@ -55,6 +55,7 @@ export class CliSession implements AgentSession {
   #cli: RunningCli | undefined;
   #resumeToken: string | null;
   #spoiled = false;
+  #hasUsedTools = false;
   #abandonTurn: (reason: unknown) => void = () => {};
 
   constructor(
@@ -71,7 +72,12 @@ export class CliSession implements AgentSession {
   }
 
   async runTurn(request: Turn): Promise<void> {
+    let stopWatching: (() => void) | undefined;
     const emit: Turn['emit'] = (event) => {
+      if (event.type === 'tool_started' && !turn.signal.aborted) {
+        this.#hasUsedTools = true;
+        stopWatching ??= this.#cli?.child.watch(this.spec.threadId);
+      }
       if (event.type === 'resume_token') {
         if (event.token === this.#resumeToken) return;
         this.#resumeToken = event.token;
@@ -84,10 +90,11 @@ export class CliSession implements AgentSession {
       await this.#drive(await this.#cliFor(turn), turn);
       if (turn.failure) throw turn.failure;
     } catch (error) {
-      await this.close();
+      await this.close(request.signal.aborted ? 'the run was stopped' : 'the run failed');
       throw turn.failure ?? explain(error, turn);
     } finally {
       stopFollowing();
+      stopWatching?.();
       turn.stop();
     }
   }
@@ -98,9 +105,13 @@ export class CliSession implements AgentSession {
     return Promise.race([cli.conversation.steer(input), cli.child.exited.then(() => false)]);
   }
 
-  async close(): Promise<void> {
+  async hasJobs(): Promise<boolean> {
+    return this.#hasUsedTools && Boolean((await this.#cli?.child.jobs())?.length);
+  }
+
+  async close(reason: string): Promise<void> {
     this.#spoiled = true;
-    await this.#cli?.child.stop();
+    await this.#cli?.child.stopBecause(reason);
   }
 
   async #drive({ conversation }: RunningCli, turn: ActiveTurn): Promise<void> {
@@ -124,7 +135,9 @@ export class CliSession implements AgentSession {
   async #cliFor(turn: ActiveTurn): Promise<RunningCli> {
     const serverNames = JSON.stringify([...turn.servers.keys()].sort());
     if (this.#cli?.serverNames === serverNames && this.#cli.child.running) return this.#cli;
-    await this.#cli?.child.stop();
+    await this.#cli?.child.stopBecause(
+      "the agent's MCP servers changed, and its CLI was restarted",
+    );
 
     const spec = { ...this.spec, resumeToken: this.#resumeToken };
     const { args, env } = await this.driver.prepare(spec, turn);
@@ -143,7 +156,7 @@ export class CliSession implements AgentSession {
     }
     const cause = `is not reading its input, of which ${formatBytes(MAX_LINE_BYTES)} are waiting.`;
     this.#abandonTurn(new RunFailure('agent_error', `${this.driver.facts.name} ${cause}`));
-    void this.close();
+    void this.close('the run failed');
   }
 
   #listen({ child, conversation }: RunningCli): void {

@@ -1,5 +1,6 @@
 // The gateway does the login and keeps the tokens. This command only brings it the address to which
 // the browser was sent, either by listening there or from the user's paste.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
@@ -7,6 +8,7 @@ import type { AddressInfo } from 'node:net';
 import { createInterface } from 'node:readline';
 import { systemCodeOf } from '../../base/errors.ts';
 import { formatDuration } from '../../base/text.ts';
+import { systemOf } from '../../process/system/system.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { connect } from '../shared/context.ts';
 import { note, print } from '../shared/output.ts';
@@ -111,7 +113,7 @@ async function awaitCallback(
 
 /** Failing is fine: the address is on the screen. */
 function openBrowser(url: string): void {
-  const opener = process.env.BROWSER || (process.platform === 'darwin' ? 'open' : 'xdg-open');
+  const opener = process.env.BROWSER || systemOf(process.env).opener;
   spawn(opener, [url], { stdio: 'ignore', detached: true })
     .on('error', () => {})
     .unref();

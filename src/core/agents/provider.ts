@@ -43,8 +43,13 @@ export interface AgentSession {
   steer?(input: TurnInput): Promise<boolean>;
   /** Whether another turn can run here, reaching that turn's own MCP servers. */
   readonly reusable: boolean;
-  /** Ends every process of the session. Never rejects, and may be called twice. */
-  close(): Promise<void>;
+  /** Whether the agent has left something running, such as a server, that would end with it. */
+  hasJobs?(): Promise<boolean>;
+  /**
+   * Ends every process of the session. Never rejects, and may be called twice. If that ends a job,
+   * the thread is told that it was "because" of `reason`.
+   */
+  close(reason: string): Promise<void>;
 }
 
 export interface TurnInput {

@@ -2,6 +2,7 @@ import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Clock } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
+import { formatDuration } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { AgentSession, Provider, SessionSpec } from './provider.ts';
 
@@ -41,7 +42,7 @@ export class Sessions {
     }
 
     // Two processes on one provider session would corrupt it, so the old one ends first.
-    await this.close(threadId);
+    await this.close(threadId, "the agent's config or session changed, and its CLI was restarted");
     await mkdir(this.deps.scratchRoot, { recursive: true, mode: 0o700 });
     const scratchDir = await mkdtemp(join(this.deps.scratchRoot, 'session-'));
     const session = provider.open({ ...request, scratchDir });
@@ -51,32 +52,52 @@ export class Sessions {
 
   async release(threadId: string): Promise<void> {
     const { max_warm_agents, agent_idle_seconds } = this.deps.config.current.gateway;
-    if (!this.#open.get(threadId)?.session.reusable || max_warm_agents === 0) {
-      return this.close(threadId);
+    if (!this.#open.get(threadId)?.session.reusable) {
+      return this.close(
+        threadId,
+        "the run ended, and this agent's process is not kept between runs",
+      );
+    }
+    if (max_warm_agents === 0) {
+      return this.close(threadId, 'the run ended, and gateway.max_warm_agents is 0');
     }
 
-    const expire = () => void this.close(threadId);
+    const idleMs = agent_idle_seconds * 1000;
+    const reason = `the thread was idle for ${formatDuration(idleMs)} (gateway.agent_idle_seconds)`;
+    const expire = () => void this.close(threadId, reason);
     this.#stopIdling(threadId);
-    this.#idle.set(threadId, this.deps.clock.after(agent_idle_seconds * 1000, expire));
-    for (const longestIdle of this.#idle.keys()) {
-      if (this.#idle.size > max_warm_agents) void this.close(longestIdle);
-    }
+    this.#idle.set(threadId, this.deps.clock.after(idleMs, expire));
+    if (this.#idle.size > max_warm_agents) void this.#evict(max_warm_agents);
   }
 
-  /** Resolves once the thread has no CLI. Never rejects. */
-  async close(threadId: string): Promise<void> {
+  /** Resolves once the thread has no CLI. Never rejects. `reason` is as for `AgentSession`. */
+  async close(threadId: string, reason: string): Promise<void> {
     const entry = this.#open.get(threadId);
     if (entry) {
       this.#open.delete(threadId);
       this.#stopIdling(threadId);
-      this.#closing.set(threadId, this.#end(threadId, entry));
+      this.#closing.set(threadId, this.#end(threadId, entry, reason));
     }
     await this.#closing.get(threadId);
   }
 
   async closeAll(): Promise<void> {
     const threadIds = [...this.#open.keys(), ...this.#closing.keys()];
-    await Promise.all(threadIds.map((threadId) => this.close(threadId)));
+    await Promise.all(threadIds.map((threadId) => this.close(threadId, 'the gateway stopped')));
+  }
+
+  /** Closes those that have been idle longest, but first all that have left nothing running. */
+  async #evict(limit: number): Promise<void> {
+    const asked = [...this.#idle].map(async ([threadId, cancelExpiry]) => {
+      const hasJobs = await this.#open.get(threadId)?.session.hasJobs?.();
+      return { threadId, cancelExpiry, rank: hasJobs ? 1 : 0 };
+    });
+    // One that has had a run in the meantime is for that run's release to judge.
+    const idle = (await Promise.all(asked))
+      .filter(({ threadId, cancelExpiry }) => this.#idle.get(threadId) === cancelExpiry)
+      .sort((a, b) => a.rank - b.rank);
+    const reason = `other threads needed its place (gateway.max_warm_agents is ${limit})`;
+    for (const { threadId } of idle.slice(0, -limit)) void this.close(threadId, reason);
   }
 
   #stopIdling(threadId: string): void {
@@ -84,9 +105,9 @@ export class Sessions {
     this.#idle.delete(threadId);
   }
 
-  async #end(threadId: string, { session, scratchDir }: Entry): Promise<void> {
+  async #end(threadId: string, { session, scratchDir }: Entry, reason: string): Promise<void> {
     try {
-      await session.close();
+      await session.close(reason);
       await rm(scratchDir, { recursive: true, force: true });
     } catch (err) {
       this.deps.log.warn({ err, thread_id: threadId }, 'An agent session did not close cleanly');

@@ -122,7 +122,8 @@ export class Execution {
     let cancelForcedEnd = () => {};
     const onStop = () => {
       access.revoke();
-      const forceEnd = () => void sessions.close(this.thread.thread_id);
+      const forceEnd = () =>
+        void sessions.close(this.thread.thread_id, 'the run had to be stopped by force');
       cancelForcedEnd = clock.after(INTERRUPT_GRACE_MS, forceEnd);
     };
     signal.addEventListener('abort', onStop);

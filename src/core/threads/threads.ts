@@ -110,7 +110,7 @@ export class Threads {
         throw new GaryxError('conflict', message);
       }
       // Inside the transaction, no run can be starting on the session that this closes.
-      return { thread, closed: sessions.close(threadId) };
+      return { thread, closed: sessions.close(threadId, 'the thread was opened in a terminal') };
     });
     await closed;
 
@@ -156,7 +156,10 @@ export class Threads {
   /** Ends and removes what this gateway has of a deleted thread. True if its workspace is gone. */
   async #cleanUp(threadId: string, workspace: Pick<Thread, 'workspace_kind'>): Promise<boolean> {
     const { sessions, upstreams, attachments, workspaces } = this.deps;
-    await Promise.all([sessions.close(threadId), upstreams.releaseThread(threadId)]);
+    await Promise.all([
+      sessions.close(threadId, 'the thread was deleted'),
+      upstreams.releaseThread(threadId),
+    ]);
     await attachments.discardThread(threadId);
     return workspaces.discard(threadId, workspace);
   }

@@ -46,8 +46,8 @@ class CommandSession implements AgentSession {
     }
   }
 
-  async close(): Promise<void> {
-    await this.#child?.stop();
+  async close(reason: string): Promise<void> {
+    await this.#child?.stopBecause(reason);
   }
 
   async #converse(child: Child, turn: Turn): Promise<void> {
@@ -62,8 +62,10 @@ class CommandSession implements AgentSession {
     });
     child.stdin.end(turn.input.text);
 
-    const stopListening = onAbort(turn.signal, () => void child.stop());
+    const stopListening = onAbort(turn.signal, () => void child.stopBecause('the run was stopped'));
+    const stopWatching = child.watch(this.spec.threadId);
     const exit = await child.exited;
+    stopWatching();
     stopListening();
 
     if (reply) turn.emit({ type: 'text', text: reply.trimEnd() });

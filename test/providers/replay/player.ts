@@ -50,6 +50,8 @@ export class Player {
         actions.write({ stop: true });
         return exit.promise;
       },
+      stopBecause: () => child.stop(),
+      watch: () => () => {},
     };
     actions.write({ start: startOf(options, {}) });
     readLines(child.stdin, {

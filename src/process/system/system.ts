@@ -1,0 +1,45 @@
+// All that differs between Linux and macOS. Nothing else asks which of them it runs on.
+import { join } from 'node:path';
+import { procfs } from './procfs.ts';
+import { ps } from './ps.ts';
+import type { ProcessTable } from './table.ts';
+
+type Variables = Readonly<Record<string, string | undefined>>;
+
+export interface System {
+  processes: ProcessTable;
+  /** The program that opens a link in the user's browser. */
+  opener: string;
+  /** Where desktop apps keep their settings. */
+  appSettings(home: string, env: Variables): string;
+  /** The folders that a service may not open until the user permits it. */
+  protectedFolders(home: string): string[];
+}
+
+const linux: System = {
+  processes: procfs,
+  opener: 'xdg-open',
+  appSettings: (home, env) => env.XDG_CONFIG_HOME || join(home, '.config'),
+  protectedFolders: () => [],
+};
+
+const macos: System = {
+  processes: ps,
+  opener: 'open',
+  appSettings: (home) => join(home, 'Library', 'Application Support'),
+  protectedFolders: (home) => [
+    ...[
+      'Desktop',
+      'Documents',
+      'Downloads',
+      'Library/Mobile Documents',
+      'Library/CloudStorage',
+    ].map((folder) => join(home, folder)),
+    '/Volumes',
+  ],
+};
+
+/** `GARYX_TEST_PLATFORM=darwin` lets the tests run macOS's side on Linux. */
+export function systemOf(env: Variables): System {
+  return (env.GARYX_TEST_PLATFORM ?? process.platform) === 'linux' ? linux : macos;
+}
