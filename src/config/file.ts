@@ -25,6 +25,15 @@ export function readText(path: string, maxBytes = MAX_CONFIG_BYTES): Decoded | u
   }
 }
 
+/** The text of another program's file. What cannot be read is that program's to report. */
+export function peekAt(path: string): string {
+  try {
+    return readText(path)?.text ?? '';
+  } catch {
+    return '';
+  }
+}
+
 /** The file that `path` leads to through any symlinks, whether or not it exists yet. */
 export function linkTarget(path: string): string {
   try {

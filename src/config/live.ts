@@ -63,9 +63,9 @@ export class LiveConfig {
     return [...new Set([...this.#loaded.secrets.words.values()].flat())];
   }
 
-  /** What an agent inherits. Its own `env` goes on top. */
-  agentEnvironment(providerType: ProviderType): Record<string, string> {
-    return this.#loaded.secrets.environmentFor(providerType);
+  /** What an agent inherits. Its `own` variables, which may switch it to a cloud, go on top. */
+  agentEnvironment(providerType: ProviderType, own?: Environment): Record<string, string> {
+    return this.#loaded.secrets.environmentFor(providerType, own);
   }
 
   reload(): void {

@@ -3,6 +3,7 @@
 import { REDACTED } from '../base/redactor/markers.ts';
 import { SHORTEST_SECRET } from '../base/redactor/redactor.ts';
 import { isOrdinaryWord, standsAsCredential } from '../base/redactor/words.ts';
+import { isCredentialOf } from './credentials.ts';
 import type { Environment } from './home.ts';
 import { formatKey, type KeyPath, mapStrings, valueAt } from './keys.ts';
 import type { ProviderType } from './schema.ts';
@@ -12,13 +13,6 @@ import { expand, variableOf } from './variables.ts';
 /** No program works without these, whatever the config does with them. */
 const ORDINARY =
   /^(HOME|PATH|PWD|USER|LOGNAME|SHELL|TERM|LANG|LC_\w+|TZ|TMPDIR|XDG_\w+|DISPLAY|SSH_AUTH_SOCK|GARYX_HOME|(HTTPS?|ALL|NO)_PROXY)$/i;
-
-/** What each CLI logs in with. It keeps them even if search or a server uses the same. */
-const OWN_CREDENTIALS: Partial<Record<ProviderType, RegExp>> = {
-  claude_code: /^(ANTHROPIC_\w+|CLAUDE_CODE_OAUTH_TOKEN|AWS_BEARER_TOKEN_BEDROCK)$/,
-  codex_app_server: /^((AZURE_)?OPENAI|CODEX)_API_KEY$/,
-  gemini_cli: /^(GEMINI|GOOGLE)_API_KEY$/,
-};
 
 /** Garyx's own keys whose value is a secret, whatever it looks like. */
 const SECRET_KEYS = ['auth_token', 'api_key', 'client_secret', 'app_token'];
@@ -68,12 +62,11 @@ export class Secrets {
   }
 
   /** The gateway's environment without these secrets, under whatever name. */
-  environmentFor(provider: ProviderType): Record<string, string> {
-    const usesBedrock = provider === 'claude_code' && this.#env.CLAUDE_CODE_USE_BEDROCK;
+  environmentFor(provider: ProviderType, own: Environment = {}): Record<string, string> {
+    const switches = { ...this.#env, ...own };
     const passes = (name: string, value: string) =>
       ORDINARY.test(name) ||
-      OWN_CREDENTIALS[provider]?.test(name) ||
-      (usesBedrock && name.startsWith('AWS_')) ||
+      isCredentialOf(provider, switches, name) ||
       !(this.#variables.has(name) || [...this.values].some((one) => this.#holds(name, value, one)));
     const entries = Object.entries(this.#env).flatMap(([name, value]) =>
       value !== undefined && passes(name, value) ? [[name, value]] : [],

@@ -25,7 +25,10 @@ export async function testRun(env: Environment, agentId: string, signal: AbortSi
   const config = new LiveConfig(locateHome(env), env);
   const agent = config.current.agents[agentId];
   const GARYX_HOME = mkdtempSync(join(tmpdir(), 'garyx-onboard-'));
-  const ownEnv = { ...config.agentEnvironment(agent?.provider_type ?? 'command'), GARYX_HOME };
+  const ownEnv = {
+    ...config.agentEnvironment(agent?.provider_type ?? 'command', agent?.env),
+    GARYX_HOME,
+  };
   try {
     const agents = agent ? { [agentId]: { ...agent, mcp_servers: [] } } : {};
     const literal = mapStrings({ agents }, (text) => text.replaceAll('${', () => '$${'));

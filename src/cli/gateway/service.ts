@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { locateHome } from '../../config/home.ts';
 import type { Service } from '../../ops/service/service.ts';
 import { variablesFile } from '../../ops/service/variables.ts';
+import { runnable } from '../shared/invocation.ts';
 import { JSON_OPTION, type JsonFlag, note, printData } from '../shared/output.ts';
 
 interface InstallFlags extends JsonFlag {
@@ -56,11 +57,17 @@ export function addServiceCommands(gateway: Command): void {
 }
 
 export async function installService(service: Service, { env, start }: InstallFlags) {
-  const saved = await service.install(env);
+  const { saved, leftOver, cautions } = await service.install(env);
   note(`Wrote ${service.manager.file}`);
-  if (saved.length > 0) {
-    note(`Saved ${saved.join(', ')} in ${variablesFile(locateHome(process.env))}`);
+  const file = variablesFile(locateHome(process.env));
+  if (saved.length > 0) note(`Saved ${saved.join(', ')} in ${file}`);
+  if (leftOver.length > 0) {
+    note(
+      `${file} also has ${leftOver.join(', ')}, which this shell does not. Remove what you no longer use.`,
+    );
   }
+  // These come before the start, which a protected folder would make hang.
+  for (const { detail, fix } of cautions) note(runnable(`Warning: ${detail}\n${fix}`));
   if (service.manager.name.endsWith('.service')) {
     note('To keep it running while you are logged out: loginctl enable-linger');
   }

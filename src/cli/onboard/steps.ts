@@ -58,11 +58,11 @@ export async function onboard(flags: OnboardFlags): Promise<void> {
 async function chooseAgent(flags: OnboardFlags, ask: Questions): Promise<string> {
   const config = readConfig();
   note('Looking for agent CLIs…');
-  const checks = await checkAgents(config);
-  note(describeChecks(config.redactor.record([...checks.values()])));
+  const checks = await checkAgents({ config });
+  note(describeChecks(config.redactor.record([...checks.values()].flat())));
 
   const current = config.current.default_agent;
-  const ready = [...checks].filter(([, { status }]) => status === 'ok').map(([id]) => id);
+  const ready = [...checks].filter(([, [{ status }]]) => status === 'ok').map(([id]) => id);
   const [first, ...others] = new Set([flags.agent ?? current ?? [], ready].flat());
   if (!first) {
     // Not saved as the default, so that a CLI which is installed later takes over.

@@ -1,4 +1,4 @@
-import type { Redactor } from '../../base/redactor.ts';
+import type { Redactor } from '../../base/redactor/redactor.ts';
 import { oneLine } from '../../base/text.ts';
 import type { EndedJobs } from '../../process/supervisor.ts';
 import type { Journal } from '../journal/journal.ts';

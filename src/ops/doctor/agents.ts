@@ -1,103 +1,61 @@
 // Asks each CLI for its version and login. No model is called, so a stored key may still be refused.
-import { join } from 'node:path';
 import { oneLine } from '../../base/text.ts';
-import { readText } from '../../config/file.ts';
-import type { Environment } from '../../config/home.ts';
-import type { LiveConfig } from '../../config/live.ts';
 import type { AgentConfig, ProviderType } from '../../config/schema.ts';
-import { VERSION } from '../../package.ts';
 import { findExecutable } from '../../process/executable.ts';
+import { ANSWER_MS } from '../logins/login.ts';
+import { LOGINS } from '../logins/logins.ts';
 import { runTool } from '../run-tool.ts';
 import { about, type Check } from './check.ts';
+import { type Configs, environmentOf, judgeLogin } from './logins.ts';
 
-const timeoutMs = 60_000;
-
-interface Cli {
-  /** The built-in agent that runs it. */
-  id: string;
-  package: string;
-  howToLogIn: string;
-  isLoggedIn(program: string, env: Environment, args: string[]): Promise<boolean>;
-}
-
-const CLIS: Partial<Record<ProviderType, Cli>> = {
-  claude_code: {
-    id: 'claude',
-    package: '@anthropic-ai/claude-code',
-    howToLogIn: 'Run `claude auth login`, or set ANTHROPIC_API_KEY.',
-    isLoggedIn: async (program, env) =>
-      (await runTool(program, ['auth', 'status'], env, { timeoutMs })).ok,
-  },
-  codex_app_server: {
-    id: 'codex',
-    package: '@openai/codex',
-    howToLogIn: 'Run `codex login`.',
-    isLoggedIn: isCodexLoggedIn,
-  },
-  gemini_cli: {
-    id: 'gemini',
-    package: '@google/gemini-cli',
-    howToLogIn: 'Run `gemini` and sign in, or set GEMINI_API_KEY.',
-    isLoggedIn: async (_program, env) => isGeminiLoggedIn(env),
-  },
+/** With the built-in agent that runs each. */
+const CLIS: Partial<Record<ProviderType, { id: string; package: string }>> = {
+  claude_code: { id: 'claude', package: '@anthropic-ai/claude-code' },
+  codex_app_server: { id: 'codex', package: '@openai/codex' },
+  gemini_cli: { id: 'gemini', package: '@google/gemini-cli' },
 };
 
+/** Whether the agent works, and then any warning about its login. */
+export type AgentChecks = [works: Check, ...cautions: Check[]];
+
 /** By agent id. A built-in agent that is not the default may be absent or logged out. */
-export async function checkAgents(config: LiveConfig): Promise<Map<string, Check>> {
+export async function checkAgents(configs: Configs): Promise<Map<string, AgentChecks>> {
+  const { config } = configs;
   const entries = Object.entries(config.current.agents).map(
-    async ([id, agent]) => [id, await checkAgent(id, agent, config)] as const,
+    async ([id, agent]) => [id, await checkAgent(id, agent, configs)] as const,
   );
   return new Map(await Promise.all(entries));
 }
 
-async function checkAgent(id: string, agent: AgentConfig, config: LiveConfig): Promise<Check> {
+async function checkAgent(id: string, agent: AgentConfig, configs: Configs): Promise<AgentChecks> {
+  const { config } = configs;
   const verdict = about(`agent ${id}`);
   const cli = CLIS[agent.provider_type];
   const isOptional = cli?.id === id && config.current.default_agent !== id;
-  const env = { ...config.agentEnvironment(agent.provider_type), ...agent.env };
+  const env = environmentOf(agent, config);
   const install = cli ? `Run \`npm install -g ${cli.package}\`` : 'Install it';
 
   const program = findExecutable(agent.command, env.PATH);
   if (!program) {
-    if (isOptional && agent.command === id) return verdict.skipped(`Not installed. ${install}.`);
-    return verdict.failed(
-      `${agent.command} was not found, or is not executable.`,
-      `${install}, or set agents.${id}.command to its full path.`,
-    );
+    if (isOptional && agent.command === id) return [verdict.skipped(`Not installed. ${install}.`)];
+    const fix = `${install}, or set agents.${id}.command to its full path.`;
+    return [verdict.failed(`${agent.command} was not found, or is not executable.`, fix)];
   }
+  const cliLogin = LOGINS[agent.provider_type];
   // Any other program might take `--version` for a prompt.
-  if (!cli) return verdict.ok(program);
+  if (!cliLogin) return [verdict.ok(program)];
 
   const fault = isOptional ? verdict.warning : verdict.failed;
-  const { ok, stdout, complaint } = await runTool(program, ['--version'], env, { timeoutMs });
-  if (!ok) return fault(`${program} does not run: ${oneLine(complaint, 300)}`, `${install} again.`);
+  const { ok, stdout, complaint } = await runTool(program, ['--version'], env, {
+    timeoutMs: ANSWER_MS,
+  });
+  if (!ok)
+    return [fault(`${program} does not run: ${oneLine(complaint, 300)}`, `${install} again.`)];
   const found = `${/\d+\.\d+\S*/.exec(stdout)?.[0] ?? 'unknown version'} at ${program}`;
-  return (await cli.isLoggedIn(program, env, agent.args))
-    ? verdict.ok(`${found}, logged in`)
-    : fault(`${found}, not logged in`, cli.howToLogIn);
-}
 
-/** `codex login status` says no even where the user's model provider needs no login. */
-async function isCodexLoggedIn(program: string, env: Environment, args: string[]) {
-  const text = [
-    { id: 1, method: 'initialize', params: { clientInfo: { name: 'garyx', version: VERSION } } },
-    { method: 'initialized' },
-    { id: 2, method: 'account/read', params: {} },
-  ]
-    .map((message) => `${JSON.stringify(message)}\n`)
-    .join('');
-  const input = { text, until: /"id":2\b.*\n/ };
-  const { stdout } = await runTool(program, [...args, 'app-server'], env, { timeoutMs, input });
-  return /"account":\{|"requiresOpenaiAuth":false/.test(stdout);
-}
-
-/** It has no command that tells, so this looks where it does. */
-function isGeminiLoggedIn(env: Environment): boolean {
-  const home = env.GEMINI_CLI_HOME ?? env.HOME ?? '/';
-  const holds = (file: string, word: string) => readText(join(home, file))?.text.includes(word);
-  return Boolean(
-    env.GEMINI_API_KEY ||
-      holds('.gemini/settings.json', '"selectedType"') ||
-      ['.gemini/.env', '.env'].some((file) => holds(file, 'GEMINI_API_KEY')),
-  );
+  const login = await judgeLogin(id, agent, cliLogin, program, configs);
+  if ('fault' in login) return [fault(`${found}, ${login.fault.detail}`, login.fault.fix)];
+  const { uses, caution } = login;
+  const works = verdict.ok(`${found}, logged in with ${uses}`);
+  return caution ? [works, about(`login ${id}`).warning(caution.detail, caution.fix)] : [works];
 }

@@ -3,21 +3,16 @@ import { type Environment, type Home, locateHome } from '../../config/home.ts';
 import { LiveConfig } from '../../config/live.ts';
 import type { ConfigStatus, GatewayStatus } from '../../protocol/status.ts';
 import { reachGateway } from '../reach-gateway.ts';
+import { serviceEnvironment } from '../service/plan.ts';
 import { Service } from '../service/service.ts';
-import { savedVariables } from '../service/variables.ts';
-import { checkAgents } from './agents.ts';
+import { variablesFile } from '../service/variables.ts';
+import { type AgentChecks, checkAgents } from './agents.ts';
 import { checkChannel } from './channels.ts';
 import { about, type Check } from './check.ts';
-import {
-  checkHome,
-  checkPort,
-  checkPostgres,
-  checkService,
-  checkSqlite,
-  checkWorkspaces,
-} from './machine.ts';
+import { checkHome, checkPort, checkPostgres, checkSqlite, checkWorkspaces } from './machine.ts';
 import { checkNetwork } from './network.ts';
 import { checkServers, checkServersOf } from './servers.ts';
+import { checkService, checkServiceAccess } from './service.ts';
 
 const EDIT_CONFIG = 'Edit the file that `garyx config path` prints.';
 
@@ -27,8 +22,10 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
   const homeCheck = checkHome(home);
   if (homeCheck.status === 'failed') return [homeCheck];
   const service = Service.find(shell);
-  const env = service?.isInstalled ? { ...shell, ...savedVariables(home) } : shell;
   const gateway = await reachGateway(home);
+  // A gateway that runs in a terminal has that terminal's variables, even if there is a service.
+  const asService = service?.isInstalled && (!gateway || (await service.manager.pid()));
+  const env = asService ? serviceEnvironment(home, shell) : shell;
   const gatewayCheck = gateway
     ? about('gateway').ok(`${gateway.status.version} is running at ${gateway.url}`)
     : about('gateway').warning(
@@ -37,10 +34,18 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
       );
 
   const config = tryConfig(home, env);
+  const inShell = asService ? tryConfig(home, shell) : undefined;
+  const shellSide =
+    inShell instanceof LiveConfig
+      ? { config: inShell, variablesFile: variablesFile(home) }
+      : undefined;
   if (typeof config === 'string') {
     const verdict = about('config');
     const rest = about('the rest').skipped('It needs a config that loads.');
-    return [homeCheck, verdict.failed(config, EDIT_CONFIG), gatewayCheck, checkSqlite(home), rest];
+    const fix = shellSide
+      ? 'It loads in this shell, but not in the service. Run `garyx gateway install` here.'
+      : EDIT_CONFIG;
+    return [homeCheck, verdict.failed(config, fix), gatewayCheck, checkSqlite(home), rest];
   }
 
   const settings = config.current.gateway;
@@ -51,9 +56,12 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
     gatewayCheck,
     gateway ? [] : checkPort(settings),
     checkService(home, shell),
+    checkServiceAccess(home, shell, config, gateway?.client),
     checkNetwork(env, gateway?.status),
     settings.database_url ? checkPostgres(settings.database_url) : checkSqlite(home),
-    checkAgents(config).then((agents) => judgeAgents(agents, gateway?.status)),
+    checkAgents({ config, shell: shellSide }).then((agents) =>
+      judgeAgents(agents, gateway?.status),
+    ),
     checkWorkspaces(config),
     settings.search.api_key
       ? about('search').ok('It has a key, which was not tried')
@@ -87,15 +95,15 @@ function judgeSecrets({ keysWithWords }: LiveConfig): Check[] {
   return [about('secrets').warning(detail, 'If it protects anything, change it to a random one.')];
 }
 
-function judgeAgents(agents: Map<string, Check>, status: GatewayStatus | undefined): Check[] {
-  const checks = [...agents].map(([id, check]) => {
+function judgeAgents(agents: Map<string, AgentChecks>, status: GatewayStatus | undefined): Check[] {
+  const checks = [...agents].flatMap(([id, [check, ...cautions]]) => {
     const isMissed = status?.providers.some((one) => one.agent_id === id && !one.installed);
     return check.status === 'ok' && isMissed
       ? about(check.name).failed(
           "This shell finds it, but the gateway's PATH does not.",
           'Start the gateway from this shell, or run `garyx gateway install` here.',
         )
-      : check;
+      : [check, ...cautions];
   });
   if (checks.some((check) => check.status === 'ok')) return checks;
   const fix = 'Install one of the CLIs above, and log in to it.';

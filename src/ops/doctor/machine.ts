@@ -4,14 +4,11 @@ import { createServer } from 'node:net';
 import { formatBytes, MiB } from '../../base/bytes.ts';
 import { messageOf, systemCodeOf } from '../../base/errors.ts';
 import { keyOf } from '../../config/accounts.ts';
-import type { Environment, Home } from '../../config/home.ts';
+import type { Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { Config } from '../../config/schema.ts';
 import { skipsCertificate, tlsAdvice } from '../../store/postgres-tls.ts';
 import { databaseFault } from '../../store/sqlite-files.ts';
-import { planService } from '../service/plan.ts';
-import { Service } from '../service/service.ts';
-import { savedVariables } from '../service/variables.ts';
 import { about, type Check } from './check.ts';
 
 const LOW_SPACE_BYTES = 200 * MiB;
@@ -105,21 +102,4 @@ export async function checkPostgres(url: string): Promise<Check> {
       tlsAdvice(error) ?? 'Start it, or correct gateway.database_url in the config.',
     );
   }
-}
-
-/** A service does not see this shell's variables, which is the usual reason that it fails. */
-export function checkService(home: Home, env: Environment): Check {
-  const verdict = about('service');
-  const service = Service.find(env);
-  if (!service?.isInstalled) return verdict.skipped('Not installed.');
-  const saved = savedVariables(home);
-  const stale = Object.entries(planService(home, env, []).variables)
-    .filter(([name, value]) => saved[name] !== value)
-    .map(([name]) => name);
-  return stale.length === 0
-    ? verdict.ok(service.manager.file)
-    : verdict.warning(
-        `It does not have this shell's ${stale.join(', ')}.`,
-        'Run `garyx gateway install` again.',
-      );
 }

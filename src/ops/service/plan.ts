@@ -1,26 +1,25 @@
 // What the service needs from the shell that installs it.
 import { existsSync, realpathSync } from 'node:fs';
-import { delimiter, dirname, isAbsolute } from 'node:path';
-import type { Environment, Home } from '../../config/home.ts';
+import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
+import { type Environment, expandTilde, type Home } from '../../config/home.ts';
 import { loadConfig } from '../../config/load.ts';
+import { NETWORK_VARIABLES } from '../../net/variables.ts';
 import { builtFile } from '../../package.ts';
 import { findExecutable } from '../../process/executable.ts';
 import { GaryxError } from '../../protocol/errors.ts';
+import { LOGINS } from '../logins/logins.ts';
 import type { ServiceSpec } from './manager.ts';
-import { savedVariables } from './variables.ts';
+import { PATH_VARIABLES, savedVariables } from './variables.ts';
 
 /** Beyond the grace period: time to end the children and close the database. */
 const STOP_MARGIN_SECONDS = 30;
 
 /** Node reads these as it starts, which is too early for the private file. */
-const IN_UNIT = ['LANG', 'TZ', 'NODE_EXTRA_CA_CERTS'];
+const IN_UNIT = ['LANG', 'TZ', 'NODE_EXTRA_CA_CERTS', 'NODE_USE_SYSTEM_CA'];
 
 /** The service manager sets these itself, or the unit does. */
-const GIVEN = /^(HOME|USER|LOGNAME|SHELL|TMPDIR|XDG_RUNTIME_DIR|PATH|GARYX_HOME)$/;
-
-/** How the agent CLIs find their accounts and the network. */
-const FOR_AGENTS =
-  /^((ANTHROPIC|OPENAI|AZURE_OPENAI)_\w+|CLAUDE_(CONFIG_DIR|CODE_OAUTH_TOKEN|CODE_USE_\w+)|CODEX_(HOME|API_KEY)|GEMINI_(API_KEY|CLI_HOME)|GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|CLOUD_\w+|GEMINI_BASE_URL|GENAI_\w+)|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR))$/i;
+const GIVEN =
+  /^(HOME|USER|LOGNAME|SHELL|TMPDIR|XDG_RUNTIME_DIR|PATH|GARYX_(HOME|TEST_PLATFORM)|DBUS_SESSION_BUS_ADDRESS)$/;
 
 /** `extraNames` are variables to save besides those that are known to be needed. */
 export function planService(home: Home, env: Environment, extraNames: string[]) {
@@ -29,9 +28,17 @@ export function planService(home: Home, env: Environment, extraNames: string[]) 
     const message = `--env takes the name of a variable that this shell exports, and "${unset.split('=')[0]}" is not one.`;
     throw new GaryxError('invalid_request', message);
   }
-  const { config, namesRead } = loadNotingVariables(home, { ...savedVariables(home), ...env });
+  const all = { ...savedVariables(home), ...env };
+  const { loaded, namesRead } = loadNotingVariables(home, all);
+  const { config } = loaded;
+  const setUps = Object.values(config.agents).flatMap(
+    (agent) => LOGINS[agent.provider_type]?.variables({ ...all, ...agent.env }, agent.args) ?? [],
+  );
+  const isOfLogin = (name: string) => setUps.some((belongs) => belongs(name));
   const needed = Object.keys(env).filter(
-    (name) => (namesRead.has(name) || FOR_AGENTS.test(name)) && !GIVEN.test(name),
+    (name) =>
+      (namesRead.has(name) || isOfLogin(name) || NETWORK_VARIABLES.includes(name)) &&
+      !GIVEN.test(name),
   );
 
   const PATH = lastingPath(env.PATH ?? '');
@@ -47,7 +54,19 @@ export function planService(home: Home, env: Environment, extraNames: string[]) 
     const message = `A service file cannot hold the control character in ${JSON.stringify(unwritable)}. Rename that folder.`;
     throw new GaryxError('invalid_request', message);
   }
-  return { spec, variables: pick(env, [...needed, ...extraNames]) };
+  return {
+    spec,
+    loaded,
+    variables: pick(env, [...needed, ...extraNames]),
+    /** Saved earlier, and so still deciding how a CLI logs in, though this shell has dropped them. */
+    leftOver: Object.keys(all).filter((name) => isOfLogin(name) && !env[name]),
+  };
+}
+
+/** The variables that the service has, as nearly as a shell can know them. */
+export function serviceEnvironment(home: Home, shell: Environment): Environment {
+  const given = Object.entries(shell).filter(([name]) => GIVEN.test(name));
+  return { ...Object.fromEntries(given), ...savedVariables(home) };
 }
 
 /** Watching the loader finds every way in which a config can name a variable. */
@@ -59,7 +78,7 @@ function loadNotingVariables(home: Home, env: Environment) {
       return Reflect.get(target, name);
     },
   });
-  return { config: loadConfig(home, watched).config, namesRead };
+  return { loaded: loadConfig(home, watched), namesRead };
 }
 
 /** This shell's PATH, which finds the user's CLIs, without what holds only for this shell. */
@@ -88,5 +107,11 @@ function program(): string {
 }
 
 function pick(env: Environment, names: string[]): Record<string, string> {
-  return Object.fromEntries(names.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
+  const entries = names.flatMap((name) => {
+    const value = env[name];
+    if (!value) return [];
+    // A service does not start in this shell's folder.
+    return [[name, PATH_VARIABLES.includes(name) ? resolve(expandTilde(value, env)) : value]];
+  });
+  return Object.fromEntries(entries);
 }

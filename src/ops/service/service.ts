@@ -9,9 +9,10 @@ import { logFiles } from '../../config/log-files.ts';
 import { findExecutable } from '../../process/executable.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { reachGateway } from '../reach-gateway.ts';
+import { cautionsFor } from './cautions.ts';
 import { launchd } from './launchd.ts';
 import type { ServiceManager } from './manager.ts';
-import { planService } from './plan.ts';
+import { planService, serviceEnvironment } from './plan.ts';
 import { systemd } from './systemd.ts';
 import { savedVariables, saveVariables } from './variables.ts';
 
@@ -52,10 +53,10 @@ export class Service {
     return existsSync(this.manager.file);
   }
 
-  /** Writes or rewrites the service, and gives the names of the variables that it saved. */
-  async install(extraNames: string[] = []): Promise<string[]> {
+  /** Writes or rewrites the service, and gives the names of its variables and what may go wrong. */
+  async install(extraNames: string[] = []) {
     const { home, manager } = this;
-    const { spec, variables } = planService(home, this.env, extraNames);
+    const { spec, loaded, variables, leftOver } = planService(home, this.env, extraNames);
     await this.#refuseRival();
     mkdirSync(home.logs, { recursive: true, mode: 0o700 });
     saveVariables(home, variables);
@@ -68,7 +69,8 @@ export class Service {
       if (!wasInstalled) rmSync(manager.file);
       throw error;
     }
-    return Object.keys(variables);
+    const cautions = cautionsFor(home, loaded, serviceEnvironment(home, this.env));
+    return { saved: Object.keys(variables), leftOver, cautions };
   }
 
   async uninstall(): Promise<void> {

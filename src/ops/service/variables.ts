@@ -4,12 +4,31 @@ import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { readText, replaceFile } from '../../config/file.ts';
 import type { Environment, Home } from '../../config/home.ts';
+import { CERTIFICATE_FILES } from '../../net/variables.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 
 const HEADING = '# Variables for the Garyx service. After a change: garyx gateway restart\n';
 
 /** NAME=value has no escapes, so a value needs a kind of quote that it does not hold. */
 const QUOTES = ["'", '`', '"'];
+
+/** Each of these names one file or folder. */
+export const PATH_VARIABLES = [
+  ...CERTIFICATE_FILES,
+  'CLAUDE_CONFIG_DIR',
+  'CLAUDE_CODE_CLIENT_CERT',
+  'CLAUDE_CODE_CLIENT_KEY',
+  'CODEX_HOME',
+  'CODEX_CA_CERTIFICATE',
+  'GEMINI_CLI_HOME',
+  'AWS_CA_BUNDLE',
+  'AWS_CONFIG_FILE',
+  'AWS_SHARED_CREDENTIALS_FILE',
+  'AWS_WEB_IDENTITY_TOKEN_FILE',
+  'AZURE_CONFIG_DIR',
+  'CLOUDSDK_CONFIG',
+  'GOOGLE_APPLICATION_CREDENTIALS',
+];
 
 export function variablesFile(home: Home): string {
   return join(home.root, 'service.env');

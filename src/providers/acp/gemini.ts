@@ -1,4 +1,4 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Provider, SessionSpec } from '../../core/agents/provider.ts';
 import type { ReportedFailure } from '../failures.ts';
@@ -7,6 +7,7 @@ import { type Launch, modelArgs } from '../launch.ts';
 import { geminiBypassEnv } from '../proxy-bypass.ts';
 import { readToken } from '../resume-token.ts';
 import { type Dialect, plainAcp } from './dialect.ts';
+import { geminiLogin, HOW_TO_LOG_IN_TO_GEMINI } from './gemini-login.ts';
 import { withPatientCalls } from './gemini-timeout.ts';
 import { hasFinishedNoTurn, openAcpSession } from './provider.ts';
 
@@ -20,7 +21,7 @@ priority = 999
 const facts = {
   name: 'Gemini CLI',
   install: 'npm install -g @google/gemini-cli',
-  login: 'Run `gemini` in a terminal and sign in, or set GEMINI_API_KEY for the gateway.',
+  login: HOW_TO_LOG_IN_TO_GEMINI,
 };
 
 const dialect: Dialect = {
@@ -95,18 +96,11 @@ async function prepare(spec: SessionSpec, serverNames: string[]): Promise<Launch
     NODE_OPTIONS: withPatientCalls(spec.env.NODE_OPTIONS),
     ...geminiBypassEnv(spec),
   };
-  if (!(await hasAuthMethod(spec.env))) env.GEMINI_CLI_AUTH_OVERRIDE = 'gemini-api-key';
+  // Over ACP it heeds no variable but its base URL, and with no method chosen it loads no session.
+  // ACP's `authenticate` would mend that by writing to the user's settings.
+  const { method, isChosen } = geminiLogin(spec.env, spec.workspaceDir);
+  if (!isChosen && method !== 'gateway') env.GEMINI_CLI_AUTH_OVERRIDE = method;
   return { args, env };
-}
-
-/**
- * With no method chosen, a new session falls back on the API key but a loaded one is refused.
- * ACP's `authenticate` would mend that by writing to the user's settings.
- */
-async function hasAuthMethod(env: Record<string, string>): Promise<boolean> {
-  if (env.GOOGLE_GEMINI_BASE_URL || env.GEMINI_CLI_AUTH_OVERRIDE) return true;
-  const path = join(env.GEMINI_CLI_HOME ?? env.HOME ?? '/', '.gemini', 'settings.json');
-  return (await readFile(path, 'utf8').catch(() => '')).includes('"selectedType"');
 }
 
 function prefixOf(server: string): string {

@@ -12,6 +12,12 @@ const VERSIONS = {
   gemini: manifest.dependencies['@google/gemini-cli'],
 };
 
+const CREDENTIALS = {
+  claude: 'CLAUDE_CODE_OAUTH_TOKEN',
+  codex: 'SCRIPTED_KEY, for the model provider scripted',
+  gemini: 'GEMINI_API_KEY',
+};
+
 async function userWith(clis, { loggedIn }) {
   const model = await ScriptedModel.start();
   cleanUpLater(() => model.close());
@@ -31,7 +37,7 @@ test.each([true, false])(
     for (const { id, command } of CLIS) {
       expect(checks[`agent ${id}`]).toMatchObject({
         status: loggedIn ? 'ok' : 'warning',
-        detail: `${VERSIONS[id]} at ${command}, ${loggedIn ? 'logged in' : 'not logged in'}`,
+        detail: `${VERSIONS[id]} at ${command}, ${loggedIn ? `logged in with ${CREDENTIALS[id]}` : 'not logged in'}`,
       });
     }
   },

@@ -18,6 +18,7 @@ const APIS: ModelApi[] = [anthropic, openai, google, chat];
 
 export interface ModelRequest {
   path: string;
+  headers: IncomingMessage['headers'];
   /** The request as it was sent. */
   json: string;
   userTexts: string[];
@@ -135,7 +136,8 @@ export class ScriptedModel {
 
     const body = JSON.parse(json);
     const entries = api.entries(body);
-    const seen = { path, json, userTexts: userTexts(entries), tools: api.tools(body), receivedAt };
+    const { headers } = request;
+    const seen = { path, headers, json, userTexts: userTexts(entries), tools: api.tools(body), receivedAt };
     this.requests.push(seen);
 
     const fault = this.#takeFault(seen.userTexts.at(-1) ?? '');
