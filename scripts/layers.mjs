@@ -11,7 +11,7 @@ const ADAPTERS = ['store', 'providers', 'mcp', 'channels', 'http', 'team'].map((
 /** A file may import its own folder and the rows above. Folders in one row are strangers. */
 const LAYERS = [
   ['src/base/'],
-  ['src/protocol/', 'src/package.ts'],
+  ['src/protocol/', 'src/package.ts', 'src/system/'],
   ['src/config/', 'src/process/', 'src/net/'],
   [core('journal')],
   [core('agents')],
@@ -39,9 +39,16 @@ const ONLY = {
   'console/src/': BROWSER_SAFE,
   'src/cli/': [
     ...BROWSER_SAFE,
-    ...['package.ts', 'config/', 'process/', 'net/', 'ops/', 'gateway.ts', 'channels/index.ts'].map(
-      (path) => `src/${path}`,
-    ),
+    ...[
+      'package.ts',
+      'system/',
+      'config/',
+      'process/',
+      'net/',
+      'ops/',
+      'gateway.ts',
+      'channels/index.ts',
+    ].map((path) => `src/${path}`),
   ],
 };
 

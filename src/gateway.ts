@@ -24,12 +24,12 @@ import { statusTool } from './mcp/tools/status.ts';
 import { UpstreamPool } from './mcp/upstream/pool.ts';
 import { builtFile, VERSION as version } from './package.ts';
 import { Supervisor } from './process/supervisor.ts';
-import { systemOf } from './process/system/system.ts';
 import type { GatewayStatus } from './protocol/status.ts';
 import type { SignInLink } from './protocol/tokens.ts';
 import { createProviders } from './providers/index.ts';
 import { keepRejoining, type Term } from './rejoin.ts';
 import { openSqliteStore, takeLock } from './store/sqlite.ts';
+import { systemOf } from './system/system.ts';
 
 export interface GatewayOptions {
   env: Environment;

@@ -1,5 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
+import type { Job } from './family.ts';
 import { signalIfAlive } from './signal.ts';
 
 const STDERR_TAIL_LENGTH = 8192;
@@ -21,10 +22,11 @@ interface Supervision {
   /** Looks for what the child has started. Never rejects. */
   survey(): Promise<unknown>;
   /** As of the last survey. */
-  jobs(): string[];
+  jobs(): Job[];
   watch(threadId: string): () => void;
+  report(ended: Job[], reason: string): void;
   /** Ends all that is left, once the child has gone. */
-  end(reason: string, stoppedJobs: string[] | undefined): Promise<void>;
+  end(reason: string, stoppedJobs: Job[] | undefined): Promise<void>;
 }
 
 /** A supervised process and everything that it starts. */
@@ -38,7 +40,7 @@ export class Child {
   #stderrTail = '';
   #reason: string | undefined;
   /** Found before it was asked to stop. Afterwards its helpers, left with no parent, look like jobs. */
-  #stoppedJobs: Promise<string[] | undefined> | undefined;
+  #stoppedJobs: Promise<Job[] | undefined> | undefined;
 
   constructor(
     readonly pid: number,
@@ -90,10 +92,24 @@ export class Child {
     return this.supervision.watch(threadId);
   }
 
-  /** The commands that are running apart from the child and its helpers. They may hold secrets. */
-  async jobs(): Promise<string[]> {
+  /** The commands that are running apart from the child and its helpers. */
+  async jobs(): Promise<Job[]> {
     await this.supervision.survey();
     return this.supervision.jobs();
+  }
+
+  /** Does `work`, in which the child is known to end the jobs that it holds, and reports those. */
+  async endingJobs(reason: string, work: () => Promise<void>): Promise<void> {
+    const held = (await this.jobs()).filter((job) => !job.isOrphan);
+    try {
+      await work();
+    } finally {
+      const left = held.length > 0 ? (await this.jobs()).map((job) => job.identity) : [];
+      this.supervision.report(
+        held.filter((job) => !left.includes(job.identity)),
+        reason,
+      );
+    }
   }
 
   /** As `stop`. The first reason given is the one that a watching thread hears, after "because". */

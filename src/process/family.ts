@@ -10,7 +10,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { tryParseJson } from '../base/json.ts';
-import type { ProcessInfo } from './system/table.ts';
+import type { ProcessInfo } from '../system/table.ts';
 
 const SHELL_WRAPPER = /^\S*sh -\w*[cl] /;
 
@@ -18,6 +18,15 @@ const SHELL_WRAPPER = /^\S*sh -\w*[cl] /;
 interface Notes {
   threadId?: string;
   seen?: string[];
+}
+
+/** A command that is at work apart from the child. */
+export interface Job {
+  identity: string;
+  /** It may hold secrets. */
+  command: string;
+  /** Its parent has gone, so the child no longer has a hold on it. */
+  isOrphan: boolean;
 }
 
 const identityOf = ({ pid, startTime }: { pid?: number; startTime?: string }) =>
@@ -55,7 +64,7 @@ export class Family {
    * The commands that are at work apart from the child: those that have lost their parent, or have
    * a session of their own. A CLI's helpers and MCP servers do neither.
    */
-  get jobs(): string[] {
+  get jobs(): Job[] {
     const others = this.#members.filter(({ pid }) => pid !== this.#child.pid);
     const pids = new Set(this.#members.map(({ pid }) => pid));
     // A CLI wraps a command in a long line of shell, which would tell a person little.
@@ -63,7 +72,11 @@ export class Family {
       const inner = SHELL_WRAPPER.test(command) && others.find(({ parent }) => parent === pid);
       return inner ? nameOf(inner) : command;
     };
-    return others.filter((one) => one.leadsSession || !pids.has(one.parent)).map(nameOf);
+    return others.flatMap((one) => {
+      const isOrphan = !pids.has(one.parent);
+      if (!isOrphan && !one.leadsSession) return [];
+      return { identity: identityOf(one), command: nameOf(one), isOrphan };
+    });
   }
 
   identify(pid: number, startTime?: string): void {

@@ -10,11 +10,11 @@ import { once } from 'node:events';
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Logger } from '../base/logger.ts';
+import { systemOf } from '../system/system.ts';
+import { OWNER_VARIABLE, type ProcessInfo, type ProcessTable } from '../system/table.ts';
 import { Child } from './child.ts';
-import { Family } from './family.ts';
+import { Family, type Job } from './family.ts';
 import { signalIfAlive } from './signal.ts';
-import { systemOf } from './system/system.ts';
-import { OWNER_VARIABLE, type ProcessInfo, type ProcessTable } from './system/table.ts';
 
 const WATCH_INTERVAL_MS = 2000;
 /** A member may start another between a survey and its end. One that we may not signal stays. */
@@ -52,7 +52,7 @@ export class Supervisor {
     private readonly recordsDir: string,
     private readonly options: Options = {},
   ) {
-    this.#processes = options.processes ?? systemOf({}).processes;
+    this.#processes = options.processes ?? systemOf().processes;
     mkdirSync(recordsDir, { recursive: true, mode: 0o700 });
   }
 
@@ -109,6 +109,7 @@ export class Supervisor {
       survey: () => identified.then(() => this.#survey()),
       jobs: () => family.jobs,
       watch: (threadId) => (child.running ? this.#watch(family, threadId) : () => {}),
+      report: (ended, reason) => this.#report(family, ended, reason),
       end: async (reason, stoppedJobs) => {
         await this.#end(family, reason, { group: pid, stoppedJobs });
         this.#children.delete(child);
@@ -132,8 +133,8 @@ export class Supervisor {
   }
 
   /** `exit` is of a child that has just gone. A CLI that is asked to stop may end some jobs itself. */
-  async #end(family: Family, reason: string, exit?: { group: number; stoppedJobs?: string[] }) {
-    let commands = exit?.stoppedJobs;
+  async #end(family: Family, reason: string, exit?: { group: number; stoppedJobs?: Job[] }) {
+    let jobs = exit?.stoppedJobs;
     for (let sweep = 0; sweep < MAX_SWEEPS; sweep++) {
       const processes = await this.#survey();
       if (!processes) {
@@ -143,14 +144,18 @@ export class Supervisor {
       }
       family.update(processes, sweep === 0 ? exit?.group : undefined);
       if (family.members.length === 0) break;
-      commands ??= family.jobs;
+      jobs ??= family.jobs;
       for (const { pid, group } of family.members) {
         signalIfAlive(pid === group ? -pid : pid, 'SIGKILL');
       }
     }
     this.#keepRecord(() => family.forget());
-    const { threadId } = family;
-    if (threadId && commands?.length) this.options.onJobsEnded?.({ threadId, commands, reason });
+    this.#report(family, jobs ?? [], reason);
+  }
+
+  #report({ threadId }: Family, ended: Job[], reason: string): void {
+    if (!threadId || ended.length === 0) return;
+    this.options.onJobsEnded?.({ threadId, commands: ended.map((job) => job.command), reason });
   }
 
   /** A listing that begins after this call, shared by all who wait for it. Undefined if it fails. */

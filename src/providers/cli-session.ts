@@ -40,6 +40,8 @@ export interface Conversation {
 
 export interface CliDriver {
   facts: CliFacts;
+  /** The price of taking a new turn's servers is that it ends its unfinished commands. */
+  endsJobsAtNextTurn?: boolean;
   prepare(spec: SessionSpec, turn: ActiveTurn): Promise<Launch>;
   converse(spec: SessionSpec, send: Send): Conversation;
 }
@@ -87,7 +89,12 @@ export class CliSession implements AgentSession {
     const turn = new ActiveTurn({ ...request, emit }, this.driver.facts, this.spec.agent);
     const stopFollowing = onAbort(request.signal, () => turn.stop());
     try {
-      await this.#drive(await this.#cliFor(turn), turn);
+      const cli = await this.#cliFor(turn);
+      const drive = () => this.#drive(cli, turn);
+      if (this.#hasUsedTools && this.driver.endsJobsAtNextTurn) {
+        const reason = `${this.driver.facts.name} ends its unfinished commands when the next run starts`;
+        await cli.child.endingJobs(reason, drive);
+      } else await drive();
       if (turn.failure) throw turn.failure;
     } catch (error) {
       await this.close(request.signal.aborted ? 'the run was stopped' : 'the run failed');

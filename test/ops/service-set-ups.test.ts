@@ -95,7 +95,9 @@ NAME = "UNRELATED"`,
   {
     name: "a model provider in a profile and in Codex's arguments",
     variables: CODEX_KEYS,
-    files: { '.codex/work.config.toml': `model_providers.a.env_http_headers = { X = 'HEDGE_ORG' }` },
+    files: {
+      '.codex/work.config.toml': `model_providers.a.env_http_headers = { X = 'HEDGE_ORG' }`,
+    },
     agents: { codex: { args: ['-c', 'model_providers.a.env_key=HEDGE_KEY'] } },
   },
 ])('a service gets all the variables of $name', ({ variables, files = {}, agents }) => {

@@ -4,8 +4,8 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { Supervisor } from '../../src/process/supervisor.ts';
-import { procfs } from '../../src/process/system/procfs.ts';
-import { ps } from '../../src/process/system/ps.ts';
+import { procfs } from '../../src/system/procfs.ts';
+import { ps } from '../../src/system/ps.ts';
 import { isAlive } from '../support/processes.ts';
 import { cleanUpLater, scratchDir } from '../support/scratch.ts';
 
@@ -136,7 +136,7 @@ describe.each(TABLES)('with %s', (_name, processes) => {
       onJobsEnded,
     });
     child.watch('thread')();
-    await expect.poll(() => child.jobs()).toEqual([expect.stringMatching(/^sleep/)]);
+    await expect.poll(() => child.jobs()).toMatchObject([{ command: 'sleep 602' }]);
     await child.stopBecause('it was time');
     expect(onJobsEnded.mock.calls).toEqual([
       [{ threadId: 'thread', commands: ['sleep 602'], reason: 'it was time' }],

@@ -8,8 +8,8 @@ import type { AddressInfo } from 'node:net';
 import { createInterface } from 'node:readline';
 import { systemCodeOf } from '../../base/errors.ts';
 import { formatDuration } from '../../base/text.ts';
-import { systemOf } from '../../process/system/system.ts';
 import { GaryxError } from '../../protocol/errors.ts';
+import { systemOf } from '../../system/system.ts';
 import { connect } from '../shared/context.ts';
 import { note, print } from '../shared/output.ts';
 

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { JsonObject } from '../../base/json.ts';
+import { systemOf } from '../../system/system.ts';
 import type { Environment } from '../home.ts';
 import { valueAt } from '../keys.ts';
 import type { Limits } from './rules.ts';
@@ -61,9 +62,8 @@ export function configFolder({ env, home }: Places): string {
   return env.XDG_CONFIG_HOME || join(home, '.config');
 }
 
-export function appData(places: Places): string {
-  const isMac = process.platform === 'darwin';
-  return isMac ? join(places.home, 'Library', 'Application Support') : configFolder(places);
+export function appData({ env, home }: Places): string {
+  return systemOf(env).appSettings(home, env);
 }
 
 export function inProject({ project }: Places, file: string): Source {

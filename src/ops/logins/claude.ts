@@ -4,6 +4,7 @@ import { tryParseJson } from '../../base/json.ts';
 import { cloudOf, isCredentialOf, isSwitchedOn } from '../../config/credentials.ts';
 import { peekAt } from '../../config/file.ts';
 import { type Environment, expandTilde } from '../../config/home.ts';
+import { CLAUDE_MACHINE_FOLDER } from '../../config/machine-settings.ts';
 import { runTool } from '../run-tool.ts';
 import { cloudLogin } from './clouds.ts';
 import { ANSWER_MS, type CliLogin, firstOf, type Login, namesSet } from './login.ts';
@@ -42,7 +43,11 @@ export const claudeLogin: CliLogin = {
       settings.apiKeyHelper && 'its apiKeyHelper',
       ...namesSet(env, SUBSCRIPTION_TOKEN),
     ].map((name) => (name && settings.env[name] ? `${name} of its settings.json` : name));
-    return { ...firstOf([uses, ...keys, await storedLogin(program, given)]), lacks };
+    const status = await bareStatus(program, given);
+    const login = firstOf([uses, ...keys, storedLogin(status)]);
+    // An administrator can also set it up in ways that only the CLI can read.
+    if (!login.uses && status.loggedIn) return { uses: `its method ${status.authMethod}` };
+    return { ...login, lacks };
   },
 
   variables(given) {
@@ -52,8 +57,10 @@ export const claudeLogin: CliLogin = {
 };
 
 function settingsOf(env: Environment): z.infer<typeof Settings> {
-  const file = join(env.CLAUDE_CONFIG_DIR || expandTilde('~/.claude', env), 'settings.json');
-  return Settings.parse(tryParseJson(peekAt(file)));
+  const read = (file: string) => Settings.parse(tryParseJson(peekAt(file)));
+  const own = read(join(env.CLAUDE_CONFIG_DIR || expandTilde('~/.claude', env), 'settings.json'));
+  const managed = read(join(CLAUDE_MACHINE_FOLDER, 'managed-settings.json'));
+  return { ...own, ...managed, env: { ...own.env, ...managed.env } };
 }
 
 function throughCloud(env: Environment): Login {
@@ -68,21 +75,21 @@ function throughCloud(env: Environment): Login {
 }
 
 /**
- * What `claude auth login` left, which on macOS is in the keychain. It reports only the credential
- * that wins, so it is asked without the variables and settings that would.
+ * Only the CLI can find what `claude auth login` left, which on macOS is in the keychain. It reports
+ * just the credential that wins, so it is asked without the variables and settings that would.
  */
-async function storedLogin(program: string, env: Environment): Promise<string | undefined> {
+async function bareStatus(program: string, env: Environment): Promise<z.infer<typeof Status>> {
   const outranks = (name: string) =>
     [...KEYS, SUBSCRIPTION_TOKEN].includes(name) || name.startsWith('CLAUDE_CODE_USE_');
   const bare = Object.fromEntries(Object.entries(env).filter(([name]) => !outranks(name)));
   const args = ['--setting-sources=', 'auth', 'status'];
   const { stdout } = await runTool(program, args, bare, { timeoutMs: ANSWER_MS });
-  const { loggedIn, authMethod, apiKeySource, subscriptionType } = Status.parse(
-    tryParseJson(stdout.slice(stdout.indexOf('{'))),
-  );
-  if (!loggedIn) return undefined;
+  return Status.parse(tryParseJson(stdout.slice(stdout.indexOf('{'))));
+}
+
+function storedLogin({ authMethod, apiKeySource, subscriptionType }: z.infer<typeof Status>) {
   if (authMethod === 'claude.ai') {
     return `a Claude subscription${subscriptionType ? ` (${subscriptionType})` : ''}`;
   }
-  return `its stored login (${apiKeySource ?? authMethod})`;
+  return apiKeySource === '/login managed key' && 'the API key that its login stored';
 }

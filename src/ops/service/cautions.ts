@@ -1,12 +1,12 @@
 // What works in the shell that installs a service, and may not work in the service.
 import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { type Environment, expandTilde, type Home } from '../../config/home.ts';
 import type { Account } from '../../config/accounts.ts';
+import { type Environment, expandTilde, type Home } from '../../config/home.ts';
 import type { Config } from '../../config/schema.ts';
 import { builtFile } from '../../package.ts';
 import { findExecutable } from '../../process/executable.ts';
-import { systemOf } from '../../process/system/system.ts';
+import { systemOf } from '../../system/system.ts';
 import { PATH_VARIABLES, variablesFile } from './variables.ts';
 
 const PLACES_SHOWN = 8;

@@ -6,14 +6,10 @@ import { parse } from 'jsonc-parser';
 import { peekAt } from '../../config/file.ts';
 import type { Environment } from '../../config/home.ts';
 import { valueAt } from '../../config/keys.ts';
+import { GEMINI_MACHINE_FOLDER } from '../../config/machine-settings.ts';
 
 export const HOW_TO_LOG_IN_TO_GEMINI =
   'Set GEMINI_API_KEY, or GOOGLE_GENAI_USE_VERTEXAI=true for Vertex AI. With a Gemini Code Assist licence, run `gemini` and sign in.';
-
-const MACHINE_SETTINGS = [
-  '/etc/gemini-cli/settings.json',
-  '/Library/Application Support/GeminiCli/settings.json',
-];
 
 export interface GeminiLogin {
   /** Its own name for the method, such as `vertex-ai`. */
@@ -36,13 +32,13 @@ export function geminiLogin(given: Environment, workspace?: string): GeminiLogin
     .find(existsSync);
   const env = { ...(parseEnv(envFile ? peekAt(envFile) : '') as Environment), ...given };
 
-  const { GEMINI_CLI_SYSTEM_SETTINGS_PATH: named } = given;
-  const ofMachine = named ? [named] : MACHINE_SETTINGS;
+  const ofMachine =
+    given.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(GEMINI_MACHINE_FOLDER, 'settings.json');
   const chosen = [
-    ...ofMachine.map(choiceIn),
+    choiceIn(ofMachine),
     given.GEMINI_CLI_AUTH_OVERRIDE,
     choiceIn(join(folder, 'settings.json')),
-    ...ofMachine.map((file) => choiceIn(join(dirname(file), 'system-defaults.json'))),
+    choiceIn(join(dirname(ofMachine), 'system-defaults.json')),
   ].find(Boolean);
   return chosen
     ? { method: chosen, isChosen: true, env, folder }

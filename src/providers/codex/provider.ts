@@ -13,6 +13,7 @@ export function codexProvider(context: ProviderContext): Provider {
       install: 'npm install -g @openai/codex',
       login: 'Run `codex login`, or check the key of its model provider.',
     },
+    endsJobsAtNextTurn: true,
     prepare: async (spec, turn) => ({
       args: [...spec.agent.args, 'app-server'],
       env: { ...turn.env, ...codexBypassEnv(spec) },

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { spawnTestGateway } from '../../support/gateway.ts';
 import { isAlive } from '../../support/processes.ts';
-import { CLIS } from '../support/clis.ts';
+import { claude, codex, gemini } from '../support/clis.ts';
 import { NOTES, startRig } from '../support/rig.ts';
 
 const variants = { full: { permission_mode: 'full' } };
@@ -48,26 +48,35 @@ test.each(['stop', 'kill'])(
   },
 );
 
-test.each(CLIS)("$id's thread is told of its server, and not of its helpers", async (cli) => {
-  const rig = await startRig({ variants, mcpServers: { straight: { ...NOTES, direct: true } } });
-  const { gateway, home } = rig;
-  const thread = await gateway.newThread(`${cli.id}-full`);
-  // Codex ends what a command leaves behind, but keeps a command that has not finished.
-  const start =
-    cli.id === 'codex'
-      ? `TOOL exec_command ${JSON.stringify({ cmd: `echo $$ > ${home}/pid; exec sleep 654`, yield_time_ms: 250 })}`
-      : `SHELL sleep 654 >/dev/null 2>&1 & echo $! > ${home}/pid`;
-  await rig.say(thread, start);
-  const server = await pidIn(join(home, 'pid'));
-  expect(isAlive(server)).toBe(true);
-  await rig.say(thread, 'CALL straight shout {"text": "haw"}');
-  expect(isAlive(server)).toBe(true);
+const SERVER = 'echo $$ > ~/pid; exec sleep 654';
 
-  await gateway.client.threads.terminal(thread);
-  expect(isAlive(server)).toBe(false);
-  await expect
-    .poll(() => gateway.events(thread, 'notice'))
-    .toMatchObject([
-      { code: 'processes_ended', message: expect.stringMatching(/a terminal: `sleep 654`\.$/) },
-    ]);
-});
+test.each([
+  { cli: claude, start: `SHELL sh -c '${SERVER}' &>/dev/null &`, why: 'opened in a terminal' },
+  {
+    cli: gemini,
+    start: `TOOL run_shell_command ${JSON.stringify({ command: `sh -c '${SERVER}'`, is_background: true })}`,
+    why: 'opened in a terminal',
+  },
+  {
+    cli: codex,
+    start: `TOOL exec_command ${JSON.stringify({ cmd: SERVER, yield_time_ms: 250 })}`,
+    why: 'when the next run starts',
+  },
+])(
+  "$cli.id's thread is told once of its ended server, and never of its helpers",
+  async ({ cli, start, why }) => {
+    const mcpServers = { straight: { ...NOTES, direct: true } };
+    const { gateway, home, say } = await startRig({ variants, mcpServers });
+    const thread = await gateway.newThread(`${cli.id}-full`);
+    await say(thread, start);
+    const server = await pidIn(join(home, 'pid'));
+    expect(isAlive(server)).toBe(true);
+    await say(thread, 'CALL straight shout {"text": "haw"}');
+    expect(isAlive(server)).toBe(cli !== codex);
+
+    await gateway.client.threads.terminal(thread);
+    expect(isAlive(server)).toBe(false);
+    const notices = async () => (await gateway.events(thread, 'notice')).map((one) => one.message);
+    await expect.poll(notices).toEqual([expect.stringContaining(`${why}: \`sleep 654\`.`)]);
+  },
+);

@@ -46,7 +46,11 @@ async function checksOf(cli, env) {
 }
 
 function credentialSent({ headers }) {
-  return headers.authorization?.replace('Bearer ', '') ?? headers['x-api-key'] ?? headers['x-goog-api-key'];
+  return (
+    headers.authorization?.replace('Bearer ', '') ??
+    headers['x-api-key'] ??
+    headers['x-goog-api-key']
+  );
 }
 
 test.each([
@@ -116,7 +120,9 @@ test('onboard names the credential, warns of the second, and still takes the age
   const { config } = await agentOf(claude);
   const env = newUser({ config: { agents: config.agents }, env: { ANTHROPIC_API_KEY: 'canary' } });
   writeFiles(env.HOME, SUBSCRIPTION);
-  const { stdout, stderr } = await runCli(env, ['onboard', '--json', '--no-test'], { cwd: env.HOME });
+  const { stdout, stderr } = await runCli(env, ['onboard', '--json', '--no-test'], {
+    cwd: env.HOME,
+  });
   expect(stderr).toMatch(/^warn +login claude .*use ANTHROPIC_API_KEY, and not a Claude sub/m);
   expect(stderr).not.toContain('canary');
   expect(JSON.parse(stdout).agent).toBe('claude');
@@ -149,9 +155,11 @@ test("Codex's model provider works in a service, with the key that its env_key n
   expect((await runCli(env, ['thread', 'send', 'new', 'Hello'])).stdout).toBe('ECHO Hello\n');
 });
 
-test("Gemini CLI resumes a session on Vertex AI that its .env chose, and its settings stay", async () => {
+test('Gemini CLI resumes a session on Vertex AI that its .env chose, and its settings stay', async () => {
   const { model, config } = await agentOf(gemini);
-  const gateway = await startTestGateway({ config: { ...config, gateway: { max_warm_agents: 0 } } });
+  const gateway = await startTestGateway({
+    config: { ...config, gateway: { max_warm_agents: 0 } },
+  });
   const { HOME } = gateway.env;
   const lines = Object.entries(VERTEX).map(([name, value]) => `${name}=${value}\n`);
   const files = { ...gemini.files(model.url, HOME), '.gemini/.env': lines.join('') };

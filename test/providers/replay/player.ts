@@ -51,6 +51,7 @@ export class Player {
         return exit.promise;
       },
       stopBecause: () => child.stop(),
+      endingJobs: (_reason, work) => work(),
       watch: () => () => {},
     };
     actions.write({ start: startOf(options, {}) });

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { isObject, objectOr } from '../../../base/json.ts';
 import { jsonAsText } from '../../keys.ts';
+import { CLAUDE_MACHINE_FOLDER } from '../../machine-settings.ts';
 import {
   type Client,
   forRules,
@@ -13,8 +14,6 @@ import {
 } from '../client.ts';
 import { cleanedNameNotes, rulesAfter, type Verdict } from '../rules.ts';
 
-const MANAGED =
-  process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 const MANIFEST = '.claude-plugin/plugin.json';
 
 const clean = (name: string) => name.replace(/[^\w-]/g, '_');
@@ -25,7 +24,7 @@ export const claudeCode: Client = {
     const file = join(env.CLAUDE_CONFIG_DIR || home, '.claude.json');
     const folder = env.CLAUDE_CONFIG_DIR || join(home, '.claude');
     const settings = [
-      { file: join(MANAGED, 'managed-settings.json') },
+      { file: join(CLAUDE_MACHINE_FOLDER, 'managed-settings.json') },
       inProject(places, '.claude/settings.local.json'),
       inProject(places, '.claude/settings.json'),
       { file: join(folder, 'settings.json') },

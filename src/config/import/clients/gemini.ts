@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isObject, type JsonObject, objectOr } from '../../../base/json.ts';
 import { jsonAsText, mapStrings } from '../../keys.ts';
+import { GEMINI_MACHINE_FOLDER } from '../../machine-settings.ts';
 import {
   type Client,
   forRules,
@@ -13,8 +14,6 @@ import {
 } from '../client.ts';
 import { type Rule, rulesAfter, type Verdict, verdictOf } from '../rules.ts';
 
-const SYSTEM =
-  process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
 const ENABLEMENT = 'mcp-server-enablement.json';
 const CONDITIONS = ['argsPattern', 'modes', 'interactive', 'toolAnnotations', 'subagent'];
 /** A name without a server matches any server's tool, but these can only mean its own. */
@@ -24,9 +23,9 @@ export const gemini: Client = {
   sources(places) {
     const folder = join(places.env.GEMINI_CLI_HOME || places.home, '.gemini');
     const rules = [
-      { file: join(SYSTEM, 'settings.json') },
+      { file: join(GEMINI_MACHINE_FOLDER, 'settings.json') },
       { file: join(folder, ENABLEMENT) },
-      ...policies({ file: join(SYSTEM, 'policies') }),
+      ...policies({ file: join(GEMINI_MACHINE_FOLDER, 'policies') }),
       ...policies({ file: join(folder, 'policies') }),
       ...policies(inProject(places, '.gemini/policies')),
     ];

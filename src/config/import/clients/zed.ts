@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { isObject, objectOr } from '../../../base/json.ts';
+import { systemOf } from '../../../system/system.ts';
 import { jsonAsText } from '../../keys.ts';
-import { type Client, configFolder, inProject, type Settings, valuesAt } from '../client.ts';
+import { type Client, inProject, type Settings, valuesAt } from '../client.ts';
 import { type Rule, verdictOf } from '../rules.ts';
 
 /** Zed counts seconds, and once counted milliseconds. Nobody waits this many seconds. */
@@ -9,8 +10,7 @@ const SURELY_MILLISECONDS = 10_000;
 
 export const zed: Client = {
   sources(places) {
-    const folder =
-      process.platform === 'darwin' ? join(places.home, '.config') : configFolder(places);
+    const folder = systemOf(places.env).dotConfig(places.home, places.env);
     return [
       inProject(places, '.zed/settings.json'),
       { file: join(folder, 'zed', 'settings.json') },

@@ -137,7 +137,14 @@ export class ScriptedModel {
     const body = JSON.parse(json);
     const entries = api.entries(body);
     const { headers } = request;
-    const seen = { path, headers, json, userTexts: userTexts(entries), tools: api.tools(body), receivedAt };
+    const seen = {
+      path,
+      headers,
+      json,
+      userTexts: userTexts(entries),
+      tools: api.tools(body),
+      receivedAt,
+    };
     this.requests.push(seen);
 
     const fault = this.#takeFault(seen.userTexts.at(-1) ?? '');

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { MiB } from '../../base/bytes.ts';
+import { MiB } from '../base/bytes.ts';
 import { OWNER_VARIABLE, type ProcessTable } from './table.ts';
 
 /** The only flag that macOS spells otherwise than procps, on which this is tested. */

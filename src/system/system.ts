@@ -12,14 +12,22 @@ export interface System {
   opener: string;
   /** Where desktop apps keep their settings. */
   appSettings(home: string, env: Variables): string;
+  /** Where a program's settings for all users are, given what it is called on each system. */
+  machineSettings(names: { linux: string; macos: string }): string;
+  /** Where programs that keep to `~/.config` everywhere have that folder. */
+  dotConfig(home: string, env: Variables): string;
   /** The folders that a service may not open until the user permits it. */
   protectedFolders(home: string): string[];
 }
 
+const xdgConfig = (home: string, env: Variables) => env.XDG_CONFIG_HOME || join(home, '.config');
+
 const linux: System = {
   processes: procfs,
   opener: 'xdg-open',
-  appSettings: (home, env) => env.XDG_CONFIG_HOME || join(home, '.config'),
+  appSettings: xdgConfig,
+  machineSettings: (names) => join('/etc', names.linux),
+  dotConfig: xdgConfig,
   protectedFolders: () => [],
 };
 
@@ -27,6 +35,8 @@ const macos: System = {
   processes: ps,
   opener: 'open',
   appSettings: (home) => join(home, 'Library', 'Application Support'),
+  machineSettings: (names) => join('/Library/Application Support', names.macos),
+  dotConfig: (home) => join(home, '.config'),
   protectedFolders: (home) => [
     ...[
       'Desktop',
@@ -40,6 +50,6 @@ const macos: System = {
 };
 
 /** `GARYX_TEST_PLATFORM=darwin` lets the tests run macOS's side on Linux. */
-export function systemOf(env: Variables): System {
+export function systemOf(env: Variables = {}): System {
   return (env.GARYX_TEST_PLATFORM ?? process.platform) === 'linux' ? linux : macos;
 }
