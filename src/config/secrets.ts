@@ -31,9 +31,10 @@ export class Secrets {
 
   constructor(env: Environment) {
     this.#env = env;
-    const proxies = Object.entries(env).filter(([name]) => /^(https?|all)_proxy$/i.test(name));
+    // `gateway install` saves each variable whose value is read here, so the others are not.
+    const proxies = Object.keys(env).filter((name) => /^(https?|all)_proxy$/i.test(name));
     // A proxy may be written without its scheme.
-    const urls = proxies.map(([, value = '']) => value.replace(/^(\w+:\/\/)?/, 'http://'));
+    const urls = proxies.map((name) => (env[name] ?? '').replace(/^(\w+:\/\/)?/, 'http://'));
     this.#proxyPasswords = urls.flatMap(secretsWithin);
     for (const password of this.#proxyPasswords) this.#add(password, "the proxy's address");
   }

@@ -60,7 +60,7 @@ describe.each(TABLES)('with %s', (_name, processes) => {
     expect(child.stderrTail).toBe('why');
   });
 
-  test("the group that a descendant leads ends too, even what has no parent or owner", async () => {
+  test('the group that a descendant leads ends too, even what has no parent or owner', async () => {
     const leader = '"$NODE" -e "setInterval(() => {}, 1e6)"';
     const orphan = '(env -i sleep 600 & echo $!)';
     const { child, printedPid } = await start(apart(`${orphan}; exec ${leader}`));

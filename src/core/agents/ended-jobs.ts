@@ -13,9 +13,9 @@ export function tellOfEndedJobs(
   { threadId, commands, reason }: EndedJobs,
 ): void {
   // A secret that had been cut short would no longer be recognised.
-  const shown = redactor
-    .json(commands.slice(0, COMMANDS_SHOWN))
-    .map((command) => `\`${oneLine(command, COMMAND_LENGTH)}\``);
+  const shown = commands
+    .slice(0, COMMANDS_SHOWN)
+    .map((command) => `\`${oneLine(redactor.text(command), COMMAND_LENGTH)}\``);
   if (commands.length > shown.length) shown.push(`and ${commands.length - shown.length} more`);
   const message = `What the agent had left running was ended, because ${reason}: ${shown.join(', ')}.`;
   journal.notice({ threadId, runId: null }, 'processes_ended', message);

@@ -10,7 +10,7 @@ const SERVER = 'node -e "setInterval(() => {}, 1e6)"';
 const warm = {
   provider_type: 'acp',
   command: 'node',
-  args: [PROGRAM, '--modern'],
+  args: [PROGRAM, '--modern', '--warm'],
   permission_mode: 'full',
 };
 const agents = { warm, once: { provider_type: 'command', command: 'sh' } };

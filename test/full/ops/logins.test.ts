@@ -1,5 +1,8 @@
 // What `doctor` says of a login, against the credential that the real CLI then sends.
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { createServer as createHttpsServer } from 'node:https';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { locateHome } from '../../../src/config/home.ts';
@@ -7,8 +10,9 @@ import { LiveConfig } from '../../../src/config/live.ts';
 import { checkAgents } from '../../../src/ops/doctor/agents.ts';
 import { runCli } from '../../cli/harness.ts';
 import { addServiceManager, newUser } from '../../ops/support.ts';
+import { issueCertificate } from '../../support/certificates.mjs';
 import { startTestGateway } from '../../support/gateway.ts';
-import { cleanUpLater } from '../../support/scratch.ts';
+import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
 import { claude, codex, gemini, writeFiles } from '../support/clis.ts';
 import { ScriptedModel } from '../support/model/server.ts';
 
@@ -174,6 +178,40 @@ test('Gemini CLI resumes a session on Vertex AI that its .env chose, and its set
   expect(readFileSync(join(HOME, path), 'utf8')).toBe(files[path]);
 });
 
+test("Gemini CLI reaches a Vertex AI project with Google's default credentials", async () => {
+  const tokens = createServer((_request, response) => {
+    response.setHeader('content-type', 'application/json');
+    response.end('{"access_token": "made-up-access", "token_type": "Bearer", "expires_in": 3600}');
+  });
+  await once(tokens.listen(0, '127.0.0.1'), 'listening');
+  cleanUpLater(() => tokens.close().closeAllConnections());
+  const folder = scratchDir();
+  const account = {
+    type: 'external_account',
+    audience: 'made-up-pool',
+    subject_token_type: 'urn:ietf:params:oauth:token-type:jwt',
+    token_url: `http://127.0.0.1:${tokens.address().port}/token`,
+    credential_source: { file: join(folder, 'subject') },
+  };
+  writeFiles(folder, { 'account.json': JSON.stringify(account), subject: 'made-up-subject' });
+
+  const { model, config } = await agentOf(gemini);
+  const env = {
+    GOOGLE_GENAI_USE_VERTEXAI: 'true',
+    GOOGLE_CLOUD_PROJECT: 'orchard',
+    GOOGLE_CLOUD_LOCATION: 'europe-west1',
+    GOOGLE_APPLICATION_CREDENTIALS: join(folder, 'account.json'),
+  };
+  const gateway = await startTestGateway({ config, env });
+  writeFiles(gateway.env.HOME, gemini.files(model.url, gateway.env.HOME));
+  const run = await gateway.ask(await gateway.newThread('gemini'), 'Hello');
+  expect(run).toMatchObject({ text: 'ECHO Hello', error: null });
+  expect(model.requestWith('Hello')).toMatchObject({
+    path: expect.stringContaining('/projects/orchard/locations/europe-west1/'),
+    headers: { authorization: 'Bearer made-up-access' },
+  });
+});
+
 test('Gemini CLI with no login is advised of an API key, Vertex AI or a licence', async () => {
   const { config } = await agentOf(gemini);
   const gateway = await startTestGateway({ config });
@@ -181,4 +219,49 @@ test('Gemini CLI with no login is advised of an API key, Vertex AI or a licence'
   const run = await gateway.ask(await gateway.newThread('gemini'), 'Hello');
   expect(run.error).toEqual({ code: 'logged_out', message: advice });
   expect((await checksOf(gemini, gateway.env))[0].fix).toEqual(advice);
+});
+
+/** Installs a service from this shell, sends a message, and gives the headers that reach `server`. */
+async function headersFromService(server, shellFor) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  cleanUpLater(() => server.close().closeAllConnections());
+  let headers = {};
+  server.on('request', (request, response) => {
+    if (request.method === 'POST') headers = request.headers;
+    response.writeHead(400).end('{}');
+  });
+  const { config } = await agentOf(claude, { AWS_EC2_METADATA_DISABLED: 'true' });
+  delete config.agents.claude.env.ANTHROPIC_BASE_URL;
+  const env = newUser({ config, env: shellFor(`127.0.0.1:${server.address().port}`) });
+  addServiceManager(env, 'systemctl');
+  expect((await runCli(env, ['gateway', 'install'])).code).toBe(0);
+  await runCli(env, ['thread', 'send', 'new', 'Hello']);
+  return headers;
+}
+
+test("Claude Code in a service signs for Bedrock with the shell's keys and region", async () => {
+  const headers = await headersFromService(createServer(), (host) => ({
+    CLAUDE_CODE_USE_BEDROCK: '1',
+    ANTHROPIC_BEDROCK_BASE_URL: `http://${host}`,
+    AWS_REGION: 'eu-west-1',
+    AWS_ACCESS_KEY_ID: 'MADEUP',
+    AWS_SECRET_ACCESS_KEY: 'made-up-secret',
+  }));
+  expect(headers).toMatchObject({
+    authorization: expect.stringMatching(/Credential=MADEUP\/\d+\/eu-west-1\/bedrock/),
+  });
+});
+
+test("Claude Code in a service trusts the shell's private certificate, and shows its own", async () => {
+  const folder = scratchDir();
+  const { authority, cert, key } = issueCertificate(folder, ['127.0.0.1']);
+  const server = createHttpsServer({ cert, key, ca: readFileSync(authority), requestCert: true });
+  const headers = await headersFromService(server, (host) => ({
+    ANTHROPIC_BASE_URL: `https://${host}`,
+    ANTHROPIC_API_KEY: 'made-up-key',
+    NODE_EXTRA_CA_CERTS: authority,
+    CLAUDE_CODE_CLIENT_CERT: join(folder, 'server.crt'),
+    CLAUDE_CODE_CLIENT_KEY: join(folder, 'server.key'),
+  }));
+  expect(headers).toMatchObject({ 'x-api-key': 'made-up-key' });
 });
