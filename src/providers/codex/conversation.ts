@@ -105,9 +105,10 @@ export class CodexConversation implements Conversation {
   async #initialize(turn: ActiveTurn): Promise<void> {
     await this.#request('initialize', { clientInfo: { name: 'garyx', version: this.version } });
     this.send({ method: 'initialized' });
-    // Logged out, Codex would send the turn all the same.
+    // Logged out, Codex would send the turn all the same. On a subscription this asks its service,
+    // and a failure there proves nothing: the turn may well succeed, and has retries of its own.
     const { account, requiresOpenaiAuth } = AccountAnswer.parse(
-      await this.#request('account/read', {}),
+      await this.#request('account/read', {}).catch(() => ({})),
     );
     if (requiresOpenaiAuth && !account)
       throw turn.failureOf({ kind: 'logged_out', cause: 'it has no account.' });

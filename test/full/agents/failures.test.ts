@@ -1,8 +1,9 @@
 // The provider contract, part 3: each way to fail has its kind, and a line on what to do.
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { startChat } from '../../channels/support/rig.ts';
 import { TestClock } from '../../support/clock.ts';
-import { CLIS, writeFiles } from '../support/clis.ts';
+import { agentConfig, CLIS, claude, writeFiles } from '../support/clis.ts';
 import { TOKENS } from '../support/model/api.ts';
 import { startRig, tapped } from '../support/rig.ts';
 
@@ -181,4 +182,33 @@ test('Codex, which does not say how long a 429 makes it wait, is given two minut
   await untilEvent(run, 'notice');
   clock.advance(121_000);
   expect(await gateway.ended(run.run_id)).toMatchObject(failed('rate_limited', 'Try again later'));
+});
+
+test('a chat hears of retries once, though the runs and their causes differ', async () => {
+  const { service, gateway, ann, configOf, texts } = await startChat('telegram');
+  // The chat's clock runs fast.
+  const patient = { timeout_seconds: 1e6, stall_seconds: 1e6, outage_seconds: 1e6 };
+  const agents = { claude: agentConfig(claude, rig.model.url, patient) };
+  await gateway.writeConfig(configOf({ agent_id: 'claude' }, { agents }));
+  rig.model.failOn('sloes', 503, 2);
+  rig.model.failOn('medlars', 'drop', 1);
+
+  service.say(ann, 'sloes');
+  service.say(ann, 'medlars');
+  await texts(ann, 1);
+  await expect.poll(async () => (await texts(ann, 3)).at(-1)).toBe('ECHO medlars');
+  expect(service.texts(ann)).toEqual([
+    expect.stringMatching(
+      /^Note: Claude Code found its model overloaded: HTTP 503.*\nIt is retrying/,
+    ),
+    'ECHO sloes',
+    'ECHO medlars',
+  ]);
+});
+
+test('a thread is told when Claude Code falls back on another model', async () => {
+  const thread = await rig.gateway.newThread('claude');
+  rig.model.failOn('bullaces', 403, 1);
+  await rig.say(thread, 'bullaces');
+  expect(await rig.notices(thread)).toEqual(['model_fallback']);
 });

@@ -72,7 +72,7 @@ const FAULTS = [
     inject: once({ retryAfterSeconds: 12 }),
     short: [claudePlan],
   },
-  { name: 'a WebSocket refused with 403', inject: upgrade(403), logins: CODEX, short: [codexKey] },
+  { name: 'a WebSocket refused with 403', inject: upgrade(403), logins: CODEX, short: [codexPlan] },
   { name: 'a WebSocket refused with 401', inject: upgrade(401), logins: CODEX },
   { name: 'a stream dropped in mid-reply', inject: once('cut'), short: [geminiKey] },
   {

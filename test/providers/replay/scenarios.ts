@@ -163,6 +163,17 @@ const SCENARIOS = {
     },
   ],
 
+  retries: [
+    'lets the CLI retry a broken stream, with one notice for all its attempts',
+    async ({ thread, model }) => {
+      model.failOn('hello', 'cut', 2);
+      const turn = await thread.say('hello');
+      expect(turn.events('retry')).toHaveLength(2);
+      expect(turn.events('notice')).toMatchObject([{ code: 'retrying' }]);
+      expect(turn.texts().at(-1)).toBe('ECHO hello');
+    },
+  ],
+
   'usage-limit': [
     'fails as rate_limited at a usage limit, with the time at which it lifts',
     async ({ thread, model }) => {
