@@ -40,6 +40,8 @@ export interface Conversation {
 
 export interface CliDriver {
   facts: CliFacts;
+  /** The price of taking a new turn's servers is that it ends its unfinished commands. */
+  endsJobsAtNextTurn?: boolean;
   prepare(spec: SessionSpec, turn: ActiveTurn): Promise<Launch>;
   converse(spec: SessionSpec, send: Send): Conversation;
 }
@@ -55,6 +57,7 @@ export class CliSession implements AgentSession {
   #cli: RunningCli | undefined;
   #resumeToken: string | null;
   #spoiled = false;
+  #hasUsedTools = false;
   #abandonTurn: (reason: unknown) => void = () => {};
 
   constructor(
@@ -71,7 +74,12 @@ export class CliSession implements AgentSession {
   }
 
   async runTurn(request: Turn): Promise<void> {
+    let stopWatching: (() => void) | undefined;
     const emit: Turn['emit'] = (event) => {
+      if (event.type === 'tool_started' && !turn.signal.aborted) {
+        this.#hasUsedTools = true;
+        stopWatching ??= this.#cli?.child.watch(this.spec.threadId);
+      }
       if (event.type === 'resume_token') {
         if (event.token === this.#resumeToken) return;
         this.#resumeToken = event.token;
@@ -81,13 +89,19 @@ export class CliSession implements AgentSession {
     const turn = new ActiveTurn({ ...request, emit }, this.driver.facts, this.spec.agent);
     const stopFollowing = onAbort(request.signal, () => turn.stop());
     try {
-      await this.#drive(await this.#cliFor(turn), turn);
+      const cli = await this.#cliFor(turn);
+      const drive = () => this.#drive(cli, turn);
+      if (this.#hasUsedTools && this.driver.endsJobsAtNextTurn) {
+        const reason = `${this.driver.facts.name} ends its unfinished commands when the next run starts`;
+        await cli.child.endingJobs(reason, drive);
+      } else await drive();
       if (turn.failure) throw turn.failure;
     } catch (error) {
-      await this.close();
+      await this.close(request.signal.aborted ? 'the run was stopped' : 'the run failed');
       throw turn.failure ?? explain(error, turn);
     } finally {
       stopFollowing();
+      stopWatching?.();
       turn.stop();
     }
   }
@@ -98,9 +112,13 @@ export class CliSession implements AgentSession {
     return Promise.race([cli.conversation.steer(input), cli.child.exited.then(() => false)]);
   }
 
-  async close(): Promise<void> {
+  async hasJobs(): Promise<boolean> {
+    return this.#hasUsedTools && Boolean((await this.#cli?.child.jobs())?.length);
+  }
+
+  async close(reason: string): Promise<void> {
     this.#spoiled = true;
-    await this.#cli?.child.stop();
+    await this.#cli?.child.stopBecause(reason);
   }
 
   async #drive({ conversation }: RunningCli, turn: ActiveTurn): Promise<void> {
@@ -124,7 +142,9 @@ export class CliSession implements AgentSession {
   async #cliFor(turn: ActiveTurn): Promise<RunningCli> {
     const serverNames = JSON.stringify([...turn.servers.keys()].sort());
     if (this.#cli?.serverNames === serverNames && this.#cli.child.running) return this.#cli;
-    await this.#cli?.child.stop();
+    await this.#cli?.child.stopBecause(
+      "the agent's MCP servers changed, and its CLI was restarted",
+    );
 
     const spec = { ...this.spec, resumeToken: this.#resumeToken };
     const { args, env } = await this.driver.prepare(spec, turn);
@@ -143,7 +163,7 @@ export class CliSession implements AgentSession {
     }
     const cause = `is not reading its input, of which ${formatBytes(MAX_LINE_BYTES)} are waiting.`;
     this.#abandonTurn(new RunFailure('agent_error', `${this.driver.facts.name} ${cause}`));
-    void this.close();
+    void this.close('the run failed');
   }
 
   #listen({ child, conversation }: RunningCli): void {

@@ -50,6 +50,9 @@ export class Player {
         actions.write({ stop: true });
         return exit.promise;
       },
+      stopBecause: () => child.stop(),
+      endingJobs: (_reason, work) => work(),
+      watch: () => () => {},
     };
     actions.write({ start: startOf(options, {}) });
     readLines(child.stdin, {

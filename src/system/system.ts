@@ -1,0 +1,55 @@
+// All that differs between Linux and macOS. Nothing else asks which of them it runs on.
+import { join } from 'node:path';
+import { procfs } from './procfs.ts';
+import { ps } from './ps.ts';
+import type { ProcessTable } from './table.ts';
+
+type Variables = Readonly<Record<string, string | undefined>>;
+
+export interface System {
+  processes: ProcessTable;
+  /** The program that opens a link in the user's browser. */
+  opener: string;
+  /** Where desktop apps keep their settings. */
+  appSettings(home: string, env: Variables): string;
+  /** Where a program's settings for all users are, given what it is called on each system. */
+  machineSettings(names: { linux: string; macos: string }): string;
+  /** Where programs that keep to `~/.config` everywhere have that folder. */
+  dotConfig(home: string, env: Variables): string;
+  /** The folders that a service may not open until the user permits it. */
+  protectedFolders(home: string): string[];
+}
+
+const xdgConfig = (home: string, env: Variables) => env.XDG_CONFIG_HOME || join(home, '.config');
+
+const linux: System = {
+  processes: procfs,
+  opener: 'xdg-open',
+  appSettings: xdgConfig,
+  machineSettings: (names) => join('/etc', names.linux),
+  dotConfig: xdgConfig,
+  protectedFolders: () => [],
+};
+
+const macos: System = {
+  processes: ps,
+  opener: 'open',
+  appSettings: (home) => join(home, 'Library', 'Application Support'),
+  machineSettings: (names) => join('/Library/Application Support', names.macos),
+  dotConfig: (home) => join(home, '.config'),
+  protectedFolders: (home) => [
+    ...[
+      'Desktop',
+      'Documents',
+      'Downloads',
+      'Library/Mobile Documents',
+      'Library/CloudStorage',
+    ].map((folder) => join(home, folder)),
+    '/Volumes',
+  ],
+};
+
+/** `GARYX_TEST_PLATFORM=darwin` lets the tests run macOS's side on Linux. */
+export function systemOf(env: Variables = {}): System {
+  return (env.GARYX_TEST_PLATFORM ?? process.platform) === 'linux' ? linux : macos;
+}
