@@ -1,10 +1,11 @@
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
 import { sendUntilFirstWords } from '../support/first-words.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { isAlive } from '../support/processes.ts';
+import { scratchDir } from '../support/scratch.ts';
 
 const PROGRAM = fileURLToPath(new URL('small-agent.mjs', import.meta.url));
 const PNG = Buffer.from('89504e470d0a1a0a', 'hex').toString('base64');
@@ -116,6 +117,17 @@ test('an agent not known to take new servers gets a process for each run, and re
     'call garyx status',
     'describe',
   ]);
+});
+
+test('a warm agent is started anew in a workspace that was deleted and made again', async () => {
+  const workspace_dir = scratchDir();
+  const thread = await gateway.newThread('loader', { workspace_dir });
+  const { pid } = await sessionOf(thread);
+  expect((await sessionOf(thread)).pid).toBe(pid);
+
+  rmSync(workspace_dir, { recursive: true });
+  mkdirSync(workspace_dir);
+  expect((await sessionOf(thread)).pid).not.toBe(pid);
 });
 
 test('an agent that cannot load a session starts anew each run, with the history', async () => {

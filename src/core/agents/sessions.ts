@@ -4,6 +4,7 @@ import type { Clock } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
 import { formatDuration } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
+import { folderIdentity } from '../../process/folder.ts';
 import type { AgentSession, Provider, SessionSpec } from './provider.ts';
 
 export type SessionRequest = Omit<SessionSpec, 'scratchDir'>;
@@ -34,7 +35,8 @@ export class Sessions {
   /** The thread's warm session if it still fits, else a new one. Give it back with `release`. */
   async acquire(provider: Provider, request: SessionRequest): Promise<AgentSession> {
     const { threadId, resumeToken } = request;
-    const fingerprint = JSON.stringify({ ...request, resumeToken: undefined });
+    const folder = folderIdentity(request.workspaceDir);
+    const fingerprint = JSON.stringify({ ...request, folder, resumeToken: undefined });
     const warm = this.#open.get(threadId);
     if (resumeToken && warm?.fingerprint === fingerprint && warm.session.reusable) {
       this.#stopIdling(threadId);
@@ -42,7 +44,10 @@ export class Sessions {
     }
 
     // Two processes on one provider session would corrupt it, so the old one ends first.
-    await this.close(threadId, "the agent's config or session changed, and its CLI was restarted");
+    await this.close(
+      threadId,
+      "the agent's config, folder or session changed, and its CLI was restarted",
+    );
     await mkdir(this.deps.scratchRoot, { recursive: true, mode: 0o700 });
     const scratchDir = await mkdtemp(join(this.deps.scratchRoot, 'session-'));
     const session = provider.open({ ...request, scratchDir });
