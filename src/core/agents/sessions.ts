@@ -46,7 +46,7 @@ export class Sessions {
     // Two processes on one provider session would corrupt it, so the old one ends first.
     await this.close(
       threadId,
-      "the agent's config, folder or session changed, and its CLI was restarted",
+      "the agent's folder, config or session changed, and its CLI was restarted",
     );
     await mkdir(this.deps.scratchRoot, { recursive: true, mode: 0o700 });
     const scratchDir = await mkdtemp(join(this.deps.scratchRoot, 'session-'));
