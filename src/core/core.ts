@@ -15,7 +15,7 @@ import { Channels } from './chat/channels.ts';
 import { chatRetention } from './chat/retention.ts';
 import { Commands } from './commands/commands.ts';
 import { Attachments } from './files/attachments.ts';
-import { Housekeeping } from './files/housekeeping.ts';
+import { type Chore, Housekeeping } from './files/housekeeping.ts';
 import { Workspaces } from './files/workspaces.ts';
 import { Continuation } from './followups/continuation.ts';
 import { Followups } from './followups/followups.ts';
@@ -168,7 +168,10 @@ export function assembleCore(ports: Ports) {
   const tokens = new Tokens({ adminToken, store, journal, clock, gatewayUrl });
   const readStatus = statusReader({ version, store, cluster, config, agents, accounts, upstreams });
 
-  const chores = [(signal: AbortSignal) => attachments.sweep(signal)];
+  const chores: Chore[] = [
+    (signal) => threads.finishDeleting(signal),
+    (signal) => attachments.sweep(signal),
+  ];
   const housekeeping = new Housekeeping({ store, journal, scheduler, chores, clock, log });
   journal.broadcast.onSignal('thread_deleted', () => housekeeping.hurry());
 

@@ -2,11 +2,13 @@ import { stringifyJson } from '../base/raw-json.ts';
 import type { ApprovalTable } from '../core/journal/store.ts';
 import type { Approval } from '../protocol/approvals.ts';
 import type { ToolCall } from '../protocol/tool-calls.ts';
+import { isNotDeleted } from './deletion.ts';
 import { readPage, startsWith } from './paging.ts';
 import { type Database, fromJson } from './schema.ts';
 
 export function approvalTable(db: Database): ApprovalTable {
-  const select = () => db.selectFrom('approvals').select(['position', 'approval']);
+  const select = () =>
+    db.selectFrom('approvals').select(['position', 'approval']).where(isNotDeleted('approvals'));
   const toApproval = (row: { approval: string }) => fromJson<Approval>(row.approval);
 
   return {

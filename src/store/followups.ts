@@ -2,12 +2,13 @@ import type { NotNull, Selectable } from 'kysely';
 import { stringifyJson } from '../base/raw-json.ts';
 import type { FollowupTable, StoredFollowup } from '../core/journal/store.ts';
 import type { Followup } from '../protocol/followups.ts';
+import { isNotDeleted } from './deletion.ts';
 import { readPage, startsWith } from './paging.ts';
 import { isOnNode } from './runs.ts';
 import { type Database, fromJson, type Schema } from './schema.ts';
 
 export function followupTable(db: Database): FollowupTable {
-  const select = () => db.selectFrom('followups').selectAll();
+  const select = () => db.selectFrom('followups').selectAll().where(isNotDeleted('followups'));
   const pending = () => select().where('woken_run_id', 'is', null);
   const update = (scheduleId: string) =>
     db.updateTable('followups').where('schedule_id', '=', scheduleId);

@@ -3,6 +3,7 @@ import { type Selectable, type SqlBool, sql } from 'kysely';
 import type { RunTable } from '../core/journal/store.ts';
 import { listAll } from '../protocol/pages.ts';
 import type { Run, RunOutcome, RunRequest } from '../protocol/runs.ts';
+import { isNotDeleted } from './deletion.ts';
 import { readPage } from './paging.ts';
 import { type Database, fromJson, type Schema } from './schema.ts';
 
@@ -41,7 +42,10 @@ export function runTable(db: Database): RunTable {
     },
 
     async get(runId) {
-      const row = await select().where('run_id', '=', runId).executeTakeFirst();
+      const row = await select()
+        .where('run_id', '=', runId)
+        .where(isNotDeleted('runs'))
+        .executeTakeFirst();
       return row && toRun(row);
     },
 
@@ -89,9 +93,9 @@ export function runTable(db: Database): RunTable {
       return (await readPage(query, { ...PAGING, order: 'oldest', limit: QUEUE_SLICE })).rows;
     },
 
-    queuedIds(threadId) {
+    async queuedIds(threadId) {
       const queued = ofThread(threadId).where(isQueued).orderBy('position');
-      return queued.clearSelect().select(['thread_id', 'run_id']).execute();
+      return (await queued.clearSelect().select('run_id').execute()).map((row) => row.run_id);
     },
 
     async countQueued(threadId) {
@@ -136,6 +140,15 @@ export function runTable(db: Database): RunTable {
         .set({ status, result: JSON.stringify(result), ended_at })
         .executeTakeFirstOrThrow();
       return numUpdatedRows > 0n;
+    },
+
+    async endQueued(runIds, { status, ...outcome }, ended_at) {
+      const result: Result = { ...outcome, text: '' };
+      await db
+        .updateTable('runs')
+        .where('run_id', 'in', runIds)
+        .set({ status, result: JSON.stringify(result), ended_at })
+        .execute();
     },
   };
 }

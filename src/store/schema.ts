@@ -28,7 +28,9 @@ export interface Schema {
     node_id: string | null;
     followup_chain: number;
     told_to_wait_seq: number;
+    stopped_seq: Generated<number>;
     last_seq: number;
+    deleted_at: string | null;
     created_at: string;
     updated_at: string;
   };

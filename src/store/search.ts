@@ -36,6 +36,7 @@ export async function searchMessages(
         .onRef('events.thread_id', '=', 'passages.thread_id')
         .onRef('events.seq', '=', 'passages.seq'),
     )
+    .where('threads.deleted_at', 'is', null)
     .select(['passages.passage_id', 'threads.title', 'events.event']);
   for (const word of words) query = query.where(contains(word, engine));
 

@@ -1,6 +1,7 @@
 import { type Selectable, type SqlBool, sql } from 'kysely';
 import type { StoredThread, ThreadTable } from '../core/journal/store.ts';
 import type { Thread } from '../protocol/threads.ts';
+import { removeSlice } from './deletion.ts';
 import { readPage, startsWith } from './paging.ts';
 import { isQueued, isRunning } from './runs.ts';
 import { type Database, type Engine, fromJson, type Schema } from './schema.ts';
@@ -14,7 +15,12 @@ const status = sql<Thread['status']>`case
   else 'idle' end`;
 
 export function threadTable(db: Database, engine: Engine): ThreadTable {
-  const select = () => db.selectFrom('threads').selectAll().select(status.as('status'));
+  const select = () =>
+    db
+      .selectFrom('threads')
+      .where('deleted_at', 'is', null)
+      .selectAll()
+      .select(status.as('status'));
   const update = (threadId: string) => db.updateTable('threads').where('thread_id', '=', threadId);
   const addToTotal = (change: number) =>
     db
@@ -72,14 +78,26 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
         .updateTable('threads')
         .set({ last_seq: sql`last_seq + ${count}`, updated_at: at })
         .where('thread_id', 'in', threadIds)
+        .where('deleted_at', 'is', null)
         .returning(['thread_id', 'last_seq'])
         .execute();
     },
 
-    async delete(threadId) {
-      const deletion = db.deleteFrom('threads').where('thread_id', '=', threadId);
-      await addToTotal(-Number((await deletion.executeTakeFirstOrThrow()).numDeletedRows));
+    async delete(threadId, deleted_at) {
+      const marking = update(threadId).where('deleted_at', 'is', null).set({ deleted_at });
+      await addToTotal(-Number((await marking.executeTakeFirstOrThrow()).numUpdatedRows));
+      await db.deleteFrom('bindings').where('thread_id', '=', threadId).execute();
     },
+
+    async deleted() {
+      const query = db
+        .selectFrom('threads')
+        .select('thread_id')
+        .where('deleted_at', 'is not', null);
+      return (await query.execute()).map((row) => row.thread_id);
+    },
+
+    removeSlice: (threadId) => removeSlice(db, threadId),
   };
 }
 
@@ -89,6 +107,12 @@ function idStartsWith(prefix: string, engine: Engine) {
   return sql<SqlBool>`thread_id between ${prefix} and ${`${prefix}\uffff`}`;
 }
 
-function toThread({ position: _position, title, session, ...columns }: Row): StoredThread {
+function toThread({
+  position: _position,
+  deleted_at: _never,
+  title,
+  session,
+  ...columns
+}: Row): StoredThread {
   return { ...columns, title: fromJson(title), session: fromJson(session) };
 }

@@ -50,7 +50,7 @@ export function chatContract(getStore) {
       { ...topic, thread_id: 'a' },
     ]);
 
-    await threads.delete('a');
+    await threads.delete('a', '2027-01-01T00:00:00.000Z');
     expect(await bindings.threadOf(home)).toBeUndefined();
   });
 

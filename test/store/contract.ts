@@ -76,6 +76,14 @@ export function storeContract(openStore) {
 
   chatContract(() => store);
 
+  /** Deletes a thread with all its rows, and counts the slices. */
+  async function erase(threadId) {
+    await store.threads.delete(threadId, AT);
+    let slices = 0;
+    while (await store.threads.removeSlice(threadId)) slices++;
+    return slices;
+  }
+
   test('any text comes back as it went in', async () => {
     await store.runs.insert(run('r1', 'a', AWKWARD), null);
     await store.runs.end('r1', DONE, AWKWARD, AT);
@@ -267,7 +275,7 @@ export function storeContract(openStore) {
     const first = await search('kůň', { limit: 1 });
     const second = await search('kůň', { cursor: first.next_cursor });
     expect(pluck([...first.matches, ...second.matches], 'role')).toEqual(['user', 'agent']);
-    await store.threads.delete('b');
+    await erase('b');
     expect([await found('kůň'), (await store.threads.count()).total]).toEqual([['a1'], 1]);
   });
 
@@ -291,7 +299,7 @@ export function storeContract(openStore) {
     await store.files.insert(file('f1'), { thread_id: 'a', run_id: 'r1' });
     await store.files.insert(file('f2'), { thread_id: 'b', run_id: 'r2' });
     await store.files.insert(file('f3'), { delivery_id: 'pruned' });
-    await store.threads.delete('a');
+    await erase('a');
     expect((await store.files.orphans(9)).sort()).toEqual(['f1', 'f3']);
   });
 
@@ -362,12 +370,38 @@ export function storeContract(openStore) {
     expect(await store.nodes.strandedThreads()).toEqual(['a']);
   });
 
+  test('a deleted thread is hidden at once, with all that could act or be found', async () => {
+    await store.runs.insert(run('r1', 'a'), null);
+    await store.events.insert([note(1)]);
+    await store.followups.insert(followup('f1', AT), 'scheduled');
+    await store.approvals.save({ approval_id: 'q', thread_id: 'a', status: 'denied' });
+    await store.threads.delete('a', AT);
+
+    expect(await store.threads.deleted()).toEqual(['a']);
+    expect(pluck((await store.threads.list({ limit: 9 })).threads, 'thread_id')).toEqual(['b']);
+    expect((await store.threads.count()).total).toBe(1);
+    expect(await store.threads.advanceSeqs(['a'], 1, AT)).toEqual([]);
+    expect((await store.events.search({ q: 'half', limit: 9 })).matches).toEqual([]);
+    expect(await store.followups.soonest(9)).toEqual([]);
+    const found = [store.threads.get('a'), store.runs.get('r1'), store.approvals.get('q')];
+    expect(await Promise.all(found)).toEqual([undefined, undefined, undefined]);
+  });
+
+  test("a deleted thread's rows go in slices of bounded size, and no other thread's", async () => {
+    for (const n of [1, 2, 3]) await LISTS.runs.add(n);
+    await store.runs.insert(run('kept', 'b'), null);
+    await store.runs.insert(run('r4', 'a'), null);
+    expect(await erase('a')).toBe(2);
+    expect(await store.execute('select run_id from runs')).toEqual([{ run_id: 'kept' }]);
+    expect(await store.threads.deleted()).toEqual([]);
+  });
+
   test('deleting a thread takes all but its audit rows', async () => {
     await store.runs.insert(run('r1', 'a'), null);
     await store.events.insert([note(1)]);
     await store.followups.insert(followup('f1', AT), 'scheduled');
     await store.toolCalls.insert([call('c1')]);
-    await store.threads.delete('a');
+    await erase('a');
 
     const all = { limit: 9, order: 'oldest' };
     expect(await store.runs.get('r1')).toBeUndefined();

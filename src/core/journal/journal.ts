@@ -34,6 +34,8 @@ export interface Transaction extends Tables {
   redactor: Redactor;
   /** Stores an event and gives its `seq`. `at` is for one that is only now found to have happened. */
   record(draft: EventDraft, at?: string): Promise<number>;
+  /** Stores many events at the cost of one, without the hooks: nobody is told but their readers. */
+  recordQuietly(drafts: readonly EventDraft[]): Promise<void>;
   /** Broadcasts a signal, if and when this commits. */
   signal(name: Signal['name'], subject: string): void;
   /** Runs before any later write begins. */
@@ -82,6 +84,15 @@ export class Journal {
     // What is appended from now on must come after this.
     this.#openBatch = undefined;
     return this.#inTurn(() => this.#transact(work));
+  }
+
+  /** Commits `slice` again for as long as it says that there is more. Other work goes between. */
+  async inSlices(
+    slice: (tx: Transaction) => Promise<boolean>,
+    signal?: AbortSignal,
+  ): Promise<void> {
+    do await nextLoopTurn();
+    while (!signal?.aborted && (await this.commit(slice)));
   }
 
   /**
@@ -174,9 +185,27 @@ export class Journal {
         if (event?.type !== draft.type) throw new Error(`${draft.thread_id} is gone.`);
         return event.seq;
       };
+      const recordQuietly = async (drafts: readonly EventDraft[]) => {
+        if (unsaved.length > 0) await recordAll([]);
+        announce(
+          await this.#insert(
+            tables,
+            drafts.map((draft) => ({ draft })),
+            now,
+          ),
+        );
+      };
       const signal = (name: Signal['name'], subject: string) => announce([{ name, subject }]);
 
-      const tx: Transaction = { ...tables, now, redactor, record, signal, afterCommit };
+      const tx: Transaction = {
+        ...tables,
+        now,
+        redactor,
+        record,
+        recordQuietly,
+        signal,
+        afterCommit,
+      };
       const result = await work(tx, recordAll);
       if (relay && news.length > 0) await relay.send(tables, news);
       return { result, unsaved, effects };

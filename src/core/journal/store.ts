@@ -58,6 +58,8 @@ export interface StoredThread extends Thread {
   followup_chain: number;
   /** The runs queued up to here have been told that they wait for the thread's node. */
   told_to_wait_seq: number;
+  /** The runs queued up to here have been stopped. Any that is still queued must never start. */
+  stopped_seq: number;
 }
 
 type NewThread = Omit<Thread, 'status' | 'last_seq' | 'updated_at'>;
@@ -78,8 +80,12 @@ export interface ThreadTable {
     count: number,
     at: string,
   ): Promise<{ thread_id: string; last_seq: number }[]>;
-  /** All that belongs to it goes too, but for its audit rows and usage. Its files become orphans. */
-  delete(threadId: string): Promise<void>;
+  /** Hides it, with its runs, follow-ups and approvals. `removeSlice` does the rest. */
+  delete(threadId: string, at: string): Promise<void>;
+  /** The deleted threads that still have rows. */
+  deleted(): Promise<string[]>;
+  /** Removes some rows of a deleted thread, but no audit row or usage. False once all are gone. */
+  removeSlice(threadId: string): Promise<boolean>;
 }
 
 export interface RunTable {
@@ -94,7 +100,7 @@ export interface RunTable {
   /** The oldest of those queued after an event: as many as one transaction should work on. */
   queued(threadId: string, afterSeq?: number): Promise<Pick<Run, 'run_id' | 'queued_seq'>[]>;
   /** Oldest first. */
-  queuedIds(threadId: string): Promise<Pick<Run, 'thread_id' | 'run_id'>[]>;
+  queuedIds(threadId: string): Promise<string[]>;
   countQueued(threadId: string): Promise<number>;
   /** The threads that have queued runs, longest waiting first. */
   waitingThreads(nodeId: string | null): Promise<string[]>;
@@ -105,6 +111,7 @@ export interface RunTable {
   start(runId: string, agentId: string, at: string): Promise<void>;
   /** False if the run had already ended. */
   end(runId: string, outcome: RunOutcome, text: string, at: string): Promise<boolean>;
+  endQueued(runIds: string[], outcome: RunOutcome, at: string): Promise<void>;
 }
 
 export interface EventTable {

@@ -23,6 +23,7 @@ const SECRET_HIDDEN = {
     "place. To hand the value over, attach it in a file, or name it in the agent's env.",
 };
 
+export const STOPPED = { code: 'interrupted', message: 'The run was stopped on request.' };
 const NO_OUTCOME = { error: null, usage: null, silent: false, joined_run_id: null };
 
 export async function requireThread(tables: Tables, threadId: string): Promise<StoredThread> {
@@ -109,4 +110,33 @@ export async function endRun(
   if (!(await tx.runs.end(run_id, outcome, text, tx.now))) return;
   await cancelApprovals(tx, thread_id, run_id);
   await tx.record({ type: 'run_ended', thread_id, run_id, ...outcome });
+}
+
+/**
+ * Stops every queued run, and gives their ids. The mark alone does that, also across a crash. It ends
+ * only the first of them, and `endStopped` must follow for the rest.
+ */
+export async function stopQueue(tx: Transaction, threadId: string): Promise<string[]> {
+  const runIds = await tx.runs.queuedIds(threadId);
+  if (runIds.length === 0) return [];
+  const { last_seq } = await requireThread(tx, threadId);
+  await tx.threads.update(threadId, { stopped_seq: last_seq });
+  await endStopped(tx, threadId);
+  return runIds;
+}
+
+/** Ends a slice of the stopped runs that are still queued. False if there was none. */
+export async function endStopped(tx: Transaction, thread_id: string): Promise<boolean> {
+  const stoppedSeq = (await tx.threads.get(thread_id))?.stopped_seq ?? 0;
+  const stopped = (await tx.runs.queued(thread_id)).filter((run) => run.queued_seq <= stoppedSeq);
+  if (stopped.length === 0) return false;
+
+  // A run that never started has no approvals to close, and its chat is not told.
+  const runIds = stopped.map((run) => run.run_id);
+  const outcome = { ...NO_OUTCOME, status: 'interrupted', error: STOPPED } as const;
+  await tx.runs.endQueued(runIds, outcome, tx.now);
+  await tx.recordQuietly(
+    runIds.map((run_id) => ({ type: 'run_ended', thread_id, run_id, ...outcome })),
+  );
+  return true;
 }

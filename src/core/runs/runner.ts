@@ -1,5 +1,6 @@
 // Owns the `running` state: only this file starts a run, and ends one that has started.
 
+import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import { pause } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { Logger } from '../../base/logger.ts';
@@ -12,7 +13,7 @@ import { RunFailure } from '../agents/provider.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Transaction } from '../journal/journal.ts';
 import { Execution, type ExecutionDependencies } from './execution.ts';
-import { type Ending, endRun, interrupted, requireThread } from './queue.ts';
+import { type Ending, endRun, endStopped, interrupted, requireThread } from './queue.ts';
 
 const RETRY_MS = 1000;
 
@@ -46,7 +47,9 @@ export class Runner {
     // Every run is followed by a look for another, which need not take a turn among the writers.
     if ((await store.runs.countQueued(threadId)) === 0) return false;
     const active = await journal.commit((tx) => this.#claim(tx, threadId));
-    if (typeof active === 'string') return active === 'refused';
+    if (active === 'none') return false;
+    // A whole queue may be refused, run by run, and on SQLite nothing else would get a turn.
+    if (active === 'refused') return nextLoopTurn(true);
     try {
       await this.#execute(active);
     } finally {
@@ -105,6 +108,10 @@ export class Runner {
 
     const thread = await requireThread(tx, threadId);
     if (!(await this.#mayRun(tx, thread))) return 'none';
+    if (run.queued_seq <= thread.stopped_seq) {
+      await endStopped(tx, threadId);
+      return 'refused';
+    }
     const { agent_id } = thread;
     for (const stage of this.deps.stages) {
       const error = await stage.admit?.(tx, run, thread);

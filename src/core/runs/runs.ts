@@ -9,14 +9,21 @@ import type { IncomingFile } from '../files/files.ts';
 import type { Journal } from '../journal/journal.ts';
 import { keyReused } from '../journal/receipts.ts';
 import type { Store } from '../journal/store.ts';
-import { endRun, interrupted, requireThread, submit } from './queue.ts';
+import {
+  endRun,
+  endStopped,
+  interrupted,
+  requireThread,
+  STOPPED,
+  stopQueue,
+  submit,
+} from './queue.ts';
 import type { Runner } from './runner.ts';
 
 /** Long enough for a CLI that has to be killed. */
 const INTERRUPT_WAIT_SECONDS = 15;
 /** For another node to say that a message has joined its turn. Later, the events say so. */
 const STEER_WAIT_SECONDS = 2;
-const STOPPED = { code: 'interrupted', message: 'The run was stopped on request.' };
 
 export interface Message {
   channel: string;
@@ -91,10 +98,11 @@ export class Runs {
     this.#stopHere(threadId, run_id);
     const { running, dropped } = await this.deps.journal.commit(async (tx) => {
       await requireThread(tx, threadId);
-      if (run_id && (await tx.runs.get(run_id))?.thread_id !== threadId) {
+      const named = run_id ? await tx.runs.get(run_id) : undefined;
+      if (run_id && named?.thread_id !== threadId) {
         throw new GaryxError('not_found', `The thread ${threadId} has no run "${run_id}".`);
       }
-      const isChosen = (run: Pick<Run, 'run_id'>) => run_id === undefined || run.run_id === run_id;
+      const isChosen = (run: Run) => run_id === undefined || run.run_id === run_id;
 
       // Again, for a run that was being claimed just then.
       this.#stopHere(threadId, run_id);
@@ -102,13 +110,16 @@ export class Runs {
       const running = current && isChosen(current) ? [current] : [];
       for (const run of running) tx.signal('interrupt', run.run_id);
 
-      const dropped = all || run_id ? (await tx.runs.queuedIds(threadId)).filter(isChosen) : [];
-      for (const run of dropped) await endRun(tx, run, interrupted(STOPPED));
-      return { running, dropped };
+      if (named?.status === 'queued') {
+        await endRun(tx, named, interrupted(STOPPED));
+        return { running, dropped: [named.run_id] };
+      }
+      return { running, dropped: all && !named ? await stopQueue(tx, threadId) : [] };
     });
 
+    if (dropped.length > 1) await this.deps.journal.inSlices((tx) => endStopped(tx, threadId));
     for (const run of running) await this.wait(run.run_id, INTERRUPT_WAIT_SECONDS);
-    return [...running, ...dropped].map((run) => run.run_id);
+    return [...running.map((run) => run.run_id), ...dropped];
   }
 
   /** Another node was asked to stop this run, which may be running here. */

@@ -110,12 +110,20 @@ export class Threads {
     await runs.interrupt(threadId, { all: true });
     const thread = await journal.commit(async (tx) => {
       const thread = requireIdle(await requireThread(tx, threadId));
-      await tx.threads.delete(threadId);
+      await tx.threads.delete(threadId, tx.now);
       tx.signal('thread_deleted', threadId);
       return thread;
     });
     const removed = (await this.#cleanUp(threadId, thread)) && thread.node_id === cluster.nodeId;
+    await this.#removeRows(threadId);
     return { thread_id: threadId, kept_workspace_dir: removed ? null : thread.workspace_dir };
+  }
+
+  /** Removes what is left of deleted threads, as after a crash. */
+  async finishDeleting(signal: AbortSignal): Promise<void> {
+    for (const threadId of await this.deps.store.threads.deleted()) {
+      await this.#removeRows(threadId, signal);
+    }
   }
 
   /** Another node has deleted this thread, which may have left something here. */
@@ -175,6 +183,10 @@ export class Threads {
     }
     const folder = workspace_dir ?? node.folders[agentId];
     return { node_id: node.node_id, ...workspaceOn(node, threadId, folder) };
+  }
+
+  #removeRows(threadId: string, signal?: AbortSignal): Promise<void> {
+    return this.deps.journal.inSlices((tx) => tx.threads.removeSlice(threadId), signal);
   }
 
   /** Ends and removes what this gateway has of a deleted thread. True if its workspace is gone. */

@@ -1,5 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { systemClock } from '../../../src/base/clock.ts';
+import { Redactor } from '../../../src/base/redactor/redactor.ts';
+import { tellChat } from '../../../src/core/chat/outbox.ts';
+import { Journal } from '../../../src/core/journal/journal.ts';
+import { endStopped, stopQueue, submit } from '../../../src/core/runs/queue.ts';
 import { storeContract } from '../../store/contract.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
 import { query } from '../support/postgres.mjs';
@@ -99,4 +104,27 @@ test('in a transaction, each end probes whether the other is still there', async
   const hex = (number) => number.toString(16).padStart(4, '0');
   const socket = new RegExp(`:${hex(port)} \\w+:${hex(postgres.port)} \\w+ \\S+ (\\d+)`, 'i');
   await expect.poll(() => socket.exec(readFileSync('/proc/net/tcp', 'utf8'))[1]).toBe('02');
+});
+
+test('stopping a queue takes round trips for each slice, and none for each run', async () => {
+  let trips = 0;
+  const url = await proxied(await postgres.newDatabase(), (client, server) => {
+    client.on('data', () => trips++).pipe(server);
+  });
+  const store = await open(url);
+  cleanUpLater(() => store.close());
+  const parts = { store, redactor: new Redactor(), clock: systemClock, log: console };
+  const journal = new Journal({ ...parts, onRecord: [tellChat] });
+  await journal.commit(async (tx) => {
+    const place = { agent_id: 'probe', workspace_dir: '/', workspace_kind: 'folder' };
+    await tx.threads.insert({ ...place, thread_id: 'a', title: null, created_at: tx.now });
+    const request = { origin: 'message', channel: 'api', prompt: 'hello', attachments: [] };
+    for (let count = 0; count < 456; count++) await submit(tx, 'a', request, null);
+  });
+
+  trips = 0;
+  await journal.commit((tx) => stopQueue(tx, 'a'));
+  await journal.inSlices((tx) => endStopped(tx, 'a'));
+  expect(trips).toBeLessThan(100);
+  expect(await store.runs.countQueued('a')).toBe(0);
 });
