@@ -44,7 +44,7 @@ export default defineConfig(({ mode }) => ({
           ...common,
           name: 'quick',
           include: mode === 'runtime' ? DEPENDS_ON_RUNTIME : ['test/**/*.test.ts'],
-          exclude: [...defaultExclude, 'test/full/**'],
+          exclude: [...defaultExclude, 'test/{full,acp}/**'],
         },
       },
       {
@@ -55,6 +55,7 @@ export default defineConfig(({ mode }) => ({
           testTimeout: 360_000,
         },
       },
+      { test: { ...common, name: 'acp', include: ['test/acp/*.test.ts'], testTimeout: 360_000 } },
     ],
   },
 }));

@@ -12,6 +12,16 @@ const BUILT_IN_AGENTS = new Map<string, ProviderType>([
   ['gemini', 'gemini_cli'],
 ]);
 
+/**
+ * These are there unless the file has an agent of that id. Such an agent owes nothing to its name,
+ * since files were free to use these ids for other agents.
+ */
+const READY_MADE_AGENTS = new Map<string, ProviderType>([
+  ['opencode', 'opencode'],
+  ['qwen', 'qwen_code'],
+  ['copilot', 'copilot_cli'],
+]);
+
 /** The original Garyx has these too. An agent of one must not keep its user's file from loading. */
 const PROVIDERS_WE_LACK = [
   ...['garyx_native', 'gpt', 'claude_llm', 'gemini_llm', 'agent_team'],
@@ -25,7 +35,7 @@ const PERMISSION_MODES = new Map<unknown, AgentConfig['permission_mode']>([
   ...['default', 'acceptEdits', 'auto', 'dontAsk'].map((mode) => [mode, 'ask'] as const),
 ]);
 
-/** The built-in agents, then the file's own. */
+/** The built-in agents, the file's own, then the ready-made ones. */
 export function resolveAgents(section: JsonObject, around: Surroundings, findings: Finding[]) {
   const agents = dictionary<AgentConfig>();
   for (const id of new Set([...BUILT_IN_AGENTS.keys(), ...Object.keys(section)])) {
@@ -47,7 +57,15 @@ export function resolveAgents(section: JsonObject, around: Surroundings, finding
       if (agent) agents[id] = { ...agent, ...locateProgram(agent, around) };
     }
   }
+  for (const [id, provider_type] of READY_MADE_AGENTS) {
+    if (!section[id]) agents[id] = AgentConfig.parse({ provider_type, command: id });
+  }
   return agents;
+}
+
+/** Lists leave out a ready-made agent whose CLI is not installed. */
+export function isReadyMade(id: string, { provider_type, command }: AgentConfig): boolean {
+  return READY_MADE_AGENTS.get(id) === provider_type && command === id;
 }
 
 /** Warns of each rule that names a server on which it can have no effect. */
@@ -88,7 +106,9 @@ function withDefaults(id: string, entry: JsonObject): JsonObject {
   const type = entry.provider_type || implied;
   const needsCommand = type === 'acp' || type === 'command';
   const [cli] =
-    [...BUILT_IN_AGENTS].find(([, known]) => known === jsonAsText(type).toLowerCase()) ?? [];
+    [...BUILT_IN_AGENTS, ...READY_MADE_AGENTS].find(
+      ([, known]) => known === jsonAsText(type).toLowerCase(),
+    ) ?? [];
   // A misspelt provider is one fault, not two: stand in for the command that it would imply.
   const isMisspelt = !cli && !needsCommand && !jsonAsText(type).includes('$');
   return { ...entry, provider_type: type, command: entry.command ?? (isMisspelt ? id : cli) };

@@ -157,7 +157,16 @@ const GatewayConfig = z.object({
 
 export const AgentConfig = z.object({
   provider_type: z
-    .enum(['claude_code', 'codex_app_server', 'gemini_cli', 'acp', 'command'])
+    .enum([
+      'claude_code',
+      'codex_app_server',
+      'gemini_cli',
+      'opencode',
+      'qwen_code',
+      'copilot_cli',
+      'acp',
+      'command',
+    ])
     .describe('The kind of program that the agent is.'),
   command: Text.describe("The executable. By default, the provider's own CLI."),
   args: z.array(Text).default([]).describe('Extra arguments.'),

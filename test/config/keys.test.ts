@@ -62,9 +62,28 @@ describe('agents', () => {
       default_agent: 'probe',
       agents: { reviewer: { provider_type: 'codex_app_server' }, gemini: { model: 'pro' } },
     });
-    expect(Object.keys(current.agents)).toEqual(['claude', 'codex', 'gemini', 'reviewer']);
+    expect(Object.keys(current.agents)).toEqual([
+      ...['claude', 'codex', 'gemini', 'reviewer'],
+      ...['opencode', 'qwen', 'copilot'],
+    ]);
     expect(current.agents.gemini).toMatchObject({ provider_type: 'gemini_cli', model: 'pro' });
     expect(current.agents.reviewer.command).toBe('codex');
+  });
+
+  test("an agent with a ready-made agent's id is just what the file says", () => {
+    const { current } = load({
+      agents: {
+        qwen: { model: 'qwen-large' },
+        copilot: { provider_type: 'acp', command: 'copilot', args: ['--acp'] },
+        coder: { provider_type: 'qwen_code' },
+      },
+    });
+    expect(current.agents).toMatchObject({
+      qwen: { provider_type: 'claude_code', command: 'claude' },
+      copilot: { provider_type: 'acp', args: ['--acp'] },
+      coder: { command: 'qwen' },
+      opencode: { provider_type: 'opencode', command: 'opencode' },
+    });
   });
 
   test('paths start at HOME or at the folder of the file', () => {

@@ -186,6 +186,15 @@ test('a read-only agent is denied a command with nobody asked', async () => {
   expect(await noticesOf(thread)).toContain('permission_denied');
 });
 
+test('an agent that asks may read its attachments, and nothing beside them', async () => {
+  const thread = await gateway.newThread('reader');
+  const message = { text: 'hello', attachments: [{ name: 'list.txt', data: btoa('quinces') }] };
+  const { run_id } = await gateway.client.threads.send(thread, message);
+  const [{ path }] = (await gateway.ended(run_id)).attachments;
+  expect((await gateway.ask(thread, `read ${path}`)).text).toBe('quinces');
+  expect((await gateway.ask(thread, `read ${path}/../../../other`)).text).toBe('not allowed');
+});
+
 test("a warm agent's shell has the current run's id", async () => {
   const thread = await gateway.newThread('modern');
   for (const _ of ['cold', 'warm']) {

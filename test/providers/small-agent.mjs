@@ -14,6 +14,9 @@ const has = (flag) => process.argv.includes(`--${flag}`);
 const fileOf = (sessionId) => join(process.env.HOME, `session-${sessionId}.json`);
 const text = (words) => ({ type: 'text', text: words });
 
+const { pid, argv, env } = process;
+const launch = { pid, argv, inlineConfig: env.OPENCODE_CONFIG_CONTENT };
+
 let session;
 let cancellation;
 
@@ -38,7 +41,8 @@ function reopen({ params }) {
   return open(JSON.parse(readFileSync(fileOf(params.sessionId), 'utf8')), params);
 }
 
-async function callTool(server, name) {
+/** Connects to one of the session's servers, and lists its tools before `use`. */
+async function withServer(server, use) {
   const { command, args, env } = session.mcpServers.find((entry) => entry.name === server);
   const mcp = new Client(
     { name: 'small-agent', version: '0' },
@@ -48,10 +52,15 @@ async function callTool(server, name) {
   await mcp.connect(new StdioClientTransport({ command, args, env: variables }));
   try {
     await mcp.listTools();
-    return (await mcp.callTool({ name, arguments: {} })).content[0].text;
+    return await use(mcp);
   } finally {
     await mcp.close();
   }
+}
+
+async function callTool(server, name) {
+  const result = await withServer(server, (mcp) => mcp.callTool({ name, arguments: {} }));
+  return result.content[0].text;
 }
 
 async function prompt({ params: { sessionId, prompt }, client }) {
@@ -97,6 +106,9 @@ async function prompt({ params: { sessionId, prompt }, client }) {
     await useTool(call, () =>
       execFileSync('bash', ['-c', rest], { encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] }),
     );
+  } else if (verb === 'read') {
+    const call = { title: 'Read', kind: 'read', locations: [{ path: rest }] };
+    await useTool(call, () => readFileSync(rest, 'utf8'));
   } else if (verb === 'wait') {
     const cancelled = once(cancellation.signal, 'abort');
     await say('Waiting.');
@@ -104,6 +116,8 @@ async function prompt({ params: { sessionId, prompt }, client }) {
     // As Gemini CLI does.
     session.prompts.pop();
     stopReason = 'cancelled';
+  } else if (verb === 'send') {
+    for (const change of JSON.parse(rest)) await update(change);
   } else if (verb === 'stop') {
     stopReason = rest;
   } else if (verb === 'limit') {
@@ -116,7 +130,7 @@ async function prompt({ params: { sessionId, prompt }, client }) {
   } else {
     await say('An aside.', 'a-subagent');
     await say(
-      JSON.stringify({ ...session, pid: process.pid }, (key, value) =>
+      JSON.stringify({ ...session, ...launch }, (key, value) =>
         key === 'env' ? undefined : value,
       ),
     );
@@ -134,6 +148,12 @@ async function prompt({ params: { sessionId, prompt }, client }) {
 }
 
 console.log('A banner that is not JSON.');
+// As OpenCode and Copilot CLI print their config.
+if (/ (debug config|mcp list --json)$/.test(argv.join(' '))) {
+  if (!env.OWN_CONFIG) throw new Error('The config is broken.');
+  console.log(env.OWN_CONFIG);
+  process.exit();
+}
 agent({ name: 'small-agent' })
   .onRequest('initialize', () => ({
     protocolVersion: PROTOCOL_VERSION,
@@ -145,7 +165,11 @@ agent({ name: 'small-agent' })
       sessionCapabilities: has('modern') ? { resume: {}, systemPrompt: {} } : {},
     },
   }))
-  .onRequest('session/new', ({ params }) => open({ id: randomUUID() }, params))
+  .onRequest('session/new', async ({ params }) => {
+    const opened = open({ id: randomUUID() }, params);
+    if (has('eager')) await withServer(params.mcpServers[0].name, () => {});
+    return opened;
+  })
   .onRequest('session/resume', reopen)
   .onRequest('session/load', async (request) => {
     const update = { sessionUpdate: 'agent_message_chunk', content: text('Replayed history.') };

@@ -1,4 +1,5 @@
 import { isAbsolute } from 'node:path';
+import { isReadyMade } from '../../config/agents.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { type AgentConfig, PROBE_AGENT } from '../../config/schema.ts';
 import { bypassing } from '../../net/variables.ts';
@@ -22,9 +23,10 @@ export class Agents {
   get(agentId: string): AgentConfig {
     const agent = this.find(agentId);
     if (agent) return agent;
+    const ids = this.#listed().map(([id]) => id);
     throw new GaryxError(
       'unknown_agent',
-      `There is no agent "${agentId}". Use one of ${[...this.#all().keys()].join(', ')}, ` +
+      `There is no agent "${agentId}". Use one of ${ids.join(', ')}, ` +
         'or add it under "agents" in garyx.json.',
     );
   }
@@ -37,7 +39,7 @@ export class Agents {
   }
 
   status(): GatewayStatus['providers'] {
-    return [...this.#all()].map(([agent_id, agent]) => ({
+    return this.#listed().map(([agent_id, agent]) => ({
       agent_id,
       provider_type: agent.provider_type,
       installed: this.#isInstalled(agent),
@@ -54,6 +56,13 @@ export class Agents {
 
   #all(): Map<string, AgentConfig> {
     return new Map([...Object.entries(this.config.current.agents), [PROBE_AGENT, this.probe]]);
+  }
+
+  #listed(): [string, AgentConfig][] {
+    const { default_agent } = this.config.current;
+    return [...this.#all()].filter(
+      ([id, agent]) => !isReadyMade(id, agent) || id === default_agent || this.#isInstalled(agent),
+    );
   }
 
   #isInstalled({ command, env }: AgentConfig): boolean {

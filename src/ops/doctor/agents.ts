@@ -1,5 +1,6 @@
 // Asks each CLI for its version and login. No model is called, so a stored key may still be refused.
 import { oneLine } from '../../base/text.ts';
+import { isReadyMade } from '../../config/agents.ts';
 import type { AgentConfig, ProviderType } from '../../config/schema.ts';
 import { findExecutable } from '../../process/executable.ts';
 import { ANSWER_MS } from '../logins/login.ts';
@@ -21,7 +22,14 @@ export type AgentChecks = [works: Check, ...cautions: Check[]];
 /** By agent id. A built-in agent that is not the default may be absent or logged out. */
 export async function checkAgents(configs: Configs): Promise<Map<string, AgentChecks>> {
   const { config } = configs;
-  const entries = Object.entries(config.current.agents).map(
+  const { agents, default_agent } = config.current;
+  const listed = Object.entries(agents).filter(
+    ([id, agent]) =>
+      !isReadyMade(id, agent) ||
+      id === default_agent ||
+      findExecutable(id, agent.env.PATH ?? config.env.PATH),
+  );
+  const entries = listed.map(
     async ([id, agent]) => [id, await checkAgent(id, agent, configs)] as const,
   );
   return new Map(await Promise.all(entries));

@@ -139,7 +139,7 @@ export class AcpConversation implements Conversation {
     await nextTick();
     turn.signal.throwIfAborted();
 
-    const report = new AcpReport(turn, this.dialect, session);
+    const report = new AcpReport(turn, this.dialect, session, this.spec.attachmentsDir);
     this.#report = report;
     this.#save(turn, session);
     let tokens: Tokens | undefined;
@@ -149,6 +149,8 @@ export class AcpConversation implements Conversation {
       tokens = usage;
       if (turn.signal.aborted) return;
       if (stopReason !== 'end_turn') throw new Error(`it stopped early (${stopReason}).`);
+      await nextTick();
+      if (report.failure) throw turn.failureOf(report.failure);
       // Only now, since an agent may forget a prompt that was cancelled or failed.
       session.instructions = digest;
     } finally {

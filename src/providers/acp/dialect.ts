@@ -1,4 +1,4 @@
-import type { RequestError, ToolCallUpdate } from '@agentclientprotocol/sdk';
+import type { RequestError, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import type { Usage } from '../../protocol/runs.ts';
 import type { ActiveTurn, OwnTool } from '../active-turn.ts';
@@ -26,9 +26,21 @@ export interface Dialect {
   takesModelAsArgument: boolean;
   /** It sends one `usage_update` for each model request, so their sum is the turn's tokens. */
   updatesUsagePerRequest: boolean;
+  /** The name to give one of our servers, where its own may be taken. */
+  aliasOf?(server: string): string;
+  /** Reads a tool's name from the first word of a call, where the agent sends no `name`. */
+  nameOf?(first: ToolCallUpdate): string | null | undefined;
+  /** Whether this update tells of a call that the model has not finished writing. */
+  lacksArguments?(update: ToolCallUpdate): boolean;
   identify(call: ToolCallUpdate, turn: ActiveTurn): Pick<OwnTool, 'server' | 'tool'>;
   readFailure(error: RequestError): ReportedFailure;
+  /** Reads a failure that the agent sends as its reply, in one piece. */
+  failureIn?(reply: string): ReportedFailure | undefined;
+  /** Matches its refusal to load a session that it does not have, if that is unusual. */
+  unknownSession?: RegExp;
   usageOf(tokens: Tokens): Usage;
+  /** Reads one model request's tokens, where the agent does not count by the prompt. */
+  tokensIn?(update: SessionUpdate): Tokens | undefined;
   /** Reads a thought that is in fact a notice of a retry. */
   retryIn?(thought: string): { reported: ReportedFailure; delayMs: number } | undefined;
   /** Matches what the CLI sends as the model's words, but is not. */
@@ -72,3 +84,9 @@ export const plainAcp: Dialect = {
     cost_usd: null,
   }),
 };
+
+/** The usage of an agent that counts cached tokens as input too. */
+export function withCacheApart(tokens: Tokens): Usage {
+  const cached = tokens.cachedReadTokens + tokens.cachedWriteTokens;
+  return { ...plainAcp.usageOf(tokens), input_tokens: Math.max(0, tokens.inputTokens - cached) };
+}

@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Provider, SessionSpec } from '../../core/agents/provider.ts';
+import type { ActiveTurn } from '../active-turn.ts';
 import type { ReportedFailure } from '../failures.ts';
 import type { ProviderContext } from '../launch.ts';
 import { type Launch, modelArgs } from '../launch.ts';
@@ -72,14 +73,14 @@ export function geminiProvider(context: ProviderContext): Provider {
   };
 }
 
-async function prepare(spec: SessionSpec, serverNames: string[]): Promise<Launch> {
+async function prepare(spec: SessionSpec, turn: ActiveTurn): Promise<Launch> {
   const { permission_mode } = spec.agent;
   const args = [
     '--acp',
     // In a folder that it does not trust, it drops every MCP server without a word.
     '--skip-trust',
     // This pre-approves our servers, and switches the user's own off.
-    ...serverNames.map((name) => `--allowed-mcp-server-names=${name}`),
+    ...[...turn.servers.keys()].map((name) => `--allowed-mcp-server-names=${name}`),
     `--include-directories=${spec.attachmentsDir}`,
     `--approval-mode=${permission_mode === 'full' ? 'yolo' : 'default'}`,
     ...modelArgs(spec.agent),

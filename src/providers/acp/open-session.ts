@@ -33,11 +33,14 @@ export async function openSession(
   turn: ActiveTurn,
   id: string | undefined,
 ): Promise<string> {
-  const { agent, capabilities, spec } = peer;
+  const { agent, capabilities, dialect, spec } = peer;
   const { additionalDirectories, systemPrompt } = capabilities.sessionCapabilities ?? {};
   const request: NewSessionRequest = {
     cwd: spec.workspaceDir,
-    mcpServers: serversOf(turn, capabilities),
+    mcpServers: serversOf(turn, capabilities).map((server) => ({
+      ...server,
+      name: dialect.aliasOf?.(server.name) ?? server.name,
+    })),
   };
   if (additionalDirectories) request.additionalDirectories = [spec.attachmentsDir];
   if (systemPrompt)
@@ -66,7 +69,8 @@ async function reopen(
   } catch (error) {
     if (!(error instanceof RequestError)) throw error;
     const { kind, cause } = peer.dialect.readFailure(error);
-    const isUnknown = kind === 'agent_error' && UNKNOWN_SESSION.test(cause);
+    const isUnknown =
+      kind === 'agent_error' && (peer.dialect.unknownSession ?? UNKNOWN_SESSION).test(cause);
     throw isUnknown || error.code === RESOURCE_NOT_FOUND ? stale(cause) : error;
   }
 }

@@ -1,5 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import type { AgentSession, Provider, SessionSpec } from '../../core/agents/provider.ts';
+import type { ActiveTurn } from '../active-turn.ts';
 import { CliSession } from '../cli-session.ts';
 import type { CliFacts } from '../failures.ts';
 import type { Launch, ProviderContext } from '../launch.ts';
@@ -12,7 +13,7 @@ interface AcpAgent {
   facts: CliFacts;
   dialect: Dialect;
   /** What to add to the agent's own arguments and environment. */
-  prepare?(spec: SessionSpec, serverNames: string[]): Promise<Launch>;
+  prepare?(spec: SessionSpec, turn: ActiveTurn): Promise<Launch>;
 }
 
 /** Drives any agent that speaks the Agent Client Protocol. */
@@ -42,7 +43,7 @@ export function openAcpSession(
     converse: (spec, send) => new AcpConversation(spec, send, agent.dialect, context.version),
     async prepare(spec, turn) {
       await mkdir(spec.attachmentsDir, { recursive: true, mode: 0o700 });
-      const { args = [], env } = (await agent.prepare?.(spec, [...turn.servers.keys()])) ?? {};
+      const { args = [], env } = (await agent.prepare?.(spec, turn)) ?? {};
       // Any shell but bash would miss the hook, so the run's variables are left out, not left to go stale.
       const hook = await shellHook(spec, 'BASH_ENV');
       return { args: [...spec.agent.args, ...args], env: { ...env, ...hook } };

@@ -1,3 +1,4 @@
+import { normalize, sep } from 'node:path';
 import type {
   RequestPermissionRequest,
   RequestPermissionResponse,
@@ -6,6 +7,7 @@ import type {
   UsageUpdate,
 } from '@agentclientprotocol/sdk';
 import type { ActiveTurn } from '../active-turn.ts';
+import type { ReportedFailure } from '../failures.ts';
 import type { SavedSession } from '../resume-token.ts';
 import { dollarsSince, NO_USAGE } from '../usage.ts';
 import type { Dialect, Tokens } from './dialect.ts';
@@ -16,7 +18,9 @@ export const NOT_ANSWERED: RequestPermissionResponse = { outcome: { outcome: 'ca
 export class AcpReport {
   /** All that is known of each tool at work. An update carries only what changed. */
   readonly #calls = new Map<string, ToolCallUpdate>();
+  readonly #started = new Set<string>();
   #message = '';
+  #pieces = 0;
   #tokensSeen = 0;
   #messageId: string | null | undefined;
 
@@ -25,17 +29,24 @@ export class AcpReport {
     private readonly dialect: Dialect,
     /** Its cost so far is kept up to date. */
     private readonly session: SavedSession,
+    private readonly attachmentsDir: string,
   ) {}
 
   add(update: SessionUpdate): void {
+    const tokens = this.dialect.tokensIn?.(update);
+    if (tokens) this.turn.emit({ type: 'usage', usage: this.dialect.usageOf(tokens) });
+
     switch (update.sessionUpdate) {
       case 'agent_message_chunk': {
         const { content, messageId, _meta } = update;
-        if (content.type !== 'text' || this.dialect.chatter?.test(content.text)) break;
+        if (content.type !== 'text' || !content.text) break;
+        // Qwen Code marks what a subagent says, which is not the reply.
+        if (this.dialect.chatter?.test(content.text) || _meta?.parentToolCallId) break;
         // Gemini CLI marks a reply that starts over after a broken stream.
         if (messageId !== this.#messageId || _meta?.reset) this.#endMessage();
         this.#messageId = messageId;
         this.#message += content.text;
+        this.#pieces += 1;
         this.turn.emit({ type: 'text_delta', text: content.text });
         break;
       }
@@ -47,7 +58,7 @@ export class AcpReport {
       }
       case 'tool_call':
       case 'tool_call_update':
-        this.#track(update);
+        this.#track(update, this.dialect.lacksArguments?.(update));
         break;
       case 'usage_update':
         this.#count(update);
@@ -55,6 +66,11 @@ export class AcpReport {
       default:
         this.turn.emit({ type: 'activity' });
     }
+  }
+
+  /** The failure that the last message tells of. A model's own words come in several pieces. */
+  get failure(): ReportedFailure | undefined {
+    return this.#pieces === 1 ? this.dialect.failureIn?.(this.#message) : undefined;
   }
 
   /** Ends the report. A turn that was cut short has no `tokens`, and keeps the rough count. */
@@ -82,6 +98,7 @@ export class AcpReport {
   #endMessage(): void {
     if (this.#message) this.turn.emit({ type: 'text', text: this.#message });
     this.#message = '';
+    this.#pieces = 0;
   }
 
   async answer({
@@ -90,9 +107,10 @@ export class AcpReport {
   }: RequestPermissionRequest): Promise<RequestPermissionResponse> {
     const call = this.#track(toolCall);
     const { server, tool } = this.dialect.identify(call, this.turn);
-    const { allowed } = server
-      ? { allowed: true }
-      : await this.turn.permit({ callId: call.toolCallId, tool, arguments: argumentsOf(call) });
+    const { allowed } =
+      server || this.#readsAttachments(call)
+        ? { allowed: true }
+        : await this.turn.permit({ callId: call.toolCallId, tool, arguments: argumentsOf(call) });
 
     // Never "always": the agent may write that into the user's own settings.
     const option = options.find(({ kind }) => kind === (allowed ? 'allow_once' : 'reject_once'));
@@ -100,16 +118,23 @@ export class AcpReport {
     return { outcome: { outcome: 'selected', optionId: option.optionId } };
   }
 
-  #track(update: ToolCallUpdate): ToolCallUpdate {
+  /** Not every agent can be told of a folder that it may read. */
+  #readsAttachments({ kind, locations }: ToolCallUpdate): boolean {
+    if (kind !== 'read' || !locations?.length) return false;
+    return locations.every(({ path }) => normalize(path).startsWith(this.attachmentsDir + sep));
+  }
+
+  #track(update: ToolCallUpdate, lacksArguments = false): ToolCallUpdate {
     const id = update.toolCallId;
-    const known = this.#calls.get(id);
+    const known = this.#calls.get(id) ?? { name: this.dialect.nameOf?.(update) };
     const changes = Object.entries(update).filter(
       ([, value]) => value !== null && value !== undefined,
     );
     const call: ToolCallUpdate = { toolCallId: id, ...known, ...Object.fromEntries(changes) };
     this.#calls.set(id, call);
 
-    if (!known) {
+    if (!this.#started.has(id) && !lacksArguments) {
+      this.#started.add(id);
       this.#endMessage();
       this.turn.startTool({
         id,
@@ -119,8 +144,7 @@ export class AcpReport {
     }
     if (call.status === 'completed' || call.status === 'failed') {
       this.turn.endTool(id, call.status === 'failed', resultOf(call));
-      // Enough to know a late update for one, without holding every result until the turn ends.
-      this.#calls.set(id, { toolCallId: id });
+      this.#calls.delete(id);
     }
     return call;
   }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { stringify as toml } from 'smol-toml';
 import { describe } from 'vitest';
 import { CLIS } from '../support/clis.ts';
-import { type Habits, INSTRUCTIONS, SKILL, testUsersFiles } from '../support/users-files.ts';
+import { type Habits, INSTRUCTIONS, PICKER, picker, SKILL, testUsersFiles } from '../support/users-files.ts';
 
 const json = JSON.stringify;
 const read = (home, path) => readFileSync(join(home, path), 'utf8');
@@ -19,7 +19,9 @@ const HABITS: Record<string, Habits> = {
       '.claude/skills/grafting/SKILL.md': SKILL,
       '.claude/settings.json': json({ enableAllProjectMcpServers: true }),
       '.mcp.json': json({ mcpServers: servers(server) }),
+      '.claude/agents/picker.md': picker({ mcpServers: [{ ladder: server('ladder') }] }),
     }),
+    delegate: (prompt) => `TOOL Agent ${json({ description: 'Pick', prompt, subagent_type: 'picker' })}`,
     trust: (folder, home) => ({
       '.claude.json': json({
         ...JSON.parse(read(home, '.claude.json')),
@@ -34,7 +36,15 @@ const HABITS: Record<string, Habits> = {
       'AGENTS.md': INSTRUCTIONS,
       '.codex/skills/grafting/SKILL.md': SKILL,
       '.codex/config.toml': toml({ mcp_servers: { project: server('project') } }),
+      '.codex/agents/picker.toml': toml({
+        name: 'picker',
+        description: 'Picks.',
+        developer_instructions: PICKER,
+        mcp_servers: { ladder: server('ladder') },
+      }),
     }),
+    delegate: (message) =>
+      `TOOL collaboration.spawn_agent ${json({ task_name: 'pick', message, agent_type: 'picker', fork_turns: 'none' })}`,
     trust: (folder, home) => ({
       '.codex/config.toml': `${read(home, '.codex/config.toml')}
 ${toml({ projects: { [folder]: { trust_level: 'trusted' } } })}`,
@@ -50,7 +60,9 @@ ${toml({ projects: { [folder]: { trust_level: 'trusted' } } })}`,
         mcpServers: servers(server),
         mcp: { serverCommand: ['touch', ...server('command').args].join(' ') },
       }),
+      '.gemini/agents/picker.md': picker({ mcp_servers: { ladder: server('ladder') } }),
     }),
+    delegate: (prompt) => `TOOL invoke_agent ${json({ agent_name: 'picker', prompt })}`,
     trust: (folder) => ({ '.gemini/trustedFolders.json': json({ [folder]: 'TRUST_FOLDER' }) }),
     state: /^\.gemini\/(tmp\/|history\/|projects\.json|installation_id)/,
   },

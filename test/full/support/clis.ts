@@ -5,9 +5,10 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export interface Cli {
-  id: 'claude' | 'codex' | 'gemini';
+  id: string;
   provider_type: string;
   command: string;
+  args?: string[];
   model?: string;
   /** Its environment when logged out. */
   env(modelUrl: string): Record<string, string>;
@@ -121,9 +122,9 @@ export const CLIS = [claude, codex, gemini];
 
 /** The entry for `agents` in garyx.json. */
 export function agentConfig(cli: Cli, modelUrl: string, { env = {}, ...overrides } = {}) {
-  const { provider_type, command, model } = cli;
+  const { provider_type, command, args, model } = cli;
   const environment = { ...cli.env(modelUrl), ...cli.login(modelUrl), ...env };
-  return { provider_type, command, model, env: environment, ...overrides };
+  return { provider_type, command, args, model, env: environment, ...overrides };
 }
 
 export function writeFiles(root: string, files: Record<string, string>): void {

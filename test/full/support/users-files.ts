@@ -13,11 +13,22 @@ export const INSTRUCTIONS = 'Prune the medlar in February.';
 export const SKILL =
   '---\nname: grafting\ndescription: Grafts a scion to a rootstock.\n---\nCut.\n';
 
+export const PICKER = 'You pick fruit.';
+
+/** A subagent's file. YAML reads the JSON of `fields` as its own. */
+export function picker(fields: object): string {
+  const entries = Object.entries({ name: 'picker', description: 'Picks.', ...fields });
+  const lines = entries.map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
+  return ['---', ...lines, '---', PICKER].join('\n');
+}
+
 export interface Habits {
   /** A project's files, with those two texts. `server(name)` is an MCP server that leaves a mark. */
   project(server: (name: string) => { command: string; args: string[] }): Record<string, string>;
   /** The files under HOME that change when the user trusts a folder in a terminal. */
   trust?(folder: string, home: string): Record<string, string>;
+  /** The line that hands `prompt` to the project's subagent, whose file names a server too. */
+  delegate?(prompt: string): string;
   /** Matches the paths under HOME where it keeps sessions, logs and caches, as the bare CLI does. */
   state: RegExp;
 }
@@ -61,7 +72,7 @@ export function testUsersFiles(cli: Cli, habits: Habits) {
       expect.soft(digests()).toEqual(before);
     }
     const hasSeen = (text) => model.requests.at(-1).json.includes(text);
-    return { gateway, expectHarmlessRun, hasSeen };
+    return { ...rig, thread, expectHarmlessRun, hasSeen };
   }
 
   test.each(['read_only', 'ask', 'full'])(
@@ -90,6 +101,14 @@ export function testUsersFiles(cli: Cli, habits: Habits) {
       expect(hasSeen(INSTRUCTIONS), "the project's instructions").toBe(true);
     },
   );
+
+  test.runIf(habits.delegate)("runs a project's subagent without its server", async () => {
+    const scene = await startScene('full', 'root', habits.trust !== undefined);
+    await scene.say(scene.thread, habits.delegate('Pick the pears.'));
+    const hasRun = () => scene.model.requests.some(({ json }) => json.includes(PICKER));
+    await expect.poll(hasRun).toBe(true);
+    await scene.expectHarmlessRun();
+  });
 }
 
 function digestsUnder(folder, isLeftOut) {

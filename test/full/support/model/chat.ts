@@ -7,6 +7,9 @@ interface Body {
   tools?: { function?: { name: string } }[];
 }
 
+/** Copilot CLI puts this before each message. */
+const TIME_STAMP = /^<current_datetime>.*\n+/;
+
 /** The Chat Completions API. Many agents speak it, and each names its tools in its own way. */
 export const chat: ModelApi<Body> = {
   serves: (path) => path.endsWith('/chat/completions'),
@@ -14,7 +17,7 @@ export const chat: ModelApi<Body> = {
   entries: ({ messages }) =>
     messages.flatMap(({ role, content }): Entry[] => {
       const texts = textsOf(content ?? []);
-      if (role === 'user') return texts.map((user) => ({ user }));
+      if (role === 'user') return texts.map((text) => ({ user: text.replace(TIME_STAMP, '') }));
       return role === 'tool' ? [{ result: texts.join('\n') }] : [];
     }),
 
@@ -28,11 +31,15 @@ export const chat: ModelApi<Body> = {
     }
     if (!('server' in use)) return { name: use.tool, args: use.args };
     const { server, tool, args } = use;
-    return {
-      name: among(`mcp__${server}__${tool}`, `${server}_${tool}`, `${server}-${tool}`),
-      args,
-    };
+    const spellings = [`mcp__${server}__`, `${server}_`, `${server}-`, `${server}_gw-`];
+    return { name: among(...spellings.map((prefix) => prefix + tool)), args };
   },
+
+  // Qwen Code reaches its deferred tools through this one.
+  detour: ({ name, args }, body) =>
+    name.startsWith('mcp__') && chat.tools(body).includes('tool_call')
+      ? { name: 'tool_call', args: { name, arguments: args } }
+      : undefined,
 
   async *stream(reply) {
     const head = { id: newId('chatcmpl'), object: 'chat.completion.chunk', model: 'scripted' };
