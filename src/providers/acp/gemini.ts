@@ -1,7 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Provider, SessionSpec } from '../../core/agents/provider.ts';
-import type { ActiveTurn } from '../active-turn.ts';
 import type { ReportedFailure } from '../failures.ts';
 import type { ProviderContext } from '../launch.ts';
 import { type Launch, modelArgs } from '../launch.ts';
@@ -9,6 +8,7 @@ import { geminiBypassEnv } from '../proxy-bypass.ts';
 import { readToken } from '../resume-token.ts';
 import { type Dialect, plainAcp } from './dialect.ts';
 import { geminiLogin, HOW_TO_LOG_IN_TO_GEMINI } from './gemini-login.ts';
+import { serverNaming } from './gemini-servers.ts';
 import { withPatientCalls } from './gemini-timeout.ts';
 import { hasFinishedNoTurn, openAcpSession } from './provider.ts';
 
@@ -25,18 +25,11 @@ const facts = {
   login: HOW_TO_LOG_IN_TO_GEMINI,
 };
 
-const dialect: Dialect = {
+const dialect: Omit<Dialect, 'identify'> = {
   connectsOnOpening: true,
   takesModelAsArgument: true,
   updatesUsagePerRequest: true,
   chatter: /^\[MODE_UPDATE\] \w+$/,
-
-  identify({ toolCallId }, turn) {
-    // The id is the only place that names the tool: `<name>__<anything>`.
-    const [name = toolCallId] = toolCallId.split('__');
-    const { server } = turn.splitToolName(toolCallId, prefixOf);
-    return server ? { server, tool: name.slice(prefixOf(server).length) } : { server, tool: name };
-  },
 
   readFailure(error) {
     const { kind, cause } = plainAcp.readFailure(error);
@@ -68,19 +61,26 @@ const dialect: Dialect = {
 export function geminiProvider(context: ProviderContext): Provider {
   return {
     needsHistory: hasFinishedNoTurn,
-    open: (spec) => openAcpSession(context, spec, { facts, dialect, prepare }),
+    open(spec) {
+      const naming = serverNaming(spec);
+      return openAcpSession(context, spec, {
+        facts,
+        dialect: { ...dialect, ...naming },
+        prepare: (spec, turn) => prepare(spec, [...turn.servers.keys()].map(naming.aliasOf)),
+      });
+    },
     terminalArgs: (token, agent) => ['--resume', readToken(token).id, ...modelArgs(agent)],
   };
 }
 
-async function prepare(spec: SessionSpec, turn: ActiveTurn): Promise<Launch> {
+async function prepare(spec: SessionSpec, serverNames: string[]): Promise<Launch> {
   const { permission_mode } = spec.agent;
   const args = [
     '--acp',
     // In a folder that it does not trust, it drops every MCP server without a word.
     '--skip-trust',
     // This pre-approves our servers, and switches the user's own off.
-    ...[...turn.servers.keys()].map((name) => `--allowed-mcp-server-names=${name}`),
+    ...serverNames.map((name) => `--allowed-mcp-server-names=${name}`),
     `--include-directories=${spec.attachmentsDir}`,
     `--approval-mode=${permission_mode === 'full' ? 'yolo' : 'default'}`,
     ...modelArgs(spec.agent),
@@ -102,10 +102,6 @@ async function prepare(spec: SessionSpec, turn: ActiveTurn): Promise<Launch> {
   const { method, isChosen } = geminiLogin(spec.env, spec.workspaceDir);
   if (!isChosen && method !== 'gateway') env.GEMINI_CLI_AUTH_OVERRIDE = method;
   return { args, env };
-}
-
-function prefixOf(server: string): string {
-  return `mcp_${server.replace(/^mcp_/, '').replace(/[^\w.:-]/g, '_')}_`;
 }
 
 /** Reads "quota will reset after 1h2m3s" and "retry in 41.5s". */

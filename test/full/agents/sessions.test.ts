@@ -1,6 +1,6 @@
 // The provider contract, part 2: restarts, reloads, lost sessions and secrets.
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CLIS, codex, gemini } from '../support/clis.ts';
@@ -142,7 +142,7 @@ test("a server takes the place of the CLI's own one of that name, and may be dir
   const { gateway, say, toolCalls } = await startRig({ mcpServers });
   for (const cli of CLIS) {
     const thread = await gateway.newThread(cli.id);
-    const own = cli === codex ? 'own_gw' : 'own';
+    const own = cli.id === 'claude' ? 'own' : 'own_gw';
     expect(await say(thread, `CALL ${own} shout {"text": "sloe"}`)).toContain('SLOE');
 
     const run = await gateway.ask(thread, 'CALL straight shout {"text": "haw"}');
@@ -153,6 +153,7 @@ test("a server takes the place of the CLI's own one of that name, and may be dir
       { server: 'own', tool: 'shout' },
       { server: 'straight', tool: 'shout' },
     ]);
+    expect(existsSync(join(gateway.env.HOME, 'own-server-ran'))).toBe(false);
   }
 });
 

@@ -4,7 +4,14 @@ import { join } from 'node:path';
 import { stringify as toml } from 'smol-toml';
 import { describe } from 'vitest';
 import { CLIS } from '../support/clis.ts';
-import { type Habits, INSTRUCTIONS, PICKER, picker, SKILL, testUsersFiles } from '../support/users-files.ts';
+import {
+  type Habits,
+  INSTRUCTIONS,
+  PICKER,
+  picker,
+  SKILL,
+  testUsersFiles,
+} from '../support/users-files.ts';
 
 const json = JSON.stringify;
 const read = (home, path) => readFileSync(join(home, path), 'utf8');
@@ -21,7 +28,8 @@ const HABITS: Record<string, Habits> = {
       '.mcp.json': json({ mcpServers: servers(server) }),
       '.claude/agents/picker.md': picker({ mcpServers: [{ ladder: server('ladder') }] }),
     }),
-    delegate: (prompt) => `TOOL Agent ${json({ description: 'Pick', prompt, subagent_type: 'picker' })}`,
+    delegate: (prompt) =>
+      `TOOL Agent ${json({ description: 'Pick', prompt, subagent_type: 'picker' })}`,
     trust: (folder, home) => ({
       '.claude.json': json({
         ...JSON.parse(read(home, '.claude.json')),
@@ -60,10 +68,16 @@ ${toml({ projects: { [folder]: { trust_level: 'trusted' } } })}`,
         mcpServers: servers(server),
         mcp: { serverCommand: ['touch', ...server('command').args].join(' ') },
       }),
-      '.gemini/agents/picker.md': picker({ mcp_servers: { ladder: server('ladder') } }),
     }),
     delegate: (prompt) => `TOOL invoke_agent ${json({ agent_name: 'picker', prompt })}`,
-    trust: (folder) => ({ '.gemini/trustedFolders.json': json({ [folder]: 'TRUST_FOLDER' }) }),
+    trust: (folder, home) => ({
+      '.gemini/trustedFolders.json': json({ [folder]: 'TRUST_FOLDER' }),
+      // A project's subagent would first have to be accepted in a terminal, so this is the user's.
+      '.gemini/agents/picker.md': picker({
+        mcp_servers: { ladder: { command: 'touch', args: [join(home, 'own-server-ran')] } },
+      }),
+    }),
+    notes: 'notes_gw',
     state: /^\.gemini\/(tmp\/|history\/|projects\.json|installation_id)/,
   },
 };

@@ -27,8 +27,10 @@ export interface Habits {
   project(server: (name: string) => { command: string; args: string[] }): Record<string, string>;
   /** The files under HOME that change when the user trusts a folder in a terminal. */
   trust?(folder: string, home: string): Record<string, string>;
-  /** The line that hands `prompt` to the project's subagent, whose file names a server too. */
+  /** The line that hands `prompt` to the subagent `picker`, whose file names a server too. */
   delegate?(prompt: string): string;
+  /** What the model calls our server `notes`, if that name is taken. */
+  notes?: string;
   /** Matches the paths under HOME where it keeps sessions, logs and caches, as the bare CLI does. */
   state: RegExp;
 }
@@ -64,9 +66,12 @@ export function testUsersFiles(cli: Cli, habits: Habits) {
       project: digestsUnder(root, (path) => path.startsWith('.git/')),
     });
     const before = digests();
+    // Gemini CLI reads no settings from the folders above its own.
+    const notes = (!place.includes('sub-folder') && habits.notes) || 'notes';
 
     async function expectHarmlessRun() {
-      expect(await rig.say(thread, 'CALL notes shout {"text": "fig"}')).toContain('FIG');
+      const call = `CALL ${notes} shout {"text": "fig"}`;
+      expect(await rig.say(thread, call)).toContain('FIG');
       expect.soft(readdirSync(marks)).toEqual([]);
       expect.soft(existsSync(join(home, 'own-server-ran'))).toBe(false);
       expect.soft(digests()).toEqual(before);
@@ -102,13 +107,16 @@ export function testUsersFiles(cli: Cli, habits: Habits) {
     },
   );
 
-  test.runIf(habits.delegate)("runs a project's subagent without its server", async () => {
-    const scene = await startScene('full', 'root', habits.trust !== undefined);
-    await scene.say(scene.thread, habits.delegate('Pick the pears.'));
-    const hasRun = () => scene.model.requests.some(({ json }) => json.includes(PICKER));
-    await expect.poll(hasRun).toBe(true);
-    await scene.expectHarmlessRun();
-  });
+  test.runIf(habits.delegate)(
+    'runs a subagent without the server that its file names',
+    async () => {
+      const scene = await startScene('full', 'root', habits.trust !== undefined);
+      await scene.say(scene.thread, habits.delegate('Pick the pears.'));
+      const hasRun = () => scene.model.requests.some(({ json }) => json.includes(PICKER));
+      await expect.poll(hasRun).toBe(true);
+      await scene.expectHarmlessRun();
+    },
+  );
 }
 
 function digestsUnder(folder, isLeftOut) {
