@@ -1,6 +1,7 @@
 // The provider contract for an ACP agent. These start slowly, so tests share threads where they can.
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
 import type { Cli } from '../full/support/clis.ts';
 import { TOKENS } from '../full/support/model/api.ts';
@@ -150,6 +151,16 @@ export function testContract(cli: Cli, traits: Traits) {
     const { json } = rig.model.requests.at(-1);
     expect(json).toMatch(/notes[\w-]+shout/);
     expect(json).not.toMatch(/notes[\w-]+leak/);
+  });
+
+  test('waits for an approval longer than the usual minute of an MCP client', async () => {
+    const { thread, at } = await newThread();
+    const text = `CALL notes wait ${JSON.stringify({ seconds: 0, log: at('log') })}`;
+    const sent = await rig.gateway.client.threads.send(thread, { text });
+    const { approval_id } = await rig.untilEvent(sent, 'approval_requested');
+    await sleep(75_000);
+    await rig.gateway.client.approvals.answer(approval_id, 'allow');
+    expect((await rig.gateway.ended(sent.run_id)).text).toContain('waited 0 s');
   });
 
   test("read_only: writes nothing, whatever the user's rules allow", async () => {

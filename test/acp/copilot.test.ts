@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe } from 'vitest';
-import { INSTRUCTIONS, picker, SKILL, testUsersFiles } from '../full/support/users-files.ts';
+import { INSTRUCTIONS, SKILL, testUsersFiles } from '../full/support/users-files.ts';
 import { testContract } from './contract.ts';
 import { confined, installed, json, PLATFORM, tool } from './support.ts';
 
@@ -47,11 +47,7 @@ describe("the user's files", () =>
       'AGENTS.md': INSTRUCTIONS,
       '.github/skills/grafting/SKILL.md': SKILL,
       '.mcp.json': json({ mcpServers: { project: server('project') } }),
-      '.github/agents/picker.agent.md': picker({
-        'mcp-servers': { ladder: { type: 'local', tools: ['*'], ...server('ladder') } },
-      }),
     }),
-    delegate: (prompt) => tool('task', { name: 'pick', description: 'Pick', prompt, agent_type: 'picker' }),
     trust: (folder) => ({ '.copilot/config.json': json({ trustedFolders: [folder] }) }),
-    state: /^\.copilot\/(session-|logs\/)/,
+    state: /^\.copilot\/(session-|logs\/|config\.json|.*\.lock)/,
   }));

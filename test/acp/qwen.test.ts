@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe } from 'vitest';
-import { INSTRUCTIONS, picker, SKILL, testUsersFiles } from '../full/support/users-files.ts';
+import { INSTRUCTIONS, SKILL, testUsersFiles } from '../full/support/users-files.ts';
 import { testContract } from './contract.ts';
 import { confined, installed, json, tool } from './support.ts';
 
@@ -60,9 +60,7 @@ describe("the user's files", () =>
       '.qwen/skills/grafting/SKILL.md': SKILL,
       '.qwen/settings.json': json({ $version, mcpServers: { project: server('project') } }),
       '.mcp.json': json({ mcpServers: { shared: server('shared') } }),
-      '.qwen/agents/picker.md': picker({ mcpServers: { ladder: server('ladder') } }),
     }),
-    delegate: (prompt) => tool('agent', { description: 'Pick', prompt, subagent_type: 'picker', run_in_background: false }),
     state:
       /^\.qwen\/(projects\/|sessions\/|tmp\/|debug\/|extension|usage|installation_id|output-language|\.openai-logs)/,
   }));

@@ -20,7 +20,10 @@ describe('bad values', () => {
     [{ agents: { claude: { timeout_seconds: 1e9 } } }, 'must be at most 1209600.'],
     [{ agents: { probe: {} } }, 'this id is reserved'],
     [{ default_agent: 'cluade' }, 'Did you mean "claude"?'],
-    [{ default_agent: 'constructor' }, 'must be one of claude, codex, gemini, probe.'],
+    [
+      { default_agent: 'constructor' },
+      'must be one of claude, codex, gemini, opencode, qwen, copilot, probe.',
+    ],
   ])('%j is refused', (file, message) => {
     expect(() => load(file)).toThrow(message);
   });
