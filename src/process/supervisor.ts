@@ -99,7 +99,8 @@ export class Supervisor {
 
   #adopt(family: Family, pid: number, process: ChildProcessWithoutNullStreams): Child {
     family.identify(pid);
-    const identified = this.#processes.startTimeOf(pid).then((startTime) => {
+    const started = this.#processes.startTimeOf(pid).catch(() => undefined);
+    const identified = started.then((startTime) => {
       // Only until Node has collected the child is its pid sure to be its own.
       if (!child.running) return;
       family.identify(pid, startTime);

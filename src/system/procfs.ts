@@ -6,11 +6,16 @@ import { OWNER_VARIABLE, type ProcessInfo, type ProcessTable } from './table.ts'
 const READERS = 8;
 const OWNER = new RegExp(`(?:^|\0)${OWNER_VARIABLE}=([^\0]+)`);
 
+/** The start times, by pid, of those found to have no owner, which need not be read again. */
+const strangers = new Map<number, string>();
+
 /** Linux's /proc. */
 export const procfs: ProcessTable = {
   async list() {
     const [boot, names] = await Promise.all([bootId(), readdir('/proc')]);
-    const pids = names.map(Number).filter(Boolean).values();
+    const present = new Set(names.map(Number).filter(Boolean));
+    for (const pid of strangers.keys()) if (!present.has(pid)) strangers.delete(pid);
+    const pids = present.values();
     const found: ProcessInfo[] = [];
     const readers = Array.from({ length: READERS }, async () => {
       for (const pid of pids) {
@@ -44,7 +49,11 @@ async function statusOf(pid: number, boot: string): Promise<ProcessInfo | undefi
 
 /** A stranger's short name will do, which saves reading a third file for most processes. */
 async function withOwner(process: ProcessInfo): Promise<ProcessInfo> {
-  const owner = OWNER.exec(await read(`${process.pid}/environ`))?.[1];
+  if (strangers.get(process.pid) === process.startTime) return process;
+  const environment = await read(`${process.pid}/environ`);
+  const owner = OWNER.exec(environment)?.[1];
+  // An environment reads as empty while its process is changing programs.
+  if (environment && !owner) strangers.set(process.pid, process.startTime);
   if (!owner) return process;
   const command = (await read(`${process.pid}/cmdline`)).replaceAll('\0', ' ').trim();
   return { ...process, owner, command: command || process.command };
@@ -56,7 +65,11 @@ async function bootId(): Promise<string> {
 
 /** Empty if the process has gone, or is another user's. */
 function read(path: string): Promise<string> {
-  return new Promise((resolve) => {
-    readFile(`/proc/${path}`, 'utf8', (error, text) => resolve(error ? '' : text));
+  return new Promise((resolve, reject) => {
+    readFile(`/proc/${path}`, 'utf8', (error, text) => {
+      // Being out of file handles says nothing of the process.
+      if (error?.code === 'EMFILE' || error?.code === 'ENFILE') reject(error);
+      else resolve(error ? '' : text);
+    });
   });
 }

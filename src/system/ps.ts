@@ -31,8 +31,7 @@ export const ps: ProcessTable = {
     });
   },
 
-  // It exits with 1 when there is no such process.
-  startTimeOf: async (pid) => (await rows('-p', String(pid)).catch(() => []))[0]?.startTime,
+  startTimeOf: async (pid) => (await rows('-p', String(pid)))[0]?.startTime,
 };
 
 async function rows(...flags: string[]) {

@@ -18,5 +18,6 @@ export interface ProcessInfo {
 export interface ProcessTable {
   /** Every process that has not ended. */
   list(): Promise<ProcessInfo[]>;
+  /** May also reject when the process has gone. */
   startTimeOf(pid: number): Promise<string | undefined>;
 }
