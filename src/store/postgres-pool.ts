@@ -4,7 +4,7 @@ import pg from 'pg';
 import { messageOf } from '../base/errors.ts';
 import { connectPatiently } from '../net/patience.ts';
 import { GaryxError, storageFailed } from '../protocol/errors.ts';
-import { asLibpqReadsIt, tlsAdvice } from './postgres-tls.ts';
+import { tlsAdvice, withCertificateCheck } from './postgres-tls.ts';
 import type { Database, Schema } from './schema.ts';
 
 const MAX_CONNECTIONS = 8;
@@ -33,7 +33,7 @@ export class Disconnected extends GaryxError {
 export function connectionTo(url: string, nodeId: string) {
   connectPatiently();
   return {
-    connectionString: asLibpqReadsIt(url),
+    connectionString: withCertificateCheck(url),
     application_name: `garyx ${nodeId}`,
     // Or a query would wait for ever on a connection that the server dropped while out of reach.
     keepAlive: true,

@@ -93,8 +93,8 @@ export async function checkPostgres(url: string): Promise<Check> {
     const version = `Postgres ${rows[0].server_version}`;
     if (!skipsCertificate(url)) return verdict.ok(version);
     return verdict.warning(
-      `${version} answers, but this sslmode does not check its certificate.`,
-      'Set sslmode=verify-full in gateway.database_url, with sslrootcert if its authority is private.',
+      `${version} answers, but gateway.database_url turns off the check of its certificate.`,
+      'Set sslmode=verify-full there, with sslrootcert if its authority is private.',
     );
   } catch (error) {
     return verdict.failed(

@@ -1,4 +1,4 @@
-// A database URL means what it does to psql, on a real Postgres with a private certificate.
+// The TLS settings of a database URL, on a real Postgres with a private certificate.
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { checkPostgres } from '../../../src/ops/doctor/machine.ts';
 import { openMigrated } from '../../../src/store/postgres.ts';
@@ -21,11 +21,12 @@ const urlWith = (query, host = '127.0.0.1') =>
   `${database.replace('127.0.0.1', host)}?${query.replace(/OURS|ANOTHER/, (name) => files[name])}`;
 
 test.each([
-  ['sslmode=require', '127.0.0.1', 'warning'],
-  ['sslmode=prefer', '127.0.0.1', 'warning'],
-  ['sslmode=require&sslrootcert=OURS', 'localhost', 'ok'],
-  ['sslmode=verify-ca&sslrootcert=OURS', 'localhost', 'ok'],
+  ['sslmode=require&sslrootcert=OURS', '127.0.0.1', 'ok'],
   ['sslmode=verify-full&sslrootcert=OURS', '127.0.0.1', 'ok'],
+  ['uselibpqcompat=true&sslmode=verify-ca&sslrootcert=OURS', 'localhost', 'ok'],
+  ['sslmode=no-verify', 'localhost', 'warning'],
+  ['uselibpqcompat=true&sslmode=require', 'localhost', 'warning'],
+  ['uselibpqcompat=true&sslmode=prefer&sslrootcert=ANOTHER', 'localhost', 'warning'],
 ])('%s connects to %s over TLS, and doctor says %s', async (query, host, status) => {
   const pool = await openMigrated(urlWith(query, host), 'test');
   const statement = 'select ssl from pg_stat_ssl where pid = pg_backend_pid()';
@@ -35,10 +36,15 @@ test.each([
 });
 
 test.each([
+  ['sslmode=allow', 'set sslrootcert'],
+  ['sslmode=prefer', 'set sslrootcert'],
+  ['sslmode=require', 'or sslmode=no-verify'],
   ['sslmode=verify-full', 'set sslrootcert'],
   ['sslmode=verify-ca', 'set sslrootcert'],
   ['sslrootcert=system', 'set sslrootcert'],
   ['sslmode=require&sslrootcert=ANOTHER', 'set sslrootcert'],
+  ['sslmode=require&sslrootcert=OURS', 'certificate is for another name'],
+  ['sslmode=verify-ca&sslrootcert=OURS', 'certificate is for another name'],
   ['sslmode=verify-full&sslrootcert=OURS', 'certificate is for another name'],
   ['sslmode=verify-full&sslrootcert=/missing.pem', 'certificate file cannot be read'],
 ])('%s is refused with the advice "%s"', async (query, advice) => {
@@ -47,17 +53,19 @@ test.each([
   expect((await checkPostgres(url)).fix).toContain(advice);
 });
 
-test('a gateway and its job queue run on sslmode=require', async () => {
-  const config = { gateway: { database_url: urlWith('sslmode=require') } };
+test('a gateway and its job queue run on a private certificate', async () => {
+  const config = { gateway: { database_url: urlWith('sslmode=require&sslrootcert=OURS') } };
   const gateway = await startTestGateway({ config });
   expect(await gateway.ask(await gateway.newThread(), 'hello')).toMatchObject({ error: null });
   await gateway.stop();
 });
 
-test('a server without TLS takes sslmode=allow, and the error under require names the fix', async () => {
+test('a server without TLS is refused under every mode but disable, which the error names', async () => {
   const plain = await new Postgres().create();
   onTestFinished(() => plain.destroy());
   const url = await plain.newDatabase();
-  expect(await checkPostgres(`${url}?sslmode=allow`)).toMatchObject({ status: 'ok' });
-  await expect(openMigrated(`${url}?sslmode=require`, 'test')).rejects.toThrow('sslmode=disable');
+  for (const mode of ['allow', 'prefer', 'require']) {
+    await expect(openMigrated(`${url}?sslmode=${mode}`, 'test')).rejects.toThrow('sslmode=disable');
+  }
+  expect(await checkPostgres(`${url}?sslmode=disable`)).toMatchObject({ status: 'ok' });
 });
