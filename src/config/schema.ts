@@ -227,6 +227,9 @@ export const StdioServerConfig = z.object({
   env: Variables.default({}).describe('Its environment, beyond a minimal one.'),
   env_file: Text.optional().describe('A file of NAME=value lines. `env` overrides them.'),
   working_dir: Text.optional().describe("Where it starts. By default, the thread's workspace."),
+  root_dir: Text.optional().describe(
+    "The folder that it is given when it asks for roots. By default, the thread's workspace.",
+  ),
   ...commonServerKeys,
 });
 

@@ -124,6 +124,7 @@ function completeStdio(
 ): McpServerConfig {
   const located = { ...server };
   if (server.working_dir) located.working_dir = absolutePath(server.working_dir, around);
+  if (server.root_dir) located.root_dir = absolutePath(server.root_dir, around);
   if (server.env_file) {
     located.env_file = absolutePath(server.env_file, around);
     try {

@@ -50,7 +50,8 @@ export function expand(source: string, scope: Scope): Expansion {
 
     if (WORKSPACE_NAMES.includes(name) || name === 'workspaceFolderBasename') {
       if (scope.hasWorkspace) return WORKSPACE_NAMES.includes(name) ? WORKSPACE : `\${${name}}`;
-      const places = 'the command, args, env and working_dir of an MCP server that is not shared';
+      const places =
+        'the command, args, env, working_dir and root_dir of an MCP server that is not shared';
       return refuse('invalid', `${reference} works only in ${places}. Write the value itself.`);
     }
 

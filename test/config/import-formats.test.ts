@@ -295,7 +295,12 @@ describe('paths', () => {
       env: { IN: '/home/project' },
       env_file: '/home/project/.env',
       working_dir: '/home/project',
+      root_dir: '/home/project',
     });
+  });
+
+  test("a project's remote server is said to get each thread's workspace as its root", async () => {
+    expect((await plan(inVsCode({ url }))).said).toContain('its own workspace as the root');
   });
 
   test("a project's server that names no path still starts in its project", async () => {

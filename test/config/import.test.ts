@@ -81,6 +81,7 @@ test("it takes six clients' servers, once, and changes none of their files", asy
       args: ['server.js'],
       env_file: join(mine.project, '.env'),
       working_dir: mine.project,
+      root_dir: mine.project,
     },
     keyed: { command: 'a', args: ['--token', 'canary-1234'] },
     paused: { command: 'paused', enabled: false },

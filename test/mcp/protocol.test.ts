@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
+import { scratchDir } from '../support/scratch.ts';
 import { auditOf, check, connect, fixture, httpToolbox, say } from './support.ts';
 
 const SERVERS = [
@@ -180,3 +181,14 @@ test("a client's own roots can narrow the workspace, but never widen it", async 
   client.setRequestHandler('roots/list', () => ({ roots }));
   expect((await client.callTool({ name: 'roots' })).content[0].text).toBe(inside);
 });
+
+test.each(['legacy', 'modern'])(
+  "a %s server with a root_dir is given that folder, and not the thread's workspace",
+  async (era) => {
+    const root_dir = scratchDir();
+    const up = { command: 'node', args: [fixture('toolbox.mjs'), era], root_dir };
+    const tied = await startTestGateway({ config: { mcp_servers: { up } } });
+    await check(tied, 'up');
+    expect(await say(await holdRun(tied), 'roots')).toBe(pathToFileURL(root_dir).href);
+  },
+);

@@ -52,9 +52,15 @@ export function anchorPaths(given: JsonObject, source: Source, env: Environment)
     replace(PROJECT, literal(project));
     replace(PROJECT_NAME, literal(basename(project)));
     resolveFrom(project);
-    if (entry.command !== undefined) entry.working_dir ??= literal(project);
-    const tie = entry.command === undefined ? 'It was set up for' : 'It stays tied to';
-    notes.push(`${tie} ${project}, but every thread can use it.`);
+    if (entry.command === undefined) {
+      notes.push(
+        `It was set up for ${project}, but every thread can use it, with its own workspace as the root.`,
+      );
+    } else {
+      entry.working_dir ??= literal(project);
+      entry.root_dir ??= literal(project);
+      notes.push(`It stays tied to ${project}, but every thread can use it.`);
+    }
   } else {
     replace(CURRENT_FOLDER, WORKSPACE);
     // In garyx.json, a relative path would start in the gateway's own folder.
@@ -67,7 +73,7 @@ export function anchorPaths(given: JsonObject, source: Source, env: Environment)
   const from = typeof entry.working_dir === 'string' ? entry.working_dir : undefined;
   if (entry.scope !== 'shared' && [entry.args].flat().some((arg) => isFolder(arg, from, env))) {
     notes.push(
-      `If it asks for roots, as server-filesystem does, it gets the thread's workspace in place of the folders in its arguments. "scope": "shared" keeps it to them.`,
+      `If it asks for roots, as server-filesystem does, it gets ${project ?? "the thread's workspace"} in place of the folders in its arguments. "scope": "shared" keeps it to them.`,
     );
   }
   return { entry, notes };

@@ -27,6 +27,12 @@ export function spawnOptions(config: StdioConfig, dir: string, env: Environment)
   return { ...own, env: { ...Object.fromEntries(inherited), ...network, ...own.env } };
 }
 
+/** The folder that a server is given when it asks for roots. */
+export function rootOf(config: McpServerConfig, dir: string): string {
+  const own = config.transport === 'stdio' && config.root_dir;
+  return own ? resolve(withWorkspace(own, dir)) : dir;
+}
+
 /** What is plainly wrong, found without starting anything. It names no thread's folder. */
 export function obstacleTo(config: StdioConfig, dir: string, env: Environment): string | undefined {
   const options = spawnOptions(config, dir, env);
@@ -59,7 +65,7 @@ export function directEntry(
 export function fingerprint(config: McpServerConfig, env: Environment): string {
   const identity =
     config.transport === 'stdio'
-      ? [config.command, config.args, config.env, config.working_dir]
+      ? [config.command, config.args, config.env, config.working_dir].concat(config.root_dir ?? [])
       : [config.transport, config.url, configuredHeaders(config, env), config.oauth];
   return hash('sha256', JSON.stringify([config.scope, identity]));
 }
@@ -75,14 +81,17 @@ export function stampOf(config: McpServerConfig, dir: string, env: Environment):
 }
 
 function inWorkspace({ command, args, env, working_dir }: StdioConfig, dir: string) {
-  const expand = (text: string) =>
-    text.replace(WORKSPACE_VARIABLE, (_all, nameOnly) => (nameOnly ? basename(dir) : dir));
+  const expand = (text: string) => withWorkspace(text, dir);
   return {
     command: expand(command),
     args: args.map(expand),
     env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, expand(value)])),
     cwd: resolve(dir, expand(working_dir ?? '.')),
   };
+}
+
+function withWorkspace(text: string, dir: string): string {
+  return text.replace(WORKSPACE_VARIABLE, (_all, nameOnly) => (nameOnly ? basename(dir) : dir));
 }
 
 function programOf({ command, cwd, env }: SpawnOptions): string | undefined {

@@ -9,7 +9,7 @@ import type { Description } from '../service.ts';
 import { type Notification, RpcError } from '../wire.ts';
 import type { Dialect } from './dialect.ts';
 import { Failure, HttpFailure, LoginRequired } from './failure.ts';
-import { type HttpConfig, obstacleTo, type StdioConfig, spawnOptions } from './launch.ts';
+import { type HttpConfig, obstacleTo, rootOf, type StdioConfig, spawnOptions } from './launch.ts';
 import { LegacyDialect } from './legacy-dialect.ts';
 import { ModernDialect } from './modern-dialect.ts';
 import type { Login } from './oauth/login.ts';
@@ -151,9 +151,10 @@ export class Link {
     Era: typeof LegacyDialect | typeof ModernDialect,
     timeoutMs = START_TIMEOUT_MS,
   ): Promise<Opened> {
-    const { dir, shared } = this.target;
+    const { config, dir, shared } = this.target;
+    const workspaceDir = shared ? null : rootOf(config, dir);
     const clientInfo = { name: 'garyx', version: this.deps.version };
-    const dialect = new Era({ peer, workspaceDir: shared ? null : dir, clientInfo, timeoutMs });
+    const dialect = new Era({ peer, workspaceDir, clientInfo, timeoutMs });
     this.#dialect = dialect;
     return { dialect, description: await dialect.open() };
   }
