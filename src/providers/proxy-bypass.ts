@@ -1,10 +1,10 @@
 // A run's environment always exempts the gateway from any proxy. But each CLI also takes variables
 // from files of the user's, and a `NO_PROXY` there would either replace the run's or be hidden by
 // it. So the two lists are joined, in whatever way that CLI allows.
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { objectOr, tryParseJson } from '../base/json.ts';
+import { readText } from '../config/file.ts';
 import type { SessionSpec } from '../core/agents/provider.ts';
 import { bypassing, exemptions, hasProxy, type Variables } from '../net/variables.ts';
 
@@ -61,10 +61,10 @@ function envOfFile(path: string): Variables {
   return { ...parseEnv(textOf(path)) };
 }
 
-/** A file that we cannot read is one that the CLI cannot read either. */
+/** Only a plain file is read, since a named pipe would stall the gateway. */
 function textOf(path: string): string {
   try {
-    return readFileSync(path, 'utf8').trim();
+    return readText(path)?.text ?? '';
   } catch {
     return '';
   }
