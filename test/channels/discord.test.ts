@@ -123,3 +123,33 @@ test('a request to reconnect resumes the session', async () => {
   await until(() => service.resumes === 1);
   expect(service.sessionsLeft).toBe(999);
 });
+
+test('a request for a heartbeat is answered at once', async () => {
+  const { service, until } = await startChat('discord');
+  // The longest that a timer can wait, so that no heartbeat comes unasked.
+  service.heartbeatMs = 2 ** 31 - 1;
+  service.askToReconnect();
+  await until(() => service.resumes === 1);
+  service.heartbeats.length = 0;
+  service.askForHeartbeat();
+  await until(() => service.heartbeats.length > 0);
+  expect(service.heartbeats).toEqual([2]);
+});
+
+test.each([
+  [4008, 'the same', { resumes: 1, sessionsLeft: 999 }],
+  [4009, 'a new', { resumes: 0, sessionsLeft: 998 }],
+])('a close with %i is followed by %s session', async (code, _session, expected) => {
+  const { service, until } = await startChat('discord');
+  service.closeWith(code);
+  await until(() => service.resumes > 0 || service.sessionsLeft < 999);
+  expect(service).toMatchObject(expected);
+});
+
+test('a session that cannot be resumed is reported, and a new one takes its place', async () => {
+  const { service, until, account } = await startChat('discord');
+  service.refusesResumeWith = 4000;
+  service.disconnect();
+  await until(() => service.sessionsLeft === 998);
+  expect((await account()).last_error).toContain('closed the connection with 4000');
+});

@@ -18,7 +18,7 @@ import { socketFailure } from '../request.ts';
 const { Guilds, GuildMessages, DirectMessages, MessageContent } = GatewayIntentBits;
 const INTENTS = Guilds | GuildMessages | DirectMessages | MessageContent;
 const PROPERTIES = { os: process.platform, browser: 'garyx', device: 'garyx' };
-const FIRST_EVENT_MS = 45_000;
+const READY_TIMEOUT_MS = 45_000;
 /** Closing with 1000 or 1001 would end the session. */
 const RESUMABLE_CLOSE = 4200;
 
@@ -28,7 +28,7 @@ const SESSION_ENDING_CLOSES = [
   GatewayCloseCodes.NotAuthenticated,
   GatewayCloseCodes.AlreadyAuthenticated,
   GatewayCloseCodes.InvalidSeq,
-  GatewayCloseCodes.RateLimited,
+  GatewayCloseCodes.SessionTimedOut,
 ];
 
 /** After these, trying again is of no use. */
@@ -65,6 +65,7 @@ export class Socket {
   #deadline: NodeJS.Timeout | undefined;
   #heartbeat: NodeJS.Timeout | undefined;
   #isGreeted = false;
+  #hasEvents = false;
   #isHeard = true;
   #isOver = false;
 
@@ -75,7 +76,7 @@ export class Socket {
   async connect(): Promise<void> {
     const { network, session, url } = this.options;
     const address = `${session?.resumeURL ?? url}?v=${GatewayVersion}&encoding=json`;
-    this.#deadline = setTimeout(() => this.#giveUp(), FIRST_EVENT_MS);
+    this.#deadline = setTimeout(() => this.#giveUp('Discord gave no session.'), READY_TIMEOUT_MS);
     this.#socket = await network.webSocket(address);
     this.#socket.onclose = ({ code }) => this.#onClose(code);
     this.#socket.onmessage = ({ data }) => {
@@ -104,6 +105,7 @@ export class Socket {
         if ([GatewayDispatchEvents.Ready, GatewayDispatchEvents.Resumed].includes(payload.t)) {
           clearTimeout(this.#deadline);
         }
+        this.#hasEvents = true;
         this.#sequence = payload.s;
         this.options.onEvent(payload);
         break;
@@ -151,16 +153,18 @@ export class Socket {
 
   #onClose(code: number): void {
     const fix = FINAL_CLOSES[code];
-    if (fix) {
-      const message = `Discord closed the connection with ${code}. ${fix}`;
-      this.#end(false, new ChannelError('unauthorized', message));
-    } else if (this.#isGreeted) this.#end(!SESSION_ENDING_CLOSES.includes(code));
-    else this.#giveUp();
+    const closed = `Discord closed the connection with ${code}.`;
+    if (fix) this.#end(false, new ChannelError('unauthorized', `${closed} ${fix}`));
+    else if (this.#hasEvents) this.#end(!SESSION_ENDING_CLOSES.includes(code));
+    else this.#giveUp(closed);
   }
 
-  /** The session goes too, since its address may be what is wrong. */
-  #giveUp(): void {
-    this.#end(false, socketFailure('Discord', this.options.network));
+  /** The session goes too, since it or its address may be what is wrong. */
+  #giveUp(afterGreeting: string): void {
+    const failure = this.#isGreeted
+      ? new ChannelError('unavailable', afterGreeting)
+      : socketFailure('Discord', this.options.network);
+    this.#end(false, failure);
   }
 
   #end(canResume: boolean, failure?: ChannelError): void {

@@ -25,6 +25,8 @@ export class Discord extends Service {
   /** The sequence number in each heartbeat. A deaf gateway answers none. */
   heartbeats = [];
   isDeaf = false;
+  /** The close code with which each attempt to resume is answered. */
+  refusesResumeWith;
   #socket;
   #lastId = 1_300_000_000_000_000_000n;
   #lastDispatch;
@@ -47,7 +49,7 @@ export class Discord extends Service {
         else accept(true);
       },
     });
-    sockets.on('connection', (socket) => this.#greet(socket));
+    sockets.on('connection', (socket, { url }) => this.#greet(socket, url));
     cleanUpLater(() => this.disconnect());
     return this;
   }
@@ -196,7 +198,17 @@ export class Discord extends Service {
     this.#socket.send(JSON.stringify({ op: 7, d: null }));
   }
 
-  #greet(socket) {
+  askForHeartbeat() {
+    this.#socket.send(JSON.stringify({ op: 1, d: null }));
+  }
+
+  closeWith(code) {
+    this.#socket.close(code);
+  }
+
+  #greet(socket, address) {
+    const [path, query] = address.split('?');
+    this.require(query === 'v=10&encoding=json', `a socket was opened with ?${query}`);
     const send = (frame) => socket.send(JSON.stringify(frame));
     send({ op: 10, d: { heartbeat_interval: this.heartbeatMs } });
     socket.on('close', (code) => {
@@ -211,7 +223,9 @@ export class Discord extends Service {
         return this.isDeaf || send({ op: 11 });
       }
       if (d.token !== this.token) return socket.close(4004);
+      this.require((op === 6) === (path === '/resume'), `opcode ${op} was sent to ${path}`);
       if (op === 6) {
+        if (this.refusesResumeWith) return socket.close(this.refusesResumeWith);
         if (d.session_id !== this.#session?.id) return send({ op: 9, d: false });
         this.resumes++;
         this.#socket = socket;
@@ -222,7 +236,7 @@ export class Discord extends Service {
       this.sessionsLeft--;
       this.#socket = socket;
       this.#session = { id: this.nextId(), frames: [] };
-      const resume_gateway_url = this.url.replace('http', 'ws');
+      const resume_gateway_url = `${this.url.replace('http', 'ws')}/resume`;
       this.#dispatch('READY', { session_id: this.#session.id, resume_gateway_url, user: BOT });
     });
   }
