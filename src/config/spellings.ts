@@ -126,7 +126,12 @@ function denyEach(list: unknown): unknown {
   return Object.fromEntries(list.map((tool) => [jsonAsText(tool), 'deny']));
 }
 
-/** Codex has a table of settings for each tool. Any mode but its two that may not ask, asks. */
+/** Any of Codex's approval modes but these two asks. */
+export function mayRunUnasked(mode: unknown): boolean {
+  return mode === 'auto' || mode === 'approve';
+}
+
+/** Codex has a table of settings for each tool. */
 function toolRules(tools: unknown): unknown {
   if (!isObject(tools)) return tools;
   const rules = Object.entries(tools).flatMap(([tool, settings]) => {
@@ -134,9 +139,7 @@ function toolRules(tools: unknown): unknown {
       isObject(settings) && Object.keys(settings).every((key) => CODEX_TOOL_KEYS.includes(key));
     if (!isCodex) return [[tool, settings]];
     if (settings.enabled === false) return [[tool, 'deny']];
-    return /^(auto|approve)$/.test(jsonAsText(settings.approval_mode ?? 'auto'))
-      ? []
-      : [[tool, 'ask']];
+    return mayRunUnasked(settings.approval_mode ?? 'auto') ? [] : [[tool, 'ask']];
   });
   return Object.fromEntries(rules);
 }

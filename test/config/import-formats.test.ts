@@ -184,6 +184,14 @@ describe('restrictions', () => {
       { tools: { drop: 'deny', wipe: 'deny' } },
     ],
     [
+      "Gemini CLI's older spelling of a server's tools",
+      {
+        '.gemini/settings.json': { mcpServers, tools: { exclude: ['gh__drop'] } },
+        '.gemini/policies/a.toml': '[[rule]]\ntoolName = "gh__*"\ndecision = "ask_user"',
+      },
+      { tools: { drop: 'deny', '*': 'ask' } },
+    ],
+    [
       "Gemini CLI's policies",
       {
         '.gemini/settings.json': { mcpServers },
@@ -264,6 +272,21 @@ describe('restrictions', () => {
     const { servers, said } = await plan(files);
     expect(servers).toEqual({ gh: { url, ...limits } });
     expect(said).toContain(note);
+  });
+
+  test("a Codex project's whole entry keeps the limits of the user's entry of that name", async () => {
+    const file = 'project/.codex/config.toml';
+    const files = {
+      ...codex(
+        'enabled_tools = ["get", "push"]\ndefault_tools_approval_mode = "prompt"\ntools.drop.enabled = false',
+      ),
+      [file]: `[mcp_servers.gh]\nurl = "${url}"`,
+    };
+    expect((await plan(files, { named: [file] })).servers.gh).toEqual({
+      url,
+      only_tools: ['get', 'push'],
+      tools: { '*': 'ask', drop: 'deny' },
+    });
   });
 
   test('the rules of an entry that is skipped for its name are said to be lost', async () => {

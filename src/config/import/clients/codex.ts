@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { isObject, objectOr } from '../../../base/json.ts';
 import { jsonAsText } from '../../keys.ts';
+import { mayRunUnasked } from '../../spellings.ts';
 import { type Client, inProject, stringsAt, valuesAt } from '../client.ts';
 import type { Rule } from '../rules.ts';
 
@@ -19,30 +20,37 @@ export const codex: Client = {
     return { ...written, oauth: { callback_port, callback_url, ...written.oauth } };
   },
 
-  limits({ name, written }, all) {
-    // Codex merges the entries of one name, so what any of them disables is disabled.
-    const disabled = stringsAt(all, 'mcp_servers', name, 'disabled_tools');
-    const { default_tools_approval_mode: mode, tools } = objectOr(written);
-    const notes = [];
-    if (
-      mode === 'writes' ||
-      Object.values(objectOr(tools)).some((tool) => objectOr(tool).approval_mode === 'writes')
-    ) {
-      notes.push('Stricter than there: "writes" also asks about tools that only read.');
-    }
-    const exceptions = Object.entries(objectOr(tools)).flatMap(([tool, settings]): Rule[] =>
-      /^(approve|auto)$/.test(jsonAsText(objectOr(settings).approval_mode))
-        ? [{ tool, verdict: 'allow' }]
-        : [],
-    );
-    const asks = mode === 'prompt' || mode === 'writes';
+  // Codex merges the entries of one name key by key, so another file's may restrict this one.
+  limits({ name }, all) {
+    const inEach = (...path: string[]) => valuesAt(all, 'mcp_servers', name, ...path);
+    const [mode] = inEach('default_tools_approval_mode');
+    const [enabled] = inEach('enabled_tools');
+    const tools = [...new Set(inEach('tools').flatMap((table) => Object.keys(objectOr(table))))];
+    const modes = tools.map((tool) => ({ tool, own: inEach('tools', tool, 'approval_mode')[0] }));
+
+    const disabled = [
+      ...stringsAt(all, 'mcp_servers', name, 'disabled_tools'),
+      ...tools.filter((tool) => inEach('tools', tool, 'enabled')[0] === false),
+    ];
+    const approvals = [{ tool: '*', own: mode }, ...modes].filter(({ own }) => own !== undefined);
+    const asksForWrites = approvals.some(({ own }) => own === 'writes');
     return {
-      off: valuesAt(all, 'mcp_servers', name, 'enabled')[0] === false,
+      off: inEach('enabled')[0] === false,
       lists: [
+        Array.isArray(enabled) ? only(enabled.map(jsonAsText)) : [],
         disabled.map((tool) => ({ tool, verdict: 'deny' })),
-        asks ? [{ tool: '*', verdict: 'ask' }, ...exceptions] : [],
+        approvals.map(({ tool, own }) => ({ tool, verdict: mayRunUnasked(own) ? 'allow' : 'ask' })),
       ],
-      notes,
+      notes: asksForWrites
+        ? ['Stricter than there: "writes" also asks about tools that only read.']
+        : [],
     };
   },
 };
+
+function only(tools: string[]): Rule[] {
+  return [
+    { tool: '*', verdict: 'deny' },
+    ...tools.map((tool): Rule => ({ tool, verdict: 'allow' })),
+  ];
+}

@@ -82,6 +82,10 @@ function policies(folder: Source): Source[] {
 
 function rulesFor(server: string, tool: string, verdict: Verdict): Rule[] {
   if (OWN_TOOL.test(tool)) return [];
+  // Older versions wrote `server__tool`. Newer ones have deprecated that, so it may only restrict.
+  if (tool.startsWith(`${server}__`)) {
+    return verdict === 'allow' ? [] : rulesAfter(`${server}__`, tool, verdict);
+  }
   if (!tool.startsWith('mcp_')) return [{ tool, verdict }];
   return rulesAfter(`mcp_${server.replace(/^mcp_/, '')}_`, tool, verdict);
 }
@@ -101,7 +105,12 @@ function policyRules(server: string, tier: Settings[]): Rule[] {
       [rule.toolName ?? '*']
         .flat()
         .map(jsonAsText)
-        .filter((tool) => rule.mcpName !== undefined || /^(\*$|mcp_)/.test(tool))
+        .filter(
+          (tool) =>
+            rule.mcpName !== undefined ||
+            /^(\*$|mcp_)/.test(tool) ||
+            tool.startsWith(`${server}__`),
+        )
         .flatMap((tool) => rulesFor(server, tool, verdictOf(rule.decision)))
         .map((one) => ({ ...one, conditional: CONDITIONS.some((key) => key in rule) })),
     );
