@@ -45,11 +45,20 @@ export class Network {
   readonly fetch: Fetch = async (url, init) => {
     const headers = new Headers(init?.headers);
     if (!headers.has('user-agent')) headers.set('user-agent', USER_AGENT);
-    const dispatcher = (await this.dispatcher()).compose(bodyStaysAt(url));
+    const methods = new Set<string>();
+    const dispatcher = (await this.dispatcher()).compose(
+      bodyStaysAt(url),
+      (dispatch) => (request, handler) => {
+        methods.add(request.method);
+        return dispatch(request, handler);
+      },
+    );
     // Node's own fetch is used, since libraries test for its `Response` and pass its `FormData`.
     const options: object = { ...init, headers, dispatcher };
     return fetch(url, options).catch((error) => {
-      throw error?.cause instanceof Unreachable ? error.cause : error;
+      // A redirect that turns a POST into a GET may come after the server has acted on it.
+      const isUnsent = error?.cause instanceof Unreachable && methods.size <= 1;
+      throw isUnsent ? error.cause : error;
     });
   };
 

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createDispatcher } from '../../src/net/dispatcher.ts';
-import { Unreachable } from '../../src/net/failure.ts';
+import { reasonOf, Unreachable } from '../../src/net/failure.ts';
 import { Network } from '../../src/net/network.ts';
 import { proxyFor } from '../../src/net/proxies.ts';
 import { inheritedNetwork, NETWORK_VARIABLES } from '../../src/net/variables.ts';
@@ -85,6 +85,17 @@ test('fetch follows a redirect to another origin without Authorization, and neve
     'another origin',
   );
   expect(heard).toEqual([['GET', undefined]]);
+});
+
+test('fetch does not call a POST unsent when the page that its answer points to cannot be reached', async () => {
+  resolveNames();
+  const { url } = await serve((_request, response) =>
+    response.writeHead(303, { location: 'http://gone.test/result' }).end(),
+  );
+  const posted = new Network({}).fetch(url, { method: 'POST', body: 'do it' });
+  const error = await posted.catch((failure) => failure);
+  expect(error).not.toBeInstanceOf(Unreachable);
+  expect(reasonOf(error)).toBe('ENOTFOUND');
 });
 
 test('a request can be given up while its connection is still being made', async () => {
