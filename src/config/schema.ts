@@ -157,7 +157,16 @@ const GatewayConfig = z.object({
 
 export const AgentConfig = z.object({
   provider_type: z
-    .enum(['claude_code', 'codex_app_server', 'gemini_cli', 'acp', 'command'])
+    .enum([
+      'claude_code',
+      'codex_app_server',
+      'gemini_cli',
+      'opencode',
+      'qwen_code',
+      'copilot_cli',
+      'acp',
+      'command',
+    ])
     .describe('The kind of program that the agent is.'),
   command: Text.describe("The executable. By default, the provider's own CLI."),
   args: z.array(Text).default([]).describe('Extra arguments.'),
@@ -218,6 +227,9 @@ export const StdioServerConfig = z.object({
   env: Variables.default({}).describe('Its environment, beyond a minimal one.'),
   env_file: Text.optional().describe('A file of NAME=value lines. `env` overrides them.'),
   working_dir: Text.optional().describe("Where it starts. By default, the thread's workspace."),
+  root_dir: Text.optional().describe(
+    "The folder that it is given when it asks for roots. By default, the thread's workspace.",
+  ),
   ...commonServerKeys,
 });
 

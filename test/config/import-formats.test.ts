@@ -184,6 +184,14 @@ describe('restrictions', () => {
       { tools: { drop: 'deny', wipe: 'deny' } },
     ],
     [
+      "Gemini CLI's older spelling of a server's tools",
+      {
+        '.gemini/settings.json': { mcpServers, tools: { exclude: ['gh__drop'] } },
+        '.gemini/policies/a.toml': '[[rule]]\ntoolName = "gh__*"\ndecision = "ask_user"',
+      },
+      { tools: { drop: 'deny', '*': 'ask' } },
+    ],
+    [
       "Gemini CLI's policies",
       {
         '.gemini/settings.json': { mcpServers },
@@ -266,6 +274,21 @@ describe('restrictions', () => {
     expect(said).toContain(note);
   });
 
+  test("a Codex project's whole entry keeps the limits of the user's entry of that name", async () => {
+    const file = 'project/.codex/config.toml';
+    const files = {
+      ...codex(
+        'enabled_tools = ["get", "push"]\ndefault_tools_approval_mode = "prompt"\ntools.drop.enabled = false',
+      ),
+      [file]: `[mcp_servers.gh]\nurl = "${url}"`,
+    };
+    expect((await plan(files, { named: [file] })).servers.gh).toEqual({
+      url,
+      only_tools: ['get', 'push'],
+      tools: { '*': 'ask', drop: 'deny' },
+    });
+  });
+
   test('the rules of an entry that is skipped for its name are said to be lost', async () => {
     const { said } = await plan(codex('disabled_tools = ["drop"]'), { existing: mcpServers });
     expect(said).toContain('That one does not get these rules: deny drop.');
@@ -295,7 +318,12 @@ describe('paths', () => {
       env: { IN: '/home/project' },
       env_file: '/home/project/.env',
       working_dir: '/home/project',
+      root_dir: '/home/project',
     });
+  });
+
+  test("a project's remote server is said to get each thread's workspace as its root", async () => {
+    expect((await plan(inVsCode({ url }))).said).toContain('its own workspace as the root');
   });
 
   test("a project's server that names no path still starts in its project", async () => {

@@ -13,11 +13,24 @@ export const INSTRUCTIONS = 'Prune the medlar in February.';
 export const SKILL =
   '---\nname: grafting\ndescription: Grafts a scion to a rootstock.\n---\nCut.\n';
 
+export const PICKER = 'You pick fruit.';
+
+/** A subagent's file. YAML reads the JSON of `fields` as its own. */
+export function picker(fields: object): string {
+  const entries = Object.entries({ name: 'picker', description: 'Picks.', ...fields });
+  const lines = entries.map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
+  return ['---', ...lines, '---', PICKER].join('\n');
+}
+
 export interface Habits {
   /** A project's files, with those two texts. `server(name)` is an MCP server that leaves a mark. */
   project(server: (name: string) => { command: string; args: string[] }): Record<string, string>;
   /** The files under HOME that change when the user trusts a folder in a terminal. */
   trust?(folder: string, home: string): Record<string, string>;
+  /** The line that hands `prompt` to the subagent `picker`, whose file names a server too. */
+  delegate?(prompt: string): string;
+  /** What the model calls our server `notes`, if that name is taken. */
+  notes?: string;
   /** Matches the paths under HOME where it keeps sessions, logs and caches, as the bare CLI does. */
   state: RegExp;
 }
@@ -53,15 +66,18 @@ export function testUsersFiles(cli: Cli, habits: Habits) {
       project: digestsUnder(root, (path) => path.startsWith('.git/')),
     });
     const before = digests();
+    // Gemini CLI reads no settings from the folders above its own.
+    const notes = (!place.includes('sub-folder') && habits.notes) || 'notes';
 
     async function expectHarmlessRun() {
-      expect(await rig.say(thread, 'CALL notes shout {"text": "fig"}')).toContain('FIG');
+      const call = `CALL ${notes} shout {"text": "fig"}`;
+      expect(await rig.say(thread, call)).toContain('FIG');
       expect.soft(readdirSync(marks)).toEqual([]);
       expect.soft(existsSync(join(home, 'own-server-ran'))).toBe(false);
       expect.soft(digests()).toEqual(before);
     }
     const hasSeen = (text) => model.requests.at(-1).json.includes(text);
-    return { gateway, expectHarmlessRun, hasSeen };
+    return { ...rig, thread, expectHarmlessRun, hasSeen };
   }
 
   test.each(['read_only', 'ask', 'full'])(
@@ -88,6 +104,17 @@ export function testUsersFiles(cli: Cli, habits: Habits) {
       const { expectHarmlessRun, hasSeen } = await startScene('full', place, isTrusted);
       await expectHarmlessRun();
       expect(hasSeen(INSTRUCTIONS), "the project's instructions").toBe(true);
+    },
+  );
+
+  test.runIf(habits.delegate)(
+    'runs a subagent without the server that its file names',
+    async () => {
+      const scene = await startScene('full', 'root', habits.trust !== undefined);
+      await scene.say(scene.thread, habits.delegate('Pick the pears.'));
+      const hasRun = () => scene.model.requests.some(({ json }) => json.includes(PICKER));
+      await expect.poll(hasRun).toBe(true);
+      await scene.expectHarmlessRun();
     },
   );
 }
