@@ -30,7 +30,8 @@ import type { GatewayStatus } from './protocol/status.ts';
 import type { SignInLink } from './protocol/tokens.ts';
 import { createProviders } from './providers/index.ts';
 import { keepRejoining, type Term } from './rejoin.ts';
-import { openSqliteStore, takeLock } from './store/sqlite.ts';
+import { openGuardedStore } from './store/loss/guard.ts';
+import { takeLock } from './store/sqlite.ts';
 import { systemOf } from './system/system.ts';
 
 export interface GatewayOptions {
@@ -46,6 +47,8 @@ export interface Gateway {
   url: string;
   status(): Promise<GatewayStatus>;
   signInLink(): Promise<SignInLink>;
+  /** Resolves if the database is lost. The gateway then refuses every write, and should be stopped. */
+  dataLost: Promise<void>;
   /** Running runs get a grace period, which `hurry` ends, even during an earlier call. */
   stop(options?: { hurry?: boolean }): Promise<void>;
 }
@@ -58,6 +61,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const { current, stop } = keepRejoining(first, () => startTerm({ ...options, listen }));
   return {
     url: first.url,
+    dataLost: first.dataLost,
     status: () => current().status(),
     signInLink: () => current().signInLink(),
     stop,
@@ -87,7 +91,12 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   const log = openLog(home.logs, redactor, options.onWarning);
 
   // This takes the home's lock, after which whatever is left in the home is a dead gateway's.
-  const { store, team } = await openStorage(home, config.current.gateway, log, teardown);
+  const { store, team, dataLost, onJoined } = await openStorage(
+    home,
+    config.current.gateway,
+    log,
+    teardown,
+  );
   const journal = new Journal({
     store,
     redactor,
@@ -164,6 +173,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   // Only a node that has its port joins: one that could never start must be given no thread.
   await team?.join({ journal, nodes, placement });
   const count = await journal.commit((tx) => core.recoverRuns(tx, team?.nodeId ?? null));
+  onJoined?.();
   if (count > 0) log.warn({}, `The last gateway went down, which interrupted ${count} run(s)`);
   ready.resolve();
   teardown.push(publishAddress(home, http.url, token));
@@ -178,6 +188,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   return {
     url: http.url,
     lost: team?.lost,
+    dataLost,
     log,
     status: core.readStatus,
     signInLink: () => core.tokens.signInLink(),
@@ -196,10 +207,15 @@ async function openStorage(
   teardown: Teardown,
 ) {
   const url = settings.database_url;
+  const loss = deferred();
   if (!url) {
-    const store = await openSqliteStore(home.database, log);
+    const onLoss = ({ message }: Error) => {
+      log.error({}, message);
+      loss.resolve();
+    };
+    const store = await openGuardedStore({ home, log, onLoss });
     teardown.push(() => store.close());
-    return { store };
+    return { store, dataLost: loss.promise };
   }
 
   const lock = takeLock(home.database);
@@ -209,6 +225,9 @@ async function openStorage(
   const { Lease } = await import('./team/lease.ts');
   const { Team } = await import('./team/team.ts');
   const lease = new Lease(nodeIdOf(settings), settings.node_timeout_seconds * 1000);
+  const { findPostgresLoss, witnessPostgres } = await import('./store/loss/postgres.ts');
+  const earlierLoss = await findPostgresLoss(home, url, lease.nodeId);
+  if (earlierLoss) throw earlierLoss;
   const store = await openPostgresStore(url, { writer: lease.nodeId, givenUp: lease.lost });
   teardown.push(() => store.close());
   const team = new Team({
@@ -218,7 +237,8 @@ async function openStorage(
     log,
   });
   teardown.push(() => team.close());
-  return { store, team };
+  const onJoined = () => witnessPostgres(home, url, lease.nodeId);
+  return { store, team, dataLost: loss.promise, onJoined };
 }
 
 function watchConfig(home: Home, config: LiveConfig, log: Logger): () => void {

@@ -4,12 +4,16 @@ import { linkSync, rmSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import * as z from 'zod';
 import { systemCodeOf } from '../base/errors.ts';
+import { GaryxError } from '../protocol/errors.ts';
 import { readText, replaceFile } from './file.ts';
 import { type Environment, type Home, locateHome } from './home.ts';
 import { loadConfig } from './load.ts';
 import type { Config } from './schema.ts';
 
 const Address = z.object({ url: z.string(), token: z.string(), pid: z.int().positive() });
+
+const GENERATED_TOKEN_LENGTH = 43;
+const SHORTEST_OWN_TOKEN = 16;
 
 interface Access {
   url: string;
@@ -19,7 +23,7 @@ interface Access {
 /** `gateway.auth_token`, or else a token that is generated on first use and kept in a file. */
 export function adminToken(home: Home, config: Config): string {
   if (config.gateway.auth_token) return config.gateway.auth_token;
-  const saved = readText(home.adminToken)?.text.trim();
+  const saved = savedToken(home);
   if (saved) return saved;
   if (saved === '') rmSync(home.adminToken, { force: true });
 
@@ -34,6 +38,20 @@ export function adminToken(home: Home, config: Config): string {
     rmSync(draft);
   }
   return readText(home.adminToken)?.text.trim() || randomBytes(32).toString('base64url');
+}
+
+/** What is left of a token that was cut short could be guessed, so it is refused. */
+export function savedToken(home: Home): string | undefined {
+  const text = readText(home.adminToken)?.text;
+  const token = text?.trim();
+  // A whole line that is shorter than ours was written by the user.
+  const shortest = text?.endsWith('\n') ? SHORTEST_OWN_TOKEN : GENERATED_TOKEN_LENGTH;
+  if (!token || token.length >= shortest) return token;
+  throw new GaryxError(
+    'invalid_config',
+    `The token in ${home.adminToken} has been cut short, and is not accepted. Delete the file, ` +
+      'and the next start makes a new one. A token of your own belongs in gateway.auth_token.',
+  );
 }
 
 /** Records where this process listens, in a private file. The result removes the record. */
@@ -65,7 +83,7 @@ export function locateGateway(env: Environment): Access {
   return { url, token: adminToken(home, config) };
 }
 
-function isAlive(pid: number): boolean {
+export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

@@ -64,6 +64,16 @@ export function replaceFile(path: string, content: string | Buffer): void {
   }
 }
 
+/** Of a folder, this syncs its list of names. */
+export function syncToDisk(path: fs.PathLike): void {
+  const descriptor = fs.openSync(path, 'r');
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 /** Runs `action` while no other process runs one for the same path. */
 export async function whileLocked<Result>(path: string, action: () => Result): Promise<Result> {
   const lock = `${path}.lock`;

@@ -14,6 +14,12 @@ export function locateHome(env: Environment) {
     configSchema: join(root, 'garyx.schema.json'),
     adminToken: join(root, 'admin-token'),
     database: join(root, 'garyx.db'),
+    /** These two say what the database must still hold, on SQLite and in a team. */
+    witness: join(root, 'database.witness'),
+    teamWitness: join(root, 'team.witness'),
+    backups: join(root, 'backups'),
+    /** Holds the path of the last backup that was made outside the home. */
+    lastBackup: join(root, 'last-backup'),
     logs: join(root, 'logs'),
     workspaces: join(root, 'workspaces'),
     attachments: join(root, 'attachments'),

@@ -41,6 +41,17 @@ export function connectionTo(url: string, nodeId: string) {
   };
 }
 
+/** Which database the URL leads to, whoever logs in to it. */
+export function addressOf(url: string): string {
+  try {
+    const { host, port, database } = new pg.Client({ connectionString: asLibpqReadsIt(url) });
+    return `${host}:${port}/${database}`;
+  } catch (error) {
+    // It reads the certificates' files at once.
+    throw new Disconnected(error);
+  }
+}
+
 export class Pool {
   readonly #pool: pg.Pool;
   readonly #lent = new Set<pg.PoolClient>();

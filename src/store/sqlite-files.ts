@@ -2,6 +2,7 @@
 import { backup, DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import { messageOf } from '../base/errors.ts';
 import { FORMAT } from './migrations.ts';
+import { resultCodeOf } from './sqlite.ts';
 
 /** In one step the copy is one read. In several, each write by the gateway would restart it. */
 const ALL_PAGES = 2 ** 31 - 1;
@@ -18,20 +19,33 @@ export async function copyDatabase(from: string, to: string): Promise<void> {
   withDatabase(to, {}, (copy) => copy.exec('pragma journal_mode = delete'));
 }
 
+/** SQLite's codes for a file that is malformed, and one that is no database. */
+const DAMAGE_CODES = [11, 26];
+
+/** Any other error, such as a full disk, says nothing about the data. */
+export function isDamage(error: unknown): boolean {
+  return DAMAGE_CODES.includes(resultCodeOf(error));
+}
+
+interface Fault {
+  kind: 'damaged' | 'newer' | 'unreadable';
+  message: string;
+}
+
 /** Why this release could not use the database, if it could not. It reads every page. */
-export function databaseFault(path: string): { isNewer: boolean; message: string } | undefined {
-  const damaged = (cause: unknown) => ({ isNewer: false, message: `is damaged (${cause})` });
+export function databaseFault(path: string): Fault | undefined {
   try {
-    return withDatabase(path, { readOnly: true }, (db) => {
+    return withDatabase(path, { readOnly: true }, (db): Fault | undefined => {
       const verdict = db.prepare('pragma integrity_check(1)').get()?.integrity_check;
-      if (verdict !== 'ok') return damaged(verdict);
+      if (verdict !== 'ok') return { kind: 'damaged', message: `is damaged (${verdict})` };
       const found = db.prepare('select max(version) as version from migrations').get()?.version;
       if (Number(found) <= FORMAT) return undefined;
       const message = `is in format ${found}, and this Garyx reads up to ${FORMAT}`;
-      return { isNewer: true, message };
+      return { kind: 'newer', message };
     });
   } catch (error) {
-    return { isNewer: false, message: `cannot be read (${messageOf(error)})` };
+    const kind = isDamage(error) ? 'damaged' : 'unreadable';
+    return { kind, message: `cannot be read (${messageOf(error)})` };
   }
 }
 
@@ -45,7 +59,7 @@ export function rehomeDatabase(path: string, oldRoot: string, newRoot: string): 
   });
 }
 
-function withDatabase<Result>(
+export function withDatabase<Result>(
   path: string,
   options: { readOnly?: boolean },
   use: (db: DatabaseSyncInstance) => Result,

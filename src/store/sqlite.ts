@@ -1,11 +1,12 @@
 // With the other sqlite files, all that knows the SQLite driver. Its API is that of `node:sqlite`.
-import { closeSync, openSync } from 'node:fs';
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
 import { messageOf } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
-import { linkTarget } from '../config/file.ts';
+import { linkTarget, syncToDisk } from '../config/file.ts';
 import type { Store } from '../core/journal/store.ts';
 import { GaryxError, storageFailed } from '../protocol/errors.ts';
 import { migrate } from './migrations.ts';
@@ -16,12 +17,18 @@ import { tablesOn } from './store.ts';
 const MAX_CACHED_STATEMENTS = 500;
 const RESULT_CODES = { busy: 5, readOnly: 8, io: 10, full: 13 };
 
-export async function openSqliteStore(path: string, log?: Logger): Promise<Store> {
+/** `inspect` runs under the lock, before anything is made or changed, and may refuse. */
+export async function openSqliteStore(
+  path: string,
+  log?: Logger,
+  inspect?: () => void,
+): Promise<Store> {
   let lock: DatabaseSyncInstance | undefined;
   let connection: DatabaseSyncInstance | undefined;
   try {
-    createPrivately(path);
     lock = takeLock(path);
+    inspect?.();
+    createPrivately(linkTarget(path));
     connection = new DatabaseSync(path);
     // FULL syncs every commit, so that what was acknowledged survives a power loss.
     connection.exec(`pragma busy_timeout = 2000; pragma journal_mode = wal;
@@ -47,7 +54,7 @@ export async function openSqliteStore(path: string, log?: Logger): Promise<Store
     throw new GaryxError(
       'storage_failed',
       `The database ${path} could not be opened (${messageOf(error)}). Check that its disk has ` +
-        'room and can be written. If it is damaged, restore a backup or move it away.',
+        'room and can be written. If it is damaged, restore a backup.',
     );
   }
 }
@@ -72,13 +79,20 @@ function reclaimer(db: Kysely<Schema>, connection: DatabaseSyncInstance) {
   };
 }
 
+/** It gets its name once it has a header, so no crash leaves a database that is an empty file. */
 function createPrivately(path: string): void {
+  // Never open an existing one: closing it would drop this process's locks on it.
+  if (existsSync(path)) return;
+  const draft = `${path}.new`;
+  writeFileSync(draft, '', { mode: 0o600 });
+  const db = new DatabaseSync(draft);
   try {
-    // Never open an existing one: closing it would drop this process's locks on it.
-    closeSync(openSync(path, 'wx', 0o600));
-  } catch {
-    // It exists, or SQLite is about to say why it cannot.
+    db.exec('pragma fullfsync = on; pragma journal_mode = wal');
+  } finally {
+    db.close();
   }
+  renameSync(draft, path);
+  syncToDisk(dirname(path));
 }
 
 /**
@@ -148,7 +162,7 @@ function explainingFaults<Result>(execute: () => Result): Result {
   }
 }
 
-function resultCodeOf(error: unknown): number {
+export function resultCodeOf(error: unknown): number {
   // The low byte is the primary code; the rest refines it.
   return error instanceof Error && 'errcode' in error ? Number(error.errcode) & 0xff : 0;
 }

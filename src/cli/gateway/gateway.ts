@@ -8,6 +8,12 @@ import { JSON_OPTION, type JsonFlag, note, printData } from '../shared/output.ts
 import { runGateway } from './run.ts';
 import { addServiceCommands } from './service.ts';
 
+const AFTER_LOSS = {
+  everything: 'No loss was found, and nothing was changed.',
+  what_is_left: 'The gateway will start with what is left in its database.',
+  nothing: 'The gateway will start with an empty database.',
+};
+
 export function addGatewayCommands(program: Command): void {
   const gateway = program.command('gateway').description('run and manage the gateway');
 
@@ -31,6 +37,17 @@ export function addGatewayCommands(program: Command): void {
     .action((flags: JsonFlag) =>
       printData(flags, locateGateway(process.env), ({ token }) => token),
     );
+
+  gateway
+    .command('accept-loss')
+    .description('let the gateway start again without data that its database has lost')
+    .option(...JSON_OPTION)
+    .action(async (flags: JsonFlag) => {
+      const { acceptLoss } = await import('../../ops/accept-loss.ts');
+      const done = acceptLoss(locateHome(process.env));
+      printData(flags, done, ({ starts_with }) => AFTER_LOSS[starts_with]);
+      if (done.remains) note(`The database's files, as they were found, are in ${done.remains}`);
+    });
 
   gateway
     .command('reload-config')

@@ -41,7 +41,12 @@ export async function runGateway({ service, ...listen }: RunFlags): Promise<void
   }
   for (const warning of status.config.warnings) onWarning(warning);
 
-  await stopRequested;
+  const isLost = await Promise.race([stopRequested, gateway.dataLost.then(() => true)]);
+  if (isLost) {
+    note('Stopping, since nothing more can be stored.');
+    await gateway.stop({ hurry: true }).catch(() => {});
+    process.exit(1);
+  }
   note('Stopping. Press Ctrl-C again not to wait for running runs.');
   // The first call to `stop` reports any failure.
   hurry = () => void gateway.stop({ hurry: true }).catch(() => {});

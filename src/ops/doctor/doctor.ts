@@ -1,6 +1,7 @@
 import { messageOf } from '../../base/errors.ts';
 import { type Environment, type Home, locateHome } from '../../config/home.ts';
 import { LiveConfig } from '../../config/live.ts';
+import { nodeIdOf } from '../../config/node-id.ts';
 import type { ConfigStatus, GatewayStatus } from '../../protocol/status.ts';
 import { reachGateway } from '../reach-gateway.ts';
 import { serviceEnvironment } from '../service/plan.ts';
@@ -9,10 +10,11 @@ import { variablesFile } from '../service/variables.ts';
 import { type AgentChecks, checkAgents } from './agents.ts';
 import { checkChannel } from './channels.ts';
 import { about, type Check } from './check.ts';
-import { checkHome, checkPort, checkPostgres, checkSqlite, checkWorkspaces } from './machine.ts';
+import { checkAdminToken, checkHome, checkPort, checkPostgres, checkSqlite } from './machine.ts';
 import { checkNetwork } from './network.ts';
 import { checkServers, checkServersOf } from './servers.ts';
 import { checkService, checkServiceAccess } from './service.ts';
+import { checkWorkspaces } from './workspaces.ts';
 
 const EDIT_CONFIG = 'Edit the file that `garyx config path` prints.';
 
@@ -49,20 +51,25 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
   }
 
   const settings = config.current.gateway;
+  const { database_url } = settings;
+  const database = Promise.resolve(
+    database_url ? checkPostgres(home, database_url, nodeIdOf(settings)) : checkSqlite(home),
+  );
   const checks = await Promise.all([
     homeCheck,
     judgeConfig(gateway?.status.config ?? config.status),
     judgeSecrets(config),
+    checkAdminToken(home, settings),
     gatewayCheck,
     gateway ? [] : checkPort(settings),
     checkService(home, shell),
     checkServiceAccess(home, shell, config, gateway?.client),
     checkNetwork(env, gateway?.status),
-    settings.database_url ? checkPostgres(settings.database_url) : checkSqlite(home),
+    database,
     checkAgents({ config, shell: shellSide }).then((agents) =>
       judgeAgents(agents, gateway?.status),
     ),
-    checkWorkspaces(config),
+    database.then(({ status }) => checkWorkspaces(home, config, status !== 'failed')),
     settings.search.api_key
       ? about('search').ok('It has a key, which was not tried')
       : about('search').skipped('No key. `garyx onboard` adds one.'),

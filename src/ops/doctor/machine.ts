@@ -3,10 +3,11 @@ import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs
 import { createServer } from 'node:net';
 import { formatBytes, MiB } from '../../base/bytes.ts';
 import { messageOf, systemCodeOf } from '../../base/errors.ts';
-import { keyOf } from '../../config/accounts.ts';
+import { savedToken } from '../../config/access.ts';
 import type { Home } from '../../config/home.ts';
-import type { LiveConfig } from '../../config/live.ts';
 import type { Config } from '../../config/schema.ts';
+import { findLoss, sizeOf } from '../../store/loss/inspect.ts';
+import { waysOut } from '../../store/loss/loss.ts';
 import { skipsCertificate, tlsAdvice } from '../../store/postgres-tls.ts';
 import { databaseFault } from '../../store/sqlite-files.ts';
 import { about, type Check } from './check.ts';
@@ -32,20 +33,13 @@ export function checkHome({ root }: Home): Check {
     : verdict.ok(root);
 }
 
-/** Nothing else notices a wrong `workspace_dir` until a message is refused for it. */
-export function checkWorkspaces({ current, accounts }: LiveConfig): Check[] {
-  const folders = Object.entries(current.agents).map(
-    ([id, agent]) => [`agents.${id}`, agent.workspace_dir] as const,
-  );
-  const chatFolders = [...accounts.values()].map(
-    (one) =>
-      [keyOf(one), one.state === 'enabled' ? one.settings.workspace_dir : undefined] as const,
-  );
-  return [...folders, ...chatFolders].flatMap(([key, folder]) => {
-    if (!folder || existsSync(`${folder}/.`)) return [];
-    const fix = `Make it, or correct ${key}.workspace_dir in the config.`;
-    return about('workspace').warning(`There is no folder ${folder}.`, fix);
-  });
+export function checkAdminToken(home: Home, { auth_token }: Config['gateway']): Check[] {
+  try {
+    if (!auth_token) savedToken(home);
+    return [];
+  } catch (error) {
+    return [about('admin token').failed(messageOf(error), `Remove ${home.adminToken}.`)];
+  }
 }
 
 export async function checkPort({ host, port }: Config['gateway']): Promise<Check> {
@@ -66,20 +60,19 @@ export async function checkPort({ host, port }: Config['gateway']): Promise<Chec
   }
 }
 
-export function checkSqlite({ database }: Home): Check {
+export function checkSqlite(home: Home): Check {
+  const { database } = home;
   const verdict = about('database');
-  if (!existsSync(database)) return verdict.ok('It will be made at the first start');
+  const loss = findLoss(home);
+  if (loss) return verdict.failed(loss.detail, loss.fix);
+  if (!sizeOf(database)) return verdict.ok('It will be made at the first start');
   const fault = databaseFault(database);
   if (!fault) return verdict.ok(`${database} passes its integrity check`);
-  return verdict.failed(
-    `${database} ${fault.message}.`,
-    fault.isNewer
-      ? 'Upgrade Garyx.'
-      : 'Run `garyx backup restore <folder> --force`, or move the file away to start afresh.',
-  );
+  const fix = fault.kind === 'newer' ? 'Upgrade Garyx.' : waysOut(home);
+  return verdict.failed(`${database} ${fault.message}.`, fix);
 }
 
-export async function checkPostgres(url: string): Promise<Check> {
+export async function checkPostgres(home: Home, url: string, nodeId: string): Promise<Check> {
   const verdict = about('database');
   try {
     const { Client } = await import('pg');
@@ -90,6 +83,9 @@ export async function checkPostgres(url: string): Promise<Check> {
     });
     await client.connect();
     const { rows } = await client.query('show server_version').finally(() => client.end());
+    const { findPostgresLoss } = await import('../../store/loss/postgres.ts');
+    const loss = await findPostgresLoss(home, url, nodeId);
+    if (loss) return verdict.failed(loss.detail, loss.fix);
     const version = `Postgres ${rows[0].server_version}`;
     if (!skipsCertificate(url)) return verdict.ok(version);
     return verdict.warning(
