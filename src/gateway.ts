@@ -176,7 +176,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   onJoined?.();
   if (count > 0) log.warn({}, `The last gateway went down, which interrupted ${count} run(s)`);
   ready.resolve();
-  teardown.push(publishAddress(home, http.url, token));
+  teardown.push(publishAddress(home, http.url, token, () => supervisor.restoreRecords()));
   teardown.push(watchConfig(home, config, log));
 
   teardown.push(() => Promise.all([core.lifecycle.stop(), core.accounts.stop(), team?.leave()]));

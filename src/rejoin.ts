@@ -1,6 +1,7 @@
 // A node that has lost its place in a team does not repair its state: it stops whole, which ends
 // its agents and grants, and starts afresh.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from './base/errors.ts';
 import type { Logger } from './base/logger.ts';
 
 const RETRY_MS = 1000;
@@ -25,12 +26,15 @@ export function keepRejoining<Running extends Term>(
     const { log, lost } = current;
     log.error({ err: lost?.reason }, 'The node stops its runs, and will join again');
     await current.stop({ hurry: true }).catch(() => {});
+    let lastReason: string | undefined;
     for (let attempt = 1; !isStopping; attempt++) {
       try {
         current = await startAgain();
         return watch();
       } catch (err) {
-        if (attempt % 60 === 1) log.warn({ err }, 'The node cannot join yet');
+        const isNews = messageOf(err) !== lastReason;
+        lastReason = messageOf(err);
+        if (isNews || attempt % 60 === 1) log.warn({ err }, 'The node cannot join yet');
         await sleep(RETRY_MS);
       }
     }

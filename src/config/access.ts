@@ -1,6 +1,6 @@
 // How the CLI finds the gateway of a GARYX_HOME, and proves that it may use it.
 import { randomBytes, randomUUID } from 'node:crypto';
-import { linkSync, rmSync } from 'node:fs';
+import { existsSync, linkSync, rmSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import * as z from 'zod';
 import { systemCodeOf } from '../base/errors.ts';
@@ -12,6 +12,7 @@ import type { Config } from './schema.ts';
 
 const Address = z.object({ url: z.string(), token: z.string(), pid: z.int().positive() });
 
+const ADDRESS_CHECK_MS = 500;
 const GENERATED_TOKEN_LENGTH = 43;
 const SHORTEST_OWN_TOKEN = 16;
 
@@ -54,10 +55,31 @@ export function savedToken(home: Home): string | undefined {
   );
 }
 
-/** Records where this process listens, in a private file. The result removes the record. */
-export function publishAddress(home: Home, url: string, token: string): () => void {
-  replaceFile(home.address, JSON.stringify({ url, token, pid: process.pid }));
-  return () => rmSync(home.address, { force: true });
+/**
+ * Records where this process listens, in a private file, until the result is called. If the record
+ * is deleted it is written again, and `onDeleted` can do the same for what was beside it.
+ */
+export function publishAddress(
+  home: Home,
+  url: string,
+  token: string,
+  onDeleted?: () => void,
+): () => void {
+  const publish = () => replaceFile(home.address, JSON.stringify({ url, token, pid: process.pid }));
+  publish();
+  const timer = setInterval(() => {
+    if (existsSync(home.address) || !existsSync(home.root)) return;
+    try {
+      onDeleted?.();
+      publish();
+    } catch {
+      // The disk may have room at the next look.
+    }
+  }, ADDRESS_CHECK_MS).unref();
+  return () => {
+    clearInterval(timer);
+    rmSync(home.address, { force: true });
+  };
 }
 
 /** The gateway that is running, if one is. This needs neither garyx.json nor its variables. */

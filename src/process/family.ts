@@ -7,7 +7,7 @@
 //
 // Sharing a group with a member is not enough. `code .` hands its environment to an editor that was
 // already running, whose other processes are none of ours.
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { tryParseJson } from '../base/json.ts';
 import type { ProcessInfo } from '../system/table.ts';
@@ -107,7 +107,7 @@ export class Family {
     const { pid, startTime = '' } = this.#child;
     const notes: Notes = { threadId: this.threadId, seen: [...this.#seen] };
     const text = pid ? `${pid}\n${startTime}\n${JSON.stringify(notes)}` : '';
-    if (text === this.#saved) return;
+    if (text === this.#saved && existsSync(this.record)) return;
     mkdirSync(dirname(this.record), { recursive: true, mode: 0o700 });
     writeFileSync(this.record, text);
     this.#saved = text;

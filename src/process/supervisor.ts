@@ -93,6 +93,13 @@ export class Supervisor {
     await Promise.all(families.map((family) => this.#end(family, 'the last gateway went down')));
   }
 
+  /** Writes again the records that have been deleted. */
+  restoreRecords(): void {
+    for (const [child, family] of this.#children) {
+      if (child.running) this.#keepRecord(() => family.save());
+    }
+  }
+
   async stopAll(): Promise<void> {
     await Promise.all([...this.#children.keys()].map((child) => child.stop()));
   }

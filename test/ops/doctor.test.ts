@@ -1,12 +1,15 @@
-import { chmodSync, readdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { shortId } from '../../src/protocol/ids.ts';
 import { Discord } from '../channels/support/discord.ts';
+import { startChat } from '../channels/support/rig.ts';
 import { Slack } from '../channels/support/slack.ts';
 import { Telegram } from '../channels/support/telegram.ts';
 import { runCli } from '../cli/harness.ts';
 import { startTestGateway } from '../support/gateway.ts';
+import { scratchDir } from '../support/scratch.ts';
 import {
   addProgram,
   addServiceManager,
@@ -144,4 +147,43 @@ test('in team mode it tries Postgres, without showing the password', async () =>
   const database_url = `postgres://user:canary-password@127.0.0.1:${await takenPort()}/garyx`;
   const { checks } = await doctor(newUser({ config: { gateway: { database_url } } }));
   expect(checks.database).toMatchObject(failed(/Postgres cannot be reached/, /database_url/));
+});
+
+test('all that points at a missing folder is named, with the gateway up or down', async () => {
+  const workspace_dir = scratchDir();
+  const { gateway, ann, ask, threadOf, configOf } = await startChat('telegram', { workspace_dir });
+  await ask(ann, 'Hello');
+  const thread_id = await threadOf(ann);
+  const agents = { placed: { provider_type: 'command', command: 'cat', workspace_dir } };
+  await gateway.writeConfig(configOf({}, { agents: { ...configOf().agents, ...agents } }));
+  const schedule = { kind: 'interval', every_hours: 8760 };
+  const targets = { own: { workspace_dir }, thread: { thread_id }, agent: { agent_id: 'placed' } };
+  for (const [label, target] of Object.entries({ ...targets, sound: { workspace_dir: '~' } })) {
+    await gateway.client.automations.create({ label, prompt: 'Go', schedule, ...target });
+  }
+  rmSync(workspace_dir, { recursive: true });
+
+  const { code, checks } = await doctor(gateway.env);
+  expect([code, checks.workspace.status]).toEqual([1, 'failed']);
+  expect(checks.workspace.detail.split('\n')).toEqual([
+    expect.stringContaining(workspace_dir),
+    expect.stringContaining('agents.placed.workspace_dir'),
+    expect.stringContaining('telegram.accounts.main.workspace_dir'),
+    ...Object.keys(targets).map((label) => expect.stringMatching(`automation \\w+ "${label}"`)),
+    expect.stringContaining(`chat ${ann} of telegram:main`),
+    expect.stringContaining(`thread ${shortId(thread_id)}`),
+  ]);
+  await gateway.stop();
+  expect((await doctor(gateway.env)).checks.workspace).toEqual(checks.workspace);
+});
+
+test('a missing folder that only a thread uses is a warning', async () => {
+  const gateway = await startTestGateway();
+  const workspace_dir = scratchDir();
+  await gateway.newThread('probe', { workspace_dir, title: 'Old work' });
+  rmSync(workspace_dir, { recursive: true });
+  expect((await doctor(gateway.env)).checks.workspace).toMatchObject({
+    status: 'warning',
+    detail: expect.stringContaining('"Old work"'),
+  });
 });

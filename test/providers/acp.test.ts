@@ -130,6 +130,13 @@ test('a warm agent is started anew in a workspace that was deleted and made agai
   expect((await sessionOf(thread)).pid).not.toBe(pid);
 });
 
+test('a warm agent is started anew when its scratch files have been deleted', async () => {
+  const thread = await gateway.newThread('loader');
+  const { pid } = await sessionOf(thread);
+  rmSync(gateway.home.scratch, { recursive: true });
+  expect((await sessionOf(thread)).pid).not.toBe(pid);
+});
+
 test('an agent that cannot load a session starts anew each run, with the history', async () => {
   const thread = await gateway.newThread('forgetful');
   const first = await sessionOf(thread, 'quince');

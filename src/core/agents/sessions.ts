@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Clock } from '../../base/clock.ts';
@@ -38,7 +39,9 @@ export class Sessions {
     const folder = folderIdentity(request.workspaceDir);
     const fingerprint = JSON.stringify({ ...request, folder, resumeToken: undefined });
     const warm = this.#open.get(threadId);
-    if (resumeToken && warm?.fingerprint === fingerprint && warm.session.reusable) {
+    // A CLI whose scratch files have been deleted could not be given the run's variables.
+    const fits = warm?.fingerprint === fingerprint && existsSync(warm.scratchDir);
+    if (resumeToken && fits && warm.session.reusable) {
       this.#stopIdling(threadId);
       return warm.session;
     }

@@ -1,6 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { startGateway } from '../../../src/gateway.ts';
+import { runCli } from '../../cli/harness.ts';
 import { auditOf, say, unruly } from '../../mcp/support.ts';
 import { scratchEnvironment, spawnTestGateway, startTestGateway } from '../../support/gateway.ts';
 import { heldRun, holdRun } from '../../support/held-run.ts';
@@ -120,6 +122,34 @@ test('past the grace period SIGTERM interrupts runs, and leaves no process', asy
 
   await gateway.start();
   expect((await gateway.ended(run.runId)).error.code).toBe('gateway_stopped');
+});
+
+/** In one step, since the gateway may write there again before a deletion is through. */
+function takeAwayRunFolder({ home, env }) {
+  renameSync(dirname(home.address), join(env.TMPDIR, 'deleted'));
+}
+
+test('when run/ is deleted, runs go on and the CLI finds the gateway again', async () => {
+  const gateway = await spawnTestGateway();
+  const run = await holdRun(gateway);
+  takeAwayRunFolder(gateway);
+  expect((await gateway.ask(await gateway.newThread(), 'status')).status).toBe('completed');
+  expect((await run.finish()).status).toBe('completed');
+
+  await expect.poll(() => existsSync(gateway.home.address)).toBe(true);
+  const { stdout } = await runCli(gateway.env, ['gateway', 'token', '--json']);
+  expect(JSON.parse(stdout).url).toBe(gateway.url);
+});
+
+test('an agent whose record was deleted with run/ is still ended after a crash', async () => {
+  const gateway = await spawnTestGateway();
+  const run = await holdRun(gateway);
+  takeAwayRunFolder(gateway);
+  await expect.poll(() => existsSync(gateway.home.address)).toBe(true);
+  await gateway.kill();
+  expect(isAlive(run.pid)).toBe(true);
+  await gateway.start();
+  await expect.poll(() => isAlive(run.pid)).toBe(false);
 });
 
 test('a second gateway on the same home or port is refused, and harms no run', async () => {
