@@ -3,8 +3,8 @@
 // a SyntaxError on what JSON.parse would refuse.
 
 const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
-const ESCAPE = /["\\/bfnrt]|u[0-9a-fA-F]{4}/y;
+/** It takes a limited number of escapes at a time, since each uses the engine's stack. */
+const IN_STRING = /(?:[ !#-[\]-\uffff]+|\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})){1,1000}/y;
 const NUMBER_OR_WORD = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 
 export function endOfSpace(text: string, start: number): number {
@@ -23,15 +23,9 @@ export function endOfMark(text: string, start: number, mark: string): number {
 
 export function endOfString(text: string, start: number): number {
   if (text.charCodeAt(start) !== QUOTE) throw unexpected(text, start);
-  for (let at = start + 1; ; at++) {
-    const code = text.charCodeAt(at);
-    if (code === QUOTE) return at + 1;
-    // Past the end of the text the code is NaN, which this refuses too.
-    if (!(code >= 0x20)) throw unexpected(text, at);
-    if (code === BACKSLASH) {
-      at = text.charCodeAt(at + 1) === QUOTE ? at + 1 : endOfMatch(text, at + 1, ESCAPE) - 1;
-    }
-  }
+  let at = start + 1;
+  while (text.charCodeAt(at) !== QUOTE) at = endOfMatch(text, at, IN_STRING);
+  return at + 1;
 }
 
 /** It keeps a stack of its own, so no depth is too much for it. */

@@ -229,3 +229,15 @@ test("the agent's marker is known in arguments however it is spelt, and the plai
   expect(markerRefusal({ content: 'TOKEN=[redacted]' })).toBeUndefined();
   expect(markerRefusal(['[redacted]'])).toBeUndefined();
 });
+
+test('a search in steps finds a secret wherever a step ends, in any spelling', () => {
+  const redactor = redactorOf('canary-1234');
+  const json = '["cancanary-123 x","a canary-1234","\\u0063anary\\u002d1234","canary"]';
+  for (let length = 1; length < json.length / 2; length++) {
+    const steps = redactor.jsonTextInSteps(json, '[redacted]', length);
+    let step = steps.next();
+    expect(step.done).toBe(false);
+    while (!step.done) step = steps.next();
+    expect(step.value).toBe('["cancanary-123 x","a [redacted]","[redacted]","canary"]');
+  }
+});

@@ -40,15 +40,23 @@ export class Matcher {
     this.#sieve = undefined;
   }
 
-  /** The first match at or after `from`, whole or begun, at its longest. */
-  next(text: string, from: number, counts: Counts = always): Match | undefined {
+  /**
+   * The first match at or after `from`, whole or begun, at its longest. If none begins before `until`,
+   * it gives what is there, even if that is empty.
+   */
+  next(
+    text: string,
+    from: number,
+    counts: Counts = always,
+    until = text.length,
+  ): Match | undefined {
     if (this.#sorted.length === 0) return undefined;
     for (let start = from; ; start++) {
       if (!this.#sieve || this.#sieve.isFull) this.#sieve = this.#newSieve();
-      start = this.#sieve.next(text, start);
+      start = this.#sieve.next(text, start, Math.min(until, text.length));
       if (start >= text.length) return undefined;
       const match = this.#walk(text, start, counts);
-      if (match.end > start || match.isOpen) return match;
+      if (match.end > start || match.isOpen || start >= until) return match;
     }
   }
 

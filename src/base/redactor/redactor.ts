@@ -9,6 +9,9 @@ import { isOrdinaryWord, LEAD_LENGTH, standsAsCredential } from './words.ts';
 /** Shorter values turn up in ordinary text, where replacing them would do more harm than good. */
 export const SHORTEST_SECRET = 8;
 
+/** As much as can be searched without holding up other work. */
+export const STEP_LENGTH = 2_000_000;
+
 interface Span {
   start: number;
   end: number;
@@ -65,12 +68,29 @@ export class Redactor {
 
   /** Rewrites the strings of valid JSON that hold a secret, and leaves every other byte. */
   jsonText(json: string, marker = REDACTED): string {
+    const steps = this.jsonTextInSteps(json, marker);
+    for (;;) {
+      const step = steps.next();
+      if (step.done) return step.value;
+    }
+  }
+
+  /** The same, with a pause after every `stepLength` characters. */
+  *jsonTextInSteps(
+    json: string,
+    marker: string,
+    stepLength = STEP_LENGTH,
+  ): Generator<void, string> {
     const counts = this.#countsIn(json, '');
     let clean = '';
     let copied = 0;
     let passed = 0;
-    for (let from = 0; ; ) {
-      const match = this.#matcher.next(json, from, counts);
+    for (let from = 0, until = stepLength; ; ) {
+      if (from >= until) {
+        until = from + stepLength;
+        yield;
+      }
+      const match = this.#matcher.next(json, from, counts, until);
       if (!match) return clean + json.slice(copied);
       from = match.start + 1;
       if (match.end === match.start) continue;

@@ -33,12 +33,12 @@ export class Sieve {
     return this.#endings.length === MAX_STATES;
   }
 
-  /** The first place from `from` on where a match may begin, or else the text's length. */
-  next(text: string, from: number): number {
+  /** The first place from `from` on where a match may begin, or else `until`. */
+  next(text: string, from: number, until: number): number {
     const steps = this.#steps;
     let state = START;
     let at = from;
-    for (; at < text.length; at++) {
+    for (; at < until; at++) {
       const column = Math.min(text.charCodeAt(at), WIDE);
       const step = steps[state * COLUMNS + column] || this.#learn(state, column);
       if (step === LOOK_CLOSER) break;

@@ -44,7 +44,7 @@ interface Pending {
   caller: Caller | undefined;
   progressToken: unknown;
   restartDeadline(): void;
-  settle(outcome: JsonObject | Error): void;
+  settle(outcome: JsonObject | Promise<JsonObject> | Error): void;
 }
 
 export class Peer implements Receiver {
@@ -80,7 +80,7 @@ export class Peer implements Receiver {
       const id = ++this.#lastId;
       let cancelDeadline = () => {};
 
-      const settle = (outcome: JsonObject | Error) => {
+      const settle = (outcome: JsonObject | Promise<JsonObject> | Error) => {
         if (!this.#pending.delete(pending)) return;
         cancelDeadline();
         signal?.removeEventListener('abort', onAbort);
