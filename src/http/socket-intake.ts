@@ -8,8 +8,8 @@ const CONTROL_FRAME_BYTES = 6;
 
 interface Options {
   allowance: Allowance;
-  /** Must not reject. It calls `release` once it needs the message no more. */
-  answer(message: Buffer, release: () => void): Promise<void>;
+  /** Must not reject. The message keeps its room until the answer, which may repeat it, has left. */
+  answer(message: Buffer): Promise<void>;
   /** The allowance has refused a message, whose rest cannot be skipped. */
   refuse(reason: Error): void;
 }
@@ -51,7 +51,7 @@ export function takeMessages(socket: WebSocket, wire: Socket, options: Options):
     arriving = undefined;
     messageStart = wire.bytesRead;
     share?.settle(message.length);
-    lastAnswer = lastAnswer.then(() => answer(message, () => share?.release()));
+    lastAnswer = lastAnswer.then(() => answer(message)).then(share?.release);
     pauseFor(lastAnswer);
   });
 }

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { untilAborted } from '../base/abort.ts';
+import { GaryxError } from '../protocol/errors.ts';
 import { type Allowance, type Share, SMALL_BODY_BYTES } from './allowance.ts';
 
 interface Options {
@@ -46,7 +47,8 @@ export async function readBody(request: IncomingMessage, options: Options): Prom
   } catch (error) {
     share?.release();
     drop(chunks).catch(() => {});
-    throw error;
+    if (!request.errored) throw error;
+    throw new GaryxError('invalid_request', 'The request was cut off before its end.');
   }
 }
 

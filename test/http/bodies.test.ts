@@ -1,6 +1,9 @@
 // The API, its WebSocket and the MCP endpoint share one allowance for large request bodies.
+
 import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
 import { get, request } from 'node:http';
+import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
@@ -124,6 +127,20 @@ test('a request gives its room back, however it ends', async () => {
   await once(socket, 'close');
   await fill();
   await expect.poll(granted).not.toContain('waits');
+});
+
+test('a sender that hangs up is no fault of the gateway', async () => {
+  const { gateway, stall, untilClaims, fill, granted } = await setUp();
+  const sender = stall(MiB);
+  await untilClaims(1);
+  sender.destroy();
+  await fill();
+  await expect.poll(granted).not.toContain('waits');
+  await gateway.stop();
+  const logs = readdirSync(gateway.home.logs).map((name) => join(gateway.home.logs, name));
+  const log = logs.map((path) => readFileSync(path, 'utf8')).join('');
+  expect(log).toContain('The gateway started');
+  expect(log).not.toContain('A request failed');
 });
 
 test('when too many replies lie unread, the oldest is dropped', async () => {

@@ -61,10 +61,10 @@ class Connection {
     this.#lifetime.addEventListener('abort', () => socket.close(CLOSE_CODES.goingAway));
     takeMessages(socket, wire, {
       allowance: this.services.allowance,
-      answer: async (data, release) => {
+      answer: async (data) => {
         // A peer can go on sending while it puts off the close that a revoked token asked for.
-        if (this.#lifetime.aborted) return release();
-        const reply = await this.#replyTo(data).finally(release);
+        if (this.#lifetime.aborted) return;
+        const reply = await this.#replyTo(data);
         await this.#send('', stringifyJson(this.services.config.redactor.record(reply)), '');
       },
       refuse({ message }) {
