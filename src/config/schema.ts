@@ -110,6 +110,12 @@ const GatewayConfig = z.object({
     .max(36_500)
     .default(90)
     .describe('How long records of tool calls are kept. 0 keeps them for ever.'),
+  thread_retention_days: z
+    .number()
+    .min(0)
+    .max(36_500)
+    .default(0)
+    .describe('How long a thread that is not used is kept. 0 keeps it for ever.'),
   max_warm_agents: z
     .int()
     .min(0)

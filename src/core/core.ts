@@ -33,6 +33,7 @@ import type { RunStage } from './runs/stage.ts';
 import { statusReader } from './status.ts';
 import { Nodes } from './threads/nodes.ts';
 import { Placement } from './threads/placement.ts';
+import { threadRetention } from './threads/retention.ts';
 import { Threads } from './threads/threads.ts';
 import { Tokens } from './tokens/tokens.ts';
 import { Approvals } from './tools/approvals.ts';
@@ -170,6 +171,7 @@ export function assembleCore(ports: Ports) {
 
   const chores: Chore[] = [
     (signal) => threads.finishDeleting(signal),
+    threadRetention({ store, config, threads, cluster, clock, log }),
     (signal) => attachments.sweep(signal),
   ];
   const housekeeping = new Housekeeping({ store, journal, scheduler, chores, clock, log });

@@ -3,6 +3,7 @@ import { backup, DatabaseSync, type DatabaseSyncInstance } from '@photostructure
 import { messageOf } from '../base/errors.ts';
 import { FORMAT } from './migrations.ts';
 import { resultCodeOf } from './sqlite.ts';
+import { canShrink } from './sqlite-space.ts';
 
 /** In one step the copy is one read. In several, each write by the gateway would restart it. */
 const ALL_PAGES = 2 ** 31 - 1;
@@ -47,6 +48,27 @@ export function databaseFault(path: string): Fault | undefined {
     const kind = isDamage(error) ? 'damaged' : 'unreadable';
     return { kind, message: `cannot be read (${messageOf(error)})` };
   }
+}
+
+export interface TableSize {
+  name: string;
+  /** With its indexes. */
+  bytes: number;
+}
+
+/** `isStuck` if a gateway has converted it, but could not make it one that shrinks. */
+export function databaseSpace(path: string) {
+  return withDatabase(path, { readOnly: true }, (db) => {
+    const tables: TableSize[] = db
+      .prepare(`select tbl_name as name, pgsize as bytes
+        from dbstat('main', true) join sqlite_schema using (name)`)
+      .all();
+    const { freeBytes, format } = db
+      .prepare(`select freelist_count * page_size as freeBytes,
+        (select max(version) from migrations) as format from pragma_freelist_count, pragma_page_size`)
+      .get();
+    return { tables, freeBytes: Number(freeBytes), isStuck: format === FORMAT && !canShrink(db) };
+  });
 }
 
 /** Points threads whose workspace the gateway made at the same folder in another GARYX_HOME. */

@@ -1,6 +1,9 @@
 // How deleted data leaves SQLite's files. `secure_delete` zeroes a row as it is deleted, but the
 // search index still has its words, the log has the old pages, and the file keeps its size.
 // `reclaim` deals with those three, in steps that are short enough to go between other writes.
+//
+// One thing escapes them. When SQLite moves a row to another page, it may leave a piece of it in
+// the unused part of the first, which only a rewrite of the whole database clears.
 import type { DatabaseSyncInstance as Connection } from '@photostructure/sqlite';
 
 const INCREMENTAL = 2;
@@ -8,6 +11,8 @@ const STEP_MS = 20;
 const PAGES_AT_ONCE = 32;
 /** A search index of fewer pages is made anew in one step. */
 const SMALL_INDEX_PAGES = 100;
+/** A database of fewer pages, which is 8 MiB, is rewritten in one step. */
+const SMALL_DATABASE_PAGES = 2048;
 
 export function canShrink(db: Connection): boolean {
   return numberFrom(db, 'pragma auto_vacuum') === INCREMENTAL;
@@ -25,7 +30,20 @@ export function makeShrinkable(db: Connection): void {
 
 /** Each `next` does one step, and needs the connection to itself. */
 export function* reclaim(db: Connection): Generator<void> {
+  // This comes first too, since it needs next to no room on the disk, and the index may take long.
+  yield* shrink(db);
+  const stale = numberFrom(db, 'select total from stale_passages');
+  if (stale === 0) return;
+
   yield* purgeIndex(db);
+  const inUse = 'select page_count - freelist_count from pragma_page_count, pragma_freelist_count';
+  if (numberFrom(db, inUse) < SMALL_DATABASE_PAGES) db.exec('vacuum');
+  db.exec(`update stale_passages set total = total - ${stale}`);
+  yield;
+  yield* shrink(db);
+}
+
+function* shrink(db: Connection): Generator<void> {
   const hasFreePages = () => numberFrom(db, 'pragma freelist_count') > 0;
   if (canShrink(db) && hasFreePages()) {
     yield* inSteps(db, () => {
@@ -41,9 +59,6 @@ export function* reclaim(db: Connection): Generator<void> {
  * own `secure-delete` option is some fifty times slower at deleting, and cannot be done in steps.
  */
 function* purgeIndex(db: Connection): Generator<void> {
-  const stale = numberFrom(db, 'select total from stale_passages');
-  if (stale === 0) return;
-
   const pages = `select count(*) from (select 1 from passage_index_data limit ${SMALL_INDEX_PAGES})`;
   const isSmall = () => numberFrom(db, pages) < SMALL_INDEX_PAGES;
   const merge = (pageCount: number) => {
@@ -51,12 +66,13 @@ function* purgeIndex(db: Connection): Generator<void> {
     db.exec(`insert into passage_index (passage_index, rank) values ('merge', ${pageCount})`);
     return numberFrom(db, 'select total_changes()') - before > 1;
   };
+  // Or a few new segments, too few to be merged themselves, would keep this merge from its turn.
+  db.exec(`insert into passage_index (passage_index, rank) values ('usermerge', 2)`);
   // A negative count begins a merge of every segment, and a positive one carries it on.
   merge(-PAGES_AT_ONCE);
   yield* inSteps(db, () => merge(PAGES_AT_ONCE));
   // Segments of a like size share a level, and a merge within one level keeps the marks.
   if (isSmall()) db.exec(`insert into passage_index (passage_index) values ('rebuild')`);
-  db.exec(`update stale_passages set total = total - ${stale}`);
   yield;
 }
 

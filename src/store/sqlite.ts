@@ -1,9 +1,10 @@
 // With the other sqlite files, all that knows the SQLite driver. Its API is that of `node:sqlite`.
-import { existsSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
+import { MiB } from '../base/bytes.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
 import { linkTarget, syncToDisk } from '../config/file.ts';
@@ -15,6 +16,7 @@ import { canShrink, makeShrinkable, reclaim } from './sqlite-space.ts';
 import { tablesOn } from './store.ts';
 
 const MAX_CACHED_STATEMENTS = 500;
+const SLOW_TO_REWRITE_BYTES = 64 * MiB;
 const RESULT_CODES = { busy: 5, readOnly: 8, io: 10, full: 13 };
 
 /** `inspect` runs under the lock, before anything is made or changed, and may refuse. */
@@ -36,6 +38,9 @@ export async function openSqliteStore(
 
     const dialect = new SqliteDialect({ database: forKysely(connection, lock) });
     const db = new Kysely<Schema>({ dialect });
+    if (!canShrink(connection) && statSync(path).size > SLOW_TO_REWRITE_BYTES) {
+      log?.warn({}, 'The database is being converted, once. A large one may take some minutes');
+    }
     await migrate(db as Kysely<unknown>, 'sqlite');
     if (!canShrink(connection)) tryToMakeShrinkable(connection, log);
     // An insert of many rows keeps an undo log, which would otherwise spill into a temporary file.

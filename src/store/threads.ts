@@ -1,5 +1,5 @@
 import { type Selectable, type SqlBool, sql } from 'kysely';
-import type { StoredThread, ThreadTable } from '../core/journal/store.ts';
+import type { Disuse, StoredThread, ThreadTable } from '../core/journal/store.ts';
 import type { Thread } from '../protocol/threads.ts';
 import { removeSlice } from './deletion.ts';
 import { readPage, startsWith } from './paging.ts';
@@ -14,6 +14,11 @@ const status = sql<Thread['status']>`case
   when exists (${runsOfThread} and ${isQueued}) then 'queued'
   else 'idle' end`;
 
+const isAwaited = sql<SqlBool>`(exists (select 1 from followups
+    where followups.thread_id = threads.thread_id and woken_run_id is null)
+  or exists (select 1 from automations
+    where automation like '%"thread_id":"' || threads.thread_id || '"%'))`;
+
 export function threadTable(db: Database, engine: Engine): ThreadTable {
   const select = () =>
     db
@@ -22,6 +27,13 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
       .selectAll()
       .select(status.as('status'));
   const update = (threadId: string) => db.updateTable('threads').where('thread_id', '=', threadId);
+  const unused = ({ since, nodeId }: Disuse) =>
+    db
+      .selectFrom('threads')
+      .select('thread_id')
+      .where('node_id', nodeId === null ? 'is' : '=', nodeId)
+      .where('updated_at', '<', since)
+      .where(sql<SqlBool>`deleted_at is null and ${status} = 'idle' and not ${isAwaited}`);
   const addToTotal = (change: number) =>
     db
       .updateTable('totals')
@@ -50,6 +62,14 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
       const weigh = ['workspace_dir', 'session'];
       const page = await readPage(query, { ...paging, key: 'position', order: 'newest', weigh });
       return { threads: page.rows.map(toThread), next_cursor: page.next_cursor };
+    },
+
+    async unused(disuse, limit) {
+      return (await unused(disuse).limit(limit).execute()).map((row) => row.thread_id);
+    },
+
+    async isUnused(threadId, disuse) {
+      return (await unused(disuse).where('thread_id', '=', threadId).execute()).length > 0;
     },
 
     count() {

@@ -187,3 +187,18 @@ test('a missing folder that only a thread uses is a warning', async () => {
     detail: expect.stringContaining('"Old work"'),
   });
 });
+
+test('it says what takes the space, largest first', async () => {
+  const gateway = await startTestGateway();
+  const attachments = [{ name: 'a.bin', data: Buffer.alloc(3 * 2 ** 20).toString('base64') }];
+  const threadId = await gateway.newThread();
+  await gateway.ended(
+    (await gateway.client.threads.send(threadId, { text: 'status', attachments })).run_id,
+  );
+  writeFileSync(join(gateway.home.workspaces, 'work.bin'), Buffer.alloc(5 * 2 ** 20));
+  await gateway.stop();
+  const { status, detail } = (await doctor(gateway.env)).checks.space;
+  expect(status).toBe('ok');
+  expect(detail).toMatch(/^Database 3\.\d MiB: files 3 MiB, .*conversations \d+ KiB/);
+  expect(detail).toMatch(/\nFolders: workspaces 5 MiB, attachments 3 MiB, logs /);
+});

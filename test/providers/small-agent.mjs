@@ -121,6 +121,8 @@ async function prompt({ params: { sessionId, prompt }, client }) {
   } else if (verb === 'stop') {
     stopReason = rest;
   } else if (verb === 'limit') {
+    const call = rest && { name: 'schedule_followup', arguments: JSON.parse(rest) };
+    if (call) await withServer('garyx', (mcp) => mcp.callTool(call));
     throw new RequestError(429, 'Too many requests');
   } else if (verb === 'refuse') {
     throw new RequestError(Number(rest), 'Refused');

@@ -91,6 +91,32 @@ export function chatContract(getStore) {
     expect(await inbox.cursor(account, 'y')).toBe('2');
   });
 
+  test("a delivery's file is deleted when the delivery ends", async () => {
+    const { outbox, files } = getStore();
+    const file = { file_id: 'f', name: 'f', media_type: 'text/plain', bytes: 1, sha256: '' };
+    await outbox.add(outgoing('d1'), { kind: 'file', name: 'f', file_id: 'f' });
+    await files.insert({ ...file, content: Buffer.from('f') }, { delivery_id: 'd1' });
+    await outbox.update('d1', { status: 'sending' });
+    expect([await files.get('f'), await files.orphans(9)]).toEqual([file, []]);
+    await outbox.update('d1', { status: 'failed' });
+    expect(await files.get('f')).toBeUndefined();
+  });
+
+  test("a deleted thread's deliveries are forgotten, but only once all have been sent", async () => {
+    const { outbox, threads } = getStore();
+    await outbox.add(outgoing('sent', { status: 'sent' }), text);
+    await outbox.add(outgoing('owed'), text);
+    await outbox.add(outgoing('of-b', { status: 'sent', thread_id: 'b' }), text);
+    await outbox.add(outgoing('of-none', { status: 'sent', thread_id: null }), text);
+    await threads.delete('a', at(5));
+    while (await threads.removeSlice('a'));
+    expect(await outbox.pruneOrphans(9)).toBe(0);
+    await outbox.update('owed', { status: 'sent' });
+    expect(await outbox.pruneOrphans(9)).toBe(2);
+    const { deliveries } = await outbox.list({ limit: 9 });
+    expect(deliveries.map((one) => one.delivery_id)).toEqual(['of-none', 'of-b']);
+  });
+
   test("the outbox gives a room's entries in order, and drops what it has sent", async () => {
     const { outbox } = getStore();
     await outbox.add(outgoing('d1', { ref: 'r' }), text);

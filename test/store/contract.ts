@@ -303,6 +303,23 @@ export function storeContract(openStore) {
     expect((await store.files.orphans(9)).sort()).toEqual(['f1', 'f3']);
   });
 
+  test('a thread is unused only while it is old, on the node, and has nothing to come', async () => {
+    const disuse = { since: '2028-01-01T00:00:00.000Z', nodeId: null };
+    const unused = async (changes) =>
+      (await store.threads.unused({ ...disuse, ...changes }, 9)).sort();
+    expect(await unused()).toEqual(['a', 'b']);
+    expect(await unused({ since: AT })).toEqual([]);
+    expect(await unused({ nodeId: 'east' })).toEqual([]);
+
+    await store.followups.insert(followup('f1', AT), 'limit');
+    await store.automations.save({ automation_id: 'x', next_run_at: null, thread_id: 'b' });
+    expect(await unused()).toEqual([]);
+    await store.followups.markFired('f1', 'r1');
+    expect(await store.threads.isUnused('a', disuse)).toBe(true);
+    await store.runs.insert(run('r1', 'a'), null);
+    expect(await store.threads.isUnused('a', disuse)).toBe(false);
+  });
+
   test('usage adds up, by day and by agent', async () => {
     const tokens = {
       input_tokens: 3e9,

@@ -87,16 +87,20 @@ export class Attachments {
     return this.#inTurn(threadId, () => this.#removeFolder(threadId));
   }
 
-  /** Removes the copies that no thread is using. */
+  /** Removes the copies that no thread is using. A folder that resists does not stop the rest. */
   async sweep(signal: AbortSignal): Promise<void> {
     for (const [threadId, time] of this.#lentUntil) {
       if (time <= this.clock.now()) this.#lentUntil.delete(threadId);
     }
+    const faults: unknown[] = [];
     for (const name of await namesIn(this.root)) {
       if (signal.aborted) return;
       const threadId = `thread::${name}`;
-      await this.#inTurn(threadId, () => this.#sweepThread(threadId));
+      await this.#inTurn(threadId, () => this.#sweepThread(threadId)).catch((error) =>
+        faults.push(error),
+      );
     }
+    if (faults.length > 0) throw faults[0];
   }
 
   #writeOut(threadId: string, more: Pick<StoredFile, 'file_id' | 'name'>[], signal?: AbortSignal) {

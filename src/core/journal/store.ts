@@ -67,11 +67,19 @@ type ThreadChanges = Partial<
   Omit<StoredThread, 'thread_id' | 'status' | 'last_seq' | 'created_at' | 'updated_at'>
 >;
 
+/** Describes a node's threads that have no event since a time, and no run, follow-up or automation. */
+export interface Disuse {
+  since: string;
+  nodeId: string | null;
+}
+
 export interface ThreadTable {
   insert(thread: NewThread): Promise<void>;
   get(threadId: string): Promise<StoredThread | undefined>;
   /** Newest first. */
   list(query: IdQuery): Promise<ThreadList>;
+  unused(disuse: Disuse, limit: number): Promise<string[]>;
+  isUnused(threadId: string, disuse: Disuse): Promise<boolean>;
   count(): Promise<{ active: number; total: number }>;
   update(threadId: string, changes: ThreadChanges): Promise<void>;
   /** Takes `count` event numbers from each thread that still exists, and gives the last of each. */

@@ -15,7 +15,7 @@ import type { Workspaces } from '../files/workspaces.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import { receiptFor } from '../journal/receipts.ts';
-import type { Store, StoredNode } from '../journal/store.ts';
+import type { Disuse, Store, StoredNode } from '../journal/store.ts';
 import { requireThread } from '../runs/queue.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { Upstreams } from '../tools/upstreams.ts';
@@ -106,17 +106,25 @@ export class Threads {
   }
 
   async delete(threadId: string): Promise<DeletedThread> {
-    const { runs, journal, cluster } = this.deps;
+    const { runs, journal } = this.deps;
     await runs.interrupt(threadId, { all: true });
-    const thread = await journal.commit(async (tx) => {
-      const thread = requireIdle(await requireThread(tx, threadId));
-      await tx.threads.delete(threadId, tx.now);
-      tx.signal('thread_deleted', threadId);
-      return thread;
-    });
-    const removed = (await this.#cleanUp(threadId, thread)) && thread.node_id === cluster.nodeId;
-    await this.#removeRows(threadId);
-    return { thread_id: threadId, kept_workspace_dir: removed ? null : thread.workspace_dir };
+    return this.#dispose(await journal.commit((tx) => beginDeleting(tx, threadId)));
+  }
+
+  /** The check shares the deletion's transaction, so a message that has just come saves the thread. */
+  async deleteIfUnused(threadId: string, disuse: Disuse): Promise<DeletedThread | undefined> {
+    const thread = await this.deps.journal.commit(async (tx) =>
+      (await tx.threads.isUnused(threadId, disuse)) ? beginDeleting(tx, threadId) : undefined,
+    );
+    return thread && this.#dispose(thread);
+  }
+
+  async #dispose(thread: Thread): Promise<DeletedThread> {
+    const { thread_id, node_id, workspace_dir } = thread;
+    const removed =
+      (await this.#cleanUp(thread_id, thread)) && node_id === this.deps.cluster.nodeId;
+    await this.#removeRows(thread_id);
+    return { thread_id, kept_workspace_dir: removed ? null : workspace_dir };
   }
 
   /** Removes what is left of deleted threads, as after a crash. */
@@ -202,6 +210,13 @@ export class Threads {
 }
 
 class CreatedMeanwhile extends Error {}
+
+async function beginDeleting(tx: Transaction, threadId: string): Promise<Thread> {
+  const thread = requireIdle(await requireThread(tx, threadId));
+  await tx.threads.delete(threadId, tx.now);
+  tx.signal('thread_deleted', threadId);
+  return thread;
+}
 
 function requireIdle<Idle extends Thread>(thread: Idle): Idle {
   if (thread.status === 'idle') return thread;

@@ -14,6 +14,7 @@ import { checkAdminToken, checkHome, checkPort, checkPostgres, checkSqlite } fro
 import { checkNetwork } from './network.ts';
 import { checkServers, checkServersOf } from './servers.ts';
 import { checkService, checkServiceAccess } from './service.ts';
+import { checkSpace } from './space.ts';
 import { checkWorkspaces } from './workspaces.ts';
 
 const EDIT_CONFIG = 'Edit the file that `garyx config path` prints.';
@@ -66,6 +67,7 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
     checkServiceAccess(home, shell, config, gateway?.client),
     checkNetwork(env, gateway?.status),
     database,
+    checkSpace(home, settings.database_url),
     checkAgents({ config, shell: shellSide }).then((agents) =>
       judgeAgents(agents, gateway?.status),
     ),

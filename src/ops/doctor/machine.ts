@@ -72,21 +72,26 @@ export function checkSqlite(home: Home): Check {
   return verdict.failed(`${database} ${fault.message}.`, fix);
 }
 
+export async function askPostgres<Row extends object>(url: string, query: string): Promise<Row[]> {
+  const { Client } = await import('pg');
+  const { connectionTo } = await import('../../store/postgres-pool.ts');
+  const client = new Client({
+    ...connectionTo(url, '(doctor)'),
+    connectionTimeoutMillis: CONNECT_MS,
+  });
+  await client.connect();
+  const { rows } = await client.query(query).finally(() => client.end());
+  return rows;
+}
+
 export async function checkPostgres(home: Home, url: string, nodeId: string): Promise<Check> {
   const verdict = about('database');
   try {
-    const { Client } = await import('pg');
-    const { connectionTo } = await import('../../store/postgres-pool.ts');
-    const client = new Client({
-      ...connectionTo(url, '(doctor)'),
-      connectionTimeoutMillis: CONNECT_MS,
-    });
-    await client.connect();
-    const { rows } = await client.query('show server_version').finally(() => client.end());
+    const rows = await askPostgres<{ server_version: string }>(url, 'show server_version');
     const { findPostgresLoss } = await import('../../store/loss/postgres.ts');
     const loss = await findPostgresLoss(home, url, nodeId);
     if (loss) return verdict.failed(loss.detail, loss.fix);
-    const version = `Postgres ${rows[0].server_version}`;
+    const version = `Postgres ${rows[0]?.server_version}`;
     if (!skipsCertificate(url)) return verdict.ok(version);
     return verdict.warning(
       `${version} answers, but gateway.database_url turns off the check of its certificate.`,

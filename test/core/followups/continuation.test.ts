@@ -1,9 +1,8 @@
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { TestClock } from '../../support/clock.ts';
 import { startTestGateway } from '../../support/gateway.ts';
+import { SMALL_AGENT } from '../../support/storage.ts';
 
-const SMALL_AGENT = fileURLToPath(new URL('../../providers/small-agent.mjs', import.meta.url));
 const MINUTE = 60_000;
 
 async function setUp(on_limit) {
@@ -58,5 +57,32 @@ test("an automation's runs do not pile up behind one that an overload parked", a
   await expect(automations.run(automation_id)).rejects.toThrow('overload');
 
   await followups.cancel((await pending())[0].schedule_id);
+  expect((await automations.run(automation_id)).outcome).toBe('queued');
+});
+
+const HOURLY = { label: 'Triage', schedule: { kind: 'interval', every_hours: 1 } };
+const LATER = { delay_seconds: 86_400, prompt: 'Look again.' };
+
+test("an automation's runs do not pile up behind one that set a follow-up, then met a limit", async () => {
+  const { gateway, pending } = await setUp('wait');
+  const { automations, followups } = gateway.client;
+  const prompt = `limit ${JSON.stringify(LATER)}`;
+  const { automation_id } = await automations.create({ ...HOURLY, agent_id: 'small', prompt });
+  await gateway.ended((await automations.run(automation_id)).run_id);
+  const [own, continuation] = await pending();
+  expect(own.prompt).toBe(LATER.prompt);
+  await expect(automations.run(automation_id)).rejects.toThrow('usage limit');
+
+  await followups.cancel(continuation.schedule_id);
+  expect((await automations.run(automation_id)).outcome).toBe('queued');
+});
+
+test("an agent's follow-up holds no automation back, though it gives a continuation's reason", async () => {
+  const { gateway, pending } = await setUp('fail');
+  const { automations } = gateway.client;
+  const prompt = `limit ${JSON.stringify({ ...LATER, reason: 'a usage limit stopped a run' })}`;
+  const { automation_id } = await automations.create({ ...HOURLY, agent_id: 'small', prompt });
+  await gateway.ended((await automations.run(automation_id)).run_id);
+  expect(await pending()).toHaveLength(1);
   expect((await automations.run(automation_id)).outcome).toBe('queued');
 });

@@ -198,3 +198,21 @@ test('a repeated /approve does not allow the next call', async () => {
   expect(await approve()).toEqual(first);
   expect(await statuses(gateway)).toEqual(['allowed', 'pending']);
 });
+
+test.each(['allow', 'allow_for_thread', 'deny'])(
+  'the audit says who answered %s, after the thread is deleted',
+  async (decision) => {
+    const { gateway, run } = await setUp();
+    const { token } = await gateway.client.tokens.create({ name: 'reviewer' });
+    const reviewer = new gateway.client.constructor({ url: gateway.url, token });
+    const { result, approval } = await ask(gateway, run);
+    await reviewer.approvals.answer(approval.approval_id, decision);
+    await result;
+    if (decision === 'allow_for_thread') await callTool(run, 'publish', {}, 'desk');
+    await gateway.client.threads.delete(run.threadId);
+
+    const row = { approval_id: approval.approval_id, answered_by: { sender: 'reviewer' } };
+    const rows = decision === 'allow_for_thread' ? [row, row] : [row];
+    expect((await gateway.client.toolCalls.list()).tool_calls).toMatchObject(rows);
+  },
+);

@@ -1,3 +1,4 @@
+import { readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { PUPPET_CONFIG, runCli } from '../../cli/harness.ts';
 import { spawnTestGateway } from '../../support/gateway.ts';
@@ -46,7 +47,12 @@ test('a SQLite home becomes the first node of a team, whole', async () => {
   await gateway.start();
   expect(await everything(gateway, threadId)).toEqual(before);
   expect((await gateway.client.threads.get(threadId)).node_id).toBe('first');
+  rmSync(gateway.home.attachments, { recursive: true });
   expect((await gateway.ask(threadId, 'say again')).text).toBe('again');
+  expect(readFileSync(before.runs.runs[0].attachments[0].path, 'latin1')).toBe('\0\xff');
+  expect((await runCli(gateway.env, ['doctor'])).stdout).toMatch(
+    /space +Database .*, files \d+ KiB/,
+  );
 });
 
 test('a copy that does not read back the same is not kept', async () => {
