@@ -2,12 +2,12 @@
 // so these statements must suit every format, on both engines.
 import type { StoredAutomation } from '../core/journal/store.ts';
 import { sizeOf } from './loss/inspect.ts';
-import { fromJson } from './schema.ts';
+import { fromJson, type Schema } from './schema.ts';
 import { withDatabase } from './sqlite-files.ts';
 
 export interface FolderUses {
   /** Newest first, without those whose folder the gateway would make again. */
-  threads: { thread_id: string; title: string; workspace_dir: string }[];
+  threads: { thread_id: string; title: string | null; workspace_dir: string }[];
   chats: { account: string; chat: string; thread_id: string }[];
   automations: StoredAutomation[];
 }
@@ -37,7 +37,7 @@ export async function readFolderUses(source: { path: string } | { url: string; n
 async function usesOn(nodeId: string | null, select: Select): Promise<FolderUses> {
   const isHere = ({ node_id }: { node_id: string | null }) =>
     !nodeId || !node_id || node_id === nodeId;
-  const threads = await select<FolderUses['threads'][number] & { node_id: string | null }>(
+  const threads = await select<Pick<Schema['threads'], 'thread_id' | 'title' | 'workspace_dir' | 'node_id'>>(
     `select thread_id, title, workspace_dir, node_id from threads
      where workspace_kind <> 'private' order by position desc`,
   );

@@ -44,7 +44,7 @@ export function connectionTo(url: string, nodeId: string) {
 /** Which database the URL leads to, whoever logs in to it. */
 export function addressOf(url: string): string {
   try {
-    const { host, port, database } = new pg.Client({ connectionString: asLibpqReadsIt(url) });
+    const { host, port, database } = new pg.Client(withCertificateCheck(url));
     return `${host}:${port}/${database}`;
   } catch (error) {
     // It reads the certificates' files at once.

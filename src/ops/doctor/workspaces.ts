@@ -67,7 +67,8 @@ function usesInDatabase(
   { current }: LiveConfig,
 ): Use[] {
   const folders = new Map(threads.map((thread) => [thread.thread_id, thread.workspace_dir]));
-  const named = (id: string, title: string) => `${shortId(id)} "${oneLine(title, 60)}"`;
+  const named = (id: string, title: string | null) =>
+    title ? `${shortId(id)} "${oneLine(title, 60)}"` : shortId(id);
   return [
     ...automations.map(({ thread_id, workspace_dir, agent_id, ...one }): Use => {
       const agent = current.agents[agent_id ?? current.default_agent ?? ''];
