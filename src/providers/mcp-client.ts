@@ -28,7 +28,9 @@ export function httpTransport(
     const body = typeof init?.body === 'string' ? withoutStandIns(init.body) : init?.body;
     const response = await fetch(target, { ...init, body });
     const contentType = response.headers.get('content-type') ?? '';
-    if (!response.ok || !response.body) return response;
+    // A modern server may send a request's error with a 400, which the SDK takes as its answer.
+    const isRefusal = response.status === 400 && new Headers(init?.headers).has('mcp-method');
+    if (!(response.ok || isRefusal) || !response.body) return response;
     if (contentType.startsWith('text/event-stream')) {
       return new Response(response.body.pipeThrough(eventTap(onReceived)), response);
     }

@@ -160,19 +160,29 @@ describe('on every transport', () => {
     expect(quoted.match(/"name":"\w+"/gi)).toEqual(['"Name":"spaced"', '"name":"mirror"']);
   });
 
-  test("an ACP agent's stdio bridge changes nothing either way", async () => {
+  /** The lines with which a bridge answers a request. */
+  function throughBridge(request) {
     const env = { GARYX_BRIDGE_TARGET: JSON.stringify(run.servers.http_modern) };
     const bridge = spawn(process.execPath, [BRIDGE], { env });
     cleanUpLater(() => bridge.kill());
+    bridge.stdin.write(`${requestText(request)}\n`);
+    return createInterface(bridge.stdout)[Symbol.asyncIterator]();
+  }
+
+  test("an ACP agent's stdio bridge changes nothing either way", async () => {
     const json = `{"2":${ID}, "1":1.0,"1":"\\u00e9"}`;
     const meta = { 'mirror/payload': json, 'mirror/quote': true, progressToken: 1 };
-    bridge.stdin.write(`${requestText({ args: json, meta })}\n`);
-
-    const lines = createInterface(bridge.stdout)[Symbol.asyncIterator]();
+    const lines = throughBridge({ args: json, meta });
     expect((await lines.next()).value).toContain(`"detail":${json}`);
     const { value: answer } = await lines.next();
     expect(answer).toContain(`"structuredContent":${json}`);
     expect(quotedIn(answer)).toContain(`"arguments":${json}`);
+  });
+
+  test('the bridge passes on the error with which a modern request is refused', async () => {
+    const lines = throughBridge({ era: 'modern', meta: { [META.version]: '2099-01-01' } });
+    const error = { data: { supported: [MODERN_VERSION] } };
+    expect(JSON.parse((await lines.next()).value)).toMatchObject({ id: 1, error });
   });
 
   test('the probe sends and shows every digit', async () => {
