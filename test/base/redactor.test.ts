@@ -181,6 +181,11 @@ describe('a secret that is an ordinary word', () => {
     '{"name": "DB_PASSWORD", "value": "@@"}',
     '["--user", "bookshop", "--db-password", "@@"]',
     'api_key: @@',
+    'LICENSE_KEY=@@',
+    'DB_PASSWORD_PROD=@@\nPGUSER=bookshop',
+    'PORT=1\npwd=@@',
+    '{"dbPass": "@@"}',
+    'serve --pat @@',
     'Authorization: Bearer @@',
     "CREATE USER bookshop WITH PASSWORD '@@'",
   ])('is hidden as the credential of %j, in any spelling and in pieces', (template) => {
@@ -210,6 +215,9 @@ describe('a secret that is an ordinary word', () => {
     'query_bookshop',
     '/srv/bookshop/app.py',
     '{"key": "bookshop"}',
+    'PASSWORD_FILE=bookshop',
+    'bypass=bookshop',
+    '{"name": "DB_NAME", "value": "bookshop"}',
     'password=bookshops',
     'Reset the password bookshop staff use',
   ])('stays in %j', (text) => {

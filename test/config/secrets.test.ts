@@ -134,6 +134,13 @@ describe("an agent's environment", () => {
     expect(config.redactor.text(url)).toBe(`postgresql://${word}:[redacted]@localhost/${word}`);
   });
 
+  test.each(['LICENSE_KEY', 'DB_PASSWORD_PROD', 'KEY'])('loses a word that is the %s', (name) => {
+    const env = { [name]: 'sunflower' };
+    const config = load(stdio({ env }), env);
+    expect(config.agentEnvironment('command')).not.toHaveProperty(name);
+    expect(config.redactor.json(env)).toEqual({ [name]: '[redacted]' });
+  });
+
   test('keeps ordinary variables, whatever the config does with them', () => {
     const env = { PATH: '/usr/bin:/bin', USER: 'someone-1' };
     const config = load(stdio({ env: { PATH: '${PATH}', TOKEN: '${USER}', KEY: '${HOME}' } }), env);

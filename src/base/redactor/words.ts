@@ -1,5 +1,6 @@
 // A password such as "bookshop" is also the name of a module, a folder and a tool. Hiding it there
 // would damage them all, and give it away too.
+import { verdictOf } from './names.ts';
 
 const LONGEST_WORD = 15;
 const ONE_CASE = /^(\p{Lu}?\p{Ll}+(_\p{Ll}+)?|\p{Lu}+)$/u;
@@ -16,18 +17,15 @@ function anyOf(characters: string): string {
 }
 
 const GAP = `(?:${anyOf(' \t+\\"\'`')}|\\\\t)`;
-/** The letter of a `\n` is no part of the next word. */
-const WORD_START = '(?<!(?<!\\\\)[a-z])';
-const NAME =
-  '(?:password|passwd|passphrase|secret|token|credentials?|authorization' +
-  `|(?:api|access|secret|private|auth|app)[_-]?key|${WORD_START}(?:pass|pwd|pw|auth))`;
+/** The letters of a `\n` or a `%0A` are no part of the name that follows. */
+const NAME = '(?<!%\\w?|\\\\(?:u\\w{0,3})?)(?<name>[\\w-]{1,64})';
 const SIGN = anyOf(':=>');
 const SLASH = `${GAP}{0,8}${anyOf('/')}`;
 const LEADS = [
   // PASSWORD=word, "password": "word"
   `${NAME}${GAP}{0,16}${SIGN}{1,2}${GAP}{0,16}`,
   // --password word, also as two items of a list
-  `--[a-z-]{0,24}${NAME}(?:${GAP}|${anyOf(',')}){1,24}`,
+  `--${NAME}(?:${GAP}|${anyOf(',')}){1,24}`,
   // {"name": "DB_PASSWORD", "value": "word"}
   `${NAME}${GAP}{1,8},\\s{0,64}${GAP}{1,8}value${GAP}{1,8}${SIGN}${GAP}{1,8}`,
   // Bearer word, and SQL's PASSWORD 'word'
@@ -35,8 +33,7 @@ const LEADS = [
   `password ${GAP}{0,8}${anyOf('"\'')}`,
   // scheme://user:word
   `${SLASH}${SLASH}[\\w.%~+-]{0,64}${anyOf(':')}`,
-];
-const AFTER_LEAD = new RegExp(`(?<=${LEADS.join('|')})`, 'iy');
+].map((lead) => new RegExp(`(?<=${lead})`, 'iy'));
 const WORD_GOES_ON = /[\p{L}\p{N}_]/u;
 
 /** Judged by its look: one word, or two joined by `_`, that a person could say. */
@@ -48,6 +45,16 @@ export function isOrdinaryWord(secret: string): boolean {
 export function standsAsCredential(text: string, start: number, end: number, lead: string) {
   if (WORD_GOES_ON.test(text.charAt(end))) return false;
   const before = start < LEAD_LENGTH ? lead + text.slice(0, start) : undefined;
-  AFTER_LEAD.lastIndex = before?.length ?? start;
-  return AFTER_LEAD.test(before ?? text);
+  return LEADS.some((pattern) => {
+    pattern.lastIndex = before?.length ?? start;
+    const match = pattern.exec(before ?? text);
+    const name = match?.groups?.name;
+    return name === undefined ? match !== null : namesCredential(name);
+  });
+}
+
+/** In data, a plain "key" is most often the name of something. */
+function namesCredential(name: string): boolean {
+  const verdict = verdictOf(name);
+  return (verdict === 'secret' || verdict === 'suspect') && !/^[Kk]ey$/.test(name);
 }
