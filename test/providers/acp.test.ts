@@ -1,7 +1,7 @@
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { sendUntilFirstWords } from '../support/first-words.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { isAlive } from '../support/processes.ts';
@@ -222,4 +222,21 @@ test.each([
 ])('%s, told "%s", fails as %s', async (agent, text, code, message) => {
   const { error } = await gateway.ask(await gateway.newThread(agent), text);
   expect(error).toEqual({ code, message: expect.stringMatching(message) });
+});
+
+test('a secret is hidden in the title that stands in for the name of a tool', async () => {
+  const TOKEN = 'canary-in-the-mine';
+  const mcp_servers = { off: { command: 'off', enabled: false, env: { TOKEN } } };
+  const gateway = await startTestGateway({ config: { agents: { plain: small([]) }, mcp_servers } });
+  const { approvals, threads } = gateway.client;
+  const file = join(gateway.env.HOME, 'address');
+  writeFileSync(file, `/feed?key=${TOKEN}`);
+  const thread = await gateway.newThread('plain');
+  const { run_id } = await threads.send(thread, { text: `titled ${file}` });
+
+  const approval = await vi.waitUntil(async () => (await approvals.list()).approvals[0], 30_000);
+  await approvals.answer(approval.approval_id, 'allow');
+  await gateway.ended(run_id);
+  expect(approval.tool).toBe('Fetch /feed?key=[redacted]');
+  expect(JSON.stringify(await gateway.events(thread))).not.toContain(TOKEN);
 });

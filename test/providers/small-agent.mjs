@@ -109,6 +109,8 @@ async function prompt({ params: { sessionId, prompt }, client }) {
   } else if (verb === 'read') {
     const call = { title: 'Read', kind: 'read', locations: [{ path: rest }] };
     await useTool(call, () => readFileSync(rest, 'utf8'));
+  } else if (verb === 'titled') {
+    await useTool({ title: `Fetch ${readFileSync(rest, 'utf8')}` }, () => 'done');
   } else if (verb === 'wait') {
     const cancelled = once(cancellation.signal, 'abort');
     await say('Waiting.');

@@ -30,6 +30,7 @@ import type { Attachments } from '../files/attachments.ts';
 import type { Transaction } from '../journal/journal.ts';
 import type { SavedSession, StoredThread } from '../journal/store.ts';
 import type { Approvals } from '../tools/approvals.ts';
+import { ownToolName } from '../tools/excerpts.ts';
 import type { Grant, RunIdentity } from '../tools/grants.ts';
 import { type AccessDependencies, openAccess, type RunAccess } from '../tools/run-access.ts';
 import type { ToolCalls } from '../tools/tool-calls.ts';
@@ -244,8 +245,9 @@ export class Execution {
   }
 
   async #askPermission(grant: Grant, request: PermissionRequest): Promise<PermissionAnswer> {
+    const tool = ownToolName(request.tool, this.deps.config.redactor);
     const { refusal } = await this.deps.approvals
-      .request(grant, { server: null, ...request }, grant.signal)
+      .request(grant, { server: null, ...request, tool }, grant.signal)
       .catch((error) => ({ refusal: messageOf(error) }));
     return refusal ? { allowed: false, message: refusal } : { allowed: true };
   }

@@ -5,7 +5,7 @@ import type { Run, Usage } from '../../protocol/runs.ts';
 import type { ToolOutcome } from '../../protocol/tool-calls.ts';
 import { type ProviderEvent, RunFailure } from '../agents/provider.ts';
 import type { EventDraft, Journal } from '../journal/journal.ts';
-import { argumentsExcerpt, resultExcerpt } from '../tools/excerpts.ts';
+import { argumentsExcerpt, ownToolName, resultExcerpt } from '../tools/excerpts.ts';
 import { NO_REPLY } from './prompts.ts';
 
 const MAX_REPLY_LENGTH = 32 * MiB;
@@ -69,7 +69,7 @@ export class Transcript {
           ...this.#ids,
           call_id: event.id,
           server: event.server,
-          tool: event.tool,
+          tool: event.server ? event.tool : ownToolName(event.tool, this.deps.redactor),
           arguments: argumentsExcerpt(event.arguments, this.deps.redactor),
         });
         break;

@@ -17,6 +17,11 @@ export function resultExcerpt(text: string, redactor: Redactor): string {
   return text.length <= RESULT_LENGTH ? text : cut(text, RESULT_LENGTH, redactor);
 }
 
+/** An agent that does not name one of its own tools gives a title, which is free text. */
+export function ownToolName(tool: string, redactor: Redactor): string {
+  return redactor.text(tool);
+}
+
 function cut(text: string, length: number, redactor: Redactor): string {
   return truncate(`${redactor.stream()(text.slice(0, length))}…`, length);
 }
