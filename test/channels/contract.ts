@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
-import { callTool } from '../support/tools.ts';
+import { callTool, LONG_ID, WITH_LONG_ID } from '../support/tools.ts';
 import { PNG, startChat } from './support/rig.ts';
 
 const NOISY =
@@ -172,6 +172,19 @@ export function channelContract(platform, formatted) {
       { status: 'denied', answered_by: { channel: platform, sender: bob } },
     ]);
     expect(service.posted.flatMap(({ pings }) => pings)).toEqual([]);
+  });
+
+  test('a question and its verdict show every digit of an id', async () => {
+    const { service, ann, held, until } = await start({ agent_id: 'held' });
+    const chat = service.say(ann, 'Search');
+    const result = callTool(await held(chat), 'search', WITH_LONG_ID);
+    const question = await until(() => service.shown(chat).find(({ buttons }) => buttons.length));
+    expect(question.text).toContain(LONG_ID);
+
+    service.press(ann, question, 'Deny');
+    await result;
+    await until(() => question.buttons.length === 0);
+    expect(question.text).toContain(LONG_ID);
   });
 
   test('a rate limit holds back its own chat alone, for as long as it says', async () => {

@@ -121,3 +121,20 @@ describe('history', () => {
     expect(await json(['thread', 'history', threadId])).toEqual({ events, next_before: null });
   });
 });
+
+test('`thread open` gives the CLI the secret in its arguments, which the API hides', async () => {
+  const TOKEN = 'canary-in-the-mine';
+  // For the gateway it names a session and ends. In a terminal it prints its arguments.
+  const init = JSON.stringify({ type: 'system', subtype: 'init', session_id: 'first' });
+  const script = `if [ "$2" = --resume ]; then echo "$@"; else read _; echo '${init}'; fi`;
+  const args = ['-c', script, 'sh', `--key=${TOKEN}`];
+  const agents = { keyed: { provider_type: 'claude_code', command: 'sh', args } };
+  const mcp_servers = { off: { command: 'off', enabled: false, env: { TOKEN } } };
+  const gateway = await startTestGateway({ config: { agents, mcp_servers } });
+  const thread = await gateway.newThread('keyed');
+  await gateway.ask(thread, 'hello');
+
+  expect((await gateway.client.threads.terminal(thread)).args).toContain('--key=[redacted]');
+  const { stdout } = await runCli(gateway.env, ['thread', 'open', thread]);
+  expect(stdout).toBe(`--key=${TOKEN} --resume first\n`);
+});

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { startDesk } from '../support/desk.ts';
 import { scratchEnvironment, startTestGateway } from '../support/gateway.ts';
+import { LONG_ID } from '../support/tools.ts';
 import { PUPPET_CONFIG, runCli, startCli } from './harness.ts';
 
 let gateway;
@@ -52,6 +53,21 @@ describe('approvals', () => {
     cli.child.stdin.write('maybe\nn\n');
     expect((await cli.ended).stderr).toMatch(/Type y.*Type y.*denied/s);
     expect(published()).not.toContain('refused');
+  });
+
+  test('the question, the list, the audit and an export show every digit of an id', async () => {
+    const thread = await gateway.newThread();
+    const args = ['thread', 'send', thread, `desk.publish {"id": ${LONG_ID}}`];
+    const cli = startCli(gateway.env, args, { terminal: true });
+    await cli.shows('Type y');
+    expect(cli.output.stderr).toContain(`"id": ${LONG_ID}`);
+    expect((await garyx('approval', 'list', '--json')).stdout).toContain(`"id": ${LONG_ID}`);
+
+    cli.child.stdin.write('y\n');
+    await cli.ended;
+    expect((await garyx('mcp', 'calls')).stdout).toContain(`{"id":${LONG_ID}}`);
+    const exported = await garyx('thread', 'history', thread, '--format', 'markdown');
+    expect(exported.stdout).toContain(`{\n  "id": ${LONG_ID}\n}`);
   });
 
   test('`chat` can allow a tool for the thread, and a new thread asks again', async () => {

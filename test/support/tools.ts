@@ -1,3 +1,9 @@
+import { RawJson, stringifyJson } from '../../src/base/raw-json.ts';
+
+/** An id that JSON.parse would round, and arguments that `callTool` sends with all of it. */
+export const LONG_ID = '1234567890123456789';
+export const WITH_LONG_ID = new RawJson(`{"id":${LONG_ID}}`);
+
 let nextId = 1;
 
 /** One `tools/call` as the plainest client sends it, with a held run's grant. */
@@ -17,7 +23,7 @@ export async function callTool(run, name, args = {}, server = 'garyx') {
       'mcp-method': 'tools/call',
       'mcp-name': name,
     },
-    body: JSON.stringify({
+    body: stringifyJson({
       jsonrpc: '2.0',
       id: nextId++,
       method: 'tools/call',

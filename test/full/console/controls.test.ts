@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { startDesk } from '../../support/desk.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { holdRun, wokenRun } from '../../support/held-run.ts';
-import { callTool } from '../../support/tools.ts';
+import { callTool, LONG_ID, WITH_LONG_ID } from '../../support/tools.ts';
 import { button, openConsole, useChromium } from './browser.ts';
 
 useChromium();
@@ -61,6 +61,22 @@ test('a message, an approval, the timeline, a dialog and search all work by keyb
   await page.keyboard.type('publish');
   await reach(page, page.getByRole('list', { name: 'Matches' }).getByRole('link'));
   await page.locator('[data-sought]').getByText('the page').waitFor();
+});
+
+test('an approval and its call show every digit of an id, live and when loaded', async () => {
+  const { gateway } = await startWithDesk();
+  const run = await holdRun(gateway);
+  const page = await openConsole(gateway, `threads/${run.threadId}/timeline`);
+  await page.getByText('No tool calls in this run').waitFor();
+  const call = callTool(run, 'publish', WITH_LONG_ID, 'desk');
+  await page.getByText(`id ${LONG_ID}`).waitFor();
+  await page.getByText(`"id": ${LONG_ID}`).waitFor();
+
+  await page.getByRole('link', { name: /^Approvals/ }).click();
+  await page.reload();
+  await page.getByText(`"id": ${LONG_ID}`).waitFor();
+  await button(page, 'Deny').click();
+  await call;
 });
 
 test('the timeline follows a run live, and draws each wait on the call that waited', async () => {

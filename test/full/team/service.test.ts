@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, test, vi } from 'vitest';
+import { GaryxClient } from '../../../src/client/index.ts';
 import { PUPPET_CONFIG, release, runCli, startCli } from '../../cli/harness.ts';
 import { httpToolbox, say } from '../../mcp/support.ts';
 import { startDesk } from '../../support/desk.ts';
@@ -10,7 +11,7 @@ import { heldAgent, scratchEnvironment, spawnTestGateway } from '../../support/g
 import { heldRun, holdRun } from '../../support/held-run.ts';
 import { isAlive } from '../../support/processes.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
-import { callTool } from '../../support/tools.ts';
+import { callTool, WITH_LONG_ID } from '../../support/tools.ts';
 import { agentConfig, claude } from '../support/clis.ts';
 import { ScriptedModel } from '../support/model/server.ts';
 import { PASSWORD, query } from '../support/postgres.mjs';
@@ -90,6 +91,24 @@ test("one node approves, interrupts and deletes another's work", async () => {
   expect([(await east.ended(run.runId)).status, isAlive(run.pid)]).toEqual(['interrupted', false]);
   await east.client.threads.delete(run.threadId);
   await expect.poll(() => existsSync(workspace_dir)).toBe(false);
+});
+
+test("one node streams and lists another's question with every digit of an id", async () => {
+  const run = await holdRun(west, { threadId: await threadOn('west') });
+  const client = new GaryxClient({ url: east.url, token: east.token, exactArguments: true });
+  let call;
+  for await (const event of client.threads.follow(run.threadId)) {
+    // The stream is open by now, so the question comes as the other node's news.
+    if (event.type === 'run_started') call = callTool(run, 'publish', WITH_LONG_ID, 'desk');
+    if (event.type !== 'approval_requested') continue;
+    expect(event.arguments.text).toBe(WITH_LONG_ID.text);
+    break;
+  }
+  const [approval] = (await client.approvals.list({ thread_id: run.threadId })).approvals;
+  expect(approval.arguments.text).toBe(WITH_LONG_ID.text);
+  await client.approvals.answer(approval.approval_id, 'deny');
+  await call;
+  await run.finish();
 });
 
 test("one node steers another's turn", async () => {
