@@ -24,7 +24,7 @@ const WITHHELD_TOOLS = [
 ];
 
 /** A tool that is not offered cannot be let through by the user's own allow rules. */
-const READ_ONLY_TOOLS = ['Read', 'Glob', 'Grep', 'WebSearch', 'WebFetch', 'ToolSearch'];
+const READ_ONLY_TOOLS = ['Read', 'Glob', 'Grep', 'WebSearch', 'WebFetch', 'ToolSearch', 'Skill'];
 
 const driver: CliDriver = {
   facts: {

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { scratchDir } from '../../support/scratch.ts';
-import { CLIS } from '../support/clis.ts';
+import { CLIS, writeFiles } from '../support/clis.ts';
 import { startRig } from '../support/rig.ts';
 
 let rig;
@@ -53,4 +53,17 @@ describe.each(CLIS)('$id', (cli) => {
       result: expect.stringContaining('done'),
     });
   });
+});
+
+test('read_only: Claude Code loads a skill, but runs no command in it', async () => {
+  const { thread, at } = await newThread('claude-reader');
+  const skill = (text) => `---\ndescription: Gardening.\n---\n${text}\n`;
+  writeFiles(at('.claude/skills'), {
+    'prune/SKILL.md': skill('Cut above a bud.'),
+    'dig/SKILL.md': skill('!`touch touched`'),
+  });
+  await rig.say(thread, 'TOOL Skill {"skill": "prune"}');
+  expect(rig.model.requests.at(-1).json).toContain('Cut above a bud.');
+  expect(await rig.say(thread, 'TOOL Skill {"skill": "dig"}')).toContain('denied');
+  expect(existsSync(at('touched'))).toBe(false);
 });
