@@ -53,16 +53,16 @@ function joinedWith(env: Variables, files: Variables[]) {
 }
 
 function envOfSettings(path: string): Variables {
-  const entries = Object.entries(objectOr(objectOr(tryParseJson(textOf(path))).env));
+  const entries = Object.entries(objectOr(objectOr(tryParseJson(readOrEmpty(path))).env));
   return Object.fromEntries(entries.map(([name, value]) => [name, String(value)]));
 }
 
 function envOfFile(path: string): Variables {
-  return { ...parseEnv(textOf(path)) };
+  return { ...parseEnv(readOrEmpty(path)) };
 }
 
 /** Only a plain file is read, since a named pipe would stall the gateway. */
-function textOf(path: string): string {
+function readOrEmpty(path: string): string {
   try {
     return readText(path)?.text ?? '';
   } catch {

@@ -1,5 +1,7 @@
 // What the core relies on in a store. Every engine runs this suite.
+
 import { beforeEach, expect, test } from 'vitest';
+import { RawJson } from '../../src/base/raw-json.ts';
 import { chatContract } from './chat-contract.ts';
 
 const AT = '2027-01-01T00:00:00.000Z';
@@ -51,7 +53,7 @@ const call = (call_id, fields = {}) => ({
   tool: 'get',
   outcome: 'ok',
   started_at: AT,
-  arguments: { text: AWKWARD },
+  arguments: new RawJson(`{"id": 1234567890123456789, "text": ${JSON.stringify(AWKWARD)}}`),
   ...fields,
 });
 

@@ -1,7 +1,7 @@
 import type { GaryxClient } from '../../client/index.ts';
 import type { Environment, Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import { cautionsFor, type Place } from '../service/cautions.ts';
+import { cautionsFor, type NamedPath } from '../service/cautions.ts';
 import { planService, serviceEnvironment } from '../service/plan.ts';
 import { Service } from '../service/service.ts';
 import { savedVariables } from '../service/variables.ts';
@@ -39,15 +39,15 @@ export async function checkServiceAccess(
 }
 
 /** The first page of each will do, since old threads are seldom used. */
-async function workspacesOf(client: GaryxClient): Promise<Place[]> {
+async function workspacesOf(client: GaryxClient): Promise<NamedPath[]> {
   const [{ automations }, { threads }] = await Promise.all([
     client.automations.list(),
     client.threads.list(),
   ]);
   return [
-    ...automations.map(({ workspace_dir }): Place => ['an automation', workspace_dir]),
+    ...automations.map(({ workspace_dir }): NamedPath => ['an automation', workspace_dir]),
     ...threads
       .filter(({ workspace_kind }) => workspace_kind !== 'private')
-      .map(({ workspace_dir }): Place => ['a thread', workspace_dir]),
+      .map(({ workspace_dir }): NamedPath => ['a thread', workspace_dir]),
   ];
 }

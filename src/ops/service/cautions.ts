@@ -22,17 +22,17 @@ interface Loaded {
 }
 
 /** What a path is for, and the path. */
-export type Place = readonly [label: string, path: string | null | undefined];
+export type NamedPath = readonly [label: string, path: string | null | undefined];
 
 /** `env` is the service's. `more` are the folders that only a running gateway knows of. */
 export function cautionsFor(
   home: Home,
   loaded: Loaded,
   env: Environment,
-  more: Place[] = [],
+  more: NamedPath[] = [],
 ): Caution[] {
-  const files = PATH_VARIABLES.map((name): Place => [name, env[name]]);
-  const places: Place[] = [
+  const files = PATH_VARIABLES.map((name): NamedPath => [name, env[name]]);
+  const paths: NamedPath[] = [
     ['Garyx', builtFile('cli.js')],
     ['Node', process.execPath],
     ['GARYX_HOME', home.root],
@@ -40,36 +40,36 @@ export function cautionsFor(
     ...placesIn(loaded, env),
     ...more,
   ];
-  return [...protectedPlaces(places, env), ...missingFiles(files), ...expiringKeys(home, env)];
+  return [...protectedPaths(paths, env), ...missingFiles(files), ...expiringKeys(home, env)];
 }
 
 function placesIn({ config, accounts }: Loaded, env: Environment) {
   const program = (key: string, { command, args }: { command: string; args: string[] }) =>
-    [findExecutable(command, env.PATH), ...args].map((path): Place => [key, path]);
+    [findExecutable(command, env.PATH), ...args].map((path): NamedPath => [key, path]);
   return [
-    ...Object.entries(config.agents).flatMap(([id, agent]): Place[] => [
+    ...Object.entries(config.agents).flatMap(([id, agent]): NamedPath[] => [
       ...program(`agents.${id}`, agent),
       [`agents.${id}`, agent.workspace_dir],
     ]),
-    ...Object.entries(config.mcp_servers).flatMap(([name, server]): Place[] =>
+    ...Object.entries(config.mcp_servers).flatMap(([name, server]): NamedPath[] =>
       server.enabled && server.transport === 'stdio'
         ? [...program(`mcp_servers.${name}`, server), [`mcp_servers.${name}`, server.working_dir]]
         : [],
     ),
-    ...[...accounts.values()].flatMap((one): Place[] =>
+    ...[...accounts.values()].flatMap((one): NamedPath[] =>
       one.state === 'enabled' ? [[`channel ${one.name}`, one.settings.workspace_dir]] : [],
     ),
   ];
 }
 
 /** A terminal has the user's permission for these folders, and a launch agent does not share it. */
-function protectedPlaces(places: Place[], env: Environment): Caution[] {
+function protectedPaths(paths: NamedPath[], env: Environment): Caution[] {
   const folders = systemOf(env).protectedFolders(realPathOf(expandTilde('~', env)));
   // A Mac's disk takes no notice of case.
   const isProtected = (path: string) =>
     folders.some((folder) => `${path}/`.toLowerCase().startsWith(`${folder.toLowerCase()}/`));
   const found = new Map<string, string>();
-  for (const [label, path] of folders.length > 0 ? places : []) {
+  for (const [label, path] of folders.length > 0 ? paths : []) {
     const real = path && isAbsolute(path) && realPathOf(path);
     if (real && isProtected(real) && !found.has(real)) found.set(real, `${real} (${label})`);
   }
@@ -85,7 +85,7 @@ function protectedPlaces(places: Place[], env: Environment): Caution[] {
   ];
 }
 
-function missingFiles(files: Place[]): Caution[] {
+function missingFiles(files: NamedPath[]): Caution[] {
   // A CLI makes its own folder when it first needs it.
   return files
     .filter(([name, path]) => path && !/_(HOME|DIR|CONFIG)$/.test(name) && !existsSync(path))
