@@ -8,6 +8,9 @@ import { connectPatiently } from './patience.ts';
 import { type ProxyServer, proxyFor } from './proxies.ts';
 import type { Variables } from './variables.ts';
 
+// In the bundle, an `import()` of a CommonJS package such as this one gives no named exports.
+export { WebSocket } from 'undici';
+
 const CONNECT_TIMEOUT_MS = 30_000;
 /** A tool may take hours, and an event stream may be silent for days. Callers set the deadlines. */
 const NO_DEADLINES = { headersTimeout: 0, bodyTimeout: 0 };

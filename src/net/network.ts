@@ -84,7 +84,8 @@ export class Network {
   }
 
   async webSocket(url: string | URL): Promise<WebSocket> {
-    const [{ WebSocket }, dispatcher] = await Promise.all([import('undici'), this.dispatcher()]);
+    const { WebSocket } = await import('./dispatcher.ts');
+    const dispatcher = await this.dispatcher();
     return new WebSocket(url, { dispatcher, headers: { 'user-agent': USER_AGENT } });
   }
 

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { spawnTestGateway } from '../support/gateway.ts';
 import { channelContract } from './contract.ts';
 import { startChat } from './support/rig.ts';
 
@@ -152,4 +153,9 @@ test('a session that cannot be resumed is reported, and a new one takes its plac
   service.disconnect();
   await until(() => service.sessionsLeft === 998);
   expect((await account()).last_error).toContain('closed the connection with 4000');
+});
+
+test('the built gateway connects and answers', async () => {
+  const { ann, ask } = await startChat('discord', { launch: spawnTestGateway });
+  expect(await ask(ann, 'hello')).toBe('hello');
 });
