@@ -1,6 +1,8 @@
 // What the core relies on in a store. Every engine runs this suite.
+
 import { beforeEach, expect, test } from 'vitest';
 import { MiB } from '../../src/base/bytes.ts';
+import { RawJson } from '../../src/base/raw-json.ts';
 import { listAll, pagesOf } from '../../src/protocol/pages.ts';
 import { chatContract } from './chat-contract.ts';
 
@@ -53,7 +55,7 @@ const call = (call_id, fields = {}) => ({
   tool: 'get',
   outcome: 'ok',
   started_at: AT,
-  arguments: { text: AWKWARD },
+  arguments: new RawJson(`{"id": 1234567890123456789, "text": ${JSON.stringify(AWKWARD)}}`),
   ...fields,
 });
 
