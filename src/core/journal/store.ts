@@ -254,7 +254,7 @@ export interface TokenTable {
   deleteExpired(now: string): Promise<void>;
 }
 
-export interface Receipt<Reply> {
+interface Receipt<Reply> {
   /** Null in one that format 1 saved. */
   request_sha256: string | null;
   reply: Reply;
