@@ -37,7 +37,9 @@ export async function readFolderUses(source: { path: string } | { url: string; n
 async function usesOn(nodeId: string | null, select: Select): Promise<FolderUses> {
   const isHere = ({ node_id }: { node_id: string | null }) =>
     !nodeId || !node_id || node_id === nodeId;
-  const threads = await select<Pick<Schema['threads'], 'thread_id' | 'title' | 'workspace_dir' | 'node_id'>>(
+  const threads = await select<
+    Pick<Schema['threads'], 'thread_id' | 'title' | 'workspace_dir' | 'node_id'>
+  >(
     `select thread_id, title, workspace_dir, node_id from threads
      where workspace_kind <> 'private' order by position desc`,
   );
