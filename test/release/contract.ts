@@ -74,9 +74,14 @@ function carriesOn(release, engine) {
 
   test('gives every reply that the release gave', () => {
     const { frozen_at, running, incoming } = facts;
+    const { last_seq } = old.replies.threads.threads.find(
+      (one) => one.thread_id === running.thread_id,
+    );
     const isOld = (item) => {
-      const isRecoveredCall = item.call_id && !item.seq && item.run_id === running.run_id;
-      return !isRecoveredCall && (item.created_at ?? item.at ?? item.started_at ?? '') <= frozen_at;
+      // Recovery adds an audit row and events, which bear the time of the crash.
+      const isAdded = item.seq ? item.seq > last_seq : item.call_id;
+      const isRecovered = isAdded && item.run_id === running.run_id;
+      return !isRecovered && (item.created_at ?? item.at ?? item.started_at ?? '') <= frozen_at;
     };
     // Work in hand moves on at once, as do the two threads for which a chat has a message.
     const lasting = (item) => {
