@@ -13,6 +13,14 @@ const PAGES_AT_ONCE = 32;
 const SMALL_INDEX_PAGES = 100;
 /** A database of fewer pages, which is 8 MiB, is rewritten in one step. */
 const SMALL_DATABASE_PAGES = 2048;
+/** So is a search index of less text than this, in which a message counts for `LEAST_TEXT_BYTES` more. */
+const LITTLE_TEXT_BYTES = 256_000;
+const LEAST_TEXT_BYTES = 128;
+/** A merge counts the pages that it writes, and may read far more. */
+const MERGED_AT_ONCE = 8;
+
+const TEXT_LEFT = `select total(bytes) from (select octet_length(text) + ${LEAST_TEXT_BYTES} as bytes
+  from passages limit ${LITTLE_TEXT_BYTES / LEAST_TEXT_BYTES})`;
 
 export function canShrink(db: Connection): boolean {
   return numberFrom(db, 'pragma auto_vacuum') === INCREMENTAL;
@@ -66,14 +74,28 @@ function* purgeIndex(db: Connection): Generator<void> {
     db.exec(`insert into passage_index (passage_index, rank) values ('merge', ${pageCount})`);
     return numberFrom(db, 'select total_changes()') - before > 1;
   };
-  // Or a few new segments, too few to be merged themselves, would keep this merge from its turn.
-  db.exec(`insert into passage_index (passage_index, rank) values ('usermerge', 2)`);
-  // A negative count begins a merge of every segment, and a positive one carries it on.
-  merge(-PAGES_AT_ONCE);
-  yield* inSteps(db, () => merge(PAGES_AT_ONCE));
+  // A merge that has next to nothing to write would read the whole index in its first step.
+  const hasLittleLeft = numberFrom(db, TEXT_LEFT) < LITTLE_TEXT_BYTES;
+  if (!hasLittleLeft) {
+    // Or a few new segments, too few to be merged themselves, would keep this merge from its turn.
+    db.exec(`insert into passage_index (passage_index, rank) values ('usermerge', 2)`);
+    // A negative count begins a merge of every segment, and a positive one carries it on.
+    merge(-MERGED_AT_ONCE);
+    yield* inSteps(db, () => merge(MERGED_AT_ONCE));
+  }
   // Segments of a like size share a level, and a merge within one level keeps the marks.
-  if (isSmall()) db.exec(`insert into passage_index (passage_index) values ('rebuild')`);
+  if (hasLittleLeft || isSmall()) rebuildIndex(db);
   yield;
+}
+
+/** Zeroing the old pages would take long, and is needless if they are about to leave the file. */
+function rebuildIndex(db: Connection): void {
+  try {
+    if (canShrink(db)) db.exec('pragma secure_delete = fast');
+    db.exec(`insert into passage_index (passage_index) values ('rebuild')`);
+  } finally {
+    db.exec('pragma secure_delete = on');
+  }
 }
 
 /** Repeats `work` for as long as it says that there is more, with a transaction for each step. */
