@@ -9,16 +9,15 @@ const token = 'a-token-for-benchmarks-only';
 const HAND_OVER = 'cp "$GARYX_MCP_CONFIG" new && mv new "$HOME/$GARYX_RUN_ID" && exec sleep 3600';
 const idle = { provider_type: 'command', command: 'sh', args: ['-c', HAND_OVER] };
 
-/** The built gateway, on a database of its own. */
-export async function startGateway(config = {}) {
-  const home = scratchDir();
+/** The built gateway, on a database of its own unless it is given the `home` of an earlier one. */
+export async function startGateway(config = {}, { home = scratchDir(), nodeArgs = [] } = {}) {
   const gateway = { auth_token: token, shutdown_grace_seconds: 0, ...config.gateway };
-  mkdirSync(join(home, '.garyx'), { mode: 0o700 });
+  mkdirSync(join(home, '.garyx'), { mode: 0o700, recursive: true });
   writeFileSync(
     join(home, '.garyx/garyx.json'),
     JSON.stringify({ ...config, gateway, agents: { idle, ...config.agents } }),
   );
-  const argsFor = (port) => [benchFile('../bin.js'), 'gateway', 'run', '--port', port];
+  const argsFor = (port) => [...nodeArgs, benchFile('../bin.js'), 'gateway', 'run', '--port', port];
   const { pid, url, stop } = await startServer(argsFor, home);
   const client = new GaryxClient({ url, token });
 
@@ -30,5 +29,5 @@ export async function startGateway(config = {}) {
     await until('a run to start', () => existsSync(handedOver));
     return JSON.parse(readFileSync(handedOver, 'utf8')).mcpServers;
   }
-  return { pid, url, home, client, startRun, stop };
+  return { pid, url, token, home, client, startRun, stop };
 }

@@ -46,7 +46,7 @@ export async function startServer(argsFor, home = scratchDir()) {
     stdio: ['pipe', 'ignore', 'pipe'],
   });
   const exited = once(child, 'exit');
-  const stop = () => child.kill() && exited;
+  const stop = (signal) => child.kill(signal) && exited;
   cleanUpLater(stop);
   servers.add(child.once('exit', () => servers.delete(child)));
 
@@ -77,6 +77,7 @@ export function footprint(pid) {
   const children = spawnSync('ps', ['-o', 'pid=', '--ppid', String(pid)], { encoding: 'utf8' });
   return {
     residentMb: Math.round((field('VmRSS') * 1024) / 1e6),
+    peakMb: Math.round((field('VmHWM') * 1024) / 1e6),
     wakeUps: field('voluntary_ctxt_switches'),
     descriptors: readdirSync(`/proc/${pid}/fd`).length,
     children: children.stdout.split('\n').filter(Boolean).length,
