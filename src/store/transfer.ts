@@ -127,6 +127,8 @@ async function continueNumbering(target: Kysely<Record<string, Row>>, table: str
 
 async function assignTo(query: Query, nodeId: string): Promise<void> {
   await query('update threads set node_id = $1', [nodeId]);
+  // A node that wrote at this address before takes a database that does not know it for a lost one.
+  await query(`insert into writers values ($1, 'transfer') on conflict do nothing`, [nodeId]);
   const automations = kyselyOn(query).selectFrom('automations').select(['position', 'automation']);
   for (const { position, automation } of await automations.execute()) {
     const assigned = JSON.stringify({ ...JSON.parse(automation), node_id: nodeId });

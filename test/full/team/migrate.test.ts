@@ -72,3 +72,18 @@ test('a copy that does not read back the same is not kept', async () => {
   expect((await runCli(gateway.env, ['migrate'])).stderr).toContain('The copy of events differs');
   expect(await query(url, 'select * from threads')).toEqual([]);
 });
+
+test('a node starts on what it migrated into a database that was emptied for that', async () => {
+  const gateway = await spawnTestGateway();
+  const threadId = await gateway.newThread();
+  const url = await postgres.newDatabase();
+  await gateway.writeConfig(nodeConfig(url, 'first'));
+  // Started too soon, the node has written to the database, and remembers that.
+  await gateway.restart();
+  await gateway.stop();
+  await query(url, 'drop schema public cascade; create schema public');
+
+  expect((await runCli(gateway.env, ['migrate'])).code).toBe(0);
+  await gateway.start();
+  expect((await gateway.client.threads.get(threadId)).node_id).toBe('first');
+});
