@@ -4,6 +4,8 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test } from 'vitest';
 import { findLoss } from '../../src/store/loss/inspect.ts';
 import { runCli } from '../cli/harness.ts';
+import { FORMAT_1 } from '../release/format-2.ts';
+import { readFrozen } from '../release/releases.ts';
 import { spawnTestGateway, startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
 import { isAlive } from '../support/processes.ts';
@@ -192,6 +194,23 @@ describe('there is no alarm', () => {
     const GARYX_HOME = join(scratchDir(), 'copy');
     fs.cpSync(gateway.home.root, GARYX_HOME, { recursive: true });
     expect(await threadsOf(await startTestGateway({ env: { GARYX_HOME } }))).toEqual([threadId]);
+  });
+
+  test('at a second upgrade, after the first release has restored its own backup', async () => {
+    const gateway = await startTestGateway();
+    const { home } = gateway;
+    await gateway.stop();
+    // That release knows of no witness, and leaves it in place.
+    for (const end of ['', '-wal', '-shm']) fs.rmSync(home.database + end, { force: true });
+    const db = new DatabaseSync(home.database);
+    db.exec(`${readFrozen(FORMAT_1, 'sqlite/database.sql')};
+      delete from runs; delete from followups; delete from automations; delete from outbox`);
+    const restored = db.prepare('select thread_id from threads order by position desc').all();
+    db.close();
+
+    expect(findLoss(home)).toBeUndefined();
+    await gateway.start();
+    expect(await threadsOf(gateway)).toEqual(restored.map((row) => row.thread_id));
   });
 
   test('when the database shrinks, or another program empties its log', async () => {

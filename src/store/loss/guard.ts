@@ -19,7 +19,7 @@ import {
   type Pages,
   READ_COMMITS,
   READ_PAGES,
-  refuseLoss,
+  admitDatabase,
   shortfall,
   sizeOf,
 } from './inspect.ts';
@@ -39,7 +39,7 @@ interface Dependencies {
 
 export async function openGuardedStore(deps: Dependencies): Promise<Store> {
   const { home, log } = deps;
-  const store = await openSqliteStore(home.database, log, () => refuseLoss(home));
+  const store = await openSqliteStore(home.database, log, () => admitDatabase(home));
   try {
     return await new Guard(store, deps).start();
   } catch (error) {

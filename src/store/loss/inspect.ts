@@ -7,7 +7,7 @@ import { linkTarget } from '../../config/file.ts';
 import type { Home } from '../../config/home.ts';
 import { isDamage, withDatabase } from '../sqlite-files.ts';
 import { type DataLoss, sqliteLoss } from './loss.ts';
-import { readWitness } from './witness.ts';
+import { dismissWitness, readWitness } from './witness.ts';
 
 const LOG_HEADER_BYTES = 32;
 const FRAME_HEADER_BYTES = 24;
@@ -35,6 +35,32 @@ export function refuseLoss(home: Home): void {
   if (loss) throw loss;
 }
 
+/** For one that holds the lock, and is about to open the database and so to convert it. */
+export function admitDatabase(home: Home): void {
+  refuseLoss(home);
+  if (readWitness(home.witness) === undefined) return;
+  try {
+    if (!withDatabase(linkTarget(home.database), { readOnly: true }, predatesWitness)) return;
+  } catch {
+    // The opening itself says better why a database cannot be read.
+    return;
+  }
+  dismissWitness(home.witness);
+}
+
+/**
+ * Format 1 never had a witness. One beside it speaks of another database, as when the first release
+ * has restored its own backup to undo an upgrade.
+ */
+function predatesWitness(db: DatabaseSyncInstance): boolean {
+  if (!hasTable(db, 'migrations')) return false;
+  return db.prepare('select max(version) as version from migrations').get()?.version === 1;
+}
+
+function hasTable(db: DatabaseSyncInstance, name: string): boolean {
+  return db.prepare('select 1 from sqlite_schema where name = ?').get(name) !== undefined;
+}
+
 function faultOf(home: Home): string | undefined {
   const witnessed = readWitness(home.witness);
   const path = linkTarget(home.database);
@@ -52,7 +78,8 @@ function faultOf(home: Home): string | undefined {
       const isCut =
         lacksPages(path, db.prepare(READ_PAGES).get() as Pages) &&
         db.prepare('pragma quick_check(1)').get()?.quick_check !== 'ok';
-      return isCut ? 'has been cut short' : shortfall(commitsIn(db), witnessed);
+      if (isCut) return 'has been cut short';
+      return predatesWitness(db) ? undefined : shortfall(commitsIn(db), witnessed);
     });
   } catch (error) {
     return isDamage(error) ? `is damaged or cut short (${messageOf(error)})` : undefined;
@@ -66,8 +93,7 @@ export function shortfall(commits: number, witnessed: string | undefined): strin
 }
 
 export function commitsIn(db: DatabaseSyncInstance): number {
-  const hasTotals = db.prepare(`select 1 from sqlite_schema where name = 'totals'`).get();
-  return Number((hasTotals && db.prepare(READ_COMMITS).get()?.total) ?? 0);
+  return hasTable(db, 'totals') ? Number(db.prepare(READ_COMMITS).get()?.total ?? 0) : 0;
 }
 
 /** Whether some page is in neither the file nor its log. SQLite would read it as zeros. */
