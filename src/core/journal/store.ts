@@ -64,7 +64,7 @@ export interface StoredThread extends Thread {
 
 type NewThread = Omit<Thread, 'status' | 'last_seq' | 'updated_at'>;
 type ThreadChanges = Partial<
-  Omit<StoredThread, 'thread_id' | 'status' | 'last_seq' | 'created_at' | 'updated_at'>
+  Omit<StoredThread, 'thread_id' | 'status' | 'last_seq' | 'created_at'>
 >;
 
 /** Describes a node's threads that have no event since a time, and no run, follow-up or automation. */

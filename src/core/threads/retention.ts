@@ -27,12 +27,12 @@ interface Dependencies {
 export function threadRetention(deps: Dependencies): Chore {
   const { store, config, threads, cluster, clock, log } = deps;
   const keptDays = () => config.current.gateway.thread_retention_days;
-  let dueAt = 0;
+  let lastLook = { days: 0, at: 0 };
 
   return async (signal) => {
     const days = keptDays();
     const now = clock.now();
-    if (days === 0 || now < dueAt) return;
+    if (days === 0 || (days === lastLook.days && now < lastLook.at + DAY_MS)) return;
     const disuse = { since: isoTime(Math.max(0, now - days * DAY_MS)), nodeId: cluster.nodeId };
 
     for (let hasMore = true; hasMore; ) {
@@ -45,6 +45,6 @@ export function threadRetention(deps: Dependencies): Chore {
       }
       hasMore = threadIds.length === BATCH;
     }
-    dueAt = now + DAY_MS;
+    lastLook = { days, at: now };
   };
 }

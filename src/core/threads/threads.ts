@@ -148,6 +148,8 @@ export class Threads {
         const message = `The thread's session is on the node ${thread.node_id}. Open it there.`;
         throw new GaryxError('conflict', message);
       }
+      // Work in a terminal makes no event, and retention must not take the folder from under it.
+      await tx.threads.update(threadId, { updated_at: tx.now });
       // Inside the transaction, no run can be starting on the session that this closes.
       return { thread, closed: sessions.close(threadId, 'the thread was opened in a terminal') };
     });

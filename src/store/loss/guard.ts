@@ -14,12 +14,12 @@ import { openSqliteStore } from '../sqlite.ts';
 import { isDamage } from '../sqlite-files.ts';
 import { datedName, writeManifest } from './backups.ts';
 import {
+  admitDatabase,
   lacksPages,
   logBytes,
   type Pages,
   READ_COMMITS,
   READ_PAGES,
-  admitDatabase,
   shortfall,
   sizeOf,
 } from './inspect.ts';

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
 import { startChat } from '../../channels/support/rig.ts';
 import { TestClock } from '../../support/clock.ts';
@@ -51,6 +52,32 @@ test('retention spares threads that are recent, running, awaiting a follow-up or
   wait(3);
   await expect.poll(left).toEqual([recent, running.threadId, waiting.threadId, automated]);
   expect((await running.finish()).status).toBe('completed');
+});
+
+test('retention spares a thread that has just been opened in a terminal', async () => {
+  const { gateway, wait, left } = await setUp();
+  const opened = await gateway.newThread('claude');
+  await gateway.newThread('echo');
+  const session = { agent_id: 'claude', provider_type: 'claude_code', token: 'a-session' };
+  const db = new DatabaseSync(gateway.home.database, { timeout: 30_000 });
+  db.prepare('update threads set session = ?').run(JSON.stringify(session));
+  db.close();
+  wait(6);
+  await gateway.client.threads.terminal(opened);
+  wait(2);
+  await expect.poll(left).toEqual([opened]);
+});
+
+test('a retention that is shortened does not wait for the next day', async () => {
+  const { gateway, wait, left } = await setUp();
+  await gateway.newThread('echo');
+  wait(5);
+  const younger = await gateway.newThread('echo');
+  wait(3);
+  await expect.poll(left).toEqual([younger]);
+  await gateway.writeConfig({ gateway: { thread_retention_days: 2 } });
+  wait(1 / 24);
+  await expect.poll(left).toEqual([]);
 });
 
 test('retention removes an empty workspace, and keeps one that holds work and logs where', async () => {
