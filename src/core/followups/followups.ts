@@ -12,7 +12,7 @@ import { type Finding, wakingPrompt } from '../runs/prompts.ts';
 import { endRun, interrupted, requireThread, submit } from '../runs/queue.ts';
 import type { Grant } from '../tools/grants.ts';
 
-const MAX_PENDING_FOLLOWUPS = 1000;
+export const MAX_PENDING_FOLLOWUPS = 1000;
 const FIRING_BATCH = 25;
 
 type RunIds = Pick<Run, 'thread_id' | 'run_id'>;
