@@ -86,13 +86,9 @@ export class Family {
   /** Finds the members. `group` is one that is known to be ours, though its leader has just gone. */
   update(processes: readonly ProcessInfo[], group?: number): void {
     const known = new Set([...this.#seen, identityOf(this.#child)]);
-    const isLeaderless = !processes.some(({ pid }) => pid === group);
     const members = new Set(
       processes.filter(
-        (one) =>
-          one.owner === this.id ||
-          known.has(identityOf(one)) ||
-          (isLeaderless && one.group === group),
+        (one) => one.owner === this.id || known.has(identityOf(one)) || one.group === group,
       ),
     );
     // A set's loop also visits what is added during it.

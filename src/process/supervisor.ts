@@ -138,12 +138,14 @@ export class Supervisor {
     let jobs = exit?.stoppedJobs;
     for (let sweep = 0; sweep < MAX_SWEEPS; sweep++) {
       const processes = await this.#survey();
-      if (!processes) {
-        // The record stays, for the next gateway to try again.
-        if (exit && sweep === 0) signalIfAlive(-exit.group, 'SIGKILL');
-        return;
-      }
-      family.update(processes, sweep === 0 ? exit?.group : undefined);
+      // The child's group is still ours, unless its pid has already gone to another process.
+      const isReused = processes?.some(({ pid }) => pid === exit?.group);
+      const group = sweep === 0 && !isReused ? exit?.group : undefined;
+      // A listing may miss a process that is just starting, and a signal to its group does not.
+      if (group) signalIfAlive(-group, 'SIGKILL');
+      // The record stays, for the next gateway to try again.
+      if (!processes) return;
+      family.update(processes, group);
       if (family.members.length === 0) break;
       jobs ??= family.jobs;
       for (const { pid, group } of family.members) {

@@ -1,6 +1,6 @@
 // All that differs between Linux and macOS. Nothing else asks which of them it runs on.
 import { join } from 'node:path';
-import { procfs } from './procfs.ts';
+import { Procfs } from './procfs.ts';
 import { ps } from './ps.ts';
 import type { ProcessTable } from './table.ts';
 
@@ -23,7 +23,7 @@ export interface System {
 const xdgConfig = (home: string, env: Variables) => env.XDG_CONFIG_HOME || join(home, '.config');
 
 const linux: System = {
-  processes: procfs,
+  processes: new Procfs(),
   opener: 'xdg-open',
   appSettings: xdgConfig,
   machineSettings: (names) => join('/etc', names.linux),

@@ -14,7 +14,7 @@ export interface ProcessInfo {
   command: string;
 }
 
-/** What the system knows of its processes. Nothing here blocks the event loop. */
+/** What the system knows of its processes. Nothing here holds up the event loop for long. */
 export interface ProcessTable {
   /** Every process that has not ended. */
   list(): Promise<ProcessInfo[]>;

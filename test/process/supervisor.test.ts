@@ -4,12 +4,12 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { Supervisor } from '../../src/process/supervisor.ts';
-import { procfs } from '../../src/system/procfs.ts';
+import { Procfs } from '../../src/system/procfs.ts';
 import { ps } from '../../src/system/ps.ts';
 import { isAlive } from '../support/processes.ts';
 import { cleanUpLater, scratchDir } from '../support/scratch.ts';
 
-const TABLES = Object.entries(process.platform === 'linux' ? { procfs, ps } : { ps });
+const TABLES = Object.entries(process.platform === 'linux' ? { procfs: new Procfs(), ps } : { ps });
 
 /** A command that starts a script in a session of its own, as the agent CLIs do, and waits. */
 const apart = (script) =>
@@ -168,6 +168,18 @@ test('if processes cannot be listed, a child still ends, and its record stays fo
   expect(isAlive(child.pid)).toBe(false);
   expect(log.warn).toHaveBeenCalledWith(expect.anything(), expect.stringContaining('be listed'));
   expect(readdirSync(records)).toHaveLength(1);
+});
+
+test("a child's group ends with it, even a process that the listing missed", async () => {
+  const processes = { ...ps, list: async () => [] };
+  const child = await new Supervisor(scratchDir(), { processes }).spawn({
+    ...SHORT_LIVED,
+    args: ['-c', 'sleep 600 >/dev/null 2>&1 & echo $! >&2'],
+  });
+  await child.exited;
+  const pid = Number(child.stderrTail);
+  cleanUpLater(() => isAlive(pid) && process.kill(pid, 'SIGKILL'));
+  await expect.poll(() => isAlive(pid), { timeout: 3000 }).toBe(false);
 });
 
 test('a child starts though the folder of records has been deleted', async () => {
