@@ -51,8 +51,9 @@ export class Watchdog {
     this.#quietMs = isPaused() || isWaiting() ? 0 : this.#quietMs + TICK_MS;
 
     // A CLI that waits to retry is quiet for a reason, so it is not judged to have stalled.
-    const failure =
-      this.#judgeLength() ?? (this.#retry ? this.#judgeOutage(this.#retry) : this.#judgeSilence());
+    const failure = this.#retry
+      ? this.#judgeOutage(this.#retry)
+      : (this.#judgeLength() ?? this.#judgeSilence());
     if (failure) onFailure(failure);
     else this.#cancelTick = clock.after(TICK_MS, () => this.#tick());
   }
@@ -68,11 +69,13 @@ export class Watchdog {
 
   #judgeOutage({ failure, maxSilenceMs }: Retry): RunFailure | undefined {
     if (maxSilenceMs !== undefined && this.#quietMs > maxSilenceMs) return failure;
-    if (this.#outageMs < this.options.agent.outage_seconds * 1000) return undefined;
+    const { outage_seconds, timeout_seconds } = this.options.agent;
+    const isTimeUp = this.#elapsedMs >= timeout_seconds * 1000;
+    if (!isTimeUp && this.#outageMs < outage_seconds * 1000) return undefined;
     return new RunFailure(
       failure.kind,
       `The run was stopped after ${formatDuration(this.#outageMs)} of retries ` +
-        `(the agent's outage_seconds). ${failure.message}`,
+        `(the agent's ${isTimeUp ? 'timeout_seconds' : 'outage_seconds'}). ${failure.message}`,
       failure.outlook,
     );
   }

@@ -48,3 +48,9 @@ test("a retry's own limit on silence is counted from the latest retry", () => {
   expect(outcomeOf(retry, 19, retry, 19)).toBeUndefined();
   expect(outcomeOf(retry, 19, retry, 21)).toBe('network');
 });
+
+test('a run whose time is up while its CLI retries fails for the cause of the retries', () => {
+  const work = Array.from({ length: 359 }, () => [10, { type: 'activity' }]).flat();
+  expect(outcomeOf(...work, RETRY, 10)).toBe('network');
+  expect(outcomeOf(...work, 10)).toBe('timed_out');
+});
