@@ -30,6 +30,7 @@ beforeAll(async () => {
     reading: small('opencode', OPENCODE_CONFIG, { permission_mode: 'read_only' }),
     free: small('opencode', OPENCODE_CONFIG, { permission_mode: 'full' }),
     broken: small('opencode'),
+    garbled: small('opencode', undefined, { env: { OWN_CONFIG: '{ "key": canary-key }' } }),
     coder: small('qwen_code'),
     pilot: small('copilot_cli', { mcpServers: { own: {}, garyx: {} } }),
   };
@@ -94,6 +95,12 @@ test('an agent that cannot print its config is not started with its own servers 
     code: 'crashed',
     message: expect.stringMatching(/exited with code 1.*debug config` works/s),
   });
+});
+
+test('a config that cannot be read is not quoted, since it may hold a key', async () => {
+  const { message } = (await ask('garbled', 'hello')).error;
+  expect(message).not.toContain('canary');
+  expect(message).toContain('debug config` works');
 });
 
 test('a call that is announced early is recorded with its arguments', async () => {

@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import { MiB } from '../../base/bytes.ts';
+import { tryParseJson } from '../../base/json.ts';
 import { readAtMost } from '../../base/read.ts';
 import { RunFailure, type SessionSpec } from '../../core/agents/provider.ts';
 import { describeExit } from '../../process/child.ts';
@@ -27,15 +28,18 @@ export async function readOwnConfig<Config>(
     const output = String((await readAtMost(child.stdout, MAX_CONFIG_BYTES)) ?? '');
     const exit = await child.exited;
     turn.signal.throwIfAborted();
-    if (exit.code === 0) {
-      // Launchers print banners on stdout.
-      return schema.parse(JSON.parse(output.slice(output.search(/^\{/m))));
-    }
     const command = [spec.agent.command, ...allArgs].join(' ');
-    throw new RunFailure(
-      'crashed',
-      `${facts.name} ${describeExit(exit)}${lastWords(child)}\nCheck that \`${command}\` works in the workspace.`,
-    );
+    const advice = `Check that \`${command}\` works in the workspace.`;
+    if (exit.code !== 0) {
+      const cause = `${facts.name} ${describeExit(exit)}${lastWords(child)}`;
+      throw new RunFailure('crashed', `${cause}\n${advice}`);
+    }
+    // Launchers print banners on stdout.
+    const config = schema.safeParse(tryParseJson(output.slice(output.search(/^\{/m))));
+    if (config.success) return config.data;
+    // A parser's own message would quote the config, which may hold a key.
+    const cause = `${facts.name} printed a config that could not be read.`;
+    throw new RunFailure('agent_error', `${cause}\n${advice}`);
   } finally {
     stopListening();
     await child.stop();
