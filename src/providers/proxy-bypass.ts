@@ -4,14 +4,14 @@
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { objectOr, tryParseJson } from '../base/json.ts';
-import { readText } from '../config/file.ts';
+import { peekAt } from '../config/file.ts';
 import type { SessionSpec } from '../core/agents/provider.ts';
 import { bypassing, exemptions, hasProxy, type Variables } from '../net/variables.ts';
 
 /** Claude Code's settings replace the environment, and only `--settings` replaces those. */
 export function claudeBypassArgs({ env, workspaceDir }: SessionSpec): string[] {
   const files = [
-    join(env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? '/', '.claude'), 'settings.json'),
+    join(env.CLAUDE_CONFIG_DIR || join(env.HOME ?? '/', '.claude'), 'settings.json'),
     join(workspaceDir, '.claude', 'settings.json'),
     join(workspaceDir, '.claude', 'settings.local.json'),
   ];
@@ -21,7 +21,7 @@ export function claudeBypassArgs({ env, workspaceDir }: SessionSpec): string[] {
 
 /** Gemini CLI's files give way to the environment. */
 export function geminiBypassEnv({ env, workspaceDir }: SessionSpec) {
-  const folders = [workspaceDir, env.GEMINI_CLI_HOME ?? env.HOME ?? '/'];
+  const folders = [workspaceDir, env.GEMINI_CLI_HOME || env.HOME || '/'];
   const files = folders.flatMap((folder) => [
     join(folder, '.gemini', '.env'),
     join(folder, '.env'),
@@ -43,7 +43,7 @@ export function codexWouldProxy({ env }: SessionSpec, url: string): boolean {
 }
 
 function codexVariables(env: Variables): Variables {
-  return envOfFile(join(env.CODEX_HOME ?? join(env.HOME ?? '/', '.codex'), '.env'));
+  return envOfFile(join(env.CODEX_HOME || join(env.HOME ?? '/', '.codex'), '.env'));
 }
 
 /** Undefined if none of the user's files has such a list. */
@@ -53,19 +53,10 @@ function joinedWith(env: Variables, files: Variables[]) {
 }
 
 function envOfSettings(path: string): Variables {
-  const entries = Object.entries(objectOr(objectOr(tryParseJson(readOrEmpty(path))).env));
+  const entries = Object.entries(objectOr(objectOr(tryParseJson(peekAt(path))).env));
   return Object.fromEntries(entries.map(([name, value]) => [name, String(value)]));
 }
 
 function envOfFile(path: string): Variables {
-  return { ...parseEnv(readOrEmpty(path)) };
-}
-
-/** Only a plain file is read, since a named pipe would stall the gateway. */
-function readOrEmpty(path: string): string {
-  try {
-    return readText(path)?.text ?? '';
-  } catch {
-    return '';
-  }
+  return { ...parseEnv(peekAt(path)) };
 }

@@ -22,23 +22,29 @@ export interface GeminiLogin {
   folder: string;
 }
 
+/** Where it looks for its settings, apart from the workspace. */
+export function geminiPlaces(env: Environment) {
+  const home = env.GEMINI_CLI_HOME || env.HOME || '/';
+  const machineSettings =
+    env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(GEMINI_MACHINE_FOLDER, 'settings.json');
+  const machineDefaults = join(dirname(machineSettings), 'system-defaults.json');
+  return { home, folder: join(home, '.gemini'), machineSettings, machineDefaults };
+}
+
 /** How the bare CLI would log in when started in `workspace`. */
 export function geminiLogin(given: Environment, workspace?: string): GeminiLogin {
-  const home = given.GEMINI_CLI_HOME || given.HOME || '/';
-  const folder = join(home, '.gemini');
+  const { home, folder, machineSettings, machineDefaults } = geminiPlaces(given);
   // It reads only the nearest file, and that adds to the environment without replacing any of it.
   const envFile = [...(workspace ? upwardsFrom(workspace) : []), home]
     .flatMap((place) => [join(place, '.gemini', '.env'), join(place, '.env')])
     .find(existsSync);
   const env = { ...(parseEnv(envFile ? peekAt(envFile) : '') as Environment), ...given };
 
-  const ofMachine =
-    given.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(GEMINI_MACHINE_FOLDER, 'settings.json');
   const chosen = [
-    choiceIn(ofMachine),
+    choiceIn(machineSettings),
     given.GEMINI_CLI_AUTH_OVERRIDE,
     choiceIn(join(folder, 'settings.json')),
-    choiceIn(join(dirname(ofMachine), 'system-defaults.json')),
+    choiceIn(machineDefaults),
   ].find(Boolean);
   return chosen
     ? { method: chosen, isChosen: true, env, folder }

@@ -1,11 +1,13 @@
 // Gemini CLI allows MCP servers by name. Allowing one of ours would also start the user's own of
 // that name, and theirs being disabled would disable ours. So a name that is taken gets a suffix.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { objectOr } from '../../base/json.ts';
+import { peekAt } from '../../config/file.ts';
 import type { SessionSpec } from '../../core/agents/provider.ts';
 import type { Dialect } from './dialect.ts';
+import { geminiPlaces } from './gemini-login.ts';
 
 type ServerNaming = Required<Pick<Dialect, 'aliasOf' | 'identify'>>;
 
@@ -29,24 +31,22 @@ export function serverNaming(spec: SessionSpec): ServerNaming {
 }
 
 function ownServerNames({ env, workspaceDir }: SessionSpec): string[] {
-  const home = join(env.GEMINI_CLI_HOME ?? env.HOME ?? '/', '.gemini');
-  const extensions = ifReadable(() => readdirSync(join(home, 'extensions'))) ?? [];
+  const { folder, machineSettings, machineDefaults } = geminiPlaces(env);
   const files = [
-    join(home, 'settings.json'),
+    machineSettings,
+    machineDefaults,
+    join(folder, 'settings.json'),
     join(workspaceDir, '.gemini', 'settings.json'),
-    ...extensions.map((name) => join(home, 'extensions', name, 'gemini-extension.json')),
+    ...extensionManifests(join(folder, 'extensions')),
   ];
-  return files.flatMap((path) => {
-    const settings = objectOr(ifReadable(() => parse(readFileSync(path, 'utf8'))));
-    return Object.keys(objectOr(settings.mcpServers));
-  });
+  return files.flatMap((path) => Object.keys(objectOr(objectOr(parse(peekAt(path))).mcpServers)));
 }
 
-/** What we cannot read, the CLI cannot read either. */
-function ifReadable<Result>(read: () => Result): Result | undefined {
+function extensionManifests(folder: string): string[] {
   try {
-    return read();
+    return readdirSync(folder).map((name) => join(folder, name, 'gemini-extension.json'));
   } catch {
-    return undefined;
+    // What we cannot read, the CLI cannot read either.
+    return [];
   }
 }
