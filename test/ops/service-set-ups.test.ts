@@ -100,12 +100,27 @@ NAME = "UNRELATED"`,
     },
     agents: { codex: { args: ['-c', 'model_providers.a.env_key=HEDGE_KEY'] } },
   },
+  {
+    name: 'OpenCode, Qwen Code and Copilot CLI',
+    variables: {
+      OPENCODE_CONFIG: '/opencode.json',
+      DASHSCOPE_API_KEY: 'canary-dashscope',
+      COPILOT_PROVIDER_BASE_URL: 'http://127.0.0.1:1',
+      COPILOT_PROVIDER_API_KEY: 'canary-copilot',
+    },
+  },
 ])('a service gets all the variables of $name', ({ variables, files = {}, agents }) => {
   const env = newUser({ config: { agents }, env: { ...variables, UNRELATED: 'canary' } });
   write(env, files);
   const plan = planService(locateHome(env), env, []);
   expect(plan.variables).toEqual(variables);
   expect(JSON.stringify(plan.spec)).not.toContain('canary');
+});
+
+test("installing again from a shell without the private certificate keeps it in the service's file", () => {
+  const env = newUser();
+  saveVariables(locateHome(env), { NODE_EXTRA_CA_CERTS: '/ca.pem' });
+  expect(planService(locateHome(env), env, []).spec.env.NODE_EXTRA_CA_CERTS).toBe('/ca.pem');
 });
 
 test('AWS keys that no CLI logs in with stay out of the service', () => {

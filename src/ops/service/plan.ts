@@ -7,7 +7,7 @@ import { NETWORK_VARIABLES } from '../../net/variables.ts';
 import { builtFile } from '../../package.ts';
 import { findExecutable } from '../../process/executable.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import { LOGINS } from '../logins/logins.ts';
+import { setUpOf } from '../logins/logins.ts';
 import type { ServiceSpec } from './manager.ts';
 import { PATH_VARIABLES, savedVariables } from './variables.ts';
 
@@ -31,9 +31,7 @@ export function planService(home: Home, env: Environment, extraNames: string[]) 
   const all = { ...savedVariables(home), ...env };
   const { loaded, namesRead } = loadNotingVariables(home, all);
   const { config } = loaded;
-  const setUps = Object.values(config.agents).flatMap(
-    (agent) => LOGINS[agent.provider_type]?.variables({ ...all, ...agent.env }, agent.args) ?? [],
-  );
+  const setUps = Object.values(config.agents).map((agent) => setUpOf(agent, all));
   const isOfLogin = (name: string) => setUps.some((belongs) => belongs(name));
   const needed = Object.keys(env).filter(
     (name) =>
@@ -44,7 +42,7 @@ export function planService(home: Home, env: Environment, extraNames: string[]) 
   const PATH = lastingPath(env.PATH ?? '');
   const spec: ServiceSpec = {
     command: [lastingNode(PATH), program(), 'gateway', 'run', '--service'],
-    env: { GARYX_HOME: home.root, PATH, ...pick(env, IN_UNIT) },
+    env: { GARYX_HOME: home.root, PATH, ...pick(all, IN_UNIT) },
     stopSeconds: Math.ceil(config.gateway.shutdown_grace_seconds) + STOP_MARGIN_SECONDS,
   };
   const unwritable = [...spec.command, ...Object.values(spec.env)].find((text) =>
