@@ -8,6 +8,11 @@ import { TOKENS } from '../support/model/api.ts';
 import { startRig, tapped } from '../support/rig.ts';
 
 const HOUR = 3_600_000;
+const HOW_TO_LOG_IN = {
+  claude: 'Run `claude',
+  codex: 'Run `codex login',
+  gemini: 'GEMINI_API_KEY.*Vertex AI.*licence',
+};
 
 function loggedOut(cli, home) {
   // A Codex that has no provider of its own wants an OpenAI account.
@@ -58,7 +63,7 @@ describe.concurrent.each(CLIS)('$id', (cli) => {
   });
 
   test('logged out', options, async () => {
-    expect(await askAs('out', 'hello')).toMatchObject(failed('logged_out', `Run \`${cli.id}`));
+    expect(await askAs('out', 'hello')).toMatchObject(failed('logged_out', HOW_TO_LOG_IN[cli.id]));
   });
 
   test('cut off from the gateway, it does not go on without its tools', options, async () => {
@@ -68,7 +73,7 @@ describe.concurrent.each(CLIS)('$id', (cli) => {
 
   test('a refused key', options, async () => {
     expect(await askWith(401)).toMatchObject({
-      ...failed('logged_out', `Run \`${cli.id}`),
+      ...failed('logged_out', HOW_TO_LOG_IN[cli.id]),
       text: '',
     });
   });
