@@ -38,7 +38,14 @@ describe('files as people save them', () => {
     (file) => {
       const { current } = load(file);
       expect(current.gateway.port).toBe(31_337);
-      expect(Object.keys(current.agents)).toEqual(['claude', 'codex', 'gemini']);
+      expect(Object.keys(current.agents)).toEqual([
+        'claude',
+        'codex',
+        'gemini',
+        'opencode',
+        'qwen',
+        'copilot',
+      ]);
     },
   );
 
