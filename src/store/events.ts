@@ -1,8 +1,11 @@
 import { sql } from 'kysely';
 import { stringifyJson } from '../base/raw-json.ts';
 import type { EventTable } from '../core/journal/store.ts';
+import type { EventQuery } from '../protocol/events.ts';
+import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
 import { readEvent } from './damaged-events.ts';
 import { bytesOf, insertBatches, readPage } from './paging.ts';
+import { isQueued } from './runs.ts';
 import type { Database, Engine } from './schema.ts';
 import { indexMessages, searchMessages } from './search.ts';
 
@@ -11,6 +14,13 @@ const PAGING = { key: 'seq', weigh: ['event'] } as const;
 export function eventTable(db: Database, engine: Engine): EventTable {
   const ofThread = (threadId: string) =>
     db.selectFrom('events').select(['thread_id', 'seq']).where('thread_id', '=', threadId);
+  const pageOf = async (
+    query: ReturnType<typeof ofThread>,
+    paging: Pick<EventQuery, 'order' | 'limit' | 'cursor'>,
+  ) => {
+    const { rows, next_cursor } = await readPage(query.select('event'), { ...paging, ...PAGING });
+    return { events: await Promise.all(rows.map((row) => readEvent(db, row))), next_cursor };
+  };
 
   return {
     async insert(events) {
@@ -37,12 +47,21 @@ export function eventTable(db: Database, engine: Engine): EventTable {
       return { events: await Promise.all(events), hasMore: page.next_cursor !== null };
     },
 
-    async list(threadId, { after_seq, before_seq, ...paging }) {
-      let query = ofThread(threadId).select('event');
+    pastTheQueue(threadId, afterSeq) {
+      const queued = db
+        .selectFrom('runs')
+        .select('queued_seq')
+        .where('thread_id', '=', threadId)
+        .where(isQueued);
+      const query = ofThread(threadId).where('seq', '>', afterSeq).where('seq', 'not in', queued);
+      return pageOf(query, { order: 'oldest', limit: MAX_PAGE_SIZE });
+    },
+
+    list(threadId, { after_seq, before_seq, ...paging }) {
+      let query = ofThread(threadId);
       if (after_seq !== undefined) query = query.where('seq', '>', after_seq);
       if (before_seq !== undefined) query = query.where('seq', '<', before_seq);
-      const { rows, next_cursor } = await readPage(query, { ...paging, ...PAGING });
-      return { events: await Promise.all(rows.map((row) => readEvent(db, row))), next_cursor };
+      return pageOf(query, paging);
     },
   };
 }

@@ -241,6 +241,16 @@ export function storeContract(openStore) {
     expect(await store.followups.continuationOf('by-late')).toBeUndefined();
   });
 
+  test('recovery is given the events after a point, without the messages that still wait', async () => {
+    await store.runs.insert({ ...run('started', 'a'), queued_seq: 2 }, null);
+    await store.runs.start('started', 'probe', AT);
+    await store.runs.insert({ ...run('waiting', 'a'), queued_seq: 3 }, null);
+    await store.runs.insert({ ...run('elsewhere', 'b'), queued_seq: 4 }, null);
+    await store.events.insert([1, 2, 3, 4].map((seq) => note(seq)));
+
+    expect(pluck((await store.events.pastTheQueue('a', 1)).events, 'seq')).toEqual([2, 4]);
+  });
+
   test('the audit filters by each column, and prunes only what is old', async () => {
     const later = '2027-06-01T00:00:00.000Z';
     const others = { thread_id: 'b', run_id: 'r2', server: 'git', tool: 'log', outcome: 'error' };

@@ -125,6 +125,8 @@ export interface RunTable {
 export interface EventTable {
   insert(events: readonly ThreadEvent[]): Promise<void>;
   list(threadId: string, query: EventQuery): Promise<EventList>;
+  /** A page of the events after `afterSeq`, without the messages that are still queued. */
+  pastTheQueue(threadId: string, afterSeq: number): Promise<EventList>;
   /** The next events, up to `maxBytes`. Of one that is longer than that, it reads only the number. */
   nextShort(
     threadId: string,

@@ -1,7 +1,6 @@
 import type { ApprovalStatus } from '../../protocol/approvals.ts';
-import type { EventQuery, ThreadEvent } from '../../protocol/events.ts';
+import type { ThreadEvent } from '../../protocol/events.ts';
 import { isId } from '../../protocol/ids.ts';
-import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { ToolOutcome } from '../../protocol/tool-calls.ts';
 import type { Transaction } from '../journal/journal.ts';
@@ -98,8 +97,8 @@ async function closeCall(tx: Transaction, run: Run, started: OpenCall): Promise<
 async function* eventsOf(tables: Tables, run: Run): AsyncGenerator<ThreadEvent> {
   let cursor: string | undefined = String(run.queued_seq);
   while (cursor) {
-    const query: EventQuery = { cursor, limit: MAX_PAGE_SIZE, order: 'oldest' };
-    const page = await tables.events.list(run.thread_id, query);
+    // The queue behind the run may hold a gigabyte, and none of it is the run's.
+    const page = await tables.events.pastTheQueue(run.thread_id, Number(cursor));
     yield* page.events.filter((event) => event.run_id === run.run_id);
     cursor = page.next_cursor ?? undefined;
   }
