@@ -110,16 +110,19 @@ test("an agent that stops reading misses a server's chatter, and still gets its 
 test('calls do not pile up for a server that has stopped reading', async () => {
   const up = { command: 'node', args: [fixture('toolbox.mjs'), 'legacy'], scope: 'shared' };
   const gateway = await spawnCappedGateway({ mcp_servers: { up } });
-  const run = await holdRun(gateway);
-  await say(run, 'echo');
+  // One run may have only 32 MiB of calls in flight, so it takes three to fill the server's input.
+  const runs = await Promise.all([1, 2, 3].map(() => holdRun(gateway)));
+  await say(runs[0], 'echo');
   const pids = readdirSync(gateway.home.children).map((record) =>
     Number.parseInt(readFileSync(join(gateway.home.children, record), 'utf8'), 10),
   );
-  const server = pids.find((pid) => pid !== run.pid);
+  const server = pids.find((pid) => runs.every((run) => run.pid !== pid));
   process.kill(server, 'SIGSTOP');
 
   const filler = 'x'.repeat(8 * MiB);
-  const calls = Array.from({ length: 9 }, () => say(run, 'counts', { filler }).catch(String));
+  const calls = [...runs, ...runs, ...runs].map((run) =>
+    say(run, 'counts', { filler }).catch(String),
+  );
   expect(await Promise.race(calls)).toContain('not reading its input');
   process.kill(server, 'SIGCONT');
   await Promise.all(calls);

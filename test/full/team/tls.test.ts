@@ -1,5 +1,7 @@
 // The TLS settings of a database URL, on a real Postgres with a private certificate.
+
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { locateHome } from '../../../src/config/home.ts';
 import { checkPostgres } from '../../../src/ops/doctor/machine.ts';
 import { openMigrated } from '../../../src/store/postgres.ts';
 import { issueCertificate } from '../../support/certificates.mjs';
@@ -20,6 +22,8 @@ afterAll(() => postgres.destroy());
 const urlWith = (query, host = '127.0.0.1') =>
   `${database.replace('127.0.0.1', host)}?${query.replace(/OURS|ANOTHER/, (name) => files[name])}`;
 
+const doctorOn = (url) => checkPostgres(locateHome({ GARYX_HOME: scratchDir() }), url, 'test');
+
 test.each([
   ['sslmode=require&sslrootcert=OURS', '127.0.0.1', 'ok'],
   ['sslmode=verify-full&sslrootcert=OURS', '127.0.0.1', 'ok'],
@@ -32,7 +36,7 @@ test.each([
   const statement = 'select ssl from pg_stat_ssl where pid = pg_backend_pid()';
   const { rows } = await pool.withConnection((ask) => ask(statement)).finally(() => pool.end());
   expect(rows).toEqual([{ ssl: true }]);
-  expect(await checkPostgres(urlWith(query, host))).toMatchObject({ status });
+  expect(await doctorOn(urlWith(query, host))).toMatchObject({ status });
 });
 
 test.each([
@@ -50,7 +54,7 @@ test.each([
 ])('%s is refused with the advice "%s"', async (query, advice) => {
   const url = urlWith(query, 'localhost');
   await expect(openMigrated(url, 'test')).rejects.toThrow(advice);
-  expect((await checkPostgres(url)).fix).toContain(advice);
+  expect((await doctorOn(url)).fix).toContain(advice);
 });
 
 test('a gateway and its job queue run on a private certificate', async () => {
@@ -67,5 +71,5 @@ test('a server without TLS is refused under every mode but disable, which the er
   for (const mode of ['allow', 'prefer', 'require']) {
     await expect(openMigrated(`${url}?sslmode=${mode}`, 'test')).rejects.toThrow('sslmode=disable');
   }
-  expect(await checkPostgres(`${url}?sslmode=disable`)).toMatchObject({ status: 'ok' });
+  expect(await doctorOn(`${url}?sslmode=disable`)).toMatchObject({ status: 'ok' });
 });
