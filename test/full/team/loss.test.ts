@@ -10,6 +10,7 @@ import { nodeConfig, PATIENT, usePostgres } from './support.ts';
 
 const postgres = usePostgres();
 const EMPTY_IT = 'drop schema public cascade; create schema public';
+const DEADLOCK = '40P01';
 
 async function startNode(config = PATIENT) {
   const url = await postgres.newDatabase();
@@ -31,7 +32,12 @@ test('a node that finds its database empty makes no table until the loss is acce
 
 test('a node whose database is emptied under it says so, and does not join again', async () => {
   const { url, node } = await startNode({});
-  await query(url, EMPTY_IT);
+  // This locks tables in another order than the node's reads, and Postgres may end either side.
+  const empty = () =>
+    query(url, EMPTY_IT).catch((error) =>
+      error.code === DEADLOCK ? empty() : Promise.reject(error),
+    );
+  await empty();
   await expect(node.newThread()).rejects.toThrow();
   const log = () => readFileSync(join(node.home.logs, 'gateway.log'), 'utf8');
   await expect.poll(log, { timeout: 90_000 }).toContain('no trace of the node east');
