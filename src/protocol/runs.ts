@@ -51,6 +51,15 @@ export const RunRequest = z.object({
 });
 export type RunRequest = z.infer<typeof RunRequest>;
 
+export const ChangeSummary = z
+  .object({
+    files: z.int(),
+    additions: z.int().describe('Lines added.'),
+    deletions: z.int().describe('Lines removed.'),
+  })
+  .meta({ id: 'ChangeSummary' });
+export type ChangeSummary = z.infer<typeof ChangeSummary>;
+
 /** How a run ended. */
 export const RunOutcome = z.object({
   status: EndedStatus,
@@ -58,6 +67,9 @@ export const RunOutcome = z.object({
   usage: Usage.nullable(),
   silent: z.boolean().describe('The agent woke and answered NO_REPLY: stored, but not to deliver.'),
   joined_run_id: z.string().nullable().describe('The run that this message was steered into.'),
+  changes: ChangeSummary.optional().describe(
+    'What changed in the workspace. Absent if nothing did, or if there are no snapshots.',
+  ),
 });
 export type RunOutcome = z.infer<typeof RunOutcome>;
 

@@ -65,7 +65,7 @@ export class Execution {
 
   constructor(
     readonly run: Run,
-    private readonly thread: StoredThread,
+    readonly thread: StoredThread,
     private readonly deps: ExecutionDependencies,
   ) {
     this.#savedSession = thread.session;

@@ -139,7 +139,7 @@ export class Runner {
 
   async #execute({ execution, steering }: Active): Promise<void> {
     const { stages, log } = this.deps;
-    const { run, transcript } = execution;
+    const { run, thread, transcript } = execution;
     const outcome = await execution.perform().then(
       (): Ending => ({ status: 'completed' }),
       (error) => this.#endingFor(error),
@@ -149,6 +149,11 @@ export class Runner {
     const nobodyAsked = !ORIGINS[run.origin].hasAsker && !wasSteered;
     const silent = nobodyAsked && outcome.status === 'completed' && transcript.endsWithNoReply;
     const ending = { ...outcome, silent, text: transcript.text, usage: transcript.usage };
+    for (const stage of stages) {
+      await stage
+        .finish?.(run, ending, thread)
+        .catch((err) => log.error({ err, run_id: run.run_id }, 'A step after a run failed'));
+    }
     await this.#persist(async (tx) => {
       for (const stage of stages) await stage.settle?.(tx, run, ending);
       await execution.checkpoint(tx);

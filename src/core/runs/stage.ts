@@ -17,6 +17,12 @@ export interface RunStage {
   /** Runs before the agent starts. A rejection fails the run. `signal` aborts if it is stopped. */
   prepare?: (run: Run, thread: Thread, signal: AbortSignal) => Promise<void>;
   /**
+   * Runs once the agent has stopped and its grant is dead, however the run went, even if `prepare`
+   * was never reached. The run ends only afterwards, so it must bound its own time. It may add to
+   * `ending`. A rejection is logged and changes nothing. A crash skips it.
+   */
+  finish?: (run: Run, ending: Ending, thread: Thread) => Promise<void>;
+  /**
    * Runs in the transaction that ends a run which has started. After a crash that is another
    * process, and in a team perhaps another machine, so it can rely on nothing but the store.
    */
