@@ -15,6 +15,7 @@ import { Channels } from './chat/channels.ts';
 import { chatRetention } from './chat/retention.ts';
 import { Commands } from './commands/commands.ts';
 import { Attachments } from './files/attachments.ts';
+import { Git } from './files/git.ts';
 import { type Chore, Housekeeping } from './files/housekeeping.ts';
 import { Workspaces } from './files/workspaces.ts';
 import { Continuation } from './followups/continuation.ts';
@@ -77,7 +78,8 @@ export function assembleCore(ports: Ports) {
   const approvals = new Approvals({ journal, config, clock });
   const toolCalls = new ToolCalls({ journal, config, approvals, cluster, clock });
   const budgets = new Budgets({ store, journal, config, clock });
-  const workspaces = new Workspaces({ home, config, supervisor, clock });
+  const git = new Git({ config, supervisor, clock });
+  const workspaces = new Workspaces({ home, config, git });
   const attachments = new Attachments(home.attachments, store, clock);
   const followups = new Followups({ journal, scheduler, config });
   const continuation = new Continuation({ followups, agents, clock });

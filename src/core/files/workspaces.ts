@@ -1,18 +1,15 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rmdir, stat } from 'node:fs/promises';
 import { isAbsolute, join, resolve } from 'node:path';
-import { text } from 'node:stream/consumers';
-import type { Clock } from '../../base/clock.ts';
 import { messageOf, systemCodeOf } from '../../base/errors.ts';
 import { expandTilde, type Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import type { Supervisor } from '../../process/supervisor.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { shortId, uuidOf } from '../../protocol/ids.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Thread } from '../../protocol/threads.ts';
+import type { Git } from './git.ts';
 
-const GIT_TIMEOUT_MS = 300_000;
 /** Where the user's config hides untracked files, git would take a worktree with some for clean. */
 const SEE_NEW_FILES = ['-c', 'status.showUntrackedFiles=normal'];
 
@@ -21,8 +18,7 @@ export type Workspace = Pick<Thread, 'workspace_dir' | 'workspace_kind'>;
 interface Dependencies {
   home: Home;
   config: LiveConfig;
-  supervisor: Supervisor;
-  clock: Clock;
+  git: Git;
 }
 
 /** The folders that threads work in. */
@@ -94,14 +90,7 @@ export class Workspaces {
   }
 
   async #git(cwd: string, ...args: string[]): Promise<string> {
-    const { supervisor, config, clock } = this.deps;
-    const env = config.agentEnvironment('command');
-    const git = await supervisor.spawn({ command: 'git', args, cwd, env });
-    git.stdin.end();
-    const cancelTimeout = clock.after(GIT_TIMEOUT_MS, () => void git.stop());
-    const [output, { code }] = await Promise.all([text(git.stdout), git.exited]);
-    cancelTimeout();
-    if (code !== 0) throw new Error(git.stderrTail || 'git did not finish.');
+    const output = String(await this.deps.git.runAsUser(args, { cwd }));
     return output.replace(/\n$/, '');
   }
 }

@@ -1,0 +1,99 @@
+// The gateway's own git. A repository's config and hooks can name programs in dozens of ways, and
+// git has no switch to ignore them all. So `run` never opens a workspace's repository: it is given
+// a git folder of the gateway's own, and the workspace is only files to it.
+import { delimiter, isAbsolute } from 'node:path';
+import type { Clock } from '../../base/clock.ts';
+import { readAtMost } from '../../base/read.ts';
+import type { LiveConfig } from '../../config/live.ts';
+import { describeExit } from '../../process/child.ts';
+import { findExecutable } from '../../process/executable.ts';
+import type { Supervisor } from '../../process/supervisor.ts';
+
+const TIMEOUT_MS = 300_000;
+const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
+
+/** As arguments, these outrank every config file, and reach the git of a nested repository. */
+const NO_PROGRAMS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+].flatMap((setting) => ['-c', setting]);
+
+const NO_USER_CONFIG = {
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_ATTR_NOSYSTEM: '1',
+  LC_ALL: 'C',
+};
+
+export interface GitOptions {
+  cwd: string;
+  env?: Record<string, string>;
+  input?: string | Uint8Array;
+  signal?: AbortSignal;
+  timeoutMs?: number;
+  /** Git is stopped, and the call fails, if it prints more. */
+  maxBytes?: number;
+  /** Exit codes besides 0 that are an answer, not a failure. */
+  okCodes?: number[];
+}
+
+interface Dependencies {
+  config: LiveConfig;
+  supervisor: Supervisor;
+  clock: Clock;
+}
+
+export class Git {
+  constructor(private readonly deps: Dependencies) {}
+
+  /** Gives what git printed. It reads no config but that of `gitDir`, which is the gateway's own. */
+  run(args: string[], options: GitOptions & { gitDir: string }): Promise<Buffer> {
+    const { PATH = '' } = this.deps.config.env;
+    const env = { PATH, ...NO_USER_CONFIG, GIT_DIR: options.gitDir, ...options.env };
+    return this.#execute([...NO_PROGRAMS, ...args], { ...options, env });
+  }
+
+  /** As the user would run it, with their hooks and filters. Only where no sandbox has written. */
+  runAsUser(args: string[], options: GitOptions): Promise<Buffer> {
+    const env = { ...this.deps.config.agentEnvironment('command'), ...options.env };
+    return this.#execute(args, { ...options, env });
+  }
+
+  async #execute(args: string[], options: GitOptions): Promise<Buffer> {
+    const { cwd, env = {}, input, signal, okCodes = [] } = options;
+    const { timeoutMs = TIMEOUT_MS, maxBytes = MAX_OUTPUT_BYTES } = options;
+    signal?.throwIfAborted();
+    const git = await this.deps.supervisor.spawn({ command: findGit(env.PATH), args, cwd, env });
+    git.stdin.end(input);
+
+    let failure: unknown;
+    const stop = (reason: unknown) => {
+      failure ??= reason;
+      void git.stop();
+    };
+    const onAbort = () => stop(signal?.reason);
+    signal?.addEventListener('abort', onAbort);
+    if (signal?.aborted) onAbort();
+    const cancelTimeout = this.deps.clock.after(timeoutMs, () =>
+      stop(new Error(`git did not finish in ${timeoutMs / 1000} seconds.`)),
+    );
+    const output = await readAtMost(git.stdout, maxBytes).catch(stop);
+    if (!output) stop(new Error(`git printed more than ${maxBytes} bytes.`));
+    const exit = await git.exited;
+    cancelTimeout();
+    signal?.removeEventListener('abort', onAbort);
+
+    if (failure || !output) throw failure;
+    if ([0, ...okCodes].some((code) => code === exit.code)) return output;
+    throw new Error(git.stderrTail || `git ${describeExit(exit)}.`);
+  }
+}
+
+/** A relative folder on the PATH would be looked for in the workspace. */
+function findGit(searchPath = ''): string {
+  const git = findExecutable('git', searchPath.split(delimiter).filter(isAbsolute).join(delimiter));
+  if (!git) throw new Error("git is not installed, or is not on the gateway's PATH.");
+  return git;
+}
