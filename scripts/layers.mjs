@@ -6,7 +6,9 @@ import { parseSync } from 'oxc-parser';
 
 const core = (room) => `src/core/${room}/`;
 const BROWSER_SAFE = ['src/base/', 'src/protocol/', 'src/client/'];
-const ADAPTERS = ['store', 'providers', 'mcp', 'channels', 'http', 'team'].map((n) => `src/${n}/`);
+const ADAPTERS = ['store', 'providers', 'mcp', 'channels', 'http', 'team', 'sandbox'].map(
+  (n) => `src/${n}/`,
+);
 
 /** A file may import its own folder and the rows above. Folders in one row are strangers. */
 const LAYERS = [

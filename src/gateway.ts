@@ -30,6 +30,7 @@ import type { GatewayStatus } from './protocol/status.ts';
 import type { SignInLink } from './protocol/tokens.ts';
 import { createProviders } from './providers/index.ts';
 import { keepRejoining, type Term } from './rejoin.ts';
+import { createSandbox } from './sandbox/index.ts';
 import { openGuardedStore } from './store/loss/guard.ts';
 import { takeLock } from './store/sqlite.ts';
 import { systemOf } from './system/system.ts';
@@ -115,6 +116,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   await supervisor.reapOrphans();
   rmSync(home.scratch, { recursive: true, force: true });
 
+  const sandbox = createSandbox({ home, env, supervisor });
   const upstreams = new UpstreamPool({ home, config, supervisor, clock, log, version });
   config.onChange(() => upstreams.followConfig());
   teardown.push(() => upstreams.close());
@@ -130,7 +132,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     upstreams,
     adminToken: token,
     cluster: team ?? alone(journal.broadcast),
-    providers: createProviders({ supervisor, log, version }),
+    providers: createProviders({ supervisor, sandbox, log, version }),
     openChannel: channelOpener(env),
     probe: AgentConfig.parse({
       provider_type: 'command',

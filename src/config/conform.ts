@@ -42,13 +42,21 @@ export function conform<Schema extends z.ZodType>(
   context: Context,
 ): z.output<Schema> | undefined {
   const result = schema.safeParse(prepare(schema, value, path, context), { error: explain });
-  for (const issue of result.error?.issues ?? []) {
+  for (const issue of result.error?.issues.flatMap(withinUnion) ?? []) {
     const at = [...path, ...issue.path.map((key) => (typeof key === 'symbol' ? '' : key))];
     const isKnown = context.findings.some((known) => formatKey(known.path) === formatKey(at));
     const message = /[.?]$/.test(issue.message) ? issue.message : `${issue.message}.`;
     if (!isKnown) context.findings.push({ kind: 'invalid', path: at, message });
   }
   return result.data;
+}
+
+/** Where a key takes a switch or an object, the faults of an object are those of its own keys. */
+function withinUnion(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  const options = issue.code === 'invalid_union' ? issue.errors : [];
+  const inner = options.flat().filter(({ path }) => path.length > 0);
+  if (inner.length === 0) return [issue];
+  return inner.map((one) => ({ ...one, path: [...issue.path, ...one.path] }));
 }
 
 /** The schema of the key at `path`, if there is such a key. */
@@ -66,7 +74,7 @@ export function schemaAt(root: z.core.$ZodType, path: KeyPath): z.core.$ZodType 
 }
 
 function prepare(wrapped: z.core.$ZodType, value: unknown, path: KeyPath, context: Context) {
-  const schema = unwrap(wrapped);
+  const schema = optionFor(unwrap(wrapped), value);
   const descend = (inner: z.core.$ZodType, item: unknown, key: string | number): unknown =>
     prepare(inner, item, [...path, key], context);
 
@@ -101,6 +109,12 @@ function prepare(wrapped: z.core.$ZodType, value: unknown, path: KeyPath, contex
   return fromText(schema, text);
 }
 
+/** Of a switch or an object, the one that `value` is meant for. */
+function optionFor(schema: z.core.$ZodType, value: unknown): z.core.$ZodType {
+  if (!(schema instanceof z.ZodUnion) || schema instanceof z.ZodDiscriminatedUnion) return schema;
+  return schema.options.find((one) => one instanceof z.ZodObject === isObject(value)) ?? schema;
+}
+
 /** Variables hold only text, so "8080" and "true" stand for what they spell. */
 function fromText(schema: z.core.$ZodType, text: string): unknown {
   const word = text.trim().toLowerCase();
@@ -110,6 +124,7 @@ function fromText(schema: z.core.$ZodType, text: string): unknown {
 }
 
 function unwrap(schema: z.core.$ZodType): z.core.$ZodType {
+  if (schema instanceof z.ZodPipe) return unwrap(schema.in);
   const isWrapper =
     schema instanceof z.ZodOptional ||
     schema instanceof z.ZodDefault ||

@@ -8,6 +8,7 @@ import { resolveAgents, strayToolRules } from './agents.ts';
 import { conform, type Finding, sentence } from './conform.ts';
 import { dictionary, didYouMean, formatKey, isUnset, valueAt } from './keys.ts';
 import type { Surroundings } from './paths.ts';
+import { locateSandbox } from './sandbox.ts';
 import { Config, type McpServerConfig, PROBE_AGENT } from './schema.ts';
 import { Secrets } from './secrets.ts';
 import { resolveServer, serverEntries } from './servers.ts';
@@ -50,7 +51,12 @@ export function resolveConfig(root: JsonObject, around: Surroundings) {
   const report = { errors, warnings, brokenServers, accounts, secrets };
   if (!base || errors.length > 0) return { ...report, config: undefined };
 
-  const { search } = base.gateway;
+  const { search, sandbox } = base.gateway;
+  if (sandbox) base.gateway.sandbox = locateSandbox(sandbox, around);
+  for (const agent of Object.values(agents)) {
+    const own = locateSandbox(agent.sandbox ?? sandbox, around);
+    if (own) agent.sandbox = own;
+  }
   if (findings.some(lacksSearchKey)) delete search.api_key;
   else if (!search.api_key && around.env[SEARCH_KEY_VARIABLE]?.trim()) {
     search.api_key = around.env[SEARCH_KEY_VARIABLE].trim();

@@ -46,6 +46,23 @@ const Budget = z.object({
   searches_per_day: z.int().min(0).optional().describe('Calls of the `search` tool.'),
 });
 
+export const SandboxConfig = z.object({
+  hosts: z.array(Text).default([]).describe('The hosts that it may reach.'),
+  unknown_hosts: z.enum(['ask', 'deny']).default('ask').describe('What happens at any other host.'),
+  read: z.array(Text.min(1)).default([]).describe('More files and folders that it may read.'),
+  write: z.array(Text.min(1)).default([]).describe('More files and folders that it may change.'),
+  env: z
+    .array(z.string().regex(/^[A-Za-z_]\w*$/, 'must be the name of a variable, without a value'))
+    .default([])
+    .describe("More of the gateway's variables that it is given, by name."),
+});
+export type SandboxConfig = z.infer<typeof SandboxConfig>;
+
+const Sandbox = z
+  .union([z.boolean(), SandboxConfig], 'must be true, false or an object in { }')
+  .transform((written) => (written === true ? SandboxConfig.parse({}) : written))
+  .optional();
+
 export function isTimezone(timeZone: string): boolean {
   try {
     new Intl.DateTimeFormat('en', { timeZone });
@@ -158,6 +175,7 @@ const GatewayConfig = z.object({
     .default(20)
     .describe('How long a node may be out of touch before its runs are interrupted.'),
   budget: Budget.optional().describe('Daily limits for all agents together.'),
+  sandbox: Sandbox.describe('The sandbox of every agent that has no `sandbox` key of its own.'),
   search: SearchConfig.prefault({}).describe('The `search` tool.'),
 });
 
@@ -193,6 +211,7 @@ export const AgentConfig = z.object({
     .enum(['read_only', 'ask', 'full'])
     .default('ask')
     .describe("What the CLI's own tools may do."),
+  sandbox: Sandbox.describe('Confines the agent. By default, as `gateway.sandbox` says.'),
   mcp_servers: z
     .array(z.string())
     .optional()
@@ -236,6 +255,7 @@ export const StdioServerConfig = z.object({
   root_dir: Text.optional().describe(
     "The folder that it is given when it asks for roots. By default, the thread's workspace.",
   ),
+  sandbox: Sandbox.describe('Confines the server.'),
   ...commonServerKeys,
 });
 

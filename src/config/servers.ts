@@ -8,6 +8,7 @@ import { conform, type Finding } from './conform.ts';
 import { readText } from './file.ts';
 import { type KeyPath, valueAt } from './keys.ts';
 import { absolutePath, locateProgram, type Surroundings } from './paths.ts';
+import { locateSandbox } from './sandbox.ts';
 import { HttpServerConfig, type McpServerConfig, StdioServerConfig } from './schema.ts';
 import { impliedTransport, respellServer, SERVER_SECTIONS } from './spellings.ts';
 import { variableOf } from './variables.ts';
@@ -125,6 +126,7 @@ function completeStdio(
   const located = { ...server };
   if (server.working_dir) located.working_dir = absolutePath(server.working_dir, around);
   if (server.root_dir) located.root_dir = absolutePath(server.root_dir, around);
+  if (server.sandbox) located.sandbox = locateSandbox(server.sandbox, around);
   if (server.env_file) {
     located.env_file = absolutePath(server.env_file, around);
     try {

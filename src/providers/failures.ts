@@ -18,7 +18,12 @@ export interface ReportedFailure {
   kind:
     | Exclude<
         FailureKind,
-        'not_installed' | 'crashed' | 'timed_out' | 'stalled' | 'budget_exceeded'
+        | 'not_installed'
+        | 'sandbox_unavailable'
+        | 'crashed'
+        | 'timed_out'
+        | 'stalled'
+        | 'budget_exceeded'
       >
     /** To the user this is `network`, but one that is worth waiting out. */
     | 'overloaded';

@@ -3,12 +3,15 @@ import { messageOf, systemCodeOf } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
 import type { AgentConfig } from '../config/schema.ts';
 import { RunFailure, type SessionSpec } from '../core/agents/provider.ts';
+import { type OpenDoor, type Sandbox, SandboxRefusal } from '../core/agents/sandbox.ts';
 import type { Child } from '../process/child.ts';
 import type { Supervisor } from '../process/supervisor.ts';
 
 /** What the gateway lends to every provider. */
 export interface ProviderContext {
   supervisor: Supervisor;
+  sandbox: Sandbox;
+  openDoor?: OpenDoor;
   log: Logger;
   version: string;
 }
@@ -21,20 +24,18 @@ export interface Launch {
 
 /** Starts the agent's program in its workspace. `install` is the command that would install it. */
 export async function launch(
-  { supervisor }: ProviderContext,
-  { agent, agentId, workspaceDir, env: sessionEnv }: SessionSpec,
-  { args, env }: Launch,
+  context: ProviderContext,
+  spec: SessionSpec,
+  how: Launch,
   install?: string,
 ): Promise<Child> {
+  const { agent, agentId } = spec;
   const { command } = agent;
   try {
-    return await supervisor.spawn({
-      command,
-      args,
-      cwd: workspaceDir,
-      env: { ...sessionEnv, ...env },
-    });
+    return await start(context, spec, how);
   } catch (error) {
+    if (error instanceof RunFailure) throw error;
+    if (error instanceof SandboxRefusal) throw new RunFailure('sandbox_unavailable', error.message);
     const setting = `agents.${agentId}.command`;
     switch (systemCodeOf(error)) {
       case 'ENOENT':
@@ -54,6 +55,31 @@ export async function launch(
         );
     }
   }
+}
+
+async function start(
+  { supervisor, sandbox, openDoor }: ProviderContext,
+  spec: SessionSpec,
+  { args, env }: Launch,
+): Promise<Child> {
+  const { agent, agentId, threadId, workspaceDir } = spec;
+  const program = { command: agent.command, args, cwd: workspaceDir };
+  if (!agent.sandbox) return supervisor.spawn({ ...program, env: { ...spec.env, ...env } });
+
+  const settings = agent.sandbox;
+  const key = `agents.${agentId}.sandbox`;
+  const own = { ...agent.env, GARYX_THREAD_ID: threadId, GARYX_AGENT_ID: agentId, ...env };
+  return sandbox.spawn(
+    { ...program, env: own },
+    {
+      settings,
+      key,
+      workspace: workspaceDir,
+      read: [spec.scratchDir, spec.attachmentsDir],
+      session: spec,
+      door: await openDoor?.({ key, rules: () => settings, threadId, cli: spec }),
+    },
+  );
 }
 
 /** The three CLIs spell this alike. */

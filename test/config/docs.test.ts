@@ -26,6 +26,7 @@ test.each([
     'channels',
     Object.values(channels.properties).map((one) => one.properties.accounts.additionalProperties),
   ],
+  ['sandbox', [gateway.properties.sandbox.anyOf.at(-1)]],
   ['commands', [commands.items]],
 ])('the table for %s has the keys and defaults of the schema', (heading, objects) => {
   const [section] = page.split(`### ${heading}\n`)[1].split('\n#');

@@ -124,6 +124,7 @@ export type FailureKind =
   | 'stalled'
   | 'budget_exceeded'
   | 'mcp_unavailable'
+  | 'sandbox_unavailable'
   /** The CLI refused the resume token. The gateway starts afresh, once. */
   | 'stale_session'
   | 'agent_error';

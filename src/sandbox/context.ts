@@ -1,0 +1,9 @@
+import type { Environment, Home } from '../config/home.ts';
+import type { Supervisor } from '../process/supervisor.ts';
+
+export interface SandboxContext {
+  home: Home;
+  /** The user's environment, which says where their programs and files are. */
+  env: Environment;
+  supervisor: Supervisor;
+}
