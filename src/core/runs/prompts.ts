@@ -1,12 +1,13 @@
 // Everything that the gateway itself says to an agent.
 
-import { formatDuration, oneLine, truncate } from '../../base/text.ts';
+import { formatDuration, oneLine } from '../../base/text.ts';
 import type { Activity, Automation } from '../../protocol/automations.ts';
 import type { Followup } from '../../protocol/followups.ts';
-import { ORIGINS, speakerOf } from '../../protocol/origins.ts';
+import { ORIGINS } from '../../protocol/origins.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Thread } from '../../protocol/threads.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
+import { quote } from './quoting.ts';
 
 export const NO_REPLY = 'NO_REPLY';
 
@@ -104,21 +105,12 @@ export function recap(newestFirst: readonly Run[]): string | undefined {
   for (const { origin, prompt, text, started_at, joined_run_id } of newestFirst) {
     const wasWithdrawn = !started_at && !joined_run_id;
     if (wasWithdrawn) continue;
-    const asked = quote(speakerOf({ origin }), prompt);
-    const exchange = text ? `${asked}\n${quote('agent', text)}` : asked;
+    const asked = quote(origin === 'message' ? 'user' : origin, prompt, RECAP_MESSAGE_LENGTH);
+    const exchange = text ? `${asked}\n${quote('agent', text, RECAP_MESSAGE_LENGTH)}` : asked;
     length += exchange.length;
     if (length > RECAP_LENGTH) break;
     exchanges.unshift(exchange);
   }
   return `[This is a new session of an earlier conversation. Its recent history follows, \
 for context only: do not act on it again.]\n<history>\n${exchanges.join('\n')}\n</history>`;
-}
-
-function quote(speaker: string, text: string, maxLength = RECAP_MESSAGE_LENGTH): string {
-  // Quoted text must not be able to pass itself off as another speaker's.
-  const inert = text.replace(
-    /<(?=[\s/]*(history|user|agent|followup|automation|tool_output)\b)/gi,
-    '&lt;',
-  );
-  return `<${speaker}>${truncate(inert, maxLength)}</${speaker}>`;
 }
