@@ -4,10 +4,10 @@ import type { Environment } from '../config/home.ts';
 import type { AccountConfig } from '../config/schema.ts';
 import type { OpenChannel } from '../core/chat/channel.ts';
 import { Network } from '../net/network.ts';
-import type { Platform } from '../protocol/channels.ts';
 import { GaryxError } from '../protocol/errors.ts';
+import type { Platform } from '../protocol/platforms.ts';
 
-const PLATFORMS = {
+const CHANNELS = {
   telegram: async () => (await import('./telegram/channel.ts')).TelegramChannel,
   discord: async () => (await import('./discord/channel.ts')).DiscordChannel,
   slack: async () => (await import('./slack/channel.ts')).SlackChannel,
@@ -17,7 +17,7 @@ export function channelOpener(env: Environment): OpenChannel {
   return async (platform, config, signal) => {
     const network = new Network(env);
     signal.addEventListener('abort', () => network.close());
-    return new (await PLATFORMS[platform]())(config, network, signal);
+    return new (await CHANNELS[platform]())(config, network, signal);
   };
 }
 

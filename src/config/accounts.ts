@@ -1,7 +1,8 @@
 // The `channels` section. A bad account costs only itself.
 import * as z from 'zod';
 import { isObject, type JsonObject, objectOr } from '../base/json.ts';
-import { type ChannelAccount, Platform } from '../protocol/channels.ts';
+import type { ChannelAccount } from '../protocol/channels.ts';
+import { PLATFORM_NAMES, type Platform, perPlatform } from '../protocol/platforms.ts';
 import { conform, type Finding, sentence } from './conform.ts';
 import { didYouMean, type KeyPath } from './keys.ts';
 import { absolutePath, type Surroundings } from './paths.ts';
@@ -11,7 +12,7 @@ const ACCOUNT_ID = /^[\w-]{1,40}$/;
 
 /** The section down to the accounts, which are then read one by one. */
 const Section = z.object({ accounts: z.record(z.string(), z.unknown()).default({}) }).optional();
-const Outline = z.object({ telegram: Section, discord: Section, slack: Section });
+const Outline = z.object(perPlatform(() => Section));
 
 /** An entry of the file, by its name: `<platform>:<id>`. */
 export type Account = { name: string; platform: Platform } & (
@@ -21,7 +22,7 @@ export type Account = { name: string; platform: Platform } & (
 );
 
 export function accountEntries(root: JsonObject) {
-  return Platform.options.flatMap((platform) => {
+  return PLATFORM_NAMES.flatMap((platform) => {
     const { accounts } = objectOr(objectOr(root.channels)[platform]);
     return Object.entries(objectOr(accounts)).map(([id, written]) => ({
       name: `${platform}:${id}`,

@@ -1,6 +1,7 @@
 // Every key of garyx.json, in the form that the gateway uses. The descriptions reach editors
 // through the JSON Schema, and a test holds docs/configuration.md to the keys and defaults.
 import * as z from 'zod';
+import { PLATFORMS, type Platform, perPlatform } from '../protocol/platforms.ts';
 
 /** The built-in agent that has no model. It can be chosen but not configured. */
 export const PROBE_AGENT = 'probe';
@@ -288,11 +289,14 @@ export const HttpServerConfig = z.object({
 const McpServerConfig = z.discriminatedUnion('transport', [StdioServerConfig, HttpServerConfig]);
 export type McpServerConfig = z.infer<typeof McpServerConfig>;
 
-const SenderIds = z
-  .array(z.string().regex(/^[A-Z\d]+$/, "must be a user's id, not a name or a pattern"))
-  .default([]);
-
-function accountOf<Shape extends z.ZodRawShape>(credentials: Shape) {
+function accountOn(platform: Platform) {
+  const { credentials, userId } = PLATFORMS[platform];
+  const SenderIds = z
+    .array(z.string().regex(userId, "must be a user's id, not a name or a pattern"))
+    .default([]);
+  const tokens = Object.fromEntries(
+    Object.entries(credentials).map(([key, { description }]) => [key, Token.describe(description)]),
+  ) as { token: typeof Token };
   return z.object({
     enabled: z.boolean().default(true).describe('A disabled account never connects.'),
     agent_id: z.string().optional().describe('The agent of its new threads.'),
@@ -304,33 +308,26 @@ function accountOf<Shape extends z.ZodRawShape>(credentials: Shape) {
     streaming: z.boolean().default(true).describe('Show a reply and its tools while it runs.'),
     config: z
       .object({
-        token: Token.describe("The bot's token."),
-        ...credentials,
+        ...tokens,
         api_base: HttpUrl.optional().describe("The root of the platform's API."),
       })
       .describe('How to reach the platform.'),
   });
 }
 
-export const ACCOUNT_CONFIGS = {
-  telegram: accountOf({}),
-  discord: accountOf({}),
-  slack: accountOf({ app_token: Token.describe('The app-level token, for Socket Mode.') }),
-};
-export type AccountConfig = z.infer<typeof ACCOUNT_CONFIGS.telegram> & {
+export const ACCOUNT_CONFIGS = perPlatform(accountOn);
+export type AccountConfig = z.infer<ReturnType<typeof accountOn>> & {
   config: { app_token?: string };
 };
 
-function platformOf(title: string, account: z.ZodType<AccountConfig>) {
-  const accounts = z.record(z.string(), account).default({}).describe(`${title} bots, by id.`);
-  return z.object({ accounts }).optional().describe(`${title}.`);
-}
-
-const ChannelsConfig = z.object({
-  telegram: platformOf('Telegram', ACCOUNT_CONFIGS.telegram),
-  discord: platformOf('Discord', ACCOUNT_CONFIGS.discord),
-  slack: platformOf('Slack', ACCOUNT_CONFIGS.slack),
-});
+const ChannelsConfig = z.object(
+  perPlatform((platform) => {
+    const { title } = PLATFORMS[platform];
+    const account: z.ZodType<AccountConfig> = ACCOUNT_CONFIGS[platform];
+    const accounts = z.record(z.string(), account).default({}).describe(`${title} bots, by id.`);
+    return z.object({ accounts }).optional().describe(`${title}.`);
+  }),
+);
 
 /** The config in use: variables expanded, defaults filled in, built-in agents included. */
 export const Config = z.object({

@@ -3,9 +3,6 @@ import { NextCursor, PageQuery, Time } from './common.ts';
 import { MAX_ATTACHMENTS } from './limits.ts';
 import { ChatAddress, Upload } from './runs.ts';
 
-export const Platform = z.enum(['telegram', 'discord', 'slack']);
-export type Platform = z.infer<typeof Platform>;
-
 export const ChannelAccount = z
   .object({
     name: z.string().describe('The platform and the id in the config, such as `telegram:main`.'),
@@ -94,7 +91,7 @@ export const ChatChoice = z.strictObject({
   account: z.string().optional().describe('By default, the only one that is enabled.'),
   chat: z
     .string()
-    .regex(/^[\w@-]{1,64}(\/[\d.]{1,32})?$/, "must be a chat's id, or <id>/<topic>")
+    .regex(/^[^\s/]{1,255}(\/[^\s/]{1,255})?$/, "must be a chat's id, or <id>/<topic>")
     .optional()
     .describe('By default, the only chat that the account knows.'),
 });

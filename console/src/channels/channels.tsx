@@ -1,5 +1,6 @@
 import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import type { ChannelAccount } from '../../../src/protocol/channels.ts';
+import { platformTitles } from '../../../src/protocol/platforms.ts';
 import { plural } from '../lib/format.ts';
 import { BY_CURSOR } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
@@ -23,7 +24,7 @@ export function Channels() {
             <Section title="Accounts">
               {accounts.length === 0 && (
                 <Empty icon="plane" title="No chat accounts">
-                  Connect a Telegram, Discord or Slack bot with <code>garyx channels add</code>.
+                  Connect a {platformTitles('or')} bot with <code>garyx channels add</code>.
                 </Empty>
               )}
               {accounts.map((account) => (

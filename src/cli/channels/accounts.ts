@@ -4,8 +4,8 @@ import { accountEntries, resolveAccount } from '../../config/accounts.ts';
 import { sentence } from '../../config/conform.ts';
 import { locateHome } from '../../config/home.ts';
 import { setValue } from '../../config/jsonc-edit.ts';
-import type { Platform } from '../../protocol/channels.ts';
 import { GaryxError } from '../../protocol/errors.ts';
+import type { Platform } from '../../protocol/platforms.ts';
 import { applyEdit } from '../shared/config-edit.ts';
 
 const CHECK_TIMEOUT_MS = 20_000;

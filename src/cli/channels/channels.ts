@@ -8,8 +8,13 @@ import { accountEntries, unheldState } from '../../config/accounts.ts';
 import { locateHome } from '../../config/home.ts';
 import { removeValue, setValue } from '../../config/jsonc-edit.ts';
 import { loadConfig } from '../../config/load.ts';
-import { Platform } from '../../protocol/channels.ts';
 import { GaryxError } from '../../protocol/errors.ts';
+import {
+  PLATFORM_NAMES,
+  PLATFORMS,
+  type Platform,
+  platformTitles,
+} from '../../protocol/platforms.ts';
 import { applyEdit } from '../shared/config-edit.ts';
 import { connect } from '../shared/context.ts';
 import { runnable } from '../shared/invocation.ts';
@@ -32,12 +37,12 @@ const collectIds = (ids: string, earlier: string[] = []) => [...earlier, ...ids.
 export function addChannelCommands(program: Command): void {
   const channels = program
     .command('channels')
-    .description('connect Telegram, Discord and Slack bots, and let people in');
+    .description(`connect ${platformTitles('and')} bots, and let people in`);
 
   channels
     .command('add')
     .description("check a bot's token, and add it to garyx.json")
-    .addArgument(new Argument('<platform>').choices(Platform.options))
+    .addArgument(new Argument('<platform>').choices(PLATFORM_NAMES))
     .argument('[id]', 'a name for the account', 'main')
     .option(
       '--token <token>',
@@ -83,7 +88,7 @@ export function addChannelCommands(program: Command): void {
 async function add(platform: Platform, id: string, flags: AddFlags): Promise<void> {
   const ask = secretReader();
   const token = flags.token ?? (await ask('Bot token', '--token'));
-  const needsAppToken = platform === 'slack' && flags.appToken === undefined;
+  const needsAppToken = PLATFORMS[platform].credentials.app_token && flags.appToken === undefined;
   const appToken = needsAppToken ? await ask('App-level token', '--app-token') : flags.appToken;
   const workspaceDir = flags.workspaceDir?.replace(/^[^~$].*/s, (folder) => resolve(folder));
   const given = { ...flags, platform, id, token, appToken, workspaceDir, owners: flags.owner };

@@ -1,5 +1,5 @@
-import { Platform } from '../../protocol/channels.ts';
 import { GaryxError } from '../../protocol/errors.ts';
+import { PLATFORM_NAMES, PLATFORMS, type Platform, platformOf } from '../../protocol/platforms.ts';
 import { addAccount } from '../channels/accounts.ts';
 import { runnable } from '../shared/invocation.ts';
 import { note } from '../shared/output.ts';
@@ -7,12 +7,6 @@ import type { OnboardFlags } from './flags.ts';
 import type { Questions } from './questions.ts';
 
 const ACCOUNT_ID = 'main';
-
-const TOKEN_QUESTIONS = {
-  telegram: 'The bot token from @BotFather',
-  discord: "The bot token from Discord's developer portal",
-  slack: "The Slack app's bot token, xoxb-…",
-};
 
 /** Gives the name of the account that it added, if any. `existing` are the config's. */
 export async function addChannel(flags: OnboardFlags, ask: Questions, existing: string[]) {
@@ -24,17 +18,15 @@ export async function addChannel(flags: OnboardFlags, ask: Questions, existing: 
     return null;
   }
 
+  const { token: botToken, app_token } = PLATFORMS[platform].credentials;
   // A mistyped token is asked for again, where a bad flag is an error.
   for (;;) {
-    const token = flags.token ?? (await ask.secret(`${TOKEN_QUESTIONS[platform]} (Enter to skip)`));
+    const token = flags.token ?? (await ask.secret(`${botToken.question} (Enter to skip)`));
     if (!token && flags.channel) {
       throw new GaryxError('invalid_request', `Give the ${platform} bot's token with --token.`);
     }
     if (!token) return null;
-    const appToken =
-      platform === 'slack'
-        ? (flags.appToken ?? (await ask.secret('Its app-level token, xapp-…')))
-        : '';
+    const appToken = app_token && (flags.appToken ?? (await ask.secret(app_token.question)));
     try {
       const { apiBase, owner: owners } = flags;
       const account = { platform, id: ACCOUNT_ID, token, apiBase, owners };
@@ -50,6 +42,6 @@ export async function addChannel(flags: OnboardFlags, ask: Questions, existing: 
 }
 
 async function choosePlatform(ask: Questions): Promise<Platform | undefined> {
-  const answer = await ask.choose('Talk to it in a chat app?', ['not now', ...Platform.options]);
-  return Platform.safeParse(answer).data;
+  const answer = await ask.choose('Talk to it in a chat app?', ['not now', ...PLATFORM_NAMES]);
+  return platformOf(answer);
 }

@@ -1,4 +1,4 @@
-import type { Platform } from '../../protocol/channels.ts';
+import type { Platform } from '../../protocol/platforms.ts';
 import type { JsonFlag } from '../shared/output.ts';
 
 export interface OnboardFlags extends JsonFlag {

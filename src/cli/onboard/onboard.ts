@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { Platform } from '../../protocol/channels.ts';
+import { PLATFORM_NAMES } from '../../protocol/platforms.ts';
 import { JSON_OPTION } from '../shared/output.ts';
 import type { OnboardFlags } from './flags.ts';
 
@@ -10,7 +10,7 @@ export function addOnboardCommand(program: Command): void {
     .option('--agent <id>', 'the default agent; by default, the first that is logged in')
     .option('--import-mcp', 'take the MCP servers that your other tools have')
     .option('--search-key <key>', "a Gemini API key, or '${VARIABLE}'")
-    .addOption(new Option('--channel <platform>', 'add a chat account').choices(Platform.options))
+    .addOption(new Option('--channel <platform>', 'add a chat account').choices(PLATFORM_NAMES))
     .option('--token <token>', "its bot token, or '${VARIABLE}'")
     .option('--app-token <token>', "Slack's app-level token, or '${VARIABLE}'")
     .option('--api-base <url>', "the root of the chat service's API, if not the usual")

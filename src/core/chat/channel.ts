@@ -2,8 +2,8 @@
 // core's. A chat is `<room>` or, for a topic or thread inside one, `<room>/<topic>`.
 
 import type { AccountConfig } from '../../config/schema.ts';
-import type { Platform } from '../../protocol/channels.ts';
 import type { Command } from '../../protocol/commands.ts';
+import type { Platform } from '../../protocol/platforms.ts';
 import type { IncomingFile } from '../files/files.ts';
 import type { Button, Inbound, RemoteFile } from '../journal/chat-store.ts';
 

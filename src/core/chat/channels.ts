@@ -12,6 +12,7 @@ import type {
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
 import { MAX_ATTACHMENT_BYTES, MAX_MESSAGE_BYTES } from '../../protocol/limits.ts';
+import { PLATFORMS, platformOf } from '../../protocol/platforms.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
 import { describeFile } from '../files/files.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -78,6 +79,10 @@ export class Channels {
   async locate({ account, chat }: ChatChoice): Promise<ChatAddress> {
     const { store } = this.deps;
     const name = await this.#account(account);
+    const platform = platformOf(name);
+    if (chat && platform && !PLATFORMS[platform].chatId.test(chat)) {
+      throw invalid(`chat must be a chat's id on ${PLATFORMS[platform].title}, or <id>/<topic>.`);
+    }
     if (chat) return { account: name, chat };
     const { bindings } = await store.bindings.list({ account: name, limit: LISTED });
     const paired = (await this.pairings({ status: 'paired' })).filter(

@@ -2,7 +2,7 @@ import type { Clock } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { AccountConfig } from '../../config/schema.ts';
-import type { Platform } from '../../protocol/channels.ts';
+import type { Platform } from '../../protocol/platforms.ts';
 import type { Commands } from '../commands/commands.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Store } from '../journal/store.ts';
