@@ -9,6 +9,7 @@ const ProviderStatus = z.object({
   agent_id: z.string(),
   provider_type: z.string(),
   installed: z.boolean(),
+  sandboxed: z.boolean(),
 });
 
 const ChannelStatus = ChannelAccount.pick({ name: true, state: true, last_error: true });

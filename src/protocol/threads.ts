@@ -1,6 +1,20 @@
 import * as z from 'zod';
 import { NextCursor, Time } from './common.ts';
 
+export const Worktree = z
+  .object({
+    repository: z.string(),
+    branch: z.string(),
+    base: z.string().describe('The commit that the branch was made from.'),
+    base_branch: z.string().nullable().describe('The branch that was checked out then.'),
+    private_clone: z.boolean().describe('It is a copy, whose branch comes home after each run.'),
+    state: z
+      .enum(['absent', 'new', 'ready'])
+      .describe('The next run makes an `absent` one, and runs `worktree_setup` in a `new` one.'),
+  })
+  .meta({ id: 'Worktree' });
+export type Worktree = z.infer<typeof Worktree>;
+
 export const Thread = z
   .object({
     thread_id: z.string(),
@@ -10,6 +24,8 @@ export const Thread = z
     workspace_kind: z
       .enum(['private', 'folder', 'worktree'])
       .describe("A folder made for this thread, one of the user's, or a git worktree of one."),
+    worktree: Worktree.nullable(),
+    sandboxed: z.boolean().describe('Its runs are confined, whichever agent it is given.'),
     node_id: z.string().nullable().describe('In a team, the node that runs it.'),
     status: z.enum(['idle', 'queued', 'running']),
     last_seq: z.int().describe("The `seq` of the thread's newest event."),

@@ -28,6 +28,7 @@ export async function toFormat2(db: Db, engine: Engine): Promise<void> {
     'create index threads_deleted on threads (thread_id) where deleted_at is not null',
     'alter table receipts add column request_sha256 text',
     'create table open_calls (call_id text primary key, node_id text, call text not null)',
+    ...WORKTREES_AND_SANDBOXES,
     ...(engine === 'sqlite' ? COUNT_STALE_PASSAGES : []),
   ];
   for (const statement of statements) await sql.raw(statement).execute(db);
@@ -36,6 +37,13 @@ export async function toFormat2(db: Db, engine: Engine): Promise<void> {
   await markContinuations(db);
   await noteWhoAnswered(db);
 }
+
+const WORKTREES_AND_SANDBOXES = [
+  `alter table threads add column worktree text not null default 'null'`,
+  'alter table threads add column worktree_due integer not null default 0',
+  'create index threads_worktree_due on threads (thread_id) where worktree_due = 1',
+  'alter table threads add column sandboxed integer not null default 0',
+];
 
 /** An index that format 1 has written to starts at one, for whatever was deleted from it. */
 const COUNT_STALE_PASSAGES = [

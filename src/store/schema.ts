@@ -24,6 +24,9 @@ export interface Schema {
     agent_id: string;
     workspace_dir: string;
     workspace_kind: Thread['workspace_kind'];
+    worktree: Generated<Json>;
+    worktree_due: Generated<number>;
+    sandboxed: Generated<number>;
     session: Json;
     node_id: string | null;
     followup_chain: number;

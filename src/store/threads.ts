@@ -47,7 +47,13 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
       const title = JSON.stringify(thread.title);
       await db
         .insertInto('threads')
-        .values({ ...thread, ...fresh, title, updated_at: thread.created_at })
+        .values({
+          ...thread,
+          ...fresh,
+          ...siteColumns(thread),
+          title,
+          updated_at: thread.created_at,
+        })
         .execute();
       await addToTotal(1);
     },
@@ -89,7 +95,7 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
         session: JSON.stringify(changes.session),
       };
       await update(threadId)
-        .set({ ...changes, ...json })
+        .set({ ...changes, ...json, ...siteColumns(changes) })
         .execute();
     },
 
@@ -112,8 +118,17 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
     async deleted() {
       const query = db
         .selectFrom('threads')
-        .select('thread_id')
+        .select(['thread_id', 'node_id', 'workspace_dir', 'workspace_kind', 'worktree'])
         .where('deleted_at', 'is not', null);
+      return (await query.execute()).map((row) => ({ ...row, worktree: fromJson(row.worktree) }));
+    },
+
+    async withWorktreeDue(nodeId) {
+      const query = db
+        .selectFrom('threads')
+        .select('thread_id')
+        .where('node_id', nodeId === null ? 'is' : '=', nodeId)
+        .where(sql<SqlBool>`worktree_due = 1 and deleted_at is null`);
       return (await query.execute()).map((row) => row.thread_id);
     },
 
@@ -127,6 +142,15 @@ function idStartsWith(prefix: string, engine: Engine) {
   return sql<SqlBool>`thread_id between ${prefix} and ${`${prefix}\uffff`}`;
 }
 
+function siteColumns({ worktree, worktree_due, sandboxed }: Partial<StoredThread>) {
+  const flag = (value: boolean | undefined) => (value === undefined ? undefined : Number(value));
+  return {
+    worktree: JSON.stringify(worktree),
+    worktree_due: flag(worktree_due),
+    sandboxed: flag(sandboxed),
+  };
+}
+
 function toThread({
   position: _position,
   deleted_at: _never,
@@ -134,5 +158,12 @@ function toThread({
   session,
   ...columns
 }: Row): StoredThread {
-  return { ...columns, title: fromJson(title), session: fromJson(session) };
+  return {
+    ...columns,
+    worktree: fromJson(columns.worktree),
+    worktree_due: columns.worktree_due === 1,
+    sandboxed: columns.sandboxed === 1,
+    title: fromJson(title),
+    session: fromJson(session),
+  };
 }

@@ -62,7 +62,7 @@ test('a ready-made agent is listed once it is installed, and does not become the
   expect(await gateway.client.status()).toMatchObject({
     default_agent: 'probe',
     providers: expect.arrayContaining([
-      { agent_id: 'qwen', provider_type: 'qwen_code', installed: true },
+      { agent_id: 'qwen', provider_type: 'qwen_code', installed: true, sandboxed: false },
     ]),
   });
 });

@@ -406,7 +406,7 @@ export function storeContract(openStore) {
     await store.approvals.save({ approval_id: 'q', thread_id: 'a', status: 'denied' });
     await store.threads.delete('a', AT);
 
-    expect(await store.threads.deleted()).toEqual(['a']);
+    expect(await store.threads.deleted()).toMatchObject([{ thread_id: 'a' }]);
     expect(pluck((await store.threads.list({ limit: 9 })).threads, 'thread_id')).toEqual(['b']);
     expect((await store.threads.count()).total).toBe(1);
     expect(await store.threads.advanceSeqs(['a'], 1, AT)).toEqual([]);

@@ -1,11 +1,13 @@
 import { isAbsolute } from 'node:path';
 import { isReadyMade } from '../../config/agents.ts';
 import type { LiveConfig } from '../../config/live.ts';
+import { sandboxOf } from '../../config/sandbox.ts';
 import { type AgentConfig, PROBE_AGENT } from '../../config/schema.ts';
 import { bypassing } from '../../net/variables.ts';
 import { findExecutable } from '../../process/executable.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import type { GatewayStatus } from '../../protocol/status.ts';
+import type { Thread } from '../../protocol/threads.ts';
 
 const PREFERRED = ['claude', 'codex', 'gemini'];
 
@@ -31,6 +33,13 @@ export class Agents {
     );
   }
 
+  /** A thread's agent as it runs there: in a sandbox if either of them has one. */
+  forThread(thread: Pick<Thread, 'agent_id' | 'sandboxed'>): AgentConfig {
+    const agent = this.get(thread.agent_id);
+    const sandbox = sandboxOf(this.config.current, thread)?.settings;
+    return sandbox ? { ...agent, sandbox } : agent;
+  }
+
   defaultId(): string {
     const configured = this.config.current.default_agent;
     return (
@@ -43,6 +52,7 @@ export class Agents {
       agent_id,
       provider_type: agent.provider_type,
       installed: this.#isInstalled(agent),
+      sandboxed: Boolean(agent.sandbox),
     }));
   }
 

@@ -11,7 +11,7 @@ import type { Followup, FollowupList, FollowupQuery } from '../../protocol/follo
 import type { TeamNode } from '../../protocol/nodes.ts';
 import type { Run, RunList, RunListQuery, RunOutcome } from '../../protocol/runs.ts';
 import type { SearchQuery, SearchResults } from '../../protocol/search.ts';
-import type { Thread, ThreadList } from '../../protocol/threads.ts';
+import type { Thread, ThreadList, Worktree } from '../../protocol/threads.ts';
 import type { Token, TokenList } from '../../protocol/tokens.ts';
 import type { ToolCall, ToolCallList, ToolCallQuery } from '../../protocol/tool-calls.ts';
 import type { UsageQuery, UsageRow, UsageTotals } from '../../protocol/usage.ts';
@@ -52,7 +52,19 @@ export interface SavedSession {
   token: string;
 }
 
+export interface StoredWorktree extends Worktree {
+  /** It is removed after any run that leaves it unchanged. */
+  is_disposable: boolean;
+  /** Of a private clone: where the gateway last put the branch in the user's repository. */
+  delivered: string;
+  /** Of a private clone: the last commit that reached the repository, on the branch or beside it. */
+  received: string;
+}
+
 export interface StoredThread extends Thread {
+  worktree: StoredWorktree | null;
+  /** A run has started in its worktree, and what follows a run there has not been done yet. */
+  worktree_due: boolean;
   session: SavedSession | null;
   /** How many follow-ups have fired since anything else started a run. */
   followup_chain: number;
@@ -62,7 +74,8 @@ export interface StoredThread extends Thread {
   stopped_seq: number;
 }
 
-type NewThread = Omit<Thread, 'status' | 'last_seq' | 'updated_at'>;
+type NewThread = Partial<Pick<StoredThread, 'worktree' | 'sandboxed'>> &
+  Omit<Thread, 'worktree' | 'sandboxed' | 'status' | 'last_seq' | 'updated_at'>;
 type ThreadChanges = Partial<
   Omit<StoredThread, 'thread_id' | 'status' | 'last_seq' | 'created_at'>
 >;
@@ -72,6 +85,12 @@ export interface Disuse {
   since: string;
   nodeId: string | null;
 }
+
+/** Where a thread works. */
+export type Site = Pick<
+  StoredThread,
+  'thread_id' | 'node_id' | 'workspace_dir' | 'workspace_kind' | 'worktree'
+>;
 
 export interface ThreadTable {
   insert(thread: NewThread): Promise<void>;
@@ -91,7 +110,9 @@ export interface ThreadTable {
   /** Hides it, with its runs, follow-ups and approvals. `removeSlice` does the rest. */
   delete(threadId: string, at: string): Promise<void>;
   /** The deleted threads that still have rows. */
-  deleted(): Promise<string[]>;
+  deleted(): Promise<Site[]>;
+  /** A node's threads that have `worktree_due` set. */
+  withWorktreeDue(nodeId: string | null): Promise<string[]>;
   /** Removes some rows of a deleted thread, but no audit row or usage. False once all are gone. */
   removeSlice(threadId: string): Promise<boolean>;
 }

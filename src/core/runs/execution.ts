@@ -105,7 +105,7 @@ export class Execution {
   async perform(): Promise<void> {
     const { stages, agents, toolCalls, approvals, sessions, clock } = this.deps;
     const { signal } = this.#stopper;
-    const agent = agents.get(this.thread.agent_id);
+    const agent = agents.forThread(this.thread);
     for (const stage of stages) await stage.prepare?.(this.run, this.thread, signal);
     signal.throwIfAborted();
 

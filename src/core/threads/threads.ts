@@ -74,11 +74,19 @@ export class Threads {
     const thread_id = newId('thread');
     const agent_id = request.agent_id ?? agents.defaultId();
     const title = request.title ?? null;
+    const sandboxed = Boolean(agents.find(agent_id)?.sandbox);
     const site = await this.#siteFor(thread_id, agent_id, request);
 
     try {
       return await journal.commit(async (tx) => {
-        await tx.threads.insert({ thread_id, agent_id, title, ...site, created_at: tx.now });
+        await tx.threads.insert({
+          thread_id,
+          agent_id,
+          title,
+          sandboxed,
+          ...site,
+          created_at: tx.now,
+        });
         return work(tx, thread_id);
       });
     } catch (error) {
@@ -129,8 +137,8 @@ export class Threads {
 
   /** Removes what is left of deleted threads, as after a crash. */
   async finishDeleting(signal: AbortSignal): Promise<void> {
-    for (const threadId of await this.deps.store.threads.deleted()) {
-      await this.#removeRows(threadId, signal);
+    for (const { thread_id } of await this.deps.store.threads.deleted()) {
+      await this.#removeRows(thread_id, signal);
     }
   }
 
