@@ -1,5 +1,5 @@
 import { isObject } from '../base/json.ts';
-import { BUILT_IN_COMMANDS } from '../protocol/commands.ts';
+import { RESERVED_COMMANDS } from '../protocol/commands.ts';
 import { conform, type Finding } from './conform.ts';
 import { isUnset } from './keys.ts';
 import type { Surroundings } from './paths.ts';
@@ -18,10 +18,7 @@ export function resolveShortcuts(written: unknown, around: Surroundings, warning
     const path = ['commands', index];
     const findings: Finding[] = [];
     const shortcut = conform(Shortcut, respell(entry), path, { findings, scopeAt: () => around });
-    if (
-      shortcut &&
-      (Object.hasOwn(BUILT_IN_COMMANDS, shortcut.name) || shortcuts.has(shortcut.name))
-    ) {
+    if (shortcut && (RESERVED_COMMANDS.includes(shortcut.name) || shortcuts.has(shortcut.name))) {
       const message = `/${shortcut.name} is already a command. Choose another name.`;
       findings.push({ kind: 'invalid', path: [...path, 'name'], message });
     }

@@ -1,10 +1,11 @@
 import * as z from 'zod';
 
-/** The commands that the gateway answers itself. No shortcut may take one of these names. */
+/** The commands that the gateway answers itself. */
 export const BUILT_IN_COMMANDS = {
   help: { arguments: '', description: 'List the commands' },
   status: { arguments: '', description: 'Show this thread and what it is doing' },
   stop: { arguments: '[all]', description: 'Stop the running run, or the queued ones too' },
+  steer: { arguments: '<text>', description: 'Add a correction to the running run' },
   newthread: { arguments: '[folder]', description: 'Start a new thread' },
   threads: { arguments: '', description: 'List the newest threads' },
   bindthread: { arguments: '<id>', description: 'Carry on in another thread' },
@@ -15,6 +16,12 @@ export const BUILT_IN_COMMANDS = {
   deny: { arguments: '[id]', description: 'Refuse a tool call' },
 };
 export type BuiltInCommand = keyof typeof BUILT_IN_COMMANDS;
+
+/** No shortcut may take these names. Any other command gives way to a shortcut, which may be older. */
+export const RESERVED_COMMANDS: readonly string[] = [
+  ...['help', 'status', 'stop', 'newthread', 'threads', 'bindthread', 'agent'],
+  ...['followups', 'cancel', 'approve', 'deny'],
+];
 
 /** A path such as /status/page does not match, and so goes to the agent. */
 const SLASH_COMMAND = /^\/([\w-]+)(?:\s+(.*))?$/s;
@@ -67,5 +74,6 @@ export function catalogueOf(
     arguments: prompt.includes(ARGUMENTS_PLACEHOLDER) ? '[text]' : '',
     prompt,
   }));
-  return [...builtIn, ...added];
+  const isFree = ({ name }: Command) => !added.some((shortcut) => shortcut.name === name);
+  return [...builtIn.filter(isFree), ...added];
 }

@@ -37,6 +37,12 @@ export class Commands {
     const { threads, runs, config } = this.deps;
     const { name, args } = parseCommand(message.text);
 
+    const shortcut = config.current.commands.find((command) => command.name === name);
+    if (shortcut) return runs.send(threadId, { ...message, text: expand(shortcut.prompt, args) });
+    if (name === 'steer' && (args || message.files.length > 0)) {
+      return runs.send(threadId, { ...message, text: args, steer: true });
+    }
+
     // With files it is a caption: a command would drop them.
     if (isBuiltIn(name) && message.files.length === 0) {
       const thread = await threads.get(threadId);
@@ -47,11 +53,7 @@ export class Commands {
       });
     }
 
-    const shortcut = config.current.commands.find((command) => command.name === name);
-    return runs.send(
-      threadId,
-      shortcut ? { ...message, text: expand(shortcut.prompt, args) } : message,
-    );
+    return runs.send(threadId, message);
   }
 
   /** A repeated /approve would allow the next call, unseen. So its key is stored before it acts. */

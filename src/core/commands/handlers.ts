@@ -70,6 +70,11 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
     return `${stopped} ${count(queued, 'queued message')} will still run; /stop all drops them.`;
   },
 
+  /** With text it is a message, and does not get here. */
+  async steer() {
+    return 'Write the correction after it, as in: /steer use the staging database';
+  },
+
   async newthread({ thread, args, message }, { threads }) {
     const sameFolder = thread.workspace_kind === 'folder' ? thread.workspace_dir : undefined;
     const workspace_dir = args || sameFolder;

@@ -23,7 +23,7 @@ const say = async (threadId, text) => (await send(threadId, text)).reply;
 test('one catalogue serves /help and the API, and a bad shortcut costs only itself', async () => {
   const names = (await gateway.client.commands.list()).commands.map((command) => command.name);
   expect(names.join(' ')).toBe(
-    'help status stop newthread threads bindthread agent followups cancel approve deny summary halt',
+    'help status stop steer newthread threads bindthread agent followups cancel approve deny summary halt',
   );
   const threadId = await gateway.newThread();
   const response = await gateway.fetch(`/api/threads/${threadId}/messages`, {
@@ -111,4 +111,19 @@ test("/followups and /cancel reach this thread's alone, and an agent cannot run 
   await run.finish('/agent probe');
   expect((await wokenRun(gateway, run.threadId)).prompt).toMatch(/\/agent probe$/);
   expect((await gateway.client.threads.get(run.threadId)).agent_id).toBe('held');
+});
+
+test('/steer sends its text as a message, and alone says how it is used', async () => {
+  const threadId = await gateway.newThread('echo');
+  expect((await gateway.ask(threadId, '/steer /stop the import')).text).toBe('/stop the import');
+  expect(await say(threadId, '/steer')).toContain('Write the correction after it');
+});
+
+test("a user's shortcut takes the place of a command whose name is not reserved", async () => {
+  const agents = { echo: { provider_type: 'command', command: 'cat' } };
+  const config = { agents, commands: [{ name: 'steer', prompt: 'Plot a course' }] };
+  const own = await startTestGateway({ config });
+  expect((await own.ask(await own.newThread('echo'), '/steer')).text).toBe('Plot a course');
+  const listed = (await own.client.commands.list()).commands.filter(({ name }) => name === 'steer');
+  expect(listed).toMatchObject([{ prompt: 'Plot a course' }]);
 });
