@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { get } from 'node:http';
@@ -16,6 +17,7 @@ const EVENTS = 100_000;
 const QUEUED = 1000;
 /** How many of the queued messages are in the search index, which is slow to fill. */
 const INDEXED = 20;
+const REPLIES = 23;
 const READERS = 100;
 const UPLOADS = 16;
 const SMALL_HEAP = ['--max-old-space-size=256'];
@@ -23,7 +25,7 @@ const agents = { echo: { provider_type: 'command', command: 'cat' } };
 
 export async function run() {
   const table = {};
-  for (const scene of [longThread, largeResult, longQueue, stalledReaders, uploads]) {
+  for (const scene of [longThread, largeResult, longReplies, longQueue, stalledReaders, uploads]) {
     await scene(async (name, gateway, work) => {
       const before = footprint(gateway.pid);
       const health = await watchHealth(gateway);
@@ -97,6 +99,34 @@ async function largeResult(measure) {
   await measure('A result of 60 MB', gateway, () =>
     call('echo', { text, times }, text.repeat(times)),
   );
+  await gateway.stop();
+}
+
+/** JSON spells these characters with six each, so the whole is longer than a string can be. */
+async function longReplies(measure) {
+  const args = ['-e', `process.stdout.write('\\x01'.repeat(${4 * MiB}))`];
+  const loud = { provider_type: 'command', command: process.execPath, args };
+  const gateway = await startGateway({ agents: { loud } });
+  const { client } = gateway;
+  const { thread_id } = await client.threads.create({ agent_id: 'loud' });
+  const { run_id } = await client.threads.send(thread_id, { text: 'reply' });
+  await client.runs.get(run_id, { wait: 60 });
+  withDatabase(gateway, (db) => {
+    const reply = `(select event from events where seq = 3)`;
+    const [seq, event] = ['n + 4', `json_set(${reply}, '$.seq', n + 4)`];
+    copyRows(db, 'events', REPLIES - 1, { seq, event });
+    db.exec(`update threads set last_seq = ${REPLIES + 3}`);
+  });
+  await measure('23 replies of 4 MiB: export', gateway, async () => {
+    const command = ['thread', 'history', thread_id, '--format', 'jsonl'];
+    const cli = spawn(process.execPath, [...SMALL_HEAP, benchFile('../bin.js'), ...command], {
+      env: { HOME: gateway.home },
+    });
+    cleanUpLater(() => cli.kill());
+    let bytes = 0;
+    for await (const chunk of cli.stdout) bytes += chunk.length;
+    check(bytes > REPLIES * 4 * MiB * 6, 'the length of the export');
+  });
   await gateway.stop();
 }
 

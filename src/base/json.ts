@@ -15,9 +15,12 @@ export function objectOr(value: unknown): Readonly<JsonObject> {
 }
 
 /** Undefined if the text is not JSON. Nothing checks that it is a `Value`. */
-export function tryParseJson<Value = unknown>(text: string): Value | undefined {
+export function tryParseJson<Value = unknown>(
+  text: string,
+  parse: (text: string) => Value = JSON.parse,
+): Value | undefined {
   try {
-    return JSON.parse(text);
+    return parse(text);
   } catch {
     return undefined;
   }

@@ -1,10 +1,12 @@
 // What the API's requests and replies may hold together.
+
 import type { ServerResponse } from 'node:http';
 import type { FastifyRequest } from 'fastify';
 import { formatBytes, MiB } from '../base/bytes.ts';
 import { type Allowance, SMALL_BODY_BYTES } from '../net/allowance.ts';
 import { readBody } from '../net/request-body.ts';
 import { GaryxError } from '../protocol/errors.ts';
+import { ownLoopTurn } from '../system/loop-turn.ts';
 import type { Api } from './api.ts';
 import { parseBody } from './json.ts';
 
@@ -23,7 +25,11 @@ export function readBodiesAsJson(app: Api, allowance: Allowance): void {
       );
     const { bytes, release } = await readBody(request.raw, { allowance, maxBytes, tooLarge });
     releases.set(request, release);
-    return bytes.length > 0 ? parseBody(bytes) : undefined;
+    if (bytes.length <= SMALL_BODY_BYTES) return bytes.length > 0 ? parseBody(bytes) : undefined;
+    await ownLoopTurn();
+    const body = parseBody(bytes);
+    await ownLoopTurn();
+    return body;
   });
   // Not when the connection closes: the work goes on without its client, and a client may be slow.
   app.addHook('onSend', (request, _reply, _payload, done) => {

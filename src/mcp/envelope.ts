@@ -1,5 +1,6 @@
 // The broker reads a message's envelope and carries the rest as text. Carrying is the default: a
 // member that is not named here reaches the other side as it was written, whatever it is.
+import { tryParseJson } from '../base/json.ts';
 import { type Plan, parseAll, parseJson } from '../base/raw-json.ts';
 
 /** The members of `params`, `result` and `error` that the broker acts on. */
@@ -30,9 +31,5 @@ const message: Plan = () => body;
 
 /** A JSON-RPC message or a batch of them. Undefined if the text is not JSON. */
 export function parseMessage(text: string): unknown {
-  try {
-    return parseJson(text, message);
-  } catch {
-    return undefined;
-  }
+  return tryParseJson(text, (json) => parseJson(json, message));
 }

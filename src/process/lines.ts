@@ -1,6 +1,7 @@
 const LINE_FEED = 0x0a;
 /** How much of each end of an oversized line is kept, so that a reader can tell what it was. */
 const EXCERPT_BYTES = 1024;
+const NOTHING = Buffer.alloc(0);
 
 export interface OversizedLine {
   head: string;
@@ -22,9 +23,11 @@ export interface LineHandlers {
  * and also breaks on Unicode separators that a JSON string may contain.
  */
 export class LineSplitter {
-  #parts: Buffer[] = [];
+  #kept: Buffer = NOTHING;
+  /** Holds `#kept` once it has several parts. Joining a long line at its end would be one long step. */
+  #room = NOTHING;
   #bytes = 0;
-  /** Set once the current line is over the limit; `#parts` then holds its tail alone. */
+  /** Set once the current line is over the limit; `#kept` then holds its tail alone. */
   #head: string | undefined;
 
   constructor(private readonly handlers: LineHandlers) {}
@@ -45,24 +48,34 @@ export class LineSplitter {
   }
 
   #keep(part: Buffer): void {
-    this.#parts.push(part);
+    this.#kept = this.#kept.length === 0 ? part : this.#append(part);
     this.#bytes += part.length;
     if (this.#bytes <= this.handlers.maxBytes) return;
 
     if (this.#head === undefined) this.handlers.onOverflow?.();
-    const kept = Buffer.concat(this.#parts);
-    this.#head ??= kept.toString('utf8', 0, EXCERPT_BYTES);
-    this.#parts = [Buffer.from(kept.subarray(-EXCERPT_BYTES))];
+    this.#head ??= this.#kept.toString('utf8', 0, EXCERPT_BYTES);
+    this.#kept = Buffer.from(this.#kept.subarray(-EXCERPT_BYTES));
+    this.#room = NOTHING;
+  }
+
+  #append(part: Buffer): Buffer {
+    const length = this.#kept.length + part.length;
+    if (length > this.#room.length) {
+      this.#room = Buffer.allocUnsafe(
+        Math.max(length, Math.min(2 * length, this.handlers.maxBytes)),
+      );
+      this.#kept.copy(this.#room);
+    }
+    part.copy(this.#room, this.#kept.length);
+    return this.#room.subarray(0, length);
   }
 
   #finishLine(): void {
-    const [first] = this.#parts;
-    const text = (
-      first && this.#parts.length === 1 ? first : Buffer.concat(this.#parts)
-    ).toString();
+    const text = this.#kept.toString();
     const head = this.#head;
     const bytes = this.#bytes;
-    this.#parts = [];
+    this.#kept = NOTHING;
+    this.#room = NOTHING;
     this.#bytes = 0;
     this.#head = undefined;
 

@@ -1,4 +1,5 @@
 import { type SqlBool, sql } from 'kysely';
+import { MiB } from '../base/bytes.ts';
 import type { FileTable } from '../core/journal/store.ts';
 import type { Database } from './schema.ts';
 
@@ -8,7 +9,7 @@ const DESCRIPTION = ['file_id', 'name', 'media_type', 'bytes', 'sha256'] as cons
 const reachedAgent = sql<SqlBool>`exists (select 1 from runs where runs.run_id = files.run_id
   and (runs.started_at is not null or runs.status = 'completed'))`;
 
-export function fileTable(db: Database): FileTable {
+export function fileTable(db: Database, onLargeWrite?: () => void): FileTable {
   const described = () => db.selectFrom('files').select(DESCRIPTION);
   const lacking = (table: string, column: string) =>
     db
@@ -20,6 +21,7 @@ export function fileTable(db: Database): FileTable {
 
   return {
     async insert({ file_id, name, media_type, bytes, sha256, content }, owner) {
+      if (bytes > MiB) onLargeWrite?.();
       await db
         .insertInto('files')
         .values({ file_id, name, media_type, bytes, sha256, content, ...owner })

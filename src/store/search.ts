@@ -1,16 +1,20 @@
 // Full-text search of messages. Both engines index trigrams, which find a part of a word, and so
 // work for code and for languages that are written without spaces.
 
+import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import { type SqlBool, sql } from 'kysely';
 import { oneLine } from '../base/text.ts';
+import type { PageQuery } from '../protocol/common.ts';
 import type { ThreadEvent } from '../protocol/events.ts';
 import type { SearchMatch, SearchQuery, SearchResults } from '../protocol/search.ts';
+import { isNotDeleted } from './deletion.ts';
 import { insertBatches, readPage } from './paging.ts';
 import { type Database, type Engine, fromJson } from './schema.ts';
 
 /** The index takes several times the room of its text, so a longer message is cut here. */
 const MAX_INDEXED_LENGTH = 100_000;
 const TRIGRAM = 3;
+const PASSAGES_PER_STEP = 250;
 const SNIPPET_LEAD = 60;
 const SNIPPET_LENGTH = 200;
 
@@ -28,7 +32,8 @@ export async function searchMessages(
   { q, ...paging }: SearchQuery,
 ): Promise<SearchResults> {
   const words = fold(q).split(/\s+/);
-  let query = db
+  const isMatch = engine === 'sqlite' ? await findInSteps(db, words, paging) : containsAll(words);
+  const query = db
     .selectFrom('passages')
     .innerJoin('threads', 'threads.thread_id', 'passages.thread_id')
     .innerJoin('events', (join) =>
@@ -37,8 +42,8 @@ export async function searchMessages(
         .onRef('events.seq', '=', 'passages.seq'),
     )
     .where('threads.deleted_at', 'is', null)
+    .where(isMatch)
     .select(['passages.passage_id', 'threads.title', 'events.event']);
-  for (const word of words) query = query.where(contains(word, engine));
 
   const page = await readPage(query, {
     ...paging,
@@ -56,13 +61,41 @@ export async function searchMessages(
   return { matches, next_cursor: page.next_cursor };
 }
 
-function contains(word: string, engine: Engine) {
-  if (engine === 'sqlite' && [...word].length >= TRIGRAM) {
-    const phrase = `"${word.replaceAll('"', '""')}"`;
-    return sql<SqlBool>`passage_id in (select rowid from passage_index(${phrase}))`;
+/**
+ * SQLite works on the event loop, and a word that is shorter than a trigram has no index. So the
+ * passages are gone through a few at a time, until there is one match more than the page takes.
+ */
+async function findInSteps(db: Database, words: string[], { cursor, limit }: PageQuery) {
+  const isShort = (word: string) => [...word].length < TRIGRAM;
+  const phrases = words.flatMap((word) => (isShort(word) ? [] : `"${word.replaceAll('"', '""')}"`));
+  const [candidates, key] = phrases.length
+    ? [
+        sql`passage_index(${phrases.join(' ')}) as hits cross join passages on passage_id = hits.rowid`,
+        sql`hits.rowid`,
+      ]
+    : [sql`passages`, sql`passage_id`];
+  const fits = sql`${containsAll(words.filter(isShort))} and ${isNotDeleted('passages')}`;
+
+  const found: number[] = [];
+  for (let before = Number(cursor ?? Number.MAX_SAFE_INTEGER); found.length <= limit; ) {
+    const { rows } = await sql<{ id: number; fits: number }>`
+      select passage_id as id, case when ${fits} then 1 end as fits from ${candidates}
+      where ${key} < cast(${before} as integer) order by ${key} desc limit ${PASSAGES_PER_STEP}`.execute(
+      db,
+    );
+    found.push(...rows.flatMap((row) => (row.fits ? row.id : [])));
+    const last = rows[PASSAGES_PER_STEP - 1];
+    if (!last) break;
+    before = last.id;
+    await nextLoopTurn();
   }
-  const pattern = `%${word.replace(/[%_!]/g, '!$&')}%`;
-  return sql<SqlBool>`passages.text like ${pattern} escape '!'`;
+  return sql<SqlBool>`passage_id in (select value from json_each(${JSON.stringify(found)}))`;
+}
+
+function containsAll(words: string[]) {
+  const patterns = words.map((word) => `%${word.replace(/[%_!]/g, '!$&')}%`);
+  const tests = patterns.map((pattern) => sql`passages.text like ${pattern} escape '!'`);
+  return sql<SqlBool>`${sql.join([sql`true`, ...tests], sql` and `)}`;
 }
 
 function searchableText(event: ThreadEvent): string {

@@ -1,4 +1,5 @@
 // With the other sqlite files, all that knows the SQLite driver. Its API is that of `node:sqlite`.
+
 import { existsSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
@@ -10,12 +11,15 @@ import type { Logger } from '../base/logger.ts';
 import { linkTarget, syncToDisk } from '../config/file.ts';
 import type { Store } from '../core/journal/store.ts';
 import { GaryxError, storageFailed } from '../protocol/errors.ts';
+import { ownLoopTurn } from '../system/loop-turn.ts';
 import { migrate } from './migrations.ts';
 import type { Schema } from './schema.ts';
 import { canShrink, makeShrinkable, reclaim } from './sqlite-space.ts';
 import { tablesOn } from './store.ts';
 
 const MAX_CACHED_STATEMENTS = 500;
+/** SQLite's default. */
+const LOG_PAGES = 1000;
 const SLOW_TO_REWRITE_BYTES = 64 * MiB;
 const RESULT_CODES = { busy: 5, readOnly: 8, io: 10, full: 13 };
 
@@ -46,9 +50,11 @@ export async function openSqliteStore(
     // An insert of many rows keeps an undo log, which would otherwise spill into a temporary file.
     // That is set last, or the rewrite above would build its copy of the database in memory.
     connection.exec('pragma secure_delete = on; pragma temp_store = memory');
+    const onLargeWrite = checkpointApart(db, connection);
     return {
       ...tablesOn(db, 'sqlite'),
-      transaction: (work) => db.transaction().execute((tx) => work(tablesOn(tx, 'sqlite'))),
+      transaction: (work) =>
+        db.transaction().execute((tx) => work(tablesOn(tx, 'sqlite', onLargeWrite))),
       reclaim: reclaimer(db, connection),
       close: () => db.destroy(),
     };
@@ -74,6 +80,21 @@ function tryToMakeShrinkable(connection: DatabaseSyncInstance, log?: Logger): vo
       'Free some disk space: the next start tries again';
     log?.warn({ err }, message);
   }
+}
+
+/** A commit that fills the log also copies it into the database, which would double a long step. */
+function checkpointApart(db: Kysely<Schema>, connection: DatabaseSyncInstance) {
+  const checkpoint = async () => {
+    await ownLoopTurn();
+    connection.exec(`pragma wal_autocheckpoint = ${LOG_PAGES}; pragma wal_checkpoint(passive)`);
+  };
+  return () => {
+    connection.exec('pragma wal_autocheckpoint = 0');
+    // If the disk refuses this one, a later commit makes another.
+    db.connection()
+      .execute(checkpoint)
+      .catch(() => {});
+  };
 }
 
 function reclaimer(db: Kysely<Schema>, connection: DatabaseSyncInstance) {

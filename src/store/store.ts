@@ -18,12 +18,12 @@ import { openCallTable, toolCallTable } from './tool-calls.ts';
 import { usageTable } from './usage.ts';
 
 /** The tables of a migrated database, or of one transaction on it. */
-export function tablesOn(db: Database, engine: Engine): Tables {
+export function tablesOn(db: Database, engine: Engine, onLargeWrite?: () => void): Tables {
   return {
     threads: threadTable(db, engine),
     runs: runTable(db),
     events: eventTable(db, engine),
-    files: fileTable(db),
+    files: fileTable(db, onLargeWrite),
     followups: followupTable(db),
     toolCalls: toolCallTable(db),
     openCalls: openCallTable(db),

@@ -60,7 +60,8 @@ export function openCallTable(db: Database): OpenCallTable {
     },
 
     async delete(callId) {
-      await db.deleteFrom('open_calls').where('call_id', '=', callId).execute();
+      const query = db.deleteFrom('open_calls').where('call_id', '=', callId);
+      return (await query.executeTakeFirst()).numDeletedRows > 0;
     },
 
     async takeAll(nodeId) {

@@ -5,6 +5,7 @@ import { stringifyJson } from '../base/raw-json.ts';
 import type { News, Relay } from '../core/journal/cluster.ts';
 import type { Tables } from '../core/journal/store.ts';
 import type { TextDelta } from '../protocol/events.ts';
+import { MAX_PAGE_BYTES } from '../protocol/limits.ts';
 import { parseRecord } from '../protocol/records.ts';
 import type { Lease } from './lease.ts';
 
@@ -12,9 +13,14 @@ export const CHANNEL = 'garyx';
 /** At up to 6 bytes a character, this fits the 8,000 that Postgres allows a notification. */
 const PIECE_OF_TEXT = /.{1,1200}/gsu;
 
-const READ = `select (select term from nodes where node_id = $1) as term,
-  (select coalesce(json_agg(json_build_array(position, case when term <> $2 then news end)
-     order by position), '[]') from bulletins where position > $3) as bulletins`;
+/** The first bulletin of a page is given whatever its size. */
+const READ = `with unread as (select position, case when term <> $2 then news end as news,
+    coalesce(sum(octet_length(news)) filter (where term <> $2) over earlier, 0) < ${MAX_PAGE_BYTES} as fits
+    from bulletins where position > $3
+    window earlier as (order by position rows between unbounded preceding and 1 preceding))
+  select (select term from nodes where node_id = $1) as term, not bool_and(fits) as has_more,
+    coalesce(json_agg(json_build_array(position, news) order by position) filter (where fits), '[]')
+    as bulletins from unread`;
 const NOTIFY = `pg_notify('${CHANNEL}', format('[%s,"%s",%s]', position, $1::text, delta))
   from posted, unnest($2::text[]) as delta`;
 const POST = `with posted as (insert into bulletins (term, news) values ($1, $3) returning position)
@@ -23,6 +29,7 @@ const STREAM = `with posted as (select $3::bigint as position) select ${NOTIFY}`
 
 interface Reading {
   term: string | null;
+  has_more: boolean | null;
   bulletins: [position: number, othersNews: string | null][];
 }
 
@@ -52,22 +59,23 @@ export class Bulletins implements Relay {
     this.#cursor = position;
   }
 
-  async receive(tables: Tables): Promise<News[]> {
-    if (this.#cursor === undefined) return [];
+  async *receive(tables: Tables): AsyncGenerator<News[]> {
     const { nodeId, term } = this.lease;
-    const { bulletins } = await this.lease.confirmWith(async () => {
-      const [reading] = await tables.execute<Reading>(READ, [nodeId, term, this.#cursor]);
-      return reading;
-    });
-
-    return bulletins.flatMap(([position, json]) => {
-      this.#cursor = position;
-      const news = parseRecord<News[]>(json ?? '[]');
-      for (const { thread_id } of news.filter(isMessage)) {
-        this.#messagesRead.set(thread_id, position);
-      }
-      return news;
-    });
+    for (let hasMore = this.#cursor !== undefined; hasMore; ) {
+      const { bulletins, has_more } = await this.lease.confirmWith(async () => {
+        const [reading] = await tables.execute<Reading>(READ, [nodeId, term, this.#cursor]);
+        return reading;
+      });
+      hasMore = has_more === true;
+      yield bulletins.flatMap(([position, json]) => {
+        this.#cursor = position;
+        const news = parseRecord<News[]>(json ?? '[]');
+        for (const { thread_id } of news.filter(isMessage)) {
+          this.#messagesRead.set(thread_id, position);
+        }
+        return news;
+      });
+    }
   }
 
   /** No delta goes in the row, where a node that reads ahead would get it before earlier ones. */
@@ -85,13 +93,12 @@ export class Bulletins implements Relay {
   }
 
   /** The news that a notification brings. Call this in turn with the journal's writes. */
-  async hear(payload: string): Promise<News[]> {
+  async *hear(payload: string): AsyncGenerator<News[]> {
     const [position, term, delta]: Notification = JSON.parse(payload);
-    if (term === this.lease.term) return [];
-    if (!delta) return position > (this.#cursor ?? 0) ? this.receive(this.store) : [];
+    if (term === this.lease.term) return;
+    if (!delta && position > (this.#cursor ?? 0)) yield* this.receive(this.store);
     // A read may have run ahead, to the whole message that this delta is a part of.
-    const isStale = (this.#messagesRead.get(delta.thread_id) ?? 0) > position;
-    return isStale ? [] : [delta];
+    if (delta && (this.#messagesRead.get(delta.thread_id) ?? 0) <= position) yield [delta];
   }
 
   /** No node is this far behind: it would have lost its place long before. */

@@ -100,7 +100,7 @@ export class Team implements Cluster {
     this.#nodes = nodes;
     const listener = await this.#boss.getDb().listen?.(
       CHANNEL,
-      (payload) => this.#hear(journal, () => this.relay.hear(payload)),
+      (payload) => this.#hear(journal, this.relay.hear(payload)),
       () => this.#catchUp(journal),
     );
     this.#stopListening = async () => listener?.close();
@@ -172,13 +172,13 @@ export class Team implements Cluster {
     for (const threadId of waiting) this.#onWork(threadId);
   }
 
-  #hear(journal: Journal, read: () => Promise<News[]>): void {
-    journal.hear(read).catch((error) => this.#report(error));
+  #hear(journal: Journal, pages: AsyncIterable<News[]>): void {
+    journal.hear(pages).catch((error) => this.#report(error));
   }
 
   /** For the notifications that were sent while this node was not listening. */
   #catchUp(journal: Journal): void {
-    this.#hear(journal, () => this.relay.receive(this.deps.store));
+    this.#hear(journal, this.relay.receive(this.deps.store));
   }
 
   async #evict(nodes: Nodes, node: StoredNode): Promise<void> {

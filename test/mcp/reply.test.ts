@@ -25,3 +25,13 @@ test('a call that stays silent gets its headers and heartbeats, and then its ans
   );
   expect(vi.getTimerCount()).toBe(0);
 });
+
+test('a long answer is sent in pieces that split no character', async () => {
+  const answer = { id: 1, result: ['😀'.repeat(600_000), '😀'.repeat(600_000)] };
+  const server = createServer((_request, response) => new HttpReply(response).end(answer));
+  onTestFinished(() => server.close());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const response = await fetch(`http://127.0.0.1:${server.address().port}`);
+  expect(response.headers.get('transfer-encoding')).toBe('chunked');
+  expect((await response.text()) === JSON.stringify(answer)).toBe(true);
+});

@@ -291,6 +291,19 @@ export function storeContract(openStore) {
     expect([await found('kůň'), (await store.threads.count()).total]).toEqual([['a1'], 1]);
   });
 
+  test('search finds short and long words that lie far apart, page after page', async () => {
+    const textOf = (seq) => (seq % 250 === 1 ? 'common § rare' : 'common');
+    await store.events.insert(
+      Array.from({ length: 800 }, (_, n) => ({ ...note(n + 1), text: textOf(n + 1) })),
+    );
+    for (const q of ['§', 'common §', 'rare common']) {
+      const first = await store.events.search({ q, limit: 3 });
+      const second = await store.events.search({ q, limit: 3, cursor: first.next_cursor });
+      const pages = [first, second].map((page) => pluck(page.matches, 'seq'));
+      expect([pages, second.next_cursor], q).toEqual([[[751, 501, 251], [1]], null]);
+    }
+  });
+
   test('a file comes back byte for byte, with its description', async () => {
     const { content, ...description } = file('f1');
     await store.files.insert(file('f1'), { thread_id: 'a', run_id: 'r1' });

@@ -27,7 +27,7 @@ export type News = LiveEvent | Signal;
 /** Carries a journal's news to the other nodes, and theirs to it, in the order of commits. */
 export interface Relay {
   /** What the others have committed since the last call. It rejects on a node that is out. */
-  receive(tables: Tables): Promise<News[]>;
+  receive(tables: Tables): AsyncIterable<News[]>;
   /** Sends news with the transaction of `tables`. */
   send(tables: Tables, news: readonly News[]): Promise<void>;
   /** Sends deltas without storing them. It never rejects. */

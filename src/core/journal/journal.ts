@@ -111,13 +111,17 @@ export class Journal {
   }
 
   /** Broadcasts what other nodes have done, in its place among this one's writes. */
-  hear(read: () => Promise<News[]>): Promise<void> {
-    return this.#inTurn(async () => this.broadcast.publishAll(await read(), 'elsewhere'));
+  hear(pages: AsyncIterable<News[]>): Promise<void> {
+    return this.#inTurn(() => this.#passOn(pages));
   }
 
   /** Resolves once every write asked for so far has been tried. */
   async drain(): Promise<void> {
     await this.#lastWrite;
+  }
+
+  async #passOn(pages: AsyncIterable<News[]>): Promise<void> {
+    for await (const news of pages) this.broadcast.publishAll(news, 'elsewhere');
   }
 
   #inTurn<Result>(write: () => Promise<Result>): Promise<Result> {
@@ -160,7 +164,7 @@ export class Journal {
     const { store, relay, redactor, clock, onRecord = [] } = this.deps;
     const { result, unsaved, effects } = await store.transaction(async (plainTables) => {
       const tables = hidingSecrets(plainTables, redactor);
-      if (relay) this.broadcast.publishAll(await relay.receive(tables), 'elsewhere');
+      if (relay) await this.#passOn(relay.receive(tables));
       const now = isoTime(clock.now());
       const news: News[] = [];
       const effects: (() => void)[] = [];

@@ -233,7 +233,8 @@ export interface ToolCallTable {
 /** The polls that have started and have no audit row yet. */
 export interface OpenCallTable {
   insert(call: ToolCall, nodeId: string | null): Promise<void>;
-  delete(callId: string): Promise<void>;
+  /** False if the call was not open. */
+  delete(callId: string): Promise<boolean>;
   /** Deletes them, and gives what it deleted. */
   takeAll(nodeId: string | null): Promise<ToolCall[]>;
 }

@@ -4,6 +4,7 @@ import { deferred } from '../../base/deferred.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { MAX_MESSAGE_BYTES } from '../../protocol/limits.ts';
 import type { ChatAddress, Interrupt, Run, RunRequest } from '../../protocol/runs.ts';
+import { ownLoopTurn } from '../../system/loop-turn.ts';
 import type { Attachments } from '../files/attachments.ts';
 import type { IncomingFile } from '../files/files.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -149,7 +150,7 @@ export class Runs {
     await this.wait(message.run_id, STEER_WAIT_SECONDS);
   }
 
-  #store(threadId: string, message: Message) {
+  async #store(threadId: string, message: Message) {
     const { channel, sender, replyTo, text, files, idempotencyKey } = message;
     const { journal, attachments } = this.deps;
     const described = attachments.describe(threadId, files);
@@ -161,6 +162,7 @@ export class Runs {
       prompt: text,
       attachments: described.map((file) => file.attachment),
     };
+    if (files.length > 0) await ownLoopTurn();
     return journal.commit(async (tx) => {
       const submitted = await submit(tx, threadId, request, idempotencyKey);
       const { thread_id, run_id, attachments: stored } = submitted.run;

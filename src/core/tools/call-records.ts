@@ -28,14 +28,13 @@ export function eventRecord(journal: Journal): CallRecord {
 
 /** A watch's polls would flood their thread, so their starts have a table of their own. */
 export function pollRecord(journal: Journal, nodeId: string | null): CallRecord {
-  const opened = new WeakSet<ToolCall>();
   const ended = new Set<ToolCall>();
   const storeEnded = async (tx: Transaction) => {
-    // One whose start the disk refused was not made, and is simply tried again.
-    for (const row of ended) if (!opened.has(row)) ended.delete(row);
     const rows = [...ended];
-    for (const row of rows) await tx.openCalls.delete(row.call_id);
-    await tx.toolCalls.insert(rows);
+    for (const row of rows) {
+      // One whose start the disk refused was not made, and is simply tried again.
+      if (await tx.openCalls.delete(row.call_id)) await tx.toolCalls.insert([row]);
+    }
     tx.afterCommit(() => {
       for (const row of rows) ended.delete(row);
     });
@@ -45,7 +44,6 @@ export function pollRecord(journal: Journal, nodeId: string | null): CallRecord 
       journal.commit(async (tx) => {
         await storeEnded(tx);
         await tx.openCalls.insert(row, nodeId);
-        tx.afterCommit(() => opened.add(row));
       }),
     end(row) {
       ended.add(row);

@@ -1,4 +1,6 @@
 import type { ServerResponse } from 'node:http';
+import { pipeline } from 'node:stream/promises';
+import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import { MiB } from '../../base/bytes.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { stringifyJson, stringifyLine } from '../../base/raw-json.ts';
@@ -8,6 +10,7 @@ import type { Notification, Request } from '../wire.ts';
 const HEARTBEAT_MS = 10_000;
 /** A client that is this far behind misses notifications until it catches up. */
 const MAX_BACKLOG_BYTES = 8 * MiB;
+const PIECE_LENGTH = MiB;
 
 /** The way back to a client while one of its requests is open. */
 export interface Reply {
@@ -25,9 +28,25 @@ export interface Client {
 
 export function sendJson(response: ServerResponse, status: number, body: unknown): void {
   const text = stringifyJson(body);
-  const length = Buffer.byteLength(text);
-  response.writeHead(status, { 'content-type': 'application/json', 'content-length': length });
-  response.end(text);
+  const length = text.length <= PIECE_LENGTH && { 'content-length': Buffer.byteLength(text) };
+  endWith(response.writeHead(status, { 'content-type': 'application/json', ...length }), text);
+}
+
+/** A long text is encoded as the client reads it, so it neither holds up other work nor exists twice. */
+function endWith(response: ServerResponse, text = ''): void {
+  if (text.length <= PIECE_LENGTH) response.end(text);
+  else pipeline(piecesOf(text), response).catch(() => {});
+}
+
+async function* piecesOf(text: string) {
+  for (let start = 0; start < text.length; ) {
+    await nextLoopTurn();
+    // Half of a character would be encoded as a replacement mark.
+    const isInCharacter = (text.codePointAt(start + PIECE_LENGTH - 1) ?? 0) > 0xffff;
+    const end = start + PIECE_LENGTH + Number(isInCharacter);
+    yield text.slice(start, end);
+    start = end;
+  }
 }
 
 /** Plain JSON if the answer comes soon and alone; otherwise an event stream that is kept alive. */
@@ -61,7 +80,7 @@ export class HttpReply implements Reply {
   end(answer?: JsonObject, status = 200): void {
     if (!this.#finish()) return;
     if (answer && !this.response.headersSent) sendJson(this.response, status, answer);
-    else this.#stream().end(answer && event(answer));
+    else endWith(this.#stream(), answer && event(answer));
   }
 
   /** True the first time. */

@@ -41,7 +41,7 @@ export async function callTool(server: Server, request: ToolRequest): Promise<st
   const args = server.type === 'stdio' ? request.arguments : withStandIns(request.arguments);
   let structured: unknown;
   const keepStructured = (json: string) => {
-    const { result } = objectOr(tryParseJson(json) && parseJson(json));
+    const { result } = objectOr(tryParseJson(json, parseJson));
     structured = objectOr(result).structuredContent ?? structured;
   };
   try {

@@ -34,13 +34,14 @@ async function openLine() {
   return {
     stream: (...deltas) => sender.stream(deltas),
     commit: (...news) => store.transaction((tables) => sender.send(tables, news)),
-    readAhead: () => reader.receive(store),
+    readPages: () => Array.fromAsync(reader.receive(store)),
+    readAhead: async () => (await Array.fromAsync(reader.receive(store))).flat(),
     async hearAll() {
       await listener.query(`notify ${CHANNEL}, 'end'`);
       await expect.poll(() => payloads.at(-1)).toBe('end');
       const news = [];
       for (const payload of payloads.splice(0).slice(0, -1)) {
-        news.push(...(await reader.hear(payload)));
+        for await (const page of reader.hear(payload)) news.push(...page);
       }
       return news;
     },
@@ -70,4 +71,17 @@ test('a delta too long for a notification comes in pieces', async () => {
     preview += piece.text;
   }
   expect(preview).toBe(text);
+});
+
+test('a node that is far behind reads the news in pages of bounded size, and all in order', async () => {
+  const line = await openLine();
+  const news = [5, 3, 3, 0].map((size, n) => message(`t${n}`, 'x'.repeat(size * 2 ** 20)));
+  for (const item of news) await line.commit(item);
+  const pages = await line.readPages();
+  expect(pages.map((page) => page.map((item) => item.thread_id))).toEqual([
+    ['t0'],
+    ['t1', 't2'],
+    ['t3'],
+  ]);
+  expect(await line.readAhead()).toEqual([]);
 });
