@@ -10,6 +10,7 @@ const GROUPS = new Map<string, () => Promise<(program: Command) => void>>([
   ['status', async () => (await import('./status.ts')).addStatusCommand],
   ['chat', async () => (await import('./chat/chat.ts')).addChatCommand],
   ['thread', async () => (await import('./thread/thread.ts')).addThreadCommands],
+  ['runs', async () => (await import('./runs.ts')).addRunsCommand],
   ['followup', async () => (await import('./followup.ts')).addFollowupCommands],
   ['approval', async () => (await import('./approval.ts')).addApprovalCommands],
   ['automation', async () => (await import('./automation/automation.ts')).addAutomationCommands],

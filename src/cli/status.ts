@@ -1,21 +1,27 @@
 import type { Command } from 'commander';
-import { formatDuration } from '../base/text.ts';
-import type { GatewayStatus, McpServerStatus } from '../client/index.ts';
+import { formatDuration, oneLine } from '../base/text.ts';
+import type { GaryxClient, GatewayStatus, McpServerStatus } from '../client/index.ts';
 import { clientOf } from '../ops/reach-gateway.ts';
+import { shortId } from '../protocol/ids.ts';
+import { WAITS } from '../protocol/outcomes.ts';
+import { WaitingFor } from '../protocol/runs.ts';
 import { gatewayAccess } from './shared/context.ts';
 import { describeDefaultAgent, describeNode } from './shared/describe.ts';
 import { runnable } from './shared/invocation.ts';
 import { JSON_OPTION, type JsonFlag, note, printData, table } from './shared/output.ts';
 
+const WAITING_SHOWN = 5;
+
 export function addStatusCommand(program: Command): void {
   program
     .command('status')
-    .description('show the running gateway, its agents and its MCP servers')
+    .description('show the running gateway, what waits, its agents and its MCP servers')
     .option(...JSON_OPTION)
     .action(async (flags: JsonFlag) => {
       const address = gatewayAccess();
-      const status = await clientOf(address).status();
-      printData(flags, { url: address.url, ...status }, summary);
+      const client = clientOf(address);
+      const [status, waiting] = await Promise.all([client.status(), waitingThreads(client)]);
+      printData(flags, { url: address.url, ...status, waiting }, summary);
 
       const { error, warnings } = status.config;
       if (error) note(`The config file is not in use; the last good one is. ${runnable(error)}`);
@@ -23,7 +29,27 @@ export function addStatusCommand(program: Command): void {
     });
 }
 
-function summary(status: GatewayStatus & { url: string }): string {
+/** The first few threads of each kind that wait, the most pressing kind first. */
+async function waitingThreads(client: GaryxClient) {
+  const pages = WaitingFor.options.map(async (waiting_for) => {
+    const query = { waiting_for, order: 'activity', limit: WAITING_SHOWN } as const;
+    const { threads, next_cursor } = await client.threads.list(query);
+    return { waiting_for, threads, has_more: next_cursor !== null };
+  });
+  return (await Promise.all(pages)).filter(({ threads }) => threads.length > 0);
+}
+
+type Waiting = Awaited<ReturnType<typeof waitingThreads>>;
+
+function describeWaiting({ waiting_for, threads, has_more }: Waiting[number]): string[] {
+  const lines = threads.map(
+    ({ thread_id, title }) =>
+      `${shortId(thread_id)} ${WAITS[waiting_for]}: ${oneLine(title ?? 'Untitled', 60)}`,
+  );
+  return has_more ? [...lines, '…and more like these'] : lines;
+}
+
+function summary(status: GatewayStatus & { url: string; waiting: Waiting }): string {
   const uptime = formatDuration(status.uptime_seconds * 1000);
   const agents = status.providers.map(({ agent_id, installed }) =>
     installed ? agent_id : `${agent_id} (not installed)`,
@@ -36,6 +62,7 @@ function summary(status: GatewayStatus & { url: string }): string {
     ['Gateway', `${status.url}, version ${status.version}, up ${uptime}`],
     ['Config', status.config.path],
     ['Threads', `${status.threads.total}, ${status.threads.active} running`],
+    ...section('Waiting', status.waiting.flatMap(describeWaiting)),
     ['Default agent', describeDefaultAgent(status)],
     ...(status.node_id ? section('Nodes', status.nodes.map(describeNode)) : []),
     ...section('Agents', agents),

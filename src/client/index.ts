@@ -5,7 +5,7 @@ import type { Followup, FollowupList, FollowupQuery } from '../protocol/followup
 import type { TeamNode, UpdateNode } from '../protocol/nodes.ts';
 import { pagesOf } from '../protocol/pages.ts';
 import { parseRecord } from '../protocol/records.ts';
-import type { Run } from '../protocol/runs.ts';
+import type { Run, RunOverview, RunOverviewQuery } from '../protocol/runs.ts';
 import type { SearchQuery, SearchResults } from '../protocol/search.ts';
 import type { ConfigStatus, GatewayStatus } from '../protocol/status.ts';
 import type { CreateToken, NewToken, SignInLink, Token, TokenList } from '../protocol/tokens.ts';
@@ -38,7 +38,7 @@ export type { LiveEvent, TextDelta, ThreadEvent } from '../protocol/events.ts';
 export type { Followup } from '../protocol/followups.ts';
 export type { McpServerDetails, McpServerStatus } from '../protocol/mcp-servers.ts';
 export type { TeamNode } from '../protocol/nodes.ts';
-export type { Attachment, Run, SendMessage, Upload, Usage } from '../protocol/runs.ts';
+export type { Attachment, ListedRun, Run, SendMessage, Upload, Usage } from '../protocol/runs.ts';
 export type { SearchMatch } from '../protocol/search.ts';
 export type { ConfigStatus, GatewayStatus } from '../protocol/status.ts';
 export type { CreateThread, Thread, UpdateThread } from '../protocol/threads.ts';
@@ -127,6 +127,9 @@ export class GaryxClient {
   };
 
   readonly runs = {
+    /** Those of every thread, newest first. */
+    list: (query?: Partial<RunOverviewQuery>): Promise<RunOverview> =>
+      this.#transport.json('GET', '/runs', { query }),
     /** With `wait`, resolves when the run ends or after that many seconds. `Infinity` will do. */
     get: async (
       id: string,

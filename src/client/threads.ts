@@ -1,6 +1,5 @@
 import { pause, systemClock } from '../base/clock.ts';
 import type { CommandReply } from '../protocol/commands.ts';
-import type { IdQuery } from '../protocol/common.ts';
 import type { EventList, EventQuery, LiveEvent } from '../protocol/events.ts';
 import type { MoveThread } from '../protocol/nodes.ts';
 import type {
@@ -17,6 +16,7 @@ import type {
   TerminalCommand,
   Thread,
   ThreadList,
+  ThreadQuery,
   UpdateThread,
 } from '../protocol/threads.ts';
 import { isTransient } from './error.ts';
@@ -42,7 +42,7 @@ export class Threads {
     return this.#transport.json('POST', '/threads', { body, headers });
   }
 
-  list(query?: Partial<IdQuery>): Promise<ThreadList> {
+  list(query?: Partial<ThreadQuery>): Promise<ThreadList> {
     return this.#transport.json('GET', '/threads', { query });
   }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { NextCursor, PageQuery, Problem, Time } from './common.ts';
+import { IdQuery, NextCursor, PageQuery, Problem, Time } from './common.ts';
 import { MAX_ATTACHMENTS, MAX_WAIT_SECONDS } from './limits.ts';
 import { ORIGIN_NAMES } from './origins.ts';
 
@@ -46,6 +46,10 @@ export const RunRequest = z.object({
   channel: z.string(),
   sender: z.string().nullable(),
   reply_to: ChatAddress.optional().describe('The chat that it came from, if it did.'),
+  automation_id: z
+    .string()
+    .optional()
+    .describe('The automation that started it, or that started the run which it follows up.'),
   prompt: z.string(),
   attachments: z.array(Attachment),
 });
@@ -97,6 +101,29 @@ export type RunListQuery = z.infer<typeof RunListQuery>;
 
 export const RunList = z.object({ runs: z.array(Run), next_cursor: NextCursor });
 export type RunList = z.infer<typeof RunList>;
+
+/** The most pressing comes first. `usage_limit` also covers a model that is overloaded. */
+export const WaitingFor = z.enum(['approval', 'answer', 'usage_limit', 'followup']);
+export type WaitingFor = z.infer<typeof WaitingFor>;
+
+export const ListedRun = Run.extend({
+  thread_title: z.string().nullable(),
+  waiting_for: WaitingFor.nullable(),
+  continues_at: Time.nullable().describe('When the work that a limit stopped goes on, or went on.'),
+  continued_by: z.string().nullable().describe('The run that went on with that work.'),
+}).meta({ id: 'ListedRun' });
+export type ListedRun = z.infer<typeof ListedRun>;
+
+export const RunOverviewQuery = IdQuery.extend({
+  status: RunStatus.optional(),
+  origin: RunRequest.shape.origin.optional(),
+  agent_id: z.string().optional().describe('A run that has not started has no agent.'),
+  since: Time.optional().describe('Only runs that had not ended before this time.'),
+});
+export type RunOverviewQuery = z.infer<typeof RunOverviewQuery>;
+
+export const RunOverview = z.object({ runs: z.array(ListedRun), next_cursor: NextCursor });
+export type RunOverview = z.infer<typeof RunOverview>;
 
 export const RunQuery = z.object({
   wait: z.coerce

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { NextCursor, Time } from './common.ts';
+import { IdQuery, NextCursor, Time } from './common.ts';
+import { RunOutcome, WaitingFor } from './runs.ts';
 
 export const Worktree = z
   .object({
@@ -28,12 +29,26 @@ export const Thread = z
     sandboxed: z.boolean().describe('Its runs are confined, whichever agent it is given.'),
     node_id: z.string().nullable().describe('In a team, the node that runs it.'),
     status: z.enum(['idle', 'queued', 'running']),
+    last_run: z
+      .object({ run_id: z.string(), ...RunOutcome.pick({ status: true, error: true }).shape })
+      .nullable()
+      .describe('The last to end, but for messages that were withdrawn or joined a turn.'),
+    waiting_for: WaitingFor.nullable().describe('The most pressing, if there are several.'),
     last_seq: z.int().describe("The `seq` of the thread's newest event."),
     created_at: Time,
     updated_at: Time,
   })
   .meta({ id: 'Thread' });
 export type Thread = z.infer<typeof Thread>;
+
+export const ThreadQuery = IdQuery.extend({
+  order: z
+    .enum(['newest', 'activity'])
+    .optional()
+    .describe('`activity` starts with the thread where a run was last queued or ended.'),
+  waiting_for: WaitingFor.optional(),
+});
+export type ThreadQuery = z.infer<typeof ThreadQuery>;
 
 export const ThreadList = z.object({ threads: z.array(Thread), next_cursor: NextCursor });
 export type ThreadList = z.infer<typeof ThreadList>;

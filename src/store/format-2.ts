@@ -2,7 +2,9 @@
 // becomes of the code that wrote it. Large values are moved one at a time, which bounds its memory
 // and lets SQLite put each file in the pages that the one before has left.
 import { hash, randomUUID } from 'node:crypto';
-import { type Kysely, type RawBuilder, sql } from 'kysely';
+import { type Kysely, sql } from 'kysely';
+import { addOutcomes } from './format-2-outcomes.ts';
+import { first, rowsOf } from './rows.ts';
 import type { Engine } from './schema.ts';
 
 type Db = Kysely<unknown>;
@@ -36,6 +38,7 @@ export async function toFormat2(db: Db, engine: Engine): Promise<void> {
   await moveOutgoingFiles(db);
   await markContinuations(db);
   await noteWhoAnswered(db);
+  await addOutcomes(db);
 }
 
 const WORKTREES_AND_SANDBOXES = [
@@ -123,19 +126,4 @@ async function noteWhoAnswered(db: Db): Promise<void> {
     const noted = `${call.slice(0, -1)},"answered_by":${JSON.stringify(person)}}`;
     await sql`update tool_calls set call = ${noted} where position = ${position}`.execute(db);
   }
-}
-
-/** The rows of a query that ends in a `where` clause, one at a time. */
-async function* rowsOf<Row>(db: Db, query: RawBuilder<unknown>) {
-  for (let last = 0; ; ) {
-    const next = sql`${query} and position > ${last} order by position limit 1`;
-    const row = await first<Row & { position: number }>(db, next);
-    if (!row) return;
-    last = row.position;
-    yield row;
-  }
-}
-
-async function first<Row>(db: Db, query: RawBuilder<unknown>): Promise<Row | undefined> {
-  return (await query.execute(db)).rows[0] as Row | undefined;
 }

@@ -1,6 +1,7 @@
 import { type SelectQueryBuilder, type SqlBool, sql } from 'kysely';
 import type { PageQuery } from '../protocol/common.ts';
 import { MAX_PAGE_BYTES } from '../protocol/limits.ts';
+import type { Engine } from './schema.ts';
 
 /** Keeps a multi-row insert well under both databases' limits on parameters. */
 const ROWS_PER_INSERT = 100;
@@ -77,6 +78,12 @@ export function bytesOf(column: string) {
 
 export function startsWith(column: string, prefix: string) {
   return sql<SqlBool>`substr(${sql.ref(column)}, 1, ${prefix.length}) = ${prefix}`;
+}
+
+/** SQLite would scan on the event loop, and sorts by bytes, so there a range finds it in the index. */
+export function idStartsWith(column: string, prefix: string, engine: Engine) {
+  if (engine === 'postgres') return startsWith(column, prefix);
+  return sql<SqlBool>`${sql.ref(column)} between ${prefix} and ${`${prefix}\uffff`}`;
 }
 
 export function* insertBatches<Row>(rows: readonly Row[]): Generator<Row[]> {

@@ -5,7 +5,8 @@ import { listAll } from '../protocol/pages.ts';
 import type { Run, RunOutcome, RunRequest } from '../protocol/runs.ts';
 import { isNotDeleted } from './deletion.ts';
 import { readPage } from './paging.ts';
-import { type Database, fromJson, type Schema } from './schema.ts';
+import { overviewOf } from './run-overview.ts';
+import { type Database, type Engine, fromJson, type Schema } from './schema.ts';
 
 type Result = Omit<RunOutcome, 'status'> & Pick<Run, 'text'>;
 
@@ -23,21 +24,30 @@ export function isOnNode(table: string, nodeId: string | null) {
     where threads.thread_id = ${sql.ref(`${table}.thread_id`)} and threads.node_id = ${nodeId})`;
 }
 
-export function runTable(db: Database): RunTable {
+export function runTable(db: Database, engine: Engine): RunTable {
   const select = () => db.selectFrom('runs').selectAll();
   const ofThread = (threadId: string) => select().where('thread_id', '=', threadId);
   const update = (runId: string) => db.updateTable('runs').where('run_id', '=', runId);
 
   return {
     async insert(run, idempotency_key) {
-      const { origin, channel, sender, reply_to, prompt, attachments, ...rest } = run;
+      const { origin, channel, sender, reply_to, automation_id, prompt, attachments, ...rest } =
+        run;
       const { text, error, usage, silent, joined_run_id, ...columns } = rest;
-      const request: RunRequest = { origin, channel, sender, reply_to, prompt, attachments };
+      const request: RunRequest = {
+        origin,
+        channel,
+        sender,
+        reply_to,
+        automation_id,
+        prompt,
+        attachments,
+      };
       const result: Result = { text, error, usage, silent, joined_run_id };
       const json = { request: JSON.stringify(request), result: JSON.stringify(result) };
       await db
         .insertInto('runs')
-        .values({ ...columns, ...json, idempotency_key })
+        .values({ ...columns, ...json, origin, idempotency_key })
         .execute();
     },
 
@@ -59,6 +69,19 @@ export function runTable(db: Database): RunTable {
       if (status) query = query.where('status', '=', sql.lit(status));
       const page = await readPage(query, { ...paging, ...PAGING, order: 'oldest' });
       return { runs: page.rows.map(toRun), next_cursor: page.next_cursor };
+    },
+
+    async overview(query) {
+      const { limit } = query;
+      const candidates = await overviewOf(db, engine, query);
+      const page = await readPage(candidates, { limit, ...PAGING, order: 'newest' });
+      const runs = page.rows.map(({ title, asks_for, continues_at, continued_by, ...row }) => {
+        const parked = continues_at && !continued_by ? ('usage_limit' as const) : null;
+        const waiting_for = row.status === 'running' ? asks_for : parked;
+        const thread_title = fromJson<string | null>(title);
+        return { ...toRun(row), thread_title, waiting_for, continues_at, continued_by };
+      });
+      return { runs, next_cursor: page.next_cursor };
     },
 
     async before({ thread_id, run_id }, count, maxLength) {

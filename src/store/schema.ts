@@ -4,7 +4,7 @@
 import type { Generated, Kysely } from 'kysely';
 import type { FollowupKind, StoredFile, StoredToken } from '../core/journal/store.ts';
 import { parseRecord } from '../protocol/records.ts';
-import type { RunStatus } from '../protocol/runs.ts';
+import type { Run, RunStatus } from '../protocol/runs.ts';
 import type { Thread } from '../protocol/threads.ts';
 import type { UsageTotals } from '../protocol/usage.ts';
 
@@ -33,6 +33,9 @@ export interface Schema {
     told_to_wait_seq: number;
     stopped_seq: Generated<number>;
     last_seq: number;
+    last_run: Generated<Json>;
+    /** Its place in the order of activity. `updated_at` changes too often to be indexed. */
+    activity: number;
     deleted_at: string | null;
     created_at: string;
     updated_at: string;
@@ -42,6 +45,7 @@ export interface Schema {
     thread_id: string;
     idempotency_key: string | null;
     status: RunStatus;
+    origin: Run['origin'];
     agent_id: string | null;
     queued_seq: number;
     request: Json;
@@ -80,6 +84,11 @@ export interface Schema {
     request_sha256: string | null;
     reply: Json;
     saved_at: string;
+  };
+  repeats: {
+    key: string;
+    folded_until: string;
+    repeat: Json;
   };
   files: StoredFile & {
     thread_id: string | null;

@@ -21,7 +21,7 @@ import { usageTable } from './usage.ts';
 export function tablesOn(db: Database, engine: Engine, onLargeWrite?: () => void): Tables {
   return {
     threads: threadTable(db, engine),
-    runs: runTable(db),
+    runs: runTable(db, engine),
     events: eventTable(db, engine),
     files: fileTable(db, onLargeWrite),
     followups: followupTable(db),

@@ -2,17 +2,21 @@ import { type Selectable, type SqlBool, sql } from 'kysely';
 import type { Disuse, StoredThread, ThreadTable } from '../core/journal/store.ts';
 import type { Thread } from '../protocol/threads.ts';
 import { removeSlice } from './deletion.ts';
-import { readPage, startsWith } from './paging.ts';
+import { idStartsWith, readPage } from './paging.ts';
 import { isQueued, isRunning } from './runs.ts';
 import { type Database, type Engine, fromJson, type Schema } from './schema.ts';
+import { isWaitingFor, waitingFor } from './waiting.ts';
 
-type Row = Selectable<Schema['threads']> & Pick<Thread, 'status'>;
+type Row = Selectable<Schema['threads']> & Pick<Thread, 'status' | 'waiting_for'>;
 
 const runsOfThread = sql`select 1 from runs where runs.thread_id = threads.thread_id`;
 const status = sql<Thread['status']>`case
   when exists (${runsOfThread} and ${isRunning}) then 'running'
   when exists (${runsOfThread} and ${isQueued}) then 'queued'
   else 'idle' end`;
+
+const waiting = waitingFor('threads').as('waiting_for');
+const nextActivity = sql<number>`(select coalesce(max(activity), 0) + 1 from threads)`;
 
 const isAwaited = sql<SqlBool>`(exists (select 1 from followups
     where followups.thread_id = threads.thread_id and woken_run_id is null)
@@ -25,7 +29,7 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
       .selectFrom('threads')
       .where('deleted_at', 'is', null)
       .selectAll()
-      .select(status.as('status'));
+      .select([status.as('status'), waiting]);
   const update = (threadId: string) => db.updateTable('threads').where('thread_id', '=', threadId);
   const unused = ({ since, nodeId }: Disuse) =>
     db
@@ -52,6 +56,7 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
           ...fresh,
           ...siteColumns(thread),
           title,
+          activity: nextActivity,
           updated_at: thread.created_at,
         })
         .execute();
@@ -63,10 +68,13 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
       return row && toThread(row);
     },
 
-    async list({ id_prefix, ...paging }) {
-      const query = id_prefix ? select().where(idStartsWith(id_prefix, engine)) : select();
-      const weigh = ['workspace_dir', 'session'];
-      const page = await readPage(query, { ...paging, key: 'position', order: 'newest', weigh });
+    async list({ id_prefix, order, waiting_for, ...paging }) {
+      let query = select();
+      if (id_prefix) query = query.where(idStartsWith('thread_id', id_prefix, engine));
+      if (waiting_for) query = query.where(isWaitingFor(waiting_for));
+      const key = order === 'activity' ? 'activity' : 'position';
+      const weigh = ['workspace_dir', 'session', 'last_run'];
+      const page = await readPage(query, { ...paging, key, order: 'newest', weigh });
       return { threads: page.rows.map(toThread), next_cursor: page.next_cursor };
     },
 
@@ -93,10 +101,15 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
       const json = {
         title: JSON.stringify(changes.title),
         session: JSON.stringify(changes.session),
+        last_run: JSON.stringify(changes.last_run),
       };
       await update(threadId)
         .set({ ...changes, ...json, ...siteColumns(changes) })
         .execute();
+    },
+
+    async markActive(threadId) {
+      await update(threadId).set({ activity: nextActivity }).execute();
     },
 
     advanceSeqs(threadIds, count, at) {
@@ -136,12 +149,6 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
   };
 }
 
-/** SQLite would scan on the event loop, and sorts by bytes, so there a range finds it in the index. */
-function idStartsWith(prefix: string, engine: Engine) {
-  if (engine === 'postgres') return startsWith('thread_id', prefix);
-  return sql<SqlBool>`thread_id between ${prefix} and ${`${prefix}\uffff`}`;
-}
-
 function siteColumns({ worktree, worktree_due, sandboxed }: Partial<StoredThread>) {
   const flag = (value: boolean | undefined) => (value === undefined ? undefined : Number(value));
   return {
@@ -154,6 +161,8 @@ function siteColumns({ worktree, worktree_due, sandboxed }: Partial<StoredThread
 function toThread({
   position: _position,
   deleted_at: _never,
+  activity: _activity,
+  last_run,
   title,
   session,
   ...columns
@@ -165,5 +174,6 @@ function toThread({
     sandboxed: columns.sandboxed === 1,
     title: fromJson(title),
     session: fromJson(session),
+    last_run: fromJson(last_run),
   };
 }

@@ -45,6 +45,26 @@ export function migratesToFormat2(engineName, open) {
     expect(kinds.map(({ kind }) => kind)).toEqual([...Array(5).fill('scheduled'), 'limit']);
   });
 
+  test("format 2 has each run's origin, and each thread's last run", async () => {
+    const store = await open();
+    const before = Object.values(replies).flatMap((reply) => reply.runs ?? []);
+    for (const origin of ['message', 'followup', 'automation']) {
+      const ids = (runs) => new Set(runs.map((run) => run.run_id));
+      const { runs } = await store.runs.overview({ origin, limit: 1000 });
+      expect(ids(runs)).toEqual(ids(before.filter((run) => run.origin === origin)));
+    }
+    expect(await store.threads.get(facts.limited.thread_id)).toMatchObject({
+      last_run: { status: 'failed', error: { code: 'rate_limited' } },
+      waiting_for: 'usage_limit',
+    });
+  });
+
+  test('format 2 lists the threads of format 1 by when they were last used', async () => {
+    const { threads } = await (await open()).threads.list({ order: 'activity', limit: 1000 });
+    const times = threads.map((thread) => thread.updated_at);
+    expect(times).toEqual(times.toSorted().toReversed());
+  });
+
   test('format 2 has who answered in the audit rows of format 1', async () => {
     const store = await open();
     const { approvals } = replies['approvals?status=any'];

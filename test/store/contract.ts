@@ -5,6 +5,7 @@ import { MiB } from '../../src/base/bytes.ts';
 import { RawJson } from '../../src/base/raw-json.ts';
 import { listAll, pagesOf } from '../../src/protocol/pages.ts';
 import { chatContract } from './chat-contract.ts';
+import { overviewContract } from './overview-contract.ts';
 
 const AT = '2027-01-01T00:00:00.000Z';
 const AWKWARD = `nul \0 half \ud800 '; drop table runs; -- 😀`;
@@ -77,6 +78,7 @@ export function storeContract(openStore) {
   });
 
   chatContract(() => store);
+  overviewContract(() => store, { run, followup });
 
   /** Deletes a thread with all its rows, and counts the slices. */
   async function erase(threadId) {

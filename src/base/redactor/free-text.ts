@@ -19,6 +19,7 @@ export const FREE_TEXT: ReadonlySet<string> = new Set([
   'stderr',
   'summary',
   'text',
+  'thread_title',
   'title',
   'until',
   'warnings',

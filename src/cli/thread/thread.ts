@@ -1,8 +1,10 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { oneLine } from '../../base/text.ts';
 import type { Thread } from '../../client/index.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
+import { stateOf } from '../../protocol/outcomes.ts';
+import type { ThreadQuery } from '../../protocol/threads.ts';
 import { connect, resolveThreadId, wholeNumber } from '../shared/context.ts';
 import { invocation, runnable } from '../shared/invocation.ts';
 import {
@@ -29,7 +31,12 @@ export function addThreadCommands(program: Command): void {
 
   thread
     .command('list')
-    .description('list threads, newest first')
+    .description('list threads, with how each stands')
+    .addOption(
+      new Option('--order <order>', 'which come first')
+        .choices(['newest', 'activity'])
+        .default('newest'),
+    )
     .option('--limit <count>', 'how many', wholeNumber(MAX_PAGE_SIZE), 20)
     .option('--cursor <cursor>', 'go on from an earlier page')
     .option(...JSON_OPTION)
@@ -79,15 +86,18 @@ async function create(flags: NewThreadFlags & JsonFlag): Promise<void> {
   printData(flags, await createThread(connect(), flags), (thread) => thread.thread_id);
 }
 
-async function list(flags: JsonFlag & { limit: number; cursor?: string }): Promise<void> {
-  const { limit, cursor } = flags;
-  const page = await connect().threads.list({ limit, cursor });
+async function list(flags: JsonFlag & ThreadQuery): Promise<void> {
+  const { limit, cursor, order } = flags;
+  const page = await connect().threads.list({ limit, cursor, order });
   printData(flags, page, ({ threads }) => (threads.length > 0 ? threadTable(threads) : ''));
 
   if (flags.json) return;
   if (page.threads.length === 0) note(runnable('No threads. Start one with `garyx chat`.'));
   if (page.next_cursor) {
-    note(`More: ${invocation()} thread list --limit ${limit} --cursor ${page.next_cursor}`);
+    const ordered = order === 'activity' ? ' --order activity' : '';
+    note(
+      `More: ${invocation()} thread list${ordered} --limit ${limit} --cursor ${page.next_cursor}`,
+    );
   }
 }
 
@@ -134,7 +144,7 @@ function threadTable(threads: Thread[]): string {
     ...threads.map((thread) => [
       thread.thread_id,
       thread.agent_id,
-      thread.status,
+      stateOf(thread),
       localTime(thread.updated_at),
       oneLine(thread.title ?? '', 50),
     ]),
@@ -146,7 +156,8 @@ function threadDetails(thread: Thread): string {
     ['Thread', thread.thread_id],
     ['Title', thread.title ?? ''],
     ['Agent', thread.agent_id],
-    ['Status', thread.status],
+    ['Status', stateOf(thread)],
+    ...(thread.last_run?.error ? [['Cause', runnable(thread.last_run.error.message)]] : []),
     ...(thread.node_id ? [['Node', thread.node_id]] : []),
     ['Workspace', `${thread.workspace_dir} (${thread.workspace_kind})`],
     ['Created', localTime(thread.created_at)],

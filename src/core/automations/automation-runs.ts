@@ -123,9 +123,16 @@ async function queueRun(
   occasion: Occasion,
 ): Promise<Outcome> {
   const prompt = automationPrompt(automation, occasion, tx.now);
-  const { sender } = automation;
+  const { sender, automation_id } = automation;
   const reply_to = automation.reply_to ?? undefined;
-  const request = { channel: API_CHANNEL, sender, reply_to, prompt, attachments: [] };
+  const request = {
+    channel: API_CHANNEL,
+    sender,
+    reply_to,
+    automation_id,
+    prompt,
+    attachments: [],
+  };
   const { run } = await submit(tx, threadId, { origin: 'automation', ...request }, null);
   return { outcome: 'queued', thread_id: threadId, run_id: run.run_id, run_status: run.status };
 }

@@ -6,6 +6,7 @@ import type { BuiltInCommand, Command, CommandReply } from '../../protocol/comma
 import { GaryxError } from '../../protocol/errors.ts';
 import type { Followup } from '../../protocol/followups.ts';
 import { matchesId, shortId } from '../../protocol/ids.ts';
+import { causeOf, stateOf } from '../../protocol/outcomes.ts';
 import { listAll } from '../../protocol/pages.ts';
 import type { Thread } from '../../protocol/threads.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
@@ -50,10 +51,11 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
   },
 
   async status({ thread }, { store }) {
-    const { thread_id } = thread;
+    const { thread_id, last_run } = thread;
     const approvals = await store.approvals.inThread(thread_id, 'pending');
     return [
       `Thread: ${describeThread(thread)}`,
+      ...(last_run?.error ? [`Last run: ${causeOf(last_run.error)}`] : []),
       `Workspace: ${thread.workspace_dir}`,
       `Queued runs: ${await store.runs.countQueued(thread_id)}`,
       `Pending follow-ups: ${await store.followups.countPending(thread_id)}`,
@@ -89,7 +91,7 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
   async threads({ thread, message }, { store }) {
     const threads =
       (await ownThreads(message, '', store)) ??
-      (await store.threads.list({ limit: LISTED })).threads;
+      (await store.threads.list({ limit: LISTED, order: 'activity' })).threads;
     const mark = (other: Thread) => (other.thread_id === thread.thread_id ? ' (this one)' : '');
     const lines = threads.map((other) => describeThread(other) + mark(other));
     return lines.join('\n') || 'You have started no thread. /newthread starts one.';
@@ -195,8 +197,9 @@ function moveTo(thread: Thread): CommandReply {
   return { reply, thread_id: thread.thread_id };
 }
 
-function describeThread({ thread_id, title, agent_id, status }: Thread): string {
-  return `${shortId(thread_id)} ${oneLine(title ?? 'Untitled', SUMMARY_LENGTH)} (${agent_id}, ${status})`;
+function describeThread(thread: Thread): string {
+  const { thread_id, title, agent_id } = thread;
+  return `${shortId(thread_id)} ${oneLine(title ?? 'Untitled', SUMMARY_LENGTH)} (${agent_id}, ${stateOf(thread)})`;
 }
 
 function describeFollowup(followup: Followup, clock: Clock): string {

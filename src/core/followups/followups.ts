@@ -137,12 +137,12 @@ export async function fire(tx: Transaction, followup: Followup, finding?: Findin
   if (!scheduler) throw new Error(`${followup.schedule_id} has lost its run.`);
 
   // The reply goes where the scheduling run's went, and its calls are traced to the same sender.
-  const { channel, sender, reply_to } = scheduler;
+  const { channel, sender, reply_to, automation_id } = scheduler;
   const prompt = wakingPrompt(followup, tx.now, finding);
   const { run } = await submit(
     tx,
     followup.thread_id,
-    { origin: 'followup', channel, sender, reply_to, prompt, attachments: [] },
+    { origin: 'followup', channel, sender, reply_to, automation_id, prompt, attachments: [] },
     followup.schedule_id,
   );
   await tx.followups.markFired(followup.schedule_id, run.run_id);

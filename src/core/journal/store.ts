@@ -9,9 +9,16 @@ import type { IdQuery, PageQuery } from '../../protocol/common.ts';
 import type { EventList, EventQuery, ThreadEvent } from '../../protocol/events.ts';
 import type { Followup, FollowupList, FollowupQuery } from '../../protocol/followups.ts';
 import type { TeamNode } from '../../protocol/nodes.ts';
-import type { Run, RunList, RunListQuery, RunOutcome } from '../../protocol/runs.ts';
+import type {
+  Run,
+  RunList,
+  RunListQuery,
+  RunOutcome,
+  RunOverview,
+  RunOverviewQuery,
+} from '../../protocol/runs.ts';
 import type { SearchQuery, SearchResults } from '../../protocol/search.ts';
-import type { Thread, ThreadList, Worktree } from '../../protocol/threads.ts';
+import type { Thread, ThreadList, ThreadQuery, Worktree } from '../../protocol/threads.ts';
 import type { Token, TokenList } from '../../protocol/tokens.ts';
 import type { ToolCall, ToolCallList, ToolCallQuery } from '../../protocol/tool-calls.ts';
 import type { UsageQuery, UsageRow, UsageTotals } from '../../protocol/usage.ts';
@@ -75,9 +82,9 @@ export interface StoredThread extends Thread {
 }
 
 type NewThread = Partial<Pick<StoredThread, 'worktree' | 'sandboxed'>> &
-  Omit<Thread, 'worktree' | 'sandboxed' | 'status' | 'last_seq' | 'updated_at'>;
+  Omit<Thread, 'worktree' | 'sandboxed' | 'status' | 'last_run' | 'waiting_for' | 'last_seq' | 'updated_at'>;
 type ThreadChanges = Partial<
-  Omit<StoredThread, 'thread_id' | 'status' | 'last_seq' | 'created_at'>
+  Omit<StoredThread, 'thread_id' | 'status' | 'waiting_for' | 'last_seq' | 'created_at'>
 >;
 
 /** Describes a node's threads that have no event since a time, and no run, follow-up or automation. */
@@ -96,11 +103,13 @@ export interface ThreadTable {
   insert(thread: NewThread): Promise<void>;
   get(threadId: string): Promise<StoredThread | undefined>;
   /** Newest first. */
-  list(query: IdQuery): Promise<ThreadList>;
+  list(query: ThreadQuery): Promise<ThreadList>;
   unused(disuse: Disuse, limit: number): Promise<string[]>;
   isUnused(threadId: string, disuse: Disuse): Promise<boolean>;
   count(): Promise<{ active: number; total: number }>;
   update(threadId: string, changes: ThreadChanges): Promise<void>;
+  /** Puts it first in the order of activity. */
+  markActive(threadId: string): Promise<void>;
   /** Takes `count` event numbers from each thread that still exists, and gives the last of each. */
   advanceSeqs(
     threadIds: string[],
@@ -123,6 +132,8 @@ export interface RunTable {
   findByKey(threadId: string, idempotencyKey: string): Promise<Run | undefined>;
   /** Oldest first. */
   list(threadId: string, query: RunListQuery): Promise<RunList>;
+  /** Those of every thread, newest first. */
+  overview(query: RunOverviewQuery): Promise<RunOverview>;
   /** The earlier runs of the same thread, newest first, with each prompt and reply cut short. */
   before(run: Run, count: number, maxLength: number): Promise<Run[]>;
   nextQueued(threadId: string): Promise<Run | undefined>;

@@ -79,6 +79,7 @@ export async function submit(
     title: thread.title ?? (oneLine(request.prompt, TITLE_LENGTH) || null),
     followup_chain: isChained ? thread.followup_chain + 1 : 0,
   });
+  await tx.threads.markActive(threadId);
   // A chained run's prompt is the agent's own.
   if (!isChained && request.prompt.includes(HIDDEN_FROM_AGENT)) {
     await tx.record({ type: 'notice', ...ids, ...SECRET_HIDDEN });
@@ -107,8 +108,14 @@ export async function endRun(
   { text = '', outlook: _outlook, ...ending }: Ending,
 ): Promise<void> {
   const outcome = { ...NO_OUTCOME, ...ending };
+  const wasWithdrawn = outcome.status === 'interrupted' && !(await tx.runs.get(run_id))?.started_at;
   if (!(await tx.runs.end(run_id, outcome, text, tx.now))) return;
   await cancelApprovals(tx, thread_id, run_id);
+  if (!outcome.joined_run_id && !wasWithdrawn) {
+    const { status, error } = outcome;
+    await tx.threads.update(thread_id, { last_run: { run_id, status, error } });
+    await tx.threads.markActive(thread_id);
+  }
   await tx.record({ type: 'run_ended', thread_id, run_id, ...outcome });
 }
 

@@ -9,6 +9,8 @@ import {
   Run,
   RunList,
   RunListQuery,
+  RunOverview,
+  RunOverviewQuery,
   RunQuery,
   SendMessage,
 } from '../../protocol/runs.ts';
@@ -63,6 +65,18 @@ export const runRoutes: Routes = (api, { threads, runs, commands, store }, strea
       await threads.get(params.thread_id);
       return store.runs.list(params.thread_id, query);
     },
+  );
+
+  api.get(
+    '/runs',
+    {
+      schema: {
+        summary: 'List the runs of every thread, newest first',
+        querystring: RunOverviewQuery,
+        response: { 200: RunOverview },
+      },
+    },
+    ({ query }) => store.runs.overview(query),
   );
 
   api.get(

@@ -1,5 +1,4 @@
 import * as z from 'zod';
-import { IdQuery } from '../../protocol/common.ts';
 import { IdempotencyKey } from '../../protocol/runs.ts';
 import {
   CreateThread,
@@ -7,6 +6,7 @@ import {
   TerminalCommand,
   Thread,
   ThreadList,
+  ThreadQuery,
   UpdateThread,
 } from '../../protocol/threads.ts';
 import { personOf, type Routes } from '../api.ts';
@@ -37,8 +37,8 @@ export const threadRoutes: Routes = (api, { threads, store }) => {
     '/threads',
     {
       schema: {
-        summary: 'List threads, newest first',
-        querystring: IdQuery,
+        summary: 'List threads, newest first or by activity',
+        querystring: ThreadQuery,
         response: { 200: ThreadList },
       },
     },
