@@ -53,7 +53,9 @@ const REQUEST_KINDS = {
     requireFull((await client.threads.events(threadId, query)).events);
   },
   async 'thread list'({ client, size }, depth) {
-    requireFull((await client.threads.list({ cursor: cursorAt(size, depth), limit: PAGE })).threads);
+    requireFull(
+      (await client.threads.list({ cursor: cursorAt(size, depth), limit: PAGE })).threads,
+    );
   },
   async 'threads by activity'({ client, size }, depth) {
     const query = { order: 'activity', cursor: cursorAt(size, depth), limit: PAGE };

@@ -27,6 +27,10 @@ export function copyRows(db, table, count, changes) {
 export const threadIdOf = (number) => `printf('thread::%036d', ${number})`;
 
 export function addThreads(db, count) {
-  copyRows(db, 'threads', count, { thread_id: threadIdOf('n'), last_seq: '0', activity: 'activity + n' });
+  copyRows(db, 'threads', count, {
+    thread_id: threadIdOf('n'),
+    last_seq: '0',
+    activity: 'activity + n',
+  });
   db.exec(`update totals set total = total + ${count}`);
 }

@@ -126,12 +126,13 @@ function row(run: ListedRun): string[] {
 }
 
 function remarksOn(run: ListedRun): string[] {
-  const { thread_id, error, waiting_for, continues_at, continued_by } = run;
+  const { thread_id, error, waiting_for, continues_at, continuation_run_id } = run;
   if (waiting_for === 'approval' || waiting_for === 'answer') {
     return [runnable(`See \`garyx approval list --thread ${shortId(thread_id)}\`.`)];
   }
   if (!error) return [];
-  if (continued_by) return [causeOf(error), `Run ${shortId(continued_by)} went on with it.`];
+  if (continuation_run_id)
+    return [causeOf(error), `Run ${shortId(continuation_run_id)} went on with it.`];
   if (continues_at) return [causeOf(error), `It goes on at ${localTime(continues_at)}.`];
   return needsPerson(run) ? [runnable(oneLine(error.message, 800))] : [];
 }

@@ -23,7 +23,7 @@ export function needsPerson({ error }: Ended): boolean {
 
 export function outcomeOf(run: Ended & Partial<ListedRun>): string {
   if (run.waiting_for) return WAITS[run.waiting_for];
-  if (run.continued_by) return 'continued';
+  if (run.continuation_run_id) return 'continued';
   if (run.joined_run_id) return 'joined';
   if (run.status !== 'interrupted') return run.status;
   if (run.error?.code === 'gateway_crashed') return 'crashed';

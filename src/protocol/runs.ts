@@ -110,7 +110,7 @@ export const ListedRun = Run.extend({
   thread_title: z.string().nullable(),
   waiting_for: WaitingFor.nullable(),
   continues_at: Time.nullable().describe('When the work that a limit stopped goes on, or went on.'),
-  continued_by: z.string().nullable().describe('The run that went on with that work.'),
+  continuation_run_id: z.string().nullable().describe('The run that went on with that work.'),
 }).meta({ id: 'ListedRun' });
 export type ListedRun = z.infer<typeof ListedRun>;
 

@@ -25,7 +25,7 @@ export async function overviewOf(db: Database, engine: Engine, query: RunOvervie
       sql<string>`(select title from threads where threads.thread_id = runs.thread_id)`.as('title'),
       waitingFor('runs', ['approval', 'answer']).as('asks_for'),
       sql<string | null>`(select scheduled_for ${continuation})`.as('continues_at'),
-      sql<string | null>`(select woken_run_id ${continuation})`.as('continued_by'),
+      sql<string | null>`(select woken_run_id ${continuation})`.as('continuation_run_id'),
     ])
     .where('position', 'in', positions.length > 0 ? positions : [0]);
 }

@@ -75,12 +75,14 @@ export function runTable(db: Database, engine: Engine): RunTable {
       const { limit } = query;
       const candidates = await overviewOf(db, engine, query);
       const page = await readPage(candidates, { limit, ...PAGING, order: 'newest' });
-      const runs = page.rows.map(({ title, asks_for, continues_at, continued_by, ...row }) => {
-        const parked = continues_at && !continued_by ? ('usage_limit' as const) : null;
-        const waiting_for = row.status === 'running' ? asks_for : parked;
-        const thread_title = fromJson<string | null>(title);
-        return { ...toRun(row), thread_title, waiting_for, continues_at, continued_by };
-      });
+      const runs = page.rows.map(
+        ({ title, asks_for, continues_at, continuation_run_id, ...row }) => {
+          const parked = continues_at && !continuation_run_id ? ('usage_limit' as const) : null;
+          const waiting_for = row.status === 'running' ? asks_for : parked;
+          const thread_title = fromJson<string | null>(title);
+          return { ...toRun(row), thread_title, waiting_for, continues_at, continuation_run_id };
+        },
+      );
       return { runs, next_cursor: page.next_cursor };
     },
 

@@ -51,7 +51,11 @@ export function overviewContract(storeOf, { run, followup }) {
     await ended('long', 'b', { at: 9 });
     await ended('early', 'b', { at: 2 });
     await ended('late', 'b', { at: 5 });
-    expect(await runIds({ since: '2027-01-01T06:00:00+01:00' })).toEqual(['late', 'long', 'waiting']);
+    expect(await runIds({ since: '2027-01-01T06:00:00+01:00' })).toEqual([
+      'late',
+      'long',
+      'waiting',
+    ]);
     expect(await runIds({ since: hour(23) })).toEqual(['waiting']);
   });
 
@@ -68,7 +72,7 @@ export function overviewContract(storeOf, { run, followup }) {
     await followups.insert(followup('f', hour(5)), 'limit');
     expect(await only()).toMatchObject({ waiting_for: 'usage_limit', continues_at: hour(5) });
     await followups.markFired('f', 'next');
-    expect(await only()).toMatchObject({ waiting_for: null, continued_by: 'next' });
+    expect(await only()).toMatchObject({ waiting_for: null, continuation_run_id: 'next' });
   });
 
   test('a thread is listed under the most pressing thing that it waits for', async () => {
