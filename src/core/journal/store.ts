@@ -82,7 +82,10 @@ export interface StoredThread extends Thread {
 }
 
 type NewThread = Partial<Pick<StoredThread, 'worktree' | 'sandboxed'>> &
-  Omit<Thread, 'worktree' | 'sandboxed' | 'status' | 'last_run' | 'waiting_for' | 'last_seq' | 'updated_at'>;
+  Omit<
+    Thread,
+    'worktree' | 'sandboxed' | 'status' | 'last_run' | 'waiting_for' | 'last_seq' | 'updated_at'
+  >;
 type ThreadChanges = Partial<
   Omit<StoredThread, 'thread_id' | 'status' | 'waiting_for' | 'last_seq' | 'created_at'>
 >;
