@@ -12,6 +12,7 @@ import { LiveConfig } from './config/live.ts';
 import { nodeIdOf } from './config/node-id.ts';
 import { AgentConfig, type Config } from './config/schema.ts';
 import { tellOfEndedJobs } from './core/agents/ended-jobs.ts';
+import type { OpenDoor } from './core/agents/sandbox.ts';
 import { tellChat } from './core/chat/outbox.ts';
 import { assembleCore } from './core/core.ts';
 import { alone } from './core/journal/cluster.ts';
@@ -30,6 +31,7 @@ import type { GatewayStatus } from './protocol/status.ts';
 import type { SignInLink } from './protocol/tokens.ts';
 import { createProviders } from './providers/index.ts';
 import { keepRejoining, type Term } from './rejoin.ts';
+import { doorOpener } from './sandbox/door/index.ts';
 import { createSandbox } from './sandbox/index.ts';
 import { openGuardedStore } from './store/loss/guard.ts';
 import { takeLock } from './store/sqlite.ts';
@@ -117,6 +119,17 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   rmSync(home.scratch, { recursive: true, force: true });
 
   const sandbox = createSandbox({ home, env, supervisor });
+  const openDoor: OpenDoor = doorOpener(() => ({
+    ...core,
+    store,
+    journal,
+    config,
+    supervisor,
+    clock,
+    log,
+    serveMcp,
+    gatewayUrl: () => http.url,
+  }));
   const upstreams = new UpstreamPool({ home, config, supervisor, clock, log, version });
   config.onChange(() => upstreams.followConfig());
   teardown.push(() => upstreams.close());
@@ -132,7 +145,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     upstreams,
     adminToken: token,
     cluster: team ?? alone(journal.broadcast),
-    providers: createProviders({ supervisor, sandbox, log, version }),
+    providers: createProviders({ supervisor, sandbox, openDoor, log, version }),
     openChannel: channelOpener(env),
     probe: AgentConfig.parse({
       provider_type: 'command',
@@ -161,6 +174,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     log,
     version,
   });
+  const serveMcp = endpoint.handle.bind(endpoint);
   const ready = deferred();
   const http = await startHttpServer({
     host: listen?.host ?? config.current.gateway.host,
@@ -168,7 +182,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     version,
     ready: ready.promise,
     services: { ...core, store, journal, upstreams, allowance, config, clock, log },
-    serveMcp: (request, response) => endpoint.handle(request, response),
+    serveMcp,
   });
   teardown.push(http.close, () => endpoint.close());
 

@@ -2,6 +2,7 @@
 // through the JSON Schema, and a test holds docs/configuration.md to the keys and defaults.
 import * as z from 'zod';
 import { PLATFORMS, type Platform, perPlatform } from '../protocol/platforms.ts';
+import { problemWithHost } from './hosts.ts';
 
 /** The built-in agent that has no model. It can be chosen but not configured. */
 export const PROBE_AGENT = 'probe';
@@ -47,8 +48,16 @@ const Budget = z.object({
   searches_per_day: z.int().min(0).optional().describe('Calls of the `search` tool.'),
 });
 
+const Host = Text.superRefine((entry, context) => {
+  const message = problemWithHost(entry);
+  if (message) context.addIssue({ code: 'custom', message });
+});
+
 export const SandboxConfig = z.object({
-  hosts: z.array(Text).default([]).describe('The hosts that it may reach.'),
+  hosts: z
+    .array(Host)
+    .default([])
+    .describe('The hosts that it may reach, and sets such as `@npm`.'),
   unknown_hosts: z.enum(['ask', 'deny']).default('ask').describe('What happens at any other host.'),
   read: z.array(Text.min(1)).default([]).describe('More files and folders that it may read.'),
   write: z.array(Text.min(1)).default([]).describe('More files and folders that it may change.'),

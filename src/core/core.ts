@@ -39,6 +39,7 @@ import { Threads } from './threads/threads.ts';
 import { Tokens } from './tokens/tokens.ts';
 import { Approvals } from './tools/approvals.ts';
 import { Grants } from './tools/grants.ts';
+import { HostVisits } from './tools/host-visits.ts';
 import { auditRetention } from './tools/retention.ts';
 import { ToolCalls } from './tools/tool-calls.ts';
 import type { Upstreams } from './tools/upstreams.ts';
@@ -77,6 +78,7 @@ export function assembleCore(ports: Ports) {
   const grants = new Grants(cluster);
   const approvals = new Approvals({ journal, config, clock });
   const toolCalls = new ToolCalls({ journal, config, approvals, cluster, clock });
+  const hostVisits = new HostVisits({ journal, toolCalls });
   const budgets = new Budgets({ store, journal, config, clock });
   const git = new Git({ config, supervisor, clock });
   const workspaces = new Workspaces({ home, config, git });
@@ -216,6 +218,7 @@ export function assembleCore(ports: Ports) {
 
   return {
     grants,
+    hostVisits,
     approvals,
     toolCalls,
     budgets,

@@ -11,9 +11,9 @@ import type { Variables } from './variables.ts';
 // In the bundle, an `import()` of a CommonJS package such as this one gives no named exports.
 export { WebSocket } from 'undici';
 
-const CONNECT_TIMEOUT_MS = 30_000;
+export const CONNECT_TIMEOUT_MS = 30_000;
 /** A tool may take hours, and an event stream may be silent for days. Callers set the deadlines. */
-const NO_DEADLINES = { headersTimeout: 0, bodyTimeout: 0 };
+export const NO_DEADLINES = { headersTimeout: 0, bodyTimeout: 0 };
 const REFUSED_TUNNEL = /^Proxy response \((\d+)\)/;
 
 type Request = Dispatcher.DispatchOptions;
@@ -82,7 +82,7 @@ function forwarded(request: Request, url: URL, proxy: ProxyServer): Request {
   return { ...request, origin: proxy.address, path, headers: headers as Request['headers'] };
 }
 
-function authorizationFor({ login }: ProxyServer): Record<string, string> {
+export function authorizationFor({ login }: ProxyServer): Record<string, string> {
   if (!login) return {};
   const pair = Buffer.from(`${login.username}:${login.password}`).toString('base64');
   return { 'proxy-authorization': `Basic ${pair}` };
@@ -128,7 +128,7 @@ function unreachable(error: Error, proxy: ProxyServer | undefined): Unreachable 
   return new Unreachable(`${reasonOf(error)}${route}${fix}`);
 }
 
-function refusal({ address, variable }: ProxyServer, status: number): Unreachable {
+export function refusal({ address, variable }: ProxyServer, status: number): Unreachable {
   const fix =
     status === 407
       ? `Check the user and password in ${variable}`

@@ -94,6 +94,6 @@ function isInRange(address: string, range: string): boolean {
 }
 
 /** Without the brackets of an IPv6 address, or the final dot of a name. */
-function bare(host: string): string {
+export function bare(host: string): string {
   return host.replace(/[[\]]|\.$/g, '');
 }

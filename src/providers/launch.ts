@@ -11,7 +11,7 @@ import type { Supervisor } from '../process/supervisor.ts';
 export interface ProviderContext {
   supervisor: Supervisor;
   sandbox: Sandbox;
-  openDoor?: OpenDoor;
+  openDoor: OpenDoor;
   log: Logger;
   version: string;
 }
@@ -77,7 +77,7 @@ async function start(
       workspace: workspaceDir,
       read: [spec.scratchDir, spec.attachmentsDir],
       session: spec,
-      door: await openDoor?.({ key, rules: () => settings, threadId, cli: spec }),
+      door: await openDoor({ key, rules: () => settings, threadId, cli: spec }),
     },
   );
 }

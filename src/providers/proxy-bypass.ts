@@ -1,17 +1,21 @@
 // A run's environment always exempts the gateway from any proxy. But each CLI also takes variables
 // from files of the user's, and a `NO_PROXY` there would either replace the run's or be hidden by
-// it. So the two lists are joined, in whatever way that CLI allows.
+// it. So the two lists are joined, in whatever way that CLI allows. In a sandbox the door's list
+// stands alone, since a host that went round the door would be out of reach.
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { objectOr, tryParseJson } from '../base/json.ts';
 import { peekAt } from '../config/file.ts';
+import { claudeFolder } from '../config/logins/claude.ts';
+import { codexVariables } from '../config/logins/codex.ts';
 import type { SessionSpec } from '../core/agents/provider.ts';
 import { bypassing, exemptions, hasProxy, type Variables } from '../net/variables.ts';
 
 /** Claude Code's settings replace the environment, and only `--settings` replaces those. */
-export function claudeBypassArgs({ env, workspaceDir }: SessionSpec): string[] {
+export function claudeBypassArgs({ agent, env, workspaceDir }: SessionSpec): string[] {
+  if (agent.sandbox) return [];
   const files = [
-    join(env.CLAUDE_CONFIG_DIR || join(env.HOME ?? '/', '.claude'), 'settings.json'),
+    join(claudeFolder(env), 'settings.json'),
     join(workspaceDir, '.claude', 'settings.json'),
     join(workspaceDir, '.claude', 'settings.local.json'),
   ];
@@ -35,15 +39,12 @@ export function codexBypassEnv({ env }: SessionSpec) {
 }
 
 /** Nothing overrides Codex's file, and to Codex a star stands for names but not for addresses. */
-export function codexWouldProxy({ env }: SessionSpec, url: string): boolean {
+export function codexWouldProxy({ agent, env }: SessionSpec, url: string): boolean {
+  if (agent.sandbox) return false;
   const { no_proxy, NO_PROXY = no_proxy, ...rest } = { ...env, ...codexVariables(env) };
   if (!hasProxy(rest)) return false;
   const host = new URL(url).hostname.replace(/[[\]]/g, '');
   return !NO_PROXY?.split(',').some((entry) => entry.trim() === host);
-}
-
-function codexVariables(env: Variables): Variables {
-  return envOfFile(join(env.CODEX_HOME || join(env.HOME ?? '/', '.codex'), '.env'));
 }
 
 /** Undefined if none of the user's files has such a list. */

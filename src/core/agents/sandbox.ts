@@ -57,6 +57,15 @@ export interface Door {
   close(): void;
 }
 
+/** For a gateway on a port below 1024, on which no sandbox may listen. */
+const SPARE_DOOR_PORT = 31_337;
+
+/** Where every sandbox finds its door. The gateway's own port is one that no tool inside expects. */
+export function doorUrl(gatewayUrl: string): string {
+  const port = Number(new URL(gatewayUrl).port);
+  return `http://127.0.0.1:${port >= 1024 ? port : SPARE_DOOR_PORT}`;
+}
+
 export interface Address {
   host: string;
   port: number;

@@ -49,6 +49,11 @@ export class Grants {
     return { grant, token, revoke };
   }
 
+  /** The grant of the run that a thread has going here. */
+  ofThread(threadId: string): Grant | undefined {
+    return [...this.#byTokenHash.values()].find((grant) => grant.threadId === threadId);
+  }
+
   find(token: string): Grant | undefined {
     // A node that wakes from a freeze may read a request before any timer tells it that it is out.
     return this.cluster.isInForce() ? this.#byTokenHash.get(hash('sha256', token)) : undefined;

@@ -2,6 +2,7 @@ import { deferred } from '../../base/deferred.ts';
 import type { AgentConfig } from '../../config/schema.ts';
 import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
 import type { McpServerEntry } from '../agents/provider.ts';
+import { doorUrl } from '../agents/sandbox.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Grant, Grants, RunIdentity } from './grants.ts';
 import type { Upstreams } from './upstreams.ts';
@@ -36,10 +37,11 @@ export function openAccess(
   const { grant, token, revoke } = grants.mint({ ...identity, servers: brokered, onToolsListed });
   upstreams.reserve(grant);
 
+  const origin = agent.sandbox ? doorUrl(gatewayUrl()) : gatewayUrl();
   const entry = (path: string): McpServerEntry => ({
     via: 'gateway',
     type: 'http',
-    url: `${gatewayUrl()}/mcp/${threadId}/${runId}${path}`,
+    url: `${origin}/mcp/${threadId}/${runId}${path}`,
     headers: {
       Authorization: `Bearer ${token}`,
       'X-Run-Id': runId,

@@ -33,6 +33,8 @@ interface Subject {
 export interface ToolRequest extends Subject {
   /** `cancel` aborts `signal`. The caller may use it, and the end of the run does. */
   caller: { signal: AbortSignal; cancel(reason: string): void };
+  /** In place of the tool rules, for what has rules of its own. */
+  verdict?: Verdict;
   /** Called again and again, counting from 1, while the call waits for a person's answer. */
   onStillWaiting?(count: number): void;
 }
@@ -145,13 +147,14 @@ export class ToolCalls {
   }
 
   async #authorize(grant: Grant, request: ToolRequest, row: ToolCall) {
-    if (this.#verdict(grant, request.name) === 'ask') {
+    const verdict = () => request.verdict ?? this.#verdict(grant, request.name);
+    if (verdict() === 'ask') {
       const { approvalId, refusal } = await this.#ask(grant, request, row.call_id);
       row.approval_id = approvalId;
       if (refusal) throw new Denial(refusal);
     }
     // After the wait, during which the rules may have changed.
-    if (this.#verdict(grant, request.name) === 'deny') {
+    if (verdict() === 'deny') {
       throw new Denial(`The user's rules deny ${qualifiedName(row)}. It was not called.`);
     }
   }

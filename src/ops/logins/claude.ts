@@ -1,26 +1,19 @@
-import { join } from 'node:path';
 import * as z from 'zod';
 import { tryParseJson } from '../../base/json.ts';
 import { cloudOf, isCredentialOf, isSwitchedOn } from '../../config/credentials.ts';
-import { peekAt } from '../../config/file.ts';
-import { type Environment, expandTilde } from '../../config/home.ts';
-import { CLAUDE_MACHINE_FOLDER } from '../../config/machine-settings.ts';
+import type { Environment } from '../../config/home.ts';
+import {
+  CLAUDE_KEYS,
+  CLAUDE_SUBSCRIPTION_TOKEN,
+  claudeSettings,
+} from '../../config/logins/claude.ts';
 import { runTool } from '../run-tool.ts';
 import { cloudLogin } from './clouds.ts';
 import { ANSWER_MS, type CliLogin, firstOf, type Login, namesSet } from './login.ts';
 
 const SET_UP =
   /^CLAUDE_(CONFIG_DIR|CODE_(USE_\w+|SKIP_\w+_AUTH|OAUTH_SCOPES|CERT_STORE|API_KEY_HELPER_TTL_MS|PROXY_RESOLVES_HOSTS))$/;
-const KEYS = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'];
-const SUBSCRIPTION_TOKEN = 'CLAUDE_CODE_OAUTH_TOKEN';
 const SERVICES = { aws: 'Amazon Bedrock', google: 'Vertex AI', azure: 'Microsoft Foundry' };
-
-const Settings = z
-  .object({
-    env: z.record(z.string(), z.coerce.string()).catch({}),
-    apiKeyHelper: z.string().optional().catch(undefined),
-  })
-  .catch({ env: {} });
 
 const Status = z
   .object({
@@ -35,13 +28,13 @@ export const claudeLogin: CliLogin = {
   howToLogIn: 'Run `claude auth login`, or set ANTHROPIC_API_KEY.',
 
   async find(program, given) {
-    const settings = settingsOf(given);
+    const settings = claudeSettings(given);
     const env = { ...given, ...settings.env };
     const { uses, lacks } = throughCloud(env);
     const keys = [
-      ...namesSet(env, ...KEYS),
+      ...namesSet(env, ...CLAUDE_KEYS),
       settings.apiKeyHelper && 'its apiKeyHelper',
-      ...namesSet(env, SUBSCRIPTION_TOKEN),
+      ...namesSet(env, CLAUDE_SUBSCRIPTION_TOKEN),
     ].map((name) => (name && settings.env[name] ? `${name} of its settings.json` : name));
     const status = await bareStatus(program, given);
     const login = firstOf([uses, ...keys, storedLogin(status)]);
@@ -51,17 +44,10 @@ export const claudeLogin: CliLogin = {
   },
 
   variables(given) {
-    const env = { ...given, ...settingsOf(given).env };
+    const env = { ...given, ...claudeSettings(given).env };
     return (name) => SET_UP.test(name) || isCredentialOf('claude_code', env, name);
   },
 };
-
-function settingsOf(env: Environment): z.infer<typeof Settings> {
-  const read = (file: string) => Settings.parse(tryParseJson(peekAt(file)));
-  const own = read(join(env.CLAUDE_CONFIG_DIR || expandTilde('~/.claude', env), 'settings.json'));
-  const managed = read(join(CLAUDE_MACHINE_FOLDER, 'managed-settings.json'));
-  return { ...own, ...managed, env: { ...own.env, ...managed.env } };
-}
 
 function throughCloud(env: Environment): Login {
   const cloud = cloudOf('claude_code', env);
@@ -80,7 +66,8 @@ function throughCloud(env: Environment): Login {
  */
 async function bareStatus(program: string, env: Environment): Promise<z.infer<typeof Status>> {
   const outranks = (name: string) =>
-    [...KEYS, SUBSCRIPTION_TOKEN].includes(name) || name.startsWith('CLAUDE_CODE_USE_');
+    [...CLAUDE_KEYS, CLAUDE_SUBSCRIPTION_TOKEN].includes(name) ||
+    name.startsWith('CLAUDE_CODE_USE_');
   const bare = Object.fromEntries(Object.entries(env).filter(([name]) => !outranks(name)));
   const args = ['--setting-sources=', 'auth', 'status'];
   const { stdout } = await runTool(program, args, bare, { timeoutMs: ANSWER_MS });

@@ -1,18 +1,23 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
 import * as z from 'zod';
 import { tryParseJson } from '../../base/json.ts';
 import { CLOUD_VARIABLES, isCredentialOf } from '../../config/credentials.ts';
 import { peekAt } from '../../config/file.ts';
-import { type Environment, expandTilde } from '../../config/home.ts';
+import type { Environment } from '../../config/home.ts';
+import {
+  CODEX_BEDROCK,
+  CODEX_MACHINE_CONFIG,
+  codexFolder,
+  codexVariables,
+  HOW_TO_LOG_IN_TO_CODEX,
+} from '../../config/logins/codex.ts';
 import { VERSION } from '../../package.ts';
 import { runTool } from '../run-tool.ts';
 import { cloudLogin } from './clouds.ts';
 import { ANSWER_MS, type CliLogin, firstOf, type Login, namesSet } from './login.ts';
 
 const SET_UP = /^((AZURE_)?OPENAI_\w+|CODEX_(HOME|SQLITE_HOME|CA_CERTIFICATE))$/;
-const BEDROCK = 'amazon-bedrock';
 /** `codex app-server`, unlike `codex exec`, takes no key from these. */
 const UNREAD_KEYS = ['OPENAI_API_KEY', 'CODEX_API_KEY'];
 
@@ -32,12 +37,10 @@ const ConfigAnswer = z.object({
 });
 
 export const codexLogin: CliLogin = {
-  howToLogIn:
-    'Run `codex login`. For an API key, which it does not read from a variable, run `printenv OPENAI_API_KEY | codex login --with-api-key`.',
+  howToLogIn: HOW_TO_LOG_IN_TO_CODEX,
 
   async find(program, given, args) {
-    const dotEnv = parseEnv(peekAt(join(folderOf(given), '.env'))) as Environment;
-    const env = { ...given, ...dotEnv };
+    const env = { ...given, ...codexVariables(given) };
     const [config, stored] = await Promise.all([
       configOf(program, given, args),
       storedLogin(program, given),
@@ -49,16 +52,16 @@ export const codexLogin: CliLogin = {
   },
 
   variables(env, args) {
-    const folder = folderOf(env);
+    const folder = codexFolder(env);
     const files = existsSync(folder) ? readdirSync(folder) : [];
     // Its config is in layers: the machine's, the user's, each profile's and the arguments.
     const layers = [
-      '/etc/codex/config.toml',
+      CODEX_MACHINE_CONFIG,
       ...files.filter((name) => name.endsWith('config.toml')).map((name) => join(folder, name)),
     ].map(peekAt);
     const text = [...layers, ...args].join('\n').replace(/^\s*#.*/gm, '');
     const named = new Set(variablesNamedIn(text));
-    const usesBedrock = text.includes(BEDROCK);
+    const usesBedrock = text.includes(CODEX_BEDROCK);
     return (name) =>
       SET_UP.test(name) ||
       isCredentialOf('codex_app_server', env, name) ||
@@ -66,10 +69,6 @@ export const codexLogin: CliLogin = {
       (usesBedrock && CLOUD_VARIABLES.aws.test(name));
   },
 };
-
-function folderOf(env: Environment): string {
-  return env.CODEX_HOME || expandTilde('~/.codex', env);
-}
 
 /** Each `env_key`, and the values of each `env_http_headers`. An argument need not be valid TOML. */
 function variablesNamedIn(text: string): string[] {
@@ -88,7 +87,7 @@ function providerLogin(
   const key = provider?.env_key;
   if (key && env[key]) return { uses: `${key}, for the model provider ${id}` };
   if (key) return { lacks: { what: `${key}, for the model provider ${id}`, fix: `Set ${key}.` } };
-  if (id === BEDROCK) return cloudLogin('Amazon Bedrock', 'aws', env);
+  if (id === CODEX_BEDROCK) return cloudLogin('Amazon Bedrock', 'aws', env);
   if (id === 'openai' || provider?.requires_openai_auth) return undefined;
   return { uses: `the settings of the model provider ${id}` };
 }

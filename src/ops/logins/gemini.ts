@@ -5,7 +5,7 @@ import {
   type GeminiLogin,
   HOW_TO_LOG_IN_TO_GEMINI,
   geminiLogin as readLogin,
-} from '../../providers/acp/gemini-login.ts';
+} from '../../config/logins/gemini.ts';
 import { cloudLogin } from './clouds.ts';
 import { type CliLogin, firstOf, type Login } from './login.ts';
 

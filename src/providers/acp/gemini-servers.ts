@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { objectOr } from '../../base/json.ts';
 import { peekAt } from '../../config/file.ts';
+import { geminiPlaces } from '../../config/logins/gemini.ts';
 import type { SessionSpec } from '../../core/agents/provider.ts';
 import type { Dialect } from './dialect.ts';
-import { geminiPlaces } from './gemini-login.ts';
 
 type ServerNaming = Required<Pick<Dialect, 'aliasOf' | 'identify'>>;
 

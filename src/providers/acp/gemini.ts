@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { geminiLogin, HOW_TO_LOG_IN_TO_GEMINI } from '../../config/logins/gemini.ts';
 import type { Provider, SessionSpec } from '../../core/agents/provider.ts';
 import type { ReportedFailure } from '../failures.ts';
 import type { ProviderContext } from '../launch.ts';
@@ -7,7 +8,6 @@ import { type Launch, modelArgs } from '../launch.ts';
 import { geminiBypassEnv } from '../proxy-bypass.ts';
 import { readToken } from '../resume-token.ts';
 import { type Dialect, plainAcp } from './dialect.ts';
-import { geminiLogin, HOW_TO_LOG_IN_TO_GEMINI } from './gemini-login.ts';
 import { serverNaming } from './gemini-servers.ts';
 import { withPatientCalls } from './gemini-timeout.ts';
 import { hasFinishedNoTurn, openAcpSession } from './provider.ts';
