@@ -20,6 +20,7 @@ import { type Chore, Housekeeping } from './files/housekeeping.ts';
 import { Workspaces } from './files/workspaces.ts';
 import { Continuation } from './followups/continuation.ts';
 import { Followups } from './followups/followups.ts';
+import { Poller } from './followups/poller.ts';
 import { Watches } from './followups/watches.ts';
 import type { Signal } from './journal/broadcast.ts';
 import type { Cluster } from './journal/cluster.ts';
@@ -109,17 +110,8 @@ export function assembleCore(ports: Ports) {
   });
   const recoverRuns = runRecovery(stages);
   const runs = new Runs({ store, journal, runner, attachments, clock });
-  const watches = new Watches({
-    store,
-    journal,
-    config,
-    upstreams,
-    toolCalls,
-    scheduler,
-    cluster,
-    clock,
-    log,
-  });
+  const poller = new Poller({ config, upstreams, toolCalls, scheduler, clock, log });
+  const watches = new Watches({ store, journal, poller, cluster, clock });
   const nodes = new Nodes({ version, home, config, journal, agents, recoverRuns });
   const placement = new Placement({ store, journal });
   const threads = new Threads({
@@ -198,7 +190,7 @@ export function assembleCore(ports: Ports) {
     runner,
     sessions,
     scheduler,
-    watches,
+    poller,
     housekeeping,
     dueWork,
     clock,

@@ -3,7 +3,7 @@ import type { Logger } from '../base/logger.ts';
 import type { LiveConfig } from '../config/live.ts';
 import type { Sessions } from './agents/sessions.ts';
 import type { Housekeeping } from './files/housekeeping.ts';
-import type { Watches } from './followups/watches.ts';
+import type { Poller } from './followups/poller.ts';
 import type { Cluster } from './journal/cluster.ts';
 import type { DueWork, Scheduler } from './journal/scheduler.ts';
 import type { Store } from './journal/store.ts';
@@ -22,7 +22,7 @@ interface Dependencies {
   runner: Runner;
   sessions: Sessions;
   scheduler: Scheduler;
-  watches: Watches;
+  poller: Poller;
   housekeeping: Housekeeping;
   dueWork: readonly DueWork[];
   clock: Clock;
@@ -53,12 +53,12 @@ export class Lifecycle {
 
   /** Gives running runs the grace period to finish. Queued ones wait for the next start. */
   async stop(): Promise<void> {
-    const { config, clock, scheduler, sessions, watches } = this.deps;
+    const { config, clock, scheduler, sessions, poller } = this.deps;
     const graceMs = config.current.gateway.shutdown_grace_seconds * 1000;
     const cancelGrace = clock.after(graceMs, () => this.endGrace());
     await Promise.all([this.#dispatcher.stop(), scheduler.stop(), this.deps.housekeeping.stop()]);
     cancelGrace();
-    await Promise.all([sessions.closeAll(), watches.stop()]);
+    await Promise.all([sessions.closeAll(), poller.stop()]);
   }
 
   endGrace(): void {
