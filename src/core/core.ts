@@ -9,6 +9,8 @@ import type { Providers } from './agents/provider.ts';
 import { Sessions } from './agents/sessions.ts';
 import { AutomationRuns } from './automations/automation-runs.ts';
 import { Automations } from './automations/automations.ts';
+import { ToolWatches } from './automations/triggers/tool-watches.ts';
+import { Webhooks } from './automations/triggers/webhooks.ts';
 import { Accounts } from './chat/accounts.ts';
 import type { OpenChannel } from './chat/channel.ts';
 import { Channels } from './chat/channels.ts';
@@ -151,6 +153,18 @@ export function assembleCore(ports: Ports) {
     log,
   });
   const channels = new Channels({ store, journal, accounts, clock });
+  const automationRuns = new AutomationRuns({ store, journal, threads, clock });
+  const webhooks = new Webhooks({ store, journal, automationRuns, clock });
+  const toolWatches = new ToolWatches({
+    home,
+    store,
+    journal,
+    agents,
+    poller,
+    automationRuns,
+    cluster,
+    clock,
+  });
   const automations = new Automations({
     store,
     journal,
@@ -160,8 +174,10 @@ export function assembleCore(ports: Ports) {
     scheduler,
     cluster,
     channels,
+    toolWatches,
+    clock,
+    gatewayUrl,
   });
-  const automationRuns = new AutomationRuns({ store, journal, threads, clock });
   const tokens = new Tokens({ adminToken, store, journal, clock, gatewayUrl });
   const readStatus = statusReader({ version, store, cluster, config, agents, accounts, upstreams });
 
@@ -177,6 +193,7 @@ export function assembleCore(ports: Ports) {
     () => followups.fireDue(),
     () => watches.pollDue(),
     () => automationRuns.fireDue(),
+    () => toolWatches.pollDue(),
     auditRetention(journal, config, clock),
     chatRetention(journal, clock),
     () => housekeeping.beginDue(),
@@ -226,6 +243,7 @@ export function assembleCore(ports: Ports) {
     channels,
     automations,
     automationRuns,
+    webhooks,
     tokens,
     readStatus,
     lifecycle,

@@ -13,7 +13,7 @@ import { MAX_BODY_BYTES } from '../protocol/limits.ts';
 import { Health } from '../protocol/status.ts';
 import type { Api, Routes, Services } from './api.ts';
 import { authenticate } from './auth.ts';
-import { limitUnreadReplies, readBodiesAsJson } from './bodies.ts';
+import { limitUnreadReplies, readBodies } from './bodies.ts';
 import { consoleRoutes } from './console.ts';
 import { problemOf, publicError } from './errors.ts';
 import { schemaController } from './json.ts';
@@ -23,6 +23,7 @@ import { channelRoutes } from './routes/channels.ts';
 import { eventRoutes } from './routes/events.ts';
 import { followupRoutes } from './routes/followups.ts';
 import { gatewayRoutes } from './routes/gateway.ts';
+import { hookRoutes } from './routes/hooks.ts';
 import { mcpServerRoutes } from './routes/mcp-servers.ts';
 import { metricsRoutes } from './routes/metrics.ts';
 import { nodeRoutes } from './routes/nodes.ts';
@@ -57,7 +58,7 @@ interface AppOptions {
   checkSource(headers: IncomingHttpHeaders): GaryxError | undefined;
 }
 
-/** The API for people. Everything but `/health` and the console's files needs a token. */
+/** The API for people. Everything but `/health` and the console's files needs a credential. */
 export async function buildApp(options: AppOptions): Promise<Api> {
   const { services, streams, version, serverFactory, checkSource } = options;
   const onError = (error: unknown, request: FastifyRequest, reply: FastifyReply) =>
@@ -76,7 +77,7 @@ export async function buildApp(options: AppOptions): Promise<Api> {
   app.setNotFoundHandler(({ method, url }) => {
     throw new GaryxError('not_found', `There is no route ${method} ${url}. See /api/openapi.json.`);
   });
-  readBodiesAsJson(app, services.allowance);
+  readBodies(app, services.allowance);
   limitUnreadReplies(app);
   serveDescription(app, version);
   await app.register(websocket, {
@@ -86,7 +87,10 @@ export async function buildApp(options: AppOptions): Promise<Api> {
   });
 
   app.addHook('onRequest', async (request) => {
-    const refusal = checkSource(request.headers);
+    const { headers, routeOptions } = request;
+    const refusal = checkSource(
+      routeOptions.config.takesAnyHost ? { ...headers, host: 'localhost' } : headers,
+    );
     if (refusal) throw refusal;
     await options.ready;
     await authenticate(request, services.tokens);
@@ -101,6 +105,7 @@ export async function buildApp(options: AppOptions): Promise<Api> {
     },
     () => ({ status: 'ok' }) as const,
   );
+  await app.register(async (hooks: Api) => hookRoutes(hooks, services, streams));
   await app.register(
     async (api: Api) => {
       for (const addRoutes of ROUTES) addRoutes(api, services, streams);

@@ -12,12 +12,16 @@ declare module 'fastify' {
   }
 }
 
+export function bearerOf({ headers }: FastifyRequest): string | undefined {
+  return /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
+}
+
 /** A route is open only if its description says that it needs no token. */
 export async function authenticate(request: FastifyRequest, tokens: Tokens): Promise<void> {
   const { schema, config } = request.routeOptions;
   if (schema?.security?.length === 0) return;
 
-  const given = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
+  const given = bearerOf(request);
   const caller = given ? await tokens.identify(given) : undefined;
   if (caller && (caller.kind !== 'link' || config.takesSignInCode)) {
     request.caller = caller;

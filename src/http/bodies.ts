@@ -12,7 +12,8 @@ import { parseBody } from './json.ts';
 
 const MAX_UNREAD_BYTES = 128 * MiB;
 
-export function readBodiesAsJson(app: Api, allowance: Allowance): void {
+/** For the routes of `app` and of its plug-ins. Bodies are JSON unless `parse` says otherwise. */
+export function readBodies(app: Api, allowance: Allowance, parse = parseBody): void {
   const releases = new WeakMap<FastifyRequest, () => void>();
   // Whatever the declared type, since `curl -d` sends JSON as a form. No body is an empty one.
   app.removeAllContentTypeParsers();
@@ -25,9 +26,9 @@ export function readBodiesAsJson(app: Api, allowance: Allowance): void {
       );
     const { bytes, release } = await readBody(request.raw, { allowance, maxBytes, tooLarge });
     releases.set(request, release);
-    if (bytes.length <= SMALL_BODY_BYTES) return bytes.length > 0 ? parseBody(bytes) : undefined;
+    if (bytes.length <= SMALL_BODY_BYTES) return bytes.length > 0 ? parse(bytes) : undefined;
     await ownLoopTurn();
-    const body = parseBody(bytes);
+    const body = parse(bytes);
     await ownLoopTurn();
     return body;
   });

@@ -1,9 +1,12 @@
 import * as z from 'zod';
 import { ChatChoice } from './channels.ts';
 import { NextCursor, Time } from './common.ts';
+import { Watch } from './followups.ts';
 import { ChatAddress, RunStatus } from './runs.ts';
 
 export const Weekday = z.enum(['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat']);
+
+const Wanted = z.union([z.string().max(1000), z.number(), z.boolean()]);
 
 export const Schedule = z
   .discriminatedUnion('kind', [
@@ -27,9 +30,23 @@ export const Schedule = z
         .max(50)
         .describe("ISO 8601. Without an offset, in the automation's time zone."),
     }),
+    z.strictObject({
+      kind: z.literal('webhook'),
+      when: z
+        .record(z.string().min(1).max(200), z.union([Wanted, z.array(Wanted).min(1).max(100)]))
+        .optional()
+        .describe(
+          'Dotted paths in the payload, each with a glob or a list of them. All must match.',
+        ),
+    }),
+    Watch.omit({ until: true }).extend({ kind: z.literal('watch') }),
   ])
   .meta({ id: 'Schedule' });
 export type Schedule = z.infer<typeof Schedule>;
+
+/** The kinds that start on an event. The others go by the clock. */
+export const Trigger = z.enum(['webhook', 'watch']);
+export type Trigger = z.infer<typeof Trigger>;
 
 export const Automation = z
   .object({
@@ -47,7 +64,15 @@ export const Automation = z
       .nullable()
       .describe('The member who last changed it, to whom runs are traced.'),
     paused: z.boolean(),
-    next_times: z.array(Time).describe('The next three. None while it is paused or finished.'),
+    next_times: z
+      .array(Time)
+      .describe('The next three. None while it is paused or finished, or if it has a trigger.'),
+    webhook: z
+      .object({
+        url: z.string(),
+        secret: z.string().optional().describe('Given once, in the reply that made it.'),
+      })
+      .optional(),
     created_at: Time,
   })
   .meta({ id: 'Automation' });
@@ -72,15 +97,26 @@ export const CreateAutomation = z.strictObject({
 });
 export type CreateAutomation = z.infer<typeof CreateAutomation>;
 
-export const UpdateAutomation = CreateAutomation.partial();
+export const UpdateAutomation = CreateAutomation.partial().extend({
+  new_secret: z.boolean().optional().describe("Replaces its webhook's secret."),
+});
 export type UpdateAutomation = z.infer<typeof UpdateAutomation>;
 
-/** One time that an automation was due, or was run by hand. */
+export const WebhookReceipt = z.object({
+  outcome: z.enum(['queued', 'ignored']),
+  message: z.string().nullable().describe('Why it was ignored.'),
+  thread_id: z.string().nullable(),
+  run_id: z.string().nullable(),
+});
+export type WebhookReceipt = z.infer<typeof WebhookReceipt>;
+
+/** One time that an automation was due, was triggered, or was run by hand. */
 export const Activity = z
   .object({
     automation_id: z.string(),
     at: Time,
-    scheduled_for: Time.nullable().describe('Null for a run by hand.'),
+    scheduled_for: Time.nullable().describe('Null for a run by hand or from a trigger.'),
+    trigger: Trigger.optional(),
     missed: z.int().describe('Further times that passed while the gateway was down or asleep.'),
     outcome: z.enum(['queued', 'skipped', 'failed']),
     message: z.string().nullable().describe('Why it was skipped, or failed to be queued.'),

@@ -3,7 +3,7 @@ import { type Plan, parseAll, parseJson } from '../base/raw-json.ts';
 
 const keepArguments: Plan = (key, firstCharacter) => {
   // A watch's arguments are part of a request that has a schema, so only their numbers stay text.
-  if (key === 'watch') return parseAll;
+  if (key === 'watch' || key === 'schedule') return parseAll;
   return key === 'arguments' && firstCharacter !== '"' ? 'raw' : keepArguments;
 };
 

@@ -9,8 +9,8 @@ export type ToolOutcome = z.infer<typeof ToolOutcome>;
 export const ToolCall = z
   .object({
     call_id: z.string(),
-    thread_id: z.string(),
-    run_id: z.string(),
+    thread_id: z.string().describe('Empty for the poll of an automation that has no thread.'),
+    run_id: z.string().describe("Empty for an automation's poll."),
     channel: z.string(),
     sender: z.string().nullable(),
     agent_id: z.string(),
@@ -21,7 +21,7 @@ export const ToolCall = z
     error: z.string().nullable(),
     approval_id: z.string().nullable().describe('The approval that let it run, or did not.'),
     answered_by: Person.optional().describe('Who answered that approval, if anyone did.'),
-    schedule_id: z.string().nullable().describe('The watch that it was a poll for.'),
+    schedule_id: z.string().nullable().describe('The watch or automation that it was a poll for.'),
     started_at: Time,
     duration_ms: z.number(),
   })

@@ -7,12 +7,13 @@ export function automationTable(db: Database): AutomationTable {
   const select = () => db.selectFrom('automations').select(['position', 'automation']);
   const toAutomation = (row: { automation: string }) => fromJson<StoredAutomation>(row.automation);
   const activityOf = (automationId: string) =>
-    db.selectFrom('activity').where('automation_id', '=', automationId);
+    db.selectFrom('activity').where('activity.automation_id', '=', automationId);
 
   return {
     async save(automation) {
       const { automation_id, next_run_at } = automation;
-      const changing = { next_run_at, automation: JSON.stringify(automation) };
+      const poll_at = automation.watching?.poll_at ?? null;
+      const changing = { next_run_at, poll_at, automation: JSON.stringify(automation) };
       await db
         .insertInto('automations')
         .values({ automation_id, ...changing })
@@ -45,6 +46,23 @@ export function automationTable(db: Database): AutomationTable {
       const due = select().where('next_run_at', 'is not', null).orderBy('next_run_at');
       const row = await due.limit(1).executeTakeFirst();
       return row && toAutomation(row);
+    },
+
+    watching: () =>
+      db
+        .selectFrom('automations')
+        .select(['automation_id', 'poll_at'])
+        .where('poll_at', 'is not', null)
+        .$narrowType<{ poll_at: string }>()
+        .orderBy('poll_at')
+        .execute(),
+
+    async countQueued(automationId) {
+      const query = activityOf(automationId)
+        .innerJoin('runs', 'runs.run_id', 'activity.run_id')
+        .where('runs.status', '=', 'queued')
+        .select(db.fn.countAll<number>().as('count'));
+      return (await query.executeTakeFirstOrThrow()).count;
     },
 
     async delete(automationId) {

@@ -30,6 +30,8 @@ export async function toFormat2(db: Db, engine: Engine): Promise<void> {
     'create index threads_deleted on threads (thread_id) where deleted_at is not null',
     'alter table receipts add column request_sha256 text',
     'create table open_calls (call_id text primary key, node_id text, call text not null)',
+    'alter table automations add column poll_at text',
+    'create index automations_to_poll on automations (poll_at) where poll_at is not null',
     ...WORKTREES_AND_SANDBOXES,
     ...(engine === 'sqlite' ? COUNT_STALE_PASSAGES : []),
   ];

@@ -136,6 +136,7 @@ export interface Schema {
   automations: Positioned & {
     automation_id: string;
     next_run_at: string | null;
+    poll_at: string | null;
     automation: Json;
   };
   activity: Positioned & {

@@ -118,7 +118,31 @@ test('an automation is made, changed, run and deleted', async () => {
   expect((await gateway.client.automations.list()).automations).toEqual([]);
 });
 
+test('an automation is given a webhook, and then a tool to watch', async () => {
+  const when = ['--when', 'action=opened', '--when', 'action=re*'];
+  const { stdout } = await garyx('automation', 'create', '--prompt', 'x', '--webhook', ...when);
+  expect(stdout).toContain('on a webhook, if action is opened or re*');
+  const [, url, id, secret] = /Address +(\S+::(\S+))\nSecret +(\S+)/.exec(stdout);
+  const headers = { authorization: `Bearer ${secret}` };
+  const reply = await fetch(url, { method: 'POST', headers, body: '{"action":"reopened"}' });
+  await gateway.ended((await reply.json()).run_id);
+  expect((await garyx('automation', 'activity', id)).stdout).toContain('Started by its webhook');
+  expect((await garyx('automation', 'get', id)).stdout).not.toContain('Secret');
+  expect((await garyx('automation', 'update', id, '--new-secret')).stdout).toContain('Secret');
+
+  const watch = ['--watch', 'desk.read', '--arguments', '{"build": 4}'];
+  expect((await json('automation', 'update', id, ...watch)).schedule).toEqual({
+    kind: 'watch',
+    server: 'desk',
+    tool: 'read',
+    arguments: { build: 4 },
+    every_seconds: 60,
+  });
+  await garyx('automation', 'delete', id);
+});
+
 test.each([
+  [['--prompt', 'x', '--when', 'a=b', '--every-hours', '1'], 'goes with --webhook'],
   [['--prompt', 'x'], 'one of --every-hours'],
   [['--prompt', 'x', '--cron', '* * * * *', '--every-hours', '1'], 'just one of'],
   [['--prompt', 'x', '--weekday', 'mon', '--every-hours', '1'], 'goes with --daily-time'],

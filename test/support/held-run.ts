@@ -37,3 +37,9 @@ export async function wokenRun(gateway, threadId, index = 1) {
   const queued = await vi.waitUntil(async () => (await gateway.runs(threadId))[index], 30_000);
   return heldRun(gateway, queued);
 }
+
+/** The same for an agent that needs no holding, once the run has ended. */
+export async function endedRun(gateway, threadId, index) {
+  const queued = await vi.waitUntil(async () => (await gateway.runs(threadId))[index], 30_000);
+  return gateway.ended(queued.run_id);
+}

@@ -2,6 +2,7 @@ import { useInfiniteQuery, useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { formatDuration, oneLine } from '../../../src/base/text.ts';
 import type { Automation } from '../../../src/client/index.ts';
+import { describeTrigger } from '../../../src/protocol/schedule-words.ts';
 import { formatTime, plural } from '../lib/format.ts';
 import { BY_CURSOR, mutateUnlessPending } from '../lib/query.ts';
 import { timelineHref } from '../lib/route.ts';
@@ -55,7 +56,9 @@ function AutomationCard({ automation }: { automation: Automation }) {
       <header className="heading">
         <div className="actions">
           <h3>{label}</h3>
-          {!next_times[0] && <Badge state={paused ? 'paused' : 'finished'} />}
+          {!next_times[0] && (paused || automation.schedule.kind === 'once') && (
+            <Badge state={paused ? 'paused' : 'finished'} />
+          )}
         </div>
         <div className="actions">
           {next_times[0] && (
@@ -110,7 +113,17 @@ function ActivityTable({ id }: { id: string }) {
       {(activity) => (
         <Table label="Activity" columns={['When', 'Outcome', 'Note']}>
           {activity.map(
-            ({ at, scheduled_for, missed, outcome, message, thread_id, run_id, run_status }) => (
+            ({
+              at,
+              scheduled_for,
+              trigger,
+              missed,
+              outcome,
+              message,
+              thread_id,
+              run_id,
+              run_status,
+            }) => (
               <tr key={`${at} ${run_id}`}>
                 <td className="clip">
                   {thread_id && run_id ? (
@@ -124,7 +137,7 @@ function ActivityTable({ id }: { id: string }) {
                 </td>
                 <td className="prose">
                   <Facts>
-                    {scheduled_for ? 'On schedule' : 'By hand'}
+                    {scheduled_for ? 'On schedule' : `By ${trigger ?? 'hand'}`}
                     {missed > 0 && `${plural(missed, 'time')} missed`}
                     {message}
                   </Facts>
@@ -148,5 +161,7 @@ function describeSchedule({ schedule, timezone }: Automation): string {
       return `Cron ${schedule.expression} (${timezone})`;
     case 'once':
       return `Once, at ${schedule.at}`;
+    default:
+      return `Runs ${describeTrigger(schedule)}`;
   }
 }

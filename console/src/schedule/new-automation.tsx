@@ -8,13 +8,15 @@ import { Icon } from '../ui/icon.tsx';
 const TIME_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const KINDS = { daily: 'Daily', interval: 'Interval', cron: 'Cron', once: 'Once' };
 
+type Kind = Exclude<Schedule['kind'], 'webhook' | 'watch'>;
+
 interface Form {
   label: string;
   input: ComponentProps<'input'>;
   read(value: string): Schedule;
 }
 
-const FORMS: Record<Schedule['kind'], Form> = {
+const FORMS: Record<Kind, Form> = {
   daily: {
     label: `Time, in ${TIME_ZONE}`,
     input: { type: 'time', defaultValue: '09:00' },
@@ -39,7 +41,7 @@ const FORMS: Record<Schedule['kind'], Form> = {
 
 export function NewAutomation() {
   const [isOpen, setOpen] = useState(false);
-  const [kind, setKind] = useState<Schedule['kind']>('daily');
+  const [kind, setKind] = useState<Kind>('daily');
   const { label, input, read } = FORMS[kind];
 
   const create = (field: (name: string) => string) =>

@@ -4,6 +4,7 @@ import type { Activity, Automation, GaryxClient, Schedule } from '../../client/i
 import { GaryxError } from '../../protocol/errors.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { listAll } from '../../protocol/pages.ts';
+import { describeTrigger } from '../../protocol/schedule-words.ts';
 import { connect, requirePerson, resolveId, wholeNumber } from '../shared/context.ts';
 import {
   JSON_OPTION,
@@ -20,7 +21,9 @@ const READING = ['list', 'get', 'activity'];
 const LABEL_LENGTH = 60;
 
 export function addAutomationCommands(program: Command): void {
-  const automation = program.command('automation').description('run prompts on a schedule');
+  const automation = program
+    .command('automation')
+    .description('run prompts on a schedule or a trigger');
   automation.hook('preAction', (_group, command) => {
     if (!READING.includes(command.name())) requirePerson('Managing automations');
   });
@@ -44,11 +47,13 @@ export function addAutomationCommands(program: Command): void {
     .option(...JSON_OPTION)
     .action(showing((client, id) => client.automations.get(id)));
 
-  withAutomationOptions(onOne('update', 'change what the flags name, and keep the rest')).action(
-    showing(async (client, id, flags) =>
-      client.automations.update(id, await bodyOf(client, flags)),
-    ),
-  );
+  withAutomationOptions(onOne('update', 'change what the flags name, and keep the rest'))
+    .option('--new-secret', "replace its webhook's secret, and show the new one")
+    .action(
+      showing(async (client, id, flags) =>
+        client.automations.update(id, await bodyOf(client, flags)),
+      ),
+    );
 
   onOne('pause', 'stop it from running until it is resumed')
     .option(...JSON_OPTION)
@@ -151,11 +156,14 @@ function allAutomations(client: GaryxClient): Promise<Automation[]> {
 }
 
 function describe(automation: Automation): string {
-  const { automation_id, label, prompt, schedule, timezone, reply_to } = automation;
+  const { automation_id, label, prompt, schedule, timezone, reply_to, webhook } = automation;
   const facts = table([
     ['Automation', automation_id],
     ['Label', label],
     ['Schedule', `${describeSchedule(schedule)} (${timezone})`],
+    ...(schedule.kind === 'watch' ? [['Arguments', JSON.stringify(schedule.arguments)]] : []),
+    ...(webhook ? [['Address', webhook.url]] : []),
+    ...(webhook?.secret ? [['Secret', `${webhook.secret} (shown only this once)`]] : []),
     ['Runs in', automation.thread_id ?? describeFreshThread(automation)],
     ...(reply_to ? [['Replies to', `${reply_to.account} chat ${reply_to.chat}`]] : []),
     ...nextTimes(automation).map((time, index) => [index === 0 ? 'Next' : '', time]),
@@ -178,19 +186,23 @@ function describeSchedule(schedule: Schedule): string {
       return `cron ${schedule.expression}`;
     case 'once':
       return `once at ${schedule.at}`;
+    default:
+      return describeTrigger(schedule);
   }
 }
 
 /** On the automation's own clock, which is the one that its schedule was written for. */
-function nextTimes({ next_times, paused, timezone }: Automation): string[] {
-  if (next_times.length === 0) return [paused ? 'paused' : 'finished'];
+function nextTimes({ next_times, paused, timezone, schedule }: Automation): string[] {
+  if (paused) return ['paused'];
+  if (next_times.length === 0) return [schedule.kind === 'once' ? 'finished' : 'on its trigger'];
   // Swedish writes a date and a time as ISO 8601 does.
   const format = { timeZone: timezone, dateStyle: 'short', timeStyle: 'medium' } as const;
   return next_times.map((time) => `${new Date(time).toLocaleString('sv', format)} ${timezone}`);
 }
 
-function remarkOn({ message, missed, scheduled_for }: Activity): string {
+function remarkOn({ message, missed, scheduled_for, trigger }: Activity): string {
   if (message) return message;
   if (missed > 0) return `Stands for ${missed} more that were missed.`;
+  if (trigger) return `Started by its ${trigger}.`;
   return scheduled_for ? '' : 'Run by hand.';
 }

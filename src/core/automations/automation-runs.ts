@@ -1,5 +1,5 @@
 // Turns automations into runs. However many times were missed there is one run, and none while
-// the last is unfinished. Either way the activity says so.
+// the last is unfinished. Either way the activity says so. What a trigger brings is never skipped.
 
 import type { Clock } from '../../base/clock.ts';
 import { isoTime } from '../../base/text.ts';
@@ -8,19 +8,35 @@ import { explain, GaryxError } from '../../protocol/errors.ts';
 import { API_CHANNEL } from '../../protocol/runs.ts';
 import { isUnfinished } from '../followups/continuation.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
-import type { Store, StoredAutomation } from '../journal/store.ts';
-import { automationPrompt } from '../runs/prompts.ts';
+import type { Store, StoredAutomation, Tables } from '../journal/store.ts';
+import { automationPrompt, type Payload } from '../runs/prompts.ts';
 import { submit } from '../runs/queue.ts';
 import type { Threads } from '../threads/threads.ts';
-import { requireAutomation } from './automations.ts';
 import { catchUp } from './schedules.ts';
 
 const KEPT_ACTIVITY = 1000;
 const STILL_RUNNING =
   'Its last run has not ended yet, or is waiting out a usage limit or an overload.';
 
-type Occasion = Pick<Activity, 'scheduled_for' | 'missed'>;
 type Outcome = Pick<Activity, 'outcome'> & Partial<Activity>;
+
+/** One reason to run an automation. */
+export interface Firing {
+  occasion: Pick<Activity, 'scheduled_for' | 'missed' | 'trigger'>;
+  payload?: Payload;
+  /**
+   * Uses up the reason in the transaction that records it, so that it fires once. It gives what is
+   * to change in the automation, or throws `ChangedMeanwhile`.
+   */
+  spend(
+    tx: Transaction,
+    current: StoredAutomation,
+    activity: Activity,
+  ): Promise<Partial<StoredAutomation>>;
+}
+
+/** Takes back a firing that another has overtaken. */
+export class ChangedMeanwhile extends Error {}
 
 interface Dependencies {
   store: Store;
@@ -35,10 +51,9 @@ export class AutomationRuns {
   /** Runs it once, paused or not, and leaves its schedule as it is. */
   async runNow(automationId: string, sender: string | null): Promise<Activity> {
     const automation = await requireAutomation(this.deps.store, automationId);
-    const activity = await this.#attempt(
-      automation,
+    const activity = await this.#fireIfFree(
+      { ...automation, sender },
       { scheduled_for: null, missed: 0 },
-      sender,
       {},
     );
     if (activity?.outcome === 'queued') return activity;
@@ -56,73 +71,96 @@ export class AutomationRuns {
     const { missed, next } = catchUp(automation, due, now);
     const next_run_at = next === undefined ? null : isoTime(next);
     const occasion = { scheduled_for: isoTime(due), missed };
-    await this.#attempt(automation, occasion, automation.sender, { next_run_at });
+    await this.#fireIfFree(automation, occasion, { next_run_at });
     return now;
   }
 
-  /** Queueing the run and moving the schedule on are one transaction, so a time fires once. */
-  async #attempt(
+  /** Queues a run, or records why none could be. Undefined if the firing was overtaken. */
+  async fire(seen: StoredAutomation, firing: Firing): Promise<Activity | undefined> {
+    const { journal, threads } = this.deps;
+    const { thread_id, agent_id, workspace_dir, label } = seen;
+    const queueOn = (tx: Transaction, threadId: string) =>
+      record(tx, seen, firing, () => queueRun(tx, threadId, seen, firing));
+    const request = {
+      title: label,
+      agent_id: agent_id ?? undefined,
+      ...(workspace_dir && { workspace_dir, node_id: seen.node_id ?? undefined }),
+    };
+    try {
+      return await (thread_id
+        ? journal.commit((tx) => queueOn(tx, thread_id))
+        : threads.createWith(request, queueOn));
+    } catch (error) {
+      if (error instanceof ChangedMeanwhile) return undefined;
+      const known = explain(error);
+      if (!known || known.code === 'storage_failed') throw error;
+      return this.note(seen, firing, { outcome: 'failed', message: known.message });
+    }
+  }
+
+  /** Records a firing that makes no run. */
+  async note(seen: StoredAutomation, firing: Firing, outcome: Outcome) {
+    try {
+      return await this.deps.journal.commit((tx) => record(tx, seen, firing, async () => outcome));
+    } catch (error) {
+      if (error instanceof ChangedMeanwhile) return undefined;
+      throw error;
+    }
+  }
+
+  async isBusy({ last_run_id }: StoredAutomation): Promise<boolean> {
+    return last_run_id !== null && isUnfinished(this.deps.store, last_run_id);
+  }
+
+  async #fireIfFree(
     seen: StoredAutomation,
-    occasion: Occasion,
-    sender: string | null,
+    occasion: Firing['occasion'],
     changes: Partial<StoredAutomation>,
   ) {
-    const { store, journal, threads } = this.deps;
-    const { automation_id, thread_id, agent_id, workspace_dir, label, last_run_id } = seen;
-
-    const record = async (tx: Transaction, act: () => Promise<Outcome>) => {
-      const current = await tx.automations.get(automation_id);
-      if (JSON.stringify(current) !== JSON.stringify(seen)) throw new ChangedMeanwhile();
-      const blank = { message: null, thread_id, run_id: null, run_status: null };
-      const activity = { automation_id, at: tx.now, ...occasion, ...blank, ...(await act()) };
-      await tx.automations.save({
-        ...seen,
-        ...changes,
-        last_run_id: activity.run_id ?? last_run_id,
-      });
-      await tx.automations.addActivity(activity, KEPT_ACTIVITY);
-      return activity;
+    const spend: Firing['spend'] = async (_tx, { next_run_at, last_run_id }) => {
+      if (next_run_at === seen.next_run_at && last_run_id === seen.last_run_id) return changes;
+      throw new ChangedMeanwhile();
     };
-    const recordOnly = (outcome: Outcome) =>
-      journal.commit((tx) => record(tx, async () => outcome));
-    const queueOn = (tx: Transaction, threadId: string) =>
-      record(tx, () => queueRun(tx, threadId, { ...seen, sender }, occasion));
-
-    const start = async () => {
-      if (last_run_id && (await isUnfinished(store, last_run_id))) {
-        return recordOnly({ outcome: 'skipped', message: STILL_RUNNING });
-      }
-      if (thread_id) return journal.commit((tx) => queueOn(tx, thread_id));
-      const request = {
-        title: label,
-        agent_id: agent_id ?? undefined,
-        ...(workspace_dir && { workspace_dir, node_id: seen.node_id ?? undefined }),
-      };
-      return threads.createWith(request, queueOn);
-    };
-
-    return start()
-      .catch((error) => {
-        const known = explain(error);
-        if (!known || known.code === 'storage_failed') throw error;
-        return recordOnly({ outcome: 'failed', message: known.message });
-      })
-      .catch((error) => {
-        if (error instanceof ChangedMeanwhile) return undefined;
-        throw error;
-      });
+    return (await this.isBusy(seen))
+      ? this.note(seen, { occasion, spend }, { outcome: 'skipped', message: STILL_RUNNING })
+      : this.fire(seen, { occasion, spend });
   }
 }
 
-class ChangedMeanwhile extends Error {}
+export async function requireAutomation(tables: Tables, automationId: string) {
+  const automation = await tables.automations.get(automationId);
+  if (automation) return automation;
+  const message = `There is no automation "${automationId}". See \`garyx automation list\`.`;
+  throw new GaryxError('not_found', message);
+}
+
+async function record(
+  tx: Transaction,
+  seen: StoredAutomation,
+  { occasion, spend }: Firing,
+  act: () => Promise<Outcome>,
+): Promise<Activity> {
+  const { automation_id, thread_id } = seen;
+  const current = await tx.automations.get(automation_id);
+  if (!current || current.revision !== seen.revision) throw new ChangedMeanwhile();
+  const blank = { message: null, thread_id, run_id: null, run_status: null };
+  const activity = { automation_id, at: tx.now, ...occasion, ...blank, ...(await act()) };
+  await tx.automations.save({
+    ...current,
+    ...(await spend(tx, current, activity)),
+    last_run_id: activity.run_id ?? current.last_run_id,
+  });
+  await tx.automations.addActivity(activity, KEPT_ACTIVITY);
+  return activity;
+}
 
 async function queueRun(
   tx: Transaction,
   threadId: string,
   automation: StoredAutomation,
-  occasion: Occasion,
+  { occasion, payload }: Firing,
 ): Promise<Outcome> {
-  const prompt = automationPrompt(automation, occasion, tx.now);
+  const prompt = automationPrompt(automation, occasion, tx.now, payload);
   const { sender, automation_id } = automation;
   const reply_to = automation.reply_to ?? undefined;
   const request = {

@@ -1,4 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Clock } from '../../base/clock.ts';
 import { REDACTED } from '../../base/redactor/markers.ts';
+import type { Redactor } from '../../base/redactor/redactor.ts';
 import { isoTime } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { isTimezone } from '../../config/schema.ts';
@@ -18,10 +21,13 @@ import type { Workspaces } from '../files/workspaces.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { Scheduler } from '../journal/scheduler.ts';
-import type { Store, StoredAutomation, Tables } from '../journal/store.ts';
+import type { Store, StoredAutomation } from '../journal/store.ts';
 import { requireThread } from '../runs/queue.ts';
 import { timezoneOf } from '../usage/calendar.ts';
-import { firstTime, timesFrom } from './schedules.ts';
+import { requireAutomation } from './automation-runs.ts';
+import { firstTime, isTrigger, timesFrom } from './schedules.ts';
+import type { ToolWatches } from './triggers/tool-watches.ts';
+import { newWebhookSecret } from './triggers/webhooks.ts';
 
 const MAX_AUTOMATIONS = 1000;
 const TIMES_SHOWN = 3;
@@ -43,72 +49,86 @@ interface Dependencies {
   scheduler: Scheduler;
   cluster: Cluster;
   channels: Channels;
+  toolWatches: ToolWatches;
+  clock: Clock;
+  gatewayUrl(): string;
 }
 
-/** Prompts on a schedule, as people manage them. No agent can reach this. */
+/** Prompts on a schedule or a trigger, as people manage them. No agent can reach this. */
 export class Automations {
   constructor(private readonly deps: Dependencies) {}
 
   async create(request: CreateAutomation, sender: string | null): Promise<Automation> {
-    const fields = await this.#checked(request);
-    return this.deps.journal.commit(async (tx) => {
+    const { journal, config, toolWatches, clock } = this.deps;
+    const automation = {
+      automation_id: newId('automation'),
+      timezone: timezoneOf(config.current),
+      ...UNSET,
+      ...(await this.#checked(request)),
+      sender,
+      created_at: isoTime(clock.now()),
+      next_run_at: null,
+      last_run_id: null,
+    };
+    const watching = await toolWatches.begin(automation);
+    return journal.commit(async (tx) => {
       if ((await tx.automations.count()) >= MAX_AUTOMATIONS) {
         const message = `The gateway has reached its limit of ${MAX_AUTOMATIONS} automations. Delete one first.`;
         throw new GaryxError('limit_reached', message);
       }
-      const automation = {
-        automation_id: newId('automation'),
-        timezone: timezoneOf(this.deps.config.current),
-        ...UNSET,
-        ...fields,
-        sender,
-        created_at: tx.now,
-        next_run_at: null,
-        last_run_id: null,
-      };
-      return this.#save(tx, automation, true);
+      return this.#save(tx, { ...automation, watching }, true);
     });
   }
 
   async get(automationId: string): Promise<Automation> {
-    return present(await requireAutomation(this.deps.store, automationId));
+    return this.#present(await requireAutomation(this.deps.store, automationId));
   }
 
   async list(query: IdQuery): Promise<AutomationList> {
     const { automations, next_cursor } = await this.deps.store.automations.list(query);
-    return { automations: automations.map(present), next_cursor };
+    return { automations: automations.map((one) => this.#present(one)), next_cursor };
   }
 
-  /** What fell due during a pause is not made up for. */
+  /** What fell due or changed during a pause is not made up for. */
   async update(
     automationId: string,
     request: UpdateAutomation,
     sender: string | null,
   ): Promise<Automation> {
-    const changes = await this.#checked(request);
-    return this.deps.journal.commit(async (tx) => {
+    const { store, journal, config, toolWatches } = this.deps;
+    const { new_secret, ...fields } = request;
+    const changes = { ...(await this.#checked(fields)), sender };
+    const seen = await requireAutomation(store, automationId);
+    const wanted = withChanges(seen, changes, config.redactor);
+    if (new_secret && wanted.schedule.kind !== 'webhook') {
+      throw new GaryxError('invalid_request', 'Only an automation with a webhook has a secret.');
+    }
+    const differsIn = (...keys: (keyof StoredAutomation)[]) =>
+      keys.some((key) => !isDeepStrictEqual(wanted[key], seen[key]));
+    const watchesAnew = differsIn('schedule', 'paused', 'thread_id', 'agent_id', 'workspace_dir');
+    const renewed = {
+      ...(watchesAnew && { watching: await toolWatches.begin(wanted) }),
+      ...(new_secret && { webhook_secret: undefined }),
+    };
+
+    const saved = await journal.commit(async (tx) => {
       const before = await requireAutomation(tx, automationId);
-      // Naming one kind of target drops the other.
-      const dropped = {
-        ...(changes.thread_id && { agent_id: null, workspace_dir: null, node_id: null }),
-        ...(changes.workspace_dir && { thread_id: null }),
-      };
-      const after = { ...before, ...dropped, ...changes, sender };
-      for (const field of ['label', 'prompt'] as const) {
-        after[field] = edited(before[field], tx.redactor.text(before[field]), after[field]);
-      }
-      const timingOf = ({ schedule, timezone }: StoredAutomation) =>
-        JSON.stringify([schedule, timezone]);
-      const isRetimed = timingOf(after) !== timingOf(before) || (before.paused && !after.paused);
-      return this.#save(tx, after, isRetimed);
+      if (before.revision !== seen.revision) return undefined;
+      const after = { ...withChanges(before, changes, config.redactor), ...renewed };
+      return this.#save(
+        tx,
+        after,
+        differsIn('schedule', 'timezone') || (seen.paused && !after.paused),
+      );
     });
+    return saved ?? this.update(automationId, request, sender);
   }
 
   delete(automationId: string): Promise<Automation> {
     return this.deps.journal.commit(async (tx) => {
       const automation = await requireAutomation(tx, automationId);
       await tx.automations.delete(automationId);
-      return present({ ...automation, next_run_at: null });
+      return this.#present({ ...automation, next_run_at: null });
     });
   }
 
@@ -145,35 +165,62 @@ export class Automations {
     }
     if (thread_id && !paused) await requireThread(tx, thread_id);
 
-    const timed = isRetimed
-      ? isoTime(firstTime(automation, Date.parse(tx.now)))
-      : automation.next_run_at;
-    const saved = { ...automation, next_run_at: paused ? null : timed };
+    const { schedule, watching } = automation;
+    const first = () =>
+      isTrigger(schedule) ? null : isoTime(firstTime(automation, Date.parse(tx.now)));
+    const timed = isRetimed ? first() : automation.next_run_at;
+    const hasWebhook = schedule.kind === 'webhook';
+    const newSecret = hasWebhook && !automation.webhook_secret ? newWebhookSecret() : undefined;
+    const saved = {
+      ...automation,
+      next_run_at: paused ? null : timed,
+      webhook_secret: hasWebhook ? (newSecret ?? automation.webhook_secret) : undefined,
+    };
     await tx.automations.save(saved);
-    if (timed) tx.afterCommit(() => this.deps.scheduler.expect(Date.parse(timed)));
-    return present(saved);
+    const due = watching?.poll_at ?? timed;
+    if (due) tx.afterCommit(() => this.deps.scheduler.expect(Date.parse(due)));
+    return this.#present(saved, newSecret);
+  }
+
+  #present(stored: StoredAutomation, secret?: string): Automation {
+    const { next_run_at, last_run_id, node_id, revision, webhook_secret, watching, ...shown } =
+      stored;
+    const first = next_run_at ? Date.parse(next_run_at) : undefined;
+    const url = `${this.deps.gatewayUrl()}/hooks/${stored.automation_id}`;
+    return {
+      ...shown,
+      next_times: timesFrom(shown, first, TIMES_SHOWN).map(isoTime),
+      ...(webhook_secret && { webhook: { url, secret } }),
+    };
   }
 }
 
-export async function requireAutomation(tables: Tables, automationId: string) {
-  const automation = await tables.automations.get(automationId);
-  if (automation) return automation;
-  const message = `There is no automation "${automationId}". See \`garyx automation list\`.`;
-  throw new GaryxError('not_found', message);
+function withChanges(
+  before: StoredAutomation,
+  changes: Partial<StoredAutomation>,
+  redactor: Redactor,
+): StoredAutomation {
+  // Naming one kind of target drops the other.
+  const dropped = {
+    ...(changes.thread_id && { agent_id: null, workspace_dir: null, node_id: null }),
+    ...(changes.workspace_dir && { thread_id: null }),
+  };
+  const after = { ...before, ...dropped, ...changes, revision: (before.revision ?? 0) + 1 };
+  const shown = redactor.record(before);
+  return {
+    ...after,
+    label: edited(before.label, shown.label, after.label),
+    prompt: edited(before.prompt, shown.prompt, after.prompt),
+    schedule: edited(before.schedule, shown.schedule, after.schedule),
+  };
 }
 
 /** An editor sends back what it was shown, which must not put a marker in a secret's place. */
-function edited(stored: string, shown: string, sent: string): string {
-  if (sent === shown || sent === stored) return stored;
-  if (shown === stored || !sent.includes(REDACTED)) return sent;
+function edited<Value>(stored: Value, shown: Value, sent: Value): Value {
+  if (isDeepStrictEqual(sent, shown) || isDeepStrictEqual(sent, stored)) return stored;
+  if (shown === stored || !JSON.stringify(sent).includes(REDACTED)) return sent;
   throw new GaryxError(
     'invalid_request',
     `${REDACTED} stands for a secret in this automation, and would replace it. Write the value, or leave it out.`,
   );
-}
-
-function present(stored: StoredAutomation): Automation {
-  const { next_run_at, last_run_id: _run, node_id: _node, ...automation } = stored;
-  const first = next_run_at ? Date.parse(next_run_at) : undefined;
-  return { ...automation, next_times: timesFrom(automation, first, TIMES_SHOWN).map(isoTime) };
 }

@@ -1,7 +1,7 @@
 // When an automation is due. Times are epoch milliseconds.
 import { Cron } from 'croner';
 import { messageOf } from '../../base/errors.ts';
-import type { Automation } from '../../protocol/automations.ts';
+import type { Automation, Schedule, Trigger } from '../../protocol/automations.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 
 const HOUR_MS = 3_600_000;
@@ -10,6 +10,10 @@ const MOST_MISSES_COUNTED = 1000;
 const LOCAL_OR_OFFSET_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?$/;
 
 type Timing = Pick<Automation, 'schedule' | 'timezone'>;
+
+export function isTrigger(schedule: Schedule): schedule is Extract<Schedule, { kind: Trigger }> {
+  return schedule.kind === 'webhook' || schedule.kind === 'watch';
+}
 
 /** Gives the first time after the one given, if there is one. */
 type Stepper = (after: number) => number | undefined;
@@ -59,6 +63,7 @@ export function catchUp(timing: Timing, due: number, now: number) {
 }
 
 function stepperOf({ schedule, timezone }: Timing): Stepper {
+  if (isTrigger(schedule)) return () => undefined;
   if (schedule.kind === 'interval') {
     return (after) => after + Math.round(schedule.every_hours * HOUR_MS);
   }
@@ -66,7 +71,7 @@ function stepperOf({ schedule, timezone }: Timing): Stepper {
   return (after) => cron.nextRun(new Date(after))?.getTime();
 }
 
-function patternOf(schedule: Exclude<Timing['schedule'], { kind: 'interval' }>): string {
+function patternOf(schedule: Exclude<Schedule, { kind: 'interval' | Trigger }>): string {
   switch (schedule.kind) {
     case 'daily': {
       const [hour, minute] = schedule.time.split(':');

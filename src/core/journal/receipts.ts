@@ -13,7 +13,12 @@ export function keyReused(key: string | null, what: string): GaryxError {
 }
 
 /** The reply to `request`, under a key that need only be unique within `scope`. */
-export function receiptFor<Reply>(scope: string, key: string, request: unknown) {
+export function receiptFor<Reply>(
+  scope: string,
+  key: string,
+  request: unknown,
+  keptMs = LIFETIME_MS,
+) {
   const name = `${scope} ${key}`;
   const request_sha256 = hash('sha256', JSON.stringify(request));
   return {
@@ -25,8 +30,11 @@ export function receiptFor<Reply>(scope: string, key: string, request: unknown) 
       if (isOther) throw keyReused(key, 'request');
       return earlier?.reply;
     },
-    save: (tx: Transaction, reply: Reply) =>
-      tx.receipts.save(name, { request_sha256, reply }, tx.now),
+    save(tx: Transaction, reply: Reply) {
+      // Pruning counts from this time, so one that is to be kept longer is dated ahead.
+      const dated = isoTime(Date.parse(tx.now) + keptMs - LIFETIME_MS);
+      return tx.receipts.save(name, { request_sha256, reply }, dated);
+    },
   };
 }
 
