@@ -13,6 +13,7 @@ import { nodeIdOf } from './config/node-id.ts';
 import { AgentConfig, type Config } from './config/schema.ts';
 import { tellOfEndedJobs } from './core/agents/ended-jobs.ts';
 import type { OpenDoor } from './core/agents/sandbox.ts';
+import { tellOfApproval } from './core/chat/approvals.ts';
 import { tellChat } from './core/chat/outbox.ts';
 import { assembleCore } from './core/core.ts';
 import { alone } from './core/journal/cluster.ts';
@@ -106,7 +107,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     clock,
     log,
     relay: team?.relay,
-    onRecord: [tellChat],
+    onRecord: [tellChat, tellOfApproval],
   });
   teardown.push(() => journal.drain());
   const supervisor = new Supervisor(home.children, {

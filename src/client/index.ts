@@ -1,4 +1,10 @@
-import type { Approval, ApprovalList, ApprovalQuery, Decision } from '../protocol/approvals.ts';
+import type {
+  AnswerApproval,
+  Approval,
+  ApprovalList,
+  ApprovalQuery,
+  Decision,
+} from '../protocol/approvals.ts';
 import type { CommandList } from '../protocol/commands.ts';
 import type { PageQuery } from '../protocol/common.ts';
 import type { Followup, FollowupList, FollowupQuery } from '../protocol/followups.ts';
@@ -17,7 +23,7 @@ import { McpServers } from './mcp-servers.ts';
 import { Threads } from './threads.ts';
 import { type Fetch, route, Transport } from './transport.ts';
 
-export type { Approval, Decision } from '../protocol/approvals.ts';
+export type { AnswerApproval, Approval, Decision, Question } from '../protocol/approvals.ts';
 export type {
   Activity,
   Automation,
@@ -122,8 +128,13 @@ export class GaryxClient {
   readonly approvals = {
     list: (query?: Partial<ApprovalQuery>): Promise<ApprovalList> =>
       this.#transport.json('GET', '/approvals', { query }),
-    answer: (id: string, decision: Decision): Promise<Approval> =>
-      this.#transport.json('POST', route`/approvals/${id}`, { body: { decision } }),
+    answer: (id: string, answer: Decision | AnswerApproval): Promise<Approval> => {
+      const body = typeof answer === 'string' ? { decision: answer } : answer;
+      return this.#transport.json('POST', route`/approvals/${id}`, { body });
+    },
+    /** Takes an `allow_for_thread` back. Those in force have the status `allowed_for_thread`. */
+    revoke: (id: string): Promise<Approval> =>
+      this.#transport.json('POST', route`/approvals/${id}/revoke`),
   };
 
   readonly runs = {

@@ -92,15 +92,18 @@ export function resolveAccount({ platform, id, written, path }: Entry, around: S
 }
 
 function clashes(
-  { agent_id, config }: AccountConfig,
+  { agent_id, member_agents = [], config }: AccountConfig,
   path: KeyPath,
   agentIds: string[],
   earlier: ReadonlyMap<string, Account>,
 ): Finding[] {
   const findings: Finding[] = [];
-  if (agent_id && !agentIds.includes(agent_id)) {
-    const message = `there is no agent "${agent_id}".${didYouMean(agent_id, agentIds)}`;
-    findings.push({ kind: 'invalid', path: [...path, 'agent_id'], message });
+  const named = { agent_id: agent_id ? [agent_id] : [], member_agents };
+  for (const [key, ids] of Object.entries(named)) {
+    for (const id of ids.filter((one) => !agentIds.includes(one))) {
+      const message = `there is no agent "${id}".${didYouMean(id, agentIds)}`;
+      findings.push({ kind: 'invalid', path: [...path, key], message });
+    }
   }
   for (const other of earlier.values()) {
     if (other.state !== 'enabled' || other.settings.config.token !== config.token) continue;

@@ -312,6 +312,20 @@ function accountOn(platform: Platform) {
     workspace_dir: Text.optional().describe('The folder of its new threads.'),
     allow_from: SenderIds.describe('The ids of the users who may use it.'),
     owners: SenderIds.describe('The ids of the users who may also list and bind every thread.'),
+    approvers: z
+      .union(
+        [z.enum(['members', 'owners']), SenderIds.unwrap()],
+        'must be "members", "owners" or a list of ids',
+      )
+      .default('members')
+      .describe(
+        "Who may answer approvals besides the owners. Anything but `members` also keeps members in the account's folder and agents.",
+      ),
+    member_agents: z
+      .array(z.string())
+      .min(1)
+      .optional()
+      .describe("The agents that members may use. It also keeps them in the account's folder."),
     pairing: z.boolean().default(true).describe('Give a stranger who writes directly a code.'),
     require_mention: z.boolean().default(true).describe('In a group, answer only when addressed.'),
     streaming: z.boolean().default(true).describe('Show a reply and its tools while it runs.'),

@@ -144,6 +144,7 @@ export function assembleCore(ports: Ports) {
     store,
     journal,
     config,
+    agents,
     threads,
     commands,
     approvals,

@@ -15,6 +15,34 @@ export type ApprovalStatus = z.infer<typeof ApprovalStatus>;
 export const Person = z.object({ channel: z.string(), sender: z.string().nullable() });
 export type Person = z.infer<typeof Person>;
 
+export const MAX_REASON_LENGTH = 2000;
+export const MAX_ANSWER_LENGTH = 20_000;
+
+export const Question = z
+  .object({
+    question_id: z.string(),
+    text: z.string(),
+    choices: z.array(z.object({ label: z.string(), description: z.string().nullable() })),
+    multiple: z.boolean().describe('It takes several values.'),
+    optional: z.boolean().describe('It may be left out.'),
+    free_answer: z
+      .object({
+        type: z.enum(['string', 'number', 'integer']),
+        format: z.enum(['email', 'uri', 'date', 'date-time']).optional(),
+        minimum: z.number().optional().describe("Of a number, or of a string's length."),
+        maximum: z.number().optional(),
+      })
+      .nullable()
+      .describe('What it takes besides its choices. Null if it takes nothing else.'),
+  })
+  .meta({ id: 'Question' });
+export type Question = z.infer<typeof Question>;
+
+export const Answers = z
+  .record(z.string(), z.array(z.string()))
+  .describe("By `question_id`: choices' labels, or free answers. None for one that was skipped.");
+export type Answers = z.infer<typeof Answers>;
+
 export const Approval = z
   .object({
     approval_id: z.string(),
@@ -30,6 +58,14 @@ export const Approval = z
     expires_at: Time,
     resolved_at: Time.nullable(),
     answered_by: Person.nullable(),
+    reason: z.string().optional().describe('Why it was denied, as the agent was told.'),
+    questions: z
+      .array(Question)
+      .optional()
+      .describe('Set if it asks for answers and not for permission. Answered, it is `allowed`.'),
+    answers: Answers.optional(),
+    revoked_at: Time.optional().describe('When `allowed_for_thread` was taken back.'),
+    revoked_by: Person.optional(),
   })
   .meta({ id: 'Approval' });
 export type Approval = z.infer<typeof Approval>;
@@ -44,9 +80,22 @@ export type ApprovalQuery = z.infer<typeof ApprovalQuery>;
 export const ApprovalList = z.object({ approvals: z.array(Approval), next_cursor: NextCursor });
 export type ApprovalList = z.infer<typeof ApprovalList>;
 
+const Decision = z.enum(['allow', 'allow_for_thread', 'deny']);
+export type Decision = z.infer<typeof Decision>;
+
+const Value = z.string().max(MAX_ANSWER_LENGTH);
+
 export const AnswerApproval = z.strictObject({
-  decision: z
-    .enum(['allow', 'allow_for_thread', 'deny'])
-    .describe('`allow_for_thread` also allows later calls of this tool, with any arguments.'),
+  decision: Decision.optional().describe(
+    '`allow_for_thread` also allows later calls of this tool, with any arguments. ' +
+      'To allow a question without `answers` leaves the choice to the agent.',
+  ),
+  reason: z.string().max(MAX_REASON_LENGTH).optional().describe('With `deny`. The agent reads it.'),
+  answers: z
+    .record(z.string(), z.union([Value, z.array(Value).max(100)]))
+    .optional()
+    .describe(
+      "For a question, in place of `decision`: by `question_id`, a choice's label or a free answer.",
+    ),
 });
-export type Decision = z.infer<typeof AnswerApproval>['decision'];
+export type AnswerApproval = z.infer<typeof AnswerApproval>;

@@ -13,7 +13,10 @@ export const BUILT_IN_COMMANDS = {
   followups: { arguments: '', description: 'List the pending follow-ups' },
   cancel: { arguments: '[id]', description: 'Cancel a follow-up' },
   approve: { arguments: '[id] [thread]', description: 'Allow a tool call, once or for the thread' },
-  deny: { arguments: '[id]', description: 'Refuse a tool call' },
+  deny: { arguments: '[id] [reason]', description: 'Refuse a tool call, or decline a question' },
+  answer: { arguments: '[id] [answer]', description: 'Answer a question' },
+  allowed: { arguments: '', description: 'List the tools that are allowed for this thread' },
+  revoke: { arguments: '[id|tool|all]', description: 'Make an allowed tool need approval again' },
 };
 export type BuiltInCommand = keyof typeof BUILT_IN_COMMANDS;
 

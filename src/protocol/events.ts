@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Approval } from './approvals.ts';
+import { Answers, Approval, Person } from './approvals.ts';
 import { NextCursor, PageQuery, Problem, Time } from './common.ts';
 import { Followup } from './followups.ts';
 import { RunOutcome, RunRequest } from './runs.ts';
@@ -16,7 +16,7 @@ function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
   });
 }
 
-const Question = Approval.pick({
+const Request = Approval.pick({
   approval_id: true,
   agent_id: true,
   channel: true,
@@ -24,9 +24,16 @@ const Question = Approval.pick({
   server: true,
   tool: true,
   arguments: true,
+  questions: true,
   expires_at: true,
 });
-const Resolution = Approval.pick({ approval_id: true, status: true, answered_by: true });
+const Resolution = Approval.pick({
+  approval_id: true,
+  status: true,
+  answered_by: true,
+  reason: true,
+  answers: true,
+});
 const Plan = Followup.omit({ thread_id: true, run_id: true, created_at: true });
 
 /** A stored event. Later releases may add types: skip the ones you do not know. */
@@ -49,10 +56,19 @@ export const ThreadEvent = z
       duration_ms: z.number(),
     }),
     event('approval_requested', {
-      ...Question.shape,
+      ...Request.shape,
       call_id: z.string().describe('As in `tool_started`, which a CLI may never send for it.'),
     }),
     event('approval_resolved', Resolution.shape),
+    event('question_answered', {
+      approval_id: z.string(),
+      answers: Answers.describe('Those given so far. The last comes with `approval_resolved`.'),
+      answered_by: Person,
+    }),
+    event('allowance_revoked', {
+      ...Approval.pick({ approval_id: true, server: true, tool: true }).shape,
+      revoked_by: Person,
+    }),
     event('followup_scheduled', Plan.shape),
     event('followup_cancelled', {
       schedule_id: z.string(),

@@ -15,9 +15,10 @@ export function approvalTable(db: Database): ApprovalTable {
     async save(approval) {
       const { approval_id, thread_id, status } = approval;
       const changing = { status, approval: stringifyJson(approval) };
+      const kind = { tool_key: keyOf(approval), is_question: approval.questions ? 1 : 0 };
       await db
         .insertInto('approvals')
-        .values({ approval_id, thread_id, ...changing })
+        .values({ approval_id, thread_id, ...kind, ...changing })
         .onConflict((conflict) => conflict.column('approval_id').doUpdateSet(changing))
         .execute();
     },
@@ -27,9 +28,11 @@ export function approvalTable(db: Database): ApprovalTable {
       return row && toApproval(row);
     },
 
-    async inThread(threadId, status) {
-      const query = select().where('thread_id', '=', threadId).where('status', '=', status);
-      return (await query.orderBy('position').execute()).map(toApproval);
+    async idsIn(thread_id, status, tool) {
+      let query = db.selectFrom('approvals').select('approval_id').where(isNotDeleted('approvals'));
+      query = query.where((row) => row.and({ thread_id, status }));
+      if (tool) query = query.where((row) => row.and({ tool_key: keyOf(tool), is_question: 0 }));
+      return (await query.orderBy('position').execute()).map((row) => row.approval_id);
     },
 
     async countPending() {
@@ -46,6 +49,10 @@ export function approvalTable(db: Database): ApprovalTable {
       return { approvals: page.rows.map(toApproval), next_cursor: page.next_cursor };
     },
   };
+}
+
+function keyOf({ server, tool }: Pick<Approval, 'server' | 'tool'>): string {
+  return JSON.stringify([server, tool]);
 }
 
 /** An approval goes with its thread, so the audit has its own record of who answered. */

@@ -41,6 +41,7 @@ export async function toFormat2(db: Db, engine: Engine): Promise<void> {
   await markContinuations(db);
   await noteWhoAnswered(db);
   await addOutcomes(db);
+  await describeApprovals(db);
 }
 
 const WORKTREES_AND_SANDBOXES = [
@@ -127,5 +128,20 @@ async function noteWhoAnswered(db: Db): Promise<void> {
     // The field is added to the text, so that every other byte of the record stays as it was.
     const noted = `${call.slice(0, -1)},"answered_by":${JSON.stringify(person)}}`;
     await sql`update tool_calls set call = ${noted} where position = ${position}`.execute(db);
+  }
+}
+
+/** An allowance is looked up at each call, which must not read every earlier call's arguments. */
+async function describeApprovals(db: Db): Promise<void> {
+  await sql`alter table approvals add column tool_key text`.execute(db);
+  await sql`alter table approvals add column is_question integer not null default 0`.execute(db);
+  const allowances = rowsOf<{ approval: string }>(
+    db,
+    sql`select position, approval from approvals where status = 'allowed_for_thread'`,
+  );
+  for await (const { position, approval } of allowances) {
+    const { server, tool } = JSON.parse(approval);
+    const key = JSON.stringify([server, tool]);
+    await sql`update approvals set tool_key = ${key} where position = ${position}`.execute(db);
   }
 }

@@ -1,6 +1,6 @@
 import { type SqlBool, sql } from 'kysely';
 import type { Content, OutboxTable, Outgoing } from '../core/journal/chat-store.ts';
-import { readPage } from './paging.ts';
+import { readPage, startsWith } from './paging.ts';
 import { type Database, fromJson } from './schema.ts';
 
 const isUnsent = sql<SqlBool>`status in ('pending', 'sending')`;
@@ -31,7 +31,7 @@ export function outboxTable(db: Database): OutboxTable {
           ref,
           status,
           created_at,
-          is_listed: content && content.kind !== 'amend' ? 1 : 0,
+          is_listed: content?.kind === 'text' || content?.kind === 'file' ? 1 : 0,
           outgoing: JSON.stringify(outgoing),
           progress: '{}',
           content: content && JSON.stringify(content),
@@ -50,6 +50,11 @@ export function outboxTable(db: Database): OutboxTable {
     find(account, ref) {
       const query = select().where((row) => row.and({ account, ref }));
       return first(query.orderBy('position', 'desc'));
+    },
+
+    async findAll(threadId, refPrefix) {
+      const query = select().where('thread_id', '=', threadId).where(startsWith('ref', refPrefix));
+      return (await query.orderBy('position').execute()).map(toOutgoing);
     },
 
     next(account, room) {

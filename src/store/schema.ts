@@ -127,6 +127,9 @@ export interface Schema {
     thread_id: string;
     status: string;
     approval: Json;
+    /** Its server and tool. Null in a row of format 1 that allows nothing for its thread. */
+    tool_key: string | null;
+    is_question: number;
   };
   usage: UsageTotals & {
     day: string;

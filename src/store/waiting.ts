@@ -4,8 +4,8 @@ import { WaitingFor } from '../protocol/runs.ts';
 
 /** The rows that make their thread wait. The conditions are those of the partial indexes. */
 const CAUSES: Record<WaitingFor, RawBuilder<unknown>> = {
-  approval: sql`approvals as cause where cause.status = 'pending'`,
-  answer: sql`approvals as cause where false`,
+  approval: sql`approvals as cause where cause.status = 'pending' and is_question = 0`,
+  answer: sql`approvals as cause where cause.status = 'pending' and is_question = 1`,
   usage_limit: sql`followups as cause where woken_run_id is null and kind <> 'scheduled'`,
   followup: sql`followups as cause where woken_run_id is null`,
 };

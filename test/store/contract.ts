@@ -369,7 +369,7 @@ export function storeContract(openStore) {
     const approval = { approval_id: 'q', thread_id: 'a', status: 'pending', arguments: AWKWARD };
     await store.approvals.save(approval);
     await store.approvals.save({ ...approval, status: 'denied' });
-    expect(await store.approvals.inThread('a', 'pending')).toEqual([]);
+    expect(await store.approvals.idsIn('a', 'pending')).toEqual([]);
     const { approvals } = await store.approvals.list({ limit: 9, status: 'any', order: 'oldest' });
     expect(approvals).toEqual([{ ...approval, status: 'denied' }]);
   });

@@ -26,4 +26,4 @@ export const FREE_TEXT: ReadonlySet<string> = new Set([
 ]);
 
 /** The fields that hold what somebody else wrote, in a shape of their own. */
-export const FOREIGN: ReadonlySet<string> = new Set(['arguments', 'args']);
+export const FOREIGN: ReadonlySet<string> = new Set(['answers', 'arguments', 'args']);

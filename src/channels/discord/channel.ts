@@ -26,6 +26,7 @@ import { Method, type Rest, restApi } from './api.ts';
 import { contentFor, MAX_LENGTH } from './format.ts';
 import { Listener } from './listener.ts';
 
+const BUTTONS_IN_A_ROW = 5;
 const NO_PINGS = { allowed_mentions: { parse: [] } };
 
 export class DiscordChannel implements Channel {
@@ -87,6 +88,11 @@ export class DiscordChannel implements Channel {
     await this.#rest(Method.Post, Routes.channelMessages(chat), request);
   }
 
+  async directChat(user: string): Promise<string> {
+    const body = { recipient_id: user };
+    return (await this.#rest<{ id: string }>(Method.Post, Routes.userChannels(), { body })).id;
+  }
+
   async typing(chat: string): Promise<void> {
     await this.#rest(Method.Post, Routes.channelTyping(chat));
   }
@@ -107,9 +113,16 @@ export class DiscordChannel implements Channel {
 function payloadOf(post: Post) {
   return {
     content: contentFor(post),
-    components: post.buttons ? [row(post.buttons)] : [],
+    components: rowsOf(post.buttons ?? []),
     ...NO_PINGS,
   };
+}
+
+function rowsOf(buttons: Button[]) {
+  const count = Math.ceil(buttons.length / BUTTONS_IN_A_ROW);
+  return Array.from({ length: count }, (_, index) =>
+    row(buttons.slice(index * BUTTONS_IN_A_ROW, (index + 1) * BUTTONS_IN_A_ROW)),
+  );
 }
 
 function row(buttons: Button[]) {

@@ -129,6 +129,12 @@ export class SlackChannel implements Channel {
     await answerOf(this.#web.filesUploadV2(thread_ts ? { ...file, thread_ts } : file));
   }
 
+  async directChat(user: string): Promise<string> {
+    const { channel } = await answerOf(this.#web.conversations.open({ users: user }));
+    if (!channel?.id) throw new ChannelError('refused', `Slack opened no chat with ${user}.`);
+    return channel.id;
+  }
+
   async #take({ type, body, ack }: Envelope, receiver: Receiver, feed: Feed): Promise<void> {
     const message = type === 'events_api' && fromMessage(body?.event, this.#botId);
     const press = type === 'interactive' && fromPress(body);

@@ -117,6 +117,11 @@ export class TelegramChannel implements Channel {
     await this.#api.sendDocument(roomOf(chat), new InputFile(content, name), inTopic(chat));
   }
 
+  /** It has the user's id, though a bot can write there only once the user has. */
+  async directChat(user: string): Promise<string> {
+    return user;
+  }
+
   async typing(chat: string): Promise<void> {
     await this.#api.sendChatAction(roomOf(chat), 'typing', inTopic(chat));
   }

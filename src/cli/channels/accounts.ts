@@ -57,6 +57,7 @@ function entryOf(account: NewAccount): unknown {
     workspace_dir: account.workspaceDir,
     allow_from: account.allowFrom,
     owners: account.owners,
+    approvers: 'owners',
     config: { token: account.token, app_token: account.appToken, api_base: account.apiBase },
   };
   return JSON.parse(JSON.stringify(entry));

@@ -1,4 +1,5 @@
 import type { AgentConfig, ProviderType } from '../../config/schema.ts';
+import type { Answers, ApprovalStatus, Question } from '../../protocol/approvals.ts';
 import type { Attachment, Usage } from '../../protocol/runs.ts';
 import type { ToolOutcome } from '../../protocol/tool-calls.ts';
 
@@ -67,6 +68,8 @@ export interface Turn {
   emit(event: ProviderEvent): void;
   /** Asks whether one of the CLI's own tools may run. */
   askPermission(request: PermissionRequest): Promise<PermissionAnswer>;
+  /** Puts questions to a person, until `signal` aborts or the run ends. Never rejects. */
+  askPerson(inquiry: Inquiry, signal?: AbortSignal): Promise<Reply>;
   /** Resolves once the CLI has listed the `garyx` tools, for CLIs that hide a failure to connect. */
   toolsListed: Promise<void>;
 }
@@ -113,6 +116,20 @@ export interface PermissionRequest {
 }
 
 export type PermissionAnswer = { allowed: true } | { allowed: false; message: string };
+
+export interface Inquiry {
+  callId: string;
+  /** The MCP server that asks, or null for the agent. */
+  server: string | null;
+  tool: string;
+  questions: Question[];
+}
+
+/** Without answers, `silence` tells the agent why there are none. */
+export type Reply = { status: ApprovalStatus } & (
+  | { answers: Answers; silence?: undefined }
+  | { answers?: undefined; silence: string }
+);
 
 export type FailureKind =
   | 'not_installed'

@@ -35,6 +35,8 @@ export interface Channel {
   edit(chat: string, messageId: string, post: Post): Promise<void>;
   remove(chat: string, messageId: string): Promise<void>;
   upload(chat: string, file: IncomingFile, nonce: string): Promise<void>;
+  /** The bot's one-to-one chat with a user, which it opens if need be. */
+  directChat(user: string): Promise<string>;
   typing?(chat: string): Promise<void>;
   publishCommands?(commands: Command[]): Promise<void>;
 }

@@ -3,6 +3,7 @@ import type { Logger } from '../../base/logger.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { AccountConfig } from '../../config/schema.ts';
 import type { Platform } from '../../protocol/platforms.ts';
+import type { Agents } from '../agents/agents.ts';
 import type { Commands } from '../commands/commands.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Store } from '../journal/store.ts';
@@ -14,6 +15,7 @@ export interface ChatDependencies {
   store: Store;
   journal: Journal;
   config: LiveConfig;
+  agents: Agents;
   threads: Threads;
   commands: Commands;
   approvals: Approvals;

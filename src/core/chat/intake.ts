@@ -4,12 +4,14 @@
 import { formatBytes } from '../../base/bytes.ts';
 import { pause } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
-import { AnswerApproval } from '../../protocol/approvals.ts';
 import { ERROR_STATUS, GaryxError } from '../../protocol/errors.ts';
 import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../protocol/limits.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
+import { agentWithin } from '../commands/standing.ts';
 import type { IncomingFile } from '../files/files.ts';
-import { isForBot, roleOf } from './access.ts';
+import type { Standing } from '../runs/runs.ts';
+import { isForBot, standingOf } from './access.ts';
+import { press, takeAsAnswer } from './answers.ts';
 import { ChannelError, type Inbound, type RemoteFile, roomOf } from './channel.ts';
 import type { AccountContext } from './context.ts';
 import { Lanes } from './lanes.ts';
@@ -77,18 +79,20 @@ export class Intake {
     const { store, commands, account, platform } = this.context;
     const { sender, text, pressed } = inbound;
     const settings = this.context.settings();
-    const role = await roleOf(store, account, settings, sender);
-    if (!role || !isForBot(inbound, settings)) return undefined;
-    if (pressed) return this.#press(inbound, pressed);
+    const standing = await standingOf(this.context, sender);
+    if (!standing || !isForBot(inbound, settings)) return undefined;
+    if (pressed) return press(this.context, inbound, standing);
+    if (await takeAsAnswer(this.context, inbound)) return undefined;
 
-    const threadId = await this.#threadFor(from, sender);
+    const threadId = await this.#threadFor(from, sender, standing);
     const idempotencyKey = `${account} ${inbound.key}`;
     if (await store.runs.findByKey(threadId, idempotencyKey)) return undefined;
     const answer = await commands.receive(threadId, {
       channel: platform,
       sender,
       replyTo: from,
-      ownThreadsOnly: role !== 'owner',
+      ownThreadsOnly: standing.role !== 'owner',
+      standing,
       text,
       files: await this.#download(inbound.files),
       steer: false,
@@ -97,20 +101,7 @@ export class Intake {
     return 'reply' in answer ? answer.reply : undefined;
   }
 
-  async #press({ chat, sender }: Inbound, pressed: string): Promise<string | undefined> {
-    const { store, approvals, account, platform } = this.context;
-    const [decision, uuid] = pressed.split(':');
-    const answer = AnswerApproval.safeParse({ decision }).data;
-    // A client can send any value, so it counts only where the question was put.
-    const question = await store.outbox.find(account, `approval::${uuid}`);
-    if (!answer || !question?.ref || question.room !== roomOf(chat)) {
-      return 'This button no longer does anything.';
-    }
-    await approvals.answer(question.ref, answer.decision, { channel: platform, sender });
-    return undefined;
-  }
-
-  async #threadFor(from: ChatAddress, sender: string): Promise<string> {
+  async #threadFor(from: ChatAddress, sender: string, { bounds }: Standing): Promise<string> {
     const { store, threads } = this.context;
     const bound = await store.bindings.threadOf(from);
     if (bound) return bound;
@@ -119,7 +110,8 @@ export class Intake {
     const parentId = await store.bindings.threadOf({ ...from, chat: roomOf(from.chat) });
     const parent = parentId ? await store.threads.get(parentId) : undefined;
     const project = parent?.workspace_kind === 'folder' ? parent : undefined;
-    const { agent_id, workspace_dir } = project ?? this.context.settings();
+    const { agent_id: usual, workspace_dir } = project ?? this.context.settings();
+    const agent_id = agentWithin(bounds, usual);
     const request = { agent_id, workspace_dir, node_id: project?.node_id ?? undefined };
     return threads.createWith(request, async (tx, threadId) => {
       await tx.bindings.bind(from, threadId, sender);

@@ -1,14 +1,11 @@
 // What a chat is told. Each entry is written in the transaction of the event that causes it, so a
 // crash cannot part them, and the node that holds the account sends it.
 
-import { formatJson } from '../../base/raw-json.ts';
-import { asEscapes, oneLine, revealHidden } from '../../base/text.ts';
-import type { Approval, ApprovalStatus, Decision } from '../../protocol/approvals.ts';
+import { oneLine } from '../../base/text.ts';
 import type { ThreadEvent } from '../../protocol/events.ts';
-import { newId, uuidOf } from '../../protocol/ids.ts';
+import { newId } from '../../protocol/ids.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
 import type { ChatAddress, Run } from '../../protocol/runs.ts';
-import { qualifiedName } from '../../protocol/tool-names.ts';
 import type { Content, Outgoing, Progress } from '../journal/chat-store.ts';
 import type { Transaction } from '../journal/journal.ts';
 import type { NewFile } from '../journal/store.ts';
@@ -28,23 +25,8 @@ const UNTRIED: Progress = {
   error: null,
 };
 
-const DECISION_LABELS: Record<Decision, string> = {
-  allow: 'Allow once',
-  allow_for_thread: 'Allow for this thread',
-  deny: 'Deny',
-};
-
-const VERDICTS: Record<ApprovalStatus, string> = {
-  pending: 'Waiting',
-  allowed: 'Allowed once',
-  allowed_for_thread: 'Allowed for this thread',
-  denied: 'Denied',
-  expired: 'Expired, so not done',
-  cancelled: 'Withdrawn',
-};
-
 type Writer = Pick<Transaction, 'outbox' | 'now' | 'signal' | 'redactor'>;
-type Reader = Pick<Transaction, 'runs' | 'bindings' | 'approvals'>;
+type Reader = Pick<Transaction, 'runs' | 'bindings'>;
 type Extras = Partial<Pick<Outgoing, 'thread_id' | 'run_id' | 'ref' | 'status' | 'message_id'>>;
 type Send = (content: Content, ref?: string) => Promise<unknown>;
 
@@ -64,7 +46,8 @@ export async function enqueue(
   extras: Extras = {},
 ): Promise<Outgoing> {
   const content = tx.redactor.record(given);
-  const summary = content?.kind === 'file' ? content.name : (content?.text ?? '');
+  const summary =
+    content?.kind === 'file' ? content.name : (content && 'text' in content && content.text) || '';
   const outgoing: Outgoing = {
     delivery_id: newId('delivery'),
     account,
@@ -90,32 +73,31 @@ export async function enqueueFile(tx: Transaction, to: ChatAddress, file: NewFil
   return outgoing;
 }
 
+/** The chat that hears of a run, if any does. A message that came through the API is answered there. */
+export async function chatFor(tx: Reader, threadId: string, run: Run | undefined) {
+  const hasAsker = run && ORIGINS[run.origin].hasAsker;
+  return run?.reply_to ?? (hasAsker ? undefined : await tx.bindings.chatOf(threadId));
+}
+
 /** Queues what the event's chat should hear of it, if it has a chat. */
 export async function tellChat(tx: Writer & Reader, event: ThreadEvent): Promise<void> {
   if (!isNews(event)) return;
   const { thread_id, run_id } = event;
   const run = run_id ? await tx.runs.get(run_id) : undefined;
-  // A message that came through the API is answered there.
-  const hasAsker = run && ORIGINS[run.origin].hasAsker;
-  const to = run?.reply_to ?? (!hasAsker && (await tx.bindings.chatOf(thread_id)));
+  const to = await chatFor(tx, thread_id, run);
   if (!to) return;
   const send: Send = (content, ref) =>
     enqueue(tx, to, content, { thread_id, run_id, ref: ref ?? null });
 
   if (event.type === 'run_ended') {
     if (run) await tellEnding(run, send);
-  } else if (event.type === 'notice') {
+  } else {
     // The cause of a retry may hold a request's id, which would make each one news.
     const gist = event.code === 'retrying' ? event.code : event.message.slice(0, 300);
     const ref = `notice ${thread_id} ${JSON.stringify(gist)}`;
     const toldAt = (await tx.outbox.find(to.account, ref))?.created_at;
     const isRepeat = toldAt && Date.parse(tx.now) - Date.parse(toldAt) < NOTICE_REPEAT_MS;
     if (!isRepeat) await send(plain(`Note: ${event.message}`), ref);
-  } else {
-    const approval = await tx.approvals.get(event.approval_id);
-    if (!approval) return;
-    if (event.type === 'approval_requested') await send(question(approval), approval.approval_id);
-    else await send({ kind: 'amend', target: approval.approval_id, text: verdict(approval) });
   }
 }
 
@@ -123,7 +105,7 @@ export async function tellChat(tx: Writer & Reader, event: ThreadEvent): Promise
 const DELIVERY_NOTICES = ['delivery_failed', 'delivery_unknown'] as const;
 export type DeliveryNotice = (typeof DELIVERY_NOTICES)[number];
 
-const NEWS = ['run_ended', 'notice', 'approval_requested', 'approval_resolved'] as const;
+const NEWS = ['run_ended', 'notice'] as const;
 
 function isNews(
   event: ThreadEvent,
@@ -145,23 +127,4 @@ async function tellEnding(run: Run, send: Send): Promise<void> {
     await send(plain('The run ended without a reply.'));
   }
   if (hasAsker) await send({ kind: 'amend', target: previewRef(run_id), text: null });
-}
-
-function question(approval: Approval): Content {
-  // Nothing in the call may end the code block, or hide or reorder what is shown.
-  const shown = `${oneLine(qualifiedName(approval), 200)} ${formatJson(approval.arguments, 2)}`;
-  const call = revealHidden(shown).replace(/`{3,}/g, asEscapes);
-  const buttons = Object.entries(DECISION_LABELS).map(([decision, label]) => ({
-    label,
-    value: `${decision}:${uuidOf(approval.approval_id)}`,
-  }));
-  const text = `**Approval needed**\n\`\`\`\n${call}\n\`\`\``;
-  return { kind: 'text', text, markdown: true, buttons };
-}
-
-function verdict(approval: Approval): string {
-  const { status, answered_by: by, arguments: args } = approval;
-  const who = by ? ` by ${by.sender ?? 'the API'}` : '';
-  const call = oneLine(`${qualifiedName(approval)} ${formatJson(args)}`, 500);
-  return `${VERDICTS[status]}${who}: ${revealHidden(call)}`;
 }

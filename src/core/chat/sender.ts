@@ -12,6 +12,7 @@ import { Lanes } from './lanes.ts';
 import type { DeliveryNotice } from './outbox.ts';
 import type { Previews } from './previews.ts';
 import { split } from './split.ts';
+import { summon } from './summons.ts';
 
 /** More than this would flood a chat, so the text goes as a file. */
 const MAX_PARTS = 10;
@@ -60,6 +61,15 @@ export class Sender {
   async #advance(outgoing: Outgoing): Promise<boolean> {
     const content = await this.context.store.outbox.content(outgoing.delivery_id);
     if (content?.kind === 'amend') return this.#amend(outgoing, content.target, content.text);
+    if (content?.kind === 'summon') {
+      await summon(
+        this.context,
+        { account: outgoing.account, chat: outgoing.chat },
+        content.approval_id,
+      );
+      await this.#save(outgoing, { status: 'sent' });
+      return false;
+    }
     if (outgoing.status === 'sending') {
       await this.#doubt(outgoing, 'The gateway went down before the answer came.');
       return true;
@@ -90,7 +100,7 @@ export class Sender {
     return true;
   }
 
-  async #partsOf(content: Exclude<Content, { kind: 'amend' }>): Promise<Part[]> {
+  async #partsOf(content: Exclude<Content, { kind: 'amend' | 'summon' }>): Promise<Part[]> {
     const { store, channel } = this.context;
     if (content.kind === 'text') return partsOfText(content, channel.limits.length);
     const bytes = await store.files.contentOf(content.file_id);

@@ -15,7 +15,9 @@ import type { Run } from '../../protocol/runs.ts';
 import type { Journal } from '../journal/journal.ts';
 import { receiptFor } from '../journal/receipts.ts';
 import type { Message } from '../runs/runs.ts';
-import { type CommandDependencies, HANDLERS } from './handlers.ts';
+import type { CommandDependencies } from './call.ts';
+import { HANDLERS } from './handlers.ts';
+import { requireAllowed } from './standing.ts';
 
 const CUT_OFF =
   'This command was received before, and not done again. /status shows where things stand.';
@@ -36,6 +38,7 @@ export class Commands {
   async receive(threadId: string, message: Message): Promise<Run | CommandReply> {
     const { threads, runs, config } = this.deps;
     const { name, args } = parseCommand(message.text);
+    if (message.standing?.bounds) await this.#requireAllowed(threadId, message);
 
     const shortcut = config.current.commands.find((command) => command.name === name);
     if (shortcut) return runs.send(threadId, { ...message, text: expand(shortcut.prompt, args) });
@@ -54,6 +57,15 @@ export class Commands {
     }
 
     return runs.send(threadId, message);
+  }
+
+  /** What goes to the agent is judged as a message, whatever command it starts with. */
+  async #requireAllowed(threadId: string, { standing, text, files }: Message): Promise<void> {
+    const { threads, config } = this.deps;
+    const command = parseCommand(text);
+    const isShortcut = config.current.commands.some(({ name }) => name === command.name);
+    const isCommand = files.length === 0 && !isShortcut;
+    await requireAllowed(standing, await threads.get(threadId), isCommand ? command : undefined);
   }
 
   /** A repeated /approve would allow the next call, unseen. So its key is stored before it acts. */

@@ -1,47 +1,21 @@
 import type { Clock } from '../../base/clock.ts';
-import { formatJson } from '../../base/raw-json.ts';
 import { formatDuration, oneLine } from '../../base/text.ts';
-import type { Approval, Decision } from '../../protocol/approvals.ts';
 import type { BuiltInCommand, Command, CommandReply } from '../../protocol/commands.ts';
-import { GaryxError } from '../../protocol/errors.ts';
 import type { Followup } from '../../protocol/followups.ts';
-import { matchesId, shortId } from '../../protocol/ids.ts';
+import { shortId } from '../../protocol/ids.ts';
 import { causeOf, stateOf } from '../../protocol/outcomes.ts';
 import { listAll } from '../../protocol/pages.ts';
 import type { Thread } from '../../protocol/threads.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
-import type { Agents } from '../agents/agents.ts';
-import type { Followups } from '../followups/followups.ts';
-import type { Journal } from '../journal/journal.ts';
 import type { Store } from '../journal/store.ts';
 import { requireThread } from '../runs/queue.ts';
-import type { Message, Runs } from '../runs/runs.ts';
-import type { Threads } from '../threads/threads.ts';
-import type { Approvals } from '../tools/approvals.ts';
+import type { Message } from '../runs/runs.ts';
+import { APPROVAL_HANDLERS, withId } from './approvals.ts';
+import { type CommandDependencies, choose, type Handler, LISTED, misuse } from './call.ts';
+import { agentWithin, isWithin, requireFolder, requireUsable } from './standing.ts';
 
-const LISTED = 20;
 const SEARCHED = 10_000;
 const SUMMARY_LENGTH = 120;
-
-export interface CommandDependencies {
-  store: Store;
-  journal: Journal;
-  threads: Threads;
-  runs: Runs;
-  followups: Followups;
-  approvals: Approvals;
-  agents: Agents;
-  clock: Clock;
-}
-
-interface Call {
-  thread: Thread;
-  args: string;
-  message: Message;
-  catalogue: Command[];
-}
-
-type Handler = (call: Call, deps: CommandDependencies) => Promise<string | CommandReply>;
 
 export const HANDLERS: Record<BuiltInCommand, Handler> = {
   async help({ catalogue }) {
@@ -52,14 +26,18 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
 
   async status({ thread }, { store }) {
     const { thread_id, last_run } = thread;
-    const approvals = await store.approvals.inThread(thread_id, 'pending');
+    const pending = { thread_id, status: 'pending', order: 'oldest', limit: LISTED } as const;
+    const { approvals } = await store.approvals.list(pending);
     return [
       `Thread: ${describeThread(thread)}`,
       ...(last_run?.error ? [`Last run: ${causeOf(last_run.error)}`] : []),
       `Workspace: ${thread.workspace_dir}`,
       `Queued runs: ${await store.runs.countQueued(thread_id)}`,
       `Pending follow-ups: ${await store.followups.countPending(thread_id)}`,
-      ...approvals.map((approval) => `Waiting for approval: ${describeApproval(approval)}`),
+      ...approvals.map(
+        (approval) =>
+          `Waiting for ${approval.questions ? 'an answer' : 'approval'}: ${withId(approval)}`,
+      ),
     ].join('\n');
   },
 
@@ -78,10 +56,13 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
   },
 
   async newthread({ thread, args, message }, { threads }) {
+    const bounds = message.standing?.bounds;
+    if (bounds && args) await requireFolder(bounds, args);
     const sameFolder = thread.workspace_kind === 'folder' ? thread.workspace_dir : undefined;
-    const workspace_dir = args || sameFolder;
+    const mustLeave = bounds && !(sameFolder && (await isWithin(bounds, sameFolder)));
+    const workspace_dir = args || (mustLeave ? bounds.home : sameFolder);
     const node_id = (workspace_dir && thread.node_id) || undefined;
-    const request = { agent_id: thread.agent_id, workspace_dir, node_id };
+    const request = { agent_id: agentWithin(bounds, thread.agent_id), workspace_dir, node_id };
     return threads.createWith(request, async (tx, threadId) => {
       if (message.replyTo) await tx.bindings.bind(message.replyTo, threadId, message.sender);
       return moveTo(await requireThread(tx, threadId));
@@ -104,7 +85,8 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
       (await ownThreads(message, idPrefix, store)) ??
       (await store.threads.list({ id_prefix: idPrefix, limit: LISTED })).threads;
     const chosen = choose(matches, 'thread', args, (match) => match.thread_id, describeThread);
-    const { replyTo } = message;
+    const { replyTo, standing } = message;
+    await requireUsable(standing, chosen);
     if (replyTo) await journal.commit((tx) => tx.bindings.bind(replyTo, chosen.thread_id, null));
     return moveTo(chosen);
   },
@@ -135,15 +117,7 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
     return `Cancelled: ${describe(chosen)}`;
   },
 
-  async approve(call, deps) {
-    const id = call.args.replace(/(^|\s+)thread$/i, '');
-    if (id === call.args) return `Allowed once: ${await answer(call, id, 'allow', deps)}`;
-    return `Allowed for this thread: ${await answer(call, id, 'allow_for_thread', deps)}`;
-  },
-
-  async deny(call, deps) {
-    return `Denied: ${await answer(call, call.args, 'deny', deps)}`;
-  },
+  ...APPROVAL_HANDLERS,
 };
 
 /** The sender's own threads, newest first. Undefined for a sender who may see every thread. */
@@ -156,40 +130,11 @@ async function ownThreads(message: Message, idPrefix: string, store: Store) {
   return (await Promise.all(ids.map((id) => store.threads.get(id)))).flatMap((one) => one ?? []);
 }
 
-async function answer(call: Call, id: string, decision: Decision, deps: CommandDependencies) {
-  const pending = await deps.store.approvals.inThread(call.thread.thread_id, 'pending');
-  const chosen = choose(
-    pending,
-    'pending approval',
-    id,
-    (one) => one.approval_id,
-    describeApproval,
-  );
-  const { channel, sender } = call.message;
-  await deps.approvals.answer(chosen.approval_id, decision, { channel, sender });
-  return describeApproval(chosen);
-}
-
 function pendingFollowups({ thread_id }: Thread, { store }: CommandDependencies) {
   return listAll(
     (query) => store.followups.listPending({ ...query, thread_id }),
     (page) => page.followups,
   );
-}
-
-/** The one item whose id starts with what was typed. With nothing typed, the only item. */
-function choose<Item>(
-  items: Item[],
-  noun: string,
-  typed: string,
-  idOf: (item: Item) => string,
-  describe: (item: Item) => string,
-): Item {
-  const matches = items.filter((item) => matchesId(idOf(item), typed));
-  const [first] = matches;
-  if (!first) throw misuse(typed ? `There is no ${noun} "${typed}".` : `There is no ${noun}.`);
-  if (matches.length === 1) return first;
-  throw misuse(`Which ${noun}? Give its id:\n${matches.slice(0, LISTED).map(describe).join('\n')}`);
 }
 
 function moveTo(thread: Thread): CommandReply {
@@ -209,15 +154,6 @@ function describeFollowup(followup: Followup, clock: Clock): string {
   return `${shortId(schedule_id)} ${when}: ${oneLine(reason ?? prompt, SUMMARY_LENGTH)}`;
 }
 
-function describeApproval(approval: Approval): string {
-  const args = oneLine(formatJson(approval.arguments), SUMMARY_LENGTH);
-  return `${shortId(approval.approval_id)} ${qualifiedName(approval)} ${args}`;
-}
-
 function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? '' : 's'}`;
-}
-
-function misuse(message: string): GaryxError {
-  return new GaryxError('invalid_request', message);
 }

@@ -98,6 +98,8 @@ export interface Button {
 export type Content =
   | { kind: 'text'; text: string; markdown: boolean; buttons?: Button[] }
   | { kind: 'file'; name: string; file_id: string }
+  /** Has the account's approvers asked too, if the run's own sender is not one of them. */
+  | { kind: 'summon'; approval_id: string }
   /** Rewrites the earlier message whose `ref` is `target`. With no text, deletes it. */
   | { kind: 'amend'; target: string; text: string | null };
 
@@ -125,6 +127,8 @@ export interface OutboxTable {
   content(deliveryId: string): Promise<Content | undefined>;
   /** The newest with this `ref`. */
   find(account: string, ref: string): Promise<Outgoing | undefined>;
+  /** The thread's entries whose `ref` starts with `refPrefix`, oldest first. */
+  findAll(threadId: string, refPrefix: string): Promise<Outgoing[]>;
   /** The room's oldest that is unfinished. */
   next(account: string, room: string): Promise<Outgoing | undefined>;
   waitingRooms(account: string): Promise<string[]>;

@@ -257,7 +257,12 @@ export interface ApprovalTable {
   /** Inserts or replaces. */
   save(approval: Approval): Promise<void>;
   get(approvalId: string): Promise<Approval | undefined>;
-  inThread(threadId: string, status: ApprovalStatus): Promise<Approval[]>;
+  /** Oldest first. With `tool`, only the requests to call it. */
+  idsIn(
+    threadId: string,
+    status: ApprovalStatus,
+    tool?: Pick<Approval, 'server' | 'tool'>,
+  ): Promise<string[]>;
   countPending(): Promise<number>;
   list(query: ApprovalQuery): Promise<ApprovalList>;
 }

@@ -185,6 +185,7 @@ export class Execution {
         signal: this.#stopper.signal,
         emit: (event) => this.#receive(agent, event),
         askPermission: (request) => this.#askPermission(access.grant, request),
+        askPerson: (inquiry, signal) => this.deps.approvals.ask(access.grant, inquiry, signal),
       });
     } finally {
       this.#session = undefined;

@@ -68,7 +68,7 @@ async function readRemains(tx: Transaction, run: Run) {
     if (event.type === 'text') messages.push(event.text);
     if (event.type === 'tool_started') openCalls.set(event.call_id, event);
     if (event.type === 'tool_ended') openCalls.delete(event.call_id);
-    if (event.type === 'approval_requested') {
+    if (event.type === 'approval_requested' && !event.questions) {
       const call = openCalls.get(event.call_id);
       if (call) call.approvalId = event.approval_id;
     }
@@ -79,9 +79,8 @@ async function readRemains(tx: Transaction, run: Run) {
 async function closeCall(tx: Transaction, run: Run, started: OpenCall): Promise<void> {
   const { thread_id, run_id, channel, sender, agent_id } = run;
   const { call_id, server, tool } = started;
-  const approval = started.approvalId
-    ? await tx.approvals.get(started.approvalId)
-    : await allowanceFor(tx, thread_id, started);
+  const approvalId = started.approvalId ?? (await allowanceFor(tx, thread_id, started));
+  const approval = approvalId ? await tx.approvals.get(approvalId) : undefined;
   const { outcome, error } = ENDS[approval?.status ?? 'allowed'];
   const end = { thread_id, run_id, call_id, outcome, duration_ms: 0 };
   await tx.record({ type: 'tool_ended', ...end, result: error });

@@ -26,6 +26,22 @@ const INTERRUPT_WAIT_SECONDS = 15;
 /** For another node to say that a message has joined its turn. Later, the events say so. */
 const STEER_WAIT_SECONDS = 2;
 
+/** Where a chat's member must stay. */
+export interface Bounds {
+  agents: string[];
+  /** The account's folder, where their new threads start. */
+  home: string | undefined;
+  /** That one or, without it, those of the agents. A thread's private folder is always open. */
+  folders: string[];
+}
+
+/** What a chat's sender may do. */
+export interface Standing {
+  role: 'owner' | 'member';
+  mayApprove: boolean;
+  bounds?: Bounds;
+}
+
 export interface Message {
   channel: string;
   sender: string | null;
@@ -33,6 +49,7 @@ export interface Message {
   replyTo?: ChatAddress;
   /** Its sender may list and bind only the threads that they started. */
   ownThreadsOnly?: boolean;
+  standing?: Standing;
   text: string;
   files: readonly IncomingFile[];
   steer: boolean;

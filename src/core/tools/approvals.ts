@@ -1,22 +1,36 @@
-// One mechanism for `ask` tools and for the CLIs' own permission requests. Only an answer of
-// "allow" lets anything run: expiry, an interrupt and a restart all mean "not done".
+// One mechanism for all that waits for a person: `ask` tools, the CLIs' own permission requests,
+// and questions. Only an answer of "allow" lets anything run: expiry, an interrupt and a restart
+// all mean "not done". A question is an approval with `questions`, which answers allow.
 
 import { formatBytes, MiB } from '../../base/bytes.ts';
 import type { Clock } from '../../base/clock.ts';
 import { deferred } from '../../base/deferred.ts';
+import { messageOf } from '../../base/errors.ts';
 import { parseAll, parseJson, stringifyJson } from '../../base/raw-json.ts';
 import { markerRefusal, SENT_AS_IT_IS } from '../../base/redactor/markers.ts';
 import { isoTime, truncate } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import type { Approval, ApprovalStatus, Decision, Person } from '../../protocol/approvals.ts';
+import {
+  type AnswerApproval,
+  type Answers,
+  type Approval,
+  type ApprovalStatus,
+  MAX_ANSWER_LENGTH,
+  type Person,
+  type Question,
+} from '../../protocol/approvals.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
 import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
+import type { Inquiry, Reply } from '../agents/provider.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
+import { allAnswers, checked } from './answers.ts';
 import type { Grant } from './grants.ts';
 
 /** Arguments are shown whole or not at all: nobody can approve what they have not seen. */
 const MAX_ARGUMENTS_LENGTH = MiB;
+const MAX_QUESTIONS = 30;
+const MAX_QUESTIONS_LENGTH = 64 * 1024;
 
 const STATUS_AFTER = {
   allow: 'allowed',
@@ -24,14 +38,25 @@ const STATUS_AFTER = {
   deny: 'denied',
 } as const;
 
-const REFUSALS: Partial<Record<ApprovalStatus, string>> = {
+type Words = Partial<Record<ApprovalStatus, string>>;
+
+const REFUSALS: Words = {
   denied: 'A person denied this. It was not done. Do not try it another way.',
   expired: 'Nobody approved this in time, so it was not done.',
   cancelled: 'The request for approval was withdrawn, so this was not done.',
 };
 
+const SILENCES: Words = {
+  allowed: 'The person gave no answer, and leaves it to you. Say what you assume.',
+  denied: 'The person declined to answer.',
+  expired: 'Nobody answered the question in time. Do not ask it again now.',
+  cancelled: 'The question was withdrawn before anybody answered it.',
+};
+
 type Tool = Pick<Approval, 'server' | 'tool'>;
-type Subject = Tool & { callId: string; arguments: unknown };
+type Subject = Tool & Pick<Approval, 'questions'> & { callId: string; arguments: unknown };
+type Outcome = Pick<Approval, 'approval_id' | 'status' | 'reason' | 'answers'>;
+type Remarks = Pick<Approval, 'reason' | 'answers'>;
 
 export interface Ruling {
   /** The approval that decided it, which for a tool allowed for the thread is an earlier one. */
@@ -51,7 +76,7 @@ export class Approvals {
 
   constructor(private readonly deps: Dependencies) {}
 
-  /** Waits for a person's answer. `signal` withdraws the question. */
+  /** Waits for a person to allow a call. `signal` withdraws the request. */
   async request(grant: Grant, subject: Subject, signal: AbortSignal): Promise<Ruling> {
     const obstacle = obstacleToShowing(stringifyJson(subject.arguments ?? {}));
     if (obstacle) return { approvalId: null, refusal: `This needs approval, but ${obstacle}` };
@@ -60,35 +85,30 @@ export class Approvals {
     const damage = subject.server !== BUILT_IN_SERVER && markerRefusal(subject.arguments);
     if (damage) return { approvalId: null, refusal: damage };
 
-    const { journal, clock } = this.deps;
-    const approvalId = newId('approval');
-    const { promise: answered, resolve: settle } = deferred<ApprovalStatus>();
-    const unsubscribe = journal.broadcast.onThread(
-      grant.threadId,
-      (event) => {
-        const isOurs = event.type === 'approval_resolved' && event.approval_id === approvalId;
-        if (isOurs) settle(event.status);
-      },
-      () => settle('cancelled'),
-    );
-    // If the disk refuses this, it is still not done, and the run's end closes the record.
-    const giveUp = (status: 'expired' | 'cancelled') =>
-      journal.commit((tx) => resolveById(tx, approvalId, status)).catch(() => settle(status));
-    const withdraw = () => void giveUp('cancelled');
-    const cancelTimer = clock.after(this.#timeoutMs, () => void giveUp('expired'));
+    const outcome = await this.#await(grant, subject, signal);
+    return { approvalId: outcome.approval_id, refusal: explain(REFUSALS, outcome) };
+  }
 
-    this.#count(grant, +1);
+  /** Waits for a person to answer questions. `signal` or the run's end withdraws them. Never rejects. */
+  async ask(grant: Grant, inquiry: Inquiry, signal = grant.signal): Promise<Reply> {
+    const { questions } = inquiry;
+    const isTooLong = JSON.stringify(questions).length > MAX_QUESTIONS_LENGTH;
+    if (questions.length === 0 || questions.length > MAX_QUESTIONS || isTooLong) {
+      const limits = `1 to ${MAX_QUESTIONS} questions, of ${formatBytes(MAX_QUESTIONS_LENGTH)} in all`;
+      return { status: 'cancelled', silence: `Nobody was asked: a person can be put ${limits}.` };
+    }
+    // A client that knows nothing of questions shows the arguments.
+    const shown = questions.map(({ text, choices }) => ({
+      question: text,
+      ...(choices.length > 0 && { choices: choices.map(({ label }) => label) }),
+    }));
+    const subject = { ...inquiry, arguments: { questions: shown } };
     try {
-      signal.throwIfAborted();
-      signal.addEventListener('abort', withdraw);
-      const earlier = await journal.commit((tx) => this.#open(tx, approvalId, grant, subject));
-      if (earlier) return { approvalId: earlier.approval_id };
-      return { approvalId, refusal: REFUSALS[await answered] };
-    } finally {
-      this.#count(grant, -1);
-      signal.removeEventListener('abort', withdraw);
-      cancelTimer();
-      unsubscribe();
+      const outcome = await this.#await(grant, subject, AbortSignal.any([signal, grant.signal]));
+      const { status, answers } = outcome;
+      return answers ? { status, answers } : { status, silence: explain(SILENCES, outcome) ?? '' };
+    } catch (error) {
+      return { status: 'cancelled', silence: `Nobody was asked. ${messageOf(error)}` };
     }
   }
 
@@ -97,30 +117,127 @@ export class Approvals {
   }
 
   /** An approval takes one answer. */
-  async answer(approvalId: string, decision: Decision, by: Person): Promise<Approval> {
-    const { approval, taken } = await this.deps.journal.commit(async (tx) => {
-      const found = await tx.approvals.get(approvalId);
-      if (!found) {
-        const message = `There is no approval "${approvalId}". See \`garyx approval list\`.`;
-        throw new GaryxError('not_found', message);
+  answer(approvalId: string, answer: AnswerApproval, by: Person): Promise<Approval> {
+    const { answers, decision = answers && 'allow' } = answer;
+    const reason = answer.reason?.trim() || undefined;
+    return this.#whilePending(approvalId, async (tx, found) => {
+      if (!decision) throw invalid('Give a `decision`, or `answers` to a question.');
+      if (reason && decision !== 'deny') throw invalid('Only a denial takes a reason.');
+      if (answers && (decision === 'deny' || !found.questions)) {
+        throw invalid('Only a question takes answers, and not together with a denial.');
       }
+      if (decision === 'deny') {
+        return resolve(tx, found, 'denied', by, { reason: tx.redactor.forAgent(reason) });
+      }
+      if (found.questions) {
+        const all = answers && allAnswers(found, answers, tx.redactor);
+        return resolve(tx, found, 'allowed', by, { answers: all });
+      }
+
+      const approval = await resolve(tx, found, STATUS_AFTER[decision], by);
+      if (decision === 'allow_for_thread') {
+        const alike = await tx.approvals.idsIn(found.thread_id, 'pending', found);
+        for (const other of alike) await resolveById(tx, other, 'allowed', by);
+      }
+      return approval;
+    });
+  }
+
+  /** Answers the first question that has no answer, as a chat does. The last one ends the wait. */
+  answerNext(
+    approvalId: string,
+    valuesFor: (question: Question, index: number) => string[],
+    answered_by: Person,
+  ): Promise<Approval> {
+    return this.#whilePending(approvalId, async (tx, found) => {
+      const { approval_id, thread_id, run_id, questions = [] } = found;
+      const index = answeredCount(found);
+      const question = questions[index];
+      if (!question) throw invalid('This is no question. Allow it or deny it.');
+
+      const values = checked(question, valuesFor(question, index), tx.redactor);
+      if (values.join('').length > MAX_ANSWER_LENGTH) {
+        throw invalid(`An answer can have ${MAX_ANSWER_LENGTH} characters. Send a shorter one.`);
+      }
+      const answers: Answers = { ...found.answers, [question.question_id]: values };
+      if (index === questions.length - 1) {
+        return resolve(tx, found, 'allowed', answered_by, { answers });
+      }
+      const approval = { ...found, answers };
+      await tx.approvals.save(approval);
+      const ids = { thread_id, run_id, approval_id };
+      await tx.record({ type: 'question_answered', ...ids, answers, answered_by });
+      return approval;
+    });
+  }
+
+  /** Takes "allow for this thread" back. The call that it first allowed stays allowed. */
+  revoke(approvalId: string, revoked_by: Person): Promise<Approval> {
+    return this.deps.journal.commit(async (tx) => {
+      const found = await requireApproval(tx, approvalId);
+      if (found.status !== 'allowed_for_thread') {
+        const message = `This approval allows nothing for its thread: it is ${stateOf(found)}.`;
+        throw new GaryxError('conflict', message);
+      }
+      const { approval_id, thread_id, server, tool } = found;
+      const approval = { ...found, status: 'allowed', revoked_at: tx.now, revoked_by } as const;
+      await tx.approvals.save(approval);
+      const ids = { thread_id, run_id: null, approval_id };
+      await tx.record({ type: 'allowance_revoked', ...ids, server, tool, revoked_by });
+      return approval;
+    });
+  }
+
+  async #whilePending(
+    approvalId: string,
+    act: (tx: Transaction, approval: Approval) => Promise<Approval>,
+  ): Promise<Approval> {
+    const { approval, taken } = await this.deps.journal.commit(async (tx) => {
+      const found = await requireApproval(tx, approvalId);
       if (found.status !== 'pending') return { approval: found, taken: false };
       // Its timer stood still if the machine slept.
       if (tx.now > found.expires_at) {
         return { approval: await resolve(tx, found, 'expired', null), taken: false };
       }
-
-      const approval = await resolve(tx, found, STATUS_AFTER[decision], by);
-      if (decision === 'allow_for_thread') {
-        for (const other of await tx.approvals.inThread(found.thread_id, 'pending')) {
-          if (isSameTool(other, found)) await resolve(tx, other, 'allowed', by);
-        }
-      }
-      return { approval, taken: true };
+      return { approval: await act(tx, found), taken: true };
     });
     if (taken) return approval;
-    const state = approval.status.replaceAll('_', ' ');
-    throw new GaryxError('conflict', `This approval is no longer pending: it was ${state}.`);
+    const noun = approval.questions ? 'question' : 'approval';
+    const message = `This ${noun} is no longer pending: it was ${stateOf(approval)}.`;
+    throw new GaryxError('conflict', message);
+  }
+
+  async #await(grant: Grant, subject: Subject, signal: AbortSignal): Promise<Outcome> {
+    const { journal, clock } = this.deps;
+    const approval_id = newId('approval');
+    const { promise: answered, resolve: settle } = deferred<Outcome>();
+    const unsubscribe = journal.broadcast.onThread(
+      grant.threadId,
+      (event) => {
+        if (event.type === 'approval_resolved' && event.approval_id === approval_id) settle(event);
+      },
+      () => settle({ approval_id, status: 'cancelled' }),
+    );
+    // If the disk refuses this, it is still not done, and the run's end closes the record.
+    const giveUp = (status: 'expired' | 'cancelled') =>
+      journal
+        .commit((tx) => resolveById(tx, approval_id, status, null))
+        .catch(() => settle({ approval_id, status }));
+    const withdraw = () => void giveUp('cancelled');
+    const cancelTimer = clock.after(this.#timeoutMs, () => void giveUp('expired'));
+
+    this.#count(grant, +1);
+    try {
+      signal.throwIfAborted();
+      signal.addEventListener('abort', withdraw);
+      const earlier = await journal.commit((tx) => this.#open(tx, approval_id, grant, subject));
+      return earlier ? { approval_id: earlier, status: 'allowed_for_thread' } : await answered;
+    } finally {
+      this.#count(grant, -1);
+      signal.removeEventListener('abort', withdraw);
+      cancelTimer();
+      unsubscribe();
+    }
   }
 
   get #timeoutMs(): number {
@@ -131,12 +248,13 @@ export class Approvals {
     this.#waitingCounts.set(grant, (this.#waitingCounts.get(grant) ?? 0) + change);
   }
 
-  /** Asks, unless an earlier answer allowed the tool for the thread: then it gives that one. */
+  /** Asks, unless an earlier answer allowed the tool for the thread: then it gives that one's id. */
   async #open(tx: Transaction, approval_id: string, grant: Grant, subject: Subject) {
-    const earlier = await allowanceFor(tx, grant.threadId, subject);
+    const { questions } = subject;
+    const earlier = !questions && (await allowanceFor(tx, grant.threadId, subject));
     if (earlier) return earlier;
 
-    const question = {
+    const request = {
       approval_id,
       thread_id: grant.threadId,
       run_id: grant.runId,
@@ -146,11 +264,12 @@ export class Approvals {
       server: subject.server,
       tool: subject.tool,
       arguments: tx.redactor.json(subject.arguments ?? {}, SENT_AS_IT_IS),
+      ...(questions && { questions: tx.redactor.record(questions) }),
       expires_at: isoTime(Date.parse(tx.now) + this.#timeoutMs),
     };
     const unanswered = { status: 'pending', resolved_at: null, answered_by: null } as const;
-    await tx.approvals.save({ ...question, ...unanswered, created_at: tx.now });
-    await tx.record({ type: 'approval_requested', ...question, call_id: subject.callId });
+    await tx.approvals.save({ ...request, ...unanswered, created_at: tx.now });
+    await tx.record({ type: 'approval_requested', ...request, call_id: subject.callId });
     return undefined;
   }
 }
@@ -169,44 +288,61 @@ function obstacleToShowing(json: string): string | undefined {
   return repeated && `its arguments have the key ${repeated} twice in one object. Send it once.`;
 }
 
-/** The earlier answer that allowed this tool for the whole thread, if there is one. */
-export async function allowanceFor(tx: Transaction, threadId: string, tool: Tool) {
-  const allowances = await tx.approvals.inThread(threadId, 'allowed_for_thread');
-  return allowances.find((allowance) => isSameTool(allowance, tool));
+function explain(words: Words, { status, reason }: Outcome): string | undefined {
+  return reason ? `${words[status]} Their reason: ${reason}` : words[status];
 }
 
-/** Closes the questions of a run that is ending, however it ends. */
+/** Questions are answered in order, so this is also the index of the one that is being asked. */
+export function answeredCount({ answers = {} }: Pick<Approval, 'answers'>): number {
+  return Object.keys(answers).length;
+}
+
+/** The id of the earlier answer that allowed this tool for the whole thread, if there is one. */
+export async function allowanceFor(tx: Transaction, threadId: string, tool: Tool) {
+  return (await tx.approvals.idsIn(threadId, 'allowed_for_thread', tool))[0];
+}
+
+/** Closes the requests of a run that is ending, however it ends. */
 export async function cancelApprovals(tx: Transaction, threadId: string, runId: string) {
-  for (const approval of await tx.approvals.inThread(threadId, 'pending')) {
-    if (approval.run_id === runId) await resolve(tx, approval, 'cancelled', null);
+  for (const approvalId of await tx.approvals.idsIn(threadId, 'pending')) {
+    const approval = await tx.approvals.get(approvalId);
+    if (approval?.run_id === runId) await resolve(tx, approval, 'cancelled', null);
   }
 }
 
-async function resolveById(tx: Transaction, approvalId: string, status: ApprovalStatus) {
+async function requireApproval(tx: Transaction, approvalId: string): Promise<Approval> {
   const approval = await tx.approvals.get(approvalId);
-  if (approval?.status === 'pending') await resolve(tx, approval, status, null);
+  if (approval) return approval;
+  const message = `There is no approval "${approvalId}". See \`garyx approval list\`.`;
+  throw new GaryxError('not_found', message);
 }
 
+async function resolveById(tx: Transaction, id: string, status: ApprovalStatus, by: Person | null) {
+  const approval = await tx.approvals.get(id);
+  if (approval?.status === 'pending') await resolve(tx, approval, status, by);
+}
+
+/** The answers to the first of several questions count for nothing without the rest. */
 async function resolve(
   tx: Transaction,
-  approval: Approval,
+  { answers: _partial, ...approval }: Approval,
   status: ApprovalStatus,
   answered_by: Person | null,
+  { reason, answers }: Remarks = {},
 ): Promise<Approval> {
   const { approval_id, thread_id, run_id } = approval;
-  const resolved = { ...approval, status, answered_by, resolved_at: tx.now };
+  const outcome = { status, answered_by, ...(reason && { reason }), ...(answers && { answers }) };
+  const resolved = { ...approval, ...outcome, resolved_at: tx.now };
   await tx.approvals.save(resolved);
-  await tx.record({
-    type: 'approval_resolved',
-    thread_id,
-    run_id,
-    approval_id,
-    status,
-    answered_by,
-  });
+  await tx.record({ type: 'approval_resolved', thread_id, run_id, approval_id, ...outcome });
   return resolved;
 }
 
-function isSameTool(a: Tool, b: Tool): boolean {
-  return a.server === b.server && a.tool === b.tool;
+function stateOf({ status, answers, revoked_at }: Approval): string {
+  if (revoked_at) return 'already taken back';
+  return answers && status === 'allowed' ? 'answered' : status.replaceAll('_', ' ');
+}
+
+function invalid(message: string): GaryxError {
+  return new GaryxError('invalid_request', message);
 }

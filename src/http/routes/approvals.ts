@@ -19,13 +19,24 @@ export const approvalRoutes: Routes = (api, { approvals, store }) => {
     '/approvals/:approval_id',
     {
       schema: {
-        summary: 'Answer a pending approval',
+        summary: 'Answer a pending approval or question',
         params: z.object({ approval_id: z.string() }),
         body: AnswerApproval,
         response: { 200: Approval },
       },
     },
-    ({ caller, params, body }) =>
-      approvals.answer(params.approval_id, body.decision, personOf(caller)),
+    ({ caller, params, body }) => approvals.answer(params.approval_id, body, personOf(caller)),
+  );
+
+  api.post(
+    '/approvals/:approval_id/revoke',
+    {
+      schema: {
+        summary: 'Take back an `allow_for_thread`, so that the tool needs approval again',
+        params: z.object({ approval_id: z.string() }),
+        response: { 200: Approval },
+      },
+    },
+    ({ caller, params }) => approvals.revoke(params.approval_id, personOf(caller)),
   );
 };

@@ -90,7 +90,7 @@ class Connection {
   async #perform(request: SocketRequest): Promise<object> {
     const { runs, threads, commands, approvals } = this.services;
     if (request.type === 'answer') {
-      return approvals.answer(request.approval_id, request.decision, personOf(this.caller));
+      return approvals.answer(request.approval_id, request, personOf(this.caller));
     }
     const { thread_id } = request;
     switch (request.type) {

@@ -129,6 +129,9 @@ export class Discord extends Service {
         }
         this.menu = body.map(({ name }) => name);
         return body;
+      case 'POST /users/@me/channels':
+        this.require(/^\d+$/.test(body.recipient_id), 'no recipient');
+        return { id: directChannel(body.recipient_id), type: 1 };
       case 'GET /channels/:id':
         return { type: chat === GUILD_CHANNEL ? 0 : 1 };
       case 'GET /channels/:id/messages': {
@@ -169,8 +172,12 @@ export class Discord extends Service {
 
   #read({ content: raw = '', components = [], allowed_mentions }) {
     this.require(raw.length <= this.limit, 'content is too long');
+    this.require(components.length <= 5, 'too many rows');
     const buttons = components.flatMap((row) => {
       this.require(row.components.length <= 5, 'too many buttons in a row');
+      for (const { label, custom_id } of row.components) {
+        this.require(/^.{1,80}$/s.test(label) && custom_id.length <= 100, 'a bad button');
+      }
       return row.components.map(({ label, custom_id }) => ({ label, value: custom_id }));
     });
     const isSilenced = allowed_mentions?.parse?.length === 0;

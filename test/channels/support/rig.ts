@@ -93,6 +93,16 @@ export async function startChat(
       return (await texts(chat, count + 1))[count];
     },
 
+    /** Resolves once the chat shows a message with these words. */
+    told: (chat, words) => until(() => service.texts(chat).find((text) => text.includes(words))),
+
+    /** The messages that have buttons, once there are that many. */
+    async withButtons(count) {
+      const found = () => service.shown().filter(({ buttons }) => buttons.length > 0);
+      await until(() => found().length === count);
+      return found();
+    },
+
     /** The run at `index` on the chat's thread, held open. */
     async held(chat, index = 0) {
       const threadId = await threadOf(chat);

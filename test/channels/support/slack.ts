@@ -15,6 +15,8 @@ export class Slack extends Service {
   /** These are sent again on the next connection. */
   unacknowledged = new Map();
   acknowledgements = [];
+  /** Whether the app has the scope `im:write`. */
+  mayOpenChats = true;
   #history = [];
   #uploads = new Map();
   #socket;
@@ -155,6 +157,10 @@ export class Slack extends Service {
         this.#lastEnvelope = latest;
         return { ts };
       }
+      case 'conversations.open':
+        if (!this.mayOpenChats) throw new Refusal('invalid', 'missing_scope');
+        this.require(/^U\w+$/.test(body.users), 'user_not_found');
+        return { channel: { id: `D${body.users}` } };
       case 'chat.update':
         this.throttle('updates', 50, 60_000);
         return this.change(body.ts, this.#read(body));
@@ -208,6 +214,8 @@ export class Slack extends Service {
       label: text.text,
       value,
     }));
+    const fits = buttons.every(({ label }) => /^.{1,75}$/s.test(label));
+    this.require(fits && buttons.length <= 25, 'invalid_blocks');
     const text = isMarkdown ? unescapeHtml(raw).replaceAll('\u2060', '') : raw;
     return { raw, text, buttons, pings };
   }

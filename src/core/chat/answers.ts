@@ -1,0 +1,78 @@
+// The two ways to answer that need no command: a button, and simply writing back.
+import { AnswerApproval, type Approval, type Question } from '../../protocol/approvals.ts';
+import { parseCommand } from '../../protocol/commands.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import { readTyped } from '../../protocol/questions.ts';
+import type { ChatAddress } from '../../protocol/runs.ts';
+import { requireApprover } from '../commands/standing.ts';
+import type { Standing } from '../runs/runs.ts';
+import { copiesOf, wasPutTo } from '../tools/copies.ts';
+import type { Inbound } from './channel.ts';
+import type { AccountContext } from './context.ts';
+
+const DEAD_BUTTON = 'This button no longer does anything.';
+const LOOKED_AT = 20;
+
+/** Gives what to tell the person who pressed, if anything. */
+export async function press(
+  { store, approvals, account, platform }: AccountContext,
+  { chat, sender, pressed = '' }: Inbound,
+  standing: Standing,
+): Promise<string | undefined> {
+  const [verb, uuid, asked, choice] = pressed.split(':');
+  const approval = await store.approvals.get(`approval::${uuid}`);
+  // A client can send any value, so it counts only where the question was put.
+  if (!approval || !(await wasPutTo(store, approval, { account, chat }))) return DEAD_BUTTON;
+  const { approval_id } = approval;
+  const by = { channel: platform, sender };
+
+  if (verb === 'answer') {
+    const chosen = ({ choices }: Question, index: number) => {
+      if (String(index) !== asked) throw new GaryxError('conflict', 'That one has been answered.');
+      return choices.filter((_, at) => String(at) === choice).map(({ label }) => label);
+    };
+    await approvals.answerNext(approval_id, chosen, by);
+    return undefined;
+  }
+  const answer = AnswerApproval.safeParse({ decision: verb }).data;
+  if (!answer) return DEAD_BUTTON;
+  requireApprover(standing, approval);
+  await approvals.answer(approval_id, answer, by);
+  return undefined;
+}
+
+/** Takes a message as the answer to a question, if it is one. A command or a file never is. */
+export async function takeAsAnswer(context: AccountContext, inbound: Inbound): Promise<boolean> {
+  const { approvals, platform } = context;
+  const { sender, text, files } = inbound;
+  if (!text.trim() || parseCommand(text).name || files.length > 0) return false;
+  const approval = await awaitedFrom(
+    context,
+    { account: context.account, chat: inbound.chat },
+    sender,
+  );
+  if (!approval) return false;
+  const by = { channel: platform, sender };
+  await approvals.answerNext(approval.approval_id, (question) => readTyped(question, text), by);
+  return true;
+}
+
+/** The question that this chat shows, of a run that this sender started. */
+async function awaitedFrom(
+  { store, platform }: AccountContext,
+  { account, chat }: ChatAddress,
+  sender: string,
+): Promise<Approval | undefined> {
+  const thread_id = await store.bindings.threadOf({ account, chat });
+  if (!thread_id) return undefined;
+  const query = { thread_id, status: 'pending', order: 'newest', limit: LOOKED_AT } as const;
+  for (const approval of (await store.approvals.list(query)).approvals) {
+    if (!approval.questions || approval.channel !== platform || approval.sender !== sender)
+      continue;
+    const copies = await copiesOf(store, approval);
+    // What was written before the question could be read is no answer to it.
+    const shown = copies.filter(({ status }) => status === 'sending' || status === 'sent');
+    if (shown.some((copy) => copy.account === account && copy.chat === chat)) return approval;
+  }
+  return undefined;
+}

@@ -1,0 +1,54 @@
+// What every command's handler is given, and what they all use.
+import type { Clock } from '../../base/clock.ts';
+import type { Command, CommandReply } from '../../protocol/commands.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import { matchesId } from '../../protocol/ids.ts';
+import type { Thread } from '../../protocol/threads.ts';
+import type { Agents } from '../agents/agents.ts';
+import type { Followups } from '../followups/followups.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Store } from '../journal/store.ts';
+import type { Message, Runs } from '../runs/runs.ts';
+import type { Threads } from '../threads/threads.ts';
+import type { Approvals } from '../tools/approvals.ts';
+
+export const LISTED = 20;
+
+export interface CommandDependencies {
+  store: Store;
+  journal: Journal;
+  threads: Threads;
+  runs: Runs;
+  followups: Followups;
+  approvals: Approvals;
+  agents: Agents;
+  clock: Clock;
+}
+
+export interface Call {
+  thread: Thread;
+  args: string;
+  message: Message;
+  catalogue: Command[];
+}
+
+export type Handler = (call: Call, deps: CommandDependencies) => Promise<string | CommandReply>;
+
+/** The one item whose id starts with what was typed. With nothing typed, the only item. */
+export function choose<Item>(
+  items: Item[],
+  noun: string,
+  typed: string,
+  idOf: (item: Item) => string,
+  describe: (item: Item) => string,
+): Item {
+  const matches = items.filter((item) => matchesId(idOf(item), typed));
+  const [first] = matches;
+  if (!first) throw misuse(typed ? `There is no ${noun} "${typed}".` : `There is no ${noun}.`);
+  if (matches.length === 1) return first;
+  throw misuse(`Which ${noun}? Give its id:\n${matches.slice(0, LISTED).map(describe).join('\n')}`);
+}
+
+export function misuse(message: string): GaryxError {
+  return new GaryxError('invalid_request', message);
+}
