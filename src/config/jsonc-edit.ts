@@ -27,7 +27,10 @@ export function setValue(text: string, path: KeyPath, value: unknown): string {
   if (parent?.type === 'array' && key === parent.children?.length) {
     return append(text, parent, value);
   }
-  if ((!parent || parent.type === 'null') && (typeof key === 'string' || key === 0)) {
+  // `"sandbox": true` is short for `{}`.
+  const isEmpty =
+    !parent || parent.type === 'null' || (above.at(-1) === 'sandbox' && parent.value === true);
+  if (isEmpty && (typeof key === 'string' || key === 0)) {
     return setValue(text, above, key === 0 ? [value] : { [key]: value });
   }
   const problem = `Cannot set ${formatKey(path)}: ${formatKey(above)} has no such place.`;

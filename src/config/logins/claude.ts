@@ -21,10 +21,23 @@ export function claudeFolder(env: Environment): string {
   return env.CLAUDE_CONFIG_DIR || expandTilde('~/.claude', env);
 }
 
+type ClaudeSettings = z.infer<typeof Settings>;
+
+export function claudeSettingsFiles(env: Environment) {
+  return {
+    own: join(claudeFolder(env), 'settings.json'),
+    managed: join(CLAUDE_MACHINE_FOLDER, 'managed-settings.json'),
+  };
+}
+
+export function readClaudeSettings(file: string): ClaudeSettings {
+  return Settings.parse(tryParseJson(peekAt(file)));
+}
+
 /** The user's settings, with an administrator's on top. Their `env` outranks the environment. */
-export function claudeSettings(env: Environment): z.infer<typeof Settings> {
-  const read = (file: string) => Settings.parse(tryParseJson(peekAt(file)));
-  const own = read(join(claudeFolder(env), 'settings.json'));
-  const managed = read(join(CLAUDE_MACHINE_FOLDER, 'managed-settings.json'));
+export function claudeSettings(env: Environment): ClaudeSettings {
+  const files = claudeSettingsFiles(env);
+  const own = readClaudeSettings(files.own);
+  const managed = readClaudeSettings(files.managed);
   return { ...own, ...managed, env: { ...own.env, ...managed.env } };
 }

@@ -47,7 +47,7 @@ export class ModelRoute {
     response
       .writeHead(
         answer.statusCode,
-        endToEnd(answer.headers, /^(content-(length|encoding)|location)$/),
+        redactor.json(endToEnd(answer.headers, /^(content-(length|encoding)|location)$/)),
       )
       .end(redactor.text(body?.toString() ?? ''));
   }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { tryParseJson } from '../../../base/json.ts';
@@ -8,6 +9,8 @@ import {
   CLAUDE_SUBSCRIPTION_TOKEN,
   claudeFolder,
   claudeSettings,
+  claudeSettingsFiles,
+  readClaudeSettings,
 } from '../../../config/logins/claude.ts';
 import {
   type AccessToken,
@@ -40,18 +43,7 @@ const StoredLogin = z.object({
 const StoredKey = z.object({ primaryApiKey: z.string().min(1) });
 
 export function claudeLogin(cli: Cli, modelUrl: string): Login {
-  // The others fetch credentials too, or insist on a kind of login.
-  const {
-    env: own,
-    apiKeyHelper,
-    awsAuthRefresh,
-    awsCredentialExport,
-    gcpAuthRefresh,
-    otelHeadersHelper,
-    forceLoginMethod,
-    forceLoginOrgUUID,
-    ...rest
-  } = claudeSettings(cli.env);
+  const { env: own, apiKeyHelper } = claudeSettings(cli.env);
   const outside = { ...cli.env, ...own };
   if (cloudOf('claude_code', outside)) {
     refuseLogin(
@@ -63,20 +55,7 @@ export function claudeLogin(cli: Cli, modelUrl: string): Login {
     outside.ANTHROPIC_BASE_URL || 'https://api.anthropic.com',
     'ANTHROPIC_BASE_URL',
   );
-  const kept = Object.entries(own).filter(
-    ([name]) => !CREDENTIALS.test(name) && !SET_BY_THE_DOOR.test(name),
-  );
-  // That check would go to Anthropic before each fetch, and the door judges every host anyway.
-  const settings = withoutSecrets({
-    ...rest,
-    env: Object.fromEntries(kept),
-    skipWebFetchPreflight: true,
-  });
-  const common = {
-    outside,
-    credentials: CREDENTIALS,
-    files: { [join(claudeFolder(cli.env), 'settings.json')]: JSON.stringify(settings) },
-  };
+  const common = { outside, credentials: CREDENTIALS, files: settingsFiles(cli.env) };
   // Its telemetry and updates would each become a question about a host.
   const env = {
     ...variablesLike(CHOICE_OF_MODEL, outside),
@@ -97,6 +76,32 @@ export function claudeLogin(cli: Cli, modelUrl: string): Login {
     env: { ...env, ANTHROPIC_BASE_URL: modelUrl, [variable]: PLACEHOLDER },
     service: { base, paths: PATHS, headers, ...(given ?? storedKey(outside)) },
   };
+}
+
+function settingsFiles(env: Environment): Record<string, string> {
+  const { own, managed } = claudeSettingsFiles(env);
+  // That check would go to Anthropic before each fetch, and the door judges every host anyway.
+  const files = { [own]: JSON.stringify({ ...filtered(own), skipWebFetchPreflight: true }) };
+  if (existsSync(managed)) files[managed] = JSON.stringify(filtered(managed));
+  return files;
+}
+
+function filtered(file: string): object {
+  // These fetch credentials, or insist on a kind of login.
+  const {
+    apiKeyHelper,
+    awsAuthRefresh,
+    awsCredentialExport,
+    gcpAuthRefresh,
+    otelHeadersHelper,
+    forceLoginMethod,
+    forceLoginOrgUUID,
+    ...rest
+  } = readClaudeSettings(file);
+  const kept = Object.entries(rest.env).filter(
+    ([name]) => !CREDENTIALS.test(name) && !SET_BY_THE_DOOR.test(name),
+  );
+  return withoutSecrets({ ...rest, env: Object.fromEntries(kept) });
 }
 
 type Key = Pick<ModelService, 'key' | 'headersFor'>;

@@ -2,14 +2,20 @@
 // own files, and never from the workspace, where the agent could name an address for the key.
 import { isObject } from '../../../base/json.ts';
 import type { Environment } from '../../../config/home.ts';
+import type { AgentConfig } from '../../../config/schema.ts';
 import { isSecret, secretsWithin } from '../../../config/secret-shapes.ts';
 import { RunFailure } from '../../../core/agents/provider.ts';
-import type { DoorRequest } from '../../../core/agents/sandbox.ts';
 
 /** What stands inside for a key or a token. It opens nothing. */
 export const PLACEHOLDER = 'kept-outside-the-sandbox';
 
-export type Cli = NonNullable<DoorRequest['cli']>;
+/** Such as the value of CLAUDE_CODE_MAX_OUTPUT_TOKENS, whose name would mark a secret. */
+const COUNT = /^\d{1,7}$/;
+
+export interface Cli {
+  agent: AgentConfig;
+  env: Environment;
+}
 
 /** `modelUrl` is the door's route to the model. Throws a `RunFailure` if no login would work. */
 export type ReadLogin = (cli: Cli, modelUrl: string) => Login;
@@ -87,12 +93,15 @@ export function variablesLike(names: RegExp, env: Environment): Record<string, s
 /** A CLI's settings without each text that is or holds a secret, by its name or its look. */
 export function withoutSecrets(settings: object): Record<string, unknown> {
   const clean = (value: unknown, name: string): unknown => {
-    if (typeof value === 'string') {
+    if (typeof value === 'string' && !COUNT.test(value)) {
       return isSecret(value, [name]) || secretsWithin(value).length > 0 ? undefined : value;
     }
     if (Array.isArray(value))
       return value.flatMap((item) => [clean(item, name)].filter((kept) => kept !== undefined));
-    return isObject(value) && !(value instanceof Date) ? withoutSecrets(value) : value;
+    if (!isObject(value) || value instanceof Date) return value;
+    const kept = withoutSecrets(value);
+    // A hook without its command or address is invalid, and the CLI would drop the whole file.
+    return ['command', 'url'].some((key) => key in value && !(key in kept)) ? undefined : kept;
   };
   const entries = Object.entries(settings).map(([name, value]) => [name, clean(value, name)]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));

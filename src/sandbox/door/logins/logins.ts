@@ -1,24 +1,19 @@
 // Lends a CLI's login to its sandbox, and keeps it fresh from outside.
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Clock } from '../../../base/clock.ts';
 import { messageOf } from '../../../base/errors.ts';
 import { expandTilde } from '../../../config/home.ts';
-import type { ProviderType } from '../../../config/schema.ts';
+import type { LiveConfig } from '../../../config/live.ts';
+import type { DoorRequest } from '../../../core/agents/sandbox.ts';
 import { describeExit } from '../../../process/child.ts';
 import { findExecutable } from '../../../process/executable.ts';
 import type { Supervisor } from '../../../process/supervisor.ts';
 import { GaryxError } from '../../../protocol/errors.ts';
-import { claudeLogin } from './claude.ts';
-import { codexLogin } from './codex.ts';
-import { geminiLogin } from './gemini.ts';
-import { type Cli, type Errand, type Login, type ReadLogin, refuseLogin } from './login.ts';
+import { type Errand, type Login, refuseLogin } from './login.ts';
+import { READERS } from './readers.ts';
 
-/** Any other CLI has only what the agent's `env` gives it. */
-const READERS: Partial<Record<ProviderType, ReadLogin>> = {
-  claude_code: claudeLogin,
-  codex_app_server: codexLogin,
-  gemini_cli: geminiLogin,
-};
+type Cli = NonNullable<DoorRequest['cli']>;
 
 const ERRAND_MS = 60_000;
 const MAX_OUTPUT_LENGTH = 65_536;
@@ -30,6 +25,7 @@ const SHORTEST_KEY = 8;
 export interface LoginDependencies {
   supervisor: Supervisor;
   clock: Clock;
+  config: LiveConfig;
 }
 
 interface Loan extends Login {
@@ -49,6 +45,8 @@ export class Logins {
     if (!reader) return undefined;
     const read = () => reader(cli, modelUrl);
     const login = await this.#fresh(cli, read);
+    // The agent can read this one, and might print it.
+    if (login.token) this.deps.config.redactor.add(login.token.value);
     const key = this.#keyOf(cli, login);
     await key().catch((error) => refuseLogin(messageOf(error), 'Mend it, or set an API key.'));
     const isCurrent = () => {
@@ -66,7 +64,14 @@ export class Logins {
   }
 
   async #fresh(cli: Cli, read: () => Login): Promise<Login> {
-    const stale = read();
+    let stale: Login;
+    try {
+      stale = read();
+    } catch {
+      // A renewal may be halfway through writing the file.
+      await Promise.allSettled(this.#renewals.values());
+      stale = read();
+    }
     const { value = '', renewal } = stale.token ?? {};
     if (!renewal || !this.#isDue(stale)) return stale;
 
@@ -117,12 +122,14 @@ export class Logins {
     const program = findExecutable(command, env.PATH);
     if (!program) throw failed('was not found');
     const writable = [workspaceDir, ...(agent.sandbox ? agent.sandbox.write : [])];
-    const paths = [program, realpathSync(program), ...args];
-    if (writable.some((folder) => paths.some((path) => path.includes(`${folder}/`)))) {
+    const cwd = expandTilde('~', env);
+    const paths = [program, ...args.flatMap((arg) => pathsIn(arg, cwd))].flatMap(spellings);
+    const isWritable = (path: string) =>
+      writable.flatMap(spellings).some((folder) => `${path}/`.startsWith(`${folder}/`));
+    if (paths.some(isWritable)) {
       throw failed('lies where the agent can write, and so is not run outside the sandbox');
     }
 
-    const cwd = expandTilde('~', env);
     const child = await supervisor.spawn({
       command: program,
       args,
@@ -141,6 +148,19 @@ export class Logins {
     if (exit.code !== 0) throw failed(describeExit(exit));
     return output;
   }
+}
+
+/** The files that an argument may name, whether it is a path or a line for a shell. */
+function pathsIn(arg: string, home: string): string[] {
+  const line = arg.replace(/(?<![\w/])~(?=\/)|\$HOME\b|\$\{HOME\}/g, () => home);
+  const words = line.match(/"[^"]*"\S*|'[^']*'\S*|[^\s;&|<>()=`]+/g) ?? [];
+  return [line, ...words.map((word) => word.replace(/["']/g, ''))]
+    .filter((word) => word.includes('/'))
+    .map((word) => resolve(home, word));
+}
+
+function spellings(path: string): string[] {
+  return existsSync(path) ? [path, realpathSync(path)] : [path];
 }
 
 function identityOf({ service, token }: Login): string {

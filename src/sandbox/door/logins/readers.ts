@@ -1,0 +1,12 @@
+import type { ProviderType } from '../../../config/schema.ts';
+import { claudeLogin } from './claude.ts';
+import { codexLogin } from './codex.ts';
+import { geminiLogin } from './gemini.ts';
+import type { ReadLogin } from './login.ts';
+
+/** Any other CLI has only what the agent's `env` gives it. */
+export const READERS: Partial<Record<ProviderType, ReadLogin>> = {
+  claude_code: claudeLogin,
+  codex_app_server: codexLogin,
+  gemini_cli: geminiLogin,
+};
