@@ -23,6 +23,8 @@ export function locateHome(env: Environment) {
     logs: join(root, 'logs'),
     workspaces: join(root, 'workspaces'),
     attachments: join(root, 'attachments'),
+    /** What sandboxed CLIs keep for each thread: their conversations and caches. */
+    sandboxes: join(root, 'sandboxes'),
     mcp: join(root, 'mcp'),
     /** These three describe the running gateway, and mean nothing once it has gone. */
     address: join(root, 'run', 'address.json'),

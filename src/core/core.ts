@@ -77,7 +77,13 @@ export function assembleCore(ports: Ports) {
 
   const scheduler = new Scheduler({ clock, log });
   const agents = new Agents(config, probe);
-  const sessions = new Sessions({ scratchRoot: home.scratch, config, clock, log });
+  const sessions = new Sessions({
+    scratchRoot: home.scratch,
+    stateRoot: home.sandboxes,
+    config,
+    clock,
+    log,
+  });
   const grants = new Grants(cluster);
   const approvals = new Approvals({ journal, config, clock });
   const toolCalls = new ToolCalls({ journal, config, approvals, cluster, clock });

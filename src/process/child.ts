@@ -23,6 +23,8 @@ interface Supervision {
   survey(): Promise<unknown>;
   /** As of the last survey. */
   jobs(): Job[];
+  /** Where SIGTERM goes: pids, or a group as a negative one. */
+  askedToStop(): number[];
   watch(threadId: string): () => void;
   report(ended: Job[], reason: string): void;
   /** Ends all that is left, once the child has gone. */
@@ -125,8 +127,8 @@ export class Child {
     }
     await this.#stoppedJobs;
     this.stdin.end();
-    this.#signalGroup('SIGTERM');
-    const timer = setTimeout(() => this.#signalGroup('SIGKILL'), graceMs);
+    for (const target of this.supervision.askedToStop()) this.#signal(target, 'SIGTERM');
+    const timer = setTimeout(() => this.#signal(-this.pid, 'SIGKILL'), graceMs);
     const exit = await this.exited;
     clearTimeout(timer);
     return exit;
@@ -137,7 +139,7 @@ export class Child {
     await this.supervision.end(reason, await this.#stoppedJobs);
   }
 
-  #signalGroup(signal: NodeJS.Signals): void {
-    if (this.#running) signalIfAlive(-this.pid, signal);
+  #signal(target: number, signal: NodeJS.Signals): void {
+    if (this.#running) signalIfAlive(target, signal);
   }
 }

@@ -41,7 +41,10 @@ export class Family {
   #members: ProcessInfo[] = [];
   #saved: string | undefined;
 
-  constructor(private readonly record: string) {
+  constructor(
+    private readonly record: string,
+    private readonly isContainer = false,
+  ) {
     this.id = basename(record);
   }
 
@@ -67,16 +70,27 @@ export class Family {
   get jobs(): Job[] {
     const others = this.#members.filter(({ pid }) => pid !== this.#child.pid);
     const pids = new Set(this.#members.map(({ pid }) => pid));
+    const adopted = this.#adoptedByInit();
     // A CLI wraps a command in a long line of shell, which would tell a person little.
     const nameOf = ({ pid, command }: ProcessInfo): string => {
       const inner = SHELL_WRAPPER.test(command) && others.find(({ parent }) => parent === pid);
       return inner ? nameOf(inner) : command;
     };
     return others.flatMap((one) => {
-      const isOrphan = !pids.has(one.parent);
+      const isOrphan = !pids.has(one.parent) || adopted.includes(one);
       if (!isOrphan && !one.leadsSession) return [];
       return { identity: identityOf(one), command: nameOf(one), isOrphan };
     });
+  }
+
+  /** The child's group. A container is left out: it would die at once, and take the rest with it. */
+  get askedToStop(): number[] {
+    const { pid: leader } = this.#child;
+    if (!leader) return [];
+    if (!this.isContainer) return [-leader];
+    return this.#members.flatMap(({ pid, group }) =>
+      group === leader && pid !== leader ? pid : [],
+    );
   }
 
   identify(pid: number, startTime?: string): void {
@@ -111,5 +125,15 @@ export class Family {
 
   forget(): void {
     rmSync(this.record, { force: true });
+  }
+
+  /** In a container an orphan goes to its init, whose eldest child is the program itself. */
+  #adoptedByInit(): ProcessInfo[] {
+    if (!this.isContainer) return [];
+    const init = this.#members.find(({ parent }) => parent === this.#child.pid);
+    return this.#members
+      .filter(({ parent }) => parent === init?.pid)
+      .sort((a, b) => a.startTime.localeCompare(b.startTime, 'en', { numeric: true }))
+      .slice(1);
   }
 }

@@ -4,7 +4,7 @@
 // What a child has started is found by a survey of the system's processes. There is one before a
 // child is stopped, while it is still their parent, and one after it has gone. While an agent runs
 // commands there is also one every few seconds, so that the record knows them if we crash.
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync } from 'node:fs';
@@ -20,11 +20,19 @@ const WATCH_INTERVAL_MS = 2000;
 /** A member may start another between a survey and its end. One that we may not signal stays. */
 const MAX_SWEEPS = 5;
 
+export type Descriptor = number | 'pipe' | 'ipc' | 'ignore';
+
 export interface SpawnOptions {
   command: string;
   args: readonly string[];
   cwd: string;
   env: Record<string, string>;
+  /** For a command that only holds the real program, under an init of its own, as bubblewrap does. */
+  container?: {
+    /** Those that follow stderr. */
+    descriptors: readonly Descriptor[];
+    onSpawn(process: ChildProcess): void;
+  };
 }
 
 /** What a thread's agent had left running, and why that was ended. */
@@ -57,8 +65,8 @@ export class Supervisor {
   }
 
   /** Rejects with the system's error, such as ENOENT, when the program cannot be started. */
-  async spawn({ command, args, cwd, env }: SpawnOptions): Promise<Child> {
-    const family = new Family(join(this.recordsDir, randomUUID()));
+  async spawn({ command, args, cwd, env, container }: SpawnOptions): Promise<Child> {
+    const family = new Family(join(this.recordsDir, randomUUID()), container !== undefined);
     // Written first, so that no crash leaves a child that nothing on disk speaks of.
     family.save();
 
@@ -68,13 +76,15 @@ export class Supervisor {
         cwd,
         env: { ...env, [OWNER_VARIABLE]: family.id },
         detached: true,
-      });
+        stdio: ['pipe', 'pipe', 'pipe', ...(container?.descriptors ?? [])],
+      }) as ChildProcessWithoutNullStreams;
       if (process.pid === undefined) throw (await once(process, 'error'))[0];
     } catch (error) {
       family.forget();
       throw error;
     }
 
+    container?.onSpawn(process);
     const child = this.#adopt(family, process.pid, process);
     try {
       family.save();
@@ -116,6 +126,7 @@ export class Supervisor {
     const child: Child = new Child(pid, process, {
       survey: () => identified.then(() => this.#survey()),
       jobs: () => family.jobs,
+      askedToStop: () => family.askedToStop,
       watch: (threadId) => (child.running ? this.#watch(family, threadId) : () => {}),
       report: (ended, reason) => this.#report(family, ended, reason),
       end: async (reason, stoppedJobs) => {

@@ -12,6 +12,7 @@ import {
   type Turn,
   type TurnInput,
 } from '../core/agents/provider.ts';
+import type { Confined } from '../core/agents/sandbox.ts';
 import { type Child, describeExit } from '../process/child.ts';
 import { readLines } from '../process/lines.ts';
 import { ActiveTurn } from './active-turn.ts';
@@ -47,7 +48,7 @@ export interface CliDriver {
 }
 
 interface RunningCli {
-  child: Child;
+  child: Child | Confined;
   conversation: Conversation;
   /** Some CLIs take the names of their MCP servers as arguments. */
   serverNames: string;
@@ -69,8 +70,9 @@ export class CliSession implements AgentSession {
   }
 
   get reusable(): boolean {
-    const cli = this.#cli;
-    return !this.#spoiled && cli?.child.running === true && cli.conversation.reusable !== false;
+    if (this.#spoiled || !this.#cli?.child.running) return false;
+    const { child, conversation } = this.#cli;
+    return conversation.reusable !== false && (!('isCurrent' in child) || child.isCurrent());
   }
 
   async runTurn(request: Turn): Promise<void> {

@@ -1,9 +1,15 @@
+import { mkdir } from 'node:fs/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { messageOf, systemCodeOf } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
 import type { AgentConfig } from '../config/schema.ts';
 import { RunFailure, type SessionSpec } from '../core/agents/provider.ts';
-import { type OpenDoor, type Sandbox, SandboxRefusal } from '../core/agents/sandbox.ts';
+import {
+  type Confined,
+  type OpenDoor,
+  type Sandbox,
+  SandboxRefusal,
+} from '../core/agents/sandbox.ts';
 import type { Child } from '../process/child.ts';
 import type { Supervisor } from '../process/supervisor.ts';
 
@@ -28,7 +34,7 @@ export async function launch(
   spec: SessionSpec,
   how: Launch,
   install?: string,
-): Promise<Child> {
+): Promise<Child | Confined> {
   const { agent, agentId } = spec;
   const { command } = agent;
   try {
@@ -61,13 +67,15 @@ async function start(
   { supervisor, sandbox, openDoor }: ProviderContext,
   spec: SessionSpec,
   { args, env }: Launch,
-): Promise<Child> {
+): Promise<Child | Confined> {
   const { agent, agentId, threadId, workspaceDir } = spec;
   const program = { command: agent.command, args, cwd: workspaceDir };
   if (!agent.sandbox) return supervisor.spawn({ ...program, env: { ...spec.env, ...env } });
 
   const settings = agent.sandbox;
   const key = `agents.${agentId}.sandbox`;
+  // A folder that is made later would not appear inside.
+  await mkdir(spec.attachmentsDir, { recursive: true, mode: 0o700 });
   const own = { ...agent.env, GARYX_THREAD_ID: threadId, GARYX_AGENT_ID: agentId, ...env };
   return sandbox.spawn(
     { ...program, env: own },

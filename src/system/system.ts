@@ -8,6 +8,8 @@ type Variables = Readonly<Record<string, string | undefined>>;
 
 export interface System {
   processes: ProcessTable;
+  /** Whether a program can be given a network and a view of the files of its own. */
+  hasNamespaces: boolean;
   /** The program that opens a link in the user's browser. */
   opener: string;
   /** Where desktop apps keep their settings. */
@@ -24,6 +26,7 @@ const xdgConfig = (home: string, env: Variables) => env.XDG_CONFIG_HOME || join(
 
 const linux: System = {
   processes: new Procfs(),
+  hasNamespaces: true,
   opener: 'xdg-open',
   appSettings: xdgConfig,
   machineSettings: (names) => join('/etc', names.linux),
@@ -33,6 +36,7 @@ const linux: System = {
 
 const macos: System = {
   processes: ps,
+  hasNamespaces: false,
   opener: 'open',
   appSettings: (home) => join(home, 'Library', 'Application Support'),
   machineSettings: (names) => join('/Library/Application Support', names.macos),

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { scratchDir } from '../support/scratch.ts';
 import { load } from './scratch.ts';
 
 const DEFAULTS = { hosts: [], unknown_hosts: 'ask', read: [], write: [], env: [] };
@@ -21,12 +22,13 @@ test("the gateway's sandbox is that of every agent without a key of its own", ()
 
 test("a sandbox's paths and switch take ~ and variables", () => {
   const sandbox = { read: ['~/docs'], write: ['${OUT}'] };
+  const HOME = scratchDir();
   const { agents, mcp_servers } = loaded(
     { agents: { claude: { sandbox: '${ON}' } }, mcp_servers: { a: { command: 'a', sandbox } } },
-    { HOME: '/home/ada', OUT: '/srv/out', ON: 'true' },
+    { HOME, OUT: '/srv/out', ON: 'true' },
   ).current;
   expect(agents.claude.sandbox).toEqual(DEFAULTS);
-  expect(mcp_servers.a.sandbox).toMatchObject({ read: ['/home/ada/docs'], write: ['/srv/out'] });
+  expect(mcp_servers.a.sandbox).toMatchObject({ read: [`${HOME}/docs`], write: ['/srv/out'] });
 });
 
 test.each([

@@ -14,9 +14,14 @@ import type { SessionSpec } from './provider.ts';
 export interface Sandbox {
   /** Why nothing can be confined here, and how to mend that. Undefined once the proof has passed. */
   problem(): Promise<string | undefined>;
-  spawn(program: SpawnOptions, confinement: Confinement): Promise<Child>;
+  spawn(program: SpawnOptions, confinement: Confinement): Promise<Confined>;
   /** Lends the program this process's terminal, until it exits. */
   attach(program: SpawnOptions, confinement: Confinement): Promise<Exit>;
+}
+
+export interface Confined extends Child {
+  /** False once it should be restarted before it is given more work. */
+  isCurrent(): boolean;
 }
 
 /** Besides all this, a program can read itself, the system's folders and the user's tool chains. */

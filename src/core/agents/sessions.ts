@@ -5,7 +5,8 @@ import type { Clock } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
 import { formatDuration } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import { folderIdentity } from '../../process/folder.ts';
+import { folderIdentity, removeFolder } from '../../process/folder.ts';
+import { uuidOf } from '../../protocol/ids.ts';
 import type { AgentSession, Provider, SessionSpec } from './provider.ts';
 
 export type SessionRequest = Omit<SessionSpec, 'scratchDir'>;
@@ -19,6 +20,8 @@ interface Entry {
 
 interface Dependencies {
   scratchRoot: string;
+  /** Where sandboxed CLIs keep their conversations, in a folder for each thread. */
+  stateRoot: string;
   config: LiveConfig;
   clock: Clock;
   log: Logger;
@@ -87,6 +90,14 @@ export class Sessions {
       this.#closing.set(threadId, this.#end(threadId, entry, reason));
     }
     await this.#closing.get(threadId);
+  }
+
+  /** For a thread that has been deleted. Never rejects. */
+  async discard(threadId: string): Promise<void> {
+    await this.close(threadId, 'the thread was deleted');
+    await removeFolder(join(this.deps.stateRoot, uuidOf(threadId))).catch((err) =>
+      this.deps.log.warn({ err, thread_id: threadId }, "A sandbox's files could not be removed"),
+    );
   }
 
   async closeAll(): Promise<void> {

@@ -210,10 +210,7 @@ export class Threads {
   /** Ends and removes what this gateway has of a deleted thread. True if its workspace is gone. */
   async #cleanUp(threadId: string, workspace: Pick<Thread, 'workspace_kind'>): Promise<boolean> {
     const { sessions, upstreams, attachments, workspaces } = this.deps;
-    await Promise.all([
-      sessions.close(threadId, 'the thread was deleted'),
-      upstreams.releaseThread(threadId),
-    ]);
+    await Promise.all([sessions.discard(threadId), upstreams.releaseThread(threadId)]);
     await attachments.discardThread(threadId);
     return workspaces.discard(threadId, workspace);
   }
