@@ -25,6 +25,7 @@ const LAYERS = [
   [core('threads'), core('tokens')],
   [core('commands')],
   [core('chat')],
+  [core('alerts')],
   [core('automations')],
   ['src/core/status.ts', 'src/core/lifecycle.ts'],
   ['src/core/core.ts'],

@@ -13,6 +13,9 @@ import { nodeIdOf } from './config/node-id.ts';
 import { AgentConfig, type Config } from './config/schema.ts';
 import { tellOfEndedJobs } from './core/agents/ended-jobs.ts';
 import type { OpenDoor } from './core/agents/sandbox.ts';
+import { Alerts } from './core/alerts/alerts.ts';
+import { raiseNews } from './core/alerts/news.ts';
+import { Outcomes } from './core/automations/outcomes.ts';
 import { tellOfApproval } from './core/chat/approvals.ts';
 import { tellChat } from './core/chat/outbox.ts';
 import { assembleCore } from './core/core.ts';
@@ -101,13 +104,15 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     log,
     teardown,
   );
+  const alerts = new Alerts({ config, log });
+  const outcomes = new Outcomes(alerts);
   const journal = new Journal({
     store,
     redactor,
     clock,
     log,
     relay: team?.relay,
-    onRecord: [tellChat, tellOfApproval],
+    onRecord: [tellChat, tellOfApproval, outcomes.onEvent, raiseNews(alerts)],
   });
   teardown.push(() => journal.drain());
   const supervisor = new Supervisor(home.children, {
@@ -144,6 +149,8 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     clock,
     log,
     upstreams,
+    alerts,
+    outcomes,
     adminToken: token,
     cluster: team ?? alone(journal.broadcast),
     providers: createProviders({ supervisor, sandbox, openDoor, log, version }),
@@ -196,9 +203,12 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   teardown.push(publishAddress(home, http.url, token, () => supervisor.restoreRecords()));
   teardown.push(watchConfig(home, config, log));
 
-  teardown.push(() => Promise.all([core.lifecycle.stop(), core.accounts.stop(), team?.leave()]));
+  teardown.push(() =>
+    Promise.all([core.lifecycle.stop(), core.accounts.stop(), core.posters.stop(), team?.leave()]),
+  );
   await core.lifecycle.start();
   await core.accounts.start();
+  await core.posters.start();
   log.info({ url: http.url, version }, 'The gateway started');
 
   let stopped: Promise<void> | undefined;

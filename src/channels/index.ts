@@ -2,7 +2,7 @@ import { messageOf } from '../base/errors.ts';
 import { Redactor } from '../base/redactor/redactor.ts';
 import type { Environment } from '../config/home.ts';
 import type { AccountConfig } from '../config/schema.ts';
-import type { OpenChannel } from '../core/chat/channel.ts';
+import type { Channel, OpenChannel } from '../core/chat/channel.ts';
 import { Network } from '../net/network.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import type { Platform } from '../protocol/platforms.ts';
@@ -21,18 +21,33 @@ export function channelOpener(env: Environment): OpenChannel {
   };
 }
 
-/** Gives the bot's name. It reads no message, so it does not disturb a gateway that is running. */
-export async function checkCredentials(
+type Visit = [
   platform: Platform,
   config: AccountConfig['config'],
   env: Environment,
   signal: AbortSignal,
-): Promise<string> {
-  try {
-    const channel = await channelOpener(env)(platform, config, signal);
+];
+
+/** Gives the bot's name. */
+export function checkCredentials(...visit: Visit): Promise<string> {
+  return briefly(visit, async (channel) => {
     const name = await channel.identify();
     await channel.checkListening?.();
     return name;
+  });
+}
+
+export function directChatOf(user: string, ...visit: Visit): Promise<string> {
+  return briefly(visit, (channel) => channel.directChat(user));
+}
+
+/** It reads no message, so it does not disturb a gateway that is running. */
+async function briefly(
+  [platform, config, env, signal]: Visit,
+  use: (channel: Channel) => Promise<string>,
+): Promise<string> {
+  try {
+    return await use(await channelOpener(env)(platform, config, signal));
   } catch (error) {
     const redactor = new Redactor();
     for (const token of [config.token, config.app_token ?? '']) redactor.add(token);

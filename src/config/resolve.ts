@@ -7,6 +7,7 @@ import { resolveAccounts } from './accounts.ts';
 import { resolveAgents, strayToolRules } from './agents.ts';
 import { conform, type Finding, sentence } from './conform.ts';
 import { dictionary, didYouMean, formatKey, isUnset, valueAt } from './keys.ts';
+import { reachableTargets } from './notify.ts';
 import type { Surroundings } from './paths.ts';
 import { locateSandbox } from './sandbox.ts';
 import { Config, type McpServerConfig, PROBE_AGENT } from './schema.ts';
@@ -45,12 +46,19 @@ export function resolveConfig(root: JsonObject, around: Surroundings) {
   warnings.push(...strayToolRules(agents, servers, serverNames));
   const commands = resolveShortcuts(root.commands, around, warnings);
   const agentIds = [...Object.keys(agents), PROBE_AGENT];
+  for (const [id, { fallback_agent: heir }] of Object.entries(agents)) {
+    const others = agentIds.filter((other) => other !== id);
+    if (heir === undefined || others.includes(heir)) continue;
+    const message = `there is no other agent "${heir}".${didYouMean(heir, others)}`;
+    warnings.push({ kind: 'unset', path: ['agents', id, 'fallback_agent'], message });
+  }
   const { accounts, channels } = resolveAccounts(root, agentIds, around, warnings);
 
   const secrets = findSecrets(root, servers, around);
   const report = { errors, warnings, brokenServers, accounts, secrets };
   if (!base || errors.length > 0) return { ...report, config: undefined };
 
+  base.gateway.notify = reachableTargets(base.gateway, accounts, warnings);
   const { search, sandbox } = base.gateway;
   if (sandbox) base.gateway.sandbox = locateSandbox(sandbox, around);
   for (const agent of Object.values(agents)) {

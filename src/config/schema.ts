@@ -1,6 +1,7 @@
 // Every key of garyx.json, in the form that the gateway uses. The descriptions reach editors
 // through the JSON Schema, and a test holds docs/configuration.md to the keys and defaults.
 import * as z from 'zod';
+import { ALERT_KINDS } from '../protocol/alerts.ts';
 import { PLATFORMS, type Platform, perPlatform } from '../protocol/platforms.ts';
 import { problemWithHost } from './hosts.ts';
 
@@ -101,6 +102,20 @@ const SearchConfig = z.object({
 });
 export type SearchConfig = z.infer<typeof SearchConfig>;
 
+const NotifyTarget = z
+  .object({
+    account: z.string().optional().describe('A chat account, such as `telegram:main`.'),
+    chat: z.string().optional().describe("The chat's id there."),
+    url: HttpUrl.optional().describe('In place of a chat: where each alert is posted as JSON.'),
+    headers: Headers.optional().describe('Sent with each post.'),
+    on: z.array(z.enum(ALERT_KINDS)).optional().describe('The kinds to tell. By default, all.'),
+  })
+  .refine(
+    ({ account, chat, url, headers }) => (url ? !account && !chat : account && chat && !headers),
+    'must have either an account and a chat, or a url',
+  );
+export type NotifyTarget = z.infer<typeof NotifyTarget>;
+
 const GatewayConfig = z.object({
   host: z
     .string()
@@ -186,6 +201,11 @@ const GatewayConfig = z.object({
     .describe('How long a node may be out of touch before its runs are interrupted.'),
   budget: Budget.optional().describe('Daily limits for all agents together.'),
   sandbox: Sandbox.describe('The sandbox of every agent that has no `sandbox` key of its own.'),
+  notify: z
+    .array(NotifyTarget)
+    .max(20)
+    .default([])
+    .describe('The chats and URLs that are told what goes wrong, or waits, while you are away.'),
   search: SearchConfig.prefault({}).describe('The `search` tool.'),
 });
 
@@ -217,6 +237,10 @@ export const AgentConfig = z.object({
     .enum(['fail', 'wait'])
     .default('fail')
     .describe("What happens at the provider's usage limit, or when it stays overloaded."),
+  fallback_agent: z
+    .string()
+    .optional()
+    .describe('The agent that takes over a thread when this one reaches a usage limit.'),
   permission_mode: z
     .enum(['read_only', 'ask', 'full'])
     .default('ask')

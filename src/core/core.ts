@@ -7,8 +7,12 @@ import type { Supervisor } from '../process/supervisor.ts';
 import { Agents } from './agents/agents.ts';
 import type { Providers } from './agents/provider.ts';
 import { Sessions } from './agents/sessions.ts';
+import type { Alerts } from './alerts/alerts.ts';
+import { Posters } from './alerts/posters.ts';
+import { passOnUnanswered } from './alerts/unanswered.ts';
 import { AutomationRuns } from './automations/automation-runs.ts';
 import { Automations } from './automations/automations.ts';
+import type { Outcomes } from './automations/outcomes.ts';
 import { ToolWatches } from './automations/triggers/tool-watches.ts';
 import { Webhooks } from './automations/triggers/webhooks.ts';
 import { Accounts } from './chat/accounts.ts';
@@ -58,6 +62,8 @@ interface Ports {
   config: LiveConfig;
   store: Store;
   journal: Journal;
+  alerts: Alerts;
+  outcomes: Outcomes;
   supervisor: Supervisor;
   upstreams: Upstreams;
   cluster: Cluster;
@@ -73,6 +79,7 @@ interface Ports {
 export function assembleCore(ports: Ports) {
   const { version, adminToken, home, config, store, journal, supervisor, upstreams } = ports;
   const { cluster, providers, openChannel, probe, clock, log, gatewayUrl } = ports;
+  const { alerts, outcomes } = ports;
   const { duties } = cluster;
 
   const scheduler = new Scheduler({ clock, log });
@@ -160,7 +167,7 @@ export function assembleCore(ports: Ports) {
     log,
   });
   const channels = new Channels({ store, journal, accounts, clock });
-  const automationRuns = new AutomationRuns({ store, journal, threads, clock });
+  const automationRuns = new AutomationRuns({ store, journal, threads, outcomes, clock });
   const webhooks = new Webhooks({ store, journal, automationRuns, clock });
   const toolWatches = new ToolWatches({
     home,
@@ -185,6 +192,8 @@ export function assembleCore(ports: Ports) {
     clock,
     gatewayUrl,
   });
+  const posters = new Posters({ store, journal, config, duties, clock, log });
+  passOnUnanswered({ alerts, store, journal, config, clock, log });
   const tokens = new Tokens({ adminToken, store, journal, clock, gatewayUrl });
   const readStatus = statusReader({ version, store, cluster, config, agents, accounts, upstreams });
 
@@ -201,12 +210,14 @@ export function assembleCore(ports: Ports) {
     () => watches.pollDue(),
     () => automationRuns.fireDue(),
     () => toolWatches.pollDue(),
+    alerts.countsDue(store, journal, () => clock.now()),
     auditRetention(journal, config, clock),
     chatRetention(journal, clock),
     () => housekeeping.beginDue(),
     // Another node may schedule something, and then die.
     async () => (cluster.nodeId ? clock.now() + TEAM_RECHECK_MS : undefined),
   ];
+  journal.broadcast.onSignal('due', (time) => scheduler.expect(Date.parse(time)));
   const lifecycle = new Lifecycle({
     store,
     cluster,
@@ -251,6 +262,7 @@ export function assembleCore(ports: Ports) {
     automations,
     automationRuns,
     webhooks,
+    posters,
     tokens,
     readStatus,
     lifecycle,

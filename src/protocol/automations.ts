@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { ChatChoice } from './channels.ts';
-import { NextCursor, Time } from './common.ts';
+import { NextCursor, Problem, Time } from './common.ts';
 import { Watch } from './followups.ts';
 import { ChatAddress, RunStatus } from './runs.ts';
 
@@ -48,6 +48,19 @@ export type Schedule = z.infer<typeof Schedule>;
 export const Trigger = z.enum(['webhook', 'watch']);
 export type Trigger = z.infer<typeof Trigger>;
 
+/** At this many failures in a row an automation says that it keeps failing, and backs off. */
+export const LASTING_FAILURES = 3;
+
+const LastOutcome = z.object({
+  at: Time,
+  status: RunStatus,
+  error: Problem.nullable(),
+  thread_id: z.string().nullable(),
+  run_id: z.string().nullable().describe('Null if no run could be queued.'),
+  continues_at: Time.nullable().describe('When the work that a limit stopped goes on.'),
+});
+export type LastOutcome = z.infer<typeof LastOutcome>;
+
 export const Automation = z
   .object({
     automation_id: z.string(),
@@ -64,6 +77,8 @@ export const Automation = z
       .nullable()
       .describe('The member who last changed it, to whom runs are traced.'),
     paused: z.boolean(),
+    last_outcome: LastOutcome.nullable().describe('Null until one of its runs has ended.'),
+    failures_in_a_row: z.int().describe('Since it last worked or was changed.'),
     next_times: z
       .array(Time)
       .describe('The next three. None while it is paused or finished, or if it has a trigger.'),

@@ -31,9 +31,13 @@ export function outcomeOf(run: Ended & Partial<ListedRun>): string {
   return run.started_at === null ? 'not run' : 'stopped';
 }
 
-/** A failure's first line is its cause. The rest is advice, which may no longer hold. */
+/**
+ * A failure's first line is its cause. The rest is advice, which may no longer hold, unless a colon
+ * introduces it as what the program said.
+ */
 export function causeOf({ message }: Problem, maxLength = 700): string {
-  return oneLine(message.split('\n', 1)[0] ?? '', maxLength);
+  const [first = ''] = message.split('\n', 1);
+  return oneLine(first.endsWith(':') ? message : first, maxLength);
 }
 
 /** What it does now or waits for, and how its last run ended if it is idle. */

@@ -59,14 +59,14 @@ export function describeFailure(cli: CliFacts, { kind, cause }: ReportedFailure)
 /** The cause on one line, and what to do on the next. */
 export function failureOf(
   cli: CliFacts,
-  { on_limit }: AgentConfig,
+  { on_limit, fallback_agent }: AgentConfig,
   reported: ReportedFailure,
 ): RunFailure {
   const { kind, resetsAt } = reported;
   const waitAdvice = on_limit === 'wait' ? adviceWhileWaiting(resetsAt) : adviceToWait(resetsAt);
   const advice: Record<ReportedFailure['kind'], string> = {
     logged_out: cli.login,
-    rate_limited: waitAdvice,
+    rate_limited: fallback_agent ? adviceWithFallback(fallback_agent, resetsAt) : waitAdvice,
     overloaded: waitAdvice,
     network: "Check your connection and the service's status, then send the message again.",
     mcp_unavailable:
@@ -87,6 +87,13 @@ function adviceToWait(resetsAt: number | undefined): string {
 
 /** The follow-up may be refused or cancelled, so this does not promise one. */
 function adviceWhileWaiting(resetsAt: number | undefined): string {
-  const reset = resetsAt ? `The limit resets at ${isoTime(resetsAt)}. ` : '';
-  return `${reset}There is no need to send the message again while a follow-up is pending.`;
+  return `${resetOf(resetsAt)}There is no need to send the message again while a follow-up is pending.`;
+}
+
+function adviceWithFallback(fallback: string, resetsAt: number | undefined): string {
+  return `${resetOf(resetsAt)}The work passes to ${fallback}, if that agent is able to take it.`;
+}
+
+function resetOf(resetsAt: number | undefined): string {
+  return resetsAt ? `The limit resets at ${isoTime(resetsAt)}. ` : '';
 }

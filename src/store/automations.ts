@@ -3,9 +3,15 @@ import type { Activity } from '../protocol/automations.ts';
 import { readPage, startsWith } from './paging.ts';
 import { type Database, fromJson } from './schema.ts';
 
+/** The fields that an older automation lacks. */
+const SINCE_FORMAT_1 = { last_outcome: null, failures_in_a_row: 0 };
+
 export function automationTable(db: Database): AutomationTable {
   const select = () => db.selectFrom('automations').select(['position', 'automation']);
-  const toAutomation = (row: { automation: string }) => fromJson<StoredAutomation>(row.automation);
+  const toAutomation = (row: { automation: string }): StoredAutomation => ({
+    ...SINCE_FORMAT_1,
+    ...fromJson<StoredAutomation>(row.automation),
+  });
   const activityOf = (automationId: string) =>
     db.selectFrom('activity').where('activity.automation_id', '=', automationId);
 

@@ -34,6 +34,7 @@ export async function removeSlice(db: Database, threadId: string): Promise<boole
     await anyTable.deleteFrom(table).where(isOwned).where(slice.key, '<=', last).execute();
     return true;
   }
+  await db.deleteFrom('repeats').where('subject', '=', threadId).execute();
   await db.deleteFrom('threads').where(isOwned).execute();
   return false;
 }

@@ -27,7 +27,9 @@ const STATEMENTS = [
   'create index threads_by_activity on threads (activity)',
   `create index followups_parked on followups (thread_id)
     where woken_run_id is null and kind <> 'scheduled'`,
-  'create table repeats (key text primary key, folded_until text not null, repeat text not null)',
+  `create table repeats (key text primary key, subject text, folded_until text not null,
+    repeat text not null)`,
+  'create index repeats_by_end on repeats (folded_until)',
 ];
 
 const ENDED = sql`select run_id, thread_id, status, result, ended_at from runs
@@ -58,7 +60,13 @@ async function noteLastOutcomes(db: Db): Promise<void> {
     const run = await first<Ended>(db, sql`${ENDED} and run_id = ${automation.last_run_id}`);
     if (!run) continue;
     const { run_id, thread_id, status, result, ended_at: at } = run;
-    const last_outcome = { at, status, error: JSON.parse(result).error, thread_id, run_id };
+    const sequel = await first<{ scheduled_for: string }>(
+      db,
+      sql`select scheduled_for from followups where run_id = ${run_id} and kind <> 'scheduled'`,
+    );
+    const { error } = JSON.parse(result);
+    const continues_at = sequel?.scheduled_for ?? null;
+    const last_outcome = { at, status, error, thread_id, run_id, continues_at };
     await sql`update automations set automation = ${JSON.stringify({ ...automation, last_outcome })}
       where position = ${row.position}`.execute(db);
   }

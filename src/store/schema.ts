@@ -87,6 +87,7 @@ export interface Schema {
   };
   repeats: {
     key: string;
+    subject: string | null;
     folded_until: string;
     repeat: Json;
   };

@@ -10,6 +10,7 @@ import { inboxTable } from './inbox.ts';
 import { nodeTable } from './nodes.ts';
 import { outboxTable } from './outbox.ts';
 import { receiptTable } from './receipts.ts';
+import { repeatTable } from './repeats.ts';
 import { runTable } from './runs.ts';
 import type { Database, Engine } from './schema.ts';
 import { threadTable } from './threads.ts';
@@ -32,6 +33,7 @@ export function tablesOn(db: Database, engine: Engine, onLargeWrite?: () => void
     automations: automationTable(db),
     tokens: tokenTable(db),
     nodes: nodeTable(db),
+    repeats: repeatTable(db),
     receipts: receiptTable(db),
     accounts: accountTable(db),
     bindings: bindingTable(db),

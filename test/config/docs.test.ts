@@ -27,6 +27,7 @@ test.each([
     Object.values(channels.properties).map((one) => one.properties.accounts.additionalProperties),
   ],
   ['sandbox', [gateway.properties.sandbox.anyOf.at(-1)]],
+  ['notify', [gateway.properties.notify.items]],
   ['commands', [commands.items]],
 ])('the table for %s has the keys and defaults of the schema', (heading, objects) => {
   const [section] = page.split(`### ${heading}\n`)[1].split('\n#');

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Slack } from '../channels/support/slack.ts';
 import { Telegram } from '../channels/support/telegram.ts';
 import { runCli, startCli } from '../cli/harness.ts';
 import { addServiceManager, newUser } from './support.ts';
@@ -89,6 +90,7 @@ test('in a terminal it asks, and does not echo a key', async () => {
   await answer('Import which', `${DOWN} \r`);
   await answer('Gemini API key', 'canary-search-key\r');
   await answer('chat app', '\r');
+  await answer('A URL to tell', 'http://127.0.0.1:1/canary-topic\r');
   cli.child.stdin.end();
 
   const { code, stdout, stderr } = await cli.ended;
@@ -96,7 +98,10 @@ test('in a terminal it asks, and does not echo a key', async () => {
   expect(stderr).not.toContain('canary');
   expect(configOf(env)).toMatchObject({
     default_agent: 'two',
-    gateway: { search: { api_key: 'canary-search-key' } },
+    gateway: {
+      search: { api_key: 'canary-search-key' },
+      notify: [{ url: 'http://127.0.0.1:1/canary-topic' }],
+    },
   });
   expect(Object.keys(configOf(env).mcp_servers)).toEqual(['second']);
 });
@@ -112,6 +117,23 @@ test('a chat account is added only with a token that works', async () => {
   const added = await onboard(env, ...flags, '--token', '${BOT_TOKEN}');
   expect(added).toMatchObject({ code: 0, added_channel: 'telegram:main' });
   expect(configOf(env).channels.telegram.accounts).toEqual({
-    main: { owners: ['42'], config: { token: '${BOT_TOKEN}', api_base } },
+    main: { owners: ['42'], approvers: 'owners', config: { token: '${BOT_TOKEN}', api_base } },
   });
+});
+
+test("--notify finds the owner's direct chat, and lists it once", async () => {
+  const slack = await new Slack().start();
+  const { token, app_token, api_base } = slack.config;
+  const env = newUser();
+  expect(await onboard(env, '--notify', '--no-test')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('--owner'),
+  });
+  const account = ['--channel', 'slack', '--token', token, '--app-token', app_token];
+  const flags = [...account, '--api-base', api_base, '--owner', slack.users.ann];
+  for (const _ of [1, 2]) {
+    expect(await onboard(env, ...flags, '--notify', '--no-test')).toMatchObject({ alerts: true });
+  }
+  const chat = expect.stringMatching(/^D/);
+  expect(configOf(env).gateway.notify).toEqual([{ account: 'slack:main', chat }]);
 });

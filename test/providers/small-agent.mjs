@@ -122,7 +122,7 @@ async function prompt({ params: { sessionId, prompt }, client }) {
     for (const change of JSON.parse(rest)) await update(change);
   } else if (verb === 'stop') {
     stopReason = rest;
-  } else if (verb === 'limit') {
+  } else if (verb === 'limit' && !has('unlimited')) {
     const call = rest && { name: 'schedule_followup', arguments: JSON.parse(rest) };
     if (call) await withServer('garyx', (mcp) => mcp.callTool(call));
     throw new RequestError(429, 'Too many requests');

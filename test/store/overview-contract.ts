@@ -26,6 +26,20 @@ export function overviewContract(storeOf, { run, followup }) {
     await runs.end(id, { ...OUTCOME, status }, '', hour(at));
   }
 
+  test('repeats come in the order in which their folding ends, and go with their subject', async () => {
+    const save = (key, subject, until) =>
+      storeOf().transaction((tables) =>
+        tables.repeats.save({ key, subject, folded_until: hour(until) }),
+      );
+    const keys = async () => ids(await storeOf().repeats.soonest(9), 'key');
+    await save('one', 'a', 1);
+    await save('two', null, 2);
+    await save('one', 'a', 3);
+    expect(await keys()).toEqual(['two', 'one']);
+    await storeOf().transaction((tables) => tables.repeats.deleteAbout('a'));
+    expect(await keys()).toEqual(['two']);
+  });
+
   test('runs across threads come newest first, under every set of filters', async () => {
     const all = [];
     for (const status of ['completed', 'failed']) {

@@ -3,6 +3,7 @@ import { formatDuration, oneLine } from '../../base/text.ts';
 import type { Activity, Automation, GaryxClient, Schedule } from '../../client/index.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
+import { causeOf } from '../../protocol/outcomes.ts';
 import { listAll } from '../../protocol/pages.ts';
 import { describeTrigger } from '../../protocol/schedule-words.ts';
 import { connect, requirePerson, resolveId, wholeNumber } from '../shared/context.ts';
@@ -15,10 +16,12 @@ import {
   table,
 } from '../shared/output.ts';
 import { type AutomationFlags, bodyOf, SCHEDULE_FLAGS, withAutomationOptions } from './flags.ts';
+import { describeOutcome, outcomeRows } from './outcome.ts';
 
 const HOUR_MS = 3_600_000;
 const READING = ['list', 'get', 'activity'];
 const LABEL_LENGTH = 60;
+const REASON_LENGTH = 120;
 
 export function addAutomationCommands(program: Command): void {
   const automation = program
@@ -94,12 +97,14 @@ async function create(flags: AutomationFlags): Promise<void> {
 async function list(flags: JsonFlag): Promise<void> {
   const automations = await allAutomations(connect());
   printList(flags, { automations }, 'No automations.', [
-    ['AUTOMATION', 'LABEL', 'SCHEDULE', 'NEXT'],
+    ['AUTOMATION', 'LABEL', 'SCHEDULE', 'NEXT', 'LAST', 'REASON'],
     ...automations.map((one) => [
       one.automation_id,
       oneLine(one.label, LABEL_LENGTH),
       describeSchedule(one.schedule),
       nextTimes(one)[0] ?? '',
+      describeOutcome(one),
+      one.last_outcome?.error ? causeOf(one.last_outcome.error, REASON_LENGTH) : '',
     ]),
   ]);
 }
@@ -167,6 +172,7 @@ function describe(automation: Automation): string {
     ['Runs in', automation.thread_id ?? describeFreshThread(automation)],
     ...(reply_to ? [['Replies to', `${reply_to.account} chat ${reply_to.chat}`]] : []),
     ...nextTimes(automation).map((time, index) => [index === 0 ? 'Next' : '', time]),
+    ...outcomeRows(automation),
   ]);
   return `${facts}\n\n${prompt}`;
 }

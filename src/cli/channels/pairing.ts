@@ -1,19 +1,35 @@
 import type { Command } from 'commander';
 import type { Pairing } from '../../client/index.ts';
+import { locateHome } from '../../config/home.ts';
+import { LiveConfig } from '../../config/live.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import { terminalQuestions } from '../onboard/questions.ts';
 import { connect } from '../shared/context.ts';
+import { ALERTS, addNotifyTarget } from '../shared/notify.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData, table } from '../shared/output.ts';
+
+interface Flags extends JsonFlag {
+  owner?: boolean;
+  notify?: boolean;
+}
 
 export function addPairingCommands(channels: Command): void {
   channels
     .command('pair [code]')
     .description('let in the sender who was given a code; without one, list requests and pairings')
     .option('--owner', 'let them list and bind every thread')
+    .option('--notify', `with --owner, tell their chat of ${ALERTS}`)
     .option(...JSON_OPTION)
-    .action(async (code: string | undefined, flags: JsonFlag & { owner?: boolean }) => {
+    .action(async (code: string | undefined, flags: Flags) => {
       if (code === undefined) return list(flags);
+      if (flags.notify && !flags.owner) {
+        const message = 'Alerts tell of every thread, so --notify needs --owner.';
+        throw new GaryxError('invalid_request', message);
+      }
       const paired = await connect().channels.pair({ code, owner: flags.owner });
       const role = paired.owner ? ', as an owner' : '';
       printData(flags, paired, () => `Paired ${describe(paired)} with ${paired.account}${role}.`);
+      if (paired.owner) await offerAlerts(paired, flags);
     });
 
   channels
@@ -24,6 +40,19 @@ export function addPairingCommands(channels: Command): void {
       const pairing = await connect().channels.unpair(account, sender);
       printData(flags, pairing, () => `Unpaired ${describe(pairing)} from ${account}.`);
     });
+}
+
+async function offerAlerts({ account, chat }: Pairing, flags: Flags): Promise<void> {
+  const { current, accounts } = new LiveConfig(locateHome(process.env), process.env);
+  if (current.gateway.notify.some((one) => one.account === account && one.chat === chat)) return;
+  const canAsk = process.stdin.isTTY && process.stderr.isTTY && !flags.json;
+  const agrees = async () => (await terminalQuestions()).confirm(`Tell that chat of ${ALERTS}?`);
+  // Another machine's gateway does not read this garyx.json.
+  if (accounts.has(account) && (flags.notify || (canAsk && (await agrees())))) {
+    return addNotifyTarget({ account, chat });
+  }
+  const entry = JSON.stringify({ account, chat });
+  note(`To have that chat told of ${ALERTS}, add ${entry} to the list gateway.notify.`);
 }
 
 async function list(flags: JsonFlag): Promise<void> {

@@ -10,6 +10,7 @@ export interface OnboardFlags extends JsonFlag {
   appToken?: string;
   apiBase?: string;
   owner?: string[];
+  notify?: string | true;
   service?: boolean;
   test: boolean;
   yes?: boolean;

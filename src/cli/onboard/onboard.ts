@@ -15,6 +15,7 @@ export function addOnboardCommand(program: Command): void {
     .option('--app-token <token>', "Slack's app-level token, or '${VARIABLE}'")
     .option('--api-base <url>', "the root of the chat service's API, if not the usual")
     .option('--owner <id...>', 'your user id there, so that you need no pairing')
+    .option('--notify [url]', "send alerts to the owner's chat, or to this URL")
     .option('--service', 'install and start the service')
     .option('--no-test', 'make no test run')
     .option('-y, --yes', 'ask nothing, as without a terminal: do only what the flags say')

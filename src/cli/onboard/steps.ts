@@ -22,6 +22,7 @@ import { note, printData } from '../shared/output.ts';
 import { onSignals } from '../shared/signals.ts';
 import { addChannel } from './channel.ts';
 import type { OnboardFlags } from './flags.ts';
+import { offerAlerts } from './notify.ts';
 import { NO_QUESTIONS, type Questions, terminalQuestions } from './questions.ts';
 
 const home = locateHome(process.env);
@@ -40,6 +41,7 @@ export async function onboard(flags: OnboardFlags): Promise<void> {
     imported_servers: await importServers(flags, ask),
     search: await addSearchKey(flags, ask),
     added_channel: await addChannel(flags, ask, [...readConfig().accounts.keys()]),
+    alerts: await offerAlerts(flags, ask, readConfig()),
     service: await offerService(flags, ask),
     test_run: flags.test ? await makeTestRun(agent) : null,
   };

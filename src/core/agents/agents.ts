@@ -40,6 +40,11 @@ export class Agents {
     return sandbox ? { ...agent, sandbox } : agent;
   }
 
+  isUsable(agentId: string): boolean {
+    const agent = this.find(agentId);
+    return agent !== undefined && this.#isInstalled(agent);
+  }
+
   defaultId(): string {
     const configured = this.config.current.default_agent;
     return (

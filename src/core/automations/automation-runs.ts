@@ -12,6 +12,7 @@ import type { Store, StoredAutomation, Tables } from '../journal/store.ts';
 import { automationPrompt, type Payload } from '../runs/prompts.ts';
 import { submit } from '../runs/queue.ts';
 import type { Threads } from '../threads/threads.ts';
+import type { Outcomes } from './outcomes.ts';
 import { catchUp } from './schedules.ts';
 
 const KEPT_ACTIVITY = 1000;
@@ -42,6 +43,7 @@ interface Dependencies {
   store: Store;
   journal: Journal;
   threads: Threads;
+  outcomes: Outcomes;
   clock: Clock;
 }
 
@@ -100,8 +102,13 @@ export class AutomationRuns {
 
   /** Records a firing that makes no run. */
   async note(seen: StoredAutomation, firing: Firing, outcome: Outcome) {
+    const { journal, outcomes } = this.deps;
     try {
-      return await this.deps.journal.commit((tx) => record(tx, seen, firing, async () => outcome));
+      return await journal.commit(async (tx) => {
+        const activity = await record(tx, seen, firing, async () => outcome);
+        if (activity.outcome === 'failed') await outcomes.failedToQueue(tx, activity);
+        return activity;
+      });
     } catch (error) {
       if (error instanceof ChangedMeanwhile) return undefined;
       throw error;

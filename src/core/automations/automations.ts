@@ -25,6 +25,7 @@ import type { Store, StoredAutomation } from '../journal/store.ts';
 import { requireThread } from '../runs/queue.ts';
 import { timezoneOf } from '../usage/calendar.ts';
 import { requireAutomation } from './automation-runs.ts';
+import { isBackingOff } from './outcomes.ts';
 import { firstTime, isTrigger, timesFrom } from './schedules.ts';
 import type { ToolWatches } from './triggers/tool-watches.ts';
 import { newWebhookSecret } from './triggers/webhooks.ts';
@@ -69,6 +70,8 @@ export class Automations {
       created_at: isoTime(clock.now()),
       next_run_at: null,
       last_run_id: null,
+      last_outcome: null,
+      failures_in_a_row: 0,
     };
     const watching = await toolWatches.begin(automation);
     return journal.commit(async (tx) => {
@@ -97,7 +100,7 @@ export class Automations {
   ): Promise<Automation> {
     const { store, journal, config, toolWatches } = this.deps;
     const { new_secret, ...fields } = request;
-    const changes = { ...(await this.#checked(fields)), sender };
+    const changes = { ...(await this.#checked(fields)), sender, failures_in_a_row: 0 };
     const seen = await requireAutomation(store, automationId);
     const wanted = withChanges(seen, changes, config.redactor);
     if (new_secret && wanted.schedule.kind !== 'webhook') {
@@ -118,7 +121,7 @@ export class Automations {
       return this.#save(
         tx,
         after,
-        differsIn('schedule', 'timezone') || (seen.paused && !after.paused),
+        differsIn('schedule', 'timezone') || (seen.paused && !after.paused) || isBackingOff(before),
       );
     });
     return saved ?? this.update(automationId, request, sender);

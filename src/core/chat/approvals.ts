@@ -14,6 +14,7 @@ import type { Transaction } from '../journal/journal.ts';
 import { answeredCount } from '../tools/approvals.ts';
 import { askingRef, copiesOf } from '../tools/copies.ts';
 import { chatFor, enqueue } from './outbox.ts';
+import { headingOf } from './subject.ts';
 
 /** With more choices than this, the rest are typed. */
 const MAX_CHOICE_BUTTONS = 10;
@@ -52,9 +53,10 @@ export async function tellOfApproval(tx: Transaction, event: ThreadEvent): Promi
   const { approval_id, thread_id, run_id } = approval;
 
   if (event.type === 'approval_requested') {
-    const to = await chatFor(tx, thread_id, await tx.runs.get(run_id));
+    const run = await tx.runs.get(run_id);
+    const to = await chatFor(tx, thread_id, run);
     if (!to) return;
-    await askIn(tx, to, approval);
+    await askIn(tx, to, approval, await headingOf(tx, run));
     // Only the node that holds the account is sure to know who its approvers are.
     const summons = { kind: 'summon', approval_id } as const;
     if (!approval.questions) await enqueue(tx, to, summons, { thread_id, run_id });

@@ -10,6 +10,7 @@ import type { Content, Outgoing, Progress } from '../journal/chat-store.ts';
 import type { Transaction } from '../journal/journal.ts';
 import type { NewFile } from '../journal/store.ts';
 import { roomOf } from './channel.ts';
+import { headed } from './subject.ts';
 
 const SUMMARY_LENGTH = 120;
 /** A notice that comes with every run, as of a broken server, is told once in this time. */
@@ -27,7 +28,9 @@ const UNTRIED: Progress = {
 
 type Writer = Pick<Transaction, 'outbox' | 'now' | 'signal' | 'redactor'>;
 type Reader = Pick<Transaction, 'runs' | 'bindings'>;
-type Extras = Partial<Pick<Outgoing, 'thread_id' | 'run_id' | 'ref' | 'status' | 'message_id'>>;
+type Extras = Partial<
+  Pick<Outgoing, 'thread_id' | 'run_id' | 'ref' | 'summary' | 'status' | 'message_id'>
+>;
 type Send = (content: Content, ref?: string) => Promise<unknown>;
 
 export function plain(text: string): Content {
@@ -80,7 +83,7 @@ export async function chatFor(tx: Reader, threadId: string, run: Run | undefined
 }
 
 /** Queues what the event's chat should hear of it, if it has a chat. */
-export async function tellChat(tx: Writer & Reader, event: ThreadEvent): Promise<void> {
+export async function tellChat(tx: Transaction, event: ThreadEvent): Promise<void> {
   if (!isNews(event)) return;
   const { thread_id, run_id } = event;
   const run = run_id ? await tx.runs.get(run_id) : undefined;
@@ -97,7 +100,7 @@ export async function tellChat(tx: Writer & Reader, event: ThreadEvent): Promise
     const ref = `notice ${thread_id} ${JSON.stringify(gist)}`;
     const toldAt = (await tx.outbox.find(to.account, ref))?.created_at;
     const isRepeat = toldAt && Date.parse(tx.now) - Date.parse(toldAt) < NOTICE_REPEAT_MS;
-    if (!isRepeat) await send(plain(`Note: ${event.message}`), ref);
+    if (!isRepeat) await send(plain(await headed(tx, run, `Note: ${event.message}`)), ref);
   }
 }
 
@@ -105,11 +108,15 @@ export async function tellChat(tx: Writer & Reader, event: ThreadEvent): Promise
 const DELIVERY_NOTICES = ['delivery_failed', 'delivery_unknown'] as const;
 export type DeliveryNotice = (typeof DELIVERY_NOTICES)[number];
 
+/** A run's failure is told by `core/alerts`, in one message with what becomes of its work. */
+const TOLD_WITH_THE_FAILURE = ['waiting_for_limit', 'handed_over'];
+
 const NEWS = ['run_ended', 'notice'] as const;
 
 function isNews(
   event: ThreadEvent,
 ): event is Extract<ThreadEvent, { type: (typeof NEWS)[number] }> {
+  if (event.type === 'notice' && TOLD_WITH_THE_FAILURE.includes(event.code)) return false;
   if (event.type === 'notice') return !DELIVERY_NOTICES.some((code) => code === event.code);
   return NEWS.some((type) => type === event.type);
 }
@@ -121,9 +128,7 @@ async function tellEnding(run: Run, send: Send): Promise<void> {
   if (silent || wasWithdrawn || joined_run_id) return;
 
   if (text.trim()) await send({ kind: 'text', text, markdown: true });
-  if (error) {
-    await send(plain(status === 'failed' ? `The run failed: ${error.message}` : error.message));
-  } else if (!text.trim() && hasAsker) {
+  if (!error && !text.trim() && hasAsker) {
     await send(plain('The run ended without a reply.'));
   }
   if (hasAsker) await send({ kind: 'amend', target: previewRef(run_id), text: null });

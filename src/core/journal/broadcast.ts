@@ -12,8 +12,9 @@ export interface Signal {
     | 'interrupt'
     | 'steer'
     | 'token_revoked'
+    | 'due'
     | 'outbox';
-  /** The id of what it is about. */
+  /** The id of what it is about, or for `due` the time at which the scheduler has work. */
   subject: string;
 }
 

@@ -22,6 +22,7 @@ import type { Thread, ThreadList, ThreadQuery, Worktree } from '../../protocol/t
 import type { Token, TokenList } from '../../protocol/tokens.ts';
 import type { ToolCall, ToolCallList, ToolCallQuery } from '../../protocol/tool-calls.ts';
 import type { UsageQuery, UsageRow, UsageTotals } from '../../protocol/usage.ts';
+import type { RepeatTable } from './alert-store.ts';
 import type { ChatTables } from './chat-store.ts';
 
 /** A write that the disk refuses rejects with a `storage_failed` error. */
@@ -44,6 +45,7 @@ export interface Tables extends ChatTables {
   openCalls: OpenCallTable;
   approvals: ApprovalTable;
   usage: UsageTable;
+  repeats: RepeatTable;
   automations: AutomationTable;
   tokens: TokenTable;
   nodes: NodeTable;
@@ -197,8 +199,8 @@ export interface FileTable {
   delete(fileId: string): Promise<void>;
 }
 
-/** A run schedules one follow-up at most. The other kinds continue a run that was parked. */
-export type FollowupKind = 'scheduled' | 'limit' | 'overload';
+/** A run schedules one follow-up at most. The other kinds continue a run that was stopped. */
+export type FollowupKind = 'scheduled' | 'limit' | 'overload' | 'fallback';
 
 export interface StoredFollowup extends Followup {
   kind: FollowupKind;

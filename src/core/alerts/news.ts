@@ -1,0 +1,126 @@
+// Which of a thread's events are alerts, and in what words. A run's own chat hears of its failure
+// from here too, so that it is told once, and in the same words as everyone else.
+
+import type { AlertKind } from '../../protocol/alerts.ts';
+import { LASTING_FAILURES } from '../../protocol/automations.ts';
+import type { Problem } from '../../protocol/common.ts';
+import type { ThreadEvent } from '../../protocol/events.ts';
+import { shortId } from '../../protocol/ids.ts';
+import { ORIGINS } from '../../protocol/origins.ts';
+import { causeOf, needsPerson } from '../../protocol/outcomes.ts';
+import type { Run } from '../../protocol/runs.ts';
+import { chatFor, enqueue, plain } from '../chat/outbox.ts';
+import { headed } from '../chat/subject.ts';
+import type { Transaction } from '../journal/journal.ts';
+import type { Alerts } from './alerts.ts';
+
+/** These have one cause and one fix, however many threads run into them. */
+const SHARED_CAUSES: Record<string, AlertKind> = { budget_exceeded: 'budget', logged_out: 'login' };
+
+export function idsOf({ thread_id, run_id, automation_id }: Run) {
+  return { thread_id, run_id, automation_id: automation_id ?? null };
+}
+
+/** Gives the journal's hook. */
+export function raiseNews(alerts: Alerts) {
+  return async (tx: Transaction, event: ThreadEvent): Promise<void> => {
+    const kind = event.type === 'notice' ? kindOfNotice(event) : undefined;
+    const mayBeNews = event.type === 'run_ended' && (event.error || alerts.hasTargets);
+    const run = (kind || mayBeNews) && event.run_id && (await tx.runs.get(event.run_id));
+    if (!run) return;
+    const chat = await chatFor(tx, run.thread_id, run);
+
+    if (kind && event.type === 'notice') {
+      const options = { gist: firstSentence(event), isShared: true, notTo: chat };
+      await alerts.raise(tx, { kind, text: event.message, ...idsOf(run) }, options);
+    } else if (run.error) {
+      await tellOfError(tx, alerts, run, run.error);
+    } else if (!chat && !ORIGINS[run.origin].hasAsker && !run.silent && run.text.trim()) {
+      await alerts.raise(tx, { kind: 'reply', text: run.text, markdown: true, ...idsOf(run) });
+    }
+  };
+}
+
+function kindOfNotice({ code, message }: Problem): AlertKind | undefined {
+  // One released code covers every server that is out of use. Only its fix shows a lost login.
+  const isLostLogin = code === 'mcp_server_unavailable' && message.includes('Run `garyx mcp login');
+  return isLostLogin ? 'login' : SHARED_CAUSES[code];
+}
+
+async function tellOfError(tx: Transaction, alerts: Alerts, run: Run, error: Problem) {
+  const wasWithdrawn = !run.started_at && run.status === 'interrupted';
+  if (wasWithdrawn || (await keepsFailing(tx, run))) return;
+  const { thread_id, run_id } = run;
+  const chat = await chatFor(tx, thread_id, run);
+  const { kind, text, wayOut } = await describe(tx, alerts, run, error);
+
+  // Whoever asked, or stopped it, is answered every time.
+  const isAnswer = ORIGINS[run.origin].hasAsker || !needsPerson(run);
+  if (chat && isAnswer) {
+    const isBound = (await tx.bindings.threadOf(chat)) === thread_id;
+    const answer = text + (isBound ? wayOut.here : wayOut.anywhere);
+    await enqueue(tx, chat, plain(await headed(tx, run, answer)), { thread_id, run_id });
+  }
+  if (!needsPerson(run)) return;
+
+  await alerts.raise(
+    tx,
+    { kind, text: text + wayOut.anywhere, ...idsOf(run) },
+    {
+      gist: gistOf(run, error),
+      isShared: error.code in SHARED_CAUSES,
+      ...(isAnswer ? { notTo: chat } : { alsoTo: chat }),
+    },
+  );
+}
+
+/** A slash command acts on its chat's thread, so any other place is given the CLI's words. */
+async function describe(tx: Transaction, alerts: Alerts, run: Run, error: Problem) {
+  const said = (kind: AlertKind, text: string, here = '', anywhere = '') => ({
+    kind,
+    text,
+    wayOut: { here, anywhere },
+  });
+  if (run.status === 'interrupted') return said('crashed', error.message);
+  const sequel = await tx.followups.continuationOf(run.run_id);
+  if (!sequel) {
+    const kind = SHARED_CAUSES[error.code] ?? (error.code === 'crashed' ? 'crashed' : 'failed');
+    return said(kind, `The run failed: ${error.message}`);
+  }
+  if (sequel.kind === 'fallback') {
+    const heir = (await tx.threads.get(run.thread_id))?.agent_id;
+    return said(
+      'handed_over',
+      `${causeOf(error)}\n${heir} has taken over the thread, with its history. To give it back: `,
+      `/agent ${run.agent_id}`,
+      `garyx thread update ${shortId(run.thread_id)} --agent ${run.agent_id}`,
+    );
+  }
+  const when = alerts.when(sequel.scheduled_for, tx.now);
+  return said(
+    'parked',
+    `${causeOf(error)}\nThe run goes on by itself at ${when}. To drop it: `,
+    `/cancel ${shortId(sequel.schedule_id)}`,
+    `garyx followup cancel ${shortId(sequel.schedule_id)}`,
+  );
+}
+
+/** Its automation has said that it keeps failing, which stands for this failure too. */
+async function keepsFailing(tx: Transaction, { automation_id, run_id, status }: Run) {
+  const automation = automation_id ? await tx.automations.get(automation_id) : undefined;
+  if (!automation || status !== 'failed') return false;
+  const { last_outcome, failures_in_a_row } = automation;
+  const isCounted = last_outcome?.run_id === run_id && !last_outcome.continues_at;
+  return isCounted && failures_in_a_row >= LASTING_FAILURES;
+}
+
+function gistOf({ agent_id }: Run, error: Problem): string {
+  if (error.code === 'logged_out') return `agent ${agent_id}`;
+  if (error.code === 'budget_exceeded') return firstSentence(error);
+  // Numbers are left out, since a request's id or a duration would make each repeat news.
+  return causeOf(error).replace(/\w*\d\w*/g, '');
+}
+
+function firstSentence({ message }: Problem): string {
+  return message.split(/\.\s/, 1)[0] ?? '';
+}

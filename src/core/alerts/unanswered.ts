@@ -1,0 +1,63 @@
+// Passes on the approvals that nobody is watching. An open window proves nothing at night, so one
+// that somebody may be looking at gets a minute. An approval ends with its process, as these timers do.
+
+import { type Clock, pause } from '../../base/clock.ts';
+import type { Logger } from '../../base/logger.ts';
+import type { LiveConfig } from '../../config/live.ts';
+import type { Approval } from '../../protocol/approvals.ts';
+import { ORIGINS } from '../../protocol/origins.ts';
+import { describeApproval } from '../../protocol/questions.ts';
+import { chatFor } from '../chat/outbox.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Store } from '../journal/store.ts';
+import type { Alerts } from './alerts.ts';
+import { idsOf } from './news.ts';
+
+const PATIENCE_MS = 60_000;
+
+interface Dependencies {
+  alerts: Alerts;
+  store: Store;
+  journal: Journal;
+  config: LiveConfig;
+  clock: Clock;
+  log: Logger;
+}
+
+export function passOnUnanswered({ alerts, store, journal, config, clock, log }: Dependencies) {
+  const waiting = new Map<string, AbortController>();
+
+  async function passOn(approval_id: string, runId: string, answered: AbortSignal) {
+    const run = await store.runs.get(runId);
+    if (!run) return;
+    const chat = await chatFor(store, run.thread_id, run);
+    if (chat || ORIGINS[run.origin].hasAsker) {
+      const halfItsLife = config.current.gateway.approval_timeout_seconds * 500;
+      await pause(clock, Math.min(PATIENCE_MS, halfItsLife), answered);
+    }
+    if (answered.aborted) return;
+    await journal.commit(async (tx) => {
+      const approval = await tx.approvals.get(approval_id);
+      if (approval?.status !== 'pending') return;
+      const text = textOf(approval, alerts.when(approval.expires_at, tx.now));
+      await alerts.ask(tx, approval, { kind: 'approval', text, ...idsOf(run), approval_id }, chat);
+    });
+  }
+
+  journal.broadcast.onAny((event, source) => {
+    if (event.type === 'approval_resolved') waiting.get(event.approval_id)?.abort();
+    if (event.type !== 'approval_requested' || source !== 'here' || !event.run_id) return;
+    if (!alerts.hasTargets) return;
+    const { approval_id, run_id } = event;
+    const answered = new AbortController();
+    waiting.set(approval_id, answered);
+    passOn(approval_id, run_id, answered.signal)
+      .catch((err) => log.error({ err, approval_id }, 'An approval could not be passed on'))
+      .finally(() => waiting.delete(approval_id));
+  });
+}
+
+function textOf(approval: Approval, expiry: string): string {
+  const need = approval.questions ? 'An answer is needed' : 'Approval is needed';
+  return `${need}: ${describeApproval(approval)}\nIt expires at ${expiry}.`;
+}
