@@ -1,13 +1,19 @@
 import { useMutation } from '@tanstack/react-query';
 import type { MouseEvent } from 'react';
 import type { Approval, Decision } from '../../../src/client/index.ts';
+import { hostQuestion } from '../../../src/protocol/tool-names.ts';
 import { mutateUnlessPending } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { Button } from '../ui/controls.tsx';
 import { Problem } from '../ui/states.tsx';
 import { Countdown } from '../ui/time.tsx';
 
-export function Answer({ approval }: { approval: Pick<Approval, 'approval_id' | 'expires_at'> }) {
+export function Answer({
+  approval,
+}: {
+  approval: Pick<Approval, 'approval_id' | 'expires_at' | 'server' | 'tool'>;
+}) {
+  const host = hostQuestion(approval);
   const answering = useMutation({
     mutationFn: (decision: Decision) => gateway().approvals.answer(approval.approval_id, decision),
   });
@@ -18,12 +24,13 @@ export function Answer({ approval }: { approval: Pick<Approval, 'approval_id' | 
   };
   return (
     <>
+      {host && <p>{host.stakes}</p>}
       <div className="actions">
         <Button kind="primary" onClick={answer('allow')}>
-          Allow once
+          {host?.allow ?? 'Allow once'}
         </Button>
         <Button
-          title="This tool, with any arguments, for the rest of the thread"
+          title={`${host ? 'This host' : 'This tool, with any arguments,'} for the rest of the thread`}
           onClick={answer('allow_for_thread')}
         >
           Allow for this thread

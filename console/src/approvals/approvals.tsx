@@ -1,5 +1,6 @@
 import { useInfiniteQuery } from '@tanstack/react-query';
 import type { Approval } from '../../../src/client/index.ts';
+import { NETWORK } from '../../../src/protocol/tool-names.ts';
 import { personName, toolName } from '../lib/format.ts';
 import { BY_CURSOR } from '../lib/query.ts';
 import { timelineHref } from '../lib/route.ts';
@@ -29,8 +30,8 @@ export function Approvals() {
   const all = useApprovals('any', 'newest', 5000);
   const empty = (
     <Empty icon="shield" title="Nothing is waiting">
-      A call comes here when its tool has the rule <code>"ask"</code>, or when an agent's CLI asks
-      for permission.
+      A call comes here when its tool has the rule <code>"ask"</code>, when an agent's CLI asks for
+      permission, or when a sandbox meets an unknown host.
     </Empty>
   );
 
@@ -95,7 +96,7 @@ function Question({ approval }: { approval: Approval }) {
           <a href={timelineHref(approval)}>Timeline</a>
         </Facts>
       </header>
-      <Arguments value={approval.arguments} />
+      {approval.server !== NETWORK && <Arguments value={approval.arguments} />}
       <Answer approval={approval} />
     </article>
   );

@@ -1,7 +1,7 @@
 import { formatDuration, revealHidden } from '../../../src/base/text.ts';
 import type { Usage } from '../../../src/client/index.ts';
 import type { Person } from '../../../src/protocol/approvals.ts';
-import { qualifiedName } from '../../../src/protocol/tool-names.ts';
+import { hostQuestion, qualifiedName } from '../../../src/protocol/tool-names.ts';
 
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const DATE_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
@@ -43,7 +43,7 @@ export function tokensOf(usage: Omit<Usage, 'cost_usd'>): number {
 }
 
 export function toolName(tool: Parameters<typeof qualifiedName>[0]): string {
-  return revealHidden(qualifiedName(tool));
+  return revealHidden(hostQuestion(tool)?.action ?? qualifiedName(tool));
 }
 
 export function personName({ channel, sender }: Person): string {

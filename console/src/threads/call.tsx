@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { isObject } from '../../../src/base/json.ts';
 import { parseJson, RawJson, stringifyJson } from '../../../src/base/raw-json.ts';
 import { oneLine, revealHidden } from '../../../src/base/text.ts';
+import { NETWORK } from '../../../src/protocol/tool-names.ts';
 import { Answer } from '../approvals/answer.tsx';
 import { formatSpan, personName } from '../lib/format.ts';
 import { labelOf, toneOf } from '../ui/badge.tsx';
@@ -51,7 +52,7 @@ export function CallDetails({ call, children }: { call: Call; children?: ReactNo
     <div className="call-details stack">
       <div className="call-texts">
         {/* A question's arguments are whole, where a call's may be cut. */}
-        <Arguments value={(question ?? start).arguments} />
+        {start.server !== NETWORK && <Arguments value={(question ?? start).arguments} />}
         {end && <CodeBlock label="Result" text={end.result || '(empty)'} />}
       </div>
       {question && !answer && <Answer approval={question} />}

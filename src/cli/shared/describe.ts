@@ -10,7 +10,7 @@ import type {
 } from '../../client/index.ts';
 import { shortId } from '../../protocol/ids.ts';
 import { speakerOf } from '../../protocol/origins.ts';
-import { qualifiedName } from '../../protocol/tool-names.ts';
+import { hostQuestion, qualifiedName } from '../../protocol/tool-names.ts';
 import { runnable } from './invocation.ts';
 import { localTime } from './output.ts';
 
@@ -27,8 +27,11 @@ export function describeEvent(event: ThreadEvent, detail: number): string | unde
     }
     case 'text':
       return `agent: ${event.text.trimEnd()}`;
-    case 'tool_started':
+    case 'tool_started': {
+      const host = hostQuestion(event);
+      if (host) return `→ ${host.action}`;
       return `→ ${qualifiedName(event)} ${oneLine(formatJson(event.arguments ?? {}), detail)}`;
+    }
     case 'approval_resolved':
       return `Approval ${shortId(event.approval_id)}: ${describeStatus(event)}.`;
     case 'tool_ended': {
@@ -61,6 +64,8 @@ type Question = Pick<Approval, 'agent_id' | 'channel' | 'sender' | 'server' | 't
 export function describeQuestion(question: Question): string {
   const { agent_id, channel, sender } = question;
   const asker = `${agent_id}, working for ${sender ? `${sender} on ` : ''}${channel}`;
+  const host = hostQuestion(question);
+  if (host) return revealHidden(`${asker}, asks to ${host.action}\n${host.stakes}`);
   const call = `${qualifiedName(question)} ${formatJson(question.arguments, 2)}`;
   return revealHidden(`${asker}, asks to call ${call}`);
 }

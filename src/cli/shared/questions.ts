@@ -1,6 +1,7 @@
 // Approvals, as `chat` and `thread send` put them to the person at the terminal.
 import type { Approval, Decision, GaryxClient, LiveEvent } from '../../client/index.ts';
 import { shortId } from '../../protocol/ids.ts';
+import { hostQuestion } from '../../protocol/tool-names.ts';
 import { describeQuestion } from './describe.ts';
 import { runnable } from './invocation.ts';
 
@@ -14,6 +15,7 @@ const DECISIONS = new Map<string, Decision>([
   ['no', 'deny'],
 ]);
 const CHOICES = 'Type y to allow it once, a to allow this tool for the thread, or n to deny it.';
+const HOST_CHOICES = 'Type y to allow it for this run, a for the whole thread, or n to deny it.';
 
 interface Options {
   client: GaryxClient;
@@ -41,7 +43,7 @@ export class Questions {
       this.#pending = this.#pending.filter(({ approval_id }) => approval_id !== event.approval_id);
     }
     const [next] = this.#pending;
-    if (next && next !== asked && this.options.interactive) this.#show(next, CHOICES);
+    if (next && next !== asked && this.options.interactive) this.#show(next, choicesFor(next));
   }
 
   /** Sends the answer, or gives undefined if `line` is none. */
@@ -53,12 +55,17 @@ export class Questions {
   }
 
   remind(): void {
-    if (this.isAsking) this.options.show(CHOICES);
+    const [asked] = this.#pending;
+    if (this.isAsking && asked) this.options.show(choicesFor(asked));
   }
 
   #show(question: Question, howToAnswer: string): void {
     this.options.show(`${describeQuestion(question)}\n${howToAnswer}`);
   }
+}
+
+function choicesFor(question: Question): string {
+  return hostQuestion(question) ? HOST_CHOICES : CHOICES;
 }
 
 function commandsFor({ approval_id }: Question): string {

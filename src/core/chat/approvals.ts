@@ -8,7 +8,7 @@ import type { ThreadEvent } from '../../protocol/events.ts';
 import { shortId, uuidOf } from '../../protocol/ids.ts';
 import { showQuestion, whatToType } from '../../protocol/questions.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
-import { qualifiedName } from '../../protocol/tool-names.ts';
+import { hostQuestion, qualifiedName } from '../../protocol/tool-names.ts';
 import type { Content } from '../journal/chat-store.ts';
 import type { Transaction } from '../journal/journal.ts';
 import { answeredCount } from '../tools/approvals.ts';
@@ -90,11 +90,15 @@ export async function askIn(
 }
 
 function request(approval: Approval, heading: string | undefined): Content {
+  const host = hostQuestion(approval);
   // Nothing in the call may end the code block, or hide or reorder what is shown.
-  const shown = `${oneLine(qualifiedName(approval), 200)} ${formatJson(approval.arguments, 2)}`;
+  const shown = host
+    ? `${approval.agent_id} asks to ${host.action}\n\n${host.stakes}`
+    : `${oneLine(qualifiedName(approval), 200)} ${formatJson(approval.arguments, 2)}`;
+  const labels = host ? { ...DECISION_LABELS, allow: host.allow } : DECISION_LABELS;
   const block = (text: string) =>
     `\`\`\`\n${revealHidden(text).replace(/`{3,}/g, asEscapes)}\n\`\`\``;
-  const buttons = Object.entries(DECISION_LABELS).map(([decision, label]) => ({
+  const buttons = Object.entries(labels).map(([decision, label]) => ({
     label,
     value: `${decision}:${uuidOf(approval.approval_id)}`,
   }));
@@ -129,6 +133,11 @@ function verdict(approval: Approval): string {
   const { status, answered_by: by, questions, answers, reason } = approval;
   const who = by ? ` by ${by.sender ?? 'the API'}` : '';
   const why = reason ? `\nReason: ${oneLine(reason, 300)}` : '';
+  const host = hostQuestion(approval);
+  if (host) {
+    const word = status === 'allowed' ? 'Allowed for this run' : VERDICTS[status];
+    return `${word}${who}: ${revealHidden(host.action + why)}`;
+  }
   if (!questions) {
     const call = oneLine(`${qualifiedName(approval)} ${formatJson(approval.arguments)}`, 500);
     return `${VERDICTS[status]}${who}: ${revealHidden(call + why)}`;

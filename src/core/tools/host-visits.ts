@@ -15,6 +15,8 @@ import { Denial, resultText } from './tool-results.ts';
 
 export const MAX_HOSTS_IN_A_RUN = 1000;
 export const MAX_OPEN_QUESTIONS = 10;
+/** A notice goes to the chat too. The audit has every refusal. */
+const MAX_NOTICES = 3;
 
 export interface Visit {
   /** With its port, unless that is one of the web's. */
@@ -30,6 +32,7 @@ interface Rulings {
   /** Each resolves to the refusal, if there is one. */
   byHost: Map<string, Promise<string | undefined>>;
   openQuestions: number;
+  refusals: number;
 }
 
 interface Dependencies {
@@ -44,7 +47,11 @@ export class HostVisits {
 
   /** The addresses that a run may connect to. */
   async admit(grant: Grant, visit: Visit): Promise<string[]> {
-    const rulings = this.#rulings.get(grant) ?? { byHost: new Map(), openQuestions: 0 };
+    const rulings = this.#rulings.get(grant) ?? {
+      byHost: new Map(),
+      openQuestions: 0,
+      refusals: 0,
+    };
     this.#rulings.set(grant, rulings);
     const ruling = rulings.byHost.get(visit.host);
     if (!ruling) return this.#admitFirst(grant, visit, rulings);
@@ -93,6 +100,11 @@ export class HostVisits {
       throw new Denial(`The sandbox refused ${host}. ${resultText(result)} ${fix}`);
     } catch (error) {
       ruling.resolve(messageOf(error));
+      // Whoever was asked knows already.
+      const isNews = error instanceof Denial && (lookedUp || !needsApproval);
+      if (isNews && ++rulings.refusals <= MAX_NOTICES) {
+        this.deps.journal.notice(grant, 'host_refused', error.message);
+      }
       // A fault, such as a full disk, is no ruling.
       if (!lookedUp && !(error instanceof Denial)) rulings.byHost.delete(host);
       throw error;

@@ -121,11 +121,14 @@ describe('a listed host', () => {
 
 describe('an unknown host', () => {
   test('is refused without a look-up, in words that name the key which allows it', async () => {
-    const { door, gateway, lookedUp } = await setUp({ unknown_hosts: 'deny' });
+    const { door, gateway, run, lookedUp } = await setUp({ unknown_hosts: 'deny' });
     const reason = `The sandbox refused example.com, which is not an allowed host. The user can allow it by adding "example.com" to ${KEY}.hosts.`;
     expect(await door.connect('example.com:443')).toMatchObject({ status: 403, reason });
     expect(JSON.parse((await door.request('http://example.com/')).text).error.message).toBe(reason);
     expect(await gateway.audit()).toMatchObject([{ outcome: 'denied', error: reason }]);
+    for (const name of 'abcd') await door.connect(`${name}.example:443`);
+    const notices = await gateway.events(run.threadId, 'notice');
+    expect(notices).toMatchObject([{ code: 'host_refused', message: reason }, {}, {}]);
     expect(lookedUp).toEqual([]);
   });
 
