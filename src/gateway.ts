@@ -126,14 +126,11 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
 
   const sandbox = createSandbox({ home, env, supervisor });
   const openDoor: OpenDoor = doorOpener(() => ({
-    ...core,
-    store,
-    journal,
+    gateway: { ...core, store, journal, config, serveMcp },
     config,
     supervisor,
     clock,
     log,
-    serveMcp,
     gatewayUrl: () => http.url,
   }));
   const upstreams = new UpstreamPool({ home, config, supervisor, clock, log, version });
@@ -153,6 +150,8 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     outcomes,
     adminToken: token,
     cluster: team ?? alone(journal.broadcast),
+    sandbox,
+    openDoor,
     providers: createProviders({ supervisor, sandbox, openDoor, log, version }),
     openChannel: channelOpener(env),
     probe: AgentConfig.parse({

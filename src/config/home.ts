@@ -25,6 +25,8 @@ export function locateHome(env: Environment) {
     attachments: join(root, 'attachments'),
     /** What sandboxed CLIs keep for each thread: their conversations and caches. */
     sandboxes: join(root, 'sandboxes'),
+    /** Marks the folders that a sandboxed agent has been able to change. */
+    exposed: join(root, 'exposed'),
     mcp: join(root, 'mcp'),
     /** These three describe the running gateway, and mean nothing once it has gone. */
     address: join(root, 'run', 'address.json'),

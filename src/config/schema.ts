@@ -228,6 +228,7 @@ export const AgentConfig = z.object({
   model: Text.optional().describe("The model. By default, the CLI's own choice."),
   system_prompt: Text.optional().describe('Instructions added to every conversation.'),
   workspace_dir: Text.optional().describe('The folder of new threads that name none.'),
+  worktree_setup: Text.optional().describe('A shell command that is run once in a new worktree.'),
   timeout_seconds: Seconds.default(3600).describe('The longest that a run may take.'),
   stall_seconds: Seconds.default(600).describe('The longest that a run may show no sign of life.'),
   outage_seconds: Seconds.default(3000).describe(

@@ -6,6 +6,7 @@ import type { AgentConfig } from '../config/schema.ts';
 import type { Supervisor } from '../process/supervisor.ts';
 import { Agents } from './agents/agents.ts';
 import type { Providers } from './agents/provider.ts';
+import type { OpenDoor, Sandbox } from './agents/sandbox.ts';
 import { Sessions } from './agents/sessions.ts';
 import type { Alerts } from './alerts/alerts.ts';
 import { Posters } from './alerts/posters.ts';
@@ -21,9 +22,11 @@ import { Channels } from './chat/channels.ts';
 import { chatRetention } from './chat/retention.ts';
 import { Commands } from './commands/commands.ts';
 import { Attachments } from './files/attachments.ts';
+import { Exposure } from './files/exposure.ts';
 import { Git } from './files/git.ts';
 import { type Chore, Housekeeping } from './files/housekeeping.ts';
 import { Workspaces } from './files/workspaces.ts';
+import { Worktrees } from './files/worktrees/worktrees.ts';
 import { Continuation } from './followups/continuation.ts';
 import { Followups } from './followups/followups.ts';
 import { Poller } from './followups/poller.ts';
@@ -65,6 +68,8 @@ interface Ports {
   alerts: Alerts;
   outcomes: Outcomes;
   supervisor: Supervisor;
+  sandbox: Sandbox;
+  openDoor: OpenDoor;
   upstreams: Upstreams;
   cluster: Cluster;
   providers: Providers;
@@ -79,7 +84,7 @@ interface Ports {
 export function assembleCore(ports: Ports) {
   const { version, adminToken, home, config, store, journal, supervisor, upstreams } = ports;
   const { cluster, providers, openChannel, probe, clock, log, gatewayUrl } = ports;
-  const { alerts, outcomes } = ports;
+  const { alerts, outcomes, sandbox } = ports;
   const { duties } = cluster;
 
   const scheduler = new Scheduler({ clock, log });
@@ -96,13 +101,15 @@ export function assembleCore(ports: Ports) {
   const toolCalls = new ToolCalls({ journal, config, approvals, cluster, clock });
   const hostVisits = new HostVisits({ journal, toolCalls });
   const budgets = new Budgets({ store, journal, config, clock });
-  const git = new Git({ config, supervisor, clock });
-  const workspaces = new Workspaces({ home, config, git });
+  const git = new Git({ config, supervisor, sandbox, clock });
+  const exposure = new Exposure(home, config.env);
+  const worktrees = new Worktrees({ ...ports, agents, sessions, git, exposure });
+  const workspaces = new Workspaces({ home, config, journal, worktrees, exposure, sandbox });
   const attachments = new Attachments(home.attachments, store, clock);
   const followups = new Followups({ journal, scheduler, config });
   const continuation = new Continuation({ followups, agents, clock });
 
-  const stages: RunStage[] = [budgets, workspaces, attachments, continuation];
+  const stages: RunStage[] = [budgets, workspaces, attachments, continuation, worktrees];
 
   const runner = new Runner({
     stages,
@@ -133,6 +140,7 @@ export function assembleCore(ports: Ports) {
     store,
     journal,
     agents,
+    config,
     providers,
     workspaces,
     attachments,
@@ -199,6 +207,7 @@ export function assembleCore(ports: Ports) {
 
   const chores: Chore[] = [
     (signal) => threads.finishDeleting(signal),
+    (signal) => worktrees.catchUp(signal),
     threadRetention({ store, config, threads, cluster, clock, log }),
     (signal) => attachments.sweep(signal),
   ];

@@ -71,6 +71,7 @@ export const Automation = z
     thread_id: z.string().nullable().describe('Null if each run gets a fresh thread.'),
     agent_id: z.string().nullable().describe('For fresh threads. Null for the default agent.'),
     workspace_dir: z.string().nullable().describe('For fresh threads.'),
+    worktree: z.boolean().describe('Each fresh thread has a git worktree of the workspace.'),
     reply_to: ChatAddress.nullable().describe("The chat for its replies. Null for its thread's."),
     sender: z
       .string()
@@ -107,6 +108,7 @@ export const CreateAutomation = z.strictObject({
   thread_id: z.string().min(1).nullable().optional(),
   agent_id: z.string().min(1).nullable().optional(),
   workspace_dir: z.string().min(1).nullable().optional(),
+  worktree: z.boolean().optional(),
   reply_to: ChatChoice.nullable().optional(),
   paused: z.boolean().optional(),
 });

@@ -6,7 +6,7 @@ export const BUILT_IN_COMMANDS = {
   status: { arguments: '', description: 'Show this thread and what it is doing' },
   stop: { arguments: '[all]', description: 'Stop the running run, or the queued ones too' },
   steer: { arguments: '<text>', description: 'Add a correction to the running run' },
-  newthread: { arguments: '[folder]', description: 'Start a new thread' },
+  newthread: { arguments: '[folder] [--worktree]', description: 'Start a new thread' },
   threads: { arguments: '', description: 'List the newest threads' },
   bindthread: { arguments: '<id>', description: 'Carry on in another thread' },
   agent: { arguments: '[id]', description: "Show or change this thread's agent" },

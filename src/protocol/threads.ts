@@ -67,6 +67,15 @@ export type CreateThread = z.infer<typeof CreateThread>;
 export const UpdateThread = z.strictObject({
   title: Title.nullable().optional(),
   agent_id: z.string().min(1).optional().describe('The new agent is given the recent history.'),
+  workspace_dir: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("Another folder to work in, or where a worktree's repository has moved to."),
+  sandboxed: z
+    .boolean()
+    .optional()
+    .describe('False lets it out of its sandbox, and trusts what is in its folder.'),
 });
 export type UpdateThread = z.infer<typeof UpdateThread>;
 
@@ -77,6 +86,14 @@ export const DeletedThread = z.object({
 export type DeletedThread = z.infer<typeof DeletedThread>;
 
 export const TerminalCommand = z
-  .object({ command: z.string(), args: z.array(z.string()), cwd: z.string() })
+  .object({
+    command: z.string(),
+    args: z.array(z.string()),
+    cwd: z.string(),
+    confined: z
+      .object({ command: z.string(), args: z.array(z.string()) })
+      .optional()
+      .describe("For a sandboxed thread: the agent's CLI, which `command` starts in the sandbox."),
+  })
   .describe("Resumes the thread's provider session in a terminal on the gateway's machine.");
 export type TerminalCommand = z.infer<typeof TerminalCommand>;

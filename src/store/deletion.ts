@@ -23,7 +23,11 @@ export function isNotDeleted(table: string) {
 }
 
 /** Removes a slice of a deleted thread's rows, or at last its own. False if nothing is left. */
-export async function removeSlice(db: Database, threadId: string): Promise<boolean> {
+export async function removeSlice(
+  db: Database,
+  threadId: string,
+  keepSite = false,
+): Promise<boolean> {
   const anyTable = db as Kysely<unknown> as Kysely<Record<string, Record<string, number>>>;
   const isOwned = sql<SqlBool>`thread_id = ${threadId}`;
   for (const { table, ...slice } of OWNED) {
@@ -35,6 +39,10 @@ export async function removeSlice(db: Database, threadId: string): Promise<boole
     return true;
   }
   await db.deleteFrom('repeats').where('subject', '=', threadId).execute();
-  await db.deleteFrom('threads').where(isOwned).execute();
+  const blank = { title: 'null', session: 'null', last_run: 'null' };
+  const last = keepSite
+    ? db.updateTable('threads').set(blank).where(isOwned)
+    : db.deleteFrom('threads').where(isOwned);
+  await last.execute();
   return false;
 }

@@ -145,7 +145,7 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
       return (await query.execute()).map((row) => row.thread_id);
     },
 
-    removeSlice: (threadId) => removeSlice(db, threadId),
+    removeSlice: (threadId, options) => removeSlice(db, threadId, options?.keepSite),
   };
 }
 

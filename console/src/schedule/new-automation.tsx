@@ -50,6 +50,7 @@ export function NewAutomation() {
       prompt: field('prompt'),
       agent_id: field('agent') || undefined,
       workspace_dir: field('workspace') || undefined,
+      worktree: field('worktree') !== '',
       schedule: read(field('when')),
       timezone: TIME_ZONE,
     });
@@ -76,6 +77,9 @@ export function NewAutomation() {
           <Field label="Workspace">
             <input name="workspace" placeholder="Optional, such as ~/src/app" />
           </Field>
+          <label className="check">
+            <input type="checkbox" name="worktree" /> Each run in a new git worktree
+          </label>
           <div>
             <Choice label="Kind of schedule" options={KINDS} value={kind} onChange={setKind} />
           </div>

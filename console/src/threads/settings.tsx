@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import type { Thread } from '../../../src/client/index.ts';
+import { describeWorktree } from '../../../src/protocol/worktrees.ts';
 import { hrefOf, navigate } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { AgentSelect } from '../ui/agent-select.tsx';
@@ -7,13 +8,14 @@ import { Button, Dialog, Field, IconButton } from '../ui/controls.tsx';
 
 export function ThreadSettings({ thread }: { thread: Thread }) {
   const [dialog, setDialog] = useState<'settings' | 'delete'>();
-  const { thread_id: id, title, agent_id, workspace_dir } = thread;
+  const { thread_id: id, title, agent_id, workspace_dir, worktree } = thread;
   const close = () => setDialog(undefined);
 
   const save = (field: (name: string) => string) =>
     gateway().threads.update(id, {
       title: field('title') || null,
       ...(field('agent') !== agent_id && { agent_id: field('agent') }),
+      ...(field('workspace') !== workspace_dir && { workspace_dir: field('workspace') }),
     });
 
   async function remove() {
@@ -31,8 +33,13 @@ export function ThreadSettings({ thread }: { thread: Thread }) {
           </Field>
           <AgentSelect initial={agent_id} />
           <Field label="Workspace">
-            <input readOnly value={workspace_dir} />
+            <input name="workspace" defaultValue={workspace_dir} required />
           </Field>
+          {worktree && (
+            <Field label="Branch">
+              <input readOnly value={describeWorktree(worktree)} />
+            </Field>
+          )}
           <Field label="Id">
             <input readOnly value={id} />
           </Field>

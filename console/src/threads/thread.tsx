@@ -2,6 +2,7 @@ import { useQuery, useQueryClient } from '@tanstack/react-query';
 import { useEffect, useMemo, useState, useSyncExternalStore } from 'react';
 import { oneLine } from '../../../src/base/text.ts';
 import type { Thread } from '../../../src/client/index.ts';
+import { describeWorktree } from '../../../src/protocol/worktrees.ts';
 import { slowPoll, useSteadyError } from '../lib/query.ts';
 import { hrefOf, useTitle } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
@@ -105,7 +106,7 @@ function Header(props: { threadId: string; thread?: Thread; showsTimeline: boole
         <Facts>
           {thread?.agent_id}
           {thread?.node_id}
-          {thread?.workspace_kind === 'private' ? 'Private folder' : thread?.workspace_dir}
+          {thread && placeOf(thread)}
         </Facts>
       </div>
       <nav className="segments" aria-label="Views of this thread">
@@ -139,4 +140,9 @@ function announcementOf(turn: Turn | undefined): string {
   if (!turn?.runId) return '';
   const reply = turn.end && turn.steps.findLast((step) => step.type === 'text');
   return `Run ${statusOf(turn)}. ${reply ? oneLine(reply.text, 500) : ''}`;
+}
+
+function placeOf({ workspace_kind, workspace_dir, worktree }: Thread): string {
+  if (worktree) return describeWorktree(worktree);
+  return workspace_kind === 'private' ? 'Private folder' : workspace_dir;
 }

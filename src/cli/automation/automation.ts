@@ -177,8 +177,10 @@ function describe(automation: Automation): string {
   return `${facts}\n\n${prompt}`;
 }
 
-function describeFreshThread({ agent_id, workspace_dir }: Automation): string {
-  const folder = workspace_dir ?? "its agent's or a private folder";
+function describeFreshThread({ agent_id, workspace_dir, worktree }: Automation): string {
+  const folder = worktree
+    ? `a worktree of ${workspace_dir ?? "its agent's folder"}`
+    : (workspace_dir ?? "its agent's or a private folder");
   return `a fresh thread each time, with ${agent_id ?? 'the default agent'} in ${folder}`;
 }
 

@@ -31,6 +31,7 @@ export interface AutomationFlags extends JsonFlag {
   threadId?: string;
   agentId?: string;
   workspaceDir?: string;
+  worktree?: boolean;
   account?: string;
   chat?: string;
 }
@@ -70,6 +71,8 @@ export function withAutomationOptions(command: Command): Command {
     )
     .option(AGENT_FLAGS, "the fresh threads' agent")
     .option('--workspace-dir <path>', 'the folder that the fresh threads work in')
+    .option('--worktree', 'give each fresh thread a git worktree of that folder')
+    .option('--no-worktree', 'work in the folder itself')
     .option('--account <account>', 'send its replies through this chat account')
     .option('--chat <id>', 'to this chat')
     .option(...JSON_OPTION)
@@ -89,6 +92,7 @@ export async function bodyOf(
   if (threadId !== undefined)
     body.thread_id = threadId ? await resolveThreadId(client, threadId) : null;
   if (agentId !== undefined) body.agent_id = agentId || null;
+  if (flags.worktree !== undefined) body.worktree = flags.worktree;
   if (chat === '') body.reply_to = null;
   else if (account || chat) body.reply_to = { account, chat };
   // The gateway's working folder is not the user's.

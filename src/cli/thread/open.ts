@@ -4,9 +4,10 @@ import { constants } from 'node:os';
 import type { Command } from 'commander';
 import { messageOf } from '../../base/errors.ts';
 import { REDACTED } from '../../base/redactor/markers.ts';
+import { locateGateway } from '../../config/access.ts';
 import { locateHome } from '../../config/home.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import type { TerminalCommand } from '../../protocol/threads.ts';
+import type { TerminalCommand, Thread } from '../../protocol/threads.ts';
 import { connect, resolveThreadId } from '../shared/context.ts';
 import { type JsonFlag, printJson } from '../shared/output.ts';
 
@@ -18,18 +19,22 @@ export function addOpenCommand(thread: Command): void {
     .option('--json', 'print the command as JSON, and do not run it')
     .action(async (given: string, flags: JsonFlag) => {
       const client = connect();
-      const { thread_id, agent_id } = await client.threads.get(
-        await resolveThreadId(client, given),
-      );
-      const terminal = await client.threads.terminal(thread_id);
+      const threadId = await resolveThreadId(client, given);
+      const terminal = await client.threads.terminal(threadId);
       if (flags.json) return printJson(terminal);
-      const agent = await agentHere(agent_id);
+      const thread = await client.threads.get(threadId);
+      const agent = await agentHere(thread.agent_id);
+      const { command, args } = terminal.confined ?? terminal;
       // The command begins with the agent's own arguments.
-      const args = terminal.args.map(
-        (arg, at) => (arg.includes(REDACTED) && agent.args[at]) || arg,
-      );
-      const env = { ...agent.env, GARYX_THREAD_ID: thread_id };
-      process.exitCode = await handOver({ ...terminal, args }, env);
+      const restored = args.map((arg, at) => (arg.includes(REDACTED) && agent.args[at]) || arg);
+      const program = { command, args: restored, cwd: terminal.cwd };
+
+      // The terminal sends these two to the CLI as well, and they are its to act on.
+      for (const signal of ['SIGINT', 'SIGQUIT']) process.on(signal, () => {});
+      const { code, signal } = terminal.confined
+        ? await handOverConfined(thread, program)
+        : await handOver(program, { ...agent.env, GARYX_THREAD_ID: threadId });
+      process.exitCode = signal ? 128 + constants.signals[signal] : (code ?? 1);
     });
 }
 
@@ -48,11 +53,17 @@ async function agentHere(agentId: string) {
   );
 }
 
-/** Gives the terminal to another program, and resolves with its exit code. */
+async function handOverConfined(thread: Thread, program: TerminalCommand) {
+  const { attachConfined } = await import('../../ops/confinement.ts');
+  return attachConfined(thread, program, {
+    env: process.env,
+    gatewayUrl: locateGateway(process.env).url,
+  });
+}
+
+/** Gives the terminal to another program, until it exits. */
 async function handOver({ command, args, cwd }: TerminalCommand, env: NodeJS.ProcessEnv) {
   const child = spawn(command, args, { cwd, env: { ...env, PWD: cwd }, stdio: 'inherit' });
-  // The terminal sends these two to the child as well, and they are the child's to act on.
-  for (const signal of ['SIGINT', 'SIGQUIT']) process.on(signal, () => {});
   for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal));
   try {
     await once(child, 'exit');
@@ -62,5 +73,5 @@ async function handOver({ command, args, cwd }: TerminalCommand, env: NodeJS.Pro
       `Cannot run ${command} in ${cwd} (${messageOf(error)}). Check that both exist on this machine.`,
     );
   }
-  return child.signalCode ? 128 + constants.signals[child.signalCode] : (child.exitCode ?? 1);
+  return { code: child.exitCode, signal: child.signalCode };
 }

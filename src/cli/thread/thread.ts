@@ -1,10 +1,13 @@
+import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { oneLine } from '../../base/text.ts';
 import type { Thread } from '../../client/index.ts';
+import { expandTilde } from '../../config/home.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { stateOf } from '../../protocol/outcomes.ts';
-import type { ThreadQuery } from '../../protocol/threads.ts';
+import type { ThreadQuery, Worktree } from '../../protocol/threads.ts';
+import { baseOf } from '../../protocol/worktrees.ts';
 import { connect, resolveThreadId, wholeNumber } from '../shared/context.ts';
 import { invocation, runnable } from '../shared/invocation.ts';
 import {
@@ -50,9 +53,15 @@ export function addThreadCommands(program: Command): void {
 
   thread
     .command('update <thread>')
-    .description("change a thread's title or agent")
+    .description("change a thread's title, agent, folder or sandbox")
     .option('--title <title>', 'the new title; an empty one removes it')
     .option(AGENT_FLAGS, 'the new agent, which is given the recent history')
+    .option(
+      '--workspace-dir <path>',
+      "another folder, or where a worktree's repository has moved to",
+    )
+    .option('--sandbox', 'confine it from now on, whichever agent it has')
+    .option('--no-sandbox', 'let it out of its sandbox, and trust what is in its folder')
     .option(...JSON_OPTION)
     .action(update);
 
@@ -106,12 +115,22 @@ async function get(given: string, flags: JsonFlag): Promise<void> {
   printData(flags, await client.threads.get(await resolveThreadId(client, given)), threadDetails);
 }
 
-async function update(given: string, flags: NewThreadFlags & JsonFlag): Promise<void> {
-  if (flags.title === undefined && flags.agentId === undefined) {
-    throw new GaryxError('invalid_request', 'Nothing to change. Give --title or --agent.');
+async function update(given: string, flags: NewThreadFlags & JsonFlag & { sandbox?: boolean }) {
+  const { title, agentId, workspaceDir, sandbox } = flags;
+  const change = {
+    title: title === '' ? null : title,
+    agent_id: agentId,
+    // The gateway's working folder is not the user's.
+    workspace_dir: workspaceDir && resolve(expandTilde(workspaceDir, process.env)),
+    sandboxed: sandbox,
+  };
+  if (Object.values(change).every((value) => value === undefined)) {
+    throw new GaryxError(
+      'invalid_request',
+      'Nothing to change. Give --title, --agent, --workspace-dir or --sandbox.',
+    );
   }
   const client = connect();
-  const change = { title: flags.title === '' ? null : flags.title, agent_id: flags.agentId };
   const thread = await client.threads.update(await resolveThreadId(client, given), change);
   printData(flags, thread, threadDetails);
 }
@@ -151,6 +170,18 @@ function threadTable(threads: Thread[]): string {
   ]);
 }
 
+function worktreeRows(worktree: Worktree): string[][] {
+  const kind = worktree.private_clone
+    ? ' (in a private clone, and brought home after each run)'
+    : '';
+  const state = worktree.state === 'absent' ? ' (made when the next run starts)' : kind;
+  return [
+    ['Repository', worktree.repository],
+    ['Branch', worktree.branch + state],
+    ['Base', baseOf(worktree)],
+  ];
+}
+
 function threadDetails(thread: Thread): string {
   return table([
     ['Thread', thread.thread_id],
@@ -160,6 +191,8 @@ function threadDetails(thread: Thread): string {
     ...(thread.last_run?.error ? [['Cause', runnable(thread.last_run.error.message)]] : []),
     ...(thread.node_id ? [['Node', thread.node_id]] : []),
     ['Workspace', `${thread.workspace_dir} (${thread.workspace_kind})`],
+    ...(thread.worktree ? worktreeRows(thread.worktree) : []),
+    ...(thread.sandboxed ? [['Sandbox', 'on']] : []),
     ['Created', localTime(thread.created_at)],
     ['Updated', localTime(thread.updated_at)],
   ]);

@@ -86,6 +86,8 @@ export class AutomationRuns {
     const request = {
       title: label,
       agent_id: agent_id ?? undefined,
+      worktree: seen.worktree,
+      isDisposable: true,
       ...(workspace_dir && { workspace_dir, node_id: seen.node_id ?? undefined }),
     };
     try {

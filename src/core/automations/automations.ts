@@ -73,6 +73,7 @@ export class Automations {
       last_outcome: null,
       failures_in_a_row: 0,
     };
+    await this.#checkWorktree(automation);
     const watching = await toolWatches.begin(automation);
     return journal.commit(async (tx) => {
       if ((await tx.automations.count()) >= MAX_AUTOMATIONS) {
@@ -108,6 +109,7 @@ export class Automations {
     }
     const differsIn = (...keys: (keyof StoredAutomation)[]) =>
       keys.some((key) => !isDeepStrictEqual(wanted[key], seen[key]));
+    if (differsIn('worktree', 'agent_id', 'workspace_dir')) await this.#checkWorktree(wanted);
     const watchesAnew = differsIn('schedule', 'paused', 'thread_id', 'agent_id', 'workspace_dir');
     const renewed = {
       ...(watchesAnew && { watching: await toolWatches.begin(wanted) }),
@@ -158,9 +160,17 @@ export class Automations {
     return { ...fields, ...located, ...addressed };
   }
 
+  async #checkWorktree({ worktree, thread_id, agent_id, workspace_dir }: StoredAutomation) {
+    if (!worktree || thread_id) return;
+    const { agents, workspaces } = this.deps;
+    await workspaces.requireRepository(
+      workspace_dir ?? agents.get(agent_id ?? agents.defaultId()).workspace_dir,
+    );
+  }
+
   async #save(tx: Transaction, automation: StoredAutomation, isRetimed: boolean) {
-    const { thread_id, agent_id, workspace_dir, paused } = automation;
-    if (thread_id && (agent_id || workspace_dir)) {
+    const { thread_id, agent_id, workspace_dir, worktree, paused } = automation;
+    if (thread_id && (agent_id || workspace_dir || worktree)) {
       throw new GaryxError(
         'invalid_request',
         'A thread has its own agent and workspace. Give either the thread or those.',
@@ -192,6 +202,7 @@ export class Automations {
     const url = `${this.deps.gatewayUrl()}/hooks/${stored.automation_id}`;
     return {
       ...shown,
+      worktree: stored.worktree ?? false,
       next_times: timesFrom(shown, first, TIMES_SHOWN).map(isoTime),
       ...(webhook_secret && { webhook: { url, secret } }),
     };
@@ -205,7 +216,12 @@ function withChanges(
 ): StoredAutomation {
   // Naming one kind of target drops the other.
   const dropped = {
-    ...(changes.thread_id && { agent_id: null, workspace_dir: null, node_id: null }),
+    ...(changes.thread_id && {
+      agent_id: null,
+      workspace_dir: null,
+      node_id: null,
+      worktree: false,
+    }),
     ...(changes.workspace_dir && { thread_id: null }),
   };
   const after = { ...before, ...dropped, ...changes, revision: (before.revision ?? 0) + 1 };

@@ -7,6 +7,7 @@ import { causeOf, stateOf } from '../../protocol/outcomes.ts';
 import { listAll } from '../../protocol/pages.ts';
 import type { Thread } from '../../protocol/threads.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
+import { describeWorktree } from '../../protocol/worktrees.ts';
 import type { Store } from '../journal/store.ts';
 import { requireThread } from '../runs/queue.ts';
 import type { Message } from '../runs/runs.ts';
@@ -32,6 +33,7 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
       `Thread: ${describeThread(thread)}`,
       ...(last_run?.error ? [`Last run: ${causeOf(last_run.error)}`] : []),
       `Workspace: ${thread.workspace_dir}`,
+      ...(thread.worktree ? [`Branch: ${describeWorktree(thread.worktree)}`] : []),
       `Queued runs: ${await store.runs.countQueued(thread_id)}`,
       `Pending follow-ups: ${await store.followups.countPending(thread_id)}`,
       ...approvals.map(
@@ -56,13 +58,20 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
   },
 
   async newthread({ thread, args, message }, { threads }) {
+    // A phone's keyboard turns two hyphens into a dash.
+    const folder = args.replace(/(^|\s+)(--|[–—])worktree(?=\s|$)/, '').trim();
+    const worktree = folder !== args;
     const bounds = message.standing?.bounds;
-    if (bounds && args) await requireFolder(bounds, args);
+    if (bounds && worktree) throw misuse('Only an owner can start a thread in a worktree.');
+    if (bounds && folder) await requireFolder(bounds, folder);
     const sameFolder = thread.workspace_kind === 'folder' ? thread.workspace_dir : undefined;
     const mustLeave = bounds && !(sameFolder && (await isWithin(bounds, sameFolder)));
-    const workspace_dir = args || (mustLeave ? bounds.home : sameFolder);
+    const sameRepository = worktree ? thread.worktree?.repository : undefined;
+    const workspace_dir = folder || (mustLeave ? bounds.home : (sameRepository ?? sameFolder));
     const node_id = (workspace_dir && thread.node_id) || undefined;
-    const request = { agent_id: agentWithin(bounds, thread.agent_id), workspace_dir, node_id };
+    const agent_id = agentWithin(bounds, thread.agent_id);
+    // Else this would be a way to run the thread's agent in its folder, outside its sandbox.
+    const request = { agent_id, sandboxed: thread.sandboxed, workspace_dir, worktree, node_id };
     return threads.createWith(request, async (tx, threadId) => {
       if (message.replyTo) await tx.bindings.bind(message.replyTo, threadId, message.sender);
       return moveTo(await requireThread(tx, threadId));
@@ -93,8 +102,8 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
 
   async agent({ thread, args }, { threads, agents }) {
     if (args) {
-      await threads.update(thread.thread_id, { agent_id: args });
-      return `${args} takes over from the next run.`;
+      const { sandboxed } = await threads.update(thread.thread_id, { agent_id: args });
+      return `${args} takes over from the next run${sandboxed ? ", in this thread's sandbox" : ''}.`;
     }
     const installed = agents.status().filter((agent) => agent.installed);
     return `This thread's agent is ${thread.agent_id}. Installed: ${installed.map((agent) => agent.agent_id).join(', ')}.`;

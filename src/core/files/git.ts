@@ -1,13 +1,18 @@
 // The gateway's own git. A repository's config and hooks can name programs in dozens of ways, and
-// git has no switch to ignore them all. So `run` never opens a workspace's repository: it is given
-// a git folder of the gateway's own, and the workspace is only files to it.
+// git has no switch to ignore them all. So there are three ways to run it:
+//
+//   run           with a git folder of the gateway's own, to which a workspace is only files
+//   runAsUser     in a repository that only the user has been able to change
+//   runConfined   in any other, where whatever has been planted runs in a sandbox with no network
 import { delimiter, isAbsolute } from 'node:path';
 import type { Clock } from '../../base/clock.ts';
 import { readAtMost } from '../../base/read.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import { describeExit } from '../../process/child.ts';
+import { SandboxConfig } from '../../config/schema.ts';
+import { type Child, describeExit } from '../../process/child.ts';
 import { findExecutable } from '../../process/executable.ts';
-import type { Supervisor } from '../../process/supervisor.ts';
+import type { SpawnOptions, Supervisor } from '../../process/supervisor.ts';
+import type { Sandbox } from '../agents/sandbox.ts';
 
 const TIMEOUT_MS = 300_000;
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
@@ -37,11 +42,14 @@ export interface GitOptions {
   maxBytes?: number;
   /** Exit codes besides 0 that are an answer, not a failure. */
   okCodes?: number[];
+  /** Lets `runAsUser` run the repository's hooks, as for a checkout that the user has asked for. */
+  withHooks?: boolean;
 }
 
 interface Dependencies {
   config: LiveConfig;
   supervisor: Supervisor;
+  sandbox: Sandbox;
   clock: Clock;
 }
 
@@ -55,17 +63,47 @@ export class Git {
     return this.#execute([...NO_PROGRAMS, ...args], { ...options, env });
   }
 
-  /** As the user would run it, with their hooks and filters. Only where no sandbox has written. */
+  /** As the user would run it, with their config and filters. Only where no sandbox has written. */
   runAsUser(args: string[], options: GitOptions): Promise<Buffer> {
     const env = { ...this.deps.config.agentEnvironment('command'), ...options.env };
-    return this.#execute(args, { ...options, env });
+    return this.#execute([...(options.withHooks ? [] : NO_PROGRAMS), ...args], { ...options, env });
   }
 
-  async #execute(args: string[], options: GitOptions): Promise<Buffer> {
+  /** It can change `folders`, and sees no other of the user's. */
+  runConfined(args: string[], options: GitOptions, folders: string[]): Promise<Buffer> {
+    const confinement = {
+      settings: SandboxConfig.parse({}),
+      key: 'gateway.sandbox',
+      write: folders,
+    };
+    return this.#execute([...NO_PROGRAMS, ...args], options, (program) =>
+      this.deps.sandbox.spawn(program, confinement),
+    );
+  }
+
+  /** The variables that give a confined git the filters in the user's own config, such as LFS. */
+  async usersFilters(): Promise<Record<string, string>> {
+    const args = ['config', '--global', '--includes', '--null', '--get-regexp', '^filter\\.'];
+    const output = String(await this.runAsUser(args, { cwd: '/', okCodes: [1, 128] }));
+    const entries = [...output.matchAll(/([^\0\n]+)\n([^\0]*)\0/g)];
+    return Object.fromEntries([
+      ['GIT_CONFIG_COUNT', String(entries.length)],
+      ...entries.flatMap(([, key, value], index) => [
+        [`GIT_CONFIG_KEY_${index}`, key],
+        [`GIT_CONFIG_VALUE_${index}`, value],
+      ]),
+    ]);
+  }
+
+  async #execute(
+    args: string[],
+    options: GitOptions,
+    spawn = (program: SpawnOptions): Promise<Child> => this.deps.supervisor.spawn(program),
+  ): Promise<Buffer> {
     const { cwd, env = {}, input, signal, okCodes = [] } = options;
     const { timeoutMs = TIMEOUT_MS, maxBytes = MAX_OUTPUT_BYTES } = options;
     signal?.throwIfAborted();
-    const git = await this.deps.supervisor.spawn({ command: findGit(env.PATH), args, cwd, env });
+    const git = await spawn({ command: findGit(this.deps.config.env.PATH), args, cwd, env });
     git.stdin.end(input);
 
     let failure: unknown;

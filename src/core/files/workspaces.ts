@@ -1,123 +1,185 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rmdir, stat } from 'node:fs/promises';
-import { isAbsolute, join, resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { messageOf, systemCodeOf } from '../../base/errors.ts';
 import { expandTilde, type Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import { GaryxError } from '../../protocol/errors.ts';
-import { shortId, uuidOf } from '../../protocol/ids.ts';
+import { sandboxOf } from '../../config/sandbox.ts';
+import { shortId } from '../../protocol/ids.ts';
+import { ORIGINS } from '../../protocol/origins.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Thread } from '../../protocol/threads.ts';
-import type { Git } from './git.ts';
-
-/** Where the user's config hides untracked files, git would take a worktree with some for clean. */
-const SEE_NEW_FILES = ['-c', 'status.showUntrackedFiles=normal'];
-
-export type Workspace = Pick<Thread, 'workspace_dir' | 'workspace_kind'>;
+import { RunFailure } from '../agents/provider.ts';
+import type { Sandbox } from '../agents/sandbox.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { Site } from '../journal/store.ts';
+import { type Exposure, isIn } from './exposure.ts';
+import {
+  folderWorkspace,
+  invalidWorkspace,
+  ownFolder,
+  privateWorkspace,
+  type Workspace,
+} from './places.ts';
+import type { WorktreeOptions, Worktrees } from './worktrees/worktrees.ts';
 
 interface Dependencies {
   home: Home;
   config: LiveConfig;
-  git: Git;
+  journal: Journal;
+  worktrees: Worktrees;
+  exposure: Exposure;
+  sandbox: Sandbox;
 }
 
 /** The folders that threads work in. */
 export class Workspaces {
   constructor(private readonly deps: Dependencies) {}
 
-  async create(threadId: string, folder?: string, asWorktree = false): Promise<Workspace> {
+  async create(
+    threadId: string,
+    folder?: string,
+    asWorktree?: WorktreeOptions,
+  ): Promise<Workspace> {
     if (folder === undefined) {
-      if (asWorktree) throw invalid('A worktree needs a workspace that is in a git repository.');
+      if (asWorktree) throw needsRepository();
       const workspace = privateWorkspace(this.deps.home.workspaces, threadId);
-      await makeReady(workspace);
+      await makePrivateFolder(workspace.workspace_dir);
       return workspace;
     }
 
     const path = await this.locate(folder);
-    if (!asWorktree) return { workspace_dir: path, workspace_kind: 'folder' };
-    return { workspace_dir: await this.#addWorktree(threadId, path), workspace_kind: 'worktree' };
+    return asWorktree
+      ? this.deps.worktrees.create(threadId, path, asWorktree)
+      : folderWorkspace(path);
   }
 
   /** The full path of an existing folder, as a user wrote it. */
   async locate(folder: string): Promise<string> {
     const path = expandTilde(folder, this.deps.config.env);
-    if (!isAbsolute(path)) throw invalid(`The workspace "${folder}" must be an absolute path.`);
+    if (!isAbsolute(path))
+      throw invalidWorkspace(`The workspace "${folder}" must be an absolute path.`);
     await requireFolder(path);
     return resolve(path);
   }
 
+  /** Rejects unless worktrees can be made of the folder. */
+  async requireRepository(folder: string | undefined): Promise<void> {
+    if (folder === undefined) throw needsRepository();
+    await this.deps.worktrees.inspect(await this.locate(folder));
+  }
+
+  /** Where a thread is to work, now that the user has named `folder` for it. */
+  async change(thread: Site, folder: string): Promise<Workspace> {
+    const path = await this.locate(folder);
+    const { thread_id, workspace_kind, worktree } = thread;
+    const isOwn =
+      workspace_kind !== 'folder' && isIn(path, ownFolder(this.deps.home.workspaces, thread_id));
+    if (isOwn) return { workspace_dir: path, workspace_kind, worktree };
+    const mended =
+      workspace_kind === 'worktree' && (await this.deps.worktrees.followRepository(thread, path));
+    return mended || folderWorkspace(path);
+  }
+
   /** As a stage, it makes sure that the run can start in its thread's folder. */
-  prepare(_run: Run, thread: Thread): Promise<void> {
-    return makeReady(thread);
+  async prepare(run: Run, thread: Thread, signal: AbortSignal): Promise<void> {
+    const worktree = await this.enter(thread, ORIGINS[run.origin].hasAsker, signal);
+    if (!thread.last_run) this.#warnIfExposed(run, thread);
+    if (worktree) await this.deps.worktrees.setUp(run, thread, worktree, signal);
+  }
+
+  /** Does all that must come before the thread's agent is let into its folder. */
+  async enter(thread: Thread, isByPerson: boolean, signal?: AbortSignal) {
+    const { config, journal, worktrees, sandbox } = this.deps;
+    const { thread_id, workspace_dir, workspace_kind } = thread;
+    const sandboxed = Boolean(sandboxOf(config.current, thread));
+    const problem = sandboxed && (await sandbox.problem());
+    if (problem) throw new RunFailure('sandbox_unavailable', problem);
+    if (sandboxed && !thread.sandboxed) {
+      await journal.commit((tx) => tx.threads.update(thread_id, { sandboxed }));
+    }
+
+    const worktree =
+      workspace_kind === 'worktree'
+        ? await worktrees.makeUsable(thread_id, { sandboxed, isByPerson }, signal)
+        : undefined;
+    // Only a private folder is ours to make again.
+    if (workspace_kind === 'private') await makePrivateFolder(workspace_dir);
+    else {
+      const update = `garyx thread update ${shortId(thread_id)} --workspace-dir`;
+      await requireFolder(workspace_dir, `If it has moved, say where with \`${update}\`.`);
+    }
+    this.#expose(thread);
+    return worktree;
+  }
+
+  /** The user vouches for what is in the thread's folder. */
+  trust(thread: Site): void {
+    this.deps.exposure.forget(this.#topOf(thread));
   }
 
   /** Removes a folder that the gateway made, unless it holds work. True if it is gone. */
-  async discard(
-    threadId: string,
-    { workspace_kind }: Pick<Workspace, 'workspace_kind'>,
-  ): Promise<boolean> {
-    if (workspace_kind === 'folder') return false;
-    const folder = this.#ownFolder(threadId);
-    try {
-      // Both refuse when anything would be lost. A worktree's branch stays, with its commits.
-      if (workspace_kind === 'private') await rmdir(folder);
-      else await this.#git(folder, ...SEE_NEW_FILES, 'worktree', 'remove', folder);
-      return true;
-    } catch {
-      return !existsSync(folder);
-    }
+  async discard(site: Pick<Site, 'thread_id' | 'workspace_kind' | 'worktree'>): Promise<boolean> {
+    const { home, worktrees, exposure } = this.deps;
+    if (site.workspace_kind === 'folder') return false;
+    const folder = ownFolder(home.workspaces, site.thread_id);
+    // Both refuse when anything would be lost.
+    await (site.workspace_kind === 'private' ? rmdir(folder) : worktrees.discard(site)).catch(
+      () => {},
+    );
+    if (existsSync(folder)) return false;
+    exposure.forget(folder);
+    return true;
   }
 
-  #ownFolder(threadId: string): string {
-    return privateWorkspace(this.deps.home.workspaces, threadId).workspace_dir;
+  /** If the thread is sandboxed, records the folders that its agent can change. */
+  #expose(thread: Thread): void {
+    const { config, exposure } = this.deps;
+    const sandbox = sandboxOf(config.current, thread);
+    if (!sandbox) return;
+    for (const folder of [this.#topOf(thread), ...sandbox.settings.write]) exposure.mark(folder);
   }
 
-  /** Gives the folder of the new worktree that corresponds to `source`. */
-  async #addWorktree(threadId: string, source: string): Promise<string> {
-    const root = this.#ownFolder(threadId);
-    const branch = `garyx/${shortId(threadId)}`;
-    try {
-      const folder = resolve(root, await this.#git(source, 'rev-parse', '--show-prefix'));
-      await this.#git(source, 'worktree', 'add', '--quiet', '-b', branch, root, 'HEAD');
-      await mkdir(folder, { recursive: true });
-      return folder;
-    } catch (error) {
-      throw invalid(
-        `No worktree could be made of ${source}: ${messageOf(error)}\n` +
-          'It takes git, and a repository with at least one commit.',
-      );
-    }
+  /** Whoever starts an unconfined agent in such a folder may not know its past. */
+  #warnIfExposed({ thread_id, run_id }: Run, thread: Thread): void {
+    const { config, exposure, journal } = this.deps;
+    if (sandboxOf(config.current, thread)) return;
+    const exposed = exposure.holding(thread.worktree?.repository ?? thread.workspace_dir);
+    if (!exposed) return;
+    const message =
+      `A sandboxed agent has worked in ${exposed}, and this thread has no sandbox. ` +
+      `\`garyx thread update ${shortId(thread_id)} --sandbox\` gives it one.`;
+    journal.notice({ threadId: thread_id, runId: run_id }, 'workspace_exposed', message);
   }
 
-  async #git(cwd: string, ...args: string[]): Promise<string> {
-    const output = String(await this.deps.git.runAsUser(args, { cwd }));
-    return output.replace(/\n$/, '');
+  #topOf({ thread_id, workspace_dir, workspace_kind }: Omit<Site, 'worktree'>): string {
+    return workspace_kind === 'worktree'
+      ? ownFolder(this.deps.home.workspaces, thread_id)
+      : workspace_dir;
   }
 }
 
-/** Not named by the whole id: a colon in the path would break PATH for tools that are run there. */
-export function privateWorkspace(root: string, threadId: string): Workspace {
-  return { workspace_dir: join(root, uuidOf(threadId)), workspace_kind: 'private' };
+function makePrivateFolder(path: string) {
+  return mkdir(path, { recursive: true, mode: 0o700 });
 }
 
-/** Only a private folder is ours to make, or to make again. */
-async function makeReady({ workspace_dir, workspace_kind }: Workspace): Promise<void> {
-  if (workspace_kind === 'private') await mkdir(workspace_dir, { recursive: true, mode: 0o700 });
-  else await requireFolder(workspace_dir);
-}
-
-async function requireFolder(path: string): Promise<void> {
+async function requireFolder(
+  path: string,
+  fix = 'Create it, or use another folder.',
+): Promise<void> {
   let isFolder: boolean;
   try {
     isFolder = (await stat(path)).isDirectory();
   } catch (error) {
     const missing = systemCodeOf(error) === 'ENOENT';
     const cause = missing ? 'does not exist' : `cannot be opened (${messageOf(error)})`;
-    throw invalid(`The workspace ${path} ${cause}. Create it, or use another folder.`);
+    throw invalidWorkspace(`The workspace ${path} ${cause}. ${fix}`);
   }
-  if (!isFolder) throw invalid(`The workspace ${path} is a file. Use a folder.`);
+  if (!isFolder) throw invalidWorkspace(`The workspace ${path} is a file. Use a folder.`);
 }
 
-function invalid(message: string): GaryxError {
-  return new GaryxError('invalid_workspace', message);
+function needsRepository() {
+  return invalidWorkspace(
+    'A worktree needs a workspace that is in a git repository. Name its folder.',
+  );
 }

@@ -127,8 +127,11 @@ export interface ThreadTable {
   deleted(): Promise<Site[]>;
   /** A node's threads that have `worktree_due` set. */
   withWorktreeDue(nodeId: string | null): Promise<string[]>;
-  /** Removes some rows of a deleted thread, but no audit row or usage. False once all are gone. */
-  removeSlice(threadId: string): Promise<boolean>;
+  /**
+   * Removes some rows of a deleted thread, but no audit row or usage. False once all are gone.
+   * `keepSite` leaves it among the `deleted`, with no word of its own.
+   */
+  removeSlice(threadId: string, options?: { keepSite: boolean }): Promise<boolean>;
 }
 
 export interface RunTable {
@@ -341,7 +344,8 @@ export interface NodeTable {
   strandedThreads(): Promise<string[]>;
 }
 
-export interface StoredAutomation extends Omit<Automation, 'next_times' | 'webhook'> {
+export interface StoredAutomation extends Omit<Automation, 'next_times' | 'webhook' | 'worktree'> {
+  worktree?: boolean;
   next_run_at: string | null;
   last_run_id: string | null;
   /** In a team, the node that has `workspace_dir`. */

@@ -4,7 +4,7 @@ import { isAbsolute } from 'node:path';
 import { GaryxError } from '../../protocol/errors.ts';
 import type { MoveThread } from '../../protocol/nodes.ts';
 import type { Thread } from '../../protocol/threads.ts';
-import { privateWorkspace, type Workspace } from '../files/workspaces.ts';
+import { folderWorkspace, privateWorkspace, type Workspace } from '../files/places.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { LoadedNode, Store, StoredNode, StoredThread, Tables } from '../journal/store.ts';
 import { requireThread } from '../runs/queue.ts';
@@ -95,7 +95,7 @@ export class Placement {
 /** A workspace on another machine, where a folder can only be checked once a run starts. */
 export function workspaceOn(node: StoredNode, threadId: string, folder?: string): Workspace {
   if (folder === undefined) return privateWorkspace(node.workspaces_dir, threadId);
-  if (isAbsolute(folder)) return { workspace_dir: folder, workspace_kind: 'folder' };
+  if (isAbsolute(folder)) return folderWorkspace(folder);
   const message = `The workspace "${folder}" must be an absolute path on ${node.node_id}.`;
   throw new GaryxError('invalid_workspace', message);
 }
@@ -119,7 +119,13 @@ function loadOf({ running, waiting, max_concurrent_runs }: LoadedNode): number {
 async function relocate(tx: Transaction, thread: StoredThread, to: StoredNode, place: Workspace) {
   const { thread_id } = thread;
   const { node_id } = to;
-  await tx.threads.update(thread_id, { node_id, ...place, session: null, told_to_wait_seq: 0 });
+  await tx.threads.update(thread_id, {
+    node_id,
+    ...place,
+    worktree_due: false,
+    session: null,
+    told_to_wait_seq: 0,
+  });
   const message =
     `The thread moved from the node ${thread.node_id} to ${node_id}, and continues from its ` +
     `stored history. Files in ${thread.workspace_dir} did not move with it.`;

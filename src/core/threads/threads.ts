@@ -1,3 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { LiveConfig } from '../../config/live.ts';
+import { sandboxOf } from '../../config/sandbox.ts';
+import { builtFile } from '../../package.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
 import type {
@@ -8,14 +12,14 @@ import type {
   UpdateThread,
 } from '../../protocol/threads.ts';
 import type { Agents } from '../agents/agents.ts';
-import type { Providers } from '../agents/provider.ts';
+import { type Providers, RunFailure } from '../agents/provider.ts';
 import type { Sessions } from '../agents/sessions.ts';
 import type { Attachments } from '../files/attachments.ts';
 import type { Workspaces } from '../files/workspaces.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import { receiptFor } from '../journal/receipts.ts';
-import type { Disuse, Store, StoredNode } from '../journal/store.ts';
+import type { Disuse, Site, Store, StoredNode, StoredThread, Tables } from '../journal/store.ts';
 import { requireThread } from '../runs/queue.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { Upstreams } from '../tools/upstreams.ts';
@@ -25,6 +29,7 @@ import { type Placement, requireAgentOn, workspaceOn } from './placement.ts';
 interface Dependencies {
   store: Store;
   journal: Journal;
+  config: LiveConfig;
   agents: Agents;
   providers: Providers;
   workspaces: Workspaces;
@@ -34,6 +39,13 @@ interface Dependencies {
   upstreams: Upstreams;
   cluster: Cluster;
   placement: Placement;
+}
+
+interface NewThread extends CreateThread {
+  /** It is confined even if its agent is not. */
+  sandboxed?: boolean;
+  /** Its worktree is removed after a run that leaves it unchanged. */
+  isDisposable?: boolean;
 }
 
 export class Threads {
@@ -67,15 +79,15 @@ export class Threads {
 
   /** Creates a thread and does `work` on it in one transaction. */
   async createWith<Result>(
-    request: CreateThread,
+    request: NewThread,
     work: (tx: Transaction, threadId: string) => Promise<Result>,
   ): Promise<Result> {
     const { agents, workspaces, journal } = this.deps;
     const thread_id = newId('thread');
     const agent_id = request.agent_id ?? agents.defaultId();
     const title = request.title ?? null;
-    const sandboxed = Boolean(agents.find(agent_id)?.sandbox);
-    const site = await this.#siteFor(thread_id, agent_id, request);
+    const sandboxed = Boolean(request.sandboxed || agents.find(agent_id)?.sandbox);
+    const site = await this.#siteFor(thread_id, agent_id, { ...request, sandboxed });
 
     try {
       return await journal.commit(async (tx) => {
@@ -90,7 +102,7 @@ export class Threads {
         return work(tx, thread_id);
       });
     } catch (error) {
-      await workspaces.discard(thread_id, site);
+      await workspaces.discard({ thread_id, ...site });
       throw error;
     }
   }
@@ -100,17 +112,81 @@ export class Threads {
   }
 
   /** A new agent takes over from the next run. */
-  async update(threadId: string, changes: UpdateThread): Promise<Thread> {
-    const { agents, cluster, journal } = this.deps;
-    return journal.commit(async (tx) => {
-      const { node_id } = await requireThread(tx, threadId);
-      if (changes.agent_id !== undefined) {
-        if (node_id === null || node_id === cluster.nodeId) agents.get(changes.agent_id);
-        else requireAgentOn(await requireNode(tx, node_id), changes.agent_id);
+  async update(threadId: string, request: UpdateThread): Promise<Thread> {
+    const { workspace_dir, ...changes } = request;
+    const { store, journal, workspaces, sessions } = this.deps;
+    const before = await requireThread(store, threadId);
+    await this.#check(store, before, request);
+    const place =
+      workspace_dir === undefined ? undefined : await workspaces.change(before, workspace_dir);
+    const hasMoved = place && place.workspace_dir !== before.workspace_dir;
+
+    const { after, closed } = await journal.commit(async (tx) => {
+      const thread = await requireThread(tx, threadId);
+      await this.#check(tx, thread, request);
+      if (place && !isDeepStrictEqual(siteOf(thread), siteOf(before))) {
+        throw new GaryxError(
+          'conflict',
+          "The thread's workspace was changed meanwhile. Try again.",
+        );
       }
-      await tx.threads.update(threadId, changes);
-      return requireThread(tx, threadId);
+      await tx.threads.update(threadId, { ...changes, ...place });
+      // A CLI files its sessions by folder, and a sandboxed one keeps them apart.
+      const startsAfresh = hasMoved || (changes.sandboxed ?? thread.sandboxed) !== thread.sandboxed;
+      if (startsAfresh) await tx.threads.update(threadId, { session: null });
+      if (hasMoved) {
+        const message = `The thread now works in ${place.workspace_dir}, and no longer in ${thread.workspace_dir}.`;
+        await tx.record({
+          type: 'notice',
+          thread_id: threadId,
+          run_id: null,
+          code: 'workspace_changed',
+          message,
+        });
+        tx.signal('thread_moved', threadId);
+      }
+      const after = await requireThread(tx, threadId);
+      // Inside the transaction, no run can be starting on the session that this closes.
+      const reason = "the thread's folder or sandbox was changed";
+      return { after, closed: startsAfresh && sessions.close(threadId, reason) };
     });
+    await closed;
+
+    if (changes.sandboxed === false) workspaces.trust(after);
+    if (place && place.workspace_kind !== before.workspace_kind) await workspaces.discard(before);
+    return after;
+  }
+
+  async #check(tables: Tables, thread: StoredThread, request: UpdateThread): Promise<void> {
+    const { agents, cluster } = this.deps;
+    const { agent_id, workspace_dir, sandboxed } = request;
+    const { node_id } = thread;
+    const isHere = node_id === null || node_id === cluster.nodeId;
+    if (agent_id !== undefined) {
+      if (isHere) agents.get(agent_id);
+      else requireAgentOn(await requireNode(tables, node_id), agent_id);
+    }
+    if (workspace_dir === undefined && sandboxed === undefined) return;
+
+    if (thread.status === 'running') {
+      throw new GaryxError(
+        'conflict',
+        'The thread has a running run. Wait for it, or run `garyx thread stop`.',
+      );
+    }
+    if (!isHere && (workspace_dir !== undefined || sandboxed === false)) {
+      throw new GaryxError(
+        'conflict',
+        `The thread's folder is on the node ${node_id}. Send it this request.`,
+      );
+    }
+    const next = agent_id ?? thread.agent_id;
+    if (sandboxed === false && agents.find(next)?.sandbox) {
+      throw new GaryxError(
+        'conflict',
+        `The agent ${next} always runs in a sandbox. Give the thread another agent too, or set agents.${next}.sandbox to false.`,
+      );
+    }
   }
 
   async delete(threadId: string): Promise<DeletedThread> {
@@ -127,29 +203,34 @@ export class Threads {
     return thread && this.#dispose(thread);
   }
 
-  async #dispose(thread: Thread): Promise<DeletedThread> {
-    const { thread_id, node_id, workspace_dir } = thread;
-    const removed =
-      (await this.#cleanUp(thread_id, thread)) && node_id === this.deps.cluster.nodeId;
-    await this.#removeRows(thread_id);
-    return { thread_id, kept_workspace_dir: removed ? null : workspace_dir };
+  async #dispose(thread: StoredThread): Promise<DeletedThread> {
+    const removed = await this.#remove(thread);
+    return {
+      thread_id: thread.thread_id,
+      kept_workspace_dir: removed ? null : thread.workspace_dir,
+    };
   }
 
   /** Removes what is left of deleted threads, as after a crash. */
   async finishDeleting(signal: AbortSignal): Promise<void> {
-    for (const { thread_id } of await this.deps.store.threads.deleted()) {
-      await this.#removeRows(thread_id, signal);
+    for (const site of await this.deps.store.threads.deleted()) {
+      if (!signal.aborted) await this.#remove(site, signal);
     }
   }
 
-  /** Another node has deleted this thread, which may have left something here. */
+  /** Another node has deleted this thread, which may have left something here before it moved. */
   async cleanUpAfter(threadId: string): Promise<void> {
-    await this.#cleanUp(threadId, { workspace_kind: 'private' });
+    await this.#release(threadId);
+    await this.deps.workspaces.discard({
+      thread_id: threadId,
+      workspace_kind: 'private',
+      worktree: null,
+    });
   }
 
   /** Lets go of the thread's provider session, and says how to resume it by hand. */
   async handOver(threadId: string): Promise<TerminalCommand> {
-    const { journal, cluster, agents, providers, sessions } = this.deps;
+    const { journal, config, cluster, agents, providers, sessions, workspaces } = this.deps;
     const { thread, closed } = await journal.commit(async (tx) => {
       const thread = requireIdle(await requireThread(tx, threadId));
       if (thread.node_id !== cluster.nodeId) {
@@ -177,13 +258,21 @@ export class Threads {
     }
     await this.deps.attachments.lend(threadId);
     const args = [...agent.args, ...provider.terminalArgs(session.token, agent)];
-    return { command: agent.command, args, cwd: thread.workspace_dir };
+    await workspaces.enter(thread, true).catch((error) => {
+      throw error instanceof RunFailure ? new GaryxError('conflict', error.message) : error;
+    });
+    const cli = { command: agent.command, args };
+    const cwd = thread.workspace_dir;
+    if (!sandboxOf(config.current, thread)) return { ...cli, cwd };
+    // A client that knows nothing of sandboxes runs the command as it stands.
+    const open = [builtFile('../bin.js'), 'thread', 'open', threadId];
+    return { command: process.execPath, args: open, cwd, confined: cli };
   }
 
   /** A new thread's node and workspace. A folder that names no node is this gateway's own. */
-  async #siteFor(threadId: string, agentId: string, request: CreateThread) {
+  async #siteFor(threadId: string, agentId: string, request: NewThread) {
     const { store, cluster, placement, agents, workspaces } = this.deps;
-    const { workspace_dir, worktree, node_id } = request;
+    const { workspace_dir, worktree, node_id, sandboxed = false, isDisposable } = request;
     const isTiedHere = workspace_dir ?? (worktree || agents.find(agentId)?.workspace_dir);
     let node: StoredNode | undefined;
     if (node_id !== undefined) node = await requireNode(store, node_id);
@@ -192,7 +281,11 @@ export class Threads {
     if (!node || node.node_id === cluster.nodeId) {
       const agent = agents.get(agentId);
       const folder = workspace_dir ?? agent.workspace_dir;
-      return { node_id: cluster.nodeId, ...(await workspaces.create(threadId, folder, worktree)) };
+      const asWorktree = worktree ? { sandboxed, isDisposable } : undefined;
+      return {
+        node_id: cluster.nodeId,
+        ...(await workspaces.create(threadId, folder, asWorktree)),
+      };
     }
     requireAgentOn(node, agentId);
     if (worktree) {
@@ -203,22 +296,38 @@ export class Threads {
     return { node_id: node.node_id, ...workspaceOn(node, threadId, folder) };
   }
 
-  #removeRows(threadId: string, signal?: AbortSignal): Promise<void> {
-    return this.deps.journal.inSlices((tx) => tx.threads.removeSlice(threadId), signal);
+  /**
+   * True if the workspace is gone. The thread's own row says where that is, so it goes last, and
+   * only once the node that has the folder has seen to it.
+   */
+  async #remove(site: Site, signal?: AbortSignal): Promise<boolean> {
+    const { store, journal, cluster, workspaces } = this.deps;
+    const { thread_id, node_id, workspace_kind } = site;
+    const isHere = node_id === null || node_id === cluster.nodeId;
+    await this.#release(thread_id);
+    const own = isHere ? site : ({ thread_id, workspace_kind: 'private', worktree: null } as const);
+    const removed = await workspaces.discard(own);
+    const keepSite =
+      !isHere && workspace_kind !== 'folder' && Boolean(await store.nodes.get(node_id));
+    await journal.inSlices((tx) => tx.threads.removeSlice(thread_id, { keepSite }), signal);
+    return removed && isHere;
   }
 
-  /** Ends and removes what this gateway has of a deleted thread. True if its workspace is gone. */
-  async #cleanUp(threadId: string, workspace: Pick<Thread, 'workspace_kind'>): Promise<boolean> {
-    const { sessions, upstreams, attachments, workspaces } = this.deps;
+  /** Ends and removes all that this gateway has of a deleted thread, but its workspace. */
+  async #release(threadId: string): Promise<void> {
+    const { sessions, upstreams, attachments } = this.deps;
     await Promise.all([sessions.discard(threadId), upstreams.releaseThread(threadId)]);
     await attachments.discardThread(threadId);
-    return workspaces.discard(threadId, workspace);
   }
+}
+
+function siteOf({ node_id, workspace_dir, worktree }: Site) {
+  return { node_id, workspace_dir, worktree };
 }
 
 class CreatedMeanwhile extends Error {}
 
-async function beginDeleting(tx: Transaction, threadId: string): Promise<Thread> {
+async function beginDeleting(tx: Transaction, threadId: string): Promise<StoredThread> {
   const thread = requireIdle(await requireThread(tx, threadId));
   await tx.threads.delete(threadId, tx.now);
   tx.signal('thread_deleted', threadId);

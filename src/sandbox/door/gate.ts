@@ -22,15 +22,19 @@ const LOCALHOST = ['127.0.0.1', '::1'];
 /** How many hosts one door reports on outside a run. */
 const MAX_REPORTS = 50;
 
-export interface GateDependencies {
+export interface ThreadDependencies {
   grants: Grants;
   hostVisits: HostVisits;
   journal: Journal;
+}
+
+export interface GateDependencies {
   log: Logger;
   gatewayUrl(): string;
 }
 
-interface Settings extends Pick<DoorRequest, 'key' | 'rules' | 'threadId'> {
+interface Settings extends Pick<DoorRequest, 'key' | 'rules'> {
+  thread?: ThreadDependencies & { id: string };
   /** The variables that name the user's proxy. */
   outside: Variables;
   /** Where the CLI itself must reach its model. These are neither asked about nor audited. */
@@ -66,7 +70,7 @@ export class Gate {
 
   /** `authority` is `host:port` as the program wrote it. */
   async admit(authority: string, scheme: 'http' | 'https', connection: Connection): Promise<Route> {
-    const { key, rules, threadId, outside, modelHosts } = this.settings;
+    const { key, rules, thread, outside, modelHosts } = this.settings;
     const target = parseTarget(authority);
     const proxy = proxyFor(new URL(`${scheme}://${target.host}:${target.port}`), outside);
     const resolve = () => this.#resolve(target, Boolean(proxy));
@@ -89,21 +93,23 @@ export class Gate {
     };
 
     const visit = { host, needsApproval, fix, lookUp };
-    const grant = threadId === undefined ? undefined : this.deps.grants.ofThread(threadId);
-    if (!grant) return { ...target, proxy, addresses: await this.#admitWithoutRun(visit) };
-    const addresses = await this.deps.hostVisits.admit(grant, visit);
-    if (needsApproval) this.#endWithRun(grant, host, connection);
+    const grant = thread?.grants.ofThread(thread.id);
+    if (!thread || !grant)
+      return { ...target, proxy, addresses: await this.#admitWithoutRun(visit) };
+    const addresses = await thread.hostVisits.admit(grant, visit);
+    if (needsApproval) this.#endWithRun(thread.hostVisits, grant, host, connection);
     return { ...target, proxy, addresses };
   }
 
   /** With no run there is nobody to ask and nothing to audit, so the log and the thread are told. */
   async #admitWithoutRun({ host, needsApproval, fix, lookUp }: Visit): Promise<string[]> {
-    const { key, threadId } = this.settings;
-    const { hostVisits, journal, log } = this.deps;
+    const { key, thread } = this.settings;
+    const threadId = thread?.id;
+    const { log } = this.deps;
     const isNews = this.#reported.size < MAX_REPORTS && !this.#reported.has(host);
     if (isNews) this.#reported.add(host);
     try {
-      if (needsApproval && !(threadId && (await hostVisits.isAllowedForThread(threadId, host)))) {
+      if (needsApproval && !(await thread?.hostVisits.isAllowedForThread(thread.id, host))) {
         throw new Denial(
           `The sandbox refused ${host}, since only a run can ask for a host. ${fix}`,
         );
@@ -114,18 +120,21 @@ export class Gate {
     } catch (error) {
       if (isNews && error instanceof Denial) {
         log.warn({ key, host, thread_id: threadId }, error.message);
-        if (threadId) journal.notice({ threadId, runId: null }, 'host_refused', error.message);
+        thread?.journal.notice({ threadId: thread.id, runId: null }, 'host_refused', error.message);
       }
       throw error;
     }
   }
 
-  #endWithRun({ signal, threadId }: Grant, host: string, connection: Connection): void {
+  #endWithRun(
+    hostVisits: HostVisits,
+    { signal, threadId }: Grant,
+    host: string,
+    connection: Connection,
+  ): void {
     if (connection.destroyed) return;
     const end = async () => {
-      const goesOn = await this.deps.hostVisits
-        .isAllowedForThread(threadId, host)
-        .catch(() => false);
+      const goesOn = await hostVisits.isAllowedForThread(threadId, host).catch(() => false);
       if (!goesOn) connection.destroy();
     };
     if (signal.aborted) void end();

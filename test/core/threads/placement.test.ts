@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { systemClock } from '../../../src/base/clock.ts';
 import { Redactor } from '../../../src/base/redactor/redactor.ts';
-import { privateWorkspace } from '../../../src/core/files/workspaces.ts';
+import { privateWorkspace } from '../../../src/core/files/places.ts';
 import { Journal } from '../../../src/core/journal/journal.ts';
 import { submit } from '../../../src/core/runs/queue.ts';
 import { Placement } from '../../../src/core/threads/placement.ts';
