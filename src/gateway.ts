@@ -133,7 +133,16 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     log,
     gatewayUrl: () => http.url,
   }));
-  const upstreams = new UpstreamPool({ home, config, supervisor, clock, log, version });
+  const upstreams = new UpstreamPool({
+    home,
+    config,
+    supervisor,
+    sandbox,
+    openDoor,
+    clock,
+    log,
+    version,
+  });
   config.onChange(() => upstreams.followConfig());
   teardown.push(() => upstreams.close());
   const core = assembleCore({

@@ -127,6 +127,10 @@ function completeStdio(
   if (server.working_dir) located.working_dir = absolutePath(server.working_dir, around);
   if (server.root_dir) located.root_dir = absolutePath(server.root_dir, around);
   if (server.sandbox) located.sandbox = locateSandbox(server.sandbox, around);
+  if (server.sandbox && server.direct) {
+    const problem = "a direct server is started by the agent's CLI, and shares its sandbox if any";
+    report('invalid', 'sandbox', `${problem}. Remove "direct" or "sandbox".`);
+  }
   if (server.env_file) {
     located.env_file = absolutePath(server.env_file, around);
     try {

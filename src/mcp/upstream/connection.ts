@@ -75,8 +75,8 @@ export class Connection implements ProcessHolder {
     return this.#inUse > 0 || this.#subscribed || this.#closing ? undefined : this.#lastUsed;
   }
 
-  get hasLostFolder(): boolean {
-    return this.#link.hasLostFolder;
+  get isMisplaced(): boolean {
+    return this.#link.isMisplaced;
   }
 
   get stderr(): string {

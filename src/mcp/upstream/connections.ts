@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { within } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
 import { formatDuration } from '../../base/text.ts';
-import type { Home } from '../../config/home.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
 import type { McpServerStatus } from '../../protocol/mcp-servers.ts';
 import type { Audience } from './audience.ts';
@@ -16,7 +15,6 @@ import { COMMON, connectionKey, type Requester } from './scope.ts';
 import { Slot } from './slot.ts';
 
 export interface Dependencies extends ConnectionDependencies {
-  home: Home;
   log: Logger;
 }
 
@@ -99,16 +97,16 @@ export class Connections {
 
   /** Until the run ends, no poll takes its process away. */
   reserve(run: Requester): void {
-    this.leaveDeadFolder(run);
+    this.retireIfMisplaced(run);
     const slot = this.slotOf(run);
     if (slot) this.#forPolls.delete(slot);
     this.#runs.add(run);
     run.signal?.addEventListener('abort', () => this.#runs.delete(run));
   }
 
-  /** A process stays in a folder that is deleted, even once another has taken its name. */
-  leaveDeadFolder(requester: Requester): void {
-    if (this.ready(requester)?.hasLostFolder) this.remove(this.#keyOf(requester));
+  /** A process stays where it started, though that folder is deleted or no longer to be trusted. */
+  retireIfMisplaced(requester: Requester): void {
+    if (this.ready(requester)?.isMisplaced) this.remove(this.#keyOf(requester));
   }
 
   /** Connects within a request's time limit. A start that takes longer goes on for the next one. */
@@ -202,11 +200,11 @@ export class Connections {
     claim: () => Claim,
   ): Connection {
     const { name, audience, login } = this.server;
-    if (!workspace) mkdirSync(this.commonDir, { recursive: true, mode: 0o700 });
+    mkdirSync(this.commonDir, { recursive: true, mode: 0o700 });
     const dir = workspace ?? this.commonDir;
     const connection: Connection = new Connection(
       name,
-      { config, login, dir, shared: config.scope === 'shared' },
+      { name, config, login, dir, commonDir: this.commonDir, shared: config.scope === 'shared' },
       {
         claim,
         onNotification: (notification) => audience.tell(notification, key),

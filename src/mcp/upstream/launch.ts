@@ -14,7 +14,7 @@ export type HttpConfig = Exclude<McpServerConfig, StdioConfig>;
 /** All that a stdio server inherits, besides the network's settings. Its own `env` names the rest. */
 const INHERITED = 'HOME PATH USER LOGNAME SHELL TERM LANG LC_ALL TZ TMPDIR'.split(' ');
 const WORKSPACE_VARIABLE = /\$\{workspaceFolder(Basename)?\}/g;
-const SCRIPT = /\.([cm]?[jt]s|py|rb|php|sh|jar)$/;
+export const SCRIPT = /\.([cm]?[jt]s|py|rb|php|sh|jar)$/;
 
 export function mentionsWorkspace(config: McpServerConfig): boolean {
   return JSON.stringify(config).search(WORKSPACE_VARIABLE) !== -1;
@@ -67,7 +67,8 @@ export function fingerprint(config: McpServerConfig, env: Environment): string {
     config.transport === 'stdio'
       ? [config.command, config.args, config.env, config.working_dir].concat(config.root_dir ?? [])
       : [config.transport, config.url, configuredHeaders(config, env), config.oauth];
-  return hash('sha256', JSON.stringify([config.scope, identity]));
+  const sandbox = config.transport === 'stdio' && config.sandbox ? [config.sandbox] : [];
+  return hash('sha256', JSON.stringify([config.scope, identity, ...sandbox]));
 }
 
 /** Also changes when the program, or a script among its arguments, is edited or replaced. */
@@ -80,7 +81,7 @@ export function stampOf(config: McpServerConfig, dir: string, env: Environment):
   return [fingerprint(config, env), ...times].join(' ');
 }
 
-function inWorkspace({ command, args, env, working_dir }: StdioConfig, dir: string) {
+export function inWorkspace({ command, args, env, working_dir }: StdioConfig, dir: string) {
   const expand = (text: string) => withWorkspace(text, dir);
   return {
     command: expand(command),
@@ -94,7 +95,7 @@ function withWorkspace(text: string, dir: string): string {
   return text.replace(WORKSPACE_VARIABLE, (_all, nameOnly) => (nameOnly ? basename(dir) : dir));
 }
 
-function programOf({ command, cwd, env }: SpawnOptions): string | undefined {
+export function programOf({ command, cwd, env }: SpawnOptions): string | undefined {
   return findExecutable(command.includes('/') ? resolve(cwd, command) : command, env.PATH);
 }
 

@@ -1,7 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Clock } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
+import type { Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
+import type { OpenDoor, Sandbox } from '../../core/agents/sandbox.ts';
+import { Exposure } from '../../core/files/exposure.ts';
 import { Network } from '../../net/network.ts';
 import type { Child } from '../../process/child.ts';
 import { folderIdentity } from '../../process/folder.ts';
@@ -10,11 +14,12 @@ import type { Description } from '../service.ts';
 import { type Notification, RpcError } from '../wire.ts';
 import type { Dialect } from './dialect.ts';
 import { Failure, HttpFailure, LoginRequired } from './failure.ts';
-import { type HttpConfig, obstacleTo, rootOf, type StdioConfig, spawnOptions } from './launch.ts';
+import { type HttpConfig, obstacleTo, rootOf, type StdioConfig } from './launch.ts';
 import { LegacyDialect } from './legacy-dialect.ts';
 import { ModernDialect } from './modern-dialect.ts';
 import type { Login } from './oauth/login.ts';
 import { Peer, type PeerHandlers } from './peer.ts';
+import { type Siting, siteServer } from './siting.ts';
 import { HttpClient } from './transports/http-client.ts';
 import { legacySseTransport } from './transports/legacy-sse.ts';
 import { stdioTransport } from './transports/stdio.ts';
@@ -28,16 +33,22 @@ const DISCOVER_TIMEOUT_MS = 15_000;
 
 export interface LinkDependencies {
   config: LiveConfig;
+  home: Home;
   supervisor: Supervisor;
+  sandbox: Sandbox;
+  openDoor: OpenDoor;
   clock: Clock;
   version: string;
 }
 
 export interface Target {
+  name: string;
   config: McpServerConfig;
   login: Login;
   /** Where a process starts. */
   dir: string;
+  /** An empty folder, for a process that must not start there. */
+  commonDir: string;
   /** Whether threads share the connection. */
   shared: boolean;
 }
@@ -53,7 +64,7 @@ export class Link {
   #peer: Peer | undefined;
   #dialect: Dialect | undefined;
   #spawning: Promise<unknown> | undefined;
-  #folder: { path: string; identity: string | undefined } | undefined;
+  #started: { siting: Siting; folder: string | undefined } | undefined;
   #closed = false;
 
   constructor(
@@ -66,8 +77,11 @@ export class Link {
     return this.deps.config.redactor.text(this.#child?.stderrTail ?? '');
   }
 
-  get hasLostFolder(): boolean {
-    return !!this.#folder && folderIdentity(this.#folder.path) !== this.#folder.identity;
+  /** Its folder has been replaced, or a sandboxed agent has been let into one that it uses. */
+  get isMisplaced(): boolean {
+    const { config } = this.target;
+    if (!this.#started || config.transport !== 'stdio') return false;
+    return !isDeepStrictEqual(this.#started, this.#site(config));
   }
 
   get callers() {
@@ -92,23 +106,56 @@ export class Link {
     const obstacle = obstacleTo(config, this.target.dir, env);
     if (obstacle) throw new Failure(obstacle);
 
-    const options = spawnOptions(config, this.target.dir, env);
-    this.#folder = { path: options.cwd, identity: folderIdentity(options.cwd) };
-    const spawning = this.deps.supervisor.spawn(options).then((child) => {
+    this.#started = this.#site(config);
+    const { siting } = this.#started;
+    const spawning = this.#spawn(siting).then((child) => {
       this.#child = child;
       return this.#connect((receiver) => stdioTransport(child, receiver));
     });
     this.#spawning = spawning;
     const peer = await spawning.catch((error) => {
-      throw new Failure(`cannot start: ${messageOf(error)}`);
+      throw new Failure(
+        `cannot start: ${messageOf(error).replace(/\.$/, '')}${this.#explain(siting)}`,
+      );
     });
 
-    return this.#shakeHands(peer, LegacyDialect).catch((error) => {
+    const opening = this.#shakeHands(peer, LegacyDialect).catch((error) => {
       if (!(error instanceof RpcError)) throw error;
       return this.#shakeHands(peer, ModernDialect, DISCOVER_TIMEOUT_MS).catch(() => {
         throw error;
       });
     });
+    return opening.catch((error) => {
+      if (!(siting.reason && error instanceof Failure)) throw error;
+      throw new Failure(error.message + this.#explain(siting));
+    });
+  }
+
+  #site(config: StdioConfig) {
+    const {
+      home,
+      config: { env },
+    } = this.deps;
+    const { dir, commonDir } = this.target;
+    const exposure = new Exposure(home, env);
+    const siting = siteServer(config, dir, { home, env, exposure, commonDir });
+    return { siting, folder: folderIdentity(siting.confinement?.workspace ?? siting.program.cwd) };
+  }
+
+  async #spawn({ program, confinement }: Siting): Promise<Child> {
+    const { supervisor, sandbox, openDoor } = this.deps;
+    if (!confinement) return supervisor.spawn(program);
+    const key = `mcp_servers.${this.target.name}.sandbox`;
+    const door = await openDoor({ key, rules: () => confinement.settings });
+    return sandbox.spawn(program, { ...confinement, key, door });
+  }
+
+  #explain({ reason, confinement }: Siting): string {
+    if (!reason) return '';
+    const key = `mcp_servers.${this.target.name}`;
+    return confinement
+      ? `. ${reason}. ${key}.sandbox gives it hosts and files`
+      : `. ${reason}. Setting ${key}.working_dir to \${workspaceFolder} starts it there, in a sandbox`;
   }
 
   /** Discovery goes first, since a server of both eras often serves the legacy one without state. */

@@ -106,7 +106,7 @@ export class Upstream {
       if (error instanceof NoRoom) throw new GaryxError('limit_reached', this.explain(error));
       throw error instanceof Failure ? new Error(this.explain(error)) : error;
     };
-    this.connections.leaveDeadFolder(requester);
+    this.connections.retireIfMisplaced(requester);
     await this.catalogues.refresh(requester, 'tools/list');
     const tool = await this.catalogues.lookUp(requester, name).catch(fail);
     if (!tool) throw unknownTool(this.name, name);

@@ -6,6 +6,7 @@ import type { LiveConfig } from '../../config/live.ts';
 import { VERSION } from '../../package.ts';
 import { Supervisor } from '../../process/supervisor.ts';
 import type { McpServerDetails } from '../../protocol/mcp-servers.ts';
+import { standaloneSandbox } from '../confinement.ts';
 import { about, type Check } from './check.ts';
 
 export async function checkServersOf({ mcpServers }: GaryxClient): Promise<Check[]> {
@@ -26,6 +27,12 @@ export async function checkServers(home: Home, config: LiveConfig): Promise<Chec
     home,
     config,
     supervisor,
+    ...standaloneSandbox(
+      home,
+      config,
+      supervisor,
+      `http://127.0.0.1:${config.current.gateway.port}`,
+    ),
     log,
     clock: systemClock,
     version: VERSION,
