@@ -353,6 +353,16 @@ function accountOn(platform: Platform) {
       .describe("The agents that members may use. It also keeps them in the account's folder."),
     pairing: z.boolean().default(true).describe('Give a stranger who writes directly a code.'),
     require_mention: z.boolean().default(true).describe('In a group, answer only when addressed.'),
+    earlier_messages: z
+      .int()
+      .min(0)
+      .max(100)
+      .default(30)
+      .describe("How many of a group's earlier messages a run is given."),
+    when_busy: z
+      .enum(['queue', 'steer'])
+      .default('queue')
+      .describe('What a message does while its thread has a running run.'),
     streaming: z.boolean().default(true).describe('Show a reply and its tools while it runs.'),
     config: z
       .object({

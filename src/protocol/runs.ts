@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { IdQuery, NextCursor, PageQuery, Problem, Time } from './common.ts';
+import { MessageContext } from './context.ts';
 import { MAX_ATTACHMENTS, MAX_WAIT_SECONDS } from './limits.ts';
 import { ORIGIN_NAMES } from './origins.ts';
 
@@ -51,6 +52,7 @@ export const RunRequest = z.object({
     .optional()
     .describe('The automation that started it, or that started the run which it follows up.'),
   prompt: z.string(),
+  context: MessageContext.optional(),
   attachments: z.array(Attachment),
 });
 export type RunRequest = z.infer<typeof RunRequest>;
@@ -147,6 +149,7 @@ export type Upload = z.infer<typeof Upload>;
 export const SendMessage = z.strictObject({
   text: z.string(),
   attachments: z.array(Upload).max(MAX_ATTACHMENTS).optional(),
+  context: MessageContext.optional().describe("Other people's words that go with the message."),
   when_busy: z
     .enum(['queue', 'steer'])
     .optional()

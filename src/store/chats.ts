@@ -2,6 +2,7 @@ import type {
   AccountState,
   AccountTable,
   BindingTable,
+  ChatTable,
   PairingTable,
 } from '../core/journal/chat-store.ts';
 import type { Pairing } from '../protocol/channels.ts';
@@ -30,6 +31,23 @@ export function accountTable(db: Database): AccountTable {
   };
 }
 
+export function chatTable(db: Database): ChatTable {
+  return {
+    get({ account, chat }) {
+      const query = db.selectFrom('chats').select(['seen', 'seen_by', 'moved_to']);
+      return query.where((row) => row.and({ account, chat })).executeTakeFirst();
+    },
+
+    async save({ account, chat }, changes) {
+      await db
+        .insertInto('chats')
+        .values({ account, chat, ...changes })
+        .onConflict((conflict) => conflict.columns(['account', 'chat']).doUpdateSet(changes))
+        .execute();
+    },
+  };
+}
+
 export function bindingTable(db: Database): BindingTable {
   const select = () => db.selectFrom('bindings');
 
@@ -49,6 +67,23 @@ export function bindingTable(db: Database): BindingTable {
       await db
         .insertInto('bindings')
         .values({ account, chat, thread_id, is_current: 1, creator: earlier?.creator ?? creator })
+        .execute();
+    },
+
+    async move({ account, chat }, to) {
+      const there = select()
+        .select('thread_id')
+        .where((row) => row.and({ account, chat: to }));
+      const isInUse = await there.where('is_current', '=', 1).executeTakeFirst();
+      await db
+        .updateTable('bindings')
+        .set({ chat: to, ...(isInUse && { is_current: 0 }) })
+        .where((row) => row.and({ account, chat }))
+        .where('thread_id', 'not in', there)
+        .execute();
+      await db
+        .deleteFrom('bindings')
+        .where((row) => row.and({ account, chat }))
         .execute();
     },
 

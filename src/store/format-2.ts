@@ -3,6 +3,7 @@
 // and lets SQLite put each file in the pages that the one before has left.
 import { hash, randomUUID } from 'node:crypto';
 import { type Kysely, sql } from 'kysely';
+import { CHAT_STATEMENTS } from './format-2-chats.ts';
 import { addOutcomes } from './format-2-outcomes.ts';
 import { first, rowsOf } from './rows.ts';
 import type { Engine } from './schema.ts';
@@ -33,6 +34,7 @@ export async function toFormat2(db: Db, engine: Engine): Promise<void> {
     'alter table automations add column poll_at text',
     'create index automations_to_poll on automations (poll_at) where poll_at is not null',
     ...WORKTREES_AND_SANDBOXES,
+    ...CHAT_STATEMENTS,
     ...(engine === 'sqlite' ? COUNT_STALE_PASSAGES : []),
   ];
   for (const statement of statements) await sql.raw(statement).execute(db);

@@ -18,6 +18,14 @@ export function outboxTable(db: Database): OutboxTable {
     return row && toOutgoing(row);
   };
 
+  const notePost = async (deliveryId: string, messageId: string | null) => {
+    if (!messageId) return;
+    // Another bot on the same account numbers its messages afresh.
+    await sql`insert into posts select account, ${messageId}, room, delivery_id from outbox
+      where delivery_id = ${deliveryId} on conflict (account, message_id, room)
+      do update set delivery_id = excluded.delivery_id`.execute(db);
+  };
+
   return {
     async add(outgoing, content) {
       const { delivery_id, account, room, thread_id, ref, status, created_at } = outgoing;
@@ -37,6 +45,7 @@ export function outboxTable(db: Database): OutboxTable {
           content: content && JSON.stringify(content),
         })
         .execute();
+      await notePost(delivery_id, outgoing.message_id);
     },
 
     get: (deliveryId) => first(select().where('delivery_id', '=', deliveryId)),
@@ -55,6 +64,29 @@ export function outboxTable(db: Database): OutboxTable {
     async findAll(threadId, refPrefix) {
       const query = select().where('thread_id', '=', threadId).where(startsWith('ref', refPrefix));
       return (await query.orderBy('position').execute()).map(toOutgoing);
+    },
+
+    findPosted(account, room, message_id) {
+      const place = room === null ? { account, message_id } : { account, message_id, room };
+      const posts = db.selectFrom('posts').select('delivery_id');
+      return first(
+        select().where(
+          'delivery_id',
+          'in',
+          posts.where((row) => row.and(place)),
+        ),
+      );
+    },
+
+    async readdress({ account, chat }, to) {
+      const unsent = unsentOf(account).where('room', '=', chat);
+      for (const { position, outgoing } of await unsent
+        .select(['position', 'outgoing'])
+        .execute()) {
+        const moved = JSON.stringify({ ...fromJson<Outgoing>(outgoing), chat: to, room: to });
+        const row = db.updateTable('outbox').where('position', '=', position);
+        await row.set({ room: to, outgoing: moved }).execute();
+      }
     },
 
     next(account, room) {
@@ -81,6 +113,7 @@ export function outboxTable(db: Database): OutboxTable {
         .set({ status, progress: JSON.stringify(progress), ...(isFinal && { content: null }) })
         .where('delivery_id', '=', deliveryId)
         .execute();
+      await notePost(deliveryId, progress.message_id);
       if (isFinal) await db.deleteFrom('files').where('delivery_id', '=', deliveryId).execute();
     },
 

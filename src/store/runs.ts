@@ -31,8 +31,17 @@ export function runTable(db: Database, engine: Engine): RunTable {
 
   return {
     async insert(run, idempotency_key) {
-      const { origin, channel, sender, reply_to, automation_id, prompt, attachments, ...rest } =
-        run;
+      const {
+        origin,
+        channel,
+        sender,
+        reply_to,
+        automation_id,
+        prompt,
+        context,
+        attachments,
+        ...rest
+      } = run;
       const { text, error, usage, silent, joined_run_id, ...columns } = rest;
       const request: RunRequest = {
         origin,
@@ -41,6 +50,7 @@ export function runTable(db: Database, engine: Engine): RunTable {
         reply_to,
         automation_id,
         prompt,
+        context,
         attachments,
       };
       const result: Result = { text, error, usage, silent, joined_run_id };

@@ -152,6 +152,20 @@ export interface Schema {
     account: string;
     state: Json;
   };
+  chats: {
+    account: string;
+    chat: string;
+    seen: string | null;
+    seen_by: string | null;
+    moved_to: string | null;
+  };
+  /** Each message that an entry of the outbox has become. */
+  posts: {
+    account: string;
+    message_id: string;
+    room: string;
+    delivery_id: string;
+  };
   bindings: Positioned & {
     account: string;
     chat: string;

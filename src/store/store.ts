@@ -2,7 +2,7 @@ import { CompiledQuery } from 'kysely';
 import type { Tables } from '../core/journal/store.ts';
 import { approvalTable } from './approvals.ts';
 import { automationTable } from './automations.ts';
-import { accountTable, bindingTable, pairingTable } from './chats.ts';
+import { accountTable, bindingTable, chatTable, pairingTable } from './chats.ts';
 import { eventTable } from './events.ts';
 import { fileTable } from './files.ts';
 import { followupTable } from './followups.ts';
@@ -36,6 +36,7 @@ export function tablesOn(db: Database, engine: Engine, onLargeWrite?: () => void
     repeats: repeatTable(db),
     receipts: receiptTable(db),
     accounts: accountTable(db),
+    chats: chatTable(db),
     bindings: bindingTable(db),
     pairings: pairingTable(db),
     inbox: inboxTable(db),

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
 import { callTool, LONG_ID, WITH_LONG_ID } from '../support/tools.ts';
+import { contextContract } from './context-contract.ts';
 import { rolesContract } from './roles-contract.ts';
 import { PNG, startChat } from './support/rig.ts';
 
@@ -176,6 +177,7 @@ export function channelContract(platform, formatted) {
   });
 
   rolesContract(platform);
+  contextContract(platform);
 
   test('a question and its verdict show every digit of an id', async () => {
     const { service, ann, held, until } = await start({ agent_id: 'held' });

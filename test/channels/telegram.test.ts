@@ -79,10 +79,8 @@ test("topics are threads of their own, and a group's commands and replies find t
   expect(await threadOf('-100/7')).not.toBe(await threadOf('-100/8'));
 
   service.say(ann, '/stop@other_bot', inTopic(7));
-  const ofBot = { reply_to_message: { from: { id: 7000 }, text: 'seven' } };
+  const ofBot = { reply_to_message: { message_id: 1, from: { id: 7000 }, text: 'seven' } };
   expect(await ask(ann, 'thanks', inTopic(7, ofBot))).toBe('thanks');
-  const ofBob = { mention: true, reply_to_message: { from: { id: 102 }, text: 'It broke' } };
-  expect(await ask(ann, 'Why?', inTopic(7, ofBob))).toBe('Why?\n\nIn reply to:\nIt broke');
   expect(await ask(ann, '/start')).toContain('/newthread');
 });
 

@@ -3,6 +3,7 @@
  * name, a time or a path, which something reads back. A test holds the API's schemas to this list.
  */
 export const FREE_TEXT: ReadonlySet<string> = new Set([
+  'author',
   'description',
   'detail',
   'error',
@@ -16,6 +17,7 @@ export const FREE_TEXT: ReadonlySet<string> = new Set([
   'reply',
   'result',
   'snippet',
+  'speaker',
   'stderr',
   'summary',
   'text',

@@ -13,8 +13,11 @@ import type { AccountConfig } from '../../config/schema.ts';
 import type {
   Button,
   Channel,
+  History,
   Limits,
+  Mark,
   Post,
+  Range,
   Receiver,
   RemoteFile,
 } from '../../core/chat/channel.ts';
@@ -24,10 +27,13 @@ import type { Command } from '../../protocol/commands.ts';
 import { apiRoot, contentOf, fetcher, foreignAnswer } from '../request.ts';
 import { Method, type Rest, restApi } from './api.ts';
 import { contentFor, MAX_LENGTH } from './format.ts';
+import { asSaid } from './inbound.ts';
 import { Listener } from './listener.ts';
 
 const BUTTONS_IN_A_ROW = 5;
 const NO_PINGS = { allowed_mentions: { parse: [] } };
+const REACTIONS = { queued: '👀', joined: '👌' };
+const HISTORY_SIZE = 100;
 
 export class DiscordChannel implements Channel {
   readonly limits: Limits = {
@@ -61,6 +67,16 @@ export class DiscordChannel implements Channel {
     return this.#listener.listen(this.#botId, receiver, signal);
   }
 
+  async history(chat: string, { after = '0', before }: Range): Promise<History> {
+    const query = new URLSearchParams({ before, limit: String(HISTORY_SIZE) });
+    const page = await this.#rest<APIMessage[]>(Method.Get, Routes.channelMessages(chat), {
+      query,
+    });
+    const unseen = page.filter(({ id }) => BigInt(id) > BigInt(after)).reverse();
+    const messages = unseen.flatMap((message) => asSaid(message, this.#botId));
+    return { messages, hasMore: unseen.length === HISTORY_SIZE };
+  }
+
   async download({ source }: RemoteFile): Promise<Buffer> {
     return contentOf(await this.#fetch(source));
   }
@@ -91,6 +107,13 @@ export class DiscordChannel implements Channel {
   async directChat(user: string): Promise<string> {
     const body = { recipient_id: user };
     return (await this.#rest<{ id: string }>(Method.Post, Routes.userChannels(), { body })).id;
+  }
+
+  async react(chat: string, messageId: string, mark: Mark): Promise<void> {
+    await this.#rest(
+      Method.Put,
+      Routes.channelMessageOwnReaction(chat, messageId, REACTIONS[mark]),
+    );
   }
 
   async typing(chat: string): Promise<void> {

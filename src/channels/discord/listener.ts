@@ -19,7 +19,8 @@ import { Feed } from '../feed.ts';
 import { foreignAnswer } from '../request.ts';
 import { Method, type Rest } from './api.ts';
 import { MAX_LENGTH } from './format.ts';
-import { fromInteraction, fromMessage } from './inbound.ts';
+import { fromEdit, fromInteraction, fromMessage } from './inbound.ts';
+import { BotRoles } from './roles.ts';
 import { type Session, Socket } from './socket.ts';
 
 const PAGE_SIZE = 100;
@@ -29,12 +30,15 @@ const SPARE_SESSIONS = 50;
 export class Listener {
   /** As of the last event that was handled. The socket's own runs ahead of what is stored. */
   #session: Session | null | undefined;
+  readonly #roles: BotRoles;
 
   constructor(
     private readonly rest: Rest,
     private readonly network: Network,
     private readonly token: string,
-  ) {}
+  ) {
+    this.#roles = new BotRoles(rest);
+  }
 
   async listen(botId: string, receiver: Receiver, signal: AbortSignal): Promise<void> {
     if (this.#session === undefined)
@@ -83,10 +87,16 @@ export class Listener {
     const session = this.#session && JSON.stringify({ ...this.#session, sequence: s });
     const progress = { session: session ?? undefined };
     if (t === GatewayDispatchEvents.MessageCreate) {
-      const inbound = fromMessage(d, !d.guild_id, botId);
+      const roleId = await this.#roles.mentionedIn(d, d.guild_id, botId, feed);
+      const inbound = fromMessage(d, !d.guild_id, { id: botId, roleId });
       const positions = { [d.channel_id]: d.id };
       await feed.caughtUpOn(d.channel_id);
       if (inbound) await receiver.receive(inbound, { ...progress, positions });
+    } else if (t === GatewayDispatchEvents.MessageUpdate) {
+      const roleId = await this.#roles.mentionedIn(d, d.guild_id, botId, feed);
+      const inbound = fromEdit(d, !d.guild_id, { id: botId, roleId });
+      if (inbound) await feed.caughtUpOn(inbound.chat);
+      if (inbound) await receiver.receive(inbound, progress);
     } else if (t === GatewayDispatchEvents.InteractionCreate) {
       const inbound = fromInteraction(d);
       if (inbound) await feed.caughtUpOn(inbound.chat);
@@ -96,7 +106,7 @@ export class Listener {
   }
 
   async #readHistory(chat: string, start: string, botId: string, receiver: Receiver, feed: Feed) {
-    let isDirect: boolean | undefined;
+    let place: { type?: ChannelType; guild_id?: string } | undefined;
     for (let after: string | undefined = start; after; ) {
       const query: URLSearchParams = new URLSearchParams({ after, limit: String(PAGE_SIZE) });
       const request = () =>
@@ -104,16 +114,15 @@ export class Listener {
       const page = (await feed.patiently(request)) ?? [];
       page.sort((a, b) => Number(BigInt(a.id) - BigInt(b.id)));
       for (const message of page.filter(({ author }) => !author.bot)) {
-        isDirect ??= (await feed.patiently(() => this.#isDirect(chat))) ?? false;
-        const inbound = fromMessage(message, isDirect, botId);
+        place ??=
+          (await feed.patiently(() => this.rest<APIChannel>(Method.Get, Routes.channel(chat)))) ??
+          {};
+        const roleId = await this.#roles.mentionedIn(message, place.guild_id, botId, feed);
+        const inbound = fromMessage(message, place.type === ChannelType.DM, { id: botId, roleId });
         if (inbound) await receiver.receive(inbound, { positions: { [chat]: message.id } });
       }
       after = page[PAGE_SIZE - 1]?.id;
     }
-  }
-
-  async #isDirect(chat: string): Promise<boolean> {
-    return (await this.rest<APIChannel>(Method.Get, Routes.channel(chat))).type === ChannelType.DM;
   }
 
   /** Discord wants this within 3 s. If it is late, what was asked for is done all the same. */

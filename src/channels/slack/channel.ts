@@ -4,9 +4,12 @@ import type { AccountConfig } from '../../config/schema.ts';
 import {
   type Channel,
   ChannelError,
+  type History,
   type Limits,
+  type Mark,
   NOT_ALLOWED,
   type Post,
+  type Range,
   type Receiver,
   type RemoteFile,
   roomOf,
@@ -18,10 +21,12 @@ import { Feed } from '../feed.ts';
 import { apiRoot, contentOf, fetcher, socketFailure } from '../request.ts';
 import { answerOf, clientOptions, SILENT_LOGGER } from './api.ts';
 import { MAX_LENGTH, payloadOf } from './format.ts';
-import { fromMessage, fromPress, fromSlashCommand } from './inbound.ts';
+import { Discussions } from './history.ts';
+import { fromEdit, fromMessage, fromPress, fromSlashCommand, pieceKeeper } from './inbound.ts';
 
 const APP_TOKEN = 'app-level token';
 const HELLO_TIMEOUT_MS = 120_000;
+const REACTIONS = { queued: 'eyes', joined: 'ok_hand' };
 
 interface Envelope {
   type: string;
@@ -40,6 +45,8 @@ export class SlackChannel implements Channel {
   readonly #root: string;
   readonly #fetch: Fetch;
   readonly #web: WebClient;
+  readonly #discussions: Discussions;
+  readonly #place = pieceKeeper();
   #botId = '';
 
   constructor(
@@ -50,6 +57,7 @@ export class SlackChannel implements Channel {
     this.#root = apiRoot(config.api_base, 'https://slack.com/api');
     this.#fetch = fetcher('Slack', network, signal);
     this.#web = new WebClient(config.token, clientOptions(this.#root, this.#fetch));
+    this.#discussions = new Discussions(this.#web);
   }
 
   async identify(): Promise<string> {
@@ -94,6 +102,14 @@ export class SlackChannel implements Channel {
     });
   }
 
+  history(chat: string, range: Range): Promise<History> {
+    return this.#discussions.read(chat, range, this.#botId);
+  }
+
+  nameOf(user: string): Promise<string | undefined> {
+    return this.#discussions.nameOf(user);
+  }
+
   async download({ source, name }: RemoteFile): Promise<Buffer> {
     // A file that was linked from another service has that service's address.
     const origin = URL.canParse(source) ? new URL(source).origin : '';
@@ -135,13 +151,22 @@ export class SlackChannel implements Channel {
     return channel.id;
   }
 
+  async react(chat: string, timestamp: string, mark: Mark): Promise<void> {
+    const reaction = { channel: roomOf(chat), timestamp, name: REACTIONS[mark] };
+    await answerOf(this.#web.reactions.add(reaction)).catch((error) => {
+      if (!String(error).includes('already_reacted')) throw error;
+    });
+  }
+
   async #take({ type, body, ack }: Envelope, receiver: Receiver, feed: Feed): Promise<void> {
     const message = type === 'events_api' && fromMessage(body?.event, this.#botId);
+    const edit = type === 'events_api' && fromEdit(body?.event, this.#botId);
     const press = type === 'interactive' && fromPress(body);
     const command = type === 'slash_commands' && fromSlashCommand(body);
-    const inbound = message ? message[0] : command;
+    const inbound = message ? message[0] : command || edit;
     if (inbound) await feed.caughtUpOn(inbound.chat);
-    if (message) await receiver.receive(...message);
+    if (message) await receiver.receive(this.#place(message[0]), message[1]);
+    if (edit) await receiver.receive(edit);
     if (press) await receiver.receive(press);
     const isRefused = command && !(await receiver.receive(command));
     // If the socket has closed, Slack sends it again and its key is known.
@@ -168,7 +193,7 @@ export class SlackChannel implements Channel {
     const missed = messages.filter(({ ts = '' }) => ts > oldest);
     for (const message of missed.sort(({ ts: a = '' }, { ts: b = '' }) => (a < b ? -1 : 1))) {
       const read = fromMessage({ ...message, channel }, this.#botId);
-      const isAdmitted = read && (await receiver.receive(...read));
+      const isAdmitted = read && (await receiver.receive(this.#place(read[0]), read[1]));
       // A thread that began meanwhile is not yet among the known chats.
       if (isAdmitted && message.ts && message.reply_count) {
         await this.#readHistory(`${channel}/${message.ts}`, message.ts, receiver, feed);

@@ -1,17 +1,17 @@
 // The libraries leave events untyped, so these schemas say which parts are relied on.
 import * as z from 'zod';
-import type { Inbound, ReadProgress } from '../../core/chat/channel.ts';
+import { type Inbound, type ReadProgress, roomOf } from '../../core/chat/channel.ts';
+import { SENT_TOGETHER_MS } from '../../core/chat/gathering.ts';
+import { jointOf } from '../reading.ts';
+import { asWritten, Content, filesOf, sharedIn, wordsOf } from './content.ts';
 
-const File = z.object({
-  name: z.string().nullish(),
-  size: z.number().optional(),
-  url_private: z.string().optional(),
-});
+/** Slack sends a longer text as several messages. */
+const PIECE_LENGTH = 4000;
 
-/** What a person wrote: no bot's message, edit or notice of joining. */
-const Message = z.object({
+/** What a person wrote: no bot's message or notice of joining. */
+const Message = Content.extend({
   type: z.enum(['message', 'app_mention']),
-  subtype: z.enum(['file_share', 'thread_broadcast']).nullish(),
+  subtype: z.enum(['file_share', 'thread_broadcast', 'me_message']).nullish(),
   bot_id: z.null().optional(),
   channel: z.string(),
   user: z.string(),
@@ -19,8 +19,13 @@ const Message = z.object({
   ts: z.string(),
   thread_ts: z.string().optional(),
   parent_user_id: z.string().optional(),
-  text: z.string().default(''),
-  files: z.array(File).default([]),
+});
+
+const Edit = z.object({
+  subtype: z.literal('message_changed'),
+  channel: z.string(),
+  message: z.looseObject({ text: z.string(), edited: z.object({ ts: z.string() }) }),
+  previous_message: z.object({ text: z.string() }).optional(),
 });
 
 const SlashCommand = z.object({
@@ -42,7 +47,9 @@ const Press = z.object({
 export function fromMessage(event: unknown, botId: string): [Inbound, ReadProgress] | undefined {
   const message = Message.safeParse(event).data;
   if (!message || message.user === botId) return undefined;
-  const { channel, user, ts, thread_ts = ts, text, files } = message;
+  const { channel, user, ts, thread_ts = ts } = message;
+  const text = wordsOf(message);
+  const [files, quotes] = [filesOf(message), sharedIn(message)];
 
   // In a channel, a message that is in no thread starts one, and is answered there.
   const isTopLevel = thread_ts === ts;
@@ -57,13 +64,50 @@ export function fromMessage(event: unknown, botId: string): [Inbound, ReadProgre
     isDirect: isDirect(channel),
     isAddressed: withoutBot !== text || message.parent_user_id === botId,
     text: asWritten(withoutBot),
-    files: files.map(({ name, size, url_private }) => ({
-      name: name ?? 'file',
-      bytes: size,
-      source: url_private ?? '',
-    })),
+    files,
+    quotes,
+    messageId: ts,
+    sentAt: Number(ts) * 1000,
+    startedFrom: isTopLevel ? undefined : thread_ts,
+    joint: jointOf(text, PIECE_LENGTH),
+    isUnreadable: !text && files.length === 0 && !quotes[0]?.text,
   };
   return [inbound, { positions: { [chat]: ts, ...(isTopLevel && { [channel]: ts }) } }];
+}
+
+/** A link's preview and a new reply also change a message, but not its text. */
+export function fromEdit(event: unknown, botId: string): Inbound | undefined {
+  const edit = Edit.safeParse(event).data;
+  if (!edit || edit.message.text === edit.previous_message?.text) return undefined;
+  const [inbound] = fromMessage({ ...edit.message, channel: edit.channel }, botId) ?? [];
+  if (!inbound) return undefined;
+  const { key } = inbound;
+  return {
+    ...inbound,
+    key: `edit ${key} ${edit.message.edited.ts}`,
+    editOf: key,
+    joint: undefined,
+  };
+}
+
+/**
+ * In a channel each piece of a long text would start a thread, and only the first has the mention.
+ * This gives a function that moves the later pieces to the chat of the first.
+ */
+export function pieceKeeper(): (inbound: Inbound) => Inbound {
+  const open = new Map<string, Inbound>();
+  return (inbound) => {
+    const { chat, sender, startedFrom, joint, sentAt = 0 } = inbound;
+    if (startedFrom) return inbound;
+    for (const [key, piece] of open) {
+      if (sentAt - (piece.sentAt ?? 0) > SENT_TOGETHER_MS) open.delete(key);
+    }
+    const writer = `${roomOf(chat)} ${sender}`;
+    const placed = { ...inbound, chat: open.get(writer)?.chat ?? chat };
+    if (joint === undefined) open.delete(writer);
+    else open.set(writer, placed);
+    return placed;
+  };
 }
 
 /** Slack keeps names such as /status for itself, so the app has one command: `/garyx status`. */
@@ -102,18 +146,4 @@ export function fromPress(body: unknown): Inbound | undefined {
 
 function isDirect(channel: string): boolean {
   return channel.startsWith('D');
-}
-
-/** Undoes what Slack does to links and to three characters. */
-function asWritten(text: string): string {
-  const link = (_all: string, url: string, label?: string) => {
-    if (!label) return url;
-    return url.replace(/^\w+:(\/\/)?/, '') === label || url === label ? label : `${label} (${url})`;
-  };
-  return text
-    .replace(/<(\w+:[^|>]+)(?:\|([^>]*))?>/g, link)
-    .replaceAll('&lt;', '<')
-    .replaceAll('&gt;', '>')
-    .replaceAll('&amp;', '&')
-    .trim();
 }

@@ -1,6 +1,6 @@
 import { Api, HttpError } from 'grammy';
 import type { ApiError } from 'grammy/types';
-import { ChannelError } from '../../core/chat/channel.ts';
+import { ChannelError, ChatMoved } from '../../core/chat/channel.ts';
 import type { Fetch } from '../../net/network.ts';
 import { foreignAnswer } from '../request.ts';
 
@@ -21,6 +21,8 @@ export function botApi(token: string, apiRoot: string, fetch: Fetch): Api {
 
 function failureOf({ error_code, description, parameters }: ApiError): ChannelError {
   const said = `Telegram answered ${error_code}: ${description}.`;
+  const movedTo = parameters?.migrate_to_chat_id;
+  if (movedTo) return new ChatMoved(said, String(movedTo));
   switch (error_code) {
     case 401:
     case 404:

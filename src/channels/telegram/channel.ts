@@ -1,13 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Api, InputFile } from 'grammy';
-import type { Update, User } from 'grammy/types';
+import type { Message, Update, User } from 'grammy/types';
 import { oneLine } from '../../base/text.ts';
 import type { AccountConfig } from '../../config/schema.ts';
 import {
   type Channel,
+  type History,
   type Limits,
+  type Mark,
   NOT_ALLOWED,
   type Post,
+  type Range,
   type Receiver,
   type RemoteFile,
   roomOf,
@@ -19,24 +22,29 @@ import type { Command } from '../../protocol/commands.ts';
 import { apiRoot, contentOf, fetcher } from '../request.ts';
 import { botApi } from './api.ts';
 import { mentionsAsCode, toHtml } from './format.ts';
-import { fromMessage, fromPress } from './inbound.ts';
+import { asSaid, fromEdit, fromMessage, fromPress, MAX_LENGTH, placeOf } from './inbound.ts';
+import { Overheard } from './overheard.ts';
 
 const POLL_SECONDS = 30;
 /** Keeps a server that does not hold polls from being asked without end. */
 const IDLE_PAUSE_MS = 100;
+/** A bot can react only with the emoji of a short list. */
+const REACTIONS = { queued: '👀', joined: '👌' } as const;
 
 export class TelegramChannel implements Channel {
   readonly limits: Limits = {
-    length: 4096,
+    length: MAX_LENGTH,
     // A message a second in a chat, and 20 a minute in a group.
     roomGapMs: (room) => (/^[-@]/.test(room) ? 3000 : 1000),
     previewGapMs: 250,
     nonceLifeMs: 0,
+    forwardLagMs: 250,
   };
   readonly #token: string;
   readonly #root: string;
   readonly #fetch: Fetch;
   readonly #api: Api;
+  readonly #overheard = new Overheard();
   #bot: User | undefined;
 
   constructor(
@@ -64,7 +72,7 @@ export class TelegramChannel implements Channel {
     const poller = botApi(this.#token, this.#root, fetcher('Telegram', this.network, signal));
     let offset: number | undefined;
     for (let timeout = 0; !signal.aborted; timeout = POLL_SECONDS) {
-      const allowed_updates = ['message', 'callback_query'] as const;
+      const allowed_updates = ['message', 'edited_message', 'callback_query'] as const;
       const updates = await poller
         .getUpdates({ offset, timeout, allowed_updates })
         .catch((error) => {
@@ -79,6 +87,10 @@ export class TelegramChannel implements Channel {
       offset = last && last.update_id + 1;
       if (!last) await sleep(IDLE_PAUSE_MS);
     }
+  }
+
+  async history(chat: string, range: Range): Promise<History> {
+    return this.#overheard.between(chat, range);
   }
 
   async download({ source }: RemoteFile): Promise<Buffer> {
@@ -122,6 +134,11 @@ export class TelegramChannel implements Channel {
     return user;
   }
 
+  async react(chat: string, messageId: string, mark: Mark): Promise<void> {
+    const reaction = { type: 'emoji', emoji: REACTIONS[mark] } as const;
+    await this.#api.setMessageReaction(roomOf(chat), Number(messageId), [reaction]);
+  }
+
   async typing(chat: string): Promise<void> {
     await this.#api.sendChatAction(roomOf(chat), 'typing', inTopic(chat));
   }
@@ -136,13 +153,27 @@ export class TelegramChannel implements Channel {
     await this.#api.setMyCommands(menu.slice(0, 100));
   }
 
-  async #take({ message, callback_query: press }: Update, bot: User, receiver: Receiver) {
-    const inbound = press ? fromPress(press) : message && fromMessage(message, bot);
+  async #take(update: Update, bot: User, receiver: Receiver) {
+    const { message, edited_message: edited, callback_query: press } = update;
+    const latest = message ?? edited;
+    if (latest) await this.#note(latest, receiver);
+    const inbound =
+      (press && fromPress(press)) ??
+      (message && fromMessage(message, bot)) ??
+      (edited && fromEdit(edited, bot));
     const isAdmitted = inbound && (await receiver.receive(inbound));
     if (!press) return;
     // This only stops the button's spinner, and is refused for a press of long ago.
     const toast = { text: isAdmitted ? undefined : NOT_ALLOWED };
     this.#api.answerCallbackQuery(press.id, toast).catch(() => {});
+  }
+
+  /** A group that becomes a supergroup says so in both chats, in either order. */
+  async #note(message: Message, receiver: Receiver): Promise<void> {
+    const { migrate_from_chat_id: from, migrate_to_chat_id: to } = message;
+    const { chat, isDirect } = placeOf(message);
+    if (from || to) await receiver.moved(String(from ?? chat), String(to ?? chat));
+    else if (!isDirect) this.#overheard.add(chat, asSaid(message));
   }
 }
 

@@ -1,30 +1,81 @@
-import type { CallbackQuery, Message, User } from 'grammy/types';
-import type { Inbound, RemoteFile } from '../../core/chat/channel.ts';
-import { withQuote } from '../quote.ts';
+import type { CallbackQuery, Chat, Message, MessageOrigin, User } from 'grammy/types';
+import { oneLine } from '../../base/text.ts';
+import { type Inbound, personNamed, type Said } from '../../core/chat/channel.ts';
+import type { Quote } from '../../protocol/context.ts';
+import { jointOf, withFileNames } from '../reading.ts';
+import { filesOf, wordsOf } from './content.ts';
+
+export const MAX_LENGTH = 4096;
+
+/** The fields of messages that report an event, which nobody wrote and nobody waits on. */
+const EVENT =
+  /^(new_chat|left_chat|delete_chat|chat_|community_|migrate_|pinned_|video_chat|checklist_tasks|poll_option|suggested_post)|forum_topic|_(created|changed|added|allowed|triggered|payment)$|^connected_website$/;
 
 export function fromMessage(message: Message, bot: User): Inbound | undefined {
-  const { from, chat, message_id, media_group_id } = message;
-  const words = wordsOf(message, bot);
+  const { from, chat, message_id, forward_origin } = message;
+  if (!from || from.is_bot) return undefined;
+
+  // A forwarded message is somebody else's words, so it can neither name the bot nor command it.
+  const { text, namesBot } = forward_origin ? { text: '', namesBot: false } : wordsOf(message, bot);
+  const forwarded: Quote[] = forward_origin
+    ? [{ kind: 'forwarded', author: originOf(forward_origin), text: quotedText(message) }]
+    : [];
   const files = filesOf(message);
-  if (!from || from.is_bot || !words) return undefined;
+  const isUnreadable = !text && !namesBot && files.length === 0 && !forwarded[0]?.text;
+  const isToOtherBot = !namesBot && /^\/\w+@\w/.test(text);
+  if (isToOtherBot || (isUnreadable && Object.keys(message).some((key) => EVENT.test(key))))
+    return undefined;
 
   // Every message of a forum topic is a reply to the one that opened it.
   const repliedTo = message.reply_to_message?.forum_topic_created
     ? undefined
     : message.reply_to_message;
   const answersBot = repliedTo?.from?.id === bot.id;
-  const quoted = answersBot ? undefined : (repliedTo?.text ?? repliedTo?.caption);
-  const text = withQuote(words.text, message.quote?.text ?? quoted);
-  if (!text && files.length === 0 && !words.namesBot) return undefined;
   return {
     // Two bots number their messages with the same person alike.
     key: `${bot.id}/${chat.id}/${message_id}`,
+    messageId: String(message_id),
+    sentAt: message.date * 1000,
     ...placeOf(message),
     ...personOf(from),
-    isAddressed: words.namesBot || answersBot,
-    text,
+    isAddressed: namesBot || answersBot,
+    // The Start button of a new chat sends /start.
+    text: text.replace(/^\/start$/, '/help'),
     files,
-    album: media_group_id,
+    quotes: [...repliedQuote(message, repliedTo), ...forwarded],
+    quotedFiles: repliedTo && !answersBot ? filesOf(repliedTo) : undefined,
+    repliesTo: repliedTo && String(repliedTo.message_id),
+    album: message.media_group_id,
+    joint: forward_origin ? undefined : jointOf(message.text ?? '', MAX_LENGTH),
+    isUnreadable,
+  };
+}
+
+/** A live location that moves is reported as an edit too. */
+export function fromEdit(message: Message, bot: User): Inbound | undefined {
+  const inbound = message.location ? undefined : fromMessage(message, bot);
+  if (!inbound?.text) return undefined;
+  const { key } = inbound;
+  return {
+    ...inbound,
+    key: `edit ${key} ${message.edit_date}`,
+    editOf: key,
+    album: undefined,
+    joint: undefined,
+  };
+}
+
+/** The message as others in its group would quote it. */
+export function asSaid(message: Message): Said {
+  const text = quotedText(message);
+  return {
+    id: String(message.message_id),
+    author: authorOf(message),
+    sentAt: message.date * 1000,
+    text: message.forward_origin
+      ? `Forwarded from ${originOf(message.forward_origin)}: ${text}`
+      : text,
+    isOwn: false,
   };
 }
 
@@ -34,7 +85,7 @@ export function fromPress({ id, from, message, data }: CallbackQuery): Inbound |
   return { key: `press ${id}`, ...placeOf(message), ...personOf(from), ...blank, pressed: data };
 }
 
-function placeOf(message: Pick<Message, 'chat' | 'is_topic_message' | 'message_thread_id'>) {
+export function placeOf(message: Pick<Message, 'chat' | 'is_topic_message' | 'message_thread_id'>) {
   const { chat, is_topic_message, message_thread_id } = message;
   // Topic 1 is General, to which a message is sent by naming none.
   const hasTopic = is_topic_message && message_thread_id !== 1;
@@ -48,44 +99,29 @@ function personOf({ id, first_name, username }: User) {
   return { sender: String(id), senderName: username ? `${first_name} (@${username})` : first_name };
 }
 
-/** The text without the bot's name. Undefined for a command to another bot. */
-function wordsOf(message: Message, bot: User) {
-  const { sticker, location } = message;
-  const other = sticker?.emoji ?? (location && `${location.latitude}, ${location.longitude}`);
-  const written = message.text ?? message.caption ?? other ?? '';
-  const handle = `@${bot.username}`.toLowerCase();
-  let text = written;
-  let namesBot = false;
-
-  // From the last, so that the offsets of the rest still hold.
-  for (const entity of (message.entities ?? message.caption_entities ?? []).toReversed()) {
-    const end = entity.offset + entity.length;
-    const covered = written.slice(entity.offset, end).toLowerCase();
-    const isName = entity.type === 'mention' || entity.type === 'bot_command';
-    if (isName && covered.endsWith(handle)) {
-      namesBot = true;
-      text = text.slice(0, end - handle.length) + text.slice(end);
-    } else if (entity.type === 'bot_command' && entity.offset === 0 && covered.includes('@')) {
-      return undefined;
-    } else if (entity.type === 'text_link') {
-      text = `${text.slice(0, end)} (${entity.url})${text.slice(end)}`;
-    }
-    namesBot ||= entity.type === 'text_mention' && entity.user.id === bot.id;
-  }
-  // The Start button of a new chat sends /start.
-  return { text: text.trim().replace(/^\/start$/, '/help'), namesBot };
+/** The part that the sender marked, or else the whole. It may be from another chat. */
+function repliedQuote({ quote, external_reply }: Message, repliedTo: Message | undefined): Quote[] {
+  const text = quote?.text ?? (repliedTo && quotedText(repliedTo));
+  const author = repliedTo
+    ? authorOf(repliedTo)
+    : external_reply && originOf(external_reply.origin);
+  return text ? [{ kind: 'replied_to', author, text }] : [];
 }
 
-function filesOf(message: Message): RemoteFile[] {
-  const { photo, document, video, video_note, audio, voice } = message;
-  const candidates = [
-    [photo?.at(-1), 'photo.jpg'],
-    [document, document?.file_name ?? 'file'],
-    [video ?? video_note, video?.file_name ?? 'video.mp4'],
-    [audio, audio?.file_name ?? 'audio.mp3'],
-    [voice, 'voice.ogg'],
-  ] as const;
-  return candidates.flatMap(([file, name]) =>
-    file ? { name, bytes: file.file_size, source: file.file_id } : [],
-  );
+function quotedText(message: Message): string {
+  return withFileNames(wordsOf(message).text, filesOf(message));
+}
+
+function authorOf({ sender_chat, from, chat }: Message): string {
+  return named(sender_chat ?? from ?? chat);
+}
+
+function originOf(origin: MessageOrigin): string {
+  if (origin.type === 'hidden_user') return oneLine(origin.sender_user_name, 60);
+  if (origin.type === 'user') return named(origin.sender_user);
+  return named(origin.type === 'chat' ? origin.sender_chat : origin.chat);
+}
+
+function named(who: User | Chat): string {
+  return personNamed('title' in who ? who.title : who.first_name, String(who.id));
 }

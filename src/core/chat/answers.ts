@@ -41,15 +41,20 @@ export async function press(
   return undefined;
 }
 
-/** Takes a message as the answer to a question, if it is one. A command or a file never is. */
-export async function takeAsAnswer(context: AccountContext, inbound: Inbound): Promise<boolean> {
+/** Takes a message as the answer to a question, if it is one. A command, a file or an edit never is. */
+export async function takeAsAnswer(
+  context: AccountContext,
+  inbound: Inbound,
+  repliedThreadId: string | undefined,
+): Promise<boolean> {
   const { approvals, platform } = context;
   const { sender, text, files } = inbound;
-  if (!text.trim() || parseCommand(text).name || files.length > 0) return false;
+  if (!text.trim() || parseCommand(text).name || files.length > 0 || inbound.editOf) return false;
   const approval = await awaitedFrom(
     context,
     { account: context.account, chat: inbound.chat },
     sender,
+    repliedThreadId,
   );
   if (!approval) return false;
   const by = { channel: platform, sender };
@@ -62,8 +67,9 @@ async function awaitedFrom(
   { store, platform }: AccountContext,
   { account, chat }: ChatAddress,
   sender: string,
+  repliedThreadId: string | undefined,
 ): Promise<Approval | undefined> {
-  const thread_id = await store.bindings.threadOf({ account, chat });
+  const thread_id = repliedThreadId ?? (await store.bindings.threadOf({ account, chat }));
   if (!thread_id) return undefined;
   const query = { thread_id, status: 'pending', order: 'newest', limit: LOOKED_AT } as const;
   for (const approval of (await store.approvals.list(query)).approvals) {

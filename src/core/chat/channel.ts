@@ -1,13 +1,16 @@
 // All that a chat platform has to provide. Access, routing, splitting, pacing and retries are the
 // core's. A chat is `<room>` or, for a topic or thread inside one, `<room>/<topic>`.
 
+import { oneLine } from '../../base/text.ts';
 import type { AccountConfig } from '../../config/schema.ts';
 import type { Command } from '../../protocol/commands.ts';
 import type { Platform } from '../../protocol/platforms.ts';
 import type { IncomingFile } from '../files/files.ts';
-import type { Button, Inbound, RemoteFile } from '../journal/chat-store.ts';
+import type { Button, Inbound, Mark, RemoteFile } from '../journal/chat-store.ts';
 
-export type { Button, Inbound, RemoteFile };
+export type { Button, Inbound, Mark, RemoteFile };
+
+const NAME_LENGTH = 60;
 
 /** For a platform that answers a stranger's button or command on the spot. */
 export const NOT_ALLOWED = 'You are not allowed to use this bot.';
@@ -28,6 +31,10 @@ export interface Channel {
   checkListening?(): Promise<void>;
   /** Catches up and then listens, until `signal` aborts or the connection ends. */
   listen(receiver: Receiver, signal: AbortSignal): Promise<void>;
+  /** The newest of what was said in a chat between two messages, as far as the platform tells. */
+  history(chat: string, range: Range): Promise<History>;
+  /** For a platform whose messages do not name their sender. It never rejects. */
+  nameOf?(user: string): Promise<string | undefined>;
   download(file: RemoteFile): Promise<Buffer>;
   /** Gives the message's id. It never pings anyone. */
   post(chat: string, post: Post): Promise<string>;
@@ -37,6 +44,7 @@ export interface Channel {
   upload(chat: string, file: IncomingFile, nonce: string): Promise<void>;
   /** The bot's one-to-one chat with a user, which it opens if need be. */
   directChat(user: string): Promise<string>;
+  react?(chat: string, messageId: string, mark: Mark): Promise<void>;
   typing?(chat: string): Promise<void>;
   publishCommands?(commands: Command[]): Promise<void>;
 }
@@ -50,6 +58,30 @@ export interface Limits {
   previewGapMs: number;
   /** How long the platform drops a second message with the same nonce. 0 if it never does. */
   nonceLifeMs: number;
+  /** How long after a comment the messages that were forwarded with it may come. */
+  forwardLagMs?: number;
+}
+
+/** Both ends are ids of messages, and are left out. */
+export interface Range {
+  after: string | undefined;
+  before: string;
+}
+
+export interface History {
+  /** Oldest first. */
+  messages: Said[];
+  hasMore: boolean;
+}
+
+/** A message of anyone's, other bots included. */
+export interface Said {
+  id: string;
+  author: string;
+  sentAt: number;
+  text: string;
+  /** The bot itself wrote it. */
+  isOwn: boolean;
 }
 
 export interface Post {
@@ -66,6 +98,8 @@ export interface Post {
 export interface Receiver {
   /** Resolves, once it is safe to acknowledge, to whether the sender was let in. */
   receive(inbound: Inbound, progress?: ReadProgress): Promise<boolean>;
+  /** The platform has given a chat a new id. */
+  moved(chat: string, to: string): Promise<void>;
   /** Messages are flowing. */
   ready(): void;
   /** The newest message that was read in each chat worth catching up on, the liveliest first. */
@@ -102,6 +136,26 @@ export class ChannelError extends Error {
   ) {
     super(message);
   }
+}
+
+/** A refusal because the chat has a new id. */
+export class ChatMoved extends ChannelError {
+  constructor(
+    message: string,
+    readonly to: string,
+  ) {
+    super('refused', message);
+  }
+}
+
+/** A name proves nothing, so the id goes with it. */
+export function personNamed(name: string | undefined, id: string): string {
+  return name && name !== id ? `${oneLine(name, NAME_LENGTH)} (${id})` : id;
+}
+
+/** The ids of a chat's messages are numbers that rise. */
+export function isLater(position: string, other: string): boolean {
+  return position.length === other.length ? position > other : position.length > other.length;
 }
 
 export function roomOf(chat: string): string {

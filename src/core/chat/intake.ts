@@ -1,27 +1,36 @@
 // Turns an account's stored messages into runs, commands and answers to approvals, in each chat's
 // order. One that a crash cut off is taken up again, and its key keeps it to one run.
 
-import { formatBytes } from '../../base/bytes.ts';
-import { pause } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
+import { type Command, parseCommand } from '../../protocol/commands.ts';
 import { ERROR_STATUS, GaryxError } from '../../protocol/errors.ts';
-import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../protocol/limits.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
 import { agentWithin } from '../commands/standing.ts';
-import type { IncomingFile } from '../files/files.ts';
+import type { Transaction } from '../journal/journal.ts';
 import type { Standing } from '../runs/runs.ts';
 import { isForBot, standingOf } from './access.ts';
+import { acknowledge } from './acknowledgement.ts';
 import { press, takeAsAnswer } from './answers.ts';
-import { ChannelError, type Inbound, type RemoteFile, roomOf } from './channel.ts';
+import { ChannelError, type Inbound, roomOf } from './channel.ts';
 import type { AccountContext } from './context.ts';
+import { downloadFiles } from './downloads.ts';
+import { gather, joined } from './gathering.ts';
 import { Lanes } from './lanes.ts';
+import { currentAddress } from './moves.ts';
 import { enqueue, plain } from './outbox.ts';
+import { threadAnswered } from './replying.ts';
+import { surroundingsOf } from './surroundings.ts';
 
-/** An album's messages come one by one, with nothing to mark the last. */
-const ALBUM_QUIET_MS = 1500;
-const LOOKAHEAD = 50;
 /** After these the sender is told, so that one message cannot hold up a chat for ever. */
 const RETRIES = 3;
+
+const UNREADABLE =
+  'Garyx cannot read this kind of message, so it was not passed on. Send text or a file.';
+const EDITED =
+  'An edit is not passed on. Send it as a new message, or with /steer to correct the running run.';
+
+/** What to tell the sender, or the work that goes with finishing their message. */
+type Outcome = string | ((tx: Transaction) => Promise<void>) | undefined;
 
 export class Intake {
   readonly lanes: Lanes;
@@ -36,16 +45,12 @@ export class Intake {
   }
 
   async #takeNext(chat: string, failures: number): Promise<boolean> {
-    const { journal, account, signal } = this.context;
-    const from = { account, chat };
-    const parts = await this.#nextMessage(from);
-    const last = parts.at(-1);
-    if (!last || signal.aborted) return false;
+    const { store, journal, account, signal } = this.context;
+    const parts = await gather(this.context, { account, chat });
+    if (parts.length === 0 || signal.aborted) return false;
 
-    const text = parts.flatMap((part) => part.text || []).join('\n\n');
-    const isAddressed = parts.some((part) => part.isAddressed);
-    const message = { ...last, text, isAddressed, files: parts.flatMap((part) => part.files) };
-    const reply = await this.#act(from, message).catch((error) => {
+    const from = await currentAddress(store, { account, chat });
+    const outcome = await this.#act(from, parts, failures).catch((error) => {
       if (error instanceof GaryxError && ERROR_STATUS[error.code] < 500) return error.message;
       const isFinal = error instanceof ChannelError && error.kind === 'refused';
       if (signal.aborted || (!isFinal && failures < RETRIES)) throw error;
@@ -56,37 +61,35 @@ export class Intake {
     await journal.commit(async (tx) => {
       const keys = parts.map((part) => part.key);
       await tx.inbox.finish(account, keys);
-      if (reply) await enqueue(tx, from, plain(reply));
+      if (typeof outcome === 'string') await enqueue(tx, from, plain(outcome));
+      else await outcome?.(tx);
     });
     return true;
   }
 
-  /** The chat's oldest waiting message or, once no more of it come, the whole of its album. */
-  async #nextMessage(from: ChatAddress): Promise<Inbound[]> {
-    const { store, clock, signal } = this.context;
-    for (let seen = 0; ; await pause(clock, ALBUM_QUIET_MS, signal)) {
-      const waiting = await store.inbox.waiting(from, LOOKAHEAD);
-      const album = waiting[0]?.album;
-      if (!album) return waiting.slice(0, 1);
-      const parts = waiting.filter((part) => part.album === album);
-      if (parts.length === seen) return parts;
-      seen = parts.length;
-    }
-  }
-
-  /** Gives what to tell the sender, if anything. */
-  async #act(from: ChatAddress, inbound: Inbound): Promise<string | undefined> {
+  async #act(from: ChatAddress, parts: Inbound[], failures: number): Promise<Outcome> {
     const { store, commands, account, platform } = this.context;
+    const inbound = { ...joined(parts), chat: from.chat };
     const { sender, text, pressed } = inbound;
     const settings = this.context.settings();
     const standing = await standingOf(this.context, sender);
     if (!standing || !isForBot(inbound, settings)) return undefined;
     if (pressed) return press(this.context, inbound, standing);
-    if (await takeAsAnswer(this.context, inbound)) return undefined;
+    if (inbound.isUnreadable) return UNREADABLE;
 
-    const threadId = await this.#threadFor(from, sender, standing);
-    const idempotencyKey = `${account} ${inbound.key}`;
-    if (await store.runs.findByKey(threadId, idempotencyKey)) return undefined;
+    const answered = await threadAnswered(store, account, inbound, standing);
+    if (await takeAsAnswer(this.context, inbound, answered.threadId)) return undefined;
+    const threadId = answered.threadId ?? (await this.#threadFor(from, sender, standing));
+    const idempotencyKey = `${account} ${inbound.editOf ?? inbound.key}`;
+    const earlier = await store.runs.findByKey(threadId, idempotencyKey);
+    // Platforms also report an edit when something else about a message has changed.
+    if (inbound.editOf) return earlier?.prompt === text ? undefined : EDITED;
+    if (earlier) return undefined;
+
+    const command = this.#builtInOf(inbound);
+    const isForAgent = !command || command === 'steer';
+    const options = { parts, threadId, withEarlier: !answered.isAside, mayRetry: failures === 0 };
+    const around = isForAgent ? await surroundingsOf(this.context, inbound, options) : undefined;
     const answer = await commands.receive(threadId, {
       channel: platform,
       sender,
@@ -94,11 +97,37 @@ export class Intake {
       ownThreadsOnly: standing.role !== 'owner',
       standing,
       text,
-      files: await this.#download(inbound.files),
-      steer: false,
+      context: around?.context,
+      files: isForAgent ? await downloadFiles(this.context.channel, inbound) : [],
+      steer: settings.when_busy === 'steer',
       idempotencyKey,
     });
-    return 'reply' in answer ? answer.reply : undefined;
+    if ('reply' in answer) return answer.reply;
+
+    return async (tx) => {
+      // A message that was steered is answered with the run that it joined.
+      const run = await tx.runs.findByKey(threadId, idempotencyKey);
+      if (!run) return;
+      if (around?.seen) await tx.chats.save(from, { seen: around.seen, seen_by: threadId });
+      if (around?.problem) {
+        const notice = { code: 'context_missing', message: around.problem };
+        await tx.record({ type: 'notice', thread_id: threadId, run_id: null, ...notice });
+      }
+      if (answered.remark) await enqueue(tx, from, plain(answered.remark));
+      await acknowledge(tx, run, {
+        to: from,
+        messageId: inbound.messageId,
+        wasToSteer: command === 'steer',
+      });
+    };
+  }
+
+  /** The gateway's own command that the message is, if it is one. With files it is a caption. */
+  #builtInOf({ text, files }: Inbound): string | undefined {
+    const { name } = parseCommand(text);
+    if (files.length > 0 && name !== 'steer') return undefined;
+    const isBuiltIn = (command: Command) => command.name === name && command.prompt === null;
+    return this.context.commands.list().find(isBuiltIn)?.name;
   }
 
   async #threadFor(from: ChatAddress, sender: string, { bounds }: Standing): Promise<string> {
@@ -117,20 +146,5 @@ export class Intake {
       await tx.bindings.bind(from, threadId, sender);
       return threadId;
     });
-  }
-
-  async #download(remote: RemoteFile[]): Promise<IncomingFile[]> {
-    const bytes = remote.reduce((sum, file) => sum + (file.bytes ?? 0), 0);
-    if (remote.length > MAX_ATTACHMENTS || bytes > MAX_ATTACHMENT_BYTES) {
-      throw new GaryxError(
-        'too_large',
-        `The message was not passed on: it can have ${MAX_ATTACHMENTS} files, of ` +
-          `${formatBytes(MAX_ATTACHMENT_BYTES)} in all. Put larger ones in the workspace.`,
-      );
-    }
-    const { channel } = this.context;
-    return Promise.all(
-      remote.map(async (file) => ({ name: file.name, content: await channel.download(file) })),
-    );
   }
 }

@@ -10,6 +10,7 @@ import type { Content, Outgoing, Progress } from '../journal/chat-store.ts';
 import type { Transaction } from '../journal/journal.ts';
 import type { NewFile } from '../journal/store.ts';
 import { roomOf } from './channel.ts';
+import { currentAddress } from './moves.ts';
 import { headed } from './subject.ts';
 
 const SUMMARY_LENGTH = 120;
@@ -26,7 +27,7 @@ const UNTRIED: Progress = {
   error: null,
 };
 
-type Writer = Pick<Transaction, 'outbox' | 'now' | 'signal' | 'redactor'>;
+type Writer = Pick<Transaction, 'outbox' | 'chats' | 'now' | 'signal' | 'redactor'>;
 type Reader = Pick<Transaction, 'runs' | 'bindings'>;
 type Extras = Partial<
   Pick<Outgoing, 'thread_id' | 'run_id' | 'ref' | 'summary' | 'status' | 'message_id'>
@@ -44,13 +45,13 @@ export function previewRef(runId: string): string {
 /** The one way to a chat. Text loses its secrets here, and a file goes as it is. */
 export async function enqueue(
   tx: Writer,
-  { account, chat }: ChatAddress,
+  to: ChatAddress,
   given: Content | null,
   extras: Extras = {},
 ): Promise<Outgoing> {
+  const { account, chat } = await currentAddress(tx, to);
   const content = tx.redactor.record(given);
-  const summary =
-    content?.kind === 'file' ? content.name : (content && 'text' in content && content.text) || '';
+  const summary = summaryOf(content);
   const outgoing: Outgoing = {
     delivery_id: newId('delivery'),
     account,
@@ -67,6 +68,11 @@ export async function enqueue(
   await tx.outbox.add(outgoing, content);
   if (content) tx.signal('outbox', account);
   return outgoing;
+}
+
+function summaryOf(content: Content | null): string {
+  if (content?.kind === 'file') return content.name;
+  return content?.kind === 'text' ? content.text : '';
 }
 
 export async function enqueueFile(tx: Transaction, to: ChatAddress, file: NewFile, extras: Extras) {

@@ -68,7 +68,8 @@ export class Previews {
     const { runId, chat } = run;
     run.isDue = false;
     // Once the run has ended, nothing would take a new message away again.
-    if ((await store.runs.get(runId))?.status !== 'running') return false;
+    const stored = await store.runs.get(runId);
+    if (stored?.status !== 'running') return false;
 
     const post = { text: render(run, channel.limits.length), markdown: true, quiet: true };
     try {
@@ -76,8 +77,9 @@ export class Previews {
         await channel.edit(chat, run.messageId, post);
       } else {
         run.messageId = await channel.post(chat, post);
+        const { thread_id } = stored;
         const sent = { status: 'sent', ref: previewRef(runId), message_id: run.messageId } as const;
-        await journal.commit((tx) => enqueue(tx, { account, chat }, null, sent));
+        await journal.commit((tx) => enqueue(tx, { account, chat }, null, { ...sent, thread_id }));
       }
       run.shown = post.text;
     } catch (error) {

@@ -1,27 +1,44 @@
 // Takes messages off a platform: what is let in is stored before the platform hears that it came.
+import { parseCommand } from '../../protocol/commands.ts';
 import type { Transaction } from '../journal/journal.ts';
 import { isForBot, offerPairing, roleOf } from './access.ts';
-import type { Inbound, ReadProgress, Receiver } from './channel.ts';
+import { type Inbound, isLater, type ReadProgress, type Receiver } from './channel.ts';
 import type { AccountContext } from './context.ts';
+import { mayBeAPart } from './gathering.ts';
+import { moveChat } from './moves.ts';
+import { openingPost } from './replying.ts';
 
 /** Each costs a request on every connection. In Slack, every mention has started one. */
 const CHATS_CAUGHT_UP = 1000;
 const SESSION = 'session';
+const LATE_MENTION_MS = 3_600_000;
 
 export function reception(context: AccountContext, onStored: (chat: string) => void) {
-  const { store, journal, account } = context;
+  const { store, journal, commands, account } = context;
 
-  async function admit(tx: Transaction, inbound: Inbound): Promise<boolean> {
+  /** A command of the gateway's needs no mention, and nor does what is said under its own post. */
+  async function isMeant(tx: Transaction, inbound: Inbound): Promise<boolean> {
+    if (isForBot(inbound, context.settings())) return true;
+    const { name } = parseCommand(inbound.text);
+    if (name && commands.list().some((command) => command.name === name)) return true;
+    return (await openingPost(tx, account, inbound)) !== undefined;
+  }
+
+  async function admit(tx: Transaction, given: Inbound): Promise<boolean> {
     const settings = context.settings();
-    const { isDirect, album, pressed } = inbound;
-    // The mention may be on another of an album's messages.
-    if (!album && !isForBot(inbound, settings)) return false;
+    const inbound = { ...given, isAddressed: await isMeant(tx, given) };
+    const { isDirect, isAddressed, pressed, editOf, sentAt = 0 } = inbound;
+    if (!isAddressed && (editOf || !(await mayBeAPart(tx, account, inbound)))) return false;
 
     if (!(await roleOf(tx, account, settings, inbound.sender))) {
       if (settings.pairing && isDirect && !pressed) await offerPairing(tx, account, inbound);
       return false;
     }
-    const isNew = await tx.inbox.add(account, inbound, tx.now);
+    // An edit that adds a forgotten mention is the first that the bot hears of the message.
+    const mayBeFirst = editOf && !isDirect && Date.parse(tx.now) - sentAt < LATE_MENTION_MS;
+    const isNew =
+      (mayBeFirst && (await tx.inbox.add(account, unedited(inbound, editOf), tx.now))) ||
+      (await tx.inbox.add(account, inbound, tx.now));
     if (isNew) tx.afterCommit(() => onStored(inbound.chat));
     return true;
   }
@@ -47,6 +64,13 @@ export function reception(context: AccountContext, onStored: (chat: string) => v
         return isAdmitted;
       }),
 
+    // Anyone can add a bot to a group. One that is only sent to is found out by the next send.
+    moved: (chat, to) =>
+      journal.commit(async (tx) => {
+        const from = { account, chat };
+        if (await tx.bindings.threadOf(from)) await moveChat(tx, from, to);
+      }),
+
     async positions() {
       const cursors = [...(await store.inbox.cursors(account, CHATS_CAUGHT_UP + 1))];
       return new Map(cursors.filter(([name]) => name !== SESSION).slice(0, CHATS_CAUGHT_UP));
@@ -56,6 +80,6 @@ export function reception(context: AccountContext, onStored: (chat: string) => v
   } satisfies Omit<Receiver, 'ready'>;
 }
 
-function isLater(position: string, other: string): boolean {
-  return position.length === other.length ? position > other : position.length > other.length;
+function unedited(inbound: Inbound, key: string): Inbound {
+  return { ...inbound, key, editOf: undefined };
 }

@@ -6,10 +6,12 @@ import { pause } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { IncomingFile } from '../files/files.ts';
 import type { Content, Outgoing, Progress } from '../journal/chat-store.ts';
-import { ChannelError, type Post } from './channel.ts';
+import { inWords } from './acknowledgement.ts';
+import { ChannelError, ChatMoved, type Post } from './channel.ts';
 import type { AccountContext } from './context.ts';
 import { Lanes } from './lanes.ts';
-import type { DeliveryNotice } from './outbox.ts';
+import { moveChat } from './moves.ts';
+import { type DeliveryNotice, enqueue } from './outbox.ts';
 import type { Previews } from './previews.ts';
 import { split } from './split.ts';
 import { summon } from './summons.ts';
@@ -23,6 +25,7 @@ const REPEAT_LABEL = '(This may be a repeat.)\n\n';
 const FILE_LABEL = 'This is the start. The whole is in the file above.\n\n';
 const FRESH_PART = { in_doubt: false, as_plain: false, error: null };
 
+type Reaction = Extract<Content, { kind: 'reaction' }>;
 type Part = Post | IncomingFile;
 
 export class Sender {
@@ -61,6 +64,7 @@ export class Sender {
   async #advance(outgoing: Outgoing): Promise<boolean> {
     const content = await this.context.store.outbox.content(outgoing.delivery_id);
     if (content?.kind === 'amend') return this.#amend(outgoing, content.target, content.text);
+    if (content?.kind === 'reaction') return this.#react(outgoing, content);
     if (content?.kind === 'summon') {
       await summon(
         this.context,
@@ -89,6 +93,7 @@ export class Sender {
     try {
       message_id = await this.#transmit(outgoing, part);
     } catch (error) {
+      if (error instanceof ChatMoved) return this.#follow(outgoing, error.to);
       const mayBeFormatting = 'text' in part && part.markdown && !outgoing.as_plain;
       if (mayBeFormatting && isRefusal(error)) await this.#save(outgoing, { as_plain: true });
       else await this.#fail(outgoing, error);
@@ -100,7 +105,7 @@ export class Sender {
     return true;
   }
 
-  async #partsOf(content: Exclude<Content, { kind: 'amend' | 'summon' }>): Promise<Part[]> {
+  async #partsOf(content: Extract<Content, { kind: 'text' | 'file' }>): Promise<Part[]> {
     const { store, channel } = this.context;
     if (content.kind === 'text') return partsOfText(content, channel.limits.length);
     const bytes = await store.files.contentOf(content.file_id);
@@ -169,6 +174,28 @@ export class Sender {
     return Boolean(message_id);
   }
 
+  /** It is no message, so the room need not pause after it. If it fails, words stand in for it. */
+  async #react(outgoing: Outgoing, { message_id, mark }: Reaction): Promise<false> {
+    const { channel, journal } = this.context;
+    await this.#awaitTurn();
+    const hasReacted = await channel.react?.(outgoing.chat, message_id, mark).then(
+      () => true,
+      (error) => {
+        if (error instanceof ChannelError && error.kind === 'rate_limited') throw error;
+        return false;
+      },
+    );
+    await this.#save(outgoing, { status: 'sent' });
+    if (!hasReacted) await journal.commit((tx) => enqueue(tx, outgoing, inWords(mark)));
+    return false;
+  }
+
+  async #follow(outgoing: Outgoing, to: string): Promise<true> {
+    await this.#save(outgoing, { status: 'pending' });
+    await this.context.journal.commit((tx) => moveChat(tx, outgoing, to));
+    return true;
+  }
+
   #awaitTurn(): Promise<void> {
     const { clock, signal } = this.context;
     const turn = this.#lastTurn;
@@ -206,7 +233,7 @@ export class Sender {
 }
 
 function partsOfText(content: Extract<Content, { kind: 'text' }>, length: number): Part[] {
-  const { text, markdown, buttons } = content;
+  const { text, markdown, buttons, quiet } = content;
   const texts: string[] = [];
   for (const part of split(text, length - REPEAT_LABEL.length - FILE_LABEL.length, markdown)) {
     if (texts.push(part) <= MAX_PARTS) continue;
@@ -216,6 +243,7 @@ function partsOfText(content: Extract<Content, { kind: 'text' }>, length: number
   return texts.map((part, index) => ({
     text: part,
     markdown,
+    quiet,
     buttons: index === texts.length - 1 ? buttons : undefined,
   }));
 }

@@ -8,10 +8,12 @@ import type {
   DeliveryQuery,
   Pairing,
 } from '../../protocol/channels.ts';
+import type { Quote } from '../../protocol/context.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
 
 export interface ChatTables {
   accounts: AccountTable;
+  chats: ChatTable;
   bindings: BindingTable;
   pairings: PairingTable;
   inbox: InboxTable;
@@ -27,9 +29,25 @@ export interface AccountTable {
   delete(account: string): Promise<void>;
 }
 
+interface ChatState {
+  /** The message up to which a run has been given what was said there. */
+  seen: string | null;
+  /** The thread of that run. */
+  seen_by: string | null;
+  /** The id that the platform has given it since. */
+  moved_to: string | null;
+}
+
+export interface ChatTable {
+  get(address: ChatAddress): Promise<ChatState | undefined>;
+  save(address: ChatAddress, changes: Partial<ChatState>): Promise<void>;
+}
+
 export interface BindingTable {
   /** Moves the chat to the thread. `creator` is the sender for whom the thread was just made. */
   bind(address: ChatAddress, threadId: string, creator: string | null): Promise<void>;
+  /** Gives the chat's bindings to its new id. If that has a thread already, it keeps it. */
+  move(address: ChatAddress, to: string): Promise<void>;
   threadOf(address: ChatAddress): Promise<string | undefined>;
   /** The chat that was last bound to the thread, even if it has moved on since. */
   chatOf(threadId: string): Promise<ChatAddress | undefined>;
@@ -58,9 +76,27 @@ export interface Inbound {
   isDirect: boolean;
   /** It mentions the bot, answers it, or is a command or a button of it. */
   isAddressed: boolean;
-  /** Without the mention. */
+  /** The sender's own words, without the mention. */
   text: string;
   files: RemoteFile[];
+  /** The platform's id of the message. A press or a command from a menu has none. */
+  messageId?: string;
+  /** By the platform's clock, in milliseconds. */
+  sentAt?: number;
+  /** What it replies to or forwards. */
+  quotes?: Quote[];
+  /** The files of the message that it replies to. */
+  quotedFiles?: RemoteFile[];
+  /** The id of the message that it replies to. */
+  repliesTo?: string;
+  /** The id of the message under which its chat was opened, if there may be one. */
+  startedFrom?: string;
+  /** Set if it is long enough to be a piece of a text that was cut up: what goes before the next. */
+  joint?: string;
+  /** It is of a kind that has neither text nor a file. */
+  isUnreadable?: boolean;
+  /** The key of the message that this is a new version of. */
+  editOf?: string;
   /** Shared by the messages that were sent as one. */
   album?: string;
   pressed?: string;
@@ -95,8 +131,12 @@ export interface Button {
   value: string;
 }
 
+/** What has become of a message that did not get a run of its own at once. */
+export type Mark = 'queued' | 'joined';
+
 export type Content =
-  | { kind: 'text'; text: string; markdown: boolean; buttons?: Button[] }
+  | { kind: 'text'; text: string; markdown: boolean; buttons?: Button[]; quiet?: boolean }
+  | { kind: 'reaction'; message_id: string; mark: Mark }
   | { kind: 'file'; name: string; file_id: string }
   /** Has the account's approvers asked too, if the run's own sender is not one of them. */
   | { kind: 'summon'; approval_id: string }
@@ -129,6 +169,14 @@ export interface OutboxTable {
   find(account: string, ref: string): Promise<Outgoing | undefined>;
   /** The thread's entries whose `ref` starts with `refPrefix`, oldest first. */
   findAll(threadId: string, refPrefix: string): Promise<Outgoing[]>;
+  /** The entry that was sent as this message, or had it as a part. With no room, in any. */
+  findPosted(
+    account: string,
+    room: string | null,
+    messageId: string,
+  ): Promise<Outgoing | undefined>;
+  /** Sends what is unsent in a room to its new id. */
+  readdress(address: ChatAddress, to: string): Promise<void>;
   /** The room's oldest that is unfinished. */
   next(account: string, room: string): Promise<Outgoing | undefined>;
   waitingRooms(account: string): Promise<string[]>;

@@ -43,7 +43,8 @@ export async function submit(
   idempotencyKey: string | null,
 ): Promise<{ run: Run; repeated: boolean }> {
   const thread = await requireThread(tx, threadId);
-  const request = { ...given, prompt: tx.redactor.forAgent(given.prompt) };
+  const context = tx.redactor.record(given.context, HIDDEN_FROM_AGENT);
+  const request = { ...given, prompt: tx.redactor.forAgent(given.prompt), context };
 
   const earlier = idempotencyKey && (await tx.runs.findByKey(threadId, idempotencyKey));
   if (earlier) {
@@ -75,8 +76,9 @@ export async function submit(
     ended_at: null,
   };
   await tx.runs.insert(run, idempotencyKey);
+  const subject = request.prompt || (context?.quotes?.at(-1)?.text ?? '');
   await tx.threads.update(threadId, {
-    title: thread.title ?? (oneLine(request.prompt, TITLE_LENGTH) || null),
+    title: thread.title ?? (oneLine(subject, TITLE_LENGTH) || null),
     followup_chain: isChained ? thread.followup_chain + 1 : 0,
   });
   await tx.threads.markActive(threadId);
@@ -87,8 +89,8 @@ export async function submit(
   return { run, repeated: false };
 }
 
-function contentOf({ prompt, attachments }: RunRequest): string {
-  return JSON.stringify([prompt, attachments.map(({ name, bytes }) => [name, bytes])]);
+function contentOf({ prompt, context, attachments }: RunRequest): string {
+  return JSON.stringify([prompt, context, attachments.map(({ name, bytes }) => [name, bytes])]);
 }
 
 export interface Ending extends Partial<RunOutcome> {

@@ -13,6 +13,7 @@ import { RunFailure } from '../agents/provider.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Transaction } from '../journal/journal.ts';
 import { Execution, type ExecutionDependencies } from './execution.ts';
+import { inContext } from './prompts.ts';
 import { type Ending, endRun, endStopped, interrupted, requireThread } from './queue.ts';
 
 const RETRY_MS = 1000;
@@ -82,6 +83,8 @@ export class Runner {
     if (!active || !running || running.run_id === message.run_id) return;
     // The turn's calls are traced to one channel and sender, so nobody else may add to it.
     if (running.channel !== message.channel || running.sender !== message.sender) return;
+    // Its reply goes to one chat, and another would be left without an answer.
+    if (running.reply_to?.chat !== message.reply_to?.chat) return;
 
     const joining = this.#join(active.execution, message);
     active.steering.push(joining);
@@ -90,7 +93,10 @@ export class Runner {
 
   async #join(execution: Execution, message: Run): Promise<boolean> {
     const { attachments } = this.deps;
-    const input = { text: message.prompt, attachments: attachments.localise(message).attachments };
+    const input = {
+      text: inContext(message),
+      attachments: attachments.localise(message).attachments,
+    };
     const accepted = await attachments
       .prepare(message)
       .then(() => execution.steer(input))

@@ -1,8 +1,9 @@
 import { formatBytes } from '../../base/bytes.ts';
 import type { Clock } from '../../base/clock.ts';
 import { deferred } from '../../base/deferred.ts';
+import type { MessageContext } from '../../protocol/context.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import { MAX_MESSAGE_BYTES } from '../../protocol/limits.ts';
+import { MAX_MESSAGE_BYTES, MAX_QUOTED_BYTES } from '../../protocol/limits.ts';
 import type { ChatAddress, Interrupt, Run, RunRequest } from '../../protocol/runs.ts';
 import { ownLoopTurn } from '../../system/loop-turn.ts';
 import type { Attachments } from '../files/attachments.ts';
@@ -50,7 +51,9 @@ export interface Message {
   /** Its sender may list and bind only the threads that they started. */
   ownThreadsOnly?: boolean;
   standing?: Standing;
+  /** The sender's own words, which alone can be a command. */
   text: string;
+  context?: MessageContext;
   files: readonly IncomingFile[];
   steer: boolean;
   idempotencyKey: string | null;
@@ -177,6 +180,7 @@ export class Runs {
       sender,
       reply_to: replyTo,
       prompt: text,
+      context: message.context,
       attachments: described.map((file) => file.attachment),
     };
     if (files.length > 0) await ownLoopTurn();
@@ -194,8 +198,13 @@ export class Runs {
   }
 }
 
-function checkText({ text, files }: Message): void {
-  if (!text.trim() && files.length === 0) {
+function checkText({ text, files, context }: Message): void {
+  const quotedBytes = Buffer.byteLength(context?.quotes?.map((quote) => quote.text).join('') ?? '');
+  if (quotedBytes > MAX_QUOTED_BYTES) {
+    const cause = `What the message quotes is over the limit of ${formatBytes(MAX_QUOTED_BYTES)}.`;
+    throw new GaryxError('too_large', `${cause} Send it as an attachment.`);
+  }
+  if (!text.trim() && files.length === 0 && quotedBytes === 0) {
     throw new GaryxError('invalid_request', 'The message is empty. Give it text or an attachment.');
   }
   if (Buffer.byteLength(text) > MAX_MESSAGE_BYTES) {

@@ -105,6 +105,7 @@ export function apiMessage(
   return {
     ...personOf(caller),
     text: body.text,
+    context: body.context,
     files: uploads.map(({ name, data }) => ({ name, content: Buffer.from(data, 'base64') })),
     steer: body.when_busy === 'steer',
     idempotencyKey: idempotencyKey ?? null,

@@ -4,6 +4,7 @@ import { Refusal, Service } from './service.ts';
 
 const BOT = { id: '900000000000000001', username: 'garyx', bot: true };
 const GUILD_CHANNEL = '800000000000000001';
+const EPOCH_MS = 1_420_070_400_000;
 const MESSAGE_CONTENT = 1 << 15;
 
 export class Discord extends Service {
@@ -18,6 +19,11 @@ export class Discord extends Service {
   handshake;
   hanging = [];
   callbacks = [];
+  roles = [
+    { id: '71' },
+    { id: '72', tags: { bot_id: '5' } },
+    { id: '73', tags: { bot_id: BOT.id } },
+  ];
   #history = [];
   /** What it was sent stays with it, to be replayed on a resume. */
   #session;
@@ -28,7 +34,7 @@ export class Discord extends Service {
   /** The close code with which each attempt to resume is answered. */
   refusesResumeWith;
   #socket;
-  #lastId = 1_300_000_000_000_000_000n;
+  #lastId = 0n;
   #lastDispatch;
 
   get config() {
@@ -55,7 +61,7 @@ export class Discord extends Service {
   }
 
   nextId() {
-    return String(++this.#lastId);
+    return String((BigInt(this.clock.now() - EPOCH_MS) << 22n) + ++this.#lastId);
   }
 
   say(user, words, { group, mention, files = [], ...fields } = {}) {
@@ -66,6 +72,7 @@ export class Discord extends Service {
       author: { id: user, username: `user${user}` },
       content: mention ? `<@${BOT.id}> ${words}` : words,
       mentions: mention ? [BOT] : [],
+      mention_roles: [...words.matchAll(/<@&(\d+)>/g)].map(([, id]) => id),
       attachments: files.map(({ name, content, bytes = content.length }) => {
         const path = `/cdn/${this.nextId()}`;
         this.files.set(path, content);
@@ -76,7 +83,53 @@ export class Discord extends Service {
     this.#history.push(message);
     // Only the event says which guild it is in.
     this.#dispatch('MESSAGE_CREATE', { ...message, ...(group && { guild_id: '1' }) });
+    this.said.push({ id: message.id, chat: message.channel_id, message, group });
     return message.channel_id;
+  }
+
+  /** Answers an entry of `said` or `posted`. */
+  reply(user, words, { id, chat }, options) {
+    const referenced_message = this.#history.find((one) => one.id === id);
+    const place = { group: chat !== directChannel(user), channel_id: chat };
+    return this.say(user, words, { ...place, type: 19, referenced_message, ...options });
+  }
+
+  /** Writes on in the discussion that an entry of `said` is part of. */
+  goOn(user, words, { chat }, options) {
+    return this.say(user, words, { group: true, channel_id: chat, ...options });
+  }
+
+  /** Gives the thread's id, which is the message's. */
+  startThread({ id }) {
+    const referenced_message = this.#history.find((one) => one.id === id);
+    const starter = {
+      id: this.nextId(),
+      type: 21,
+      channel_id: id,
+      content: '',
+      referenced_message,
+    };
+    this.#history.push({ ...starter, author: referenced_message.author });
+    return id;
+  }
+
+  /** A comment is a message of its own, which comes second. */
+  forward(user, content, comment) {
+    const chat = this.say(user, '', { message_snapshots: [{ message: { content } }] });
+    return comment ? this.say(user, comment) : chat;
+  }
+
+  sayUnreadable(user) {
+    return this.say(user, '', { activity: { type: 3 } });
+  }
+
+  edit({ message, group }, words, { mention } = {}) {
+    Object.assign(message, {
+      content: mention ? `<@${BOT.id}> ${words}` : words,
+      mentions: mention ? [BOT] : [],
+      edited_timestamp: new Date(this.clock.now()).toISOString(),
+    });
+    this.#dispatch('MESSAGE_UPDATE', { ...message, ...(group && { guild_id: '1' }) });
   }
 
   press(user, message, label) {
@@ -115,6 +168,8 @@ export class Discord extends Service {
     if (authorization !== `Bot ${this.token}`) throw new Refusal('auth', '401: Unauthorized');
 
     const [chat, id] = path.match(/\d+/g) ?? [];
+    const emoji = /\/reactions\/(\p{Extended_Pictographic})\/@me$/u.exec(path)?.[1];
+    if (emoji && method === 'PUT') return this.react(id, emoji);
     switch (`${method} ${path.replace(/\d+/g, ':id')}`) {
       case 'GET /users/@me':
       case 'GET /applications/@me':
@@ -133,13 +188,25 @@ export class Discord extends Service {
         this.require(/^\d+$/.test(body.recipient_id), 'no recipient');
         return { id: directChannel(body.recipient_id), type: 1 };
       case 'GET /channels/:id':
-        return { type: chat === GUILD_CHANNEL ? 0 : 1 };
+        return chat === GUILD_CHANNEL ? { type: 0, guild_id: '1' } : { type: 1 };
+      case 'GET /guilds/:id/roles':
+        return this.roles;
       case 'GET /channels/:id/messages': {
-        const { after, limit } = Object.fromEntries(url.searchParams);
+        const { after, before, limit } = Object.fromEntries(url.searchParams);
         this.require(limit <= 100, 'too long a page');
         this.rationHistory();
-        const later = this.#history.filter((one) => one.channel_id === chat && one.id > after);
-        return later.slice(0, limit).reverse();
+        this.require(!after !== !before, 'before and after exclude each other');
+        if (this.lacks.includes('history')) throw new Refusal(403, 'Missing Access');
+        const all = this.#history.filter((one) => one.channel_id === chat);
+        if (before)
+          return all
+            .filter(({ id }) => id < before)
+            .slice(-limit)
+            .reverse();
+        return all
+          .filter(({ id }) => id > after)
+          .slice(0, limit)
+          .reverse();
       }
       case 'POST /channels/:id/messages':
         return this.#post(chat, body.file ? { ...JSON.parse(body.payload_json), ...body } : body);
@@ -167,7 +234,9 @@ export class Discord extends Service {
     const first = enforce_nonce && this.posted.find((message) => message.nonce === nonce);
     if (first) return { id: first.id };
     this.throttle(chat, 5, 5000);
-    return { id: this.accept({ chat, nonce, file, ...this.#read(body) }).id };
+    const { id } = this.accept({ chat, nonce, file, ...this.#read(body) });
+    this.#history.push({ id, type: 0, channel_id: chat, author: BOT, content: body.content });
+    return { id };
   }
 
   #read({ content: raw = '', components = [], allowed_mentions }) {

@@ -19,7 +19,10 @@ const shell = (script) => ({
 });
 
 const AGENTS = {
-  echo: shell('cat'),
+  /** Gives back the sender's own words, without what surrounds them. */
+  echo: shell(`text=$(cat)
+    case $text in '[About this message: '*) text=\${text##*</quoted>}; text=\${text#*'\n\n'};; esac
+    printf %s "$text"`),
   held: heldAgent({ ...PATIENT, tools: { 'garyx.search': 'ask' } }),
   /** Writes its first words, and each of the rest once a file of that name appears. */
   slow: shell(

@@ -24,6 +24,12 @@ export class Service {
   /** How many requests came faster than the documented rate. */
   throttled = 0;
   typings = [];
+  /** What people wrote, as `{id, chat}` with the platform's own `message`. */
+  said = [];
+  /** The emoji that the bot has put on each of those, by its id. */
+  reactions = {};
+  /** What the bot has no right to: `reactions`, `history` or `names`. */
+  lacks = [];
   menu = [];
   files = new Map();
   /** Answers every request with this status, in words that repeat the request's credentials. */
@@ -111,6 +117,15 @@ export class Service {
     return stored;
   }
 
+  react(id, emoji) {
+    if (this.lacks.includes('reactions')) throw new Refusal('invalid', 'missing_scope');
+    this.require(
+      this.said.some((one) => one.id === String(id)),
+      'no message to react to',
+    );
+    this.reactions[id] = emoji;
+  }
+
   find(id) {
     const message = this.shown().find((one) => one.id === String(id));
     if (!message) throw new Refusal('invalid', 'message not found');
@@ -172,4 +187,10 @@ async function parseBody(request) {
 export function unescapeHtml(text) {
   const entities = { lt: '<', gt: '>', quot: '"', amp: '&' };
   return text.replace(/&(lt|gt|quot|amp);/g, (_all, name) => entities[name]);
+}
+
+/** As an app sends a text that is too long: in pieces, without the line ends between them. */
+export function cutAtLines(text, limit) {
+  const pieces = text.match(new RegExp(`.{1,${limit}}(\\n|$)`, 'gs'));
+  return pieces.map((piece) => piece.trimEnd());
 }

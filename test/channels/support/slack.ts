@@ -1,10 +1,11 @@
 import { WebSocketServer } from 'ws';
 import { cleanUpLater } from '../../support/scratch.ts';
-import { Refusal, Service, unescapeHtml } from './service.ts';
+import { cutAtLines, Refusal, Service, unescapeHtml } from './service.ts';
 
 const BOT = 'U0GARYX';
 /** Smaller than is asked for, as Slack's may be. */
 const PAGE_SIZE = 2;
+const EMOJI = { eyes: '👀', ok_hand: '👌' };
 
 export class Slack extends Service {
   platform = 'slack';
@@ -51,7 +52,7 @@ export class Slack extends Service {
   }
 
   nextId() {
-    return `1800000000.${String(++this.#lastId).padStart(6, '0')}`;
+    return `${Math.floor(this.clock.now() / 1000)}.${String(++this.#lastId).padStart(6, '0')}`;
   }
 
   say(user, words, { group, mention, files = [], thread_ts, types, ...fields } = {}) {
@@ -75,7 +76,43 @@ export class Slack extends Service {
     for (const type of types ?? (mention ? ['message', 'app_mention'] : ['message'])) {
       this.#send('events_api', { event_id: this.nextId(), event: { ...message, type, channel } });
     }
-    return group || thread_ts ? `${channel}/${thread_ts ?? message.ts}` : channel;
+    const chat = group || thread_ts ? `${channel}/${thread_ts ?? message.ts}` : channel;
+    this.said.push({ id: message.ts, chat, message });
+    return chat;
+  }
+
+  /** Answers an entry of `said` or `posted`, which can be done only in its thread. */
+  reply(user, words, { id, chat }, options) {
+    const [channel, thread_ts = id] = chat.split('/');
+    const parent_user_id = this.#history.find((one) => one.message.ts === thread_ts).message.user;
+    const place = { group: channel.startsWith('C'), thread_ts, parent_user_id };
+    return this.say(user, words, { ...place, ...options });
+  }
+
+  goOn(...args) {
+    return this.reply(...args);
+  }
+
+  forward(user, text, comment = '') {
+    const shared = { is_share: true, author_name: 'Pager', author_id: 'U0PAGER', text };
+    return this.say(user, comment, { attachments: [shared] });
+  }
+
+  paste(user, text, options) {
+    const pieces = cutAtLines(text, 3900);
+    return pieces.map((piece, at) => this.say(user, piece, { ...options, mention: !at }))[0];
+  }
+
+  sayUnreadable(user) {
+    return this.say(user, '', { blocks: [{ type: 'call', call_id: 'R0' }] });
+  }
+
+  edit({ chat, message }, words, { mention } = {}) {
+    const previous_message = { ...message };
+    const text = mention ? `<@${BOT}> ${words}` : words;
+    Object.assign(message, { text, edited: { ts: this.nextId() } });
+    const change = { type: 'message', subtype: 'message_changed', message, previous_message };
+    this.#send('events_api', { event: { ...change, channel: chat.split('/')[0] } });
   }
 
   press(user, message, label) {
@@ -152,6 +189,7 @@ export class Slack extends Service {
           ts,
           text: body.text,
         };
+        this.#history.push({ channel: room, message: { ...event, thread_ts: body.thread_ts } });
         const latest = this.#lastEnvelope;
         this.#send('events_api', { event });
         this.#lastEnvelope = latest;
@@ -161,6 +199,12 @@ export class Slack extends Service {
         if (!this.mayOpenChats) throw new Refusal('invalid', 'missing_scope');
         this.require(/^U\w+$/.test(body.users), 'user_not_found');
         return { channel: { id: `D${body.users}` } };
+      case 'reactions.add':
+        this.require(body.name in EMOJI, 'invalid_name');
+        return this.react(body.timestamp, EMOJI[body.name]);
+      case 'users.info':
+        if (this.lacks.includes('names')) throw new Refusal('invalid', 'missing_scope');
+        return { user: { profile: { display_name: '', real_name: `User ${body.user}` } } };
       case 'chat.update':
         this.throttle('updates', 50, 60_000);
         return this.change(body.ts, this.#read(body));
@@ -184,14 +228,15 @@ export class Slack extends Service {
     }
   }
 
-  #page({ channel, ts, oldest, cursor = 0 }) {
+  #page({ channel, ts, oldest = '0', latest = '9', cursor = 0 }) {
+    if (this.lacks.includes('history')) throw new Refusal('invalid', 'missing_scope');
     this.rationHistory();
     const inChannel = this.#history.filter((one) => one.channel === channel);
     const all = inChannel.map(({ message }) => ({
       ...message,
       reply_count: inChannel.filter((one) => one.message.thread_ts === message.ts).length,
     }));
-    const later = all.filter((one) => one.thread_ts === ts && one.ts > oldest);
+    const later = all.filter((one) => one.thread_ts === ts && one.ts > oldest && one.ts < latest);
     const messages = ts ? [...all.filter((one) => one.ts === ts), ...later] : later.reverse();
     const end = Number(cursor) + PAGE_SIZE;
     const response_metadata = { next_cursor: end < messages.length ? String(end) : '' };

@@ -1,7 +1,9 @@
 import { EventEmitter, once } from 'node:events';
-import { Refusal, Service, unescapeHtml } from './service.ts';
+import { cutAtLines, Refusal, Service, unescapeHtml } from './service.ts';
 
 const BOT = { id: 7000, is_bot: true, first_name: 'Garyx', username: 'garyx_bot' };
+/** Some of the few that a bot may use. */
+const REACTIONS = ['👍', '👌', '👀', '✍', '🫡'];
 const TAG = /<(\/?)(b|i|s|code|pre|blockquote|a)(?: (?:href|class)="([^"<>]*)")?>/g;
 
 export class Telegram extends Service {
@@ -16,6 +18,8 @@ export class Telegram extends Service {
   conflicts = 0;
   toasts = [];
   holdsFiles = false;
+  /** By a group's id, that of the supergroup which it has become. */
+  migrated = {};
   #news = new EventEmitter();
   #openPolls = 0;
   #lastId = 0;
@@ -37,14 +41,11 @@ export class Telegram extends Service {
   /** Gives the chat in which the answer is due. */
   say(user, words, { group, mention, files = [], topic, ...fields } = {}) {
     const written = mention ? `@${BOT.username} ${words}` : words;
-    const entities = [...written.matchAll(/^\/[\w@]+|@\w+/g)].map(({ 0: text, index }) => ({
-      type: text.startsWith('/') ? 'bot_command' : 'mention',
-      offset: index,
-      length: text.length,
-    }));
+    const entities = entitiesIn(written);
     const chat = group ? { id: -100, type: 'supergroup' } : { id: Number(user), type: 'private' };
     const common = {
       chat,
+      date: Math.floor(this.clock.now() / 1000),
       from: { id: Number(user), is_bot: false, first_name: `User ${user}` },
       ...(topic && { is_topic_message: true, message_thread_id: topic }),
       ...(files.length > 1 && { media_group_id: this.nextId() }),
@@ -54,10 +55,48 @@ export class Telegram extends Service {
       ...this.#attach(file),
       ...(index === 0 && written && { caption: written, caption_entities: entities }),
     }));
-    for (const content of files.length > 0 ? contents : [{ text: written, entities }]) {
-      this.#push({ message: { message_id: Number(this.nextId()), ...common, ...content } });
+    const place = topic ? `${common.chat.id}/${topic}` : String(common.chat.id);
+    const textual = written ? { text: written, entities } : {};
+    for (const content of files.length > 0 ? contents : [textual]) {
+      const id = this.nextId();
+      const message = { message_id: Number(id), ...common, ...content };
+      this.said.push({ id, chat: place, message });
+      this.#push({ message });
     }
-    return topic ? `${chat.id}/${topic}` : String(chat.id);
+    return place;
+  }
+
+  /** Answers an entry of `said` or `posted`. */
+  reply(user, words, { id, chat, text, message }, options) {
+    const reply_to_message = message ?? { message_id: Number(id), from: BOT, text };
+    return this.say(user, words, { group: chat < 0, reply_to_message, ...options });
+  }
+
+  /** Writes on in the discussion that an entry of `said` is part of. */
+  goOn(user, words, _said, options) {
+    return this.say(user, words, { group: true, ...options });
+  }
+
+  /** A comment is a message of its own, which comes first. */
+  forward(user, text, comment) {
+    if (comment) this.say(user, comment);
+    const sender_user = { id: 555, first_name: 'Pager' };
+    return this.say(user, text, { forward_origin: { type: 'user', sender_user } });
+  }
+
+  paste(user, text, options) {
+    const pieces = cutAtLines(text, this.limit - 20);
+    return pieces.map((piece, at) => this.say(user, piece, { ...options, mention: !at }))[0];
+  }
+
+  sayUnreadable(user) {
+    return this.say(user, '', { story: { id: 1 } });
+  }
+
+  edit({ message }, words, { mention } = {}) {
+    const text = mention ? `@${BOT.username} ${words}` : words;
+    const edit_date = Number(this.nextId()) + message.date;
+    this.#push({ edited_message: { ...message, text, entities: entitiesIn(text), edit_date } });
   }
 
   press(user, message, label, chatId = Number(message.chat)) {
@@ -80,9 +119,8 @@ export class Telegram extends Service {
     return { ok: true, result: this.#call(method, body) ?? true };
   }
 
-  refusal({ kind, message, seconds }) {
+  refusal({ kind, message, seconds, parameters = seconds ? { retry_after: seconds } : undefined }) {
     const status = { auth: 401, limit: 429, invalid: 400 }[kind] ?? kind;
-    const parameters = seconds ? { retry_after: seconds } : undefined;
     return { status, body: { ok: false, error_code: status, description: message, parameters } };
   }
 
@@ -112,7 +150,9 @@ export class Telegram extends Service {
       this.conflicts--;
       throw new Refusal(409, 'Conflict: terminated by other getUpdates request');
     }
-    return { ok: true, result: this.unconfirmed.filter((update) => update.update_id >= offset) };
+    const isDue = (update) =>
+      update.update_id >= offset && allowed_updates.some((kind) => kind in update);
+    return { ok: true, result: this.unconfirmed.filter(isDue) };
   }
 
   /** Ends a long poll as its time-out would. */
@@ -127,6 +167,10 @@ export class Telegram extends Service {
       this.throttle(room, 1, 1000);
       if (room.startsWith('-')) this.throttle(room, 20, 60_000);
     };
+    if (this.migrated[room]) {
+      const refusal = new Refusal('invalid', 'group chat was upgraded to a supergroup chat');
+      throw Object.assign(refusal, { parameters: { migrate_to_chat_id: this.migrated[room] } });
+    }
     switch (method) {
       case 'getMe':
         return BOT;
@@ -146,6 +190,11 @@ export class Telegram extends Service {
       case 'sendDocument':
         pace();
         return this.accept({ chat, text: '', file: body.file });
+      case 'setMessageReaction': {
+        const [{ emoji }] = body.reaction;
+        this.require(REACTIONS.includes(emoji), 'REACTION_INVALID');
+        return this.react(body.message_id, emoji);
+      }
       case 'sendChatAction':
         return this.typings.push(chat);
       case 'answerCallbackQuery':
@@ -201,4 +250,12 @@ function withEntities(text, entities) {
   const blank = (all, { offset, length }) =>
     all.slice(0, offset) + ' '.repeat(length) + all.slice(offset + length);
   return { text, prose: entities.reduce(blank, text), links: [] };
+}
+
+function entitiesIn(written) {
+  return [...written.matchAll(/^\/[\w@]+|@\w+/g)].map(({ 0: text, index }) => ({
+    type: text.startsWith('/') ? 'bot_command' : 'mention',
+    offset: index,
+    length: text.length,
+  }));
 }

@@ -1,0 +1,111 @@
+// What a chat's message comes with: who speaks, what it quotes, and what was said before it.
+
+import { messageOf } from '../../base/errors.ts';
+import { isoTime, truncate } from '../../base/text.ts';
+import { isBuiltIn, parseCommand } from '../../protocol/commands.ts';
+import type { MessageContext, Quote } from '../../protocol/context.ts';
+import { ChannelError, type Inbound, isLater, personNamed, type Said, topicOf } from './channel.ts';
+import type { AccountContext } from './context.ts';
+
+const REPLIED_LENGTH = 16_000;
+const EARLIER_LENGTH = 4000;
+const ALL_EARLIER_LENGTH = 24_000;
+
+export interface Surroundings {
+  context: MessageContext | undefined;
+  /** The message up to which the chat will have been seen, once this one is passed on. */
+  seen?: string;
+  /** Why the earlier messages are missing. */
+  problem?: string;
+}
+
+interface Options {
+  /** The messages that it was made of. */
+  parts: Inbound[];
+  threadId: string;
+  /** False for a reply that leaves the chat's own thread, and so its discussion. */
+  withEarlier: boolean;
+  /** A failure that may pass is thrown, so that the message is taken up again. */
+  mayRetry: boolean;
+}
+
+export async function surroundingsOf(
+  account: AccountContext,
+  inbound: Inbound,
+  options: Options,
+): Promise<Surroundings> {
+  const { sender, senderName, isDirect } = inbound;
+  const name = isDirect ? undefined : ((await account.channel.nameOf?.(sender)) ?? senderName);
+  const speaker = isDirect ? undefined : personNamed(name, sender);
+  const own = (inbound.quotes ?? []).map((quote) =>
+    quote.kind === 'replied_to' ? { ...quote, text: truncate(quote.text, REPLIED_LENGTH) } : quote,
+  );
+  const {
+    quotes: earlier = [],
+    incomplete,
+    ...rest
+  } = await earlierThan(inbound, account, options);
+  const quotes = [...earlier, ...own];
+  const hasAny = speaker || quotes.length > 0 || incomplete;
+  return { ...rest, context: hasAny ? { speaker, quotes, incomplete } : undefined };
+}
+
+async function earlierThan(
+  { chat, isDirect, messageId, repliesTo, startedFrom }: Inbound,
+  { store, channel, config, account, settings, signal }: AccountContext,
+  { parts, threadId, withEarlier, mayRetry }: Options,
+): Promise<Omit<Surroundings, 'context'> & MessageContext> {
+  const limit = settings().earlier_messages;
+  // All that is written in a direct chat is for the bot, and so has been seen.
+  if (!withEarlier || !messageId || limit === 0 || (isDirect && !topicOf(chat))) return {};
+
+  const { seen, seen_by } = (await store.chats.get({ account, chat })) ?? {};
+  // An old message has been edited to name the bot.
+  if (seen && !isLater(messageId, seen)) return {};
+  // A thread that takes the chat over starts afresh, but is told what the discussion is about.
+  const needsOpener = startedFrom !== undefined && seen_by !== threadId;
+  const after = (!needsOpener && seen) || undefined;
+  try {
+    const { messages, hasMore } = await channel.history(chat, { after, before: messageId });
+    const isNews = ({ id, isOwn, text }: Said) =>
+      text !== '' &&
+      id !== repliesTo &&
+      (id === startedFrom || !seen || isLater(id, seen)) &&
+      !parts.some((part) => part.messageId === id) &&
+      (id === startedFrom || !(isOwn || isBuiltIn(parseCommand(text).name)));
+    // Before any cut, which would leave half of a secret unrecognised.
+    const news = config.redactor.forAgent(messages.filter(isNews));
+    const kept = newestThatFit(news, limit, startedFrom);
+    const quotes = kept.map(
+      ({ author, sentAt, text, isOwn }): Quote => ({
+        kind: isOwn ? 'replied_to' : 'earlier',
+        author,
+        at: isoTime(sentAt),
+        text: truncate(text, EARLIER_LENGTH),
+      }),
+    );
+    return {
+      quotes,
+      seen: messageId,
+      incomplete: hasMore || kept.length < news.length || undefined,
+    };
+  } catch (error) {
+    const isFinal = error instanceof ChannelError && error.kind === 'refused';
+    if (signal.aborted || (mayRetry && !isFinal)) throw error;
+    const problem = `The agent did not get this chat's earlier messages. ${messageOf(error)}`;
+    return { incomplete: true, problem };
+  }
+}
+
+/** The message that opened the discussion, such as an alert, is kept however old it is. */
+function newestThatFit(messages: Said[], limit: number, openerId: string | undefined): Said[] {
+  const opener = messages.filter(({ id }) => id === openerId);
+  const kept = new Set<Said>();
+  let length = 0;
+  for (const message of new Set([...opener, ...messages.toReversed()])) {
+    length += Math.min(message.text.length, EARLIER_LENGTH);
+    if (kept.size === limit || length > ALL_EARLIER_LENGTH) break;
+    kept.add(message);
+  }
+  return messages.filter((message) => kept.has(message));
+}
