@@ -3,6 +3,7 @@ import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 import { conform, type Finding } from './conform.ts';
 import { dictionary, didYouMean, isUnset, jsonAsText } from './keys.ts';
 import { absolutePath, locateProgram, type Surroundings } from './paths.ts';
+import { idleExceptions } from './rules.ts';
 import { AgentConfig, type Config, PROBE_AGENT, type ProviderType } from './schema.ts';
 
 /** By id, which is also the name of the CLI. */
@@ -68,15 +69,16 @@ export function isReadyMade(id: string, { provider_type, command }: AgentConfig)
   return READY_MADE_AGENTS.get(id) === provider_type && command === id;
 }
 
-/** Warns of each rule that names a server on which it can have no effect. */
+/** Warns of each rule of an agent's that can have no effect. */
 export function strayToolRules(
   agents: Config['agents'],
   servers: Config['mcp_servers'],
   serverNames: string[],
 ): Finding[] {
   const known = [BUILT_IN_SERVER, ...serverNames];
-  return Object.entries(agents).flatMap(([id, agent]) =>
-    Object.keys(agent.tools).flatMap((glob) => {
+  return Object.entries(agents).flatMap(([id, agent]) => [
+    ...idleExceptions(agent.tools, ['agents', id]),
+    ...Object.keys(agent.tools).flatMap((glob) => {
       const [server = ''] = glob.split('.');
       const warn = (message: string): Finding[] => [
         { kind: 'unset', path: ['agents', id, 'tools', glob], message },
@@ -85,7 +87,7 @@ export function strayToolRules(
       if (server.includes('*') || known.includes(server)) return [];
       return warn(`there is no server "${server}".${didYouMean(server, known)}`);
     }),
-  );
+  ]);
 }
 
 /** From the original Garyx, which also writes 0 for "no time-out of its own". */

@@ -51,12 +51,15 @@ export function conform<Schema extends z.ZodType>(
   return result.data;
 }
 
-/** Where a key takes a switch or an object, the faults of an object are those of its own keys. */
+/** Where a key takes several forms, its faults are those of the form that was meant. */
 function withinUnion(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
-  const options = issue.code === 'invalid_union' ? issue.errors : [];
-  const inner = options.flat().filter(({ path }) => path.length > 0);
-  if (inner.length === 0) return [issue];
-  return inner.map((one) => ({ ...one, path: [...issue.path, ...one.path] }));
+  const options = issue.code === 'invalid_union' ? issue.errors.flat() : [];
+  const inner = options.filter(({ path }) => path.length > 0);
+  if (inner.length === 0) {
+    const misspelt = options.find(({ code }) => code === 'invalid_value');
+    return [{ ...issue, message: misspelt?.message ?? issue.message }];
+  }
+  return inner.flatMap((one) => withinUnion({ ...one, path: [...issue.path, ...one.path] }));
 }
 
 /** The schema of the key at `path`, if there is such a key. */
@@ -109,10 +112,12 @@ function prepare(wrapped: z.core.$ZodType, value: unknown, path: KeyPath, contex
   return fromText(schema, text);
 }
 
-/** Of a switch or an object, the one that `value` is meant for. */
+/** Of the forms that a key takes, the one that `value` is meant for. The first is for a word. */
 function optionFor(schema: z.core.$ZodType, value: unknown): z.core.$ZodType {
   if (!(schema instanceof z.ZodUnion) || schema instanceof z.ZodDiscriminatedUnion) return schema;
-  return schema.options.find((one) => one instanceof z.ZodObject === isObject(value)) ?? schema;
+  const type = Array.isArray(value) ? 'array' : typeof value;
+  const options = schema.options.map((option) => optionFor(option, value));
+  return options.find((option) => option._zod.def.type === type) ?? options[0] ?? schema;
 }
 
 /** Variables hold only text, so "8080" and "true" stand for what they spell. */

@@ -3,6 +3,7 @@
 import * as z from 'zod';
 import { ALERT_KINDS } from '../protocol/alerts.ts';
 import { PLATFORMS, type Platform, perPlatform } from '../protocol/platforms.ts';
+import { Rule, Verdict } from '../protocol/rules.ts';
 import { problemWithHost } from './hosts.ts';
 
 /** The built-in agent that has no model. It can be chosen but not configured. */
@@ -30,12 +31,12 @@ const Headers = z.record(
     .regex(/^[\t -~\xa0-\xff]*$/, 'must be one line of Latin-1 text'),
 );
 
-const Verdict = z.enum(['allow', 'ask', 'deny']);
-const ToolRules = z.record(z.string(), Verdict);
+const RuleEntry = z.union([Verdict, Rule, z.array(Rule)]);
+const ToolRules = z.record(z.string(), RuleEntry);
 export type ToolRules = z.infer<typeof ToolRules>;
 
 /** A rule without its server would match nothing, and so protect nothing. */
-const AgentToolRules = z.record(z.string().regex(/^\*$|^[\w*-]+\../), Verdict, {
+const AgentToolRules = z.record(z.string().regex(/^\*$|^[\w*-]+\../), RuleEntry, {
   error: (issue) =>
     issue.code === 'invalid_key'
       ? 'must be <server>.<tool>, such as "garyx.search" or "*.delete_*"'
@@ -266,7 +267,9 @@ const commonServerKeys = {
     .default('thread')
     .describe('Who shares one connection.'),
   timeout_seconds: Seconds.default(300).describe('The time-out of one call.'),
-  tools: ToolRules.default({}).describe('allow, ask or deny, by glob. The strictest match wins.'),
+  tools: ToolRules.default({}).describe(
+    'allow, ask or deny by glob, or a rule with conditions. The strictest match wins.',
+  ),
   only_tools: z.array(z.string()).optional().describe('Globs. Every other tool is denied.'),
   read_only_tools: z
     .array(z.string())

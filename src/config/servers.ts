@@ -8,6 +8,7 @@ import { conform, type Finding } from './conform.ts';
 import { readText } from './file.ts';
 import { type KeyPath, valueAt } from './keys.ts';
 import { absolutePath, locateProgram, type Surroundings } from './paths.ts';
+import { idleExceptions, listRules } from './rules.ts';
 import { locateSandbox } from './sandbox.ts';
 import { HttpServerConfig, type McpServerConfig, StdioServerConfig } from './schema.ts';
 import { impliedTransport, respellServer, SERVER_SECTIONS } from './spellings.ts';
@@ -72,9 +73,10 @@ export function resolveServer(written: unknown, path: KeyPath, around: Surroundi
     server = parseEntry(entry, path, around, findings);
     if (server?.transport === 'stdio') server = completeStdio(server, around, report);
     else if (server) server = completeHttp(server, around, report);
+    if (server) findings.push(...idleExceptions(server.tools, path));
     if (
       server?.direct &&
-      (server.only_tools || Object.values(server.tools).some((rule) => rule !== 'allow'))
+      (server.only_tools || listRules(server.tools).some(({ rule }) => rule !== 'allow'))
     ) {
       report(
         'invalid',
@@ -107,7 +109,7 @@ function parseEntry(entry: JsonObject, path: KeyPath, { env }: Surroundings, fin
     const key = at[path.length];
     return {
       env,
-      hasWorkspace: isStdio && entry.scope !== 'shared' && key !== 'env_file',
+      hasWorkspace: isStdio && entry.scope !== 'shared' && key !== 'env_file' && key !== 'tools',
       deferred: key === 'args' ? Object.keys(objectOr(entry.env)) : [],
     };
   };

@@ -151,7 +151,10 @@ export function withRules(known: unknown, added: JsonObject): unknown {
   for (const [glob, rule] of Object.entries(added)) {
     const old = rules[glob];
     const yields = old === undefined || old === 'allow' || (old === 'ask' && rule !== 'allow');
-    if (yields || rule === 'deny') rules[glob] = rule;
+    if (old !== undefined && [old, rule].some((one) => typeof one === 'object')) {
+      // Rules with conditions cannot be ranked, so both stay.
+      rules[glob] = [old, rule].flat().map((one) => (isObject(one) ? one : { rule: one }));
+    } else if (yields || rule === 'deny') rules[glob] = rule;
   }
   return { ...rules };
 }

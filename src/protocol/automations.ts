@@ -1,12 +1,11 @@
 import * as z from 'zod';
 import { ChatChoice } from './channels.ts';
 import { NextCursor, Problem, Time } from './common.ts';
+import { Conditions } from './conditions.ts';
 import { Watch } from './followups.ts';
 import { ChatAddress, RunStatus } from './runs.ts';
 
 export const Weekday = z.enum(['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat']);
-
-const Wanted = z.union([z.string().max(1000), z.number(), z.boolean()]);
 
 export const Schedule = z
   .discriminatedUnion('kind', [
@@ -32,12 +31,9 @@ export const Schedule = z
     }),
     z.strictObject({
       kind: z.literal('webhook'),
-      when: z
-        .record(z.string().min(1).max(200), z.union([Wanted, z.array(Wanted).min(1).max(100)]))
-        .optional()
-        .describe(
-          'Dotted paths in the payload, each with a glob or a list of them. All must match.',
-        ),
+      when: Conditions.optional().describe(
+        'Dotted paths in the payload, each with a glob or a list of them. All must match.',
+      ),
     }),
     Watch.omit({ until: true }).extend({ kind: z.literal('watch') }),
   ])

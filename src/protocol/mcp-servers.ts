@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { describeRule, RuleInForce, Verdict } from './rules.ts';
 
 /** The name of the gateway's own MCP server. No upstream may take it. */
 export const BUILT_IN_SERVER = 'garyx';
@@ -25,7 +26,9 @@ export const McpTool = z.object({
   alias: z.string().describe('The name that agents see: the same, unless it had to be renamed.'),
   description: z.string().nullable(),
   read_only: z.boolean().describe("By its server's annotation, or by `read_only_tools`."),
-  rule: z.enum(['allow', 'ask', 'deny']).describe("The server's. An agent's may be stricter."),
+  rule: Verdict.describe(
+    "The server's, for any call. Some calls or agents may have a stricter one.",
+  ),
 });
 export type McpTool = z.infer<typeof McpTool>;
 
@@ -35,9 +38,22 @@ export const McpServerDetails = McpServerStatus.extend({
   connections: z.int().describe('Processes or sessions that are open now.'),
   stderr: z.string().nullable().describe('The last that it wrote before `last_error`.'),
   tools: z.array(McpTool).describe('As last listed. Empty until then.'),
+  rules: z.array(RuleInForce).describe("Its own and the agents', that ask or deny."),
+  only_tools: z.array(z.string()).nullable().describe('Globs. Every other tool is denied.'),
+  excluded_agents: z.array(z.string()).describe('The agents that are not given this server.'),
   tool_changes: z.array(ToolChange).describe('What was done so that every agent CLI accepts it.'),
 }).meta({ id: 'McpServerDetails' });
 export type McpServerDetails = z.infer<typeof McpServerDetails>;
+
+/** The rules in force, as pairs of whom each binds and what it says. */
+export function rulesInWords({ rules, only_tools, excluded_agents }: McpServerDetails): string[][] {
+  const everyone = 'every agent';
+  return [
+    ...(only_tools ? [[everyone, `only ${only_tools.join(', ') || 'no tools'}`]] : []),
+    ...rules.map((rule) => [rule.agent_id ?? everyone, describeRule(rule)]),
+    ...excluded_agents.map((agentId) => [agentId, 'not given this server']),
+  ];
+}
 
 export const McpServerList = z.object({ mcp_servers: z.array(McpServerDetails) });
 export type McpServerList = z.infer<typeof McpServerList>;

@@ -1,5 +1,6 @@
 import { formatDuration } from '../base/text.ts';
 import type { Schedule, Trigger } from './automations.ts';
+import { describeConditions } from './conditions.ts';
 import { qualifiedName } from './tool-names.ts';
 
 /** As the terminal and the console both say it. */
@@ -8,8 +9,6 @@ export function describeTrigger(schedule: Extract<Schedule, { kind: Trigger }>):
     const pause = formatDuration(schedule.every_seconds * 1000);
     return `when ${qualifiedName(schedule)} changes, polled every ${pause}`;
   }
-  const conditions = Object.entries(schedule.when ?? {}).map(
-    ([field, wanted]) => `${field} is ${[wanted].flat().join(' or ')}`,
-  );
-  return conditions.length > 0 ? `on a webhook, if ${conditions.join(' and ')}` : 'on a webhook';
+  const conditions = describeConditions(schedule.when ?? {});
+  return conditions ? `on a webhook, if ${conditions}` : 'on a webhook';
 }

@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { oneLine, revealHidden } from '../../../src/base/text.ts';
 import type { McpServerDetails } from '../../../src/client/index.ts';
+import { rulesInWords } from '../../../src/protocol/mcp-servers.ts';
 import { plural } from '../lib/format.ts';
 import { mutateUnlessPending } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
@@ -76,8 +77,24 @@ function ServerCard({ server }: { server: McpServerDetails }) {
         <Warning tone={state === 'failed' ? 'bad' : 'warning'}>Last error: {last_error}</Warning>
       )}
       {stderr && <CodeBlock label="What it last wrote to stderr" text={stderr} />}
+      <Rules server={server} />
       {(tools.length > 0 || server.tool_changes.length > 0) && <Tools server={server} />}
     </article>
+  );
+}
+
+function Rules({ server }: { server: McpServerDetails }) {
+  const rules = rulesInWords(server);
+  if (rules.length === 0) return null;
+  return (
+    <Table label={`Rules for ${server.name}`} columns={['For', 'Rule']}>
+      {rules.map(([who, rule]) => (
+        <tr key={`${who} ${rule}`}>
+          <td className="clip">{who}</td>
+          <td className="prose">{rule}</td>
+        </tr>
+      ))}
+    </Table>
   );
 }
 

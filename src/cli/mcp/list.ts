@@ -1,7 +1,12 @@
 import { GaryxClientError } from '../../client/index.ts';
 import { locateHome } from '../../config/home.ts';
 import { loadConfig } from '../../config/load.ts';
-import { type McpServerDetails, withoutStackFrames } from '../../protocol/mcp-servers.ts';
+import { rulesOfServer } from '../../config/rules.ts';
+import {
+  type McpServerDetails,
+  rulesInWords,
+  withoutStackFrames,
+} from '../../protocol/mcp-servers.ts';
 import { connect } from '../shared/context.ts';
 import { runnable } from '../shared/invocation.ts';
 import { type JsonFlag, note, printData, table } from '../shared/output.ts';
@@ -40,14 +45,21 @@ async function askGateway(check: boolean | undefined): Promise<McpServerDetails[
 
 function readConfig(): McpServerDetails[] {
   const { config, brokenServers } = loadConfig(locateHome(process.env), process.env);
-  const unchecked = { tool_count: null, connections: 0, stderr: null, tools: [], tool_changes: [] };
+  const unchecked = (name: string) => ({
+    tool_count: null,
+    connections: 0,
+    stderr: null,
+    tools: [],
+    tool_changes: [],
+    ...rulesOfServer(config, name),
+  });
   const usable = Object.entries(config.mcp_servers).map(([name, server]): McpServerDetails => {
     const { enabled, direct, transport, scope } = server;
     const state = enabled ? (direct ? 'direct' : 'idle') : 'disabled';
-    return { name, state, transport, scope, last_error: null, ...unchecked };
+    return { name, state, transport, scope, last_error: null, ...unchecked(name) };
   });
   const broken = [...brokenServers].map(([name, last_error]): McpServerDetails => {
-    return { name, state: 'failed', transport: null, scope: null, last_error, ...unchecked };
+    return { name, state: 'failed', transport: null, scope: null, last_error, ...unchecked(name) };
   });
   return [...usable, ...broken];
 }
@@ -56,11 +68,13 @@ function row({ name, state, tool_count, transport, scope }: McpServerDetails): s
   return [name, state, String(tool_count ?? '-'), transport ?? '-', scope ?? '-'];
 }
 
-function remarks({ name, last_error, stderr, tool_changes }: McpServerDetails): string[] {
+function remarks(server: McpServerDetails): string[] {
+  const { name, last_error, stderr, tool_changes } = server;
   const lastWords = stderr ? withoutStackFrames(stderr).split('\n').slice(-STDERR_LINES) : [];
   const lines = [
     ...(last_error ? [`Last error: ${runnable(last_error)}`] : []),
     ...lastWords.map((line) => `| ${line}`),
+    ...rulesInWords(server).map(([who, rule]) => `For ${who}: ${rule}`),
     ...tool_changes.map(({ tool, change, reason }) => `${tool} was ${change}: ${reason}.`),
   ];
   return lines.length > 0 ? [[name, ...lines].join('\n  ')] : [];

@@ -31,7 +31,7 @@ export function addMcpCommands(program: Command): void {
 
   mcp
     .command('list')
-    .description("show each server's state, tool count and last error")
+    .description("show each server's state, tool count, rules and last error")
     .option('--check', 'connect to every server, not only those that are new or have failed')
     .option('--no-check', 'connect to none')
     .option(...JSON_OPTION)

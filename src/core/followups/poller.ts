@@ -16,7 +16,7 @@ import { qualifiedName } from '../../protocol/tool-names.ts';
 import type { Scheduler } from '../journal/scheduler.ts';
 import type { WatchState } from '../journal/store.ts';
 import type { RunIdentity } from '../tools/grants.ts';
-import { isListedReadOnly } from '../tools/policy.ts';
+import { isReadOnly } from '../tools/policy.ts';
 import type { ToolCalls } from '../tools/tool-calls.ts';
 import { Denial, resultText, type ToolResult } from '../tools/tool-results.ts';
 import type { Upstreams } from '../tools/upstreams.ts';
@@ -135,7 +135,7 @@ export class Poller {
       if (!servers.includes(watch.server)) {
         throw new Denial(`${name} cannot be watched: the agent no longer has that server.`);
       }
-      if (!found.readOnly && !isListedReadOnly(config.current, found)) {
+      if (!isReadOnly(config.current, found)) {
         throw new Denial(
           `${name} cannot be watched: its server does not mark it read-only. If it is, the user ` +
             `can list it in mcp_servers.${watch.server}.read_only_tools.`,

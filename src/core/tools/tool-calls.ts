@@ -9,6 +9,7 @@ import type { LiveConfig } from '../../config/live.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
 import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
+import type { Verdict } from '../../protocol/rules.ts';
 import type { ToolCall, ToolOutcome } from '../../protocol/tool-calls.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
 import type { Cluster } from '../journal/cluster.ts';
@@ -17,7 +18,7 @@ import type { Approvals } from './approvals.ts';
 import { type CallRecord, eventRecord, pollRecord } from './call-records.ts';
 import { argumentsExcerpt, resultExcerpt } from './excerpts.ts';
 import type { Grant, RunIdentity } from './grants.ts';
-import { type ToolName, type Verdict, verdictOn } from './policy.ts';
+import { type Ruling, ruleOn, type ToolName } from './policy.ts';
 import { Denial, resultText, type ToolResult, toolFailure } from './tool-results.ts';
 
 export const MAX_CALLS_IN_FLIGHT = 256;
@@ -77,7 +78,7 @@ export class ToolCalls {
 
   /** Whether a run's agent is shown a tool at all. */
   isVisible(grant: Grant, name: ToolName): boolean {
-    return this.#verdict(grant, name) !== 'deny';
+    return this.#ruling(grant, { name }).verdict !== 'deny';
   }
 
   /** Settles as `invoke` does, or with a refusal, but only once the audit row is committed. */
@@ -120,8 +121,11 @@ export class ToolCalls {
     // Nobody is there to be asked.
     const authorize = async () => {
       refuseMarker(request);
-      if (this.#verdict(identity, request.name) === 'allow') return;
-      throw new Denial(`${qualifiedName(row)} cannot be watched: it is not allowed outright.`);
+      const { verdict, grounds } = this.#ruling(identity, request);
+      if (verdict === 'allow') return;
+      throw new Denial(
+        `${qualifiedName(row)} cannot be watched: it is not allowed outright. ${grounds}`,
+      );
     };
     return this.#call({ row, record: this.#polls, signal: request.signal, authorize, invoke });
   }
@@ -147,16 +151,19 @@ export class ToolCalls {
   }
 
   async #authorize(grant: Grant, request: ToolRequest, row: ToolCall) {
-    const verdict = () => request.verdict ?? this.#verdict(grant, request.name);
-    if (verdict() === 'ask') {
+    const rule = (): Ruling =>
+      request.verdict ? { verdict: request.verdict } : this.#ruling(grant, request);
+    let ruling = rule();
+    if (ruling.verdict === 'ask') {
       const { approvalId, refusal } = await this.#ask(grant, request, row.call_id);
       row.approval_id = approvalId;
       if (refusal) throw new Denial(refusal);
+      // The rules may have changed during the wait.
+      ruling = rule();
     }
-    // After the wait, during which the rules may have changed.
-    if (verdict() === 'deny') {
-      throw new Denial(`The user's rules deny ${qualifiedName(row)}. It was not called.`);
-    }
+    if (ruling.verdict !== 'deny') return;
+    const refusal = `The user's rules deny ${qualifiedName(row)}. It was not called.`;
+    throw new Denial([refusal, ruling.grounds].filter(Boolean).join(' '));
   }
 
   #ask(grant: Grant, request: ToolRequest, callId: string) {
@@ -173,8 +180,8 @@ export class ToolCalls {
     return approvals.request(grant, subject, request.caller.signal).finally(() => stopReminding());
   }
 
-  #verdict({ agentId }: RunIdentity, name: ToolName): Verdict {
-    return verdictOn(this.deps.config.current, agentId, name);
+  #ruling({ agentId }: RunIdentity, subject: { name: ToolName; arguments?: RawJson }): Ruling {
+    return ruleOn(this.deps.config.current, agentId, subject.name, subject.arguments);
   }
 
   /** Its outcome, error and duration are filled in when the call ends. */

@@ -40,7 +40,5 @@ export interface UpstreamSelection {
 }
 
 export interface UpstreamTool extends ToolName {
-  /** By its server's own annotation. */
-  readOnly: boolean;
   call(args: RawJson, signal: AbortSignal): Promise<ToolResult>;
 }

@@ -15,9 +15,10 @@
 // whether the request ran; only one that certainly did not is ever sent again.
 
 import { within } from '../../base/clock.ts';
+import { rulesOfServer } from '../../config/rules.ts';
 import { type McpServerConfig, PROBE_AGENT } from '../../config/schema.ts';
 import type { Grant } from '../../core/tools/grants.ts';
-import { isListedReadOnly, verdictOn } from '../../core/tools/policy.ts';
+import { isReadOnly, ruleOn } from '../../core/tools/policy.ts';
 import type { UpstreamSelection, Upstreams, UpstreamTool } from '../../core/tools/upstreams.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import {
@@ -237,6 +238,7 @@ export class UpstreamPool implements Upstreams {
       connections: upstream?.connections.count ?? 0,
       stderr: upstream?.connections.lastError?.stderr || null,
       tools,
+      ...rulesOfServer(this.#deps.config.current, name),
       tool_changes: [...(table?.changes ?? []), ...clashes],
     };
   }
@@ -251,9 +253,9 @@ export class UpstreamPool implements Upstreams {
       name: tool.name,
       alias: aliasOf(tool),
       description: tool.definition.description ?? null,
-      read_only: tool.readOnly || isListedReadOnly(current, upstream.nameOf(tool)),
+      read_only: isReadOnly(current, upstream.nameOf(tool)),
       // The probe has no rules of its own, which leaves the server's.
-      rule: verdictOn(current, PROBE_AGENT, upstream.nameOf(tool)),
+      rule: ruleOn(current, PROBE_AGENT, upstream.nameOf(tool)).verdict,
     }));
   }
 }

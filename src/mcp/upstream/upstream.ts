@@ -112,7 +112,6 @@ export class Upstream {
     if (!tool) throw unknownTool(this.name, name);
     return {
       ...this.nameOf(tool),
-      readOnly: tool.readOnly,
       call: (args, signal) => {
         const params = { arguments: originalArguments(tool, args) };
         return this.callTool(requester, tool, params, { signal }).catch(fail);
@@ -120,10 +119,10 @@ export class Upstream {
     };
   }
 
-  nameOf({ name, alias, standIn }: Tool): ToolName {
+  nameOf({ name, alias, standIn, readOnly }: Tool): ToolName {
     const servers = [BUILT_IN_SERVER, ...Object.keys(this.deps.config.current.mcp_servers)];
     const mayClash = rivalsOf(this.name, alias, servers).length > 0;
-    return { server: this.name, tool: name, alias, ...(mayClash && { standIn }) };
+    return { server: this.name, tool: name, alias, readOnly, ...(mayClash && { standIn }) };
   }
 
   /** For an agent or a person to read. */

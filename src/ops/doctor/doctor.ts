@@ -12,6 +12,7 @@ import { checkChannel } from './channels.ts';
 import { about, type Check } from './check.ts';
 import { checkAdminToken, checkHome, checkPort, checkPostgres, checkSqlite } from './machine.ts';
 import { checkNetwork } from './network.ts';
+import { checkReadOnlyAgents } from './rules.ts';
 import { checkServers, checkServersOf } from './servers.ts';
 import { checkService, checkServiceAccess } from './service.ts';
 import { checkSpace } from './space.ts';
@@ -75,6 +76,7 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
     settings.search.api_key
       ? about('search').ok('It has a key, which was not tried')
       : about('search').skipped('No key. `garyx onboard` adds one.'),
+    checkReadOnlyAgents(config.current),
     gateway ? checkServersOf(gateway.client) : checkServers(home, config),
     ...[...config.accounts.values()].map((one) => checkChannel(one, env, gateway?.status.channels)),
   ]);

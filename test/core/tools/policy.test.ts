@@ -36,7 +36,9 @@ test.each([
   for (const name of [alias, 'delete.page']) {
     expect(await callTool(run, name, {}, 'desk')).toMatchObject({
       isError: true,
-      text: "The user's rules deny desk.delete.page. It was not called.",
+      text:
+        "The user's rules deny desk.delete.page. It was not called. " +
+        `The rule is "deny ${globOf(alias)}", in mcp_servers.desk.tools.`,
     });
   }
   expect(desk.calls).toEqual([]);

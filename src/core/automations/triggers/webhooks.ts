@@ -2,10 +2,11 @@
 
 import { createHmac, hash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { type Clock, DAY_MS } from '../../../base/clock.ts';
-import { type Conditions, fieldText, isWanted } from '../../../base/fields.ts';
+import { matchesGlob } from '../../../base/glob.ts';
 import { parseJson } from '../../../base/raw-json.ts';
 import { oneLine } from '../../../base/text.ts';
 import type { Activity, WebhookReceipt } from '../../../protocol/automations.ts';
+import { type Conditions, fieldAt, textOf } from '../../../protocol/conditions.ts';
 import { GaryxError } from '../../../protocol/errors.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { receiptFor } from '../../journal/receipts.ts';
@@ -159,9 +160,9 @@ function mismatch(when: Conditions | undefined, text: string): string | undefine
     throw new GaryxError('invalid_request', 'This webhook has a filter, so send it JSON.');
   }
   for (const [path, wanted] of conditions) {
-    const found = fieldText(payload, path);
+    const found = textOf(fieldAt(payload, path));
     if (found === undefined) return `The filter needs text, a number or a boolean at ${path}.`;
-    if (!isWanted(found, wanted))
+    if (![wanted].flat().some((one) => matchesGlob(String(one), found)))
       return `The filter does not take ${path} "${oneLine(found, 100)}".`;
   }
   return undefined;

@@ -1,0 +1,36 @@
+import * as z from 'zod';
+import { Conditions, describeConditions } from './conditions.ts';
+
+export const Verdict = z.enum(['allow', 'ask', 'deny']);
+export type Verdict = z.infer<typeof Verdict>;
+
+export const Rule = z.object({
+  rule: Verdict,
+  when: Conditions.optional().describe('It holds only if all of these arguments match.'),
+  unless: Conditions.optional().describe('It does not hold if all of these arguments match.'),
+  read_only: z
+    .boolean()
+    .optional()
+    .describe('With false, it holds only for the tools that are not known to be read-only.'),
+});
+export type Rule = z.infer<typeof Rule>;
+
+export const RuleInForce = Rule.extend({
+  agent_id: z.string().nullable().describe("Null for the server's own, which binds every agent."),
+  tool: z.string().describe('The glob, as the config has it.'),
+}).meta({ id: 'RuleInForce' });
+export type RuleInForce = z.infer<typeof RuleInForce>;
+
+/** Such as "ask for push unless branch is feature/*". */
+export function describeRule({ rule, tool, read_only, when, unless }: RuleInForce): string {
+  const clause = (word: string, conditions: Conditions = {}) =>
+    Object.keys(conditions).length > 0 && `${word} ${describeConditions(conditions)}`;
+  return [
+    rule === 'ask' ? `ask for ${tool}` : `${rule} ${tool}`,
+    read_only !== undefined && `if it is ${read_only ? '' : 'not '}read-only`,
+    clause('when', when),
+    clause('unless', unless),
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
