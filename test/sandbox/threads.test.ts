@@ -3,13 +3,17 @@
 import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { runCli } from '../cli/harness.ts';
 import { inWorktree, newRepository, runScript, shellAgent } from '../core/files/support.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { scratchDir } from '../support/scratch.ts';
+import { SMALL_AGENT } from '../support/storage.ts';
 import { writeFile, writeScript } from './support.ts';
+
+const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
 
 describe.runIf(process.platform === 'linux')('on Linux', () => {
   let gateway;
@@ -26,7 +30,16 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
       command,
       env: { ANTHROPIC_API_KEY: 'made-up-model-key' },
     };
-    const agents = { open: shellAgent(), boxed: shellAgent({ sandbox: true }), cli };
+    // It meets a usage limit at once, and its fallback has no sandbox of its own.
+    const spent = { provider_type: 'acp', command: 'node', args: [SMALL_AGENT] };
+    const agents = {
+      open: shellAgent(),
+      boxed: shellAgent({ sandbox: true }),
+      cli,
+      heir: { provider_type: 'command', command: 'sh', args: ['-c', peek] },
+      spent: { ...spent, fallback_agent: 'heir' },
+      'boxed-spent': { ...spent, fallback_agent: 'heir', sandbox: { read: [PROJECT] } },
+    };
     gateway = await startTestGateway({ config: { agents } });
     threads = gateway.client.threads;
   });
@@ -50,6 +63,16 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
 
     await runCli(gateway.env, ['thread', 'update', thread.thread_id, '--no-sandbox']);
     expect(await run(thread, peek)).toBe('canary');
+  });
+
+  test.each([
+    ['spent', 'canary'],
+    ['boxed-spent', 'confined'],
+  ])('the fallback_agent of %s says %s', async (agentId, seen) => {
+    const threadId = await gateway.newThread(agentId);
+    await gateway.ask(threadId, 'limit');
+    const heir = await gateway.ended((await gateway.runs(threadId))[1].run_id);
+    expect([heir.agent_id, heir.text.trim()]).toEqual(['heir', seen]);
   });
 
   test('`thread open` is confined and has no key, as is the command that the API gives', async () => {

@@ -387,6 +387,35 @@ export function storeContract(openStore) {
     expect(pluck(activity, 'missed')).toEqual([3, 2]);
   });
 
+  test('automations that watch a tool come in the order of their next polls', async () => {
+    const { automations } = store;
+    const save = (automation_id, poll_at) =>
+      automations.save({ automation_id, next_run_at: null, watching: poll_at && { poll_at } });
+    await save('late', '2027-06-01T00:00:00.000Z');
+    await save('timed');
+    await save('soon', AT);
+    expect(await automations.watching()).toEqual([
+      { automation_id: 'soon', poll_at: AT },
+      { automation_id: 'late', poll_at: '2027-06-01T00:00:00.000Z' },
+    ]);
+    await save('soon');
+    expect(pluck(await automations.watching(), 'automation_id')).toEqual(['late']);
+  });
+
+  test("an automation's queued runs are counted, and no others", async () => {
+    const { automations, runs } = store;
+    const queuedBy = { r1: 'hook', r2: 'hook', r3: 'hook', r4: 'other' };
+    for (const [run_id, automation_id] of Object.entries(queuedBy)) {
+      await automations.save({ automation_id, next_run_at: null });
+      await runs.insert(run(run_id, 'a'), null);
+      await automations.addActivity({ automation_id, run_id }, 9);
+    }
+    await automations.addActivity({ automation_id: 'hook', run_id: null }, 9);
+    await runs.start('r1', 'probe', AT);
+    expect(await automations.countQueued('hook')).toBe(2);
+    expect(await automations.countQueued('none')).toBe(0);
+  });
+
   test('a token is found by its hash until it expires', async () => {
     const token = { kind: 'session', name: null, created_at: AT };
     await store.tokens.insert({ ...token, token_id: 'old', expires_at: AT }, 'h1');
@@ -438,6 +467,23 @@ export function storeContract(openStore) {
     expect(await erase('a')).toBe(2);
     expect(await store.execute('select run_id from runs')).toEqual([{ run_id: 'kept' }]);
     expect(await store.threads.deleted()).toEqual([]);
+  });
+
+  test("a deleted thread's site can be kept for its node, without its title", async () => {
+    await store.threads.delete('a', AT);
+    while (await store.threads.removeSlice('a', { keepSite: true }));
+    expect(await store.threads.deleted()).toMatchObject([
+      { thread_id: 'a', workspace_dir: '/work' },
+    ]);
+    expect(await store.execute('select distinct title from threads')).toEqual([{ title: 'null' }]);
+  });
+
+  test('a worktree that is due to be tidied is found, until its thread is deleted', async () => {
+    await store.threads.update('a', { worktree_due: true });
+    expect(await store.threads.withWorktreeDue(null)).toEqual(['a']);
+    expect(await store.threads.withWorktreeDue('west')).toEqual([]);
+    await store.threads.delete('a', AT);
+    expect(await store.threads.withWorktreeDue(null)).toEqual([]);
   });
 
   test('deleting a thread takes all but its audit rows', async () => {

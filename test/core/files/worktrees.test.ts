@@ -1,4 +1,12 @@
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { shortId } from '../../../src/protocol/ids.ts';
@@ -233,6 +241,7 @@ test('the next start removes the folders of deletions that were cut off, but for
   await own.stop();
   renameSync(halfGone.workspace_dir, `${halfGone.workspace_dir}.removed`);
   rmSync(`${halfGone.workspace_dir}.removed/app`, { recursive: true });
+  mkdirSync(`${clean.workspace_dir}.clone`);
   const store = await openSqliteStore(own.home.database);
   // As the last release stored it.
   await store.threads.update(old.thread_id, { worktree: null });

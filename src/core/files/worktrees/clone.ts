@@ -19,6 +19,11 @@ export interface Delivery extends Pick<StoredWorktree, 'delivered' | 'received'>
   news: string[];
 }
 
+/** Where a linked worktree's clone is put together. A crash can leave it there. */
+export function draftOf(root: string): string {
+  return `${root}.clone`;
+}
+
 export class PrivateClone implements Checkout {
   constructor(
     private readonly root: string,
@@ -42,7 +47,7 @@ export class PrivateClone implements Checkout {
    */
   async replaceLinked(signal?: AbortSignal): Promise<void> {
     const { root, worktree } = this;
-    const draft = `${root}.clone`;
+    const draft = draftOf(root);
     if (sharedGitDir(root)) {
       const linked = this.open(root);
       const staged = await linked.git(['write-tree']);

@@ -25,7 +25,7 @@ import { type Exposure, realPath } from '../exposure.ts';
 import type { Git } from '../git.ts';
 import { invalidWorkspace, ownFolder, type Workspace } from '../places.ts';
 import type { Checkout } from './checkout.ts';
-import { PrivateClone } from './clone.ts';
+import { draftOf, PrivateClone } from './clone.ts';
 import { LinkedWorktree } from './linked.ts';
 import { Repository, sharedGitDir } from './repository.ts';
 import { runSetup, type SetupDependencies } from './setup.ts';
@@ -162,6 +162,7 @@ export class Worktrees {
         await rename(root, doomed);
       }
       if (!worktree.private_clone) await this.#unregister(thread_id, worktree);
+      await removeFolder(draftOf(root));
       await removeFolder(doomed);
     });
   }
