@@ -214,6 +214,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
   teardown.push(() =>
     Promise.all([core.lifecycle.stop(), core.accounts.stop(), core.posters.stop(), team?.leave()]),
   );
+  await core.revocations.start();
   await core.lifecycle.start();
   await core.accounts.start();
   await core.posters.start();

@@ -11,6 +11,7 @@ import type {
   PairingQuery,
   SendToChat,
   SentToChat,
+  Unpairing,
 } from '../protocol/channels.ts';
 import { route, type Transport } from './transport.ts';
 
@@ -39,7 +40,7 @@ export class Channels {
   }
 
   /** Refuses a request, or takes a paired sender's access away. */
-  unpair(account: string, sender: string): Promise<Pairing> {
+  unpair(account: string, sender: string): Promise<Unpairing> {
     return this.#transport.json('DELETE', route`/channels/pairings/${account}/${sender}`);
   }
 

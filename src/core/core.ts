@@ -20,6 +20,7 @@ import { Accounts } from './chat/accounts.ts';
 import type { OpenChannel } from './chat/channel.ts';
 import { Channels } from './chat/channels.ts';
 import { chatRetention } from './chat/retention.ts';
+import { Revocations } from './chat/revocations.ts';
 import { Commands } from './commands/commands.ts';
 import { Attachments } from './files/attachments.ts';
 import { Exposure } from './files/exposure.ts';
@@ -175,6 +176,7 @@ export function assembleCore(ports: Ports) {
     log,
   });
   const channels = new Channels({ store, journal, accounts, clock });
+  const revocations = new Revocations({ store, journal, config, runs, followups, log });
   const automationRuns = new AutomationRuns({ store, journal, threads, outcomes, clock });
   const webhooks = new Webhooks({ store, journal, automationRuns, clock });
   const toolWatches = new ToolWatches({
@@ -268,6 +270,7 @@ export function assembleCore(ports: Ports) {
     commands,
     accounts,
     channels,
+    revocations,
     automations,
     automationRuns,
     webhooks,

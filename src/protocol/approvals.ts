@@ -97,5 +97,8 @@ export const AnswerApproval = z.strictObject({
     .describe(
       "For a question, in place of `decision`: by `question_id`, a choice's label or a free answer.",
     ),
+  text: Value.optional().describe(
+    "By itself: the answer to the next open question as a person would type it, such as a choice's number.",
+  ),
 });
 export type AnswerApproval = z.infer<typeof AnswerApproval>;

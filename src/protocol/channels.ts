@@ -45,6 +45,17 @@ export const Pairing = z
   .meta({ id: 'Pairing' });
 export type Pairing = z.infer<typeof Pairing>;
 
+export const Unpairing = z.object({
+  ...Pairing.shape,
+  still_listed_in: z
+    .array(z.enum(['owners', 'allow_from']))
+    .describe("The account's lists that name the sender, who then keeps their access and work."),
+  withdrawn: z
+    .object({ runs: z.number(), followups: z.number() })
+    .describe("How much of the sender's unfinished work was stopped."),
+});
+export type Unpairing = z.infer<typeof Unpairing>;
+
 export const PairingQuery = z.object({
   status: z.enum(['pending', 'paired', 'any']).default('pending'),
 });

@@ -20,6 +20,11 @@ export function describeApproval(approval: Asking): string {
   return revealHidden(line);
 }
 
+/** Questions are answered in order, so this is also the index of the one that is being asked. */
+export function answeredCount({ answers = {} }: Pick<Approval, 'answers'>): number {
+  return Object.keys(answers).length;
+}
+
 /** The question at `index` with its choices, and who asks it. */
 export function showQuestion(approval: Asking, index: number): string {
   const { questions = [] } = approval;

@@ -1,6 +1,9 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { GaryxClient } from '../../src/client/index.ts';
 import { shortId } from '../../src/protocol/ids.ts';
+import { runCli } from '../cli/harness.ts';
+import { callTool } from '../support/tools.ts';
 import { startChat } from './support/rig.ts';
 
 const codeIn = (text) => /garyx channels pair (\w{8})$/.exec(text)[1];
@@ -85,4 +88,54 @@ test("the admin's browser can approve a code, and a team's member or their brows
   }
   const paired = await as(await mint('/api/sessions', gateway.token)).pair({ code });
   expect(paired).toMatchObject({ sender: eve, status: 'paired' });
+});
+
+test('unpairing withdraws what the sender has left, unless a list still lets them in', async () => {
+  const rig = await startChat('telegram', { agent_id: 'held' });
+  const { service, gateway, ann, eve, ask, held, until, configOf } = rig;
+  const { channels, followups } = gateway.client;
+  const unpair = async (sender) =>
+    (await runCli(gateway.env, ['channels', 'unpair', 'telegram', sender])).stdout;
+  const pair = async (sender) => channels.pair({ code: codeIn(await ask(sender, 'let me in')) });
+  await pair(eve);
+  await pair('777');
+  const [run, other] = [
+    await held(service.say(eve, 'One')),
+    await held(service.say('777', 'Mine')),
+  ];
+  for (const one of [run, other]) {
+    await callTool(one, 'schedule_followup', { delay_seconds: 3600, prompt: 'Later' });
+  }
+  service.say(eve, 'Two');
+  await until(async () => (await gateway.runs(run.threadId)).length === 2);
+
+  await gateway.writeConfig(configOf({ owners: [ann, '777'], allow_from: ['777'] }));
+  expect(await unpair('777')).toContain(
+    "They still have access, by the account's owners and allow_from.",
+  );
+  expect(await unpair(eve)).toContain('Runs stopped: 2. Follow-ups cancelled: 1.');
+  expect(await gateway.runs(run.threadId)).toMatchObject([
+    { status: 'interrupted' },
+    { status: 'interrupted', started_at: null },
+  ]);
+  expect((await followups.list()).followups).toMatchObject([{ run_id: other.runId }]);
+  expect(await other.finish()).toMatchObject({ status: 'completed' });
+});
+
+test('a sender who is taken out while the gateway is down has no follow-up after it starts', async () => {
+  const { service, gateway, bob, held, told, configOf } = await startChat('telegram', {
+    agent_id: 'held',
+  });
+  const run = await held(service.say(bob, 'Watch it'));
+  await callTool(run, 'schedule_followup', { delay_seconds: 3600, prompt: 'Later' });
+  await run.finish();
+  await gateway.stop();
+  const config = JSON.parse(readFileSync(gateway.home.config, 'utf8'));
+  writeFileSync(
+    gateway.home.config,
+    JSON.stringify({ ...config, ...configOf({ allow_from: [] }) }),
+  );
+  await gateway.start();
+  expect((await gateway.client.followups.list()).followups).toEqual([]);
+  await told(bob, 'may no longer use this bot');
 });

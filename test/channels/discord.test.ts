@@ -159,3 +159,23 @@ test('the built gateway connects and answers', async () => {
   const { ann, ask } = await startChat('discord', { launch: spawnTestGateway });
   expect(await ask(ann, 'hello')).toBe('hello');
 });
+
+test("a mention of the bot's own role is heard, and one of any other role is not", async () => {
+  const { service, gateway, ann, ask } = await startChat('discord');
+  service.say(ann, '<@&71> lunch?', { group: true });
+  service.say(ann, '<@&72> play something', { group: true });
+  expect(await ask(ann, '<@&73> status of the build', { group: true })).toBe('status of the build');
+  expect((await gateway.client.runs.list()).runs).toHaveLength(1);
+});
+
+test("a thread that is started from a bot's embed brings that embed", async () => {
+  const { service, gateway, ann, ask } = await startChat('discord');
+  const embeds = [{ title: 'Checkout is down', fields: [{ name: 'Errors', value: '41%' }] }];
+  service.say('5', '', { group: true, embeds, author: { id: '5', username: 'pager', bot: true } });
+  const channel_id = service.startThread(service.said.at(-1));
+  await ask(ann, 'Why?', { group: true, mention: true, channel_id });
+  const [{ context }] = (await gateway.client.runs.list()).runs;
+  expect(context.quotes).toMatchObject([
+    { author: 'pager (5)', text: 'Checkout is down\nErrors: 41%' },
+  ]);
+});

@@ -65,6 +65,28 @@ export function rolesContract(platform) {
     expect(new Set(service.posted.map((message) => message.chat))).toEqual(new Set([chat]));
   });
 
+  test("a sender who is taken off the list loses their work, and others' goes on", async () => {
+    const rig = await startChat(platform, { agent_id: 'held' });
+    const { service, gateway, ann, bob, held, until, told, configOf } = rig;
+    const chat = service.say(bob, 'One', IN_GROUP);
+    const [root] = service.said;
+    const run = await held(chat);
+    await callTool(run, 'schedule_followup', { delay_seconds: 3600, prompt: 'Later' });
+    service.goOn(bob, 'Two', root, { mention: true });
+    service.goOn(ann, 'Three', root, { mention: true });
+    await until(async () => (await gateway.runs(run.threadId)).length === 3);
+
+    await gateway.writeConfig(configOf({ allow_from: [] }));
+    await told(chat, `${bob} may no longer use this bot`);
+    await (await held(chat, 2)).finish();
+    expect(await gateway.runs(run.threadId)).toMatchObject([
+      { status: 'interrupted' },
+      { status: 'interrupted', started_at: null },
+      { status: 'completed', sender: ann },
+    ]);
+    expect((await gateway.client.followups.list()).followups).toEqual([]);
+  });
+
   test("a member cannot leave the account's folder or agents, and an owner can", async () => {
     const [workspace_dir, outside] = [scratchDir(), scratchDir()];
     mkdirSync(join(workspace_dir, 'api'));

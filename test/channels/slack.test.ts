@@ -77,3 +77,22 @@ test('the token is not sent to where a linked file is kept', async () => {
   const files = [{ name: 'plan.png', content: PNG, url: `${elsewhere.url}/files/1` }];
   expect(await ask(ann, 'Read', { files })).toContain('plan.png is not stored in Slack');
 });
+
+test("a bot's alert in blocks, and a table that a person pasted, are read", async () => {
+  const { service, gateway, ann, told } = await startChat('slack');
+  const text = (words) => ({ type: 'mrkdwn', text: words });
+  const blocks = [
+    { type: 'section', text: text('Checkout is down'), fields: [text('41% &gt; 5%')] },
+  ];
+  const pager = { bot_id: 'B0PAGER', bot_profile: { name: 'Pager' } };
+  service.say(undefined, 'Alert', { group: true, blocks, ...pager });
+  const rows = [['api', 'red'].map((words) => ({ type: 'raw_text', text: words }))];
+  const attachments = [{ blocks: [{ type: 'table', rows }] }];
+  await told(service.reply(ann, 'Why?', service.said[0], { mention: true, attachments }), 'Why?');
+
+  const [{ prompt, context }] = (await gateway.client.runs.list()).runs;
+  expect(prompt).toBe('Why?\napi | red');
+  expect(context.quotes).toMatchObject([
+    { author: 'Pager (B0PAGER)', text: 'Alert\nCheckout is down\n41% > 5%' },
+  ]);
+});

@@ -106,3 +106,67 @@ test('a button counts only in the chat where it was shown', async () => {
   service.press(ann, copy, 'Deny');
   expect((await texts(ann, 2))[1]).toContain('it was allowed for thread');
 });
+
+test('a rich message, a poll and a place are passed on as text', async () => {
+  const { ann, service, gateway, until } = await startChat('telegram');
+  const paragraph = (text) => ({ type: 'paragraph', text });
+  const blocks = [
+    { type: 'heading', size: 2, text: 'Release' },
+    paragraph(['Run ', { type: 'code', text: 'npm test' }]),
+    { type: 'list', items: [{ label: '1.', blocks: [paragraph('Tag it')] }] },
+    { type: 'table', cells: [[{ text: 'api' }, { text: 'red' }]] },
+    { type: 'a_kind_to_come', text: 'Still read' },
+  ];
+  service.say(ann, '', { rich_message: { blocks } });
+  service.say(ann, '', { poll: { question: 'Ship?', options: [{ text: 'Yes' }, { text: 'No' }] } });
+  service.say(ann, '', { location: { latitude: 52.5, longitude: 13.4 } });
+  const runs = async () => (await gateway.client.runs.list()).runs;
+  await until(async () => (await runs()).length === 3);
+  expect((await runs()).map(({ prompt }) => prompt).reverse()).toEqual([
+    '## Release\n\nRun `npm test`\n\n1. Tag it\n\napi | red\n\nStill read',
+    'Ship?\n- Yes\n- No',
+    '52.5, 13.4',
+  ]);
+});
+
+test.each(['is announced', 'is found out by a send'])(
+  'when a group becomes a supergroup, which %s, its thread, follow-up and automation move too',
+  async (how) => {
+    const rig = await startChat('telegram', { agent_id: 'held' });
+    const { service, gateway, ann, held, told, threadOf, clock } = rig;
+    const { automations } = gateway.client;
+    const [group, supergroup] = [
+      { id: -5, type: 'group' },
+      { id: -1005, type: 'supergroup' },
+    ];
+    const run = await held(service.say(ann, 'Watch it', { chat: group, mention: true }));
+    await callTool(run, 'schedule_followup', { delay_seconds: 3600, prompt: 'Look again' });
+    await run.finish('Watching.');
+    await told('-5', 'Watching.');
+    const { automation_id } = await automations.create({
+      label: 'Nightly',
+      prompt: 'Nightly report',
+      schedule: { kind: 'interval', every_hours: 8760 },
+      agent_id: 'echo',
+      reply_to: { account: 'telegram', chat: '-5' },
+    });
+
+    service.migrated[group.id] = supergroup.id;
+    if (how === 'is announced') {
+      service.say(ann, '', { chat: group, migrate_to_chat_id: supergroup.id });
+      service.say(ann, '', { chat: supergroup, migrate_from_chat_id: group.id });
+      await threadOf('-1005');
+    }
+    await automations.run(automation_id);
+    await told('-1005', 'Nightly report');
+    expect((await automations.get(automation_id)).reply_to.chat).toBe('-1005');
+    expect(await threadOf('-1005')).toBe(run.threadId);
+
+    clock.jump(3_600_000);
+    await (await held('-1005', 1)).finish('It is green.');
+    await told('-1005', 'It is green.');
+    service.say(ann, 'Thanks', { chat: supergroup, mention: true });
+    expect(await held('-1005', 2)).toMatchObject({ threadId: run.threadId });
+    expect(service.texts('-1005')).toHaveLength(2);
+  },
+);

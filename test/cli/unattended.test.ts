@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { shortId } from '../../src/protocol/ids.ts';
 import { startDesk } from '../support/desk.ts';
 import { scratchEnvironment, startTestGateway } from '../support/gateway.ts';
 import { LONG_ID } from '../support/tools.ts';
@@ -53,6 +54,42 @@ describe('approvals', () => {
     cli.child.stdin.write('maybe\nn\n');
     expect((await cli.ended).stderr).toMatch(/Type y.*Type y.*denied/s);
     expect(published()).not.toContain('refused');
+  });
+
+  test('a denial carries its reason to the agent, from the terminal or a flag', async () => {
+    const send = async (options) =>
+      startCli(gateway.env, ['thread', 'send', await gateway.newThread(), publish('no')], options);
+    const typed = await send({ terminal: true });
+    await typed.shows('Type y');
+    typed.child.stdin.write('no, not before Monday\n');
+    expect((await typed.ended).stdout).toContain('Their reason: not before Monday');
+
+    const piped = await send();
+    await piped.shows('approval deny');
+    const [, id] = /approval deny (\w+)/.exec(piped.output.stderr);
+    const denied = await garyx('approval', 'deny', id, '--reason', 'Wrong page');
+    expect(denied.stdout).toBe('desk.publish was denied (Wrong page).\n');
+    expect((await piped.ended).stdout).toContain('Their reason: Wrong page');
+  });
+
+  test('what is allowed for a thread is listed, and can be taken back', async () => {
+    const thread = await gateway.newThread();
+    const pending = () =>
+      vi.waitUntil(async () => (await gateway.client.approvals.list()).approvals[0], 30_000);
+    const first = gateway.ask(thread, publish('first'));
+    const { approval_id: id } = await pending();
+    await garyx('approval', 'allow', id, '--for-thread');
+    await first;
+    const allowed = async () =>
+      (await garyx('approval', 'list', '--allowed', '--thread', thread)).stdout;
+    expect(await allowed()).toContain(`${id} in ${thread}, allowed for the thread`);
+
+    const revoked = await garyx('approval', 'revoke', shortId(id));
+    expect([revoked.stdout, await allowed()]).toEqual(['desk.publish needs approval again.\n', '']);
+    const second = gateway.ask(thread, publish('second'));
+    await gateway.client.approvals.answer((await pending()).approval_id, 'deny');
+    await second;
+    expect(published()).not.toContain('second');
   });
 
   test('the question, the list, the audit and an export show every digit of an id', async () => {

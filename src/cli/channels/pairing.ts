@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Pairing } from '../../client/index.ts';
 import { locateHome } from '../../config/home.ts';
 import { LiveConfig } from '../../config/live.ts';
+import type { Unpairing } from '../../protocol/channels.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { terminalQuestions } from '../onboard/questions.ts';
 import { connect } from '../shared/context.ts';
@@ -38,8 +39,20 @@ export function addPairingCommands(channels: Command): void {
     .option(...JSON_OPTION)
     .action(async (account: string, sender: string, flags: JsonFlag) => {
       const pairing = await connect().channels.unpair(account, sender);
-      printData(flags, pairing, () => `Unpaired ${describe(pairing)} from ${account}.`);
+      printData(flags, pairing, () => describeUnpairing(pairing));
     });
+}
+
+function describeUnpairing(unpairing: Unpairing): string {
+  const { account, still_listed_in, withdrawn } = unpairing;
+  const done = `Unpaired ${describe(unpairing)} from ${account}.`;
+  if (still_listed_in.length > 0) {
+    return `${done} They still have access, by the account's ${still_listed_in.join(' and ')}. Take them out of garyx.json to end it.`;
+  }
+  const { runs, followups } = withdrawn;
+  return runs + followups > 0
+    ? `${done} Runs stopped: ${runs}. Follow-ups cancelled: ${followups}.`
+    : done;
 }
 
 async function offerAlerts({ account, chat }: Pairing, flags: Flags): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { deferred } from '../../base/deferred.ts';
-import type { GaryxClient, LiveEvent, Thread } from '../../client/index.ts';
+import type { GaryxClient, LiveEvent, SendMessage, Thread } from '../../client/index.ts';
 import { connect, requirePersonForCommand } from '../shared/context.ts';
 import { reportFailure } from '../shared/failure.ts';
 import { openFeed } from '../shared/feed.ts';
@@ -21,9 +21,11 @@ export function addChatCommand(program: Command): void {
   withNewThreadOptions(program.command('chat'))
     .description('talk to an agent, in a new thread or an earlier one')
     .argument('[thread]', 'a thread id, or enough of its start', 'new')
-    .action(async (target: string, flags: NewThreadFlags) => {
+    .option('--steer', 'let what you type during a run join it, where the agent can')
+    .action(async (target: string, flags: NewThreadFlags & { steer?: boolean }) => {
       const client = connect();
-      await new Chat(client, await findOrCreateThread(client, target, flags)).run();
+      const thread = await findOrCreateThread(client, target, flags);
+      await new Chat(client, thread, flags.steer ? 'steer' : 'queue').run();
     });
 }
 
@@ -48,6 +50,7 @@ interface Visit {
 
 class Chat {
   readonly #client: GaryxClient;
+  readonly #whenBusy: SendMessage['when_busy'];
   readonly #printer = new ReplyPrinter();
   readonly #leaving = new AbortController();
   readonly #feedEnded = deferred();
@@ -61,7 +64,8 @@ class Chat {
   #interruptedRunId: string | undefined;
   #onIdle = () => {};
 
-  constructor(client: GaryxClient, thread: Thread) {
+  constructor(client: GaryxClient, thread: Thread, whenBusy: SendMessage['when_busy']) {
+    this.#whenBusy = whenBusy;
     this.#client = client;
     this.#visit = this.#newVisit(thread);
   }
@@ -153,7 +157,10 @@ class Chat {
 
   async #submit(text: string): Promise<void> {
     requirePersonForCommand(text);
-    const sent = await this.#client.threads.send(this.#threadId, { text });
+    const sent = await this.#client.threads.send(this.#threadId, {
+      text,
+      when_busy: this.#whenBusy,
+    });
     if (!('reply' in sent)) return this.#input.update(() => this.#visit.view.expect(sent.run_id));
 
     this.#input.update(() => {

@@ -23,7 +23,8 @@ export class ChatView {
 
   /** Notes a run that this chat started. Its prompt is on the screen already. */
   expect(runId: string): void {
-    if (this.#awaited.size + this.#held.size > 0) {
+    // A message that joined a run is answered with that run.
+    if (!this.#awaited.has(runId) && this.#awaited.size + this.#held.size > 0) {
       this.#printer.remark("Queued behind the thread's run.");
     }
     this.#awaited.set(runId, undefined);

@@ -10,9 +10,12 @@ import type {
 } from '../../client/index.ts';
 import { shortId } from '../../protocol/ids.ts';
 import { speakerOf } from '../../protocol/origins.ts';
+import { answeredCount, showQuestion } from '../../protocol/questions.ts';
 import { hostQuestion, qualifiedName } from '../../protocol/tool-names.ts';
 import { runnable } from './invocation.ts';
 import { localTime } from './output.ts';
+
+const QUOTE_LENGTH = 200;
 
 /**
  * An event in words, or undefined for one that is only bookkeeping. `detail` is the most
@@ -23,7 +26,10 @@ export function describeEvent(event: ThreadEvent, detail: number): string | unde
     case 'run_queued': {
       const speaker = speakerOf(event);
       const files = event.attachments.map(({ name }) => `\n[attached: ${name}]`);
-      return `${speaker}: ${event.prompt.trimEnd()}${files.join('')}`;
+      const quotes = (event.context?.quotes ?? []).map(
+        ({ author, text }) => `> ${author ? `${author}: ` : ''}${oneLine(text, QUOTE_LENGTH)}\n`,
+      );
+      return `${quotes.join('')}${speaker}: ${event.prompt.trimEnd()}${files.join('')}`;
     }
     case 'text':
       return `agent: ${event.text.trimEnd()}`;
@@ -34,6 +40,8 @@ export function describeEvent(event: ThreadEvent, detail: number): string | unde
     }
     case 'approval_resolved':
       return `Approval ${shortId(event.approval_id)}: ${describeStatus(event)}.`;
+    case 'allowance_revoked':
+      return `${qualifiedName(event)} needs approval again.`;
     case 'tool_ended': {
       const result = event.result && `: ${oneLine(event.result, detail)}`;
       return `← ${event.outcome} in ${formatElapsed(event.duration_ms)}${result}`;
@@ -58,11 +66,14 @@ function describeFailure({ status, error }: Pick<Run, 'status' | 'error'>): stri
   return error ? `${what}: ${runnable(error.message)}` : `${what}.`;
 }
 
-type Question = Pick<Approval, 'agent_id' | 'channel' | 'sender' | 'server' | 'tool' | 'arguments'>;
+type Asker = Pick<Approval, 'agent_id' | 'channel' | 'sender'>;
+type Question = Asker & Pick<Approval, 'server' | 'tool' | 'arguments' | 'questions' | 'answers'>;
 
 /** Who asks for what. The arguments are whole, with what a terminal would hide spelled out. */
 export function describeQuestion(question: Question): string {
-  const { agent_id, channel, sender } = question;
+  const { agent_id, channel, sender, questions } = question;
+  if (questions)
+    return showQuestion(question, Math.min(answeredCount(question), questions.length - 1));
   const asker = `${agent_id}, working for ${sender ? `${sender} on ` : ''}${channel}`;
   const host = hostQuestion(question);
   if (host) return revealHidden(`${asker}, asks to ${host.action}\n${host.stakes}`);
@@ -70,9 +81,14 @@ export function describeQuestion(question: Question): string {
   return revealHidden(`${asker}, asks to call ${call}`);
 }
 
-export function describeStatus({ status, answered_by }: Pick<Approval, 'status' | 'answered_by'>) {
+type Verdict = Pick<Approval, 'status' | 'answered_by' | 'reason' | 'answers'>;
+
+export function describeStatus({ status, answered_by, reason, answers }: Verdict): string {
   const by = answered_by?.sender ? ` by ${answered_by.sender}` : '';
-  return status === 'allowed_for_thread' ? `allowed for the thread${by}` : `${status}${by}`;
+  const given = answers && Object.values(answers).map((values) => values.join(', ') || 'skipped');
+  const remark = given?.join('; ') ?? reason;
+  const word = given ? 'answered' : status.replace('_for_thread', ' for the thread');
+  return `${word}${by}${remark ? ` (${oneLine(remark, QUOTE_LENGTH)})` : ''}`;
 }
 
 export function purposeOf(followup: Pick<Followup, 'reason' | 'prompt' | 'watch'>, length: number) {

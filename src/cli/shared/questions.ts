@@ -1,11 +1,19 @@
-// Approvals, as `chat` and `thread send` put them to the person at the terminal.
-import type { Approval, Decision, GaryxClient, LiveEvent } from '../../client/index.ts';
+// Approvals and questions, as `chat` and `thread send` put them to the person at the terminal.
+import type {
+  AnswerApproval,
+  Approval,
+  Decision,
+  GaryxClient,
+  LiveEvent,
+} from '../../client/index.ts';
+import { parseCommand } from '../../protocol/commands.ts';
 import { shortId } from '../../protocol/ids.ts';
+import { answeredCount, whatToType } from '../../protocol/questions.ts';
 import { hostQuestion } from '../../protocol/tool-names.ts';
 import { describeQuestion } from './describe.ts';
 import { runnable } from './invocation.ts';
 
-type Question = Extract<LiveEvent, { type: 'approval_requested' }>;
+type Question = Extract<LiveEvent, { type: 'approval_requested' }> & Pick<Approval, 'answers'>;
 
 const DECISIONS = new Map<string, Decision>([
   ['y', 'allow'],
@@ -14,8 +22,10 @@ const DECISIONS = new Map<string, Decision>([
   ['n', 'deny'],
   ['no', 'deny'],
 ]);
-const CHOICES = 'Type y to allow it once, a to allow this tool for the thread, or n to deny it.';
+const CHOICES =
+  'Type y to allow it once, a to allow this tool for the thread, or n [reason] to deny it.';
 const HOST_CHOICES = 'Type y to allow it for this run, a for the whole thread, or n to deny it.';
+const DENIAL_WITH_REASON = /^no?[\s,:]+(.+)/is;
 
 interface Options {
   client: GaryxClient;
@@ -39,6 +49,10 @@ export class Questions {
     if (event.type === 'approval_requested') {
       this.#pending.push(event);
       if (!this.options.interactive) this.#show(event, commandsFor(event));
+    } else if (event.type === 'question_answered') {
+      this.#pending = this.#pending.map((one) =>
+        one.approval_id === event.approval_id ? { ...one, answers: event.answers } : one,
+      );
     } else if (event.type === 'approval_resolved') {
       this.#pending = this.#pending.filter(({ approval_id }) => approval_id !== event.approval_id);
     }
@@ -49,9 +63,8 @@ export class Questions {
   /** Sends the answer, or gives undefined if `line` is none. */
   answer(line: string): Promise<Approval> | undefined {
     const [asked] = this.#pending;
-    const decision = DECISIONS.get(line.trim().toLowerCase());
-    if (!this.isAsking || !asked || !decision) return undefined;
-    return this.options.client.approvals.answer(asked.approval_id, decision);
+    const answer = this.isAsking && asked && readAnswer(asked, line.trim());
+    return answer ? this.options.client.approvals.answer(asked.approval_id, answer) : undefined;
   }
 
   remind(): void {
@@ -64,11 +77,21 @@ export class Questions {
   }
 }
 
-function choicesFor(question: Question): string {
-  return hostQuestion(question) ? HOST_CHOICES : CHOICES;
+function readAnswer({ questions }: Question, text: string): AnswerApproval | undefined {
+  if (questions) return text && !parseCommand(text).name ? { text } : undefined;
+  const reason = DENIAL_WITH_REASON.exec(text)?.[1];
+  const decision = reason ? 'deny' : DECISIONS.get(text.toLowerCase());
+  return decision && { decision, reason };
 }
 
-function commandsFor({ approval_id }: Question): string {
+function choicesFor(asked: Question): string {
+  const question = asked.questions?.[answeredCount(asked)];
+  if (question) return `Type ${whatToType(question)}, or /deny to decline.`;
+  return hostQuestion(asked) ? HOST_CHOICES : CHOICES;
+}
+
+function commandsFor({ approval_id, questions }: Question): string {
   const id = shortId(approval_id);
-  return runnable(`Answer with \`garyx approval allow ${id}\` or \`garyx approval deny ${id}\`.`);
+  const assent = questions ? `answer ${id} <answer>` : `allow ${id}`;
+  return runnable(`Answer with \`garyx approval ${assent}\` or \`garyx approval deny ${id}\`.`);
 }

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import type { GaryxClient, LiveEvent, SendMessage, Thread } from '../../client/index.ts';
+import { isBuiltIn, parseCommand } from '../../protocol/commands.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { collect, connect, requirePersonForCommand, wholeNumber } from '../shared/context.ts';
 import { reportFailure } from '../shared/failure.ts';
@@ -103,7 +104,7 @@ async function sendAndWait(
       setTimeout(giveUp, flags.timeout * 1000).unref();
     }
 
-    const ask = askAtTerminal(client, printer, signal);
+    const ask = askAtTerminal(client, thread_id, printer, signal);
     for await (const event of eventsOfRun(feed, run.run_id)) {
       if (!flags.json || !event.type.startsWith('text')) printer.show(event);
       ask(event);
@@ -119,11 +120,21 @@ async function sendAndWait(
 }
 
 /** Gives a listener for events that puts approvals to the user. Stdin is left alone until then. */
-function askAtTerminal(client: GaryxClient, printer: ReplyPrinter, signal: AbortSignal) {
+function askAtTerminal(
+  client: GaryxClient,
+  threadId: string,
+  printer: ReplyPrinter,
+  signal: AbortSignal,
+) {
   const { stdin, stderr } = process;
   const interactive = stdin.isTTY && stderr.isTTY && !stdin.readableEnded;
   const show = (text: string) => printer.remark(text, 'bold');
   const questions = new Questions({ client, interactive, show });
+  const command = async (text: string) => {
+    requirePersonForCommand(text);
+    const sent = await client.threads.send(threadId, { text });
+    if ('reply' in sent) printer.remark(sent.reply);
+  };
   let isReading = false;
 
   return (event: LiveEvent) => {
@@ -131,7 +142,7 @@ function askAtTerminal(client: GaryxClient, printer: ReplyPrinter, signal: Abort
     if (!questions.isAsking || isReading) return;
     isReading = true;
     createInterface({ input: stdin, signal }).on('line', (line) => {
-      const answering = questions.answer(line);
+      const answering = isBuiltIn(parseCommand(line).name) ? command(line) : questions.answer(line);
       if (answering) answering.catch(reportFailure);
       else questions.remind();
     });

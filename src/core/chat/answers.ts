@@ -2,7 +2,6 @@
 import { AnswerApproval, type Approval, type Question } from '../../protocol/approvals.ts';
 import { parseCommand } from '../../protocol/commands.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import { readTyped } from '../../protocol/questions.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
 import { requireApprover } from '../commands/standing.ts';
 import type { Standing } from '../runs/runs.ts';
@@ -57,8 +56,7 @@ export async function takeAsAnswer(
     repliedThreadId,
   );
   if (!approval) return false;
-  const by = { channel: platform, sender };
-  await approvals.answerNext(approval.approval_id, (question) => readTyped(question, text), by);
+  await approvals.answer(approval.approval_id, { text }, { channel: platform, sender });
   return true;
 }
 

@@ -18,7 +18,7 @@ import { describeFile } from '../files/files.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { NewFile, Store } from '../journal/store.ts';
 import { requireThread } from '../runs/queue.ts';
-import { namesAccount, pair, unpair } from './access.ts';
+import { namesAccount, pair } from './access.ts';
 import type { Accounts } from './accounts.ts';
 import { enqueue, enqueueFile } from './outbox.ts';
 
@@ -43,10 +43,6 @@ export class Channels {
 
   pair(request: ApprovePairing): Promise<Pairing> {
     return this.deps.journal.commit((tx) => pair(tx, request));
-  }
-
-  unpair(account: string, sender: string): Promise<Pairing> {
-    return this.deps.journal.commit((tx) => unpair(tx, account, sender));
   }
 
   async delivery(deliveryId: string): Promise<Delivery> {

@@ -1,11 +1,10 @@
 // The commands that answer approvals and questions, and that take an allowance back.
 import { type Approval, MAX_REASON_LENGTH } from '../../protocol/approvals.ts';
 import { matchesId, shortId } from '../../protocol/ids.ts';
-import { describeApproval, readTyped, showQuestion } from '../../protocol/questions.ts';
+import { answeredCount, describeApproval, showQuestion } from '../../protocol/questions.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
 import type { Store } from '../journal/store.ts';
 import type { Message } from '../runs/runs.ts';
-import { answeredCount } from '../tools/approvals.ts';
 import { wasPutTo } from '../tools/copies.ts';
 import { type Call, choose, type Handler, LISTED, misuse } from './call.ts';
 import { problemWith, requireApprover } from './standing.ts';
@@ -52,8 +51,11 @@ export const APPROVAL_HANDLERS = {
     const words = isId ? rest : call.args;
     if (!words) return showQuestion(chosen, answeredCount(chosen));
 
-    const by = personOf(call.message);
-    const next = await approvals.answerNext(chosen.approval_id, (one) => readTyped(one, words), by);
+    const next = await approvals.answer(
+      chosen.approval_id,
+      { text: words },
+      personOf(call.message),
+    );
     // A chat is put the next question with its buttons.
     const isToShow = next.status === 'pending' && !call.message.replyTo;
     return isToShow ? showQuestion(next, answeredCount(next)) : 'Answered.';

@@ -22,6 +22,7 @@ import {
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
 import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
+import { answeredCount, readTyped } from '../../protocol/questions.ts';
 import type { Inquiry, Reply } from '../agents/provider.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import { allAnswers, checked } from './answers.ts';
@@ -118,10 +119,14 @@ export class Approvals {
 
   /** An approval takes one answer. */
   answer(approvalId: string, answer: AnswerApproval, by: Person): Promise<Approval> {
-    const { answers, decision = answers && 'allow' } = answer;
+    const { text, answers, decision = answers && 'allow' } = answer;
     const reason = answer.reason?.trim() || undefined;
+    if (text !== undefined && !decision && !reason) {
+      return this.answerNext(approvalId, (question) => readTyped(question, text), by);
+    }
     return this.#whilePending(approvalId, async (tx, found) => {
-      if (!decision) throw invalid('Give a `decision`, or `answers` to a question.');
+      if (text !== undefined) throw invalid('`text` answers a question, and goes by itself.');
+      if (!decision) throw invalid('Give a `decision`, or `answers` or `text` for a question.');
       if (reason && decision !== 'deny') throw invalid('Only a denial takes a reason.');
       if (answers && (decision === 'deny' || !found.questions)) {
         throw invalid('Only a question takes answers, and not together with a denial.');
@@ -290,11 +295,6 @@ function obstacleToShowing(json: string): string | undefined {
 
 function explain(words: Words, { status, reason }: Outcome): string | undefined {
   return reason ? `${words[status]} Their reason: ${reason}` : words[status];
-}
-
-/** Questions are answered in order, so this is also the index of the one that is being asked. */
-export function answeredCount({ answers = {} }: Pick<Approval, 'answers'>): number {
-  return Object.keys(answers).length;
 }
 
 /** The id of the earlier answer that allowed this tool for the whole thread, if there is one. */

@@ -13,12 +13,13 @@ import {
   PairingQuery,
   SendToChat,
   SentToChat,
+  Unpairing,
 } from '../../protocol/channels.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { MAX_BODY_BYTES } from '../../protocol/limits.ts';
 import type { Routes } from '../api.ts';
 
-export const channelRoutes: Routes = (api, { accounts, channels, store }) => {
+export const channelRoutes: Routes = (api, { accounts, channels, revocations, store }) => {
   api.get(
     '/channels',
     { schema: { summary: 'List the chat accounts', response: { 200: ChannelAccountList } } },
@@ -70,12 +71,12 @@ export const channelRoutes: Routes = (api, { accounts, channels, store }) => {
       schema: {
         summary: "Refuse a request, or take a paired sender's access away",
         params: z.object({ account: z.string(), sender: z.string() }),
-        response: { 200: Pairing },
+        response: { 200: Unpairing },
       },
     },
     ({ caller, params }) => {
       refuseMember(caller);
-      return channels.unpair(params.account, params.sender);
+      return revocations.unpair(params.account, params.sender);
     },
   );
 
