@@ -51,9 +51,6 @@ function describeWaiting({ waiting_for, threads, has_more }: Waiting[number]): s
 
 function summary(status: GatewayStatus & { url: string; waiting: Waiting }): string {
   const uptime = formatDuration(status.uptime_seconds * 1000);
-  const agents = status.providers.map(({ agent_id, installed }) =>
-    installed ? agent_id : `${agent_id} (not installed)`,
-  );
   const channels = status.channels.map(
     ({ name, state, last_error }) =>
       `${name} (${state})${last_error ? `: ${runnable(last_error)}` : ''}`,
@@ -65,7 +62,7 @@ function summary(status: GatewayStatus & { url: string; waiting: Waiting }): str
     ...section('Waiting', status.waiting.flatMap(describeWaiting)),
     ['Default agent', describeDefaultAgent(status)],
     ...(status.node_id ? section('Nodes', status.nodes.map(describeNode)) : []),
-    ...section('Agents', agents),
+    ...section('Agents', status.providers.map(describeAgent)),
     ...section('Channels', channels),
     ...section('MCP servers', status.mcp_servers.map(describeServer)),
   ]);
@@ -74,6 +71,11 @@ function summary(status: GatewayStatus & { url: string; waiting: Waiting }): str
 function section(heading: string, lines: string[]): string[][] {
   const [first = 'none', ...rest] = lines;
   return [[heading, first], ...rest.map((line) => ['', line])];
+}
+
+function describeAgent({ agent_id, installed, sandboxed }: GatewayStatus['providers'][number]) {
+  if (!installed) return `${agent_id} (not installed)`;
+  return sandboxed ? `${agent_id} (sandboxed)` : agent_id;
 }
 
 function describeServer({ name, state, tool_count, last_error }: McpServerStatus): string {

@@ -68,12 +68,11 @@ async function start(
   spec: SessionSpec,
   { args, env }: Launch,
 ): Promise<Child | Confined> {
-  const { agent, agentId, threadId, workspaceDir } = spec;
+  const { agent, agentId, threadId, workspaceDir, sandboxKey: key = 'sandbox' } = spec;
   const program = { command: agent.command, args, cwd: workspaceDir };
   if (!agent.sandbox) return supervisor.spawn({ ...program, env: { ...spec.env, ...env } });
 
   const settings = agent.sandbox;
-  const key = `agents.${agentId}.sandbox`;
   // A folder that is made later would not appear inside.
   await mkdir(spec.attachmentsDir, { recursive: true, mode: 0o700 });
   const own = { ...agent.env, GARYX_THREAD_ID: threadId, GARYX_AGENT_ID: agentId, ...env };

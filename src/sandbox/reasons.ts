@@ -6,7 +6,7 @@ export const NOT_INSTALLED =
   'Install it with `sudo apt install bubblewrap`, or the same with dnf, zypper or apk, or `sudo pacman -S bubblewrap`.';
 
 export const NOT_LINUX =
-  'There is no sandbox on this system: only Linux can give an agent a network and a view of the files of its own.\n' +
+  "The sandbox needs Linux. macOS's own cannot give an agent a network apart from the gateway's, or a home folder apart from yours.\n" +
   'Run the gateway in a Linux virtual machine, or set `sandbox` to false.';
 
 const APPARMOR_SWITCH = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns';

@@ -87,6 +87,7 @@ test('in a terminal it asks, and does not echo a key', async () => {
   };
   const DOWN = '\x1b[B';
   await answer('Which agent', `${DOWN}\r`);
+  if (process.platform === 'linux') await answer('in a sandbox?', '\r');
   await answer('Import which', `${DOWN} \r`);
   await answer('Gemini API key', 'canary-search-key\r');
   await answer('chat app', '\r');

@@ -3,6 +3,7 @@ import type { JsonFlag } from '../shared/output.ts';
 
 export interface OnboardFlags extends JsonFlag {
   agent?: string;
+  sandbox?: boolean;
   importMcp?: boolean;
   searchKey?: string;
   channel?: Platform;

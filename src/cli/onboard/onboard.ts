@@ -8,6 +8,7 @@ export function addOnboardCommand(program: Command): void {
     .command('onboard')
     .description('set up an agent, MCP servers, search and a chat, and make a test run')
     .option('--agent <id>', 'the default agent; by default, the first that is logged in')
+    .option('--sandbox', 'run agents in a sandbox')
     .option('--import-mcp', 'take the MCP servers that your other tools have')
     .option('--search-key <key>', "a Gemini API key, or '${VARIABLE}'")
     .addOption(new Option('--channel <platform>', 'add a chat account').choices(PLATFORM_NAMES))

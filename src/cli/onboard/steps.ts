@@ -24,6 +24,7 @@ import { addChannel } from './channel.ts';
 import type { OnboardFlags } from './flags.ts';
 import { offerAlerts } from './notify.ts';
 import { NO_QUESTIONS, type Questions, terminalQuestions } from './questions.ts';
+import { offerSandbox } from './sandbox.ts';
 
 const home = locateHome(process.env);
 const readConfig = () => new LiveConfig(home, process.env);
@@ -38,6 +39,7 @@ export async function onboard(flags: OnboardFlags): Promise<void> {
   const agent = await chooseAgent(flags, ask);
   const summary = {
     agent,
+    sandbox: await offerSandbox(flags, ask, readConfig(), agent),
     imported_servers: await importServers(flags, ask),
     search: await addSearchKey(flags, ask),
     added_channel: await addChannel(flags, ask, [...readConfig().accounts.keys()]),

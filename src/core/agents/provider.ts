@@ -20,6 +20,8 @@ export interface SessionSpec {
   threadId: string;
   agentId: string;
   agent: AgentConfig;
+  /** Where in the config the agent's sandbox is written, if it has one. */
+  sandboxKey?: string;
   workspaceDir: string;
   /** The whole environment but for `Turn.env`, already free of the gateway's secrets. */
   env: Record<string, string>;

@@ -12,6 +12,7 @@
 
 import { messageOf } from '../../base/errors.ts';
 import type { LiveConfig } from '../../config/live.ts';
+import { sandboxOf } from '../../config/sandbox.ts';
 import type { AgentConfig } from '../../config/schema.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Agents } from '../agents/agents.ts';
@@ -35,7 +36,7 @@ import type { Grant, RunIdentity } from '../tools/grants.ts';
 import { type AccessDependencies, openAccess, type RunAccess } from '../tools/run-access.ts';
 import type { ToolCalls } from '../tools/tool-calls.ts';
 import { Meter, type MeterDependencies } from '../usage/meter.ts';
-import { promptAtStart, RECAP_LENGTH, recap, systemNote } from './prompts.ts';
+import { promptAtStart, RECAP_LENGTH, recap, SANDBOX_NOTE, systemNote } from './prompts.ts';
 import type { RunStage } from './stage.ts';
 import { Transcript } from './transcript.ts';
 
@@ -193,12 +194,14 @@ export class Execution {
   }
 
   #sessionRequest(agent: AgentConfig, resumeToken: string | null): SessionRequest {
-    const { agents, attachments, gatewayUrl } = this.deps;
+    const { agents, attachments, config, gatewayUrl } = this.deps;
     const { threadId, agentId, workspaceDir } = this.#identity;
+    const notes = [systemNote(this.thread), agent.sandbox && SANDBOX_NOTE, agent.system_prompt];
     return {
       threadId,
       agentId,
       agent,
+      sandboxKey: sandboxOf(config.current, this.thread)?.key,
       workspaceDir,
       resumeToken,
       env: {
@@ -207,7 +210,7 @@ export class Execution {
         GARYX_THREAD_ID: threadId,
         GARYX_AGENT_ID: agentId,
       },
-      instructions: [systemNote(this.thread), agent.system_prompt].filter(Boolean).join('\n\n'),
+      instructions: notes.filter(Boolean).join('\n\n'),
       attachmentsDir: attachments.folderOf(threadId),
     };
   }

@@ -32,6 +32,11 @@ With its watch option the gateway polls a read-only MCP tool for you, and wakes 
 When a follow-up wakes you and there is nothing to report, answer exactly ${NO_REPLY}.`;
 }
 
+export const SANDBOX_NOTE = `You are in a sandbox. Keep your work in the workspace: \
+the user's other files and logins are out of reach, and the home folder and /tmp do not last. \
+The network is reached through the proxy in HTTPS_PROXY, which may wait while the user is asked about a host. \
+If a host or a file is refused, tell the user what you needed rather than look for a way round.`;
+
 /** Why a watch fired before its deadline. */
 export interface Finding {
   kind: 'changed' | 'matched' | 'failed';

@@ -16,6 +16,7 @@ export interface RunIdentity {
 export interface Grant extends RunIdentity {
   /** The upstreams that this run may reach through the gateway. */
   servers: readonly string[];
+  sandboxed?: boolean;
   /** Aborts when the run ends. */
   signal: AbortSignal;
   /** The endpoint calls this when it lists the built-in tools, which proves that the CLI connected. */

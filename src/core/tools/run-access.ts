@@ -34,7 +34,12 @@ export function openAccess(
   for (const reason of unavailable) journal.notice(identity, 'mcp_server_unavailable', reason);
 
   const { promise: toolsListed, resolve: onToolsListed } = deferred();
-  const { grant, token, revoke } = grants.mint({ ...identity, servers: brokered, onToolsListed });
+  const { grant, token, revoke } = grants.mint({
+    ...identity,
+    servers: brokered,
+    sandboxed: Boolean(agent.sandbox),
+    onToolsListed,
+  });
   upstreams.reserve(grant);
 
   const origin = agent.sandbox ? doorUrl(gatewayUrl()) : gatewayUrl();

@@ -32,6 +32,7 @@ const Status = GatewayStatus.pick({
     sender: z.string().nullable(),
     agent_id: z.string(),
     workspace_dir: z.string(),
+    sandboxed: z.boolean(),
   }),
 });
 
@@ -71,6 +72,7 @@ export function statusTool(readStatus: StatusReader, store: Store) {
           sender: grant.sender,
           agent_id: grant.agentId,
           workspace_dir: grant.workspaceDir,
+          sandboxed: grant.sandboxed ?? false,
         },
       };
     },

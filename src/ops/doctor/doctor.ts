@@ -13,6 +13,7 @@ import { about, type Check } from './check.ts';
 import { checkAdminToken, checkHome, checkPort, checkPostgres, checkSqlite } from './machine.ts';
 import { checkNetwork } from './network.ts';
 import { checkReadOnlyAgents } from './rules.ts';
+import { checkSandbox } from './sandbox.ts';
 import { checkServers, checkServersOf } from './servers.ts';
 import { checkService, checkServiceAccess } from './service.ts';
 import { checkSpace } from './space.ts';
@@ -72,6 +73,7 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
     checkAgents({ config, shell: shellSide }).then((agents) =>
       judgeAgents(agents, gateway?.status),
     ),
+    checkSandbox(config),
     database.then(({ status }) => checkWorkspaces(home, config, status !== 'failed')),
     settings.search.api_key
       ? about('search').ok('It has a key, which was not tried')
