@@ -32,6 +32,7 @@ export function testContract(cli: Cli, traits: Traits) {
     const variants = {
       reader: { permission_mode: 'read_only' },
       full: { permission_mode: 'full', model: traits.otherModel },
+      boxed: { permission_mode: 'full', sandbox: { unknown_hosts: 'deny' } },
       plain: { provider_type: 'acp', ...traits.plain },
     };
     const notes = { ...NOTES, tools: { wait: 'ask', leak: 'deny' } };
@@ -54,6 +55,23 @@ export function testContract(cli: Cli, traits: Traits) {
     expect(run).toMatchObject({ status: 'completed', error: null });
     return { approval, run };
   }
+
+  test('works and resumes in a sandbox, with its key and the admin token outside', async () => {
+    const look = `cat ${rig.gateway.home.adminToken} >/dev/null && echo reached:token
+case $(env) in *made-up-key*) echo reached:key;; esac; echo looked`;
+    const [control, { thread, at }] = [await newThread('full'), await newThread('boxed')];
+    for (const path of [control.at('look.sh'), at('look.sh')]) writeFileSync(path, look);
+    expect(await rig.say(control.thread, 'SHELL sh look.sh')).toContain('reached:token');
+
+    const found = await rig.say(thread, 'SHELL sh look.sh # The code word is quince.');
+    expect(found).toContain('looked');
+    expect(found).not.toContain('reached:');
+    expect(rig.model.requests.at(-1).headers.authorization).toBe('Bearer made-up-key');
+    expect(await rig.say(thread, 'CALL notes shout {"text": "fig"}')).toContain('FIG');
+    await rig.gateway.restart();
+    expect(await rig.say(thread, 'HISTORY')).toContain('quince');
+    expect(await rig.notices(thread)).toEqual([]);
+  });
 
   test("reaches each run's own endpoint, and counts each run's tokens alone", async () => {
     const { thread } = await newThread();

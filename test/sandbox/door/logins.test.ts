@@ -121,6 +121,56 @@ describe('an API key is put in at the door', () => {
       '/responses',
       { authorization: 'Bearer canary-key' },
     ],
+    "Qwen Code's settings, for the chosen model": [
+      (baseUrl) =>
+        userOf('qwen_code', {
+          model: 'large',
+          files: {
+            '.qwen/settings.json': {
+              env: { PLAN_KEY: 'canary-key', OTHER_KEY: 'canary-other' },
+              model: { name: 'small' },
+              modelProviders: {
+                openai: [
+                  { id: 'small', baseUrl, envKey: 'OTHER_KEY' },
+                  { id: 'large', baseUrl, envKey: 'PLAN_KEY' },
+                ],
+              },
+            },
+          },
+        }),
+      '/chat/completions',
+      { authorization: 'Bearer canary-key' },
+    ],
+    "OpenCode's login file": [
+      (baseURL) =>
+        userOf('opencode', {
+          files: {
+            '.local/share/opencode/auth.json': { anthropic: { type: 'api', key: 'canary-key' } },
+            '.config/opencode/opencode.jsonc': {
+              model: 'anthropic/large',
+              provider: {
+                anthropic: { options: { baseURL, headers: { 'X-Team': '{file:team}' } } },
+                other: { options: { apiKey: 'canary-other' } },
+              },
+            },
+            '.config/opencode/team': 'canary-team\n',
+          },
+        }),
+      '/messages',
+      { 'x-api-key': 'canary-key', 'x-team': 'canary-team' },
+    ],
+    "Copilot CLI's own provider": [
+      (url) =>
+        userOf('copilot_cli', {
+          env: {
+            COPILOT_PROVIDER_TYPE: 'anthropic',
+            COPILOT_PROVIDER_BASE_URL: url,
+            COPILOT_PROVIDER_BEARER_TOKEN: 'canary-key',
+          },
+        }),
+      '/v1/messages',
+      { authorization: 'Bearer canary-key' },
+    ],
     "a provider of Codex's, chosen in args": [
       (url) =>
         codex({
@@ -358,6 +408,20 @@ test.each([
     () => codex({ args: ['-c', 'openai_base_url="x"'] }),
     /\nMove that to config.toml/,
   ],
+  ['Qwen Code with no key', () => userOf('qwen_code'), /\nChoose a provider/],
+  ['OpenCode with no model', () => userOf('opencode'), /\nSet the `model`/],
+  [
+    'OpenCode on a subscription',
+    () =>
+      userOf('opencode', {
+        model: 'openai/large',
+        files: {
+          '.local/share/opencode/auth.json': { openai: { type: 'oauth', refresh: 'canary' } },
+        },
+      }),
+    /\nSet provider.openai.options.apiKey/,
+  ],
+  ['Copilot CLI with its own login', () => userOf('copilot_cli'), /\nSet COPILOT_GITHUB_TOKEN/],
   ['Gemini CLI with no key', () => gemini(), /\nSet GEMINI_API_KEY/],
   [
     'Gemini CLI on a Google account',
