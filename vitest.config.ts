@@ -24,7 +24,7 @@ const DEPENDS_ON_RUNTIME = [
 ];
 
 /** These spend minutes waiting. Started first, they wait while the others work. */
-const LONGEST = /slow-calls|package|sessions|failures|crash|failover/;
+const LONGEST = /slow-calls|sandbox\/contract|package|sessions|failures|crash|failover/;
 
 class LongestFirst extends BaseSequencer {
   async sort(files) {

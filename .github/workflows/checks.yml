@@ -25,6 +25,8 @@ jobs:
           node-version: 20
           cache: npm
       - run: bash .ci/install quick
+      # Ubuntu keeps user namespaces from all but root, and the sandbox is made of them.
+      - run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm test
       - run: npm run lint
       - run: npm run typecheck
@@ -33,7 +35,7 @@ jobs:
   full:
     name: Runtime tests and the full suite on Node 24
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 40
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
@@ -44,10 +46,11 @@ jobs:
             package-lock.json
             test/full/package-lock.json
       - run: bash .ci/install quick && bash .ci/install full
-      # Ubuntu keeps user namespaces from all but root. The full-disk test and Codex's sandbox use them.
       - run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm run test:runtime
       - run: npm run test:full
+      # Without this, root would be only the root of a user namespace.
+      - run: sudo env "PATH=$PATH" npx vitest run test/full/sandbox --testNamePattern 'as root'
 
   macos:
     name: Tests on macOS
