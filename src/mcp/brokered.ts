@@ -3,6 +3,7 @@ import type { Journal } from '../core/journal/journal.ts';
 import type { Grant } from '../core/tools/grants.ts';
 import type { ToolCalls } from '../core/tools/tool-calls.ts';
 import { toolFailure } from '../core/tools/tool-results.ts';
+import { withPerson } from './asking.ts';
 import {
   argumentsOf,
   type Caller,
@@ -59,9 +60,10 @@ export class BrokeredService implements Service {
     return description ?? { serverInfo: this.serverInfo, capabilities: ALL_LISTS };
   }
 
-  async request(method: string, params: JsonObject, caller: Caller): Promise<JsonObject> {
-    if (method === 'tools/call') return this.#callTool(params, caller);
+  async request(method: string, params: JsonObject, client: Caller): Promise<JsonObject> {
     const { grant, upstream } = this;
+    const caller = withPerson(client, grant, upstream.name);
+    if (method === 'tools/call') return this.#callTool(params, caller);
 
     if (isListMethod(method) && !params.cursor) {
       await upstream.catalogues.refresh(grant, method);

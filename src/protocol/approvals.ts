@@ -24,6 +24,10 @@ export const Question = z
     text: z.string(),
     choices: z.array(z.object({ label: z.string(), description: z.string().nullable() })),
     multiple: z.boolean().describe('It takes several values.'),
+    count: z
+      .object({ minimum: z.number().optional(), maximum: z.number().optional() })
+      .optional()
+      .describe('How many, if there are limits.'),
     optional: z.boolean().describe('It may be left out.'),
     free_answer: z
       .object({

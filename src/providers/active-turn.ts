@@ -1,6 +1,8 @@
 import { formatDuration } from '../base/text.ts';
 import type { AgentConfig } from '../config/schema.ts';
 import type {
+  AskPerson,
+  Inquiry,
   McpServerEntry,
   PermissionAnswer,
   PermissionRequest,
@@ -29,6 +31,7 @@ export class ActiveTurn {
   readonly env: Record<string, string>;
   readonly servers: ReadonlyMap<string, McpServerEntry>;
   readonly toolsListed: Promise<void>;
+  readonly askPerson: AskPerson;
   /** Why we gave up on the turn, if we did. */
   failure: RunFailure | undefined;
   readonly #stopper = new AbortController();
@@ -45,6 +48,21 @@ export class ActiveTurn {
     this.env = turn.env;
     this.servers = new Map(Object.entries(turn.mcpServers));
     this.toolsListed = turn.toolsListed;
+    this.askPerson = turn.askPerson;
+  }
+
+  askMeanwhile(inquiry: Inquiry): void {
+    this.turn.askMeanwhile(inquiry, this.signal);
+  }
+
+  /** Gives `prompt` the turn's input, and then whatever the gateway could not steer in. */
+  async converse(prompt: (input: TurnInput) => Promise<void>): Promise<void> {
+    await prompt(this.input);
+    while (!this.signal.aborted) {
+      const text = await this.turn.takeUntold();
+      if (!text || this.signal.aborted) return;
+      await prompt({ text, attachments: [] });
+    }
   }
 
   /** Aborts when the gateway stops the turn, or when we give up on it. */

@@ -70,8 +70,14 @@ export interface Turn {
   emit(event: ProviderEvent): void;
   /** Asks whether one of the CLI's own tools may run. */
   askPermission(request: PermissionRequest): Promise<PermissionAnswer>;
-  /** Puts questions to a person, until `signal` aborts or the run ends. Never rejects. */
-  askPerson(inquiry: Inquiry, signal?: AbortSignal): Promise<Reply>;
+  askPerson: AskPerson;
+  /** Asks while the agent works on. The outcome is steered in, or else left for `takeUntold`. */
+  askMeanwhile(inquiry: Inquiry, signal: AbortSignal): void;
+  /**
+   * What the gateway has to tell the agent and could not steer in, such as a denial's reason. It
+   * waits for the questions that are still open.
+   */
+  takeUntold(): Promise<string | undefined>;
   /** Resolves once the CLI has listed the `garyx` tools, for CLIs that hide a failure to connect. */
   toolsListed: Promise<void>;
 }
@@ -115,9 +121,14 @@ export interface PermissionRequest {
   callId: string;
   tool: string;
   arguments: unknown;
+  /** The CLI shows its model the message of a refusal. */
+  relaysRefusal?: boolean;
 }
 
 export type PermissionAnswer = { allowed: true } | { allowed: false; message: string };
+
+/** Puts questions to a person, until `signal` aborts or the run ends. Never rejects. */
+export type AskPerson = (inquiry: Inquiry, signal?: AbortSignal) => Promise<Reply>;
 
 export interface Inquiry {
   callId: string;
@@ -128,7 +139,7 @@ export interface Inquiry {
 }
 
 /** Without answers, `silence` tells the agent why there are none. */
-export type Reply = { status: ApprovalStatus } & (
+export type Reply = { status: ApprovalStatus; reason?: string } & (
   | { answers: Answers; silence?: undefined }
   | { answers?: undefined; silence: string }
 );

@@ -35,11 +35,12 @@ export async function requireUsable(standing: Standing | undefined, thread: Thre
 
 /** Why a member may not use the thread, if they may not. */
 export async function problemWith(bounds: Bounds, thread: Thread): Promise<string | undefined> {
-  const { agent_id, workspace_kind, workspace_dir } = thread;
+  const { agent_id, workspace_kind, workspace_dir, worktree } = thread;
   if (!bounds.agents.includes(agent_id)) {
     return `The thread's agent, ${agent_id}, is not among the account's member_agents.`;
   }
-  if (workspace_kind === 'private' || (await isWithin(bounds, workspace_dir))) return undefined;
+  const folder = worktree?.repository ?? workspace_dir;
+  if (workspace_kind === 'private' || (await isWithin(bounds, folder))) return undefined;
   return "The thread works outside the account's workspace_dir, where only owners may.";
 }
 

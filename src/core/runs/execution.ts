@@ -10,7 +10,6 @@
 // Whoever wants the run to end, be it a person, the watchdog, a budget or the transcript's limits,
 // calls `stop`. The first reason wins, whatever the provider then makes of being interrupted.
 
-import { messageOf } from '../../base/errors.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { sandboxOf } from '../../config/sandbox.ts';
 import type { AgentConfig } from '../../config/schema.ts';
@@ -18,8 +17,7 @@ import type { Run } from '../../protocol/runs.ts';
 import type { Agents } from '../agents/agents.ts';
 import {
   type AgentSession,
-  type PermissionAnswer,
-  type PermissionRequest,
+  type AskPerson,
   type ProviderEvent,
   type Providers,
   RunFailure,
@@ -31,11 +29,11 @@ import type { Attachments } from '../files/attachments.ts';
 import type { Transaction } from '../journal/journal.ts';
 import type { SavedSession, StoredThread } from '../journal/store.ts';
 import type { Approvals } from '../tools/approvals.ts';
-import { ownToolName } from '../tools/excerpts.ts';
-import type { Grant, RunIdentity } from '../tools/grants.ts';
+import type { RunIdentity } from '../tools/grants.ts';
 import { type AccessDependencies, openAccess, type RunAccess } from '../tools/run-access.ts';
 import type { ToolCalls } from '../tools/tool-calls.ts';
 import { Meter, type MeterDependencies } from '../usage/meter.ts';
+import { Asking } from './asking.ts';
 import { promptAtStart, RECAP_LENGTH, recap, SANDBOX_NOTE, systemNote } from './prompts.ts';
 import type { RunStage } from './stage.ts';
 import { Transcript } from './transcript.ts';
@@ -59,6 +57,7 @@ export class Execution {
   readonly transcript: Transcript;
   readonly #identity: RunIdentity;
   readonly #meter: Meter;
+  readonly #asking: Asking;
   #savedSession: SavedSession | null;
   readonly #stopper = new AbortController();
   #session: AgentSession | undefined;
@@ -79,6 +78,7 @@ export class Execution {
       workspaceDir: thread.workspace_dir,
     };
     this.#meter = new Meter(this.#identity, deps);
+    this.#asking = new Asking(deps, (text) => this.steer({ text, attachments: [] }));
     this.transcript = new Transcript(run, {
       journal: deps.journal,
       redactor: deps.config.redactor,
@@ -110,7 +110,8 @@ export class Execution {
     for (const stage of stages) await stage.prepare?.(this.run, this.thread, signal);
     signal.throwIfAborted();
 
-    const access = openAccess(this.deps, this.#identity, agent);
+    const askPerson: AskPerson = (...asked) => this.#asking.person(access.grant, ...asked);
+    const access: RunAccess = openAccess(this.deps, this.#identity, agent, askPerson);
     this.#watchdog = new Watchdog({
       agent,
       clock,
@@ -185,8 +186,10 @@ export class Execution {
         toolsListed: access.toolsListed,
         signal: this.#stopper.signal,
         emit: (event) => this.#receive(agent, event),
-        askPermission: (request) => this.#askPermission(access.grant, request),
-        askPerson: (inquiry, signal) => this.deps.approvals.ask(access.grant, inquiry, signal),
+        askPermission: (request) => this.#asking.permission(access.grant, request),
+        askPerson: (inquiry, signal) => this.#asking.person(access.grant, inquiry, signal),
+        askMeanwhile: (inquiry, signal) => this.#asking.meanwhile(access.grant, inquiry, signal),
+        takeUntold: () => this.#asking.takeUntold(),
       });
     } finally {
       this.#session = undefined;
@@ -246,14 +249,6 @@ export class Execution {
   /** Should the disk refuse this one, the run's end makes another. */
   #checkpointSoon(): void {
     this.deps.journal.commit((tx) => this.checkpoint(tx)).catch(() => {});
-  }
-
-  async #askPermission(grant: Grant, request: PermissionRequest): Promise<PermissionAnswer> {
-    const tool = ownToolName(request.tool, this.deps.config.redactor);
-    const { refusal } = await this.deps.approvals
-      .request(grant, { server: null, ...request, tool }, grant.signal)
-      .catch((error) => ({ refusal: messageOf(error) }));
-    return refusal ? { allowed: false, message: refusal } : { allowed: true };
   }
 
   #notice(code: string, message: string): void {

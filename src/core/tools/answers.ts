@@ -42,9 +42,12 @@ export function checked(question: Question, given: string[], redactor: Redactor)
 }
 
 function needOf(question: Question, values: string[]): string | undefined {
-  const { choices, multiple, optional, free_answer } = question;
+  const { choices, multiple, count, optional, free_answer } = question;
   if (values.length === 0 && !optional) return 'given, or the question declined';
   if (values.length > 1 && !multiple) return 'a single one';
+  const { minimum = 0, maximum = Infinity } = count ?? {};
+  if (values.length > 0 && values.length < minimum) return `at least ${minimum} of its choices`;
+  if (values.length > maximum) return `at most ${maximum} of its choices`;
 
   const labels = choices.map(({ label }) => label);
   const own = values.filter((value) => !labels.includes(value));

@@ -31,6 +31,7 @@ import type { Grant } from './grants.ts';
 /** Arguments are shown whole or not at all: nobody can approve what they have not seen. */
 const MAX_ARGUMENTS_LENGTH = MiB;
 const MAX_QUESTIONS = 30;
+const MAX_WAITING = 20;
 const MAX_QUESTIONS_LENGTH = 64 * 1024;
 
 const STATUS_AFTER = {
@@ -64,6 +65,8 @@ export interface Ruling {
   approvalId: string | null;
   /** What to tell the agent if it may not go ahead. */
   refusal?: string;
+  /** What the person who denied it said, which `refusal` includes. */
+  reason?: string;
 }
 
 interface Dependencies {
@@ -87,7 +90,8 @@ export class Approvals {
     if (damage) return { approvalId: null, refusal: damage };
 
     const outcome = await this.#await(grant, subject, signal);
-    return { approvalId: outcome.approval_id, refusal: explain(REFUSALS, outcome) };
+    const { approval_id: approvalId, reason } = outcome;
+    return { approvalId, refusal: explain(REFUSALS, outcome), reason };
   }
 
   /** Waits for a person to answer questions. `signal` or the run's end withdraws them. Never rejects. */
@@ -98,6 +102,11 @@ export class Approvals {
       const limits = `1 to ${MAX_QUESTIONS} questions, of ${formatBytes(MAX_QUESTIONS_LENGTH)} in all`;
       return { status: 'cancelled', silence: `Nobody was asked: a person can be put ${limits}.` };
     }
+    // Calls in flight are limited, but a server may ask any number of questions during one.
+    if ((this.#waitingCounts.get(grant) ?? 0) >= MAX_WAITING) {
+      const silence = `Nobody was asked: ${MAX_WAITING} requests of this run wait for a person already.`;
+      return { status: 'cancelled', silence };
+    }
     // A client that knows nothing of questions shows the arguments.
     const shown = questions.map(({ text, choices }) => ({
       question: text,
@@ -106,8 +115,9 @@ export class Approvals {
     const subject = { ...inquiry, arguments: { questions: shown } };
     try {
       const outcome = await this.#await(grant, subject, AbortSignal.any([signal, grant.signal]));
-      const { status, answers } = outcome;
-      return answers ? { status, answers } : { status, silence: explain(SILENCES, outcome) ?? '' };
+      const { status, answers, reason } = outcome;
+      if (answers) return { status, answers };
+      return { status, reason, silence: explain(SILENCES, outcome) ?? '' };
     } catch (error) {
       return { status: 'cancelled', silence: `Nobody was asked. ${messageOf(error)}` };
     }

@@ -1,5 +1,6 @@
 import { hash, randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
+import type { AskPerson } from '../agents/provider.ts';
 import type { Cluster } from '../journal/cluster.ts';
 
 /** Who a run is. Every tool call is attributed from this, never from what the caller says. */
@@ -21,6 +22,8 @@ export interface Grant extends RunIdentity {
   signal: AbortSignal;
   /** The endpoint calls this when it lists the built-in tools, which proves that the CLI connected. */
   onToolsListed(): void;
+  /** Unset for a program of the user's, whose MCP client answers servers' questions itself. */
+  askPerson?: AskPerson;
 }
 
 export interface MintedGrant {

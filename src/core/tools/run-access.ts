@@ -1,7 +1,7 @@
 import { deferred } from '../../base/deferred.ts';
 import type { AgentConfig } from '../../config/schema.ts';
 import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
-import type { McpServerEntry } from '../agents/provider.ts';
+import type { AskPerson, McpServerEntry } from '../agents/provider.ts';
 import { doorUrl } from '../agents/sandbox.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Grant, Grants, RunIdentity } from './grants.ts';
@@ -28,6 +28,7 @@ export function openAccess(
   { grants, upstreams, journal, gatewayUrl }: AccessDependencies,
   identity: RunIdentity,
   agent: AgentConfig,
+  askPerson: AskPerson,
 ): RunAccess {
   const { threadId, runId, workspaceDir } = identity;
   const { brokered, direct, unavailable } = upstreams.select(agent.mcp_servers, workspaceDir);
@@ -39,6 +40,7 @@ export function openAccess(
     servers: brokered,
     sandboxed: Boolean(agent.sandbox),
     onToolsListed,
+    askPerson: agent.provider_type === 'command' ? undefined : askPerson,
   });
   upstreams.reserve(grant);
 

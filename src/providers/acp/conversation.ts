@@ -7,7 +7,7 @@ import {
   RequestError,
 } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import type { SessionSpec } from '../../core/agents/provider.ts';
+import type { SessionSpec, TurnInput } from '../../core/agents/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import type { Conversation, Send } from '../cli-session.ts';
 import { instructionsDigest, readToken, type SavedSession } from '../resume-token.ts';
@@ -96,7 +96,8 @@ export class AcpConversation implements Conversation {
           cause: 'it never asked for the list of tools.',
         });
       }
-      await this.#prompt(this.#peer, turn, this.#session);
+      const [peer, session] = [this.#peer, this.#session];
+      await turn.converse((input) => this.#prompt(peer, turn, session, input));
     } catch (error) {
       throw error instanceof RequestError ? turn.failureOf(this.dialect.readFailure(error)) : error;
     }
@@ -126,12 +127,17 @@ export class AcpConversation implements Conversation {
     return { agent: this.#agent, name, capabilities: agentCapabilities ?? {}, dialect, spec };
   }
 
-  async #prompt({ capabilities }: Peer, turn: ActiveTurn, session: SavedSession): Promise<void> {
+  async #prompt(
+    { capabilities }: Peer,
+    turn: ActiveTurn,
+    session: SavedSession,
+    input: TurnInput,
+  ): Promise<void> {
     const digest = instructionsDigest(this.spec);
     const isInstructed =
       capabilities.sessionCapabilities?.systemPrompt || session.instructions === digest;
     const prompt = await promptOf(
-      turn.input,
+      input,
       capabilities,
       isInstructed ? undefined : this.spec.instructions,
     );

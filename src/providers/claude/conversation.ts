@@ -1,21 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { type Deferred, deferred } from '../../base/deferred.ts';
-import type { PermissionAnswer, SessionSpec, TurnInput } from '../../core/agents/provider.ts';
+import type { SessionSpec, TurnInput } from '../../core/agents/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { base64Of, isImage, textsOf } from '../attachments.ts';
 import { GATEWAY_CALL_TIMEOUT_MS } from '../call-timeout.ts';
 import type { Conversation, Send } from '../cli-session.ts';
 import { PendingRequests } from '../pending.ts';
+import { OpenRequests } from '../questions.ts';
 import { writeShellEnv } from '../shell-env.ts';
-import {
-  type ModelUsage,
-  Output,
-  PermissionRequest,
-  type Result,
-  ServersAnswer,
-  UsageAnswer,
-} from './messages.ts';
+import { type ModelUsage, Output, type Result, ServersAnswer, UsageAnswer } from './messages.ts';
 import { ClaudeReport } from './report.ts';
+import { answerRequest } from './requests.ts';
 import { ClaudeTotals } from './totals.ts';
 
 /** Asking for the totals also makes a subscription look up its limits, so it is not done often. */
@@ -33,6 +28,7 @@ interface Progress {
 /** Claude Code over stream-json. */
 export class ClaudeConversation implements Conversation {
   readonly #requests = new PendingRequests();
+  readonly #asked = new OpenRequests();
   /** Steered messages that the CLI has yet to take up. Each may bring a `result` of its own. */
   readonly #waitingMessages = new Set<string>();
   readonly #totals = new ClaudeTotals();
@@ -91,6 +87,8 @@ export class ClaudeConversation implements Conversation {
       this.#requests.settle(request_id, response, error);
     } else if (output?.type === 'control_request') {
       void this.#answer(output.request_id, output.request);
+    } else if (output?.type === 'control_cancel_request') {
+      this.#asked.withdraw(output.request_id);
     } else if (output?.type === 'command_lifecycle') {
       if (output.state !== 'queued') this.#waitingMessages.delete(output.command_uuid);
       if (output.state === 'started' && progress?.stage === 'prompted') progress.stage = 'begun';
@@ -162,21 +160,17 @@ export class ClaudeConversation implements Conversation {
     else done.resolve();
   }
 
-  async #answer(request_id: string, request: unknown): Promise<void> {
-    const reply = (response: object) =>
-      this.send({ type: 'control_response', response: { request_id, ...response } });
-    const { data: use } = PermissionRequest.safeParse(request);
-    if (!use || !this.#progress)
-      return reply({ subtype: 'error', error: 'Nobody can answer this.' });
-
-    const { turn, report } = this.#progress;
-    const answer: PermissionAnswer = report.toolNamed(use.tool_name).server
-      ? { allowed: true }
-      : await turn.permit({ callId: use.tool_use_id, tool: use.tool_name, arguments: use.input });
-    const response = answer.allowed
-      ? { behavior: 'allow', updatedInput: use.input }
-      : { behavior: 'deny', message: answer.message };
-    reply({ subtype: 'success', response });
+  #answer(request_id: string, request: unknown): Promise<void> {
+    return this.#asked.serve(
+      request_id,
+      (withdrawn) => this.#progress && answerRequest(request, this.#progress, withdrawn),
+      (response) => {
+        const outcome = response
+          ? { subtype: 'success', response }
+          : { subtype: 'error', error: 'Nobody can answer this.' };
+        this.send({ type: 'control_response', response: { request_id, ...outcome } });
+      },
+    );
   }
 
   #control(request: object): Promise<unknown> {

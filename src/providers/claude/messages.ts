@@ -48,6 +48,7 @@ export const Output = z.discriminatedUnion('type', [
     }),
   }),
   z.object({ type: z.literal('control_request'), request_id: z.string(), request: z.unknown() }),
+  z.object({ type: z.literal('control_cancel_request'), request_id: z.string() }),
   z.object({ type: z.literal('command_lifecycle'), command_uuid: z.string(), state: z.string() }),
   z.discriminatedUnion('subtype', [
     z.object({ type: z.literal('system'), subtype: z.literal('init'), session_id: z.string() }),
@@ -93,13 +94,6 @@ export const Output = z.discriminatedUnion('type', [
 ]);
 export type Output = z.infer<typeof Output>;
 export type Result = Extract<Output, { type: 'result' }>;
-
-export const PermissionRequest = z.object({
-  subtype: z.literal('can_use_tool'),
-  tool_name: z.string(),
-  tool_use_id: z.string().catch(''),
-  input: z.unknown(),
-});
 
 export const ServersAnswer = z.object({ errors: z.record(z.string(), z.string()).catch({}) });
 

@@ -8,6 +8,7 @@ import { type Launch, modelArgs } from '../launch.ts';
 import { claudeBypassArgs } from '../proxy-bypass.ts';
 import { shellHook } from '../shell-env.ts';
 import { ClaudeConversation } from './conversation.ts';
+import { QUESTION_TOOL } from './requests.ts';
 
 /** These would act after the run has ended, or wait on a dialogue that nobody sees. */
 const WITHHELD_TOOLS = [
@@ -18,13 +19,21 @@ const WITHHELD_TOOLS = [
   'Monitor',
   'RemoteTrigger',
   'Workflow',
-  'AskUserQuestion',
   'EnterPlanMode',
   'ExitPlanMode',
 ];
 
 /** A tool that is not offered cannot be let through by the user's own allow rules. */
-const READ_ONLY_TOOLS = ['Read', 'Glob', 'Grep', 'WebSearch', 'WebFetch', 'ToolSearch', 'Skill'];
+const READ_ONLY_TOOLS = [
+  'Read',
+  'Glob',
+  'Grep',
+  'WebSearch',
+  'WebFetch',
+  'ToolSearch',
+  'Skill',
+  QUESTION_TOOL,
+];
 
 const driver: CliDriver = {
   facts: {

@@ -6,11 +6,12 @@ import type { ActiveTurn } from '../active-turn.ts';
 import { isImage, textsOf } from '../attachments.ts';
 import type { Conversation, Send } from '../cli-session.ts';
 import { PendingRequests } from '../pending.ts';
+import { OpenRequests } from '../questions.ts';
 import { instructionsDigest, readToken } from '../resume-token.ts';
 import { usageSince } from '../usage.ts';
-import { answerRequest } from './approvals.ts';
 import { AccountAnswer, ConfigAnswer, Envelope, Notification, ThreadAnswer } from './messages.ts';
 import { CodexReport, usageOf } from './report.ts';
+import { answerRequest } from './requests.ts';
 import { serverAliases, threadSettings } from './settings.ts';
 
 const METHOD_NOT_FOUND = -32601;
@@ -18,7 +19,8 @@ const METHOD_NOT_FOUND = -32601;
 interface Progress {
   turn: ActiveTurn;
   report: CodexReport;
-  done: Deferred<void>;
+  /** Set once Codex has been asked to begin the turn. */
+  done?: Deferred<void>;
   /** Set once Codex has begun the turn. */
   turnId?: string;
 }
@@ -26,6 +28,7 @@ interface Progress {
 /** Codex over its app-server protocol. */
 export class CodexConversation implements Conversation {
   readonly #requests = new PendingRequests();
+  readonly #asked = new OpenRequests();
   /** The running total of each of Codex's threads: ours and its subagents'. */
   readonly #totals = new Map<string | undefined, Usage>();
   #threadId: string | undefined;
@@ -55,21 +58,26 @@ export class CodexConversation implements Conversation {
     ]);
     const user = ConfigAnswer.parse(answer).config;
     const aliases = serverAliases(turn, user);
-    const progress: Progress = { turn, report: new CodexReport(turn, aliases), done: deferred() };
-    // It may fail before it is awaited.
-    progress.done.promise.catch(() => {});
-    this.#progress = progress;
+    const report = new CodexReport(turn, aliases);
+    // Opening the thread already brings news of its servers.
+    this.#progress = { turn, report };
 
     const settings = threadSettings(this.spec, turn, user, aliases);
     const threadId = await this.#openThread(turn, settings, cwd);
     this.#isWarm = true;
     if (this.#hasOldInstructions) await this.#reinstruct(threadId);
     turn.signal.throwIfAborted();
-    await this.#request('turn/start', { threadId, cwd, input: inputOf(turn.input) });
-    // Only now, since a thread that never had a turn cannot be resumed.
-    const token = JSON.stringify({ id: threadId, instructions: instructionsDigest(this.spec) });
-    turn.emit({ type: 'resume_token', token });
-    await progress.done.promise;
+    await turn.converse(async (input) => {
+      const done = deferred();
+      // It may fail before it is awaited.
+      done.promise.catch(() => {});
+      this.#progress = { turn, report, done };
+      await this.#request('turn/start', { threadId, cwd, input: inputOf(input) });
+      // Only now, since a thread that never had a turn cannot be resumed.
+      const token = JSON.stringify({ id: threadId, instructions: instructionsDigest(this.spec) });
+      turn.emit({ type: 'resume_token', token });
+      await done.promise;
+    });
   }
 
   interrupt(): boolean {
@@ -158,7 +166,9 @@ export class CodexConversation implements Conversation {
     const { method, params } = notification;
     const isOurs = params.threadId !== undefined && params.threadId === this.#threadId;
 
-    if (method === 'thread/tokenUsage/updated') {
+    if (method === 'serverRequest/resolved') {
+      this.#asked.withdraw(params.requestId);
+    } else if (method === 'thread/tokenUsage/updated') {
       const before = this.#totals.get(params.threadId);
       const total = usageOf(params.tokenUsage.total);
       this.#totals.set(params.threadId, total);
@@ -168,7 +178,7 @@ export class CodexConversation implements Conversation {
       progress?.turn.emit({ type: 'usage', usage });
     } else if (progress && isOurs && method === 'turn/started') {
       progress.turnId = params.turn.id;
-    } else if (progress && isOurs && method === 'turn/completed') {
+    } else if (progress?.done && isOurs && method === 'turn/completed') {
       this.#progress = undefined;
       const { turn, report, done } = progress;
       const { status, error } = params.turn;
@@ -183,16 +193,13 @@ export class CodexConversation implements Conversation {
     }
   }
 
-  async #answer(
-    id: string | number,
-    method: string,
-    params: Record<string, unknown>,
-  ): Promise<void> {
-    const progress = this.#progress;
-    const result =
-      progress && (await answerRequest(method, params, progress.turn, progress.report.tools));
+  #answer(id: string | number, method: string, params: Record<string, unknown>): Promise<void> {
     const error = { code: METHOD_NOT_FOUND, message: 'Nobody can answer this.' };
-    this.send(result ? { id, result } : { id, error });
+    return this.#asked.serve(
+      id,
+      (withdrawn) => this.#progress && answerRequest(method, params, this.#progress, withdrawn),
+      (result) => this.send(result ? { id, result } : { id, error }),
+    );
   }
 
   #request(method: string, params: object): Promise<unknown> {

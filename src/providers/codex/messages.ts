@@ -62,7 +62,12 @@ function item<Type extends string, Shape extends z.ZodRawShape>(type: Type, shap
 }
 
 const Item = z.discriminatedUnion('type', [
-  item('agentMessage', { text: z.string() }),
+  item('agentMessage', {
+    text: z.string(),
+    questions: z
+      .array(z.object({ title: z.string(), options: z.array(z.string()).catch([]) }))
+      .catch([]),
+  }),
   item('commandExecution', {
     command: z.string(),
     cwd: OptionalText,
@@ -117,6 +122,7 @@ export const Notification = z.discriminatedUnion('method', [
     status: z.string(),
     error: OptionalText,
   }),
+  notification(['serverRequest/resolved'], { requestId: z.union([z.string(), z.number()]) }),
   notification(['error'], { error: TurnError, willRetry: z.boolean() }),
 ]);
 export type Notification = z.infer<typeof Notification>;

@@ -1,6 +1,7 @@
 import type { Usage } from '../../protocol/runs.ts';
 import type { ActiveTurn, OwnTool } from '../active-turn.ts';
 import { kindOfStatus, type ReportedFailure } from '../failures.ts';
+import { ownQuestion } from '../questions.ts';
 import type { Item, Notification, Tokens, TurnError } from './messages.ts';
 
 type ToolItem = Exclude<Item, { type: 'agentMessage' }>;
@@ -22,7 +23,7 @@ export class CodexReport {
   constructor(
     private readonly turn: ActiveTurn,
     /** Our name for each server that Codex knows. */
-    private readonly aliases: Map<string, string>,
+    readonly aliases: Map<string, string>,
   ) {}
 
   /** `isReply` is false for what comes from a subagent's thread. */
@@ -116,11 +117,24 @@ export class CodexReport {
     if (item?.type === 'agentMessage') {
       if (!isReply) return;
       if (item.id !== this.#unfinished.id) this.#endMessage(this.#unfinished.text);
-      this.#endMessage(item.text);
+      if (item.questions.length > 0) this.#ask(item);
+      else this.#endMessage(item.text);
     } else if (item) {
       this.tools.delete(item.id);
       this.turn.endTool(item.id, (item.status ?? 'completed') !== 'completed', resultOf(item));
     }
+  }
+
+  /** Newer models ask in a message and work on, and take the answer as a message too. */
+  #ask({ id, questions: asked }: Extract<Item, { type: 'agentMessage' }>): void {
+    const questions = asked.map(({ title, options }, index) =>
+      ownQuestion(
+        index,
+        title,
+        options.map((label) => ({ label })),
+      ),
+    );
+    this.turn.askMeanwhile({ callId: id, server: null, tool: 'request_user_input', questions });
   }
 
   #describe(item: ToolItem): Pick<OwnTool, 'tool' | 'arguments'> & { server?: string } {

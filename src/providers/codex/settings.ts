@@ -12,6 +12,8 @@ const FEATURES = {
   // These bring MCP servers that would bypass the gateway.
   'features.apps': false,
   'features.plugins': false,
+  // Otherwise a model that waits for its answers can ask only in plan mode.
+  'features.default_mode_request_user_input': true,
   // Newer models call tools from a script. After 30 s they would have to poll it, at a price in
   // tokens, or end the turn with its call or approval still pending.
   'features.code_mode.default_exec_yield_time_ms': GATEWAY_CALL_TIMEOUT_MS,

@@ -63,6 +63,7 @@ export class Thread {
       mcpServers: { garyx },
       signal: stopper.signal,
       toolsListed: Promise.resolve(),
+      takeUntold: async () => undefined,
       emit(event) {
         events.push(event);
         if (event.type === 'text_delta') firstWords.resolve();
