@@ -14,13 +14,14 @@ import { AgentConfig, type Config } from './config/schema.ts';
 import { tellOfEndedJobs } from './core/agents/ended-jobs.ts';
 import type { OpenDoor } from './core/agents/sandbox.ts';
 import { Alerts } from './core/alerts/alerts.ts';
-import { raiseNews } from './core/alerts/news.ts';
+import { raiseChangedTools, raiseNews } from './core/alerts/news.ts';
 import { Outcomes } from './core/automations/outcomes.ts';
 import { tellOfApproval } from './core/chat/approvals.ts';
 import { tellChat } from './core/chat/outbox.ts';
 import { assembleCore } from './core/core.ts';
 import { alone } from './core/journal/cluster.ts';
 import { Journal } from './core/journal/journal.ts';
+import { Pins } from './core/tools/pins.ts';
 import { startHttpServer } from './http/server.ts';
 import { openLog } from './log.ts';
 import { McpEndpoint } from './mcp/endpoint.ts';
@@ -133,7 +134,9 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     log,
     gatewayUrl: () => http.url,
   }));
+  const pins = new Pins({ store, journal, config, onChange: raiseChangedTools(alerts) });
   const upstreams = new UpstreamPool({
+    pins,
     home,
     config,
     supervisor,
@@ -155,6 +158,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     clock,
     log,
     upstreams,
+    pins,
     alerts,
     outcomes,
     adminToken: token,
@@ -185,6 +189,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     toolCalls,
     tools,
     upstreams,
+    pins,
     config,
     journal,
     log,
@@ -197,7 +202,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     port: listen?.port ?? config.current.gateway.port,
     version,
     ready: ready.promise,
-    services: { ...core, store, journal, upstreams, allowance, config, clock, log },
+    services: { ...core, store, journal, upstreams, pins, allowance, config, clock, log },
     serveMcp,
   });
   teardown.push(http.close, () => endpoint.close());

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { formatDuration, oneLine } from '../base/text.ts';
 import type { GaryxClient, GatewayStatus, McpServerStatus } from '../client/index.ts';
 import { clientOf } from '../ops/reach-gateway.ts';
+import { describeChangedTools } from '../protocol/changed-tools.ts';
 import { shortId } from '../protocol/ids.ts';
 import { WAITS } from '../protocol/outcomes.ts';
 import { WaitingFor } from '../protocol/runs.ts';
@@ -59,7 +60,10 @@ function summary(status: GatewayStatus & { url: string; waiting: Waiting }): str
     ['Gateway', `${status.url}, version ${status.version}, up ${uptime}`],
     ['Config', status.config.path],
     ['Threads', `${status.threads.total}, ${status.threads.active} running`],
-    ...section('Waiting', status.waiting.flatMap(describeWaiting)),
+    ...section('Waiting', [
+      ...status.waiting.flatMap(describeWaiting),
+      ...status.changed_tools.map(describeChangedTools).map(runnable),
+    ]),
     ['Default agent', describeDefaultAgent(status)],
     ...(status.node_id ? section('Nodes', status.nodes.map(describeNode)) : []),
     ...section('Agents', status.providers.map(describeAgent)),

@@ -31,6 +31,7 @@ export type {
   Schedule,
   UpdateAutomation,
 } from '../protocol/automations.ts';
+export type { ChangedTool } from '../protocol/changed-tools.ts';
 export type {
   Binding,
   ChannelAccount,

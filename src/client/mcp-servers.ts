@@ -1,4 +1,10 @@
 import type {
+  AcceptedTools,
+  AcceptTools,
+  ChangedToolList,
+  ChangedToolQuery,
+} from '../protocol/changed-tools.ts';
+import type {
   BeginLogin,
   BegunLogin,
   FinishLogin,
@@ -22,6 +28,15 @@ export class McpServers {
   /** Connects to the server. If that fails, the reply says why. */
   check(name: string): Promise<McpServerDetails> {
     return this.#transport.json('POST', route`/mcp-servers/${name}/check`);
+  }
+
+  changedTools(query: Partial<ChangedToolQuery> = {}): Promise<ChangedToolList> {
+    return this.#transport.json('GET', '/changed-tools', { query });
+  }
+
+  /** All or none: if one of them has changed again since, it is a `conflict`. */
+  accept(name: string, body: AcceptTools): Promise<AcceptedTools> {
+    return this.#transport.json('POST', route`/mcp-servers/${name}/accept`, { body });
   }
 
   beginLogin(name: string, body: BeginLogin): Promise<BegunLogin> {

@@ -2,6 +2,7 @@
 // through the JSON Schema, and a test holds docs/configuration.md to the keys and defaults.
 import * as z from 'zod';
 import { ALERT_KINDS } from '../protocol/alerts.ts';
+import { ToolLoading } from '../protocol/mcp-servers.ts';
 import { PLATFORMS, type Platform, perPlatform } from '../protocol/platforms.ts';
 import { Rule, Verdict } from '../protocol/rules.ts';
 import { problemWithHost } from './hosts.ts';
@@ -252,6 +253,9 @@ export const AgentConfig = z.object({
     .array(z.string())
     .optional()
     .describe('The names of the MCP servers that it gets. By default, all.'),
+  tool_loading: ToolLoading.default('auto').describe(
+    'Whether it is given every tool, or two that find and call the rest.',
+  ),
   tools: AgentToolRules.default({}).describe(
     "allow, ask or deny, by `<server>.<tool>` glob. These can only tighten a server's own rules.",
   ),
@@ -277,6 +281,10 @@ const commonServerKeys = {
     .describe(
       'Globs of tools that may be watched, though their server does not mark them read-only.',
     ),
+  on_change: z
+    .enum(['notify', 'hold'])
+    .default('notify')
+    .describe('With `hold`, a tool that is new or has changed is withheld until you accept it.'),
   direct: z
     .boolean()
     .default(false)

@@ -51,6 +51,7 @@ import { Tokens } from './tokens/tokens.ts';
 import { Approvals } from './tools/approvals.ts';
 import { Grants } from './tools/grants.ts';
 import { HostVisits } from './tools/host-visits.ts';
+import type { Pins } from './tools/pins.ts';
 import { auditRetention } from './tools/retention.ts';
 import { ToolCalls } from './tools/tool-calls.ts';
 import type { Upstreams } from './tools/upstreams.ts';
@@ -72,6 +73,7 @@ interface Ports {
   sandbox: Sandbox;
   openDoor: OpenDoor;
   upstreams: Upstreams;
+  pins: Pins;
   cluster: Cluster;
   providers: Providers;
   openChannel: OpenChannel;
@@ -205,7 +207,7 @@ export function assembleCore(ports: Ports) {
   const posters = new Posters({ store, journal, config, duties, clock, log });
   passOnUnanswered({ alerts, store, journal, config, clock, log });
   const tokens = new Tokens({ adminToken, store, journal, clock, gatewayUrl });
-  const readStatus = statusReader({ version, store, cluster, config, agents, accounts, upstreams });
+  const readStatus = statusReader({ ...ports, agents, accounts });
 
   const chores: Chore[] = [
     (signal) => threads.finishDeleting(signal),

@@ -6,6 +6,7 @@ import type { Agents } from './agents/agents.ts';
 import type { Accounts } from './chat/accounts.ts';
 import type { Cluster } from './journal/cluster.ts';
 import type { Store } from './journal/store.ts';
+import type { Pins } from './tools/pins.ts';
 import type { Upstreams } from './tools/upstreams.ts';
 
 export type StatusReader = () => Promise<GatewayStatus>;
@@ -18,10 +19,11 @@ interface Dependencies {
   agents: Agents;
   accounts: Accounts;
   upstreams: Upstreams;
+  pins: Pins;
 }
 
 export function statusReader(deps: Dependencies) {
-  const { version, store, cluster, config, agents, accounts, upstreams } = deps;
+  const { version, store, cluster, config, agents, accounts, upstreams, pins } = deps;
   const startedAt = performance.now();
   return async (): Promise<GatewayStatus> => ({
     version,
@@ -38,6 +40,7 @@ export function statusReader(deps: Dependencies) {
       })),
     ],
     mcp_servers: upstreams.status(),
+    changed_tools: await pins.count(),
     node_id: cluster.nodeId,
     nodes: cluster.nodeId ? await store.nodes.list() : [],
     proxy: describeProxies(config.env),

@@ -10,6 +10,7 @@ import type { Core } from '../core/core.ts';
 import type { Journal } from '../core/journal/journal.ts';
 import type { Store } from '../core/journal/store.ts';
 import type { Caller } from '../core/tokens/tokens.ts';
+import type { Pins } from '../core/tools/pins.ts';
 import type { Upstreams } from '../core/tools/upstreams.ts';
 import type { Allowance } from '../net/allowance.ts';
 import type { Person } from '../protocol/approvals.ts';
@@ -33,6 +34,7 @@ export interface Services extends Core {
   store: Store;
   journal: Journal;
   upstreams: Upstreams;
+  pins: Pins;
   allowance: Allowance;
   config: LiveConfig;
   clock: Clock;

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../base/json.ts';
 import type { Journal } from '../core/journal/journal.ts';
 import type { Grant } from '../core/tools/grants.ts';
+import type { Pins } from '../core/tools/pins.ts';
 import type { ToolCalls } from '../core/tools/tool-calls.ts';
 import { toolFailure } from '../core/tools/tool-results.ts';
 import { withPerson } from './asking.ts';
@@ -38,6 +39,7 @@ const ALL_LISTS = { tools: listChanged, prompts: listChanged, resources: listCha
 interface BrokerOptions {
   toolCalls: ToolCalls;
   journal: Journal;
+  pins: Pins;
   upstreams: UpstreamPool;
 }
 
@@ -45,6 +47,7 @@ interface BrokerOptions {
 export class BrokeredService implements Service {
   serverInfo: Description['serverInfo'];
   readonly #told = new Set<string>();
+  #vetted: Catalogue | undefined;
 
   constructor(
     private readonly grant: Grant,
@@ -108,10 +111,12 @@ export class BrokeredService implements Service {
     }
   }
 
-  async #visibleTools({ tools }: Catalogue): Promise<JsonObject> {
+  async #visibleTools(catalogue: Catalogue): Promise<JsonObject> {
     const { grant, upstream, options } = this;
-    const visible = tools.all.filter((it) =>
-      options.toolCalls.isVisible(grant, upstream.nameOf(it)),
+    this.#tellOfChanges(catalogue);
+    const held = await upstream.vetting.held(catalogue);
+    const visible = catalogue.tools.all.filter(
+      (it) => !held.has(it.name) && options.toolCalls.isVisible(grant, upstream.nameOf(it)),
     );
     const nameOf = await options.upstreams.namer(grant, upstream.name);
     return { tools: visible.map((tool) => ({ ...tool.definition, name: nameOf(tool) })) };
@@ -128,8 +133,10 @@ export class BrokeredService implements Service {
     const args = tool instanceof Error ? written : originalArguments(tool, written);
     const names =
       tool instanceof Error ? { server: upstream.name, tool: name } : upstream.nameOf(tool);
+    // So that nobody is asked to approve it. If this fails, so does the check before the call.
+    const held = catalogue && (await upstream.vetting.held(catalogue).catch(() => undefined));
     const call = {
-      name: names,
+      name: { ...names, isHeld: held?.has(names.tool) },
       arguments: args,
       caller,
       onStillWaiting: waitReporter(params, caller),
@@ -149,6 +156,8 @@ export class BrokeredService implements Service {
         if (!(error instanceof Failure)) throw error;
         if (error instanceof StartFailure || error instanceof LoginRequired) this.#tell(error);
         return toolFailure(`${upstream.explain(error)}\n${VERDICTS[error.request]}`);
+      } finally {
+        this.#tellOfChanges(upstream.connections.ready(grant)?.catalogue);
       }
     });
   }
@@ -168,6 +177,17 @@ export class BrokeredService implements Service {
       ? new RpcError(CODE.internal, this.upstream.explain(error))
       : error;
   };
+
+  #tellOfChanges(catalogue: Catalogue | undefined): void {
+    if (!catalogue || catalogue === this.#vetted) return;
+    this.#vetted = catalogue;
+    const { grant, upstream, options } = this;
+    upstream.vetting
+      .changed(catalogue)
+      .then((tools) => (tools.size > 0 ? options.pins.tell(grant, upstream.name) : undefined))
+      // The change stays untold, for the next run to meet.
+      .catch(() => {});
+  }
 
   /** Once a run for each thing, however often the agent runs into it. */
   #tell(failure: Failure): void {

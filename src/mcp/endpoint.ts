@@ -4,6 +4,7 @@ import type { Logger } from '../base/logger.ts';
 import type { LiveConfig } from '../config/live.ts';
 import type { Journal } from '../core/journal/journal.ts';
 import type { Grant, Grants } from '../core/tools/grants.ts';
+import type { Pins } from '../core/tools/pins.ts';
 import type { ToolCalls } from '../core/tools/tool-calls.ts';
 import type { Allowance } from '../net/allowance.ts';
 import { readBody } from '../net/request-body.ts';
@@ -30,6 +31,7 @@ interface EndpointOptions {
   upstreams: UpstreamPool;
   config: LiveConfig;
   journal: Journal;
+  pins: Pins;
   log: Logger;
   version: string;
 }

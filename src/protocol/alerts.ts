@@ -9,5 +9,6 @@ export const ALERT_KINDS = [
   'approval',
   'reply',
   'recovered',
+  'tools_changed',
 ] as const;
 export type AlertKind = (typeof ALERT_KINDS)[number];

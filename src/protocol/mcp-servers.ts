@@ -55,6 +55,10 @@ export function rulesInWords({ rules, only_tools, excluded_agents }: McpServerDe
   ];
 }
 
+/** `auto` is `on_demand` for a client that would send a long list to its model whole. */
+export const ToolLoading = z.enum(['auto', 'all', 'on_demand']);
+export type ToolLoading = z.infer<typeof ToolLoading>;
+
 export const McpServerList = z.object({ mcp_servers: z.array(McpServerDetails) });
 export type McpServerList = z.infer<typeof McpServerList>;
 

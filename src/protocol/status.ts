@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { ChangedToolCount } from './changed-tools.ts';
 import { ChannelAccount } from './channels.ts';
 import { McpServerStatus } from './mcp-servers.ts';
 import { TeamNode } from './nodes.ts';
@@ -29,6 +30,7 @@ export const GatewayStatus = z.object({
   providers: z.array(ProviderStatus),
   channels: z.array(ChannelStatus),
   mcp_servers: z.array(McpServerStatus),
+  changed_tools: z.array(ChangedToolCount).describe('The servers that await a review.'),
   node_id: z.string().nullable().describe('Of the node that answered. Null outside a team.'),
   nodes: z.array(TeamNode),
   proxy: z.string().nullable().describe('The proxies in use, in words. Null if none is set.'),

@@ -3,6 +3,7 @@
 // and lets SQLite put each file in the pages that the one before has left.
 import { hash, randomUUID } from 'node:crypto';
 import { type Kysely, sql } from 'kysely';
+import { brokerStatements } from './format-2-broker.ts';
 import { CHAT_STATEMENTS } from './format-2-chats.ts';
 import { addOutcomes } from './format-2-outcomes.ts';
 import { first, rowsOf } from './rows.ts';
@@ -35,6 +36,7 @@ export async function toFormat2(db: Db, engine: Engine): Promise<void> {
     'create index automations_to_poll on automations (poll_at) where poll_at is not null',
     ...WORKTREES_AND_SANDBOXES,
     ...CHAT_STATEMENTS,
+    ...brokerStatements(engine),
     ...(engine === 'sqlite' ? COUNT_STALE_PASSAGES : []),
   ];
   for (const statement of statements) await sql.raw(statement).execute(db);

@@ -2,6 +2,7 @@
 // always inside JSON: neither database keeps a NUL character in a plain string.
 
 import type { Generated, Kysely } from 'kysely';
+import type { DefinedPin } from '../core/journal/pin-store.ts';
 import type { FollowupKind, StoredFile, StoredToken } from '../core/journal/store.ts';
 import { parseRecord } from '../protocol/records.ts';
 import type { Run, RunStatus } from '../protocol/runs.ts';
@@ -85,6 +86,8 @@ export interface Schema {
     reply: Json;
     saved_at: string;
   };
+  pins: Positioned & DefinedPin;
+  pin_places: Positioned & { server: string; place: string };
   repeats: {
     key: string;
     subject: string | null;

@@ -9,6 +9,7 @@ import { followupTable } from './followups.ts';
 import { inboxTable } from './inbox.ts';
 import { nodeTable } from './nodes.ts';
 import { outboxTable } from './outbox.ts';
+import { pinTable } from './pins.ts';
 import { receiptTable } from './receipts.ts';
 import { repeatTable } from './repeats.ts';
 import { runTable } from './runs.ts';
@@ -34,6 +35,7 @@ export function tablesOn(db: Database, engine: Engine, onLargeWrite?: () => void
     tokens: tokenTable(db),
     nodes: nodeTable(db),
     repeats: repeatTable(db),
+    pins: pinTable(db),
     receipts: receiptTable(db),
     accounts: accountTable(db),
     chats: chatTable(db),

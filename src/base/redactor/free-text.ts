@@ -4,6 +4,8 @@
  */
 export const FREE_TEXT: ReadonlySet<string> = new Set([
   'author',
+  'after',
+  'before',
   'description',
   'detail',
   'error',

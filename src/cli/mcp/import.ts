@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import { createInterface } from 'node:readline';
 import { runningGateway } from '../../config/access.ts';
 import { readText } from '../../config/file.ts';
 import { type Home, locateHome } from '../../config/home.ts';
@@ -11,6 +10,7 @@ import { inspectConfig } from '../../config/load.ts';
 import { Config } from '../../config/schema.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { addServers, warn } from '../shared/config-edit.ts';
+import { confirm } from '../shared/confirm.ts';
 import { type JsonFlag, note, printData } from '../shared/output.ts';
 
 interface ImportFlags extends JsonFlag {
@@ -69,14 +69,4 @@ function gatewayPorts(home: Home, text: string): number[] {
   const running = runningGateway(home);
   const ports = configs.flatMap((config) => (config ? [config.gateway.port] : []));
   return running ? [...ports, Number(new URL(running.url).port)] : ports;
-}
-
-async function confirm(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY) return false;
-  const lines = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await new Promise<string>((settle) => {
-    lines.once('close', () => settle('')).question(`${question} [y/N] `, settle);
-  });
-  lines.close();
-  return /^y(es)?$/i.test(answer.trim());
 }

@@ -2,6 +2,7 @@ import { GaryxClientError } from '../../client/index.ts';
 import { locateHome } from '../../config/home.ts';
 import { loadConfig } from '../../config/load.ts';
 import { rulesOfServer } from '../../config/rules.ts';
+import { describeChangedTools } from '../../protocol/changed-tools.ts';
 import {
   type McpServerDetails,
   rulesInWords,
@@ -14,33 +15,34 @@ import { type JsonFlag, note, printData, table } from '../shared/output.ts';
 const STDERR_LINES = 8;
 
 export async function listServers(flags: JsonFlag & { check?: boolean }): Promise<void> {
-  const mcp_servers = await askGateway(flags.check).catch((error) => {
+  const { mcp_servers, changed_tools } = await askGateway(flags.check).catch((error) => {
     if (!(error instanceof GaryxClientError) || error.code !== 'unreachable') throw error;
     note(runnable('No server was checked, since the gateway is down: `garyx gateway run`.'));
-    return readConfig();
+    return { mcp_servers: readConfig(), changed_tools: [] };
   });
 
   if (mcp_servers.length === 0 && !flags.json) {
     note(runnable('No MCP servers. Use `garyx mcp add`, or `garyx mcp import`.'));
     return;
   }
-  printData(flags, { mcp_servers }, () => {
+  printData(flags, { mcp_servers, changed_tools }, () => {
     const heading = ['SERVER', 'STATE', 'TOOLS', 'TRANSPORT', 'SCOPE'];
     const overview = table([heading, ...mcp_servers.map(row)]);
-    return [overview, ...mcp_servers.flatMap(remarks)].join('\n\n');
+    const changes = changed_tools.map(describeChangedTools).map(runnable);
+    return [overview, ...mcp_servers.flatMap(remarks), ...changes].join('\n\n');
   });
 }
 
-async function askGateway(check: boolean | undefined): Promise<McpServerDetails[]> {
-  const { mcpServers } = connect();
-  const { mcp_servers } = await mcpServers.list();
+async function askGateway(check: boolean | undefined) {
+  const client = connect();
+  const { mcpServers } = client;
+  const known = (await mcpServers.list()).mcp_servers;
   const isInDoubt = ({ state, tool_count }: McpServerDetails) =>
     state === 'failed' || (state === 'idle' && tool_count === null);
-  return Promise.all(
-    mcp_servers.map((server) =>
-      (check ?? isInDoubt(server)) ? mcpServers.check(server.name) : server,
-    ),
+  const mcp_servers = await Promise.all(
+    known.map((server) => ((check ?? isInDoubt(server)) ? mcpServers.check(server.name) : server)),
   );
+  return { mcp_servers, changed_tools: (await client.status()).changed_tools };
 }
 
 function readConfig(): McpServerDetails[] {

@@ -7,11 +7,12 @@ import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { listAll } from '../../protocol/pages.ts';
 import { ToolOutcome } from '../../protocol/tool-calls.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
-import { connect, resolveThreadId, wholeNumber } from '../shared/context.ts';
+import { collect, connect, resolveThreadId, wholeNumber } from '../shared/context.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData, table } from '../shared/output.ts';
 import { addMcpConfigCommands } from './config.ts';
 import { listServers } from './list.ts';
 import { login } from './login.ts';
+import type { ReviewFlags } from './review.ts';
 
 const DETAIL_LENGTH = 60;
 
@@ -38,6 +39,16 @@ export function addMcpCommands(program: Command): void {
     .action(listServers);
 
   addMcpConfigCommands(mcp);
+
+  mcp
+    .command('review <name>')
+    .description("show how a server's tools have changed, and accept the changes")
+    .option('--tool <name>', 'only this tool; may be repeated', collect)
+    .option('-y, --yes', 'accept without asking')
+    .option(...JSON_OPTION)
+    .action(async (name: string, flags: ReviewFlags) =>
+      (await import('./review.ts')).reviewTools(name, flags),
+    );
 
   mcp
     .command('login <name>')

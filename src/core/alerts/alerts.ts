@@ -143,7 +143,7 @@ export class Alerts {
       return this.deps.log.warn({ kind, thread_id, run_id }, message);
     }
     const { heading, ...names } = await subjectOf(tx, alert);
-    const whole = `${heading}\n${text}`;
+    const whole = heading ? `${heading}\n${text}` : text;
     const extras = { thread_id, run_id };
     if (isUrl(to)) {
       const shown = truncate(whole, POSTED_LENGTH);

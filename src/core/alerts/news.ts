@@ -41,6 +41,12 @@ export function raiseNews(alerts: Alerts) {
   };
 }
 
+export function raiseChangedTools(alerts: Alerts) {
+  const about = { thread_id: null, run_id: null, automation_id: null };
+  return (tx: Transaction, server: string, text: string) =>
+    alerts.raise(tx, { kind: 'tools_changed', text, ...about }, { gist: server });
+}
+
 function kindOfNotice({ code, message }: Problem): AlertKind | undefined {
   // One released code covers every server that is out of use. Only its fix shows a lost login.
   const isLostLogin = code === 'mcp_server_unavailable' && message.includes('Run `garyx mcp login');

@@ -24,6 +24,7 @@ import type { ToolCall, ToolCallList, ToolCallQuery } from '../../protocol/tool-
 import type { UsageQuery, UsageRow, UsageTotals } from '../../protocol/usage.ts';
 import type { RepeatTable } from './alert-store.ts';
 import type { ChatTables } from './chat-store.ts';
+import type { PinTable } from './pin-store.ts';
 
 /** A write that the disk refuses rejects with a `storage_failed` error. */
 export interface Store extends Tables {
@@ -46,6 +47,7 @@ export interface Tables extends ChatTables {
   approvals: ApprovalTable;
   usage: UsageTable;
   repeats: RepeatTable;
+  pins: PinTable;
   automations: AutomationTable;
   tokens: TokenTable;
   nodes: NodeTable;

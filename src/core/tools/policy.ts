@@ -17,6 +17,8 @@ export interface ToolName {
   standIn?: string;
   /** By its server's own annotation. */
   readOnly?: boolean;
+  /** It is new or has changed, and its server's entry says to hold such tools. */
+  isHeld?: boolean;
 }
 
 export interface Ruling {
@@ -34,6 +36,7 @@ export function ruleOn(config: Config, agentId: string, name: ToolName, args?: R
   if (agentId !== PROBE_AGENT && !config.agents[agentId]) {
     return { verdict: 'deny', grounds: `The agent ${agentId} is no longer in the config.` };
   }
+  if (name.isHeld) return { verdict: 'deny', grounds: heldForReview(name.server) };
   const names = namesOf(name);
   const server = config.mcp_servers[name.server];
   if (server?.only_tools && !matchesAny(server.only_tools, names)) {
@@ -61,6 +64,10 @@ export function ruleOn(config: Config, agentId: string, name: ToolName, args?: R
     }
   }
   return ALLOWED;
+}
+
+export function heldForReview(server: string): string {
+  return `It is new or has changed, and is held until the user accepts it with \`garyx mcp review ${server}\`.`;
 }
 
 /** By its server's word or the user's. The gateway's own tools change nothing of the user's. */

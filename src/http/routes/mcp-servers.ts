@@ -1,5 +1,11 @@
 import * as z from 'zod';
 import {
+  AcceptedTools,
+  AcceptTools,
+  ChangedToolList,
+  ChangedToolQuery,
+} from '../../protocol/changed-tools.ts';
+import {
   BeginLogin,
   BegunLogin,
   FinishLogin,
@@ -11,7 +17,7 @@ import type { Routes } from '../api.ts';
 const params = z.object({ name: z.string() });
 const response = { 200: McpServerDetails };
 
-export const mcpServerRoutes: Routes = (api, { upstreams }) => {
+export const mcpServerRoutes: Routes = (api, { upstreams, pins }) => {
   api.get(
     '/mcp-servers',
     {
@@ -54,5 +60,30 @@ export const mcpServerRoutes: Routes = (api, { upstreams }) => {
     '/mcp-servers/:name/login',
     { schema: { summary: "Forget an MCP server's tokens", params, response } },
     async ({ params }) => upstreams.logout(params.name),
+  );
+
+  api.get(
+    '/changed-tools',
+    {
+      schema: {
+        summary: 'List the tools that are new or have changed, oldest first',
+        querystring: ChangedToolQuery,
+        response: { 200: ChangedToolList },
+      },
+    },
+    ({ query }) => pins.list(query),
+  );
+
+  api.post(
+    '/mcp-servers/:name/accept',
+    {
+      schema: {
+        summary: "Accept changes to an MCP server's tools",
+        params,
+        body: AcceptTools,
+        response: { 200: AcceptedTools },
+      },
+    },
+    async ({ params, body }) => ({ tools: await pins.accept(params.name, body.digests) }),
   );
 };

@@ -92,7 +92,9 @@ export class Connection implements ProcessHolder {
 
       const { dialect, description } = await this.#link.open();
       this.#dialect = dialect;
-      this.catalogue = new Catalogue(this.server, { description, lists: {} });
+      const { dir, commonDir } = this.target;
+      const workspace = dir === commonDir ? null : dir;
+      this.catalogue = new Catalogue(this.server, { description, lists: {} }, workspace);
       await this.#listAll();
       await dialect.settle();
       this.#started = true;

@@ -4,6 +4,7 @@ import { within } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
 import { formatDuration } from '../../base/text.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
+import type { Pins } from '../../core/tools/pins.ts';
 import type { McpServerStatus } from '../../protocol/mcp-servers.ts';
 import type { Audience } from './audience.ts';
 import type { Catalogue } from './catalogue/catalogue.ts';
@@ -16,14 +17,15 @@ import { Slot } from './slot.ts';
 
 export interface Dependencies extends ConnectionDependencies {
   log: Logger;
+  pins?: Pins;
 }
 
 export interface Server {
   name: string;
   audience: Audience;
   login: Login;
-  /** A connection has just started. `workspace` is null if it belongs to no thread. */
-  onListed(catalogue: Catalogue, key: string, workspace: string | null): void;
+  /** A connection has just started. */
+  onListed(catalogue: Catalogue, key: string): void;
 }
 
 export interface LastError {
@@ -175,7 +177,7 @@ export class Connections {
         this.#report({ state: needsLogin ? 'needs_login' : 'failed', message, stderr }),
       onOpened: (connection) => {
         this.recovered();
-        server.onListed(connection.catalogue, key, workspace);
+        server.onListed(connection.catalogue, key);
         // Those who subscribed to the connection before this one have had their answer.
         connection.subscribe(server.audience.subscriptionsOf(key)).catch(() => {});
       },

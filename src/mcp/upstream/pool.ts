@@ -47,6 +47,7 @@ export class UpstreamPool implements Upstreams {
     const { config, clock } = options;
     const processes = new ProcessLimit(() => config.current.gateway.max_mcp_processes, clock);
     this.#deps = { ...options, processes };
+    options.pins?.onAccepted((name) => this.#upstreams.get(name)?.onToolsAccepted());
   }
 
   /** Call it when the config has changed. Only the servers whose entries differ start again. */
@@ -116,10 +117,11 @@ export class UpstreamPool implements Upstreams {
   async check(name: string): Promise<McpServerDetails> {
     this.#requireKnown(name);
     if (this.#brokeredConfig(name)) {
-      const { connections, catalogues } = this.get(name);
+      const { connections, catalogues, vetting } = this.get(name);
       if (connections.slotOf(null)?.failure) connections.remove(COMMON);
       // A failure shows in the details.
-      await within(this.#deps.clock, CHECK_WAIT_MS, catalogues.survey()).catch(() => {});
+      const vetted = catalogues.survey().then((catalogue) => vetting.changed(catalogue));
+      await within(this.#deps.clock, CHECK_WAIT_MS, vetted).catch(() => {});
     }
     return this.#detailsOf(name);
   }
@@ -155,7 +157,9 @@ export class UpstreamPool implements Upstreams {
   async close(): Promise<void> {
     this.#closed = true;
     this.followConfig();
-    await Promise.all([...this.#upstreams.values()].map((it) => it.connections.close()));
+    const upstreams = [...this.#upstreams.values()];
+    await Promise.all(upstreams.map((it) => it.connections.close()));
+    await Promise.all(upstreams.map((it) => it.vetting.settled()));
   }
 
   get #names(): string[] {

@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import type { JsonObject } from '../../base/json.ts';
 import { parseJson, stringifyJson } from '../../base/raw-json.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
-import type { ToolName } from '../../core/tools/policy.ts';
+import { heldForReview, type ToolName } from '../../core/tools/policy.ts';
+import { Denial } from '../../core/tools/tool-results.ts';
 import type { UpstreamTool } from '../../core/tools/upstreams.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { BUILT_IN_SERVER, withoutStackFrames } from '../../protocol/mcp-servers.ts';
@@ -12,6 +13,8 @@ import type { Catalogue } from './catalogue/catalogue.ts';
 import { Catalogues } from './catalogue/catalogues.ts';
 import { rivalsOf } from './catalogue/clashes.ts';
 import { originalArguments, type Tool } from './catalogue/tools.ts';
+import { Vetting } from './catalogue/vetting.ts';
+import type { Connection } from './connection.ts';
 import { Connections, type Dependencies } from './connections.ts';
 import { Disconnected, Failure, LoginRequired } from './failure.ts';
 import { fingerprint } from './launch.ts';
@@ -31,6 +34,7 @@ export class Upstream {
   readonly login: Login;
   readonly connections: Connections;
   readonly catalogues: Catalogues;
+  readonly vetting: Vetting;
   fingerprint: string | undefined;
 
   constructor(
@@ -41,6 +45,7 @@ export class Upstream {
     this.login = new Login(name, file('logins'), deps);
     this.connections = new Connections(this, deps);
     this.catalogues = new Catalogues(this, file('catalogues'), deps);
+    this.vetting = new Vetting(this, deps);
   }
 
   /** Undefined if the server is gone. Calls in flight end on the connections that they have. */
@@ -57,8 +62,14 @@ export class Upstream {
     this.#restart();
   }
 
-  onListed(catalogue: Catalogue, key: string, workspace: string | null): void {
-    this.catalogues.record(catalogue, key, workspace);
+  onListed(catalogue: Catalogue, key: string): void {
+    this.catalogues.record(catalogue, key);
+    void this.vetting.changed(catalogue);
+  }
+
+  onToolsAccepted(): void {
+    this.vetting.forget();
+    this.audience.listsChanged(undefined, ['tools']);
   }
 
   /** Rejects with the server's own `RpcError`, or with a `Failure`. */
@@ -73,6 +84,9 @@ export class Upstream {
         this.connections.ready(requester) ?? (await this.connections.wait(requester));
       const { timeoutMs } = this.connections;
       try {
+        if (method === 'tools/call' && this.vetting.isHolding) {
+          await this.#refuseIfHeld(connection, String(params.name));
+        }
         const result = await connection.request(method, params, {
           timeoutMs,
           caller,
@@ -152,6 +166,13 @@ export class Upstream {
       throw error;
     });
     return unsubscribe;
+  }
+
+  /** The call was judged by a list that may be older than the process which is about to take it. */
+  async #refuseIfHeld(connection: Connection, tool: string): Promise<void> {
+    if (!connection.toolsAreFresh) await connection.refresh('tools/list');
+    if (!(await this.vetting.held(connection.catalogue)).has(tool)) return;
+    throw new Denial(`${this.name}.${tool} was not called. ${heldForReview(this.name)}`);
   }
 
   #restart(): void {

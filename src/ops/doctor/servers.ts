@@ -9,9 +9,16 @@ import type { McpServerDetails } from '../../protocol/mcp-servers.ts';
 import { standaloneSandbox } from '../confinement.ts';
 import { about, type Check } from './check.ts';
 
-export async function checkServersOf({ mcpServers }: GaryxClient): Promise<Check[]> {
-  const { mcp_servers } = await mcpServers.list();
-  return Promise.all(mcp_servers.map(async ({ name }) => judge(await mcpServers.check(name))));
+export async function checkServersOf(client: GaryxClient): Promise<Check[]> {
+  const { mcp_servers } = await client.mcpServers.list();
+  const checked = await Promise.all(mcp_servers.map(({ name }) => client.mcpServers.check(name)));
+  const reviews = (await client.status()).changed_tools.map(({ server, count }) =>
+    about(`mcp ${server}`).warning(
+      `New or changed tools: ${count}.`,
+      `Run \`garyx mcp review ${server}\`.`,
+    ),
+  );
+  return [...checked.map(judge), ...reviews];
 }
 
 /** With the gateway down, connects to each server just as it would. */

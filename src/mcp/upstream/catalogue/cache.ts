@@ -70,7 +70,7 @@ export class CatalogueCache {
   get #entries(): Entry[] {
     this.#loaded ??= (readStored(this.path, Stored) ?? []).map(({ offer, ...entry }) => ({
       ...entry,
-      catalogue: new Catalogue(this.server, offer),
+      catalogue: new Catalogue(this.server, offer, entry.workspace),
     }));
     return this.#loaded;
   }

@@ -45,11 +45,13 @@ export class Catalogue {
   constructor(
     private readonly server: string,
     readonly offer: Offer,
+    /** Where it was listed. Null if that was for no thread. */
+    readonly workspace: string | null,
   ) {}
 
   static empty(server: string): Catalogue {
     const description = { serverInfo: { name: server, version: 'unknown' }, capabilities: {} };
-    return new Catalogue(server, { description, lists: {} });
+    return new Catalogue(server, { description, lists: {} }, null);
   }
 
   get tools(): ToolTable {
@@ -69,7 +71,7 @@ export class Catalogue {
     const lists = Object.fromEntries(
       LIST_METHODS.map((it) => [it, it === method ? listing : this.offer.lists[it]]),
     );
-    return new Catalogue(this.server, { ...this.offer, lists });
+    return new Catalogue(this.server, { ...this.offer, lists }, this.workspace);
   }
 }
 

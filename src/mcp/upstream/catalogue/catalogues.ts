@@ -86,9 +86,11 @@ export class Catalogues {
   /** Lists the server on a connection that belongs to no thread. */
   async survey(): Promise<Catalogue> {
     const { connections } = this.server;
-    const { catalogue } = await connections.connect(null);
+    const connection = await connections.connect(null);
+    // A shared one may have been up for hours.
+    if (!connection.toolsAreFresh) await connection.refresh('tools/list');
     if (connections.config?.scope !== 'shared') connections.remove(COMMON);
-    return catalogue;
+    return connection.catalogue;
   }
 
   /** Brings a list up to date if the server is connected. One that comes late is announced. */
@@ -111,8 +113,12 @@ export class Catalogues {
   }
 
   /** Keeps what a connection has listed at its start. */
-  record(catalogue: Catalogue, key: string, workspace: string | null): void {
-    const changed = this.cache.put(this.#cacheKey(workspace), catalogue, this.deps.clock.now());
+  record(catalogue: Catalogue, key: string): void {
+    const changed = this.cache.put(
+      this.#cacheKey(catalogue.workspace),
+      catalogue,
+      this.deps.clock.now(),
+    );
     if (changed) this.server.audience.listsChanged(key === COMMON ? undefined : key);
   }
 

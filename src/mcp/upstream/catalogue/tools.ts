@@ -23,6 +23,8 @@ export interface Tool {
   standIn: string;
   /** By its server's own annotation. */
   readOnly: boolean;
+  /** As the server wrote it. */
+  listed: Readonly<JsonObject>;
   /** As agents see it. */
   definition: JsonObject & { description?: string };
   /** The server's own names for the arguments that agents know by others. */
@@ -116,7 +118,15 @@ function adapt(
   };
   const headerSchema = text.includes('"x-mcp-header"') ? listed.inputSchema : undefined;
   const readOnly = definition.annotations?.readOnlyHint === true;
-  return { name, alias: definition.name, readOnly, definition, argumentNames, headerSchema };
+  return {
+    name,
+    alias: definition.name,
+    readOnly,
+    listed,
+    definition,
+    argumentNames,
+    headerSchema,
+  };
 }
 
 function usableOutputSchema(schema: unknown, report: (repair: string) => void) {
