@@ -4,6 +4,12 @@ export function truncate(text: string, maxLength: number): string {
   return `${text.slice(0, maxLength - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
+/** The same, for a limit that counts UTF-8 bytes. */
+export function truncateBytes(text: string, maxBytes: number): string {
+  const fitting = (bytes: number) => new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read;
+  return fitting(maxBytes) === text.length ? text : `${text.slice(0, fitting(maxBytes - 3))}…`;
+}
+
 /** `text` on one line, cut to `maxLength`. */
 export function oneLine(text: string, maxLength: number): string {
   return truncate(text.trim().replace(/\s+/g, ' '), maxLength);

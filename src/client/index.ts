@@ -45,7 +45,15 @@ export type { LiveEvent, TextDelta, ThreadEvent } from '../protocol/events.ts';
 export type { Followup } from '../protocol/followups.ts';
 export type { McpServerDetails, McpServerStatus } from '../protocol/mcp-servers.ts';
 export type { TeamNode } from '../protocol/nodes.ts';
-export type { Attachment, ListedRun, Run, SendMessage, Upload, Usage } from '../protocol/runs.ts';
+export type {
+  Attachment,
+  ListedRun,
+  ReplyFile,
+  Run,
+  SendMessage,
+  Upload,
+  Usage,
+} from '../protocol/runs.ts';
 export type { SearchMatch } from '../protocol/search.ts';
 export type { ConfigStatus, GatewayStatus } from '../protocol/status.ts';
 export type { CreateThread, Thread, UpdateThread } from '../protocol/threads.ts';

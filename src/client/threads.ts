@@ -104,6 +104,15 @@ export class Threads {
     return this.#transport.json('GET', route`/threads/${id}/events`, { query });
   }
 
+  /** The content of an attachment, or of the file of a `file` event. */
+  async download(id: string, fileId: string): Promise<Uint8Array<ArrayBuffer>> {
+    const response = await this.#transport.open('GET', route`/threads/${id}/files/${fileId}`, {});
+    const content = await response.arrayBuffer().catch((error: unknown) => {
+      throw this.#transport.unreachable(error);
+    });
+    return new Uint8Array(content);
+  }
+
   /** Stored events and then live ones, without gaps or repeats, even if the gateway restarts. */
   follow(id: string, options: FollowOptions = {}): AsyncGenerator<LiveEvent, void> {
     return follow(this.#transport, route`/threads/${id}/events`, options);

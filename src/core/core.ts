@@ -26,6 +26,7 @@ import { Attachments } from './files/attachments.ts';
 import { Exposure } from './files/exposure.ts';
 import { Git } from './files/git.ts';
 import { type Chore, Housekeeping } from './files/housekeeping.ts';
+import { ReplyFiles } from './files/reply-files.ts';
 import { Workspaces } from './files/workspaces.ts';
 import { Worktrees } from './files/worktrees/worktrees.ts';
 import { Continuation } from './followups/continuation.ts';
@@ -109,10 +110,23 @@ export function assembleCore(ports: Ports) {
   const worktrees = new Worktrees({ ...ports, agents, sessions, git, exposure });
   const workspaces = new Workspaces({ home, config, journal, worktrees, exposure, sandbox });
   const attachments = new Attachments(home.attachments, store, clock);
+  const replyFiles = new ReplyFiles({
+    homeRoot: home.root,
+    store,
+    journal,
+    redactor: config.redactor,
+  });
   const followups = new Followups({ journal, scheduler, config });
   const continuation = new Continuation({ followups, agents, clock });
 
-  const stages: RunStage[] = [budgets, workspaces, attachments, continuation, worktrees];
+  const stages: RunStage[] = [
+    budgets,
+    workspaces,
+    attachments,
+    replyFiles,
+    continuation,
+    worktrees,
+  ];
 
   const runner = new Runner({
     stages,
@@ -263,6 +277,7 @@ export function assembleCore(ports: Ports) {
     toolCalls,
     budgets,
     runs,
+    replyFiles,
     recoverRuns,
     followups,
     watches,

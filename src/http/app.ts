@@ -21,6 +21,7 @@ import { approvalRoutes } from './routes/approvals.ts';
 import { automationRoutes } from './routes/automations.ts';
 import { channelRoutes } from './routes/channels.ts';
 import { eventRoutes } from './routes/events.ts';
+import { fileRoutes } from './routes/files.ts';
 import { followupRoutes } from './routes/followups.ts';
 import { gatewayRoutes } from './routes/gateway.ts';
 import { hookRoutes } from './routes/hooks.ts';
@@ -38,6 +39,7 @@ const ROUTES: Routes[] = [
   threadRoutes,
   runRoutes,
   eventRoutes,
+  fileRoutes,
   followupRoutes,
   approvalRoutes,
   automationRoutes,

@@ -49,9 +49,10 @@ export function limitUnreadReplies(app: Api): void {
     unread.delete(response);
   };
   app.addHook('onSend', (_request, { raw: response }, payload, done) => {
-    if (typeof payload !== 'string' || payload.length <= SMALL_BODY_BYTES) return done();
+    const isWhole = typeof payload === 'string' || Buffer.isBuffer(payload);
+    if (!isWhole || payload.length <= SMALL_BODY_BYTES) return done();
     // As bytes, it waits outside the heap.
-    const bytes = Buffer.from(payload);
+    const bytes = typeof payload === 'string' ? Buffer.from(payload) : payload;
     for (const oldest of unread.keys()) {
       if (total + bytes.length <= MAX_UNREAD_BYTES) break;
       forget(oldest.destroy());

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Answers, Approval, Person } from './approvals.ts';
 import { NextCursor, PageQuery, Problem, Time } from './common.ts';
 import { Followup } from './followups.ts';
-import { RunOutcome, RunRequest } from './runs.ts';
+import { ReplyFile, RunOutcome, RunRequest } from './runs.ts';
 import { ToolOutcome } from './tool-calls.ts';
 
 function event<Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {
@@ -43,6 +43,7 @@ export const ThreadEvent = z
     event('run_started', { agent_id: z.string() }),
     event('run_ended', RunOutcome.shape),
     event('text', { text: z.string().describe('One whole message of the agent.') }),
+    event('file', ReplyFile.shape),
     event('tool_started', {
       call_id: z.string(),
       server: z.string().nullable().describe("Null for a tool that is the CLI's own."),

@@ -32,6 +32,23 @@ export const Attachment = z
   .meta({ id: 'Attachment' });
 export type Attachment = z.infer<typeof Attachment>;
 
+const WrittenPath = z.string().describe('As the reply wrote it, in `![caption](path)`.');
+
+export const ReplyFile = z
+  .object({
+    file_id: z.string().describe('For `GET /api/threads/:thread_id/files/:file_id`.'),
+    name: z.string(),
+    media_type: z.string().describe("Judged by the file's content."),
+    bytes: z.int(),
+    path: WrittenPath,
+    caption: z.string(),
+  })
+  .meta({ id: 'ReplyFile' });
+export type ReplyFile = z.infer<typeof ReplyFile>;
+
+const WithheldFile = z.object({ path: WrittenPath, reason: z.string() });
+export type WithheldFile = z.infer<typeof WithheldFile>;
+
 export const ChatAddress = z.object({
   account: z.string().describe('Such as `telegram:main`.'),
   chat: z.string().describe("The platform's id of the chat, and of a topic in it after a slash."),
@@ -73,6 +90,8 @@ export const RunOutcome = z.object({
   usage: Usage.nullable(),
   silent: z.boolean().describe('The agent woke and answered NO_REPLY: stored, but not to deliver.'),
   joined_run_id: z.string().nullable().describe('The run that this message was steered into.'),
+  files: z.array(ReplyFile).optional().describe('The files that the reply attached.'),
+  withheld_files: z.array(WithheldFile).optional().describe('Those that it could not attach.'),
   changes: ChangeSummary.optional().describe(
     'What changed in the workspace. Absent if nothing did, or if there are no snapshots.',
   ),

@@ -9,6 +9,10 @@ const DESCRIPTION = ['file_id', 'name', 'media_type', 'bytes', 'sha256'] as cons
 const reachedAgent = sql<SqlBool>`exists (select 1 from runs where runs.run_id = files.run_id
   and (runs.started_at is not null or runs.status = 'completed'))`;
 
+/** A reply's file is sent from its thread's copy. */
+const isOwedNothing = sql<SqlBool>`not exists (select 1 from outbox
+  where outbox.thread_id = files.thread_id and outbox.status in ('pending', 'sending'))`;
+
 export function fileTable(db: Database, onLargeWrite?: () => void): FileTable {
   const described = () => db.selectFrom('files').select(DESCRIPTION);
   const lacking = (table: string, column: string) =>
@@ -28,7 +32,10 @@ export function fileTable(db: Database, onLargeWrite?: () => void): FileTable {
         .execute();
     },
 
-    get: (fileId) => described().where('file_id', '=', fileId).executeTakeFirst(),
+    get: (file_id, thread_id) =>
+      described()
+        .where((row) => row.and({ file_id, thread_id }))
+        .executeTakeFirst(),
 
     async contentOf(fileId) {
       const query = db.selectFrom('files').select('content').where('file_id', '=', fileId);
@@ -37,10 +44,16 @@ export function fileTable(db: Database, onLargeWrite?: () => void): FileTable {
     },
 
     givenToAgent: (threadId) =>
-      described().where('thread_id', '=', threadId).where(reachedAgent).execute(),
+      described()
+        .where('thread_id', '=', threadId)
+        .where('file_id', 'like', 'attachment::%')
+        .where(reachedAgent)
+        .execute(),
 
     async orphans(limit) {
-      const query = lacking('threads', 'thread_id').unionAll(lacking('outbox', 'delivery_id'));
+      const query = lacking('threads', 'thread_id')
+        .where(isOwedNothing)
+        .unionAll(lacking('outbox', 'delivery_id'));
       return (await query.limit(limit).execute()).map((row) => row.file_id);
     },
 

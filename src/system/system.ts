@@ -1,5 +1,6 @@
 // All that differs between Linux and macOS. Nothing else asks which of them it runs on.
 import { join } from 'node:path';
+import { type ExactOpen, exactOpenOnLinux, exactOpenOnMacos } from './exact-open.ts';
 import { Procfs } from './procfs.ts';
 import { ps } from './ps.ts';
 import type { ProcessTable } from './table.ts';
@@ -10,6 +11,7 @@ export interface System {
   processes: ProcessTable;
   /** Whether a program can be given a network and a view of the files of its own. */
   hasNamespaces: boolean;
+  openExactly: ExactOpen;
   /** The program that opens a link in the user's browser. */
   opener: string;
   /** Where desktop apps keep their settings. */
@@ -27,6 +29,7 @@ const xdgConfig = (home: string, env: Variables) => env.XDG_CONFIG_HOME || join(
 const linux: System = {
   processes: new Procfs(),
   hasNamespaces: true,
+  openExactly: exactOpenOnLinux,
   opener: 'xdg-open',
   appSettings: xdgConfig,
   machineSettings: (names) => join('/etc', names.linux),
@@ -37,6 +40,7 @@ const linux: System = {
 const macos: System = {
   processes: ps,
   hasNamespaces: false,
+  openExactly: exactOpenOnMacos,
   opener: 'open',
   appSettings: (home) => join(home, 'Library', 'Application Support'),
   machineSettings: (names) => join('/Library/Application Support', names.macos),

@@ -1,7 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { spawnTestGateway } from '../support/gateway.ts';
 import { channelContract } from './contract.ts';
+import { repliesContract } from './replies-contract.ts';
 import { startChat } from './support/rig.ts';
+
+describe('replies', () => repliesContract('discord'));
 
 describe('the contract', () =>
   channelContract('discord', [

@@ -1,8 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { scratchDir } from '../support/scratch.ts';
 import { channelContract } from './contract.ts';
+import { repliesContract } from './replies-contract.ts';
 import { PNG, startChat } from './support/rig.ts';
 import { Slack } from './support/slack.ts';
+
+describe('replies', () => repliesContract('slack'));
 
 describe('the contract', () =>
   channelContract('slack', [

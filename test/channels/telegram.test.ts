@@ -1,7 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { callTool } from '../support/tools.ts';
 import { channelContract } from './contract.ts';
+import { repliesContract } from './replies-contract.ts';
 import { PNG, startChat } from './support/rig.ts';
+
+describe('replies', () => repliesContract('telegram'));
 
 describe('the contract', () =>
   channelContract('telegram', [

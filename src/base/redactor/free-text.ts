@@ -6,6 +6,7 @@ export const FREE_TEXT: ReadonlySet<string> = new Set([
   'author',
   'after',
   'before',
+  'caption',
   'description',
   'detail',
   'error',

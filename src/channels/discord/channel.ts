@@ -16,12 +16,12 @@ import type {
   History,
   Limits,
   Mark,
+  OutgoingFile,
   Post,
   Range,
   Receiver,
   RemoteFile,
 } from '../../core/chat/channel.ts';
-import type { IncomingFile } from '../../core/files/files.ts';
 import type { Fetch, Network } from '../../net/network.ts';
 import type { Command } from '../../protocol/commands.ts';
 import { apiRoot, contentOf, fetcher, foreignAnswer } from '../request.ts';
@@ -99,8 +99,14 @@ export class DiscordChannel implements Channel {
     await this.#rest(Method.Delete, Routes.channelMessage(chat, messageId));
   }
 
-  async upload(chat: string, { name, content }: IncomingFile, nonce: string): Promise<void> {
-    const request = { body: { ...NO_PINGS, ...once(nonce) }, files: [{ name, data: content }] };
+  async upload(
+    chat: string,
+    { name, content, caption }: OutgoingFile,
+    nonce: string,
+  ): Promise<void> {
+    const words = payloadOf({ text: caption ?? '', markdown: false });
+    const body = { ...words, ...once(nonce), flags: MessageFlags.SuppressEmbeds };
+    const request = { body, files: [{ name, data: content }] };
     await this.#rest(Method.Post, Routes.channelMessages(chat), request);
   }
 

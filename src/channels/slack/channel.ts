@@ -8,6 +8,7 @@ import {
   type Limits,
   type Mark,
   NOT_ALLOWED,
+  type OutgoingFile,
   type Post,
   type Range,
   type Receiver,
@@ -15,7 +16,6 @@ import {
   roomOf,
   topicOf,
 } from '../../core/chat/channel.ts';
-import type { IncomingFile } from '../../core/files/files.ts';
 import type { Fetch, Network } from '../../net/network.ts';
 import { Feed } from '../feed.ts';
 import { apiRoot, contentOf, fetcher, socketFailure } from '../request.ts';
@@ -139,8 +139,9 @@ export class SlackChannel implements Channel {
     await answerOf(this.#web.chat.delete({ channel: roomOf(chat), ts }));
   }
 
-  async upload(chat: string, { name, content }: IncomingFile): Promise<void> {
-    const file = { channel_id: roomOf(chat), filename: name, file: content };
+  async upload(chat: string, { name, content, caption }: OutgoingFile): Promise<void> {
+    const title = caption || name;
+    const file = { channel_id: roomOf(chat), filename: name, title, file: content };
     const thread_ts = topicOf(chat);
     await answerOf(this.#web.filesUploadV2(thread_ts ? { ...file, thread_ts } : file));
   }

@@ -1,11 +1,12 @@
 import type { KnownBlock } from '@slack/web-api';
 import { marked } from 'marked';
-import { truncate } from '../../base/text.ts';
+import { truncateBytes } from '../../base/text.ts';
 import type { Post } from '../../core/chat/channel.ts';
 
 /** That of a plain text block, which any message may have to fall back on. */
 export const MAX_LENGTH = 3000;
-const NOTIFICATION_LENGTH = 4000;
+/** `chat.update` counts bytes, where the rest of Slack counts characters. */
+const NOTIFICATION_BYTES = 4000;
 
 /** The first character of each thing that Slack could take for a mention. */
 const MENTION = /<(?=[!@])|@(?=(?:here|channel|everyone)\b|[UW][A-Z\d]{6})|(?<=\]\(\s*)[!@]/g;
@@ -28,7 +29,7 @@ export function payloadOf({ text, markdown, buttons }: Post) {
   }
   // Beside blocks, `text` is only what a notification shows.
   const escaped = text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-  return { blocks, text: truncate(escaped, NOTIFICATION_LENGTH) };
+  return { blocks, text: truncateBytes(escaped, NOTIFICATION_BYTES).replace(/&\w*…$/, '…') };
 }
 
 /** Defuses every mention that is not in code. */

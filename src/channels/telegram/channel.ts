@@ -9,6 +9,7 @@ import {
   type Limits,
   type Mark,
   NOT_ALLOWED,
+  type OutgoingFile,
   type Post,
   type Range,
   type Receiver,
@@ -16,7 +17,6 @@ import {
   roomOf,
   topicOf,
 } from '../../core/chat/channel.ts';
-import type { IncomingFile } from '../../core/files/files.ts';
 import type { Fetch, Network } from '../../net/network.ts';
 import type { Command } from '../../protocol/commands.ts';
 import { apiRoot, contentOf, fetcher } from '../request.ts';
@@ -26,6 +26,7 @@ import { asSaid, fromEdit, fromMessage, fromPress, MAX_LENGTH, placeOf } from '.
 import { Overheard } from './overheard.ts';
 
 const POLL_SECONDS = 30;
+const MAX_PHOTO_BYTES = 10_000_000;
 /** Keeps a server that does not hold polls from being asked without end. */
 const IDLE_PAUSE_MS = 100;
 /** A bot can react only with the emoji of a short list. */
@@ -124,9 +125,11 @@ export class TelegramChannel implements Channel {
     await this.#api.deleteMessage(roomOf(chat), Number(messageId));
   }
 
-  /** As a document even if it is an image: a photo would be compressed. */
-  async upload(chat: string, { name, content }: IncomingFile): Promise<void> {
-    await this.#api.sendDocument(roomOf(chat), new InputFile(content, name), inTopic(chat));
+  async upload(chat: string, { name, content, caption, isPicture }: OutgoingFile): Promise<void> {
+    const words = caption ? { caption, caption_entities: mentionsAsCode(caption) } : {};
+    const send = isPicture && content.length <= MAX_PHOTO_BYTES ? 'sendPhoto' : 'sendDocument';
+    const file = new InputFile(content, name);
+    await this.#api[send](roomOf(chat), file, { ...inTopic(chat), ...words });
   }
 
   /** It has the user's id, though a bot can write there only once the user has. */

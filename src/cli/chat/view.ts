@@ -1,4 +1,5 @@
 import type { LiveEvent, ThreadEvent } from '../../client/index.ts';
+import { withoutNoReply } from '../../protocol/no-reply.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
 import { describeEvent } from '../shared/describe.ts';
 import { localTime } from '../shared/output.ts';
@@ -63,7 +64,8 @@ export class ChatView {
       if (event.type === 'run_queued') {
         this.#printer.remark(`Woken by ${ORIGINS[event.origin].phrase} at ${localTime(event.at)}.`);
       }
-      this.#printer.show(event);
+      const isText = event.type === 'text';
+      this.#printer.show(isText ? { ...event, text: withoutNoReply(event.text, true) } : event);
     }
   }
 }

@@ -1,3 +1,4 @@
+import { formatBytes } from '../../base/bytes.ts';
 import { formatJson } from '../../base/raw-json.ts';
 import { formatDuration, oneLine, revealHidden } from '../../base/text.ts';
 import type {
@@ -33,6 +34,10 @@ export function describeEvent(event: ThreadEvent, detail: number): string | unde
     }
     case 'text':
       return `agent: ${event.text.trimEnd()}`;
+    case 'file': {
+      const command = `\`garyx thread download ${shortId(event.thread_id)} ${shortId(event.file_id)}\``;
+      return `File: ${event.name} (${formatBytes(event.bytes)}). ${runnable(command)} saves it.`;
+    }
     case 'tool_started': {
       const host = hostQuestion(event);
       if (host) return `→ ${host.action}`;

@@ -17,6 +17,7 @@ import {
   withNewThreadOptions,
 } from '../shared/new-thread.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData, table } from '../shared/output.ts';
+import { addDownloadCommand } from './download.ts';
 import { addHistoryCommand } from './history.ts';
 import { addOpenCommand } from './open.ts';
 import { addSendCommand } from './send.ts';
@@ -74,6 +75,7 @@ export function addThreadCommands(program: Command): void {
 
   addSendCommand(thread);
   addHistoryCommand(thread);
+  addDownloadCommand(thread);
 
   thread
     .command('stop <thread>')

@@ -41,10 +41,10 @@ export interface Channel {
   /** Also takes the buttons away. */
   edit(chat: string, messageId: string, post: Post): Promise<void>;
   remove(chat: string, messageId: string): Promise<void>;
-  upload(chat: string, file: IncomingFile, nonce: string): Promise<void>;
   /** The bot's one-to-one chat with a user, which it opens if need be. */
   directChat(user: string): Promise<string>;
   react?(chat: string, messageId: string, mark: Mark): Promise<void>;
+  upload(chat: string, file: OutgoingFile, nonce: string): Promise<void>;
   typing?(chat: string): Promise<void>;
   publishCommands?(commands: Command[]): Promise<void>;
 }
@@ -93,6 +93,13 @@ export interface Post {
   nonce?: string;
   /** Without a notification, where the platform can. */
   quiet?: boolean;
+}
+
+export interface OutgoingFile extends IncomingFile {
+  /** Plain text, on one line. */
+  caption?: string;
+  /** To be shown in the chat, even if the platform then compresses it. */
+  isPicture?: boolean;
 }
 
 export interface Receiver {

@@ -6,11 +6,13 @@ import type { ThreadEvent } from '../../protocol/events.ts';
 import { newId } from '../../protocol/ids.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
 import type { ChatAddress, Run } from '../../protocol/runs.ts';
+import { FILE_WITHHELD } from '../files/reply-files.ts';
 import type { Content, Outgoing, Progress } from '../journal/chat-store.ts';
 import type { Transaction } from '../journal/journal.ts';
 import type { NewFile } from '../journal/store.ts';
 import { roomOf } from './channel.ts';
 import { currentAddress } from './moves.ts';
+import { replyOf } from './reply.ts';
 import { headed } from './subject.ts';
 
 const SUMMARY_LENGTH = 120;
@@ -123,18 +125,20 @@ function isNews(
   event: ThreadEvent,
 ): event is Extract<ThreadEvent, { type: (typeof NEWS)[number] }> {
   if (event.type === 'notice' && TOLD_WITH_THE_FAILURE.includes(event.code)) return false;
-  if (event.type === 'notice') return !DELIVERY_NOTICES.some((code) => code === event.code);
+  // The reply itself says which of its files are missing.
+  if (event.type === 'notice') return ![...DELIVERY_NOTICES, FILE_WITHHELD].includes(event.code);
   return NEWS.some((type) => type === event.type);
 }
 
 async function tellEnding(run: Run, send: Send): Promise<void> {
-  const { run_id, status, origin, text, error, silent, started_at, joined_run_id } = run;
+  const { run_id, status, origin, error, silent, started_at, joined_run_id } = run;
   const { hasAsker } = ORIGINS[origin];
   const wasWithdrawn = !started_at && status === 'interrupted';
   if (silent || wasWithdrawn || joined_run_id) return;
 
-  if (text.trim()) await send({ kind: 'text', text, markdown: true });
-  if (!error && !text.trim() && hasAsker) {
+  const reply = replyOf(run);
+  for (const content of reply) await send(content);
+  if (!error && reply.length === 0 && hasAsker) {
     await send(plain('The run ended without a reply.'));
   }
   if (hasAsker) await send({ kind: 'amend', target: previewRef(run_id), text: null });

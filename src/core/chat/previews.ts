@@ -3,8 +3,10 @@
 
 import { oneLine } from '../../base/text.ts';
 import type { LiveEvent } from '../../protocol/events.ts';
+import { beforeNoReply } from '../../protocol/no-reply.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
+import { replaceReferences } from '../files/references.ts';
 import { ChannelError, roomOf } from './channel.ts';
 import type { AccountContext } from './context.ts';
 import { enqueue, previewRef } from './outbox.ts';
@@ -175,7 +177,8 @@ function render({ text, openTools, toolsDone, openApprovals }: LiveRun, length: 
     tools && `\`${oneLine(tools, STATUS_LENGTH / 2)}\``,
     toolsDone > 0 && `${toolsDone} tool call${toolsDone === 1 ? '' : 's'} done`,
   ].filter(Boolean);
-  const tail = [...split(text, length - STATUS_LENGTH, true)].at(-1) ?? '';
+  const shown = replaceReferences(beforeNoReply(text), ({ path, caption }) => caption || path);
+  const tail = [...split(shown, length - STATUS_LENGTH, true)].at(-1) ?? '';
   if (!tail && status.length === 1) return '';
   // The status comes first, where a code block that is still open cannot swallow it.
   return `⏳ ${status.join(' · ')}\n\n${tail}`.trim();

@@ -4,14 +4,14 @@
 import { createHash } from 'node:crypto';
 import { pause } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
-import type { IncomingFile } from '../files/files.ts';
+import { shortId } from '../../protocol/ids.ts';
 import type { Content, Outgoing, Progress } from '../journal/chat-store.ts';
 import { inWords } from './acknowledgement.ts';
-import { ChannelError, ChatMoved, type Post } from './channel.ts';
+import { ChannelError, ChatMoved, type OutgoingFile, type Post } from './channel.ts';
 import type { AccountContext } from './context.ts';
 import { Lanes } from './lanes.ts';
 import { moveChat } from './moves.ts';
-import { type DeliveryNotice, enqueue } from './outbox.ts';
+import { type DeliveryNotice, enqueue, plain } from './outbox.ts';
 import type { Previews } from './previews.ts';
 import { split } from './split.ts';
 import { summon } from './summons.ts';
@@ -26,7 +26,7 @@ const FILE_LABEL = 'This is the start. The whole is in the file above.\n\n';
 const FRESH_PART = { in_doubt: false, as_plain: false, error: null };
 
 type Reaction = Extract<Content, { kind: 'reaction' }>;
-type Part = Post | IncomingFile;
+type Part = Post | OutgoingFile;
 
 export class Sender {
   readonly lanes: Lanes;
@@ -94,9 +94,9 @@ export class Sender {
       message_id = await this.#transmit(outgoing, part);
     } catch (error) {
       if (error instanceof ChatMoved) return this.#follow(outgoing, error.to);
-      const mayBeFormatting = 'text' in part && part.markdown && !outgoing.as_plain;
-      if (mayBeFormatting && isRefusal(error)) await this.#save(outgoing, { as_plain: true });
-      else await this.#fail(outgoing, error);
+      const mayGoPlain = ('text' in part ? part.markdown : part.isPicture) && !outgoing.as_plain;
+      if (mayGoPlain && isRefusal(error)) await this.#save(outgoing, { as_plain: true });
+      else await this.#fail(outgoing, content, error);
       return true;
     }
     const sent_parts = outgoing.sent_parts + 1;
@@ -110,7 +110,7 @@ export class Sender {
     if (content.kind === 'text') return partsOfText(content, channel.limits.length);
     const bytes = await store.files.contentOf(content.file_id);
     if (!bytes) throw new Error(`${content.file_id} is missing from the store.`);
-    return [{ name: content.name, content: bytes }];
+    return [{ ...content, content: bytes }];
   }
 
   async #transmit(outgoing: Outgoing, part: Part): Promise<string | null> {
@@ -119,7 +119,11 @@ export class Sender {
     const digest = createHash('sha256').update(`${delivery_id} ${sent_parts}`).digest('hex');
     const nonce = digest.slice(0, 24);
     if ('content' in part) {
-      await channel.upload(chat, part, nonce);
+      await channel.upload(
+        chat,
+        { ...part, isPicture: part.isPicture && !outgoing.as_plain },
+        nonce,
+      );
       return null;
     }
 
@@ -134,17 +138,31 @@ export class Sender {
   }
 
   /** Records a failed attempt, and throws if another is to follow after a wait. */
-  async #fail(outgoing: Outgoing, error: unknown): Promise<void> {
+  async #fail(outgoing: Outgoing, content: Content | undefined, error: unknown): Promise<void> {
     const cause = messageOf(error);
     if (isRefusal(error)) {
       await this.#save(outgoing, { status: 'failed', error: cause });
       this.#tell(outgoing, 'delivery_failed', `was refused. ${cause}`);
+      if (content?.kind === 'file') await this.#offerDownload(outgoing, content, cause);
       return;
     }
     const isKnown = error instanceof ChannelError && error.kind !== 'unknown';
     if (isKnown) await this.#save(outgoing, { status: 'pending', error: cause });
     else await this.#doubt(outgoing, cause);
     throw error;
+  }
+
+  /** A platform's own size limit may be below ours, and the reply has promised the file. */
+  async #offerDownload(
+    outgoing: Outgoing,
+    file: Extract<Content, { kind: 'file' }>,
+    cause: string,
+  ) {
+    const { thread_id, run_id } = outgoing;
+    if (!thread_id || !run_id) return;
+    const command = `garyx thread download ${shortId(thread_id)} ${shortId(file.file_id)}`;
+    const note = plain(`${file.name} could not be sent here. ${cause} \`${command}\` saves it.`);
+    await this.context.journal.commit((tx) => enqueue(tx, outgoing, note, { thread_id, run_id }));
   }
 
   async #doubt(outgoing: Outgoing, cause: string): Promise<void> {

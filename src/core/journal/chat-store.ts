@@ -137,9 +137,9 @@ export type Mark = 'queued' | 'joined';
 export type Content =
   | { kind: 'text'; text: string; markdown: boolean; buttons?: Button[]; quiet?: boolean }
   | { kind: 'reaction'; message_id: string; mark: Mark }
-  | { kind: 'file'; name: string; file_id: string }
   /** Has the account's approvers asked too, if the run's own sender is not one of them. */
   | { kind: 'summon'; approval_id: string }
+  | { kind: 'file'; name: string; file_id: string; caption?: string; isPicture?: boolean }
   /** Rewrites the earlier message whose `ref` is `target`. With no text, deletes it. */
   | { kind: 'amend'; target: string; text: string | null };
 
@@ -147,7 +147,7 @@ export interface Progress extends Pick<Delivery, 'status' | 'unknown_attempts' |
   sent_parts: number;
   /** The next part has been sent before, without an answer. */
   in_doubt: boolean;
-  /** The next part has been refused with its formatting. */
+  /** The next part has been refused with its formatting, or as a picture. */
   as_plain: boolean;
   /** The platform's id of the last part. */
   message_id: string | null;

@@ -195,11 +195,11 @@ type FileOwner = Pick<Run, 'thread_id' | 'run_id'> | { delivery_id: string };
 
 export interface FileTable {
   insert(file: NewFile, owner: FileOwner): Promise<void>;
-  get(fileId: string): Promise<StoredFile | undefined>;
+  get(fileId: string, threadId: string): Promise<StoredFile | undefined>;
   contentOf(fileId: string): Promise<Buffer | undefined>;
-  /** Those of the thread's runs that have started, or have joined a turn. */
+  /** The attachments of the thread's runs that have started, or have joined a turn. */
   givenToAgent(threadId: string): Promise<StoredFile[]>;
-  /** The ids of those whose owner is gone. */
+  /** The ids of those whose owner is gone, and that no chat may still be owed. */
   orphans(limit: number): Promise<string[]>;
   delete(fileId: string): Promise<void>;
 }

@@ -1,16 +1,17 @@
 // Everything that the gateway itself says to an agent.
 
+import { formatBytes } from '../../base/bytes.ts';
 import { formatDuration, oneLine } from '../../base/text.ts';
 import type { Activity, Automation } from '../../protocol/automations.ts';
 import type { Quote } from '../../protocol/context.ts';
 import type { Followup } from '../../protocol/followups.ts';
+import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../protocol/limits.ts';
+import { NO_REPLY } from '../../protocol/no-reply.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Thread } from '../../protocol/threads.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
 import { label, quote } from './quoting.ts';
-
-export const NO_REPLY = 'NO_REPLY';
 
 /** Less delay than this is not worth a mention. */
 const NOTICEABLE_DELAY_MS = 2000;
@@ -29,6 +30,10 @@ Your replies go to a person who may be away. The "garyx" MCP server has three to
 - schedule_followup: wakes you in this conversation after a delay, even across restarts. \
 It is the only way to act later: schedule it and end your turn, rather than sleep or poll. \
 With its watch option the gateway polls a read-only MCP tool for you, and wakes you on a change.
+To show the person a picture or give them a file, save it in your working folder and write \
+![caption](relative/path) in your reply, outside any code. It is attached when your turn ends: \
+up to ${MAX_ATTACHMENTS} files of any type, ${formatBytes(MAX_ATTACHMENT_BYTES)} in all. \
+A bare path or a link reaches nobody.
 When a follow-up wakes you and there is nothing to report, answer exactly ${NO_REPLY}.`;
 }
 

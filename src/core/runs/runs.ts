@@ -189,7 +189,10 @@ export class Runs {
       const { thread_id, run_id, attachments: stored } = submitted.run;
       for (const [index, { file }] of described.entries()) {
         if (!submitted.repeated) await tx.files.insert(file, { thread_id, run_id });
-        else if ((await tx.files.get(stored[index]?.attachment_id ?? ''))?.sha256 !== file.sha256) {
+        else if (
+          (await tx.files.get(stored[index]?.attachment_id ?? '', thread_id))?.sha256 !==
+          file.sha256
+        ) {
           throw keyReused(idempotencyKey, 'message');
         }
       }

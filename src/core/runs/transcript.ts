@@ -1,12 +1,12 @@
 import { formatBytes, MiB } from '../../base/bytes.ts';
 import type { Redactor } from '../../base/redactor/redactor.ts';
 import type { TextDelta } from '../../protocol/events.ts';
+import { isNoReply } from '../../protocol/no-reply.ts';
 import type { Run, Usage } from '../../protocol/runs.ts';
 import type { ToolOutcome } from '../../protocol/tool-calls.ts';
 import { type ProviderEvent, RunFailure } from '../agents/provider.ts';
 import type { EventDraft, Journal } from '../journal/journal.ts';
 import { argumentsExcerpt, ownToolName, resultExcerpt } from '../tools/excerpts.ts';
-import { NO_REPLY } from './prompts.ts';
 
 const MAX_REPLY_LENGTH = 32 * MiB;
 /** Messages, notices and calls of the CLI's own tools. A CLI stuck in a loop would fill the disk. */
@@ -46,7 +46,7 @@ export class Transcript {
   }
 
   get endsWithNoReply(): boolean {
-    return this.#messages.at(-1)?.trim() === NO_REPLY;
+    return isNoReply(this.#messages.at(-1) ?? '');
   }
 
   get isRunningTool(): boolean {

@@ -3,8 +3,8 @@ import { type JsonObject, objectOr } from '../../base/json.ts';
 import { parseJson, type RawJson } from '../../base/raw-json.ts';
 import type { Followups } from '../../core/followups/followups.ts';
 import type { Watches } from '../../core/followups/watches.ts';
-import { NO_REPLY } from '../../core/runs/prompts.ts';
 import { Watch } from '../../protocol/followups.ts';
+import { NO_REPLY } from '../../protocol/no-reply.ts';
 import { defineTool } from './tool.ts';
 
 const LONGEST_DELAY_SECONDS = 30 * 86_400;

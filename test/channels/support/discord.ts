@@ -1,6 +1,6 @@
 import { WebSocketServer } from 'ws';
 import { cleanUpLater } from '../../support/scratch.ts';
-import { Refusal, Service } from './service.ts';
+import { isPicture, Refusal, Service } from './service.ts';
 
 const BOT = { id: '900000000000000001', username: 'garyx', bot: true };
 const GUILD_CHANNEL = '800000000000000001';
@@ -234,7 +234,9 @@ export class Discord extends Service {
     const first = enforce_nonce && this.posted.find((message) => message.nonce === nonce);
     if (first) return { id: first.id };
     this.throttle(chat, 5, 5000);
-    const { id } = this.accept({ chat, nonce, file, ...this.#read(body) });
+    if (file?.content.length > 10 * 2 ** 20) throw new Refusal(413, 'Request entity too large');
+    const attached = file && { file, isPicture: isPicture(file) };
+    const { id } = this.accept({ chat, nonce, ...attached, ...this.#read(body) });
     this.#history.push({ id, type: 0, channel_id: chat, author: BOT, content: body.content });
     return { id };
   }

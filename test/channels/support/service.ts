@@ -194,3 +194,8 @@ export function cutAtLines(text, limit) {
   const pieces = text.match(new RegExp(`.{1,${limit}}(\\n|$)`, 'gs'));
   return pieces.map((piece) => piece.trimEnd());
 }
+
+/** Discord and Slack show a file in the chat if its name says that it is an image. */
+export function isPicture({ name }) {
+  return /\.(png|jpe?g|gif|webp)$/.test(name);
+}

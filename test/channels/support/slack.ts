@@ -1,6 +1,6 @@
 import { WebSocketServer } from 'ws';
 import { cleanUpLater } from '../../support/scratch.ts';
-import { cutAtLines, Refusal, Service, unescapeHtml } from './service.ts';
+import { cutAtLines, isPicture, Refusal, Service, unescapeHtml } from './service.ts';
 
 const BOT = 'U0GARYX';
 /** Smaller than is asked for, as Slack's may be. */
@@ -206,6 +206,7 @@ export class Slack extends Service {
         if (this.lacks.includes('names')) throw new Refusal('invalid', 'missing_scope');
         return { user: { profile: { display_name: '', real_name: `User ${body.user}` } } };
       case 'chat.update':
+        this.require(Buffer.byteLength(body.text) <= 4000, 'msg_too_long');
         this.throttle('updates', 50, 60_000);
         return this.change(body.ts, this.#read(body));
       case 'chat.delete':
@@ -216,8 +217,10 @@ export class Slack extends Service {
         return { file_id, upload_url: `${this.url}/upload/${file_id}` };
       }
       case 'files.completeUploadExternal': {
-        const [name, { content }] = this.#uploads.get(JSON.parse(body.files)[0].id);
-        this.accept({ chat, text: '', file: { name, content } });
+        const [{ id, title }] = JSON.parse(body.files);
+        const [name, { content }] = this.#uploads.get(id);
+        const file = { name, content };
+        this.accept({ chat, text: title === name ? '' : title, file, isPicture: isPicture(file) });
         return { files: [] };
       }
       case 'conversations.history':

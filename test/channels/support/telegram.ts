@@ -187,9 +187,18 @@ export class Telegram extends Service {
         return this.change(body.message_id, this.#read(body));
       case 'deleteMessage':
         return this.change(body.message_id, { deleted: true });
-      case 'sendDocument':
+      case 'sendPhoto':
+      case 'sendDocument': {
+        const { file, caption = '', caption_entities = '[]' } = body;
+        const isPicture = method === 'sendPhoto';
+        this.require(file.content.length > 0, 'file must be non-empty');
+        this.require(file.content.length <= (isPicture ? 10e6 : 50e6), 'file is too big');
+        this.require(caption.length <= 1024, 'message caption is too long');
+        const words = this.#read({ text: caption, entities: JSON.parse(caption_entities) });
         pace();
-        return this.accept({ chat, text: '', file: body.file });
+        const { id } = this.accept({ chat, ...words, file, isPicture });
+        return { message_id: Number(id) };
+      }
       case 'setMessageReaction': {
         const [{ emoji }] = body.reaction;
         this.require(REACTIONS.includes(emoji), 'REACTION_INVALID');
