@@ -2,11 +2,10 @@
 // through the gateway and driven directly. Both hand the CLI a new MCP URL for each turn.
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pathToFileURL } from 'node:url';
-import { build } from 'esbuild';
 import { startDirectly, startMcpServer } from '../support/direct-cli.mjs';
+import { importFromTests } from '../support/from-tests.mjs';
 import { startGateway } from '../support/gateway.mjs';
-import { benchFile, cleanUpLater, scratchDir } from '../support/processes.mjs';
+import { cleanUpLater, scratchDir } from '../support/processes.mjs';
 import { interleave, median } from '../support/rounds.mjs';
 
 export const description = "from sending a message to a warm CLI's first model request";
@@ -23,7 +22,7 @@ export async function run({ rounds }) {
   const mcp = await startMcpServer();
   cleanUpLater(() => Promise.all([model.close(), mcp.close()]));
   const agents = Object.fromEntries(CLIS.map((cli) => [cli.id, agentConfig(cli, model.url)]));
-  const { client, home } = await startGateway({ agents });
+  const { client, home, ask } = await startGateway({ agents });
   const env = { HOME: home, TMPDIR: home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
 
   const table = {};
@@ -36,7 +35,7 @@ export async function run({ rounds }) {
       agent_id: cli.id,
       workspace_dir: scratchDir(),
     });
-    const sides = { direct: direct.turn, gateway: (text) => ask(client, thread_id, text) };
+    const sides = { direct: direct.turn, gateway: (text) => ask(thread_id, text) };
     table[cli.id] = await compare(sides, model, rounds * TURNS_A_ROUND);
     await Promise.all([direct.stop(), client.threads.delete(thread_id)]);
   }
@@ -59,24 +58,4 @@ async function compare(sides, model, turns) {
     'gateway, ms': medianOf(({ gateway }) => gateway),
     'added, ms': medianOf(({ direct, gateway }) => gateway - direct),
   };
-}
-
-async function ask(client, threadId, text) {
-  const { run_id } = await client.threads.send(threadId, { text });
-  const { error } = await client.runs.get(run_id, { wait: 120 });
-  if (error) throw new Error(error.message);
-}
-
-/** The pinned CLIs and the scripted model are the tests' own, and written in TypeScript. */
-async function importFromTests(name) {
-  const path = benchFile(`../test/full/support/${name}`);
-  const { outputFiles } = await build({
-    entryPoints: [path],
-    define: { 'import.meta.url': JSON.stringify(pathToFileURL(path)) },
-    bundle: true,
-    format: 'esm',
-    platform: 'node',
-    write: false,
-  });
-  return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
 }

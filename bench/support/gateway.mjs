@@ -29,5 +29,13 @@ export async function startGateway(config = {}, { home = scratchDir(), nodeArgs 
     await until('a run to start', () => existsSync(handedOver));
     return JSON.parse(readFileSync(handedOver, 'utf8')).mcpServers;
   }
-  return { pid, url, token, home, client, startRun, stop };
+
+  /** The reply to a message. */
+  async function ask(threadId, text) {
+    const { run_id } = await client.threads.send(threadId, { text });
+    const run = await client.runs.get(run_id, { wait: 120 });
+    if (run.error) throw new Error(run.error.message);
+    return run.text;
+  }
+  return { pid, url, token, home, client, startRun, ask, stop };
 }
