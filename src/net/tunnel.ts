@@ -5,12 +5,15 @@ import { request as plainRequest } from 'node:http';
 import { request as secureRequest } from 'node:https';
 import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
 import { Agent, type Dispatcher } from 'undici';
+import { KiB } from '../base/bytes.ts';
 import { trustOf } from './certificates.ts';
 import { authorizationFor, CONNECT_TIMEOUT_MS, NO_DEADLINES, refusal } from './dispatcher.ts';
 import { reasonOf, Unreachable } from './failure.ts';
 import { connectPatiently } from './patience.ts';
 import { bare, type ProxyServer } from './proxies.ts';
 import type { Variables } from './variables.ts';
+
+const READ_BYTES = 512 * KiB;
 
 export interface Route {
   /** An IPv6 address has its brackets. */
@@ -20,11 +23,12 @@ export interface Route {
   proxy?: ProxyServer;
 }
 
-export async function openTunnel(route: Route, env: Variables): Promise<Socket> {
+/** The caller pipes the result to `sink`. */
+export async function openTunnel(route: Route, env: Variables, sink: Socket): Promise<Socket> {
   const { proxy } = route;
   const signal = AbortSignal.timeout(CONNECT_TIMEOUT_MS);
   try {
-    if (!proxy) return await dial(route, signal);
+    if (!proxy) return await dial(route, sink, signal);
     if (proxy.address.startsWith('socks')) return await throughSocks(route, proxy);
     return await throughHttp(route, proxy, env, signal);
   } catch (error) {
@@ -47,8 +51,18 @@ function pinnedTo(addresses: readonly string[]) {
   return { lookup, autoSelectFamily: true };
 }
 
-async function dial({ host, port, addresses }: Route, signal: AbortSignal): Promise<Socket> {
-  const socket = connect({ host: bare(host), port, ...pinnedTo(addresses) });
+/**
+ * A plain pipe takes a new 64 KiB buffer for each read, which halves a download's speed. Here one
+ * larger buffer is written straight to `sink`, and is not read into again until that has taken it.
+ */
+async function dial({ host, port, addresses }: Route, sink: Socket, signal: AbortSignal) {
+  const buffer = Buffer.allocUnsafeSlow(READ_BYTES);
+  const callback = (length: number) => {
+    sink.write(buffer.subarray(0, length), () => sink.writableLength === 0 && socket.resume());
+    return sink.writableLength === 0;
+  };
+  const options = { host: bare(host), port, ...pinnedTo(addresses), onread: { buffer, callback } };
+  const socket: Socket = connect(options).pause();
   await once(socket, 'connect', { signal }).catch((error) => {
     socket.destroy();
     throw error;

@@ -21,7 +21,7 @@ export class HostProxy {
   async tunnel(authority: string, inside: Socket, greeting = ''): Promise<void> {
     const route = await this.gate.admit(authority, 'https', inside);
     if (inside.destroyed) return;
-    const far = await openTunnel(route, this.outside).catch((error) => {
+    const far = await openTunnel(route, this.outside, inside).catch((error) => {
       throw unreachable(authority, error);
     });
     if (inside.destroyed) return void far.destroy();
