@@ -58,6 +58,14 @@ testOnLinux('a run fails without bubblewrap, and works once it is installed', as
   expect(existsSync(join(workspace_dir, 'ran'))).toBe(true);
 });
 
+testOnLinux('a refusal names the key that the sandbox comes from', async () => {
+  const night = { provider_type: 'command', command: 'ls' };
+  const config = { gateway: { sandbox: { read: ['~/absent'] } }, agents: { night } };
+  const gateway = await startTestGateway({ config });
+  const { error } = await gateway.ask(await gateway.newThread('night'), 'Go.');
+  expect(error.message).toContain('Correct gateway.sandbox.read.');
+});
+
 test('on macOS nothing is started, and the reason names a way', async () => {
   const { start } = scratchSandbox({ GARYX_TEST_PLATFORM: 'darwin' });
   await expect(start('true')).rejects.toThrow('Linux virtual machine');
