@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Environment, Home } from '../config/home.ts';
-import { ancestorsOf, isWithin, type Link, trace } from './paths.ts';
+import { ancestorsOf, isWithin, type Link, trace } from '../process/paths.ts';
 
 export class Bounds {
   readonly #gatewayHome: string;

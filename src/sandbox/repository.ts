@@ -7,8 +7,8 @@ import { MiB } from '../base/bytes.ts';
 import { readAtMost } from '../base/read.ts';
 import { expandTilde } from '../config/home.ts';
 import { findExecutable } from '../process/executable.ts';
+import { entryAt } from '../process/paths.ts';
 import type { SandboxContext } from './context.ts';
-import { entryAt } from './paths.ts';
 import type { View } from './view.ts';
 
 const OBEYED = ['config', 'config.worktree', 'commondir', 'hooks', 'worktrees'];

@@ -2,7 +2,7 @@
 // programs (~/.cargo/credentials.toml, a Node's etc/npmrc), so only the parts that run are shown.
 import { basename, delimiter, dirname, join } from 'node:path';
 import type { Environment } from '../config/home.ts';
-import { trace } from './paths.ts';
+import { trace } from '../process/paths.ts';
 import type { View } from './view.ts';
 
 /** Each names something that holds programs or certificates, and no credential. */

@@ -2,8 +2,8 @@
 // outside, links included, so that a path means the same to the agent, the gateway and the user.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { ancestorsOf, trace } from '../process/paths.ts';
 import type { Bounds } from './bounds.ts';
-import { ancestorsOf, trace } from './paths.ts';
 
 export type Access = 'read' | 'write';
 

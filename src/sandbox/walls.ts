@@ -2,10 +2,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { type Confined, type Confinement, SandboxRefusal } from '../core/agents/sandbox.ts';
 import { describeExit, type Exit } from '../process/child.ts';
+import { entryAt } from '../process/paths.ts';
 import type { SpawnOptions } from '../process/supervisor.ts';
 import { Invocation } from './bubblewrap.ts';
 import type { SandboxContext } from './context.ts';
-import { entryAt } from './paths.ts';
 import { type Plan, planSandbox, searchedFolders } from './plan.ts';
 import { connectDoor } from './starter.ts';
 

@@ -1,10 +1,11 @@
 // Which folders of this machine a sandboxed agent has been able to change. What it planted there
 // outlives its thread and its config key, so the record does too, until the user says to trust the
 // folder again. The marks mirror the file system, so a path's few ancestors are all there is to ask.
-import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { Environment, Home } from '../../config/home.ts';
+import { ancestorsOf, isWithin, realPath } from '../../process/paths.ts';
 
 const MARK = '.sandboxed';
 
@@ -15,11 +16,11 @@ export class Exposure {
 
   constructor(home: Home, env: Environment) {
     this.#root = home.exposed;
-    this.#neverShared = [home.root, env.HOME || homedir()].flatMap((it) => ancestry(realPath(it)));
+    this.#neverShared = [home.root, env.HOME || homedir()].map(realPath);
   }
 
   mark(folder: string): void {
-    if (this.#neverShared.includes(realPath(folder))) return;
+    if (this.#neverShared.some((path) => isWithin(path, realPath(folder)))) return;
     const mark = join(this.#root, realPath(folder), MARK);
     if (existsSync(mark)) return;
     mkdirSync(dirname(mark), { recursive: true, mode: 0o700 });
@@ -34,10 +35,8 @@ export class Exposure {
   /** The outermost exposed folder that `path` is in, as it is written or by where its links lead. */
   holding(path: string): string | undefined {
     if (!existsSync(this.#root)) return undefined;
-    const candidates = [
-      ...ancestry(path).reverse().map(realPath),
-      ...ancestry(realPath(path)).reverse(),
-    ];
+    const outermostFirst = (last: string) => [...ancestorsOf(last).reverse(), last];
+    const candidates = [...outermostFirst(path).map(realPath), ...outermostFirst(realPath(path))];
     return candidates.find((folder) => existsSync(join(this.#root, folder, MARK)));
   }
 
@@ -48,23 +47,5 @@ export class Exposure {
     return readdirSync(join(this.#root, real), { recursive: true, encoding: 'utf8' })
       .filter((path) => basename(path) === MARK)
       .map((path) => join(real, dirname(path)));
-  }
-}
-
-export function isIn(path: string, folder: string): boolean {
-  return ancestry(path).includes(folder);
-}
-
-/** A path and the folders above it, innermost first. */
-export function ancestry(path: string): string[] {
-  return path === dirname(path) ? [path] : [path, ...ancestry(dirname(path))];
-}
-
-/** As far as the path exists. */
-export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path === dirname(path) ? path : join(realPath(dirname(path)), basename(path));
   }
 }

@@ -3,8 +3,8 @@ import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { systemCodeOf } from '../../base/errors.ts';
 import { readAtMost } from '../../base/read.ts';
+import { isWithin } from '../../process/paths.ts';
 import { systemOf } from '../../system/system.ts';
-import { isIn } from './exposure.ts';
 
 /** Why a file was not read. */
 export type Unread = 'missing' | 'outside' | 'irregular' | 'linked' | 'too_large' | 'unreadable';
@@ -21,7 +21,7 @@ export interface Bounds {
 export async function readInside(path: string, bounds: Bounds): Promise<Buffer | Unread> {
   const { root, except, maxBytes } = bounds;
   const written = resolve(root, path);
-  const isAllowed = (one: string) => isIn(one, root) && !(except && isIn(one, except));
+  const isAllowed = (one: string) => isWithin(one, root) && !(except && isWithin(one, except));
   try {
     const real = await realpath(written);
     if (!isAllowed(real)) return 'outside';

@@ -5,6 +5,7 @@ import { unescape as percentDecoded } from 'node:querystring';
 import { formatBytes } from '../../base/bytes.ts';
 import type { Redactor } from '../../base/redactor/redactor.ts';
 import { oneLine } from '../../base/text.ts';
+import { isWithin } from '../../process/paths.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
 import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../protocol/limits.ts';
@@ -12,7 +13,6 @@ import type { ReplyFile, Run, RunOutcome, WithheldFile } from '../../protocol/ru
 import type { Thread } from '../../protocol/threads.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Store } from '../journal/store.ts';
-import { isIn } from './exposure.ts';
 import { describeFile, type IncomingFile } from './files.ts';
 import { type Bounds, readInside, type Unread } from './read-inside.ts';
 import { type Reference, replaceReferences } from './references.ts';
@@ -65,7 +65,7 @@ export class ReplyFiles {
     if (!root || reply.silent || !reply.text?.includes('![')) return;
 
     const home = await realpath(homeRoot);
-    const bounds = { root, except: isIn(home, root) ? home : undefined };
+    const bounds = { root, except: isWithin(home, root) ? home : undefined };
     const files: ReplyFile[] = [];
     const withheld: WithheldFile[] = [];
     for (const reference of referencesIn(redactor.text(reply.text))) {

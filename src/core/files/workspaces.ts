@@ -5,6 +5,7 @@ import { messageOf, systemCodeOf } from '../../base/errors.ts';
 import { expandTilde, type Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { sandboxOf } from '../../config/sandbox.ts';
+import { isWithin } from '../../process/paths.ts';
 import { shortId } from '../../protocol/ids.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
 import type { Run } from '../../protocol/runs.ts';
@@ -13,7 +14,7 @@ import { RunFailure } from '../agents/provider.ts';
 import type { Sandbox } from '../agents/sandbox.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Site } from '../journal/store.ts';
-import { type Exposure, isIn } from './exposure.ts';
+import type { Exposure } from './exposure.ts';
 import {
   folderWorkspace,
   invalidWorkspace,
@@ -74,7 +75,8 @@ export class Workspaces {
     const path = await this.locate(folder);
     const { thread_id, workspace_kind, worktree } = thread;
     const isOwn =
-      workspace_kind !== 'folder' && isIn(path, ownFolder(this.deps.home.workspaces, thread_id));
+      workspace_kind !== 'folder' &&
+      isWithin(path, ownFolder(this.deps.home.workspaces, thread_id));
     if (isOwn) return { workspace_dir: path, workspace_kind, worktree };
     const mended =
       workspace_kind === 'worktree' && (await this.deps.worktrees.followRepository(thread, path));

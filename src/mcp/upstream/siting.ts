@@ -6,7 +6,8 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 import type { Environment, Home } from '../../config/home.ts';
 import { SandboxConfig } from '../../config/schema.ts';
-import { type Exposure, isIn } from '../../core/files/exposure.ts';
+import type { Exposure } from '../../core/files/exposure.ts';
+import { isWithin } from '../../process/paths.ts';
 import type { SpawnOptions } from '../../process/supervisor.ts';
 import { inWorkspace, programOf, SCRIPT, type StdioConfig, spawnOptions } from './launch.ts';
 
@@ -52,7 +53,8 @@ export function siteServer(config: StdioConfig, dir: string, around: Surrounding
   }
 
   const asked = config.sandbox || SandboxConfig.parse({});
-  const isElsewhere = (path: string) => existsSync(path) && !(workspace && isIn(path, workspace));
+  const isElsewhere = (path: string) =>
+    existsSync(path) && !(workspace && isWithin(path, workspace));
   const scripts = own.args.filter((arg) => isAbsolute(arg) && SCRIPT.test(arg)).map(withPackages);
   const cwd = mustLeave || own.cwd === commonDir ? PRIVATE_FOLDER : own.cwd;
   const read = [...scripts, ...(cwd === PRIVATE_FOLDER ? [] : [cwd])].filter(isElsewhere);
@@ -85,5 +87,7 @@ function withPackages(script: string): string {
 
 /** A thread may work in a sub-folder of its worktree, and git needs the whole. */
 function topOf(dir: string, { workspaces }: Home): string {
-  return isIn(dir, workspaces) ? `${workspaces}/${relative(workspaces, dir).split(sep)[0]}` : dir;
+  return isWithin(dir, workspaces)
+    ? `${workspaces}/${relative(workspaces, dir).split(sep)[0]}`
+    : dir;
 }

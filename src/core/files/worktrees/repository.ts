@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { ancestorsOf, realPath } from '../../../process/paths.ts';
 import { SandboxRefusal } from '../../agents/sandbox.ts';
-import { ancestry, type Exposure, realPath } from '../exposure.ts';
+import type { Exposure } from '../exposure.ts';
 import type { Git, GitOptions } from '../git.ts';
 
 type Options = Partial<GitOptions> & {
@@ -25,7 +26,7 @@ export class Repository {
     private readonly deps: { git: Git; exposure: Exposure },
   ) {
     const real = realPath(folder);
-    this.path = ancestry(real).find(isRepository) ?? real;
+    this.path = [real, ...ancestorsOf(real)].find(isRepository) ?? real;
     const holder = deps.exposure.holding(folder);
     this.#around = holder?.startsWith(`${this.path}/`) ? this.path : holder;
   }

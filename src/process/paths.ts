@@ -37,6 +37,11 @@ export function trace(path: string): { real: string; links: Link[] } {
   return { real, links };
 }
 
+/** Unlike `realpath`, this has an answer for a path that does not exist. */
+export function realPath(path: string): string {
+  return trace(path).real;
+}
+
 /** Follows no link at the end. What we may not look at is, for us, not there. */
 export function entryAt(path: string) {
   try {
