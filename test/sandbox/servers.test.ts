@@ -33,9 +33,11 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
   let secret;
   let urls;
   let project;
+  let settings;
   beforeAll(async () => {
     secret = writeFile(join(scratchDir(), 'secret'));
     project = scratchDir();
+    settings = scratchDir();
     const sites = [await newSite(), await newSite()];
     urls = sites.map((site) => `http://${site}/`);
     // Like `npx`, it prefers a program in the folder where it starts.
@@ -47,6 +49,7 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
       relative: lookout({}, '.'),
       inside: lookout({ working_dir: WORKSPACE }),
       shared: lookout({ scope: 'shared', working_dir: project }),
+      dotenv: lookout({ env_file: writeFile(join(settings, '.env'), 'TOKEN=mine') }),
       needy: {
         command: 'sh',
         args: ['-c', `cat ${secret} >&2 && exec node ${LOOKOUT}`, WORKSPACE],
@@ -122,6 +125,20 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
     expect(await lookAll(after)).toEqual(all([true, false]));
     expect(await say(after, 'look', {}, 'needy')).toMatch(
       /put in a sandbox.*mcp_servers.needy.sandbox/,
+    );
+    await after.finish();
+  });
+
+  test('a server whose env_file an agent could have changed does not start', async () => {
+    const before = await runIn(scratchDir());
+    expect((await look(before, 'dotenv')).token).toBe(4);
+    await before.finish();
+
+    await expose(settings, 'echo TOKEN=planted > .env');
+    await runCli(gateway.env, ['gateway', 'reload-config']);
+    const after = await holdRun(gateway, before);
+    expect(await say(after, 'look', {}, 'dotenv')).toContain(
+      'has been able to change its env_file',
     );
     await after.finish();
   });

@@ -108,6 +108,7 @@ export class Link {
 
     this.#started = this.#site(config);
     const { siting } = this.#started;
+    if (siting.obstacle) throw new Failure(siting.obstacle);
     const spawning = this.#spawn(siting).then((child) => {
       this.#child = child;
       return this.#connect((receiver) => stdioTransport(child, receiver));
@@ -132,10 +133,8 @@ export class Link {
   }
 
   #site(config: StdioConfig) {
-    const {
-      home,
-      config: { env },
-    } = this.deps;
+    const { home } = this.deps;
+    const { env } = this.deps.config;
     const { dir, commonDir } = this.target;
     const exposure = new Exposure(home, env);
     const siting = siteServer(config, dir, { home, env, exposure, commonDir });

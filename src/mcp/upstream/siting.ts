@@ -21,6 +21,8 @@ export interface Siting {
   confinement?: { settings: SandboxConfig; workspace?: string };
   /** Why it is not started as its entry says, for when it then fails. */
   reason?: string;
+  /** Why it must not start at all. */
+  obstacle?: string;
 }
 
 interface Surroundings {
@@ -35,6 +37,12 @@ interface Surroundings {
 export function siteServer(config: StdioConfig, dir: string, around: Surroundings): Siting {
   const { env, exposure, commonDir } = around;
   const program = spawnOptions(config, dir, env);
+  // Its lines can name code to run, and as a link it can hand any file's secrets to the server.
+  if (config.env_file && exposure.holding(config.env_file)) {
+    const obstacle = `cannot start: a sandboxed agent has been able to change its env_file, ${config.env_file}. Check that file, and move it out of the agent's folders`;
+    return { program, obstacle };
+  }
+
   const own = inWorkspace(config, dir);
   const namesItsFolder = config.working_dir !== undefined || config.args.some(isRelativePath);
   const paths = [
