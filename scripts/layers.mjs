@@ -22,7 +22,7 @@ const LAYERS = [
   [core('files')],
   [core('runs')],
   [core('followups')],
-  [core('threads'), core('tokens')],
+  [core('threads'), core('tokens'), core('clients')],
   [core('commands')],
   [core('chat')],
   [core('alerts')],

@@ -205,7 +205,11 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     services: { ...core, store, journal, upstreams, pins, allowance, config, clock, log },
     serveMcp,
   });
-  teardown.push(http.close, () => endpoint.close());
+  teardown.push(
+    http.close,
+    () => endpoint.close(),
+    () => core.clients.stop(),
+  );
 
   // Only a node that has its port joins: one that could never start must be given no thread.
   await team?.join({ journal, nodes, placement });

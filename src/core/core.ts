@@ -21,6 +21,7 @@ import type { OpenChannel } from './chat/channel.ts';
 import { Channels } from './chat/channels.ts';
 import { chatRetention } from './chat/retention.ts';
 import { Revocations } from './chat/revocations.ts';
+import { Clients } from './clients/clients.ts';
 import { Commands } from './commands/commands.ts';
 import { Attachments } from './files/attachments.ts';
 import { Exposure } from './files/exposure.ts';
@@ -154,6 +155,7 @@ export function assembleCore(ports: Ports) {
   const nodes = new Nodes({ version, home, config, journal, agents, recoverRuns });
   const placement = new Placement({ store, journal });
   const threads = new Threads({
+    home,
     store,
     journal,
     agents,
@@ -220,6 +222,7 @@ export function assembleCore(ports: Ports) {
   });
   const posters = new Posters({ store, journal, config, duties, clock, log });
   passOnUnanswered({ alerts, store, journal, config, clock, log });
+  const clients = new Clients({ ...ports, agents, workspaces, grants, toolCalls });
   const tokens = new Tokens({ adminToken, store, journal, clock, gatewayUrl });
   const readStatus = statusReader({ ...ports, agents, accounts });
 
@@ -292,6 +295,7 @@ export function assembleCore(ports: Ports) {
     automationRuns,
     webhooks,
     posters,
+    clients,
     tokens,
     readStatus,
     lifecycle,

@@ -25,6 +25,7 @@ import { fileRoutes } from './routes/files.ts';
 import { followupRoutes } from './routes/followups.ts';
 import { gatewayRoutes } from './routes/gateway.ts';
 import { hookRoutes } from './routes/hooks.ts';
+import { mcpConnectionRoutes } from './routes/mcp-connections.ts';
 import { mcpServerRoutes } from './routes/mcp-servers.ts';
 import { metricsRoutes } from './routes/metrics.ts';
 import { nodeRoutes } from './routes/nodes.ts';
@@ -45,6 +46,7 @@ const ROUTES: Routes[] = [
   automationRoutes,
   channelRoutes,
   mcpServerRoutes,
+  mcpConnectionRoutes,
   tokenRoutes,
   nodeRoutes,
   metricsRoutes,

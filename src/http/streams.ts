@@ -1,4 +1,5 @@
 import type { EventEmitter } from 'node:events';
+import type { ServerResponse } from 'node:http';
 import type { Clock } from '../base/clock.ts';
 import { stringifyLine } from '../base/raw-json.ts';
 import type { LiveConfig } from '../config/live.ts';
@@ -10,6 +11,7 @@ import type { Caller } from '../core/tokens/tokens.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import type { LiveEvent } from '../protocol/events.ts';
 
+export const EVENT_STREAM = 'text/event-stream';
 export const MAX_STREAMS = 1000;
 const HEARTBEAT_MS = 15_000;
 /** A reader that takes nothing for this long is dropped. It can resume from its last `seq`. */
@@ -87,6 +89,15 @@ export class Streams {
   endAll(): void {
     for (const lifetime of this.#open.keys()) lifetime.abort();
   }
+}
+
+export function openEventStream(response: ServerResponse): void {
+  response.writeHead(200, {
+    'content-type': EVENT_STREAM,
+    'cache-control': 'no-store',
+    'x-accel-buffering': 'no',
+  });
+  response.write(': open\n\n');
 }
 
 /** The writes that send an event between two texts: one, unless the event is long. */

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Grant, Grants } from '../core/tools/grants.ts';
 import { GaryxError } from '../protocol/errors.ts';
+import { ALL_SERVERS } from '../protocol/mcp-connections.ts';
 import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 
 const PATH = /^\/mcp\/([^/?]+)\/([^/?]+)(?:\/([^/?]+))?\/?(?:\?|$)/;
@@ -31,9 +32,10 @@ export function authorize(
   check('x-thread-id', grant.threadId);
   check('x-session-key', grant.threadId);
 
-  if (server === undefined) return { grant, server: BUILT_IN_SERVER };
-  const name = decode(server);
-  if (grant.servers.includes(name)) return { grant, server: name };
+  const name = server === undefined ? BUILT_IN_SERVER : decode(server);
+  // The gateway's own tools are about a thread, and a client that is apart from any has none.
+  const isGiven = server === undefined ? !grant.client?.isApart : grant.servers.includes(name);
+  if (isGiven || name === ALL_SERVERS) return { grant, server: name };
   throw new GaryxError('forbidden', `This run was not given an MCP server named "${name}".`);
 }
 

@@ -193,10 +193,8 @@ export class BrokeredService implements Service {
   #tell(failure: Failure): void {
     if (this.#told.has(failure.message) || this.grant.signal.aborted) return;
     this.#told.add(failure.message);
-    this.options.journal.notice(
-      this.grant,
-      'mcp_server_unavailable',
-      this.upstream.explain(failure),
-    );
+    const message = this.upstream.explain(failure);
+    this.grant.client?.tell(message);
+    this.options.journal.notice(this.grant, 'mcp_server_unavailable', message);
   }
 }

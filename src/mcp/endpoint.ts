@@ -10,10 +10,12 @@ import type { Allowance } from '../net/allowance.ts';
 import { readBody } from '../net/request-body.ts';
 import { ERROR_STATUS, GaryxError } from '../protocol/errors.ts';
 import { checkJsonShape } from '../protocol/json-shape.ts';
+import { ALL_SERVERS } from '../protocol/mcp-connections.ts';
 import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 import { authorize, noGrant } from './access.ts';
 import { BrokeredService } from './brokered.ts';
 import { BuiltInService } from './built-in.ts';
+import { CombinedService } from './combined/service.ts';
 import type { Mount } from './serve/mount.ts';
 import { sendJson } from './serve/reply.ts';
 import type { Service } from './service.ts';
@@ -87,6 +89,9 @@ export class McpEndpoint {
   }
 
   #service(grant: Grant, server: string): Service {
+    if (server === ALL_SERVERS) {
+      return new CombinedService(grant, (member) => this.#service(grant, member), this.options);
+    }
     return server === BUILT_IN_SERVER
       ? new BuiltInService(grant, this.options)
       : new BrokeredService(grant, this.options.upstreams.get(server), this.options);

@@ -7,14 +7,17 @@ import { hasProxy } from '../net/variables.ts';
 
 const ANSWER_MS = 10_000;
 
-/**
- * A gateway on plain HTTP, as a local one always is, is never reached through a proxy, which would
- * see the token. Node's own `fetch` can be told to use one, so it serves only when none is set.
- */
+const isSecure = (url: string) => /^https:/i.test(url);
+
+/** A gateway on plain HTTP, as a local one always is, is never reached through a proxy, which would see the token. */
+export function networkTo(url: string): Network {
+  return new Network(isSecure(url) ? process.env : {});
+}
+
+/** Node's own `fetch` can be told to use a proxy, so it serves only when none is set. */
 export function clientOf(access: ConstructorParameters<typeof GaryxClient>[0]): GaryxClient {
-  const isSecure = /^https:/i.test(access.url);
-  if (!isSecure && !hasProxy(process.env)) return new GaryxClient(access);
-  return new GaryxClient({ ...access, fetch: new Network(isSecure ? process.env : {}).fetch });
+  if (!isSecure(access.url) && !hasProxy(process.env)) return new GaryxClient(access);
+  return new GaryxClient({ ...access, fetch: networkTo(access.url).fetch });
 }
 
 /** The home's gateway, if it answers. After a reboot, its record may name another process. */

@@ -3,6 +3,7 @@
 type IdKind =
   | 'thread'
   | 'run'
+  | 'connection'
   | 'call'
   | 'followup'
   | 'approval'

@@ -10,7 +10,9 @@ export const ToolCall = z
   .object({
     call_id: z.string(),
     thread_id: z.string().describe('Empty for the poll of an automation that has no thread.'),
-    run_id: z.string().describe("Empty for an automation's poll."),
+    run_id: z
+      .string()
+      .describe("Empty for an automation's poll. For `mcp serve`, the connection's id."),
     channel: z.string(),
     sender: z.string().nullable(),
     agent_id: z.string(),

@@ -86,6 +86,8 @@ export interface Schema {
     reply: Json;
     saved_at: string;
   };
+  connections: { connection_id: string; node_id: string | null; connection: Json };
+  client_threads: { key: string; thread_id: string };
   pins: Positioned & DefinedPin;
   pin_places: Positioned & { server: string; place: string };
   repeats: {

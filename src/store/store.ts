@@ -3,6 +3,7 @@ import type { Tables } from '../core/journal/store.ts';
 import { approvalTable } from './approvals.ts';
 import { automationTable } from './automations.ts';
 import { accountTable, bindingTable, chatTable, pairingTable } from './chats.ts';
+import { connectionTable } from './connections.ts';
 import { eventTable } from './events.ts';
 import { fileTable } from './files.ts';
 import { followupTable } from './followups.ts';
@@ -36,6 +37,7 @@ export function tablesOn(db: Database, engine: Engine, onLargeWrite?: () => void
     nodes: nodeTable(db),
     repeats: repeatTable(db),
     pins: pinTable(db),
+    connections: connectionTable(db),
     receipts: receiptTable(db),
     accounts: accountTable(db),
     chats: chatTable(db),

@@ -136,5 +136,5 @@ test('`thread open` gives the CLI the secret in its arguments, which the API hid
 
   expect((await gateway.client.threads.terminal(thread)).args).toContain('--key=[redacted]');
   const { stdout } = await runCli(gateway.env, ['thread', 'open', thread]);
-  expect(stdout).toBe(`--key=${TOKEN} --resume first\n`);
+  expect(stdout.split(' --mcp-config=')[0]).toBe(`--key=${TOKEN} --resume first`);
 });

@@ -13,6 +13,7 @@ import { addMcpConfigCommands } from './config.ts';
 import { listServers } from './list.ts';
 import { login } from './login.ts';
 import type { ReviewFlags } from './review.ts';
+import { addServeCommand } from './serve.ts';
 
 const DETAIL_LENGTH = 60;
 
@@ -39,6 +40,7 @@ export function addMcpCommands(program: Command): void {
     .action(listServers);
 
   addMcpConfigCommands(mcp);
+  addServeCommand(mcp);
 
   mcp
     .command('review <name>')
@@ -95,7 +97,7 @@ async function listCalls(flags: CallFlags): Promise<void> {
     note(`These are the latest ${limit}. Filter, or raise --limit, for more.`);
   if (tool_calls.length === 0 && !flags.json) note('No tool calls.');
   else {
-    const heading = ['TIME', 'THREAD', 'TOOL', 'OUTCOME', 'MS', 'ARGUMENTS OR ERROR'];
+    const heading = ['TIME', 'THREAD', 'CHANNEL', 'TOOL', 'OUTCOME', 'MS', 'ARGUMENTS OR ERROR'];
     printData(flags, { tool_calls }, () => table([heading, ...tool_calls.map(row)]));
   }
 }
@@ -105,6 +107,7 @@ function row(call: ToolCall): string[] {
     localTime(call.started_at),
     // Every command takes the start of a thread's id.
     call.thread_id.replace(/-.*/, ''),
+    call.channel,
     qualifiedName(call),
     call.outcome,
     String(Math.round(call.duration_ms)),

@@ -16,10 +16,14 @@ export function connect(): GaryxClient {
   return clientOf({ ...gatewayAccess(), exactArguments: true });
 }
 
-/** The gateway at GARYX_URL, or else the one of this GARYX_HOME. */
 export function gatewayAccess(): { url: string; token: string } {
   // Or `fetch` has its WebAssembly parser optimised, which a short command then waits for to exit.
   setFlagsFromString('--liftoff-only');
+  return locateAccess();
+}
+
+/** The gateway at GARYX_URL, or else the one of this GARYX_HOME. */
+export function locateAccess(): { url: string; token: string } {
   const { GARYX_URL: url, GARYX_TOKEN: token } = process.env;
   if (!url) return { ...locateGateway(process.env), ...(token && { token }) };
   if (!/^https?:\/\/./i.test(url)) {

@@ -13,6 +13,8 @@ import type { FoundServer } from './client.ts';
 import { namesFor } from './names.ts';
 import { applyLimits, describeRules } from './rules.ts';
 
+/** A run's endpoint, or `garyx mcp serve` however it is started. `claude mcp serve` is another. */
+const OWN_SERVER = /\/mcp\/thread(::|%3A%3A)|(garyx(@\S*)?|bin\.js)['"]? mcp serve\b/i;
 const LOOPBACK_URL = /\/\/(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]):(\d+)\//;
 
 /** The one restriction that no file states, and so none can hand over. */
@@ -112,5 +114,5 @@ function describeTarget(entry: JsonObject, { env }: Surroundings): string {
 
 function pointsAtGaryx(target: string, ports: number[]): boolean {
   const port = LOOPBACK_URL.exec(target)?.[1];
-  return /\/mcp\/thread(::|%3A%3A)/i.test(target) || ports.includes(Number(port));
+  return OWN_SERVER.test(target) || ports.includes(Number(port));
 }

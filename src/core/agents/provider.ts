@@ -1,4 +1,5 @@
 import type { AgentConfig, ProviderType } from '../../config/schema.ts';
+import type { StdioEntry } from '../../config/serve-entry.ts';
 import type { Answers, ApprovalStatus, Question } from '../../protocol/approvals.ts';
 import type { Attachment, Usage } from '../../protocol/runs.ts';
 import type { ToolOutcome } from '../../protocol/tool-calls.ts';
@@ -10,7 +11,7 @@ export interface Provider {
   /** Starts nothing yet: the first turn does, so that it can be interrupted and timed out. */
   open(spec: SessionSpec): AgentSession;
   /** The arguments that resume a session in a terminal, where the CLI has such a mode. */
-  terminalArgs?(resumeToken: string, agent: AgentConfig): string[];
+  terminalArgs?(resumeToken: string, agent: AgentConfig, tools?: StdioEntry): string[];
 }
 
 /** Each loads when it is first used. */

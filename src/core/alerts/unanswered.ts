@@ -11,9 +11,10 @@ import { chatFor } from '../chat/outbox.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Store } from '../journal/store.ts';
 import type { Alerts } from './alerts.ts';
-import { idsOf } from './news.ts';
 
 const PATIENCE_MS = 60_000;
+
+type Ids = Pick<Approval, 'approval_id' | 'thread_id' | 'run_id'>;
 
 interface Dependencies {
   alerts: Alerts;
@@ -27,11 +28,11 @@ interface Dependencies {
 export function passOnUnanswered({ alerts, store, journal, config, clock, log }: Dependencies) {
   const waiting = new Map<string, AbortController>();
 
-  async function passOn(approval_id: string, runId: string, answered: AbortSignal) {
-    const run = await store.runs.get(runId);
-    if (!run) return;
-    const chat = await chatFor(store, run.thread_id, run);
-    if (chat || ORIGINS[run.origin].hasAsker) {
+  async function passOn({ approval_id, thread_id, run_id }: Ids, answered: AbortSignal) {
+    // A client of `mcp serve` has no run, and somebody is sitting at it.
+    const run = await store.runs.get(run_id);
+    const chat = await chatFor(store, thread_id, run);
+    if (chat || !run || ORIGINS[run.origin].hasAsker) {
       const halfItsLife = config.current.gateway.approval_timeout_seconds * 500;
       await pause(clock, Math.min(PATIENCE_MS, halfItsLife), answered);
     }
@@ -40,7 +41,8 @@ export function passOnUnanswered({ alerts, store, journal, config, clock, log }:
       const approval = await tx.approvals.get(approval_id);
       if (approval?.status !== 'pending') return;
       const text = textOf(approval, alerts.when(approval.expires_at, tx.now));
-      await alerts.ask(tx, approval, { kind: 'approval', text, ...idsOf(run), approval_id }, chat);
+      const ids = { approval_id, thread_id, run_id, automation_id: run?.automation_id ?? null };
+      await alerts.ask(tx, approval, { kind: 'approval', text, ...ids }, chat);
     });
   }
 
@@ -48,10 +50,10 @@ export function passOnUnanswered({ alerts, store, journal, config, clock, log }:
     if (event.type === 'approval_resolved') waiting.get(event.approval_id)?.abort();
     if (event.type !== 'approval_requested' || source !== 'here' || !event.run_id) return;
     if (!alerts.hasTargets) return;
-    const { approval_id, run_id } = event;
+    const { approval_id, thread_id, run_id } = event;
     const answered = new AbortController();
     waiting.set(approval_id, answered);
-    passOn(approval_id, run_id, answered.signal)
+    passOn({ approval_id, thread_id, run_id }, answered.signal)
       .catch((err) => log.error({ err, approval_id }, 'An approval could not be passed on'))
       .finally(() => waiting.delete(approval_id));
   });

@@ -4,7 +4,7 @@ import { GaryxError } from '../../protocol/errors.ts';
 import type { Followup, Watch } from '../../protocol/followups.ts';
 import { newId } from '../../protocol/ids.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
-import type { Run } from '../../protocol/runs.ts';
+import { API_CHANNEL, type Run } from '../../protocol/runs.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { Scheduler } from '../journal/scheduler.ts';
 import type { StoredFollowup, WatchState } from '../journal/store.ts';
@@ -133,9 +133,9 @@ export class Followups {
 }
 
 export async function fire(tx: Transaction, followup: Followup, finding?: Finding): Promise<void> {
-  const scheduler = await tx.runs.get(followup.run_id);
-  if (!scheduler) throw new Error(`${followup.schedule_id} has lost its run.`);
-
+  // A session in a terminal schedules with no run.
+  const scheduler: Pick<Run, 'channel' | 'sender' | 'reply_to' | 'automation_id'> =
+    (await tx.runs.get(followup.run_id)) ?? { channel: API_CHANNEL, sender: null };
   // The reply goes where the scheduling run's went, and its calls are traced to the same sender.
   const { channel, sender, reply_to, automation_id } = scheduler;
   const prompt = wakingPrompt(followup, tx.now, finding);

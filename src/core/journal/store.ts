@@ -24,6 +24,7 @@ import type { ToolCall, ToolCallList, ToolCallQuery } from '../../protocol/tool-
 import type { UsageQuery, UsageRow, UsageTotals } from '../../protocol/usage.ts';
 import type { RepeatTable } from './alert-store.ts';
 import type { ChatTables } from './chat-store.ts';
+import type { ConnectionTable } from './connection-store.ts';
 import type { PinTable } from './pin-store.ts';
 
 /** A write that the disk refuses rejects with a `storage_failed` error. */
@@ -48,6 +49,7 @@ export interface Tables extends ChatTables {
   usage: UsageTable;
   repeats: RepeatTable;
   pins: PinTable;
+  connections: ConnectionTable;
   automations: AutomationTable;
   tokens: TokenTable;
   nodes: NodeTable;

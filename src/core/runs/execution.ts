@@ -171,6 +171,7 @@ export class Execution {
     const history = provider.needsHistory(resumeToken) ? await this.#recentHistory() : undefined;
     const prompt = promptAtStart(this.run, clock.now());
 
+    const mcpServers = await access.mcpServers();
     const session = await sessions.acquire(provider, this.#sessionRequest(agent, resumeToken));
     this.#stopper.signal.throwIfAborted();
     this.#session = session;
@@ -182,7 +183,7 @@ export class Execution {
           attachments: this.run.attachments,
         },
         env: { GARYX_RUN_ID: runId, GARYX_CHANNEL: channel },
-        mcpServers: access.mcpServers,
+        mcpServers,
         toolsListed: access.toolsListed,
         signal: this.#stopper.signal,
         emit: (event) => this.#receive(agent, event),

@@ -3,13 +3,16 @@ import type { ThreadEvent } from '../../protocol/events.ts';
 import { isId } from '../../protocol/ids.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { ToolOutcome } from '../../protocol/tool-calls.ts';
+import type { StoredConnection } from '../journal/connection-store.ts';
 import type { Transaction } from '../journal/journal.ts';
 import type { Tables } from '../journal/store.ts';
-import { allowanceFor } from '../tools/approvals.ts';
+import { allowanceFor, cancelApprovals } from '../tools/approvals.ts';
 import { closeOpenPolls, OUTCOME_UNKNOWN } from '../tools/call-records.ts';
 import { endRun, interrupted } from './queue.ts';
 import type { RunStage } from './stage.ts';
 
+/** A run, or a client's connection. */
+type Caller = Pick<Run, keyof StoredConnection>;
 type OpenCall = Extract<ThreadEvent, { type: 'tool_started' }> & { approvalId?: string };
 
 const CRASHED = {
@@ -42,12 +45,15 @@ export function runRecovery(stages: readonly RunStage[]): RecoverRuns {
     for (const runId of runs) {
       const run = await tx.runs.get(runId);
       if (!run) continue;
-      const { text, openCalls, lastSignOfLife } = await readRemains(tx, run);
-      const then = asOf(tx, lastSignOfLife);
-      for (const call of openCalls) await closeCall(then, run, call);
+      const { text, asItWas } = await closeCalls(tx, run, run.started_at ?? tx.now);
       const ending = { ...interrupted(CRASHED), text };
       for (const stage of stages) await stage.settle?.(tx, run, ending);
-      await endRun(then, run, ending);
+      await endRun(asItWas, run, ending);
+    }
+    for (const connection of await tx.connections.takeAll(nodeId)) {
+      if (!(await tx.threads.get(connection.thread_id))) continue;
+      const { asItWas } = await closeCalls(tx, connection, tx.now);
+      await cancelApprovals(asItWas, connection.thread_id, connection.run_id);
     }
     await closeOpenPolls(tx, nodeId);
     return runs.length;
@@ -59,10 +65,11 @@ function asOf(tx: Transaction, time: string): Transaction {
   return { ...tx, now: time, record: (draft) => tx.record(draft, time) };
 }
 
-async function readRemains(tx: Transaction, run: Run) {
+/** Gives what the run had said, and the transaction as of its last sign of life. */
+async function closeCalls(tx: Transaction, run: Caller, startedAt: string) {
   const messages: string[] = [];
   const openCalls = new Map<string, OpenCall>();
-  let lastSignOfLife = run.started_at ?? tx.now;
+  let lastSignOfLife = startedAt;
   for await (const event of eventsOf(tx, run)) {
     lastSignOfLife = event.at;
     if (event.type === 'text') messages.push(event.text);
@@ -73,10 +80,12 @@ async function readRemains(tx: Transaction, run: Run) {
       if (call) call.approvalId = event.approval_id;
     }
   }
-  return { text: messages.join('\n\n'), openCalls: openCalls.values(), lastSignOfLife };
+  const then = asOf(tx, lastSignOfLife);
+  for (const call of openCalls.values()) await closeCall(then, run, call);
+  return { text: messages.join('\n\n'), asItWas: then };
 }
 
-async function closeCall(tx: Transaction, run: Run, started: OpenCall): Promise<void> {
+async function closeCall(tx: Transaction, run: Caller, started: OpenCall): Promise<void> {
   const { thread_id, run_id, channel, sender, agent_id } = run;
   const { call_id, server, tool } = started;
   const approvalId = started.approvalId ?? (await allowanceFor(tx, thread_id, started));
@@ -93,7 +102,7 @@ async function closeCall(tx: Transaction, run: Run, started: OpenCall): Promise<
   }
 }
 
-async function* eventsOf(tables: Tables, run: Run): AsyncGenerator<ThreadEvent> {
+async function* eventsOf(tables: Tables, run: Caller): AsyncGenerator<ThreadEvent> {
   let cursor: string | undefined = String(run.queued_seq);
   while (cursor) {
     // The queue behind the run may hold a gigabyte, and none of it is the run's.

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { sandboxOf } from '../../config/sandbox.ts';
+import { serveEntry } from '../../config/serve-entry.ts';
 import { builtFile } from '../../package.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
@@ -27,6 +29,7 @@ import { requireNode } from './nodes.ts';
 import { type Placement, requireAgentOn, workspaceOn } from './placement.ts';
 
 interface Dependencies {
+  home: Home;
   store: Store;
   journal: Journal;
   config: LiveConfig;
@@ -257,13 +260,16 @@ export class Threads {
       throw new GaryxError('conflict', 'The thread has no session yet. Send it a message first.');
     }
     await this.deps.attachments.lend(threadId);
-    const args = [...agent.args, ...provider.terminalArgs(session.token, agent)];
+    const isConfined = Boolean(sandboxOf(config.current, thread));
+    // In a sandbox, `mcp serve` would find no token and no way to the gateway.
+    const tools = isConfined ? undefined : serveEntry(this.deps.home, ['--thread', threadId]);
+    const args = [...agent.args, ...provider.terminalArgs(session.token, agent, tools)];
     await workspaces.enter(thread, true).catch((error) => {
       throw error instanceof RunFailure ? new GaryxError('conflict', error.message) : error;
     });
     const cli = { command: agent.command, args };
     const cwd = thread.workspace_dir;
-    if (!sandboxOf(config.current, thread)) return { ...cli, cwd };
+    if (!isConfined) return { ...cli, cwd };
     // A client that knows nothing of sandboxes runs the command as it stands.
     const open = [builtFile('../bin.js'), 'thread', 'open', threadId];
     return { command: process.execPath, args: open, cwd, confined: cli };

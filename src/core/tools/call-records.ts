@@ -1,7 +1,9 @@
 // Where a call's start and end are written. Both ways store the start before the call is made, so
 // that after a crash every call that may have run is found, and gets its audit row.
+
 import type { ToolCall } from '../../protocol/tool-calls.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
+import type { OutsideClient } from './grants.ts';
 
 export const OUTCOME_UNKNOWN = 'The gateway went down during this call. Its outcome is unknown.';
 
@@ -22,6 +24,16 @@ export function eventRecord(journal: Journal): CallRecord {
       const { thread_id, run_id, call_id, outcome, duration_ms } = row;
       const end = { call_id, outcome, result, duration_ms };
       return journal.append({ type: 'tool_ended', thread_id, run_id, ...end }, row);
+    },
+  };
+}
+
+/** A client outside any run has no place for its events until its first call. */
+export function enrolling(client: OutsideClient, record: CallRecord): CallRecord {
+  return {
+    ...record,
+    async start(row) {
+      await Promise.all([client.enrol(), record.start(row)]);
     },
   };
 }

@@ -1,5 +1,6 @@
 import { hash, randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
+import type { ToolLoading } from '../../protocol/mcp-servers.ts';
 import type { AskPerson } from '../agents/provider.ts';
 import type { Cluster } from '../journal/cluster.ts';
 
@@ -24,6 +25,19 @@ export interface Grant extends RunIdentity {
   onToolsListed(): void;
   /** Unset for a program of the user's, whose MCP client answers servers' questions itself. */
   askPerson?: AskPerson;
+  /** How its tools are offered where all its servers are offered as one. */
+  toolLoading: ToolLoading;
+  /** Set if it is no run's, but that of a client which a person has started. */
+  client?: OutsideClient;
+}
+
+export interface OutsideClient {
+  /** It has a thread to itself, and so its servers' processes too. */
+  isApart: boolean;
+  /** Puts it on record, ahead of whatever is written next. Until its first call it leaves no trace. */
+  enrol(): Promise<void>;
+  /** Tells the person who runs it. */
+  tell(message: string): void;
 }
 
 export interface MintedGrant {
@@ -48,14 +62,16 @@ export class Grants {
     this.#byTokenHash.set(tokenHash, grant);
     const revoke = () => {
       this.#byTokenHash.delete(tokenHash);
-      lifetime.abort(new Error('The run has ended.'));
+      lifetime.abort(new Error(`The ${claims.client ? 'connection' : 'run'} has ended.`));
     };
     return { grant, token, revoke };
   }
 
   /** The grant of the run that a thread has going here. */
   ofThread(threadId: string): Grant | undefined {
-    return [...this.#byTokenHash.values()].find((grant) => grant.threadId === threadId);
+    return [...this.#byTokenHash.values()].find(
+      (grant) => grant.threadId === threadId && !grant.client,
+    );
   }
 
   find(token: string): Grant | undefined {

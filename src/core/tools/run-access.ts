@@ -1,16 +1,21 @@
 import { deferred } from '../../base/deferred.ts';
-import type { AgentConfig } from '../../config/schema.ts';
+import type { AgentConfig, ProviderType } from '../../config/schema.ts';
+import { ALL_SERVERS } from '../../protocol/mcp-connections.ts';
 import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
 import type { AskPerson, McpServerEntry } from '../agents/provider.ts';
 import { doorUrl } from '../agents/sandbox.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Grant, Grants, RunIdentity } from './grants.ts';
+import { isTooMany, ON_DEMAND_SERVER } from './on-demand.ts';
 import type { Upstreams } from './upstreams.ts';
+
+/** These CLIs send their model every tool's schema with every request. */
+const SENDS_EVERY_TOOL: ProviderType[] = ['gemini_cli', 'acp'];
 
 /** A run's way to its tools. */
 export interface RunAccess {
   grant: Grant;
-  mcpServers: Record<string, McpServerEntry>;
+  mcpServers(): Promise<Record<string, McpServerEntry>>;
   toolsListed: Promise<void>;
   revoke(): void;
 }
@@ -39,6 +44,7 @@ export function openAccess(
     ...identity,
     servers: brokered,
     sandboxed: Boolean(agent.sandbox),
+    toolLoading: 'on_demand',
     onToolsListed,
     askPerson: agent.provider_type === 'command' ? undefined : askPerson,
   });
@@ -56,10 +62,18 @@ export function openAccess(
       'X-Session-Key': threadId,
     },
   });
-  const mcpServers = {
-    [BUILT_IN_SERVER]: entry(''),
-    ...Object.fromEntries(brokered.map((name) => [name, entry(`/${encodeURIComponent(name)}`)])),
-    ...direct,
+  const isOnDemand = async () => {
+    const { tool_loading, provider_type } = agent;
+    if (brokered.length === 0 || ON_DEMAND_SERVER in direct) return false;
+    if (tool_loading !== 'auto') return tool_loading === 'on_demand';
+    return SENDS_EVERY_TOOL.includes(provider_type) && isTooMany(await upstreams.toolsOf(grant));
   };
+  const mcpServers = async () => ({
+    [BUILT_IN_SERVER]: entry(''),
+    ...((await isOnDemand())
+      ? { [ON_DEMAND_SERVER]: entry(`/${ALL_SERVERS}`) }
+      : Object.fromEntries(brokered.map((name) => [name, entry(`/${encodeURIComponent(name)}`)]))),
+    ...direct,
+  });
   return { grant, mcpServers, toolsListed, revoke };
 }

@@ -15,7 +15,7 @@ import { qualifiedName } from '../../protocol/tool-names.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Approvals } from './approvals.ts';
-import { type CallRecord, eventRecord, pollRecord } from './call-records.ts';
+import { type CallRecord, enrolling, eventRecord, pollRecord } from './call-records.ts';
 import { argumentsExcerpt, resultExcerpt } from './excerpts.ts';
 import type { Grant, RunIdentity } from './grants.ts';
 import { type Ruling, ruleOn, type ToolName } from './policy.ts';
@@ -97,7 +97,8 @@ export class ToolCalls {
       await this.#authorize(grant, request, row);
     };
     const { signal } = request.caller;
-    const recorded = this.#call({ row, record: this.#events, signal, authorize, invoke });
+    const record = grant.client ? enrolling(grant.client, this.#events) : this.#events;
+    const recorded = this.#call({ row, record, signal, authorize, invoke });
     const call = { caller: request.caller, recorded };
     calls.add(call);
     try {

@@ -14,6 +14,8 @@ export interface Upstreams {
   select(names: readonly string[] | undefined, workspaceDir: string): UpstreamSelection;
   /** Says that a run may use its servers from now until its grant ends. It starts nothing. */
   reserve(grant: Grant): void;
+  /** The definitions of the tools that a run may see. It waits only briefly for a server to list. */
+  toolsOf(grant: Grant): Promise<object[]>;
   status(): McpServerStatus[];
   /** For calls that the gateway makes for a thread, between its runs. Rejects if there is none. */
   findTool(

@@ -3,10 +3,8 @@ import * as z from 'zod';
 import type { FedEvent } from '../../core/journal/feed.ts';
 import { EventList, EventQuery } from '../../protocol/events.ts';
 import type { Routes } from '../api.ts';
-import { enclose, type Streams } from '../streams.ts';
+import { EVENT_STREAM, enclose, openEventStream, type Streams } from '../streams.ts';
 import { ThreadPath } from './threads.ts';
-
-const EVENT_STREAM = 'text/event-stream';
 
 export const eventRoutes: Routes = (api, { threads, store, log }, streams) => {
   api.get(
@@ -54,12 +52,7 @@ async function sendEvents(
   streams: Streams,
   signal: AbortSignal,
 ): Promise<void> {
-  response.writeHead(200, {
-    'content-type': EVENT_STREAM,
-    'cache-control': 'no-store',
-    'x-accel-buffering': 'no',
-  });
-  response.write(': open\n\n');
+  openEventStream(response);
   let isBetweenEvents = true;
   streams.heartbeat(signal, () => {
     if (isBetweenEvents && !response.writableEnded) response.write(': alive\n\n');

@@ -92,6 +92,17 @@ export class UpstreamPool implements Upstreams {
     return this.#namer(server, rivals, (name) => tables.get(name));
   }
 
+  async toolsOf(grant: Grant): Promise<object[]> {
+    const lists = grant.servers.map(async (name) => {
+      const upstream = this.get(name);
+      const catalogue = await upstream.catalogues.soon(grant).catch(() => undefined);
+      const isDenied = (tool: Tool) =>
+        ruleOn(this.#deps.config.current, grant.agentId, upstream.nameOf(tool)).verdict === 'deny';
+      return catalogue?.tools.all.filter((tool) => !isDenied(tool)) ?? [];
+    });
+    return (await Promise.all(lists)).flat().map(({ definition }) => definition);
+  }
+
   reserve(grant: Grant): void {
     for (const name of grant.servers) this.get(name).connections.reserve(grant);
   }

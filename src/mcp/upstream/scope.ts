@@ -7,6 +7,7 @@ export interface Requester {
   runId?: string;
   /** Aborts when the run ends. */
   signal?: AbortSignal;
+  client?: { isApart: boolean };
 }
 
 /** The key of the connection that belongs to no thread. */
@@ -15,5 +16,7 @@ export const COMMON = 'common';
 /** Requesters with the same key share a connection. */
 export function connectionKey(config: McpServerConfig | undefined, requester: Requester): string {
   if (config?.scope === 'shared') return COMMON;
-  return (config?.scope === 'run' && requester.runId) || requester.threadId;
+  // Two windows of an editor share a thread for their record, and nothing else.
+  const isOwn = config?.scope === 'run' || requester.client?.isApart;
+  return (isOwn && requester.runId) || requester.threadId;
 }

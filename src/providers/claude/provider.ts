@@ -49,7 +49,12 @@ export function claudeProvider(context: ProviderContext): Provider {
   return {
     needsHistory: (token) => token === null,
     open: (spec) => new CliSession(context, spec, driver),
-    terminalArgs: (token, agent) => ['--resume', token, ...modelArgs(agent)],
+    terminalArgs: (token, agent, garyx) => [
+      '--resume',
+      token,
+      ...modelArgs(agent),
+      ...(garyx ? [`--mcp-config=${JSON.stringify({ mcpServers: { garyx } })}`] : []),
+    ],
   };
 }
 

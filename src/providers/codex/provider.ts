@@ -1,4 +1,6 @@
+import type { StdioEntry } from '../../config/serve-entry.ts';
 import type { Provider } from '../../core/agents/provider.ts';
+import { GATEWAY_CALL_TIMEOUT_MS } from '../call-timeout.ts';
 import { type CliDriver, CliSession } from '../cli-session.ts';
 import type { ProviderContext } from '../launch.ts';
 import { modelArgs } from '../launch.ts';
@@ -24,11 +26,26 @@ export function codexProvider(context: ProviderContext): Provider {
     needsHistory: (token) => token === null,
     open: (spec) => new CliSession(context, spec, driver),
     // Its background server could hold the thread after the terminal has closed.
-    terminalArgs: (token, agent) => [
+    terminalArgs: (token, agent, tools) => [
       'resume',
       readToken(token).id,
       '--no-daemon',
       ...modelArgs(agent),
+      ...(tools ? serverArgs(tools) : []),
     ],
   };
+}
+
+/** The values are TOML, which spells these as JSON does. */
+function serverArgs({ command, args, env }: StdioEntry): string[] {
+  const variables = Object.entries(env).map(([name, value]) => [`env.${name}`, value]);
+  const settings = Object.entries({
+    command,
+    args,
+    tool_timeout_sec: GATEWAY_CALL_TIMEOUT_MS / 1000,
+  });
+  return [...settings, ...variables].flatMap(([key, value]) => [
+    '--config',
+    `mcp_servers.garyx.${key}=${JSON.stringify(value)}`,
+  ]);
 }

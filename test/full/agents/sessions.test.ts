@@ -125,7 +125,8 @@ test('a thread passes from agent to agent with its history, and opens in a termi
     expect(model.requests.at(-1).userTexts.at(-1)).toContain('The code word is quince.');
 
     const { command, args } = await gateway.client.threads.terminal(thread);
-    expect([command, ...args]).toEqual([
+    const isForTools = (arg) => /^--(mcp-)?config|^mcp_servers/.test(arg);
+    expect([command, ...args.filter((arg) => !isForTools(arg))]).toEqual([
       cli.command,
       cli === codex ? 'resume' : '--resume',
       expect.stringMatching(/^[\da-f-]{36}$/),

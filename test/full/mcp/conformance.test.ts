@@ -1,4 +1,5 @@
-// The official suite, through a run's endpoint, to a server of our own.
+// The official suite, through a run's endpoint and through `mcp serve`, to a server of our own.
+
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
@@ -10,6 +11,7 @@ import { check, say } from '../../mcp/support.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
+import { overStdio } from './over-stdio.ts';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const SUITE = here('../node_modules/@modelcontextprotocol/conformance');
@@ -57,28 +59,63 @@ test.each([
   await say(run, 'test_simple_text');
 
   const results = scratchDir();
-  const program = ['--import', here('node20.mjs'), join(SUITE, 'dist/index.js'), 'server'];
-  const options = [
+  const url = await withGrant(run.servers.up);
+  const exitCode = await runSuite(gateway, [
     '--url',
-    await withGrant(run.servers.up),
+    url,
     '--requirements',
     revision,
     '-o',
     results,
-  ];
-  const suite = execFile(process.execPath, [...program, ...options], { env: gateway.env });
-  const [exitCode] = await once(suite, 'close');
+  ]);
 
   const scenarios = scoredScenarios(revision);
   expect(scenarios).toHaveLength(count);
-  const problems = scenarios.flatMap((scenario) => {
+  const problems = problemsIn(results, scenarios);
+  const failed = [...new Set(problems.map(({ scenario }) => scenario))].sort();
+  expect(failed, JSON.stringify(problems, null, 2)).toEqual(failing);
+  expect(exitCode === 0).toBe(failing.length === 0);
+});
+
+test.each([
+  ['2025-11-25', 'legacy'],
+  ['2026-07-28', 'modern'],
+])('%s: the tool scenarios, through `mcp serve`', async (revision, era) => {
+  const up = { command: 'node', args: [here('conformance-server.mjs'), era] };
+  const gateway = await startTestGateway({ config: { mcp_servers: { up } } });
+  await check(gateway, 'up');
+  const url = await overStdio(gateway.env, ['--agent', 'held', '--server', 'up']);
+
+  const results = scratchDir();
+  const scenarios = scoredScenarios(revision).filter((name) => name.startsWith('tools-'));
+  expect(scenarios.length).toBeGreaterThanOrEqual(8);
+  for (const scenario of scenarios) {
+    await runSuite(gateway, [
+      '--url',
+      url,
+      '--scenario',
+      scenario,
+      '--spec-version',
+      revision,
+      '-o',
+      results,
+    ]);
+  }
+  expect(problemsIn(results, scenarios)).toEqual([]);
+  expect((await gateway.client.toolCalls.list()).tool_calls.length).toBeGreaterThanOrEqual(7);
+});
+
+async function runSuite({ env }, options) {
+  const program = ['--import', here('node20.mjs'), join(SUITE, 'dist/index.js'), 'server'];
+  return (await once(execFile(process.execPath, [...program, ...options], { env }), 'close'))[0];
+}
+
+function problemsIn(results, scenarios) {
+  return scenarios.flatMap((scenario) => {
     const folder = readdirSync(results).find((name) => name.startsWith(`server-${scenario}-2`));
     const checks = JSON.parse(readFileSync(join(results, folder, 'checks.json'), 'utf8'));
     const faults = checks.filter(({ status }) => status === 'FAILURE' || status === 'WARNING');
     if (!checks.some(({ status }) => status === 'SUCCESS')) faults.push({ id: 'nothing passed' });
     return faults.map(({ id, errorMessage }) => ({ scenario, id, errorMessage }));
   });
-  const failed = [...new Set(problems.map(({ scenario }) => scenario))].sort();
-  expect(failed, JSON.stringify(problems, null, 2)).toEqual(failing);
-  expect(exitCode === 0).toBe(failing.length === 0);
-});
+}

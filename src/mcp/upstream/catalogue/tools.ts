@@ -9,6 +9,7 @@ import { repairInputSchema, repairSchema } from './schemas.ts';
 
 /** What model APIs allow for a tool's name, with the CLI's prefix, and for an argument's. */
 const LONGEST_NAME = 64;
+export const LONGEST_COMBINED_NAME = LONGEST_NAME - 'mcp__garyx__'.length;
 const ILLEGAL_IN_TOOL_NAME = /[^\w-]/g;
 const ILLEGAL_IN_ARGUMENT_NAME = /[^\w.-]/g;
 const HASH_LENGTH = 6;
@@ -136,6 +137,11 @@ function usableOutputSchema(schema: unknown, report: (repair: string) => void) {
   }
   report("its output schema was dropped, since older clients accept only an object's");
   return undefined;
+}
+
+/** The name of a server's tool where all servers are offered as one, which is called `garyx`. */
+export function combinedName(server: string, alias: string): string {
+  return legalName(`${server}_${alias}`, ILLEGAL_IN_TOOL_NAME, LONGEST_COMBINED_NAME);
 }
 
 /** An alias depends on its name alone, so no other tool's coming or going can change it. */

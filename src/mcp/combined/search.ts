@@ -1,0 +1,37 @@
+import MiniSearch from 'minisearch';
+import { stemmer } from 'stemmer';
+import { objectOr } from '../../base/json.ts';
+import type { Listed } from './members.ts';
+
+/** Gives the matches, best first. */
+export type ToolIndex = (query: string, server?: string) => Listed[];
+
+export async function indexTools(tools: readonly Listed[]): Promise<ToolIndex> {
+  const index = new MiniSearch({
+    fields: ['name', 'description', 'parameters'],
+    tokenize: wordsOf,
+    processTerm: (word) => stemmer(word),
+    searchOptions: { boost: { name: 2 } },
+  });
+  const documents = tools.map(({ item: { name, title, description, inputSchema } }, id) => ({
+    id,
+    name: `${name} ${title ?? ''}`,
+    description,
+    parameters: Object.keys(objectOr(objectOr(inputSchema).properties)).join(' '),
+  }));
+  // In chunks, so that thousands of tools hold up nothing else.
+  await index.addAllAsync(documents, { chunkSize: 100 });
+
+  return (query, server) => {
+    const named = tools.filter(({ item }) => item.name === query.trim());
+    const matches = index.search(query).flatMap(({ id }) => tools[id] ?? []);
+    return [...new Set([...named, ...matches])].filter(
+      (one) => one.server === (server ?? one.server),
+    );
+  };
+}
+
+/** Also splits `listPages` and `list_pages`. */
+function wordsOf(text: string): string[] {
+  return text.replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2').match(/[\p{L}\p{N}]+/gu) ?? [];
+}
