@@ -211,6 +211,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     () => core.clients.stop(),
   );
 
+  await core.snapshots.closeAfterCrash();
   // Only a node that has its port joins: one that could never start must be given no thread.
   await team?.join({ journal, nodes, placement });
   const count = await journal.commit((tx) => core.recoverRuns(tx, team?.nodeId ?? null));

@@ -11,6 +11,7 @@ const GROUPS = new Map<string, () => Promise<(program: Command) => void>>([
   ['chat', async () => (await import('./chat/chat.ts')).addChatCommand],
   ['thread', async () => (await import('./thread/thread.ts')).addThreadCommands],
   ['runs', async () => (await import('./runs.ts')).addRunsCommand],
+  ['run', async () => (await import('./changes.ts')).addRunCommands],
   ['followup', async () => (await import('./followup.ts')).addFollowupCommands],
   ['approval', async () => (await import('./approval.ts')).addApprovalCommands],
   ['automation', async () => (await import('./automation/automation.ts')).addAutomationCommands],

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { formatDuration, isoTime, oneLine } from '../base/text.ts';
 import type { GaryxClient, ListedRun } from '../client/index.ts';
+import { summaryLine } from '../protocol/changes.ts';
 import { shortId } from '../protocol/ids.ts';
 import { ORIGIN_NAMES } from '../protocol/origins.ts';
 import { causeOf, needsPerson, outcomeOf } from '../protocol/outcomes.ts';
@@ -100,7 +101,9 @@ function report(runs: ListedRun[]): string {
   const [headings = '', ...rows] = table([[...HEADINGS, 'TITLE'], ...runs.map(row)]).split('\n');
   const sections = SECTIONS.flatMap(([name], section) => {
     const lines = runs.flatMap((run, index) =>
-      sectionOf(run) === section ? [rows[index], ...remarksOn(run).map((one) => `  ${one}`)] : [],
+      sectionOf(run) === section
+        ? [rows[index], ...[...remarksOn(run), ...warningOf(run)].map((one) => `  ${one}`)]
+        : [],
     );
     return lines.length > 0 ? ['', `${name}:`, ...lines] : [];
   });
@@ -135,6 +138,10 @@ function remarksOn(run: ListedRun): string[] {
     return [causeOf(error), `Run ${shortId(continuation_run_id)} went on with it.`];
   if (continues_at) return [causeOf(error), `It goes on at ${localTime(continues_at)}.`];
   return needsPerson(run) ? [runnable(oneLine(error.message, 800))] : [];
+}
+
+function warningOf({ changes }: ListedRun): string[] {
+  return changes?.runs_later ? [summaryLine(changes)] : [];
 }
 
 function parseSince(value: string): string {

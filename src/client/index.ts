@@ -5,6 +5,7 @@ import type {
   ApprovalQuery,
   Decision,
 } from '../protocol/approvals.ts';
+import type { Restored, RunChanges, UndoRun } from '../protocol/changes.ts';
 import type { CommandList } from '../protocol/commands.ts';
 import type { PageQuery } from '../protocol/common.ts';
 import type { Followup, FollowupList, FollowupQuery } from '../protocol/followups.ts';
@@ -32,6 +33,7 @@ export type {
   UpdateAutomation,
 } from '../protocol/automations.ts';
 export type { ChangedTool } from '../protocol/changed-tools.ts';
+export type { ChangedFile, Changes, Restored, RunChanges } from '../protocol/changes.ts';
 export type {
   Binding,
   ChannelAccount,
@@ -150,6 +152,13 @@ export class GaryxClient {
     /** Those of every thread, newest first. */
     list: (query?: Partial<RunOverviewQuery>): Promise<RunOverview> =>
       this.#transport.json('GET', '/runs', { query }),
+    /** What it changed in its workspace, or has changed so far. */
+    changes: (id: string): Promise<RunChanges> =>
+      this.#transport.json('GET', route`/runs/${id}/changes`),
+    /** If later edits conflict, it rejects with the code `conflict`, and nothing is changed. */
+    undo: (id: string, body: UndoRun = {}): Promise<Restored> =>
+      this.#transport.json('POST', route`/runs/${id}/undo`, { body }),
+    redo: (id: string): Promise<Restored> => this.#transport.json('POST', route`/runs/${id}/redo`),
     /** With `wait`, resolves when the run ends or after that many seconds. `Infinity` will do. */
     get: async (
       id: string,

@@ -1,4 +1,5 @@
 import { pause, systemClock } from '../base/clock.ts';
+import type { Changes } from '../protocol/changes.ts';
 import type { CommandReply } from '../protocol/commands.ts';
 import type { EventList, EventQuery, LiveEvent } from '../protocol/events.ts';
 import type { MoveThread } from '../protocol/nodes.ts';
@@ -98,6 +99,11 @@ export class Threads {
 
   runs(id: string, query?: Partial<RunListQuery>): Promise<RunList> {
     return this.#transport.json('GET', route`/threads/${id}/runs`, { query });
+  }
+
+  /** What its ended runs have changed, taken together. */
+  changes(id: string): Promise<Changes> {
+    return this.#transport.json('GET', route`/threads/${id}/changes`);
   }
 
   events(id: string, query?: Partial<EventQuery>): Promise<EventList> {

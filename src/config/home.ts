@@ -27,6 +27,7 @@ export function locateHome(env: Environment) {
     sandboxes: join(root, 'sandboxes'),
     /** Marks the folders that a sandboxed agent has been able to change. */
     exposed: join(root, 'exposed'),
+    snapshots: join(root, 'snapshots'),
     mcp: join(root, 'mcp'),
     /** These three describe the running gateway, and mean nothing once it has gone. */
     address: join(root, 'run', 'address.json'),

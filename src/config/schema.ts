@@ -160,6 +160,20 @@ const GatewayConfig = z.object({
     .max(36_500)
     .default(0)
     .describe('How long a thread that is not used is kept. 0 keeps it for ever.'),
+  snapshot_retention_days: z
+    .number()
+    .positive()
+    .max(36_500)
+    .default(14)
+    .describe("How long a run's diff and undo are kept."),
+  snapshot_max_mb: z
+    .number()
+    .positive()
+    .default(5000)
+    .describe('How much disk the snapshots may take. Those of the least used folders go first.'),
+  snapshot_wait_seconds: Seconds.default(30).describe(
+    'How long a run waits for a snapshot before it goes on without one.',
+  ),
   max_warm_agents: z
     .int()
     .min(0)
@@ -240,6 +254,10 @@ export const AgentConfig = z.object({
     .enum(['fail', 'wait'])
     .default('fail')
     .describe("What happens at the provider's usage limit, or when it stays overloaded."),
+  snapshots: z
+    .boolean()
+    .default(true)
+    .describe('Whether to record what each run changes in its workspace, for a diff and an undo.'),
   fallback_agent: z
     .string()
     .optional()

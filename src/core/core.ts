@@ -28,6 +28,10 @@ import { Exposure } from './files/exposure.ts';
 import { Git } from './files/git.ts';
 import { type Chore, Housekeeping } from './files/housekeeping.ts';
 import { ReplyFiles } from './files/reply-files.ts';
+import { FileChanges } from './files/snapshots/changes.ts';
+import { Folders } from './files/snapshots/folder.ts';
+import { snapshotPruning } from './files/snapshots/pruning.ts';
+import { Snapshots } from './files/snapshots/snapshots.ts';
 import { Workspaces } from './files/workspaces.ts';
 import { Worktrees } from './files/worktrees/worktrees.ts';
 import { Continuation } from './followups/continuation.ts';
@@ -120,11 +124,17 @@ export function assembleCore(ports: Ports) {
   const followups = new Followups({ journal, scheduler, config });
   const continuation = new Continuation({ followups, agents, clock });
 
+  const folders = new Folders({ home, git });
+  const snapshots = new Snapshots({ store, journal, config, agents, cluster, folders });
+  const changes = new FileChanges({ store, journal, config, cluster, folders, snapshots });
+
   const stages: RunStage[] = [
     budgets,
     workspaces,
     attachments,
     replyFiles,
+    snapshots,
+    changes,
     continuation,
     worktrees,
   ];
@@ -177,6 +187,7 @@ export function assembleCore(ports: Ports) {
     runs,
     followups,
     approvals,
+    changes,
     agents,
     clock,
   });
@@ -231,6 +242,7 @@ export function assembleCore(ports: Ports) {
     (signal) => worktrees.catchUp(signal),
     threadRetention({ store, config, threads, cluster, clock, log }),
     (signal) => attachments.sweep(signal),
+    snapshotPruning({ home, store, journal, config, cluster, folders, clock }),
   ];
   const housekeeping = new Housekeeping({ store, journal, scheduler, chores, clock, log });
   journal.broadcast.onSignal('thread_deleted', () => housekeeping.hurry());
@@ -282,6 +294,8 @@ export function assembleCore(ports: Ports) {
     runs,
     replyFiles,
     recoverRuns,
+    snapshots,
+    changes,
     followups,
     watches,
     threads,

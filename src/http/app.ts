@@ -19,6 +19,7 @@ import { problemOf, publicError } from './errors.ts';
 import { schemaController } from './json.ts';
 import { approvalRoutes } from './routes/approvals.ts';
 import { automationRoutes } from './routes/automations.ts';
+import { changeRoutes } from './routes/changes.ts';
 import { channelRoutes } from './routes/channels.ts';
 import { eventRoutes } from './routes/events.ts';
 import { fileRoutes } from './routes/files.ts';
@@ -41,6 +42,7 @@ const ROUTES: Routes[] = [
   runRoutes,
   eventRoutes,
   fileRoutes,
+  changeRoutes,
   followupRoutes,
   approvalRoutes,
   automationRoutes,

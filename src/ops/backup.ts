@@ -155,7 +155,8 @@ function rememberBackup(home: Home, path: string): void {
 function stateIn(home: Home): string[] {
   const { logs, backups, lastBackup, witness, teamWitness } = home;
   const others = [logs, backups, lastBackup, witness, teamWitness].map((path) => basename(path));
-  others.push(basename(home.sandboxes), 'run', MANIFEST, 'garyx.db.lock', 'lost+found');
+  others.push(basename(home.sandboxes), basename(home.snapshots));
+  others.push('run', MANIFEST, 'garyx.db.lock', 'lost+found');
   return namesIn(home.root).filter((name) => !others.includes(name));
 }
 

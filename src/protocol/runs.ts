@@ -79,6 +79,10 @@ export const ChangeSummary = z
     files: z.int(),
     additions: z.int().describe('Lines added.'),
     deletions: z.int().describe('Lines removed.'),
+    runs_later: z
+      .array(z.string())
+      .optional()
+      .describe('The changed files that run by themselves later, such as hooks, if there are any.'),
   })
   .meta({ id: 'ChangeSummary' });
 export type ChangeSummary = z.infer<typeof ChangeSummary>;

@@ -35,6 +35,7 @@ export async function toFormat2(db: Db, engine: Engine): Promise<void> {
     'alter table automations add column poll_at text',
     'create index automations_to_poll on automations (poll_at) where poll_at is not null',
     ...WORKTREES_AND_SANDBOXES,
+    ...snapshots(engine),
     ...CHAT_STATEMENTS,
     ...brokerStatements(engine),
     ...(engine === 'sqlite' ? COUNT_STALE_PASSAGES : []),
@@ -53,6 +54,19 @@ const WORKTREES_AND_SANDBOXES = [
   'alter table threads add column worktree_due integer not null default 0',
   'create index threads_worktree_due on threads (thread_id) where worktree_due = 1',
   'alter table threads add column sandboxed integer not null default 0',
+];
+
+/** No foreign key: a row outlasts its thread until what it names has been erased from the disk. */
+const snapshots = (engine: Engine) => [
+  `create table snapshots (position ${engine === 'sqlite' ? 'integer' : 'bigserial'} primary key,
+    run_id text not null unique, thread_id text not null, node_id text, folder text not null,
+    taken_at text not null, before_tree text not null, after_tree text not null,
+    is_open integer not null, is_untold integer not null, snapshot text not null)`,
+  'create index snapshots_of_folder on snapshots (folder)',
+  'create index snapshots_open on snapshots (position) where is_open = 1',
+  'create index snapshots_untold on snapshots (thread_id, position) where is_untold = 1',
+  `create index snapshots_changing on snapshots (thread_id, position)
+    where before_tree <> after_tree and is_open = 0`,
 ];
 
 /** An index that format 1 has written to starts at one, for whatever was deleted from it. */

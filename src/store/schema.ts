@@ -102,6 +102,18 @@ export interface Schema {
     delivery_id: string | null;
     content: Uint8Array;
   };
+  snapshots: Positioned & {
+    run_id: string;
+    thread_id: string;
+    node_id: string | null;
+    folder: string;
+    taken_at: string;
+    before_tree: string;
+    after_tree: string;
+    is_open: number;
+    is_untold: number;
+    snapshot: Json;
+  };
   followups: Positioned & {
     schedule_id: string;
     thread_id: string;

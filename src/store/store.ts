@@ -15,6 +15,7 @@ import { receiptTable } from './receipts.ts';
 import { repeatTable } from './repeats.ts';
 import { runTable } from './runs.ts';
 import type { Database, Engine } from './schema.ts';
+import { snapshotTable } from './snapshots.ts';
 import { threadTable } from './threads.ts';
 import { tokenTable } from './tokens.ts';
 import { openCallTable, toolCallTable } from './tool-calls.ts';
@@ -27,6 +28,7 @@ export function tablesOn(db: Database, engine: Engine, onLargeWrite?: () => void
     runs: runTable(db, engine),
     events: eventTable(db, engine),
     files: fileTable(db, onLargeWrite),
+    snapshots: snapshotTable(db),
     followups: followupTable(db),
     toolCalls: toolCallTable(db),
     openCalls: openCallTable(db),

@@ -1,6 +1,13 @@
 // All that differs between Linux and macOS. Nothing else asks which of them it runs on.
 import { join } from 'node:path';
-import { type ExactOpen, exactOpenOnLinux, exactOpenOnMacos } from './exact-open.ts';
+import {
+  type ExactOpen,
+  exactOpenOnLinux,
+  exactOpenOnMacos,
+  type InFolder,
+  inFolderOnLinux,
+  inFolderOnMacos,
+} from './exact-open.ts';
 import { Procfs } from './procfs.ts';
 import { ps } from './ps.ts';
 import type { ProcessTable } from './table.ts';
@@ -12,6 +19,7 @@ export interface System {
   /** Whether a program can be given a network and a view of the files of its own. */
   hasNamespaces: boolean;
   openExactly: ExactOpen;
+  inFolder: InFolder;
   /** The program that opens a link in the user's browser. */
   opener: string;
   /** Where desktop apps keep their settings. */
@@ -30,6 +38,7 @@ const linux: System = {
   processes: new Procfs(),
   hasNamespaces: true,
   openExactly: exactOpenOnLinux,
+  inFolder: inFolderOnLinux,
   opener: 'xdg-open',
   appSettings: xdgConfig,
   machineSettings: (names) => join('/etc', names.linux),
@@ -41,6 +50,7 @@ const macos: System = {
   processes: ps,
   hasNamespaces: false,
   openExactly: exactOpenOnMacos,
+  inFolder: inFolderOnMacos,
   opener: 'open',
   appSettings: (home) => join(home, 'Library', 'Application Support'),
   machineSettings: (names) => join('/Library/Application Support', names.macos),

@@ -1,7 +1,8 @@
 // What a reply must look like on every platform, and the commands that choose how it is made.
-import { symlinkSync, writeFileSync } from 'node:fs';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { shortId } from '../../src/protocol/ids.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { PNG, startChat } from './support/rig.ts';
 
@@ -77,6 +78,36 @@ export function repliesContract(platform) {
     expect(await ask(ann, '![](dump.bin)')).toMatch(
       /^dump.bin could not be sent here\..*garyx thread download \w{8} \w{8}/,
     );
+  });
+
+  test('a line under a reply says what the run changed, which /diff shows and /undo takes back', async () => {
+    const { service, ann, texts, ask, held, workspace_dir } = await start(
+      { 'a.txt': 'old\n' },
+      { agent_id: 'held' },
+    );
+    const chat = service.say(ann, 'go');
+    const run = await held(chat);
+    writeFileSync(join(workspace_dir, 'a.txt'), '*new* @everyone\n');
+    writeFileSync(join(workspace_dir, '.envrc'), '');
+    await run.finish('Done.');
+    expect(await texts(chat, 2)).toEqual([
+      'Done.',
+      `Changed 2 files (+1 -1). Runs by itself later: .envrc. /diff ${shortId(run.runId)} shows it.`,
+    ]);
+    expect(await ask(ann, '/diff')).toContain('-old\n+*new* @everyone');
+    expect(await ask(ann, '/undo')).toContain('removed .envrc\nrestored a.txt');
+    expect(readFileSync(join(workspace_dir, 'a.txt'), 'utf8')).toBe('old\n');
+    expect(service.shown().flatMap(({ pings }) => pings)).toEqual([]);
+  });
+
+  test("a member cannot see or undo the run of somebody else's thread", async () => {
+    const { service, ann, bob, ask, held, workspace_dir } = await start({}, { agent_id: 'held' });
+    const run = await held(service.say(ann, 'go'));
+    writeFileSync(join(workspace_dir, 'a.txt'), 'new');
+    await run.finish();
+    for (const command of ['/diff', '/undo']) {
+      expect(await ask(bob, `${command} ${shortId(run.runId)}`)).toContain('There is no run');
+    }
   });
 
   test('NO_REPLY is never shown, however it is dressed, and the rest of the reply is', async () => {

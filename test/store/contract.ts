@@ -6,6 +6,7 @@ import { RawJson } from '../../src/base/raw-json.ts';
 import { listAll, pagesOf } from '../../src/protocol/pages.ts';
 import { chatContract } from './chat-contract.ts';
 import { overviewContract } from './overview-contract.ts';
+import { snapshotContract } from './snapshot-contract.ts';
 
 const AT = '2027-01-01T00:00:00.000Z';
 const AWKWARD = `nul \0 half \ud800 '; drop table runs; -- 😀`;
@@ -78,6 +79,7 @@ export function storeContract(openStore) {
   });
 
   chatContract(() => store);
+  snapshotContract(() => store);
   overviewContract(() => store, { run, followup });
 
   /** Deletes a thread with all its rows, and counts the slices. */
@@ -316,10 +318,11 @@ export function storeContract(openStore) {
   test("a queued message's files have not been given to the agent", async () => {
     for (const run_id of ['r1', 'r2']) {
       await store.runs.insert(run(run_id, 'a'), null);
-      await store.files.insert(file(`of-${run_id}`), { thread_id: 'a', run_id });
+      await store.files.insert(file(`attachment::of-${run_id}`), { thread_id: 'a', run_id });
     }
+    await store.files.insert(file('file::of-the-reply'), { thread_id: 'a', run_id: 'r1' });
     await store.runs.start('r1', 'probe', AT);
-    expect(pluck(await store.files.givenToAgent('a'), 'file_id')).toEqual(['of-r1']);
+    expect(pluck(await store.files.givenToAgent('a'), 'file_id')).toEqual(['attachment::of-r1']);
   });
 
   test('a file is an orphan once its thread or its delivery is gone', async () => {

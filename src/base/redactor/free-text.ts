@@ -14,6 +14,7 @@ export const FREE_TEXT: ReadonlySet<string> = new Set([
   'label',
   'last_error',
   'message',
+  'patch',
   'prompt',
   'proxy',
   'reason',

@@ -74,7 +74,7 @@ export function pickById(kind: string, ids: readonly string[], given: string): s
     'not_found',
     match
       ? `${matches.length} ${kind}s have an id that starts with "${given}". Give more of it.`
-      : `No ${kind} has the id "${given}". See \`garyx ${kind} list\`.`,
+      : `No ${kind} has the id "${given}". See \`garyx ${kind === 'run' ? 'runs' : `${kind} list`}\`.`,
   );
 }
 

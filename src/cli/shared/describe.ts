@@ -9,6 +9,7 @@ import type {
   TeamNode,
   ThreadEvent,
 } from '../../client/index.ts';
+import { countFiles, summaryLine } from '../../protocol/changes.ts';
 import { shortId } from '../../protocol/ids.ts';
 import { speakerOf } from '../../protocol/origins.ts';
 import { answeredCount, showQuestion } from '../../protocol/questions.ts';
@@ -58,10 +59,23 @@ export function describeEvent(event: ThreadEvent, detail: number): string | unde
     case 'notice':
       return `Notice: ${runnable(event.message)}`;
     case 'run_ended':
-      return describeFailure(event);
+      return (
+        [describeFailure(event), describeChanges(event)].filter(Boolean).join('\n') || undefined
+      );
+    case 'run_undone':
+    case 'run_redone': {
+      const done = event.type === 'run_undone' ? 'undone' : 'put back';
+      const by = event.by.sender ? ` by ${event.by.sender}` : '';
+      return `Run ${shortId(event.run_id ?? '')} was ${done}${by}, in ${countFiles(event.file_count)}.`;
+    }
     default:
       return undefined;
   }
+}
+
+function describeChanges({ run_id, changes }: Pick<ThreadEvent, 'run_id'> & Pick<Run, 'changes'>) {
+  const command = runnable(`\`garyx run diff ${shortId(run_id ?? '')}\``);
+  return changes && `${summaryLine(changes)} See ${command}.`;
 }
 
 /** Why a run did not complete, or undefined if it did. */

@@ -8,6 +8,7 @@ import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { stateOf } from '../../protocol/outcomes.ts';
 import type { ThreadQuery, Worktree } from '../../protocol/threads.ts';
 import { baseOf } from '../../protocol/worktrees.ts';
+import { addThreadDiffCommand } from '../changes.ts';
 import { connect, resolveThreadId, wholeNumber } from '../shared/context.ts';
 import { invocation, runnable } from '../shared/invocation.ts';
 import {
@@ -74,6 +75,7 @@ export function addThreadCommands(program: Command): void {
     .action(move);
 
   addSendCommand(thread);
+  addThreadDiffCommand(thread);
   addHistoryCommand(thread);
   addDownloadCommand(thread);
 

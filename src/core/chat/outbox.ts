@@ -2,8 +2,9 @@
 // crash cannot part them, and the node that holds the account sends it.
 
 import { oneLine } from '../../base/text.ts';
+import { summaryLine } from '../../protocol/changes.ts';
 import type { ThreadEvent } from '../../protocol/events.ts';
-import { newId } from '../../protocol/ids.ts';
+import { newId, shortId } from '../../protocol/ids.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
 import type { ChatAddress, Run } from '../../protocol/runs.ts';
 import { FILE_WITHHELD } from '../files/reply-files.ts';
@@ -140,6 +141,10 @@ async function tellEnding(run: Run, send: Send): Promise<void> {
   for (const content of reply) await send(content);
   if (!error && reply.length === 0 && hasAsker) {
     await send(plain('The run ended without a reply.'));
+  }
+  if (run.changes) {
+    const text = `${summaryLine(run.changes)} /diff ${shortId(run_id)} shows it.`;
+    await send({ kind: 'text', text, markdown: false, quiet: true });
   }
   if (hasAsker) await send({ kind: 'amend', target: previewRef(run_id), text: null });
 }

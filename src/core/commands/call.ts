@@ -5,6 +5,7 @@ import { GaryxError } from '../../protocol/errors.ts';
 import { matchesId } from '../../protocol/ids.ts';
 import type { Thread } from '../../protocol/threads.ts';
 import type { Agents } from '../agents/agents.ts';
+import type { FileChanges } from '../files/snapshots/changes.ts';
 import type { Followups } from '../followups/followups.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Store } from '../journal/store.ts';
@@ -21,6 +22,7 @@ export interface CommandDependencies {
   runs: Runs;
   followups: Followups;
   approvals: Approvals;
+  changes: FileChanges;
   agents: Agents;
   clock: Clock;
 }

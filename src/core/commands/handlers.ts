@@ -13,6 +13,7 @@ import { requireThread } from '../runs/queue.ts';
 import type { Message } from '../runs/runs.ts';
 import { APPROVAL_HANDLERS, withId } from './approvals.ts';
 import { type CommandDependencies, choose, type Handler, LISTED, misuse } from './call.ts';
+import { CHANGE_HANDLERS } from './changes.ts';
 import { agentWithin, isWithin, requireFolder, requireUsable } from './standing.ts';
 
 const SEARCHED = 10_000;
@@ -127,6 +128,7 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
   },
 
   ...APPROVAL_HANDLERS,
+  ...CHANGE_HANDLERS,
 };
 
 /** The sender's own threads, newest first. Undefined for a sender who may see every thread. */

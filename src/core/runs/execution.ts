@@ -165,10 +165,11 @@ export class Execution {
   }
 
   async #turn(agent: AgentConfig, access: RunAccess, resumeToken: string | null): Promise<void> {
-    const { providers, sessions, clock } = this.deps;
+    const { stages, providers, sessions, clock } = this.deps;
     const { runId, channel } = this.#identity;
     const provider = await providers[agent.provider_type]();
     const history = provider.needsHistory(resumeToken) ? await this.#recentHistory() : undefined;
+    const briefs = await Promise.all(stages.map((stage) => stage.brief?.(this.run)));
     const prompt = promptAtStart(this.run, clock.now());
 
     const mcpServers = await access.mcpServers();
@@ -179,7 +180,7 @@ export class Execution {
       await session.runTurn({
         runId,
         input: {
-          text: history ? `${history}\n\n${prompt}` : prompt,
+          text: [history, ...briefs, prompt].filter(Boolean).join('\n\n'),
           attachments: this.run.attachments,
         },
         env: { GARYX_RUN_ID: runId, GARYX_CHANNEL: channel },

@@ -16,6 +16,8 @@ export interface RunStage {
   admit?: (tx: Transaction, run: Run, thread: Thread) => Promise<Problem | undefined>;
   /** Runs before the agent starts. A rejection fails the run. `signal` aborts if it is stopped. */
   prepare?: (run: Run, thread: Thread, signal: AbortSignal) => Promise<void>;
+  /** What the agent must know before it reads the prompt, if anything. */
+  brief?: (run: Run) => Promise<string | undefined>;
   /**
    * Runs once the agent has stopped and its grant is dead, however the run went, even if `prepare`
    * was never reached. The run ends only afterwards, so it must bound its own time. It may add to
