@@ -1,5 +1,6 @@
 // One night on the three real CLIs, and the morning after it.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { shortId } from '../../src/protocol/ids.ts';
 import { Telegram } from '../channels/support/telegram.ts';
@@ -10,7 +11,7 @@ import { startRig } from './support/rig.ts';
 
 const HOUR = 3_600_000;
 
-test('after a failure, a usage limit and kill -9, one command and the phone tell the truth', async () => {
+test('after a failure, a usage limit and kill -9, the truth is told and a bad change is undone', async () => {
   const telegram = await new Telegram().start();
   const { ann } = telegram.users;
   const rig = await startRig({ launch: spawnTestGateway, mcpServers: {} });
@@ -47,11 +48,12 @@ test('after a failure, a usage limit and kill -9, one command and the phone tell
   await gateway.ended(crashed.run_id);
 
   const row = (run, ...rest) => [shortId(run.run_id), shortId(run.thread_id), ...rest].join(' +');
+  const oneFile = (deletions) => `1 \\(\\+1 -${deletions}\\)`;
   const lines = (await garyx('runs', '--since', '12h')).split('\n').filter(Boolean).slice(1);
   expect(lines).toEqual(
     [
       'Went wrong:',
-      row(crashed, 'crashed', '.* message', 'claude', '.* Refactor'),
+      row(crashed, 'crashed', '.* message', 'claude', `.* ${oneFile(1)} +Refactor`),
       'The gateway went down during this run',
       row(failed, 'failed', '.* automation', 'gemini', '.* Triage'),
       'scripted 400',
@@ -60,7 +62,7 @@ test('after a failure, a usage limit and kill -9, one command and the phone tell
       'usage limit',
       'It goes on at ',
       'Ended:',
-      row(finished, 'completed', '.* automation', 'codex', '.* tokens .* Bump'),
+      row(finished, 'completed', '.* automation', 'codex', `.* tokens +${oneFile(0)} +Bump`),
     ].map((pattern) => expect.stringMatching(pattern)),
   );
 
@@ -81,5 +83,12 @@ test('after a failure, a usage limit and kill -9, one command and the phone tell
   const branchOf = ({ thread_id }) => `garyx/${shortId(thread_id)}`;
   expect(git('log', '-1', '--format=%s', branchOf(finished))).toBe('bumped');
   expect(git('branch', '--list', branchOf(failed))).toBe('');
-  expect(git('status', '--porcelain')).toBe('M app/main.txt');
+
+  // What the cut-off run did is taken back, and the morning's own work stays.
+  writeFileSync(join(root, 'notes.txt'), 'Written over breakfast.');
+  expect(await garyx('run', 'diff', shortId(crashed.run_id))).toMatch(/^-committed$.*^\+ruined$/ms);
+  await garyx('run', 'undo', shortId(crashed.run_id));
+  expect(git('status', '--porcelain')).toBe('?? notes.txt');
+  await rig.say(refactor, 'Where were we?');
+  expect(model.requestWith('Where were we?').userTexts.at(-1)).toMatch(/undo.*app\/main\.txt/is);
 });
