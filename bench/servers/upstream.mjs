@@ -1,7 +1,8 @@
 // A legacy stdio MCP server with no SDK, so that it takes little of the machine. Its argument is
-// the number of tools to list. Each answers with `text`, repeated `times`, and with `rows` of
+// the number of tools to list, or a file that holds them. Each answers with `text`, repeated `times`, and with `rows` of
 // structured content if asked, of which the last is `text` again.
 import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
 const inputSchema = {
@@ -9,8 +10,11 @@ const inputSchema = {
   properties: { text: { type: 'string' }, times: { type: 'integer' } },
   required: ['text'],
 };
-const others = Array.from({ length: Number(process.argv[2] ?? 3) - 1 }, (_, n) => `tool_${n}`);
-const tools = [...others, 'echo'].map((name) => ({ name, description: 'Echoes.', inputSchema }));
+const [wanted = '3'] = process.argv.slice(2);
+const others = Array.from({ length: Number(wanted) - 1 || 0 }, (_, n) => `tool_${n}`);
+const tools = wanted.endsWith('.json')
+  ? JSON.parse(readFileSync(wanted, 'utf8'))
+  : [...others, 'echo'].map((name) => ({ name, description: 'Echoes.', inputSchema }));
 
 function rowsEndingIn(text, count) {
   const ids = randomBytes(count * 7)

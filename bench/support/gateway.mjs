@@ -12,11 +12,9 @@ const idle = { provider_type: 'command', command: 'sh', args: ['-c', HAND_OVER] 
 /** The built gateway, on a database of its own unless it is given the `home` of an earlier one. */
 export async function startGateway(config = {}, { home = scratchDir(), nodeArgs = [] } = {}) {
   const gateway = { auth_token: token, shutdown_grace_seconds: 0, ...config.gateway };
+  const agents = { ...config.agents, idle: { ...idle, ...config.agents?.idle } };
   mkdirSync(join(home, '.garyx'), { mode: 0o700, recursive: true });
-  writeFileSync(
-    join(home, '.garyx/garyx.json'),
-    JSON.stringify({ ...config, gateway, agents: { idle, ...config.agents } }),
-  );
+  writeFileSync(join(home, '.garyx/garyx.json'), JSON.stringify({ ...config, gateway, agents }));
   const argsFor = (port) => [...nodeArgs, benchFile('../bin.js'), 'gateway', 'run', '--port', port];
   const { pid, url, stop } = await startServer(argsFor, home);
   const client = new GaryxClient({ url, token });
