@@ -3,6 +3,9 @@ import { stemmer } from 'stemmer';
 import { objectOr } from '../../base/json.ts';
 import type { Listed } from './members.ts';
 
+/** The library ranks by how many of a query's words match, and these would count as much as any. */
+const FILLERS = /^(an?|the|of|to|in|on|at|for|with|from|by|and|or|is|are|my|this|that)$/i;
+
 /** Gives the matches, best first. */
 export type ToolIndex = (query: string, server?: string) => Listed[];
 
@@ -10,14 +13,16 @@ export async function indexTools(tools: readonly Listed[]): Promise<ToolIndex> {
   const index = new MiniSearch({
     fields: ['name', 'description', 'parameters'],
     tokenize: wordsOf,
-    processTerm: (word) => stemmer(word),
-    searchOptions: { boost: { name: 2 } },
+    processTerm: (word) => (FILLERS.test(word) ? null : stemmer(word)),
+    searchOptions: { boost: { name: 2, parameters: 0.5 } },
   });
   const documents = tools.map(({ item: { name, title, description, inputSchema } }, id) => ({
     id,
     name: `${name} ${title ?? ''}`,
     description,
-    parameters: Object.keys(objectOr(objectOr(inputSchema).properties)).join(' '),
+    parameters: Object.entries(objectOr(objectOr(inputSchema).properties))
+      .map(([key, schema]) => `${key} ${objectOr(schema).description ?? ''}`)
+      .join(' '),
   }));
   // In chunks, so that thousands of tools hold up nothing else.
   await index.addAllAsync(documents, { chunkSize: 100 });
