@@ -9,33 +9,41 @@ import { CODE, RpcError } from './wire.ts';
 
 const ELICITATION = { form: {}, url: {} };
 
-/** The caller as a server sees it. Sampling and roots remain the CLI's to answer. */
-export function withPerson(caller: Caller, { askPerson }: Grant, server: string): Caller {
-  if (!askPerson) return caller;
+/** Serves a request as if its caller could ask a person. Sampling and roots remain the CLI's. */
+export function withPerson(
+  caller: Caller,
+  { askPerson }: Grant,
+  server: string,
+  serve: (caller: Caller) => Promise<JsonObject>,
+): Promise<JsonObject> {
+  if (!askPerson) return serve(caller);
 
+  // A server may tire of waiting and end the request, which leaves its question pointless.
+  const served = new AbortController();
   const ask = async (questions: Questions): Promise<JsonObject> => {
     const all = Object.entries(questions);
     const forCli = all.filter(([, { method }]) => method !== 'elicitation/create');
+    const withdrawn = AbortSignal.any([caller.signal, served.signal]);
     const answers = forCli.length > 0 ? { ...(await caller.ask(Object.fromEntries(forCli))) } : {};
     // One after another, so that a person who writes back can mean only one of them.
     for (const [key, { params = {} }] of all.filter((entry) => !forCli.includes(entry))) {
       const request = { ...params };
       for (const [name, value] of Object.entries(params)) request[name] = nearestValue(value);
       const elicitation = { callId: newId('call'), server, params: request };
-      answers[key] = await elicit(askPerson, elicitation, caller.signal);
+      answers[key] = await elicit(askPerson, elicitation, withdrawn);
       if (!answers[key]) throw new RpcError(CODE.invalidParams, unreadable(server));
     }
     return answers;
   };
 
-  return {
+  return serve({
     signal: caller.signal,
     capabilities: { ...caller.capabilities, elicitation: ELICITATION },
     logLevel: caller.logLevel,
     cancel: (reason) => caller.cancel(reason),
     notify: (notification) => caller.notify(notification),
     ask,
-  };
+  }).finally(() => served.abort());
 }
 
 function unreadable(server: string): string {

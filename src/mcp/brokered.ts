@@ -63,9 +63,13 @@ export class BrokeredService implements Service {
     return description ?? { serverInfo: this.serverInfo, capabilities: ALL_LISTS };
   }
 
-  async request(method: string, params: JsonObject, client: Caller): Promise<JsonObject> {
+  request(method: string, params: JsonObject, caller: Caller): Promise<JsonObject> {
+    const serve = (asked: Caller) => this.#serve(method, params, asked);
+    return withPerson(caller, this.grant, this.upstream.name, serve);
+  }
+
+  async #serve(method: string, params: JsonObject, caller: Caller): Promise<JsonObject> {
     const { grant, upstream } = this;
-    const caller = withPerson(client, grant, upstream.name);
     if (method === 'tools/call') return this.#callTool(params, caller);
 
     if (isListMethod(method) && !params.cursor) {

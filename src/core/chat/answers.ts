@@ -2,12 +2,13 @@
 import { AnswerApproval, type Approval, type Question } from '../../protocol/approvals.ts';
 import { parseCommand } from '../../protocol/commands.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import type { ChatAddress } from '../../protocol/runs.ts';
+import { answeredCount, readTyped } from '../../protocol/questions.ts';
 import { requireApprover } from '../commands/standing.ts';
+import type { Tables } from '../journal/store.ts';
 import type { Standing } from '../runs/runs.ts';
 import { copiesOf, wasPutTo } from '../tools/copies.ts';
 import type { Inbound } from './channel.ts';
-import type { AccountContext } from './context.ts';
+import type { AccountContext, HeldAccount } from './context.ts';
 
 const DEAD_BUTTON = 'This button no longer does anything.';
 const LOOKED_AT = 20;
@@ -49,23 +50,26 @@ export async function takeAsAnswer(
   const { approvals, platform } = context;
   const { sender, text, files } = inbound;
   if (!text.trim() || parseCommand(text).name || files.length > 0 || inbound.editOf) return false;
-  const approval = await awaitedFrom(
-    context,
-    { account: context.account, chat: inbound.chat },
-    sender,
-    repliedThreadId,
-  );
+  const approval = await awaitedFrom(context.store, context, inbound, repliedThreadId);
   if (!approval) return false;
   await approvals.answer(approval.approval_id, { text }, { channel: platform, sender });
   return true;
 }
 
+/** Whether the message picks from a question's choices, and so is for the bot without naming it. */
+export async function isChoice(tables: Tables, held: HeldAccount, inbound: Inbound) {
+  const approval = await awaitedFrom(tables, held, inbound);
+  const question = approval?.questions?.[answeredCount(approval)];
+  const [value] = question ? readTyped(question, inbound.text) : [];
+  return question?.choices.some(({ label }) => label === value) ?? false;
+}
+
 /** The question that this chat shows, of a run that this sender started. */
 async function awaitedFrom(
-  { store, platform }: AccountContext,
-  { account, chat }: ChatAddress,
-  sender: string,
-  repliedThreadId: string | undefined,
+  store: Tables,
+  { account, platform }: HeldAccount,
+  { chat, sender }: Inbound,
+  repliedThreadId?: string,
 ): Promise<Approval | undefined> {
   const thread_id = repliedThreadId ?? (await store.bindings.threadOf({ account, chat }));
   if (!thread_id) return undefined;

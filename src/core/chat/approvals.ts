@@ -123,7 +123,7 @@ function inquiry(approval: Approval, question: Question, heading: string | undef
     ...(question.optional ? [{ label: 'Skip', value: answering }] : []),
     { label: 'Decline to answer', value: `deny:${uuidOf(approval_id)}` },
   ];
-  const how = `Reply with ${whatToType(question)}, or send it after /answer ${shortId(approval_id)}.`;
+  const how = `Reply with ${whatToType(question)}. In a group, mention me, or begin with /answer ${shortId(approval_id)}.`;
   const text = [heading, showQuestion(approval, index), how].filter(Boolean).join('\n\n');
   return { kind: 'text', text, markdown: false, buttons };
 }

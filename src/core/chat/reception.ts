@@ -2,6 +2,7 @@
 import { parseCommand } from '../../protocol/commands.ts';
 import type { Transaction } from '../journal/journal.ts';
 import { isForBot, offerPairing, roleOf } from './access.ts';
+import { isChoice } from './answers.ts';
 import { type Inbound, isLater, type ReadProgress, type Receiver } from './channel.ts';
 import type { AccountContext } from './context.ts';
 import { mayBeAPart } from './gathering.ts';
@@ -16,12 +17,14 @@ const LATE_MENTION_MS = 3_600_000;
 export function reception(context: AccountContext, onStored: (chat: string) => void) {
   const { store, journal, commands, account } = context;
 
-  /** A command of the gateway's needs no mention, and nor does what is said under its own post. */
+  /** No mention is needed for a command, a question's choice, or what is said under its own post. */
   async function isMeant(tx: Transaction, inbound: Inbound): Promise<boolean> {
     if (isForBot(inbound, context.settings())) return true;
     const { name } = parseCommand(inbound.text);
     if (name && commands.list().some((command) => command.name === name)) return true;
-    return (await openingPost(tx, account, inbound)) !== undefined;
+    return (
+      (await openingPost(tx, account, inbound)) !== undefined || isChoice(tx, context, inbound)
+    );
   }
 
   async function admit(tx: Transaction, given: Inbound): Promise<boolean> {

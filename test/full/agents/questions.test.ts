@@ -1,5 +1,6 @@
 // The provider contract: questions reach a person, and what the person says reaches the model.
 import { beforeAll, describe, expect, test } from 'vitest';
+import { runCli, startCli } from '../../cli/harness.ts';
 import { TestClock } from '../../support/clock.ts';
 import { CLIS, claude, codex } from '../support/clis.ts';
 import { startRig, supportFile } from '../support/rig.ts';
@@ -107,6 +108,46 @@ test("Codex's default model asks as it works, and its run waits for the outcome"
   expect(await rig.gateway.ended(run.run_id)).toMatchObject({ status: 'interrupted' });
   await expect(answer(withdrawn)).rejects.toThrow('it was cancelled');
   expect(await rig.say(thread, 'still there?')).toBe('ECHO still there?');
+});
+
+test("a server's questions are limited in number, and withdrawn when its call ends", async () => {
+  const { client } = rig.gateway;
+  const thread_id = await rig.gateway.newThread('claude-full');
+  const text = 'CALL tables pester {}';
+  const release = rig.model.hold(text);
+  const run = await client.threads.send(thread_id, { text });
+  await rig.untilEvent(run, 'tool_ended');
+  const statuses = async () =>
+    (await client.approvals.list({ thread_id, status: 'any' })).approvals.map((one) => one.status);
+  await expect.poll(statuses).toEqual(Array(20).fill('cancelled'));
+  expect(await client.runs.get(run.run_id)).toMatchObject({ status: 'running' });
+  release();
+});
+
+test('questions are answered at the terminal, one by one, and a bad answer is asked again', async () => {
+  const { gateway } = rig;
+  const thread = await gateway.newThread('claude-full');
+  const chat = startCli(gateway.env, ['chat', thread], { terminal: true });
+  const converses = async (line, words) => {
+    chat.child.stdin.write(`${line}\r`);
+    await chat.shows(words);
+  };
+  await chat.shows('Ctrl-C interrupts');
+  await converses('CALL tables book {}', '2. cellar');
+  await converses('2', 'Type a whole number');
+  await converses('many', 'must be');
+  await converses('3', '"room":"cellar","guests":3');
+  chat.child.stdin.write('\x04');
+  await chat.ended;
+
+  const sending = startCli(gateway.env, ['thread', 'send', thread, 'CALL tables book {}']);
+  await sending.shows('approval deny');
+  const [, id] = /approval answer (\w+)/.exec(sending.output.stderr);
+  const answer = async (words) =>
+    (await runCli(gateway.env, ['approval', 'answer', id, words])).stdout;
+  expect(await answer('garden')).toContain('Question 2 of 2 from the MCP server "tables"');
+  expect(await answer('5')).toBe('The question was answered (garden; 5).\n');
+  expect((await sending.ended).stdout).toContain('"room":"garden","guests":5');
 });
 
 describe.each(CLIS)('$id', (cli) => {
