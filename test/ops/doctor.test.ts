@@ -143,6 +143,20 @@ test.each(Object.entries({ Telegram, Discord, Slack }))(
   },
 );
 
+test('it suggests approvers to a shared account that has not named any', async () => {
+  const { config } = await new Telegram().start();
+  const shared = { config, owners: ['1'], allow_from: ['2'] };
+  const checksWith = async (main) =>
+    (await doctor(newUser({ config: { channels: { telegram: { accounts: { main } } } } }))).checks;
+  expect((await checksWith(shared))['members of telegram:main']).toMatchObject({
+    status: 'warning',
+    fix: expect.stringContaining('config set channels.telegram.accounts.main.approvers owners'),
+  });
+  expect(await checksWith({ ...shared, approvers: 'owners' })).not.toHaveProperty([
+    'members of telegram:main',
+  ]);
+});
+
 test('in team mode it tries Postgres, without showing the password', async () => {
   const database_url = `postgres://user:canary-password@127.0.0.1:${await takenPort()}/garyx`;
   const { checks } = await doctor(newUser({ config: { gateway: { database_url } } }));

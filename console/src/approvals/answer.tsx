@@ -11,9 +11,10 @@ import { Countdown } from '../ui/time.tsx';
 export function Answer({
   approval,
 }: {
-  approval: Pick<Approval, 'approval_id' | 'expires_at' | 'server' | 'tool'>;
+  approval: Pick<Approval, 'approval_id' | 'expires_at' | 'server' | 'tool' | 'questions'>;
 }) {
   const host = hostQuestion(approval);
+  const isQuestion = approval.questions !== undefined;
   const answering = useMutation({
     mutationFn: (decision: Decision) => gateway().approvals.answer(approval.approval_id, decision),
   });
@@ -25,17 +26,20 @@ export function Answer({
   return (
     <>
       {host && <p>{host.stakes}</p>}
+      {isQuestion && <p>This is a question. To answer it, send /answer in its thread.</p>}
       <div className="actions">
         <Button kind="primary" onClick={answer('allow')}>
-          {host?.allow ?? 'Allow once'}
+          {isQuestion ? 'Give no answer' : (host?.allow ?? 'Allow once')}
         </Button>
-        <Button
-          title={`${host ? 'This host' : 'This tool, with any arguments,'} for the rest of the thread`}
-          onClick={answer('allow_for_thread')}
-        >
-          Allow for this thread
-        </Button>
-        <Button onClick={answer('deny')}>Deny</Button>
+        {!isQuestion && (
+          <Button
+            title={`${host ? 'This host' : 'This tool, with any arguments,'} for the rest of the thread`}
+            onClick={answer('allow_for_thread')}
+          >
+            Allow for this thread
+          </Button>
+        )}
+        <Button onClick={answer('deny')}>{isQuestion ? 'Decline' : 'Deny'}</Button>
         <span className="muted small">
           Expires <Countdown to={approval.expires_at} />
         </span>

@@ -29,3 +29,17 @@ export async function checkChannel(
     return verdict.failed(messageOf(error), fix);
   }
 }
+
+/** It goes by the config alone, and so does not know of members who were paired. */
+export function checkApprovers(account: Account): Check[] {
+  if (account.state !== 'enabled') return [];
+  const { approvers, member_agents, owners, allow_from } = account.settings;
+  const hasMembers = allow_from.some((id) => !owners.includes(id));
+  if (approvers !== 'members' || member_agents || !hasMembers) return [];
+  return [
+    about(`members of ${account.name}`).warning(
+      'They can approve their own requests, and work in any folder with any agent.',
+      `To leave that to the owners: garyx config set ${keyOf(account)}.approvers owners`,
+    ),
+  ];
+}

@@ -8,7 +8,7 @@ import { serviceEnvironment } from '../service/plan.ts';
 import { Service } from '../service/service.ts';
 import { variablesFile } from '../service/variables.ts';
 import { type AgentChecks, checkAgents } from './agents.ts';
-import { checkChannel } from './channels.ts';
+import { checkApprovers, checkChannel } from './channels.ts';
 import { about, type Check } from './check.ts';
 import { checkAdminToken, checkHome, checkPort, checkPostgres, checkSqlite } from './machine.ts';
 import { checkNetwork } from './network.ts';
@@ -81,6 +81,7 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
     checkReadOnlyAgents(config.current),
     gateway ? checkServersOf(gateway.client) : checkServers(home, config),
     ...[...config.accounts.values()].map((one) => checkChannel(one, env, gateway?.status.channels)),
+    [...config.accounts.values()].flatMap(checkApprovers),
   ]);
   return config.redactor.record(checks.flat());
 }
