@@ -54,6 +54,42 @@ export function chatContract(getStore) {
     expect(await bindings.threadOf(home)).toBeUndefined();
   });
 
+  test("a chat's bindings and unsent messages move to its new id", async () => {
+    const { chats, bindings, outbox } = getStore();
+    const moved = { account, chat: '-9' };
+    await chats.save(home, { seen: '7', seen_by: 'a' });
+    await chats.save(home, { moved_to: moved.chat });
+    expect(await chats.get(home)).toEqual({ seen: '7', seen_by: 'a', moved_to: '-9' });
+
+    await bindings.bind(home, 'a', 'ann');
+    await bindings.move(home, moved.chat);
+    expect([await bindings.threadOf(home), await bindings.threadOf(moved)]).toEqual([
+      undefined,
+      'a',
+    ]);
+    await bindings.bind(home, 'b', 'ann');
+    await bindings.move(home, moved.chat);
+    expect(await bindings.threadOf(moved)).toBe('a');
+
+    await outbox.add(outgoing('sent', { status: 'sent' }), text);
+    await outbox.add(outgoing('owed'), text);
+    await outbox.readdress(home, moved.chat);
+    expect(await outbox.next(account, '-9')).toMatchObject({ delivery_id: 'owed', ...moved });
+    expect(await outbox.get('sent')).toMatchObject(home);
+  });
+
+  test('a delivery is found by each message that it became, until it is pruned', async () => {
+    const { outbox } = getStore();
+    await outbox.add(outgoing('d1'), text);
+    await outbox.update('d1', { status: 'sending', message_id: 'm1' });
+    await outbox.update('d1', { status: 'sent', message_id: 'm2' });
+    const found = async (room, id) => (await outbox.findPosted(account, room, id))?.delivery_id;
+    expect([await found('1', 'm1'), await found(null, 'm2')]).toEqual(['d1', 'd1']);
+    expect(await found('2', 'm1')).toBeUndefined();
+    await outbox.prune(at(2));
+    expect(await found('1', 'm1')).toBeUndefined();
+  });
+
   test('a pairing request expires, and a pairing does not', async () => {
     const { pairings } = getStore();
     const request = (sender) => ({ account, sender, sender_name: AWKWARD, expires_at: at(2) });

@@ -368,6 +368,15 @@ export function storeContract(openStore) {
     expect(await store.usage.grouped(days, 'agent')).toMatchObject([{ key: 'probe', runs: 3 }]);
   });
 
+  test("a thread's approvals are looked through by their ids, however large they are", async () => {
+    const request = { thread_id: 'a', status: 'pending', server: 'repo', tool: 'push' };
+    await store.approvals.save({ ...request, approval_id: 'big', arguments: 'x'.repeat(2 ** 20) });
+    await store.approvals.save({ ...request, approval_id: 'other', tool: 'pull' });
+    await store.approvals.save({ ...request, approval_id: 'question', questions: [] });
+    expect(await store.approvals.idsIn('a', 'pending')).toEqual(['big', 'other', 'question']);
+    expect(await store.approvals.idsIn('a', 'pending', request)).toEqual(['big']);
+  });
+
   test('an approval is replaced in place, and found by its status', async () => {
     const approval = { approval_id: 'q', thread_id: 'a', status: 'pending', arguments: AWKWARD };
     await store.approvals.save(approval);
