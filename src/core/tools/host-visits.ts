@@ -13,7 +13,7 @@ import type { Grant } from './grants.ts';
 import type { ToolCalls } from './tool-calls.ts';
 import { Denial, resultText } from './tool-results.ts';
 
-export const MAX_HOSTS_IN_A_RUN = 1000;
+const MAX_HOSTS_IN_A_RUN = 1000;
 export const MAX_OPEN_QUESTIONS = 10;
 /** A notice goes to the chat too. The audit has every refusal. */
 const MAX_NOTICES = 3;

@@ -101,14 +101,19 @@ describe.each(USERS)('as %s', (user) => {
   });
 
   describe.each(KEYED_CLIS)('$id', (cli) => {
-    test("has its tools, an image and the user's instructions, stays warm, and resumes", async () => {
-      const { gateway, model, say } = scene;
+    test("is shown an image, and the user's instructions and skills", async () => {
       const { thread } = await scene.newThread(`${cli.id}-boxed`);
       const attachments = [{ name: 'dot.png', data: PNG }];
-      await gateway.ended((await send(thread, 'The code word is quince.', { attachments })).run_id);
+      await scene.gateway.ended((await send(thread, 'What is this?', { attachments })).run_id);
       for (const text of [INSTRUCTIONS, 'grafting', 'iVBORw0KGgo', 'You are in a sandbox']) {
-        expect(model.requestWith('quince').json).toContain(text);
+        expect(scene.model.requests.at(-1).json).toContain(text);
       }
+    });
+
+    test('has its tools, stays warm, and resumes', async () => {
+      const { gateway, say } = scene;
+      const { thread } = await scene.newThread(`${cli.id}-boxed`);
+      await say(thread, 'The code word is quince.');
       expect(await say(thread, 'CALL garyx status {}')).toMatch(/sandboxed\W+true/);
       expect(await say(thread, 'CALL notes shout {"text": "fig"}')).toContain('FIG');
 
