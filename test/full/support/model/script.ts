@@ -27,6 +27,8 @@ export type ToolUse =
 /** Context that the CLIs add to user messages, which is not the user's text. */
 const INJECTED =
   /^\s*(<(system-reminder|environment_context|session_context|turn_aborted|\/?image)\b|# AGENTS\.md|\[Request interrupted|\[Image|Tool loaded\.\s*$)/;
+/** An ACP agent has the gateway's note as user text. Said back, its example would attach a file. */
+const NOTE = /<instructions>.*?<\/instructions>\s*/s;
 /** What the CLIs put around a tool's result. */
 const WRAPPERS =
   /^(Script \w+\n)?Wall time.*\nOutput:\n+|^<untrusted_context>\n|\n<\/untrusted_context>$/g;
@@ -61,8 +63,10 @@ export function nextStep(entries: Entry[]): Speech | ToolUse {
       return { tool: first, args: JSON.parse(line.slice(`TOOL ${first} `.length)) };
     case 'SHELL':
       return { shell: line.slice('SHELL '.length) };
-    case 'HISTORY':
-      return { say: `HISTORY ${JSON.stringify(userTexts(entries).slice(0, -1))}` };
+    case 'HISTORY': {
+      const earlier = userTexts(entries).slice(0, -1);
+      return { say: `HISTORY ${JSON.stringify(earlier.map((text) => text.replace(NOTE, '')))}` };
+    }
     default:
       return { say: `ECHO ${line}`, pauseMs: line.includes('SLOW') ? 500 : 0 };
   }
