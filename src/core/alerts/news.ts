@@ -17,7 +17,7 @@ import type { Alerts } from './alerts.ts';
 /** These have one cause and one fix, however many threads run into them. */
 const SHARED_CAUSES: Record<string, AlertKind> = { budget_exceeded: 'budget', logged_out: 'login' };
 
-export function idsOf({ thread_id, run_id, automation_id }: Run) {
+function idsOf({ thread_id, run_id, automation_id }: Run) {
   return { thread_id, run_id, automation_id: automation_id ?? null };
 }
 

@@ -4,6 +4,12 @@ import { startTestGateway } from '../../support/gateway.ts';
 import { startReceiver } from '../../support/receiver.ts';
 import { SMALL_AGENT } from '../../support/storage.ts';
 
+const ABOUT_CONTINUING = [
+  'handed_over',
+  'fallback_unavailable',
+  'waiting_for_limit',
+  'followup_refused',
+];
 const small = (rest) => ({ provider_type: 'acp', command: 'node', args: [SMALL_AGENT], ...rest });
 
 async function setUp(agents) {
@@ -11,11 +17,10 @@ async function setUp(agents) {
   const config = { agents, gateway: { notify: [{ url: receiver.url }] } };
   const gateway = await startTestGateway({ clock: new TestClock(), config });
   const thread = await gateway.newThread('first');
-  // The small agent also has each run say that its session is new, and that it has not connected.
   const notices = async () =>
     (await gateway.events(thread, 'notice'))
       .map(({ code }) => code)
-      .filter((code) => !['history_carried', 'mcp_unconfirmed'].includes(code));
+      .filter((code) => ABOUT_CONTINUING.includes(code));
   return { gateway, receiver, thread, notices };
 }
 
