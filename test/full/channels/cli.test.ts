@@ -27,7 +27,12 @@ test('with the gateway down, add checks the tokens before it writes anything', a
   expect(added).toMatchObject({ code: 0, stderr: 'Added discord:main, the bot garyx.\n' });
   await runCli(env, ['channels', 'disable', 'discord']);
   expect(JSON.parse(readFileSync(file, 'utf8')).channels.discord.accounts).toEqual({
-    main: { owners: [discord.users.ann], config: discord.config, enabled: false },
+    main: {
+      owners: [discord.users.ann],
+      approvers: 'owners',
+      config: discord.config,
+      enabled: false,
+    },
   });
   expect((await runCli(env, ['channels', 'list'])).stdout).toMatch(/discord:main +disabled/);
 });
