@@ -25,6 +25,10 @@ export function timelineHref(run: { thread_id: string; run_id: string }): string
   return hrefOf('threads', run.thread_id, 'timeline', run.run_id);
 }
 
+export function changesHref(run: { thread_id: string; run_id: string }): string {
+  return hrefOf('threads', run.thread_id, 'changes', run.run_id);
+}
+
 export function navigate(href: string): void {
   location.hash = href;
 }
