@@ -4,6 +4,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { MiB } from '../../src/base/bytes.ts';
 import { RawJson } from '../../src/base/raw-json.ts';
 import { listAll, pagesOf } from '../../src/protocol/pages.ts';
+import { brokerContract } from './broker-contract.ts';
 import { chatContract } from './chat-contract.ts';
 import { overviewContract } from './overview-contract.ts';
 import { snapshotContract } from './snapshot-contract.ts';
@@ -80,6 +81,7 @@ export function storeContract(openStore) {
 
   chatContract(() => store);
   snapshotContract(() => store);
+  brokerContract(() => store);
   overviewContract(() => store, { run, followup });
 
   /** Deletes a thread with all its rows, and counts the slices. */
