@@ -47,6 +47,7 @@ export type { LiveEvent, TextDelta, ThreadEvent } from '../protocol/events.ts';
 export type { Followup } from '../protocol/followups.ts';
 export type { McpServerDetails, McpServerStatus } from '../protocol/mcp-servers.ts';
 export type { TeamNode } from '../protocol/nodes.ts';
+export type { Offer } from '../protocol/offers.ts';
 export type {
   Attachment,
   ListedRun,

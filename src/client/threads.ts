@@ -3,6 +3,7 @@ import type { Changes } from '../protocol/changes.ts';
 import type { CommandReply } from '../protocol/commands.ts';
 import type { EventList, EventQuery, LiveEvent } from '../protocol/events.ts';
 import type { MoveThread } from '../protocol/nodes.ts';
+import type { Offer } from '../protocol/offers.ts';
 import type {
   Interrupt,
   Interrupted,
@@ -104,6 +105,11 @@ export class Threads {
   /** What its ended runs have changed, taken together. */
   changes(id: string): Promise<Changes> {
     return this.#transport.json('GET', route`/threads/${id}/changes`);
+  }
+
+  /** Its CLI's models, and the user's commands and skills. It takes as long as that CLI's start. */
+  offer(id: string): Promise<Offer> {
+    return this.#transport.json('GET', route`/threads/${id}/offer`);
   }
 
   events(id: string, query?: Partial<EventQuery>): Promise<EventList> {

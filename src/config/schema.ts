@@ -242,6 +242,7 @@ export const AgentConfig = z.object({
   args: z.array(Text).default([]).describe('Extra arguments.'),
   env: Variables.default({}).describe('Extra environment variables.'),
   model: Text.optional().describe("The model. By default, the CLI's own choice."),
+  effort: Text.optional().describe("How hard the model thinks, in the CLI's own words: low, high."),
   system_prompt: Text.optional().describe('Instructions added to every conversation.'),
   workspace_dir: Text.optional().describe('The folder of new threads that name none.'),
   worktree_setup: Text.optional().describe('A shell command that is run once in a new worktree.'),

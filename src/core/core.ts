@@ -50,6 +50,7 @@ import { Runs } from './runs/runs.ts';
 import type { RunStage } from './runs/stage.ts';
 import { statusReader } from './status.ts';
 import { Nodes } from './threads/nodes.ts';
+import { Offers } from './threads/offers.ts';
 import { Placement } from './threads/placement.ts';
 import { threadRetention } from './threads/retention.ts';
 import { Threads } from './threads/threads.ts';
@@ -179,6 +180,16 @@ export function assembleCore(ports: Ports) {
     cluster,
     placement,
   });
+  const offers = new Offers({
+    config,
+    agents,
+    attachments,
+    gatewayUrl,
+    providers,
+    sessions,
+    workspaces,
+    cluster,
+  });
   const commands = new Commands({
     store,
     journal,
@@ -188,6 +199,7 @@ export function assembleCore(ports: Ports) {
     followups,
     approvals,
     changes,
+    offers,
     agents,
     clock,
   });
@@ -296,6 +308,7 @@ export function assembleCore(ports: Ports) {
     recoverRuns,
     snapshots,
     changes,
+    offers,
     followups,
     watches,
     threads,

@@ -10,6 +10,9 @@ export const BUILT_IN_COMMANDS = {
   threads: { arguments: '', description: 'List the newest threads' },
   bindthread: { arguments: '<id>', description: 'Carry on in another thread' },
   agent: { arguments: '[id]', description: "Show or change this thread's agent" },
+  model: { arguments: '[name|default]', description: "Show or change this thread's model" },
+  effort: { arguments: '[level|default]', description: 'Show or change how hard the model thinks' },
+  compact: { arguments: '[focus]', description: "Shorten the agent's memory of this thread" },
   diff: { arguments: '[run|all]', description: 'Show what the last run, or all of them, changed' },
   undo: { arguments: '[run] [force]', description: "Take back the last run's changes to files" },
   redo: { arguments: '[run]', description: 'Put back what /undo took' },
@@ -30,7 +33,7 @@ export const RESERVED_COMMANDS: readonly string[] = [
 ];
 
 /** A path such as /status/page does not match, and so goes to the agent. */
-const SLASH_COMMAND = /^\/([\w-]+)(?:\s+(.*))?$/s;
+const SLASH_COMMAND = /^\/([\w-]+(?::[\w-]+)*)(?:\s+(.*))?$/s;
 
 /** For text that is no command, `name` is empty. */
 export function parseCommand(text: string): { name: string; args: string } {
@@ -40,6 +43,14 @@ export function parseCommand(text: string): { name: string; args: string } {
 
 export function isBuiltIn(name: string): name is BuiltInCommand {
   return Object.hasOwn(BUILT_IN_COMMANDS, name);
+}
+
+/** Text after a command that has no use for it was most likely meant for the agent. */
+export function takesArguments(name: BuiltInCommand, args: string): boolean {
+  const form = BUILT_IN_COMMANDS[name].arguments;
+  if (!args || /text|folder|reason|answer|focus/.test(form)) return true;
+  if (name === 'stop') return args.toLowerCase() === 'all';
+  return form !== '' && args.split(/\s+/).length <= form.split(' ').length;
 }
 
 export const Command = z

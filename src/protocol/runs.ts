@@ -69,6 +69,10 @@ export const RunRequest = z.object({
     .optional()
     .describe('The automation that started it, or that started the run which it follows up.'),
   prompt: z.string(),
+  command: z
+    .string()
+    .optional()
+    .describe('The word after the slash that a person began it with, which the CLI may know.'),
   context: MessageContext.optional(),
   attachments: z.array(Attachment),
 });
@@ -173,6 +177,10 @@ export const SendMessage = z.strictObject({
   text: z.string(),
   attachments: z.array(Upload).max(MAX_ATTACHMENTS).optional(),
   context: MessageContext.optional().describe("Other people's words that go with the message."),
+  as_text: z
+    .boolean()
+    .optional()
+    .describe("No slash command runs. Set it for words that are not a person's own."),
   when_busy: z
     .enum(['queue', 'steer'])
     .optional()

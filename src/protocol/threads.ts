@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { IdQuery, NextCursor, Time } from './common.ts';
+import { Effort, ModelName } from './offers.ts';
 import { RunOutcome, WaitingFor } from './runs.ts';
 
 export const Worktree = z
@@ -21,6 +22,8 @@ export const Thread = z
     thread_id: z.string(),
     title: z.string().nullable().describe('The start of the first message, unless one was given.'),
     agent_id: z.string(),
+    model: z.string().nullable().describe("In place of the agent's own."),
+    effort: z.string().nullable().describe("In place of the agent's own."),
     workspace_dir: z.string(),
     workspace_kind: z
       .enum(['private', 'folder', 'worktree'])
@@ -57,6 +60,8 @@ const Title = z.string().min(1).max(500);
 
 export const CreateThread = z.strictObject({
   agent_id: z.string().min(1).optional(),
+  model: ModelName.optional(),
+  effort: Effort.optional(),
   title: Title.optional(),
   workspace_dir: z.string().min(1).optional().describe('An absolute path, or one under `~`.'),
   worktree: z.boolean().optional().describe("Work in a new git worktree of the workspace's repo."),
@@ -66,7 +71,13 @@ export type CreateThread = z.infer<typeof CreateThread>;
 
 export const UpdateThread = z.strictObject({
   title: Title.nullable().optional(),
-  agent_id: z.string().min(1).optional().describe('The new agent is given the recent history.'),
+  agent_id: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('It resumes the session or gets the recent history, with its own model and effort.'),
+  model: ModelName.nullable().optional().describe("Null goes back to the agent's."),
+  effort: Effort.nullable().optional().describe("Null goes back to the agent's."),
   workspace_dir: z
     .string()
     .min(1)

@@ -83,6 +83,13 @@ export class ActiveTurn {
     this.emit({ type: 'notice', code, message });
   }
 
+  /** The CLI does not have the effort that was chosen, but only these. */
+  ignoreEffort(levels: string[]): void {
+    const has = levels.length > 0 ? `has only ${levels.join(', ')}` : 'has no such setting';
+    const message = `The effort "${this.agent.effort}" is ignored, since ${this.cli.name} ${has}.`;
+    this.notice('effort_ignored', message);
+  }
+
   failureOf(reported: ReportedFailure): RunFailure {
     return failureOf(this.cli, this.agent, reported);
   }

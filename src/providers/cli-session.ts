@@ -2,6 +2,7 @@
 // kept for the next. A turn that fails or will not stop spoils the process, so that no later turn
 // meets what it left behind, such as an old URL or an old login.
 import { ZodError } from 'zod';
+import { untilAborted } from '../base/abort.ts';
 import { formatBytes, MiB } from '../base/bytes.ts';
 import { messageOf } from '../base/errors.ts';
 import { formatDuration } from '../base/text.ts';
@@ -15,6 +16,7 @@ import {
 import type { Confined } from '../core/agents/sandbox.ts';
 import { type Child, describeExit } from '../process/child.ts';
 import { readLines } from '../process/lines.ts';
+import type { Offer } from '../protocol/offers.ts';
 import { ActiveTurn } from './active-turn.ts';
 import type { CliFacts } from './failures.ts';
 import type { ProviderContext } from './launch.ts';
@@ -32,6 +34,8 @@ export interface Conversation {
   receive(message: unknown): void;
   /** Need not settle if the process ends. */
   run(turn: ActiveTurn): Promise<void>;
+  /** What the CLI offers. `turn` has no input, and its one server is only a name. */
+  inspect(turn: ActiveTurn): Promise<Offer>;
   /** Asks the CLI to end the turn. False if it cannot be asked, and so must be ended. */
   interrupt(): boolean;
   steer?(input: TurnInput): Promise<boolean>;
@@ -105,6 +109,19 @@ export class CliSession implements AgentSession {
       stopFollowing();
       stopWatching?.();
       turn.stop();
+    }
+  }
+
+  async inspect(signal: AbortSignal): Promise<Offer> {
+    const turn = new ActiveTurn(idleTurn(signal), this.driver.facts, this.spec.agent);
+    try {
+      const { conversation } = await this.#cliFor(turn);
+      return await new Promise<Offer>((resolve, reject) => {
+        this.#abandonTurn = reject;
+        untilAborted(signal, () => conversation.inspect(turn)).then(resolve, reject);
+      });
+    } catch (error) {
+      throw explain(error, turn);
     }
   }
 
@@ -202,6 +219,24 @@ export class CliSession implements AgentSession {
       fail('crashed', `${describeExit(exit)}${lastWords(child)}`);
     });
   }
+}
+
+/** Some CLIs start all of the user's own servers unless they are told the name of one to allow. */
+function idleTurn(signal: AbortSignal): Turn {
+  const refuse = () => Promise.reject(new Error('No run is going on.'));
+  return {
+    runId: '',
+    input: { text: '', attachments: [] },
+    env: {},
+    mcpServers: { garyx: { via: 'gateway', type: 'http', url: '', headers: {} } },
+    signal,
+    emit() {},
+    askPermission: refuse,
+    askPerson: refuse,
+    askMeanwhile() {},
+    takeUntold: async () => undefined,
+    toolsListed: Promise.resolve(),
+  };
 }
 
 /** Whatever else goes wrong while driving a CLI, it refused a request or gave an unknown answer. */

@@ -28,6 +28,8 @@ export async function toFormat2(db: Db, engine: Engine): Promise<void> {
     'create index outbox_of_thread on outbox (thread_id, status) where thread_id is not null',
     `alter table followups add column kind text not null default 'scheduled'`,
     'alter table threads add column deleted_at text',
+    'alter table threads add column model text',
+    'alter table threads add column effort text',
     'alter table threads add column stopped_seq bigint not null default 0',
     'create index threads_deleted on threads (thread_id) where deleted_at is not null',
     'alter table receipts add column request_sha256 text',

@@ -38,6 +38,7 @@ export function runTable(db: Database, engine: Engine): RunTable {
         reply_to,
         automation_id,
         prompt,
+        command,
         context,
         attachments,
         ...rest
@@ -50,6 +51,7 @@ export function runTable(db: Database, engine: Engine): RunTable {
         reply_to,
         automation_id,
         prompt,
+        command,
         context,
         attachments,
       };

@@ -23,6 +23,8 @@ export interface Schema {
     thread_id: string;
     title: Json;
     agent_id: string;
+    model: string | null;
+    effort: string | null;
     workspace_dir: string;
     workspace_kind: Thread['workspace_kind'];
     worktree: Generated<Json>;

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
-import type { Cli } from '../full/support/clis.ts';
+import { type Cli, writeFiles } from '../full/support/clis.ts';
 import { TOKENS } from '../full/support/model/api.ts';
 import { NOTES, startRig } from '../full/support/rig.ts';
 import { scratchDir } from '../support/scratch.ts';
@@ -20,6 +20,10 @@ interface Traits {
   refusedKey: string;
   /** A second model, as the config names it. The model service sees `large`. */
   otherModel: string;
+  /** What it says on finding that the scripted model's summary saves no tokens, if it checks. */
+  declinesToCompact?: string;
+  /** A session goes on with the last model that it was given. */
+  keepsItsModel?: boolean;
   /** What makes it a plain `acp` agent that calls the `garyx` server unasked. */
   plain: { args: string[]; env?: object };
   /** The line that makes the scripted model hand `prompt` to a subagent. */
@@ -45,6 +49,36 @@ export function testContract(cli: Cli, traits: Traits) {
     const thread = await rig.gateway.newThread(agentId, { workspace_dir });
     return { thread, at: (name) => join(workspace_dir, name) };
   }
+
+  test('changes its model and back, runs a skill and compacts, in one session', async () => {
+    const { thread, at } = await newThread();
+    const skill = '---\nname: tidy\ndescription: Tidy up\n---\nSweep the yard.';
+    writeFiles(at('.'), { '.agents/skills/tidy/SKILL.md': skill });
+    const command = async (text) => (await rig.gateway.client.threads.send(thread, { text })).reply;
+    const sent = async (text) => {
+      await rig.say(thread, text);
+      return JSON.parse(rig.model.requests.at(-1).json);
+    };
+    await sent('The word is quince.');
+    await command(`/model ${traits.otherModel}`);
+    expect((await sent('two')).model).toBe('large');
+    await command('/model default');
+    const back = await sent('three');
+    expect([back.model, JSON.stringify(back)]).toEqual([
+      traits.keepsItsModel ? 'large' : 'small',
+      expect.stringContaining('quince'),
+    ]);
+
+    expect(await command('/help')).toContain('\n/tidy');
+    expect(JSON.stringify(await sent('/tidy')).includes('Sweep the yard.')).toBe(true);
+    const requests = rig.model.requests.length;
+    const { text, error } = await rig.gateway.ask(thread, '/compact');
+    expect(text).not.toContain('ECHO /compact');
+    expect(error?.message ?? 'compacted').toContain(traits.declinesToCompact ?? 'compacted');
+    expect(rig.model.requests.length).toBeGreaterThan(requests);
+    expect(JSON.stringify(await sent('four')).includes('You are running inside Garyx')).toBe(true);
+    expect(existsSync(join(rig.home, 'own-server-ran'))).toBe(false);
+  });
 
   /** Sends a message that needs one approval, and gives `decision`. */
   async function approve(thread, text, decision) {

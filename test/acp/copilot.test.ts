@@ -36,6 +36,7 @@ describe('contract', () =>
     countedRequests: 2,
     refusedKey: 'logged_out',
     otherModel: 'large',
+    keepsItsModel: true,
     plain: { args: ['--acp', '--allow-tool=garyx'] },
     delegate: (prompt) =>
       tool('task', { name: 'help', description: 'Help', prompt, agent_type: 'general-purpose' }),

@@ -48,6 +48,7 @@ describe('contract', () =>
     countedRequests: 2,
     refusedKey: 'logged_out',
     otherModel: 'large',
+    declinesToCompact: 'Compression was not beneficial',
     // The scripted model would call a tool before Qwen Code has connected in the background.
     plain: { args: ['--acp', '--yolo'], env: { QWEN_CODE_LEGACY_MCP_BLOCKING: '1' } },
     delegate: (prompt) => tool('agent', { description: 'Help', prompt, run_in_background: false }),

@@ -1,10 +1,13 @@
 // What a reply must look like on every platform, and the commands that choose how it is made.
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { shortId } from '../../src/protocol/ids.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { PNG, startChat } from './support/rig.ts';
+
+const SMALL_AGENT = fileURLToPath(new URL('../providers/small-agent.mjs', import.meta.url));
 
 export function repliesContract(platform) {
   /** The agent repeats each message, in a folder with these files. */
@@ -108,6 +111,61 @@ export function repliesContract(platform) {
     for (const command of ['/diff', '/undo']) {
       expect(await ask(bob, `${command} ${shortId(run.runId)}`)).toContain('There is no run');
     }
+  });
+
+  /** With an ACP agent that has two models, two efforts and two commands. */
+  async function startWithSmallAgent(settings = {}) {
+    const rig = await start({}, settings);
+    const small = {
+      ...{ provider_type: 'acp', command: 'node', args: [SMALL_AGENT, '--load', '--warm'] },
+      ...{ permission_mode: 'full', stall_seconds: 1e6, timeout_seconds: 1e6 },
+    };
+    const config = rig.configOf({ agent_id: 'small' }, { agents: { small } });
+    await rig.gateway.writeConfig(config);
+    // It never lists the gateway's tools, which each chat is told once.
+    const ask = async (user, text) => {
+      const said = (chat) => rig.service.texts(chat).filter((one) => !one.startsWith('Note:'));
+      const chat = rig.service.say(user, text);
+      const count = said(chat).length;
+      return rig.until(() => said(chat)[count]);
+    };
+    return { ...rig, ask };
+  }
+
+  test('/model and /effort list the choices, and change them within one session', async () => {
+    const { ann, ask } = await startWithSmallAgent();
+    expect(await ask(ann, '/model')).toMatch(/changes it:\nsmall\nlarge$/);
+    expect(await ask(ann, 'settings')).toBe('small, low, turn 1');
+    await ask(ann, '/model Large');
+    expect(await ask(ann, '/effort max')).toContain('The levels are: low, high.');
+    await ask(ann, '/effort high');
+    expect(await ask(ann, 'settings')).toBe('large, high, turn 2');
+    await ask(ann, '/model default');
+    await ask(ann, '/effort default');
+    expect(await ask(ann, 'settings')).toBe('small, low, turn 3');
+  });
+
+  test('a member who is bound to some agents cannot choose a dearer model', async () => {
+    const { bob, ask } = await startWithSmallAgent({ approvers: 'owners' });
+    expect(await ask(bob, '/model large')).toContain('Only an owner can change the model');
+    expect(await ask(bob, 'settings')).toBe('small, low, turn 1');
+  });
+
+  test("a CLI's own command shows in /help and runs, and any other is text", async () => {
+    const { ann, ask } = await startWithSmallAgent();
+    expect(await ask(ann, '/help')).toMatch(/Of small:\n\/ship - Do ship$/);
+    expect(await ask(ann, '/ship to Oslo')).toBe('Ran /ship to Oslo');
+    expect(await ask(ann, '/sink')).toBe('Only text.');
+    expect(await ask(ann, '/compact')).toBe('Ran /compact');
+  });
+
+  test('a command with text that it has no use for is refused, and says how to send it', async () => {
+    const { ann, ask } = await start();
+    const text = '/status page returns 500, please fix it';
+    for (const stray of [text, '/stop the server', '/model names are wrong']) {
+      expect(await ask(ann, stray)).toMatch(/^Nothing was done.*put any word before the slash/s);
+    }
+    expect(await ask(ann, `The ${text}`)).toBe(`The ${text}`);
   });
 
   test('NO_REPLY is never shown, however it is dressed, and the rest of the reply is', async () => {

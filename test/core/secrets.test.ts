@@ -190,7 +190,7 @@ test('a secret that is learnt later is hidden in the pages and streams of older 
 
 /** Fields that name something. They are read back, and so are never redacted. */
 const NAMES =
-  /(^|_)(ids?|dir|path|cursor|name|code|type|url|version|token|secret|sender|channel|account|chat|server|tools?|alias|bot|agents?|timezone|expression|at|command|cwd|repository|branch|base|transport|scope|key|day|data|model|effort|digest|runs_later|tools_called)$/;
+  /(^|_)(ids?|dir|path|cursor|name|code|type|url|version|token|secret|sender|channel|account|chat|server|tools?|alias|bot|agents?|timezone|expression|at|command|cwd|repository|branch|base|transport|scope|key|day|data|model|efforts?|digest|runs_later|tools_called)$/;
 
 test('every string in a reply of the API is known to be free text or a name', async () => {
   const description = await (await (await startTestGateway()).fetch('/api/openapi.json')).json();

@@ -22,17 +22,37 @@ let cancellation;
 
 function open(saved, { mcpServers, systemPrompt }) {
   if (has('logged-out')) throw RequestError.authRequired();
-  session = { prompts: [], usd: 0, model: 'small', ...saved, mcpServers, systemPrompt };
-  const options = ['small', 'large'].map((value) => ({ value, name: value }));
-  const model = {
-    id: 'brain',
-    name: 'Model',
-    category: 'model',
-    type: 'select',
-    currentValue: session.model,
-    options,
+  session = {
+    prompts: [],
+    usd: 0,
+    model: 'small',
+    effort: 'low',
+    ...saved,
+    mcpServers,
+    systemPrompt,
   };
-  return { sessionId: session.id, configOptions: [model] };
+  return { sessionId: session.id, configOptions: configOptions() };
+}
+
+const SETTINGS = {
+  brain: { key: 'model', category: 'model', values: ['small', 'large'] },
+  zeal: { key: 'effort', category: 'thought_level', values: ['low', 'high'] },
+};
+
+function configOptions() {
+  return Object.entries(SETTINGS).map(([id, { key, category, values }]) => ({
+    ...{ id, name: id, category, type: 'select', currentValue: session[key] },
+    options: values.map((value) => ({ value, name: value })),
+  }));
+}
+
+function listCommands(client) {
+  const availableCommands = ['compact', 'ship'].map((name) => ({
+    name,
+    description: `Do ${name}`,
+  }));
+  const update = { sessionUpdate: 'available_commands_update', availableCommands };
+  return client.notify('session/update', { sessionId: session.id, update });
 }
 
 function reopen({ params }) {
@@ -120,6 +140,10 @@ async function prompt({ params: { sessionId, prompt }, client }) {
     stopReason = 'cancelled';
   } else if (verb === 'send') {
     for (const change of JSON.parse(rest)) await update(change);
+  } else if (verb === 'settings') {
+    await say(`${session.model}, ${session.effort}, turn ${session.prompts.length}`);
+  } else if (['/ship', '/sink', '/compact'].includes(verb)) {
+    await say(prompt[0].text.startsWith(verb) ? `Ran ${verb} ${rest}`.trim() : 'Only text.');
   } else if (verb === 'stop') {
     stopReason = rest;
   } else if (verb === 'limit' && !has('unlimited')) {
@@ -169,8 +193,9 @@ agent({ name: 'small-agent' })
       sessionCapabilities: has('modern') ? { resume: {}, systemPrompt: {} } : {},
     },
   }))
-  .onRequest('session/new', async ({ params }) => {
+  .onRequest('session/new', async ({ params, client }) => {
     const opened = open({ id: randomUUID() }, params);
+    await listCommands(client);
     if (has('eager')) await withServer(params.mcpServers[0].name, () => {});
     return opened;
   })
@@ -178,13 +203,15 @@ agent({ name: 'small-agent' })
   .onRequest('session/load', async (request) => {
     const update = { sessionUpdate: 'agent_message_chunk', content: text('Replayed history.') };
     await request.client.notify('session/update', { sessionId: request.params.sessionId, update });
-    return reopen(request);
+    const opened = reopen(request);
+    await listCommands(request.client);
+    return opened;
   })
   .onRequest('session/set_config_option', ({ params: { configId, value } }) => {
-    if (configId !== 'brain' || value !== 'large')
+    if (!SETTINGS[configId].values.includes(value))
       throw RequestError.invalidParams({ details: `no model ${value}` });
-    session.model = value;
-    return { configOptions: [] };
+    session[SETTINGS[configId].key] = value;
+    return { configOptions: configOptions() };
   })
   .onRequest('session/prompt', prompt)
   .onNotification('session/cancel', () => has('deaf') || cancellation.abort())

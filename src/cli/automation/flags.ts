@@ -48,7 +48,11 @@ export function withAutomationOptions(command: Command): Command {
     .option('--prompt <text>', 'what the agent is told each time')
     .option('--every-hours <hours>', 'run at this interval, which may be a fraction', parseNumber)
     .option('--daily-time <HH:MM>', 'run each day at this time')
-    .option('--weekday <day>', 'with --daily-time, only on this day; repeatable', addWeekdays)
+    .option(
+      '--weekday <day>',
+      'with --daily-time, only on these days: sat,sun or mon-fri',
+      addWeekdays,
+    )
     .option('--cron <expression>', 'run on a cron schedule, such as "*/30 9-17 * * mon-fri"')
     .option('--once-at <time>', 'run once, at a time such as 2027-03-01T09:30')
     .option('--webhook', 'run on each delivery to an address with a secret of its own')
@@ -129,15 +133,20 @@ function parseNumber(value: string): number {
   throw new InvalidArgumentError('Give a number above 0, such as 6 or 0.5.');
 }
 
+/** A range may pass the end of the week, as fri-mon does. */
 function addWeekdays(value: string, earlier: Weekdays = []): Weekdays {
-  const days = value.split(',').map((written) => {
-    const start = written.trim().toLowerCase();
-    const index = DAY_NAMES.findIndex((name) => start.length >= 3 && name.startsWith(start));
-    const day = Weekday.options[index];
-    if (!day) throw new InvalidArgumentError(`Give one of ${Weekday.options.join(', ')}.`);
-    return day;
+  const days = value.split(',').flatMap((range) => {
+    const [first = 0, last = first] = range.split(/[-–](.*)/s, 2).map(dayIndex);
+    return [...Weekday.options, ...Weekday.options].slice(first, last + (last < first ? 8 : 1));
   });
   return [...new Set([...earlier, ...days])];
+}
+
+function dayIndex(written: string): number {
+  const start = written.trim().toLowerCase();
+  const index = DAY_NAMES.findIndex((name) => start.length >= 3 && name.startsWith(start));
+  if (index >= 0) return index;
+  throw new InvalidArgumentError(`Give one of ${Weekday.options.join(', ')}, or a range: mon-fri.`);
 }
 
 /** A field that is named twice may match either. */

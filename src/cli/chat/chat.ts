@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { deferred } from '../../base/deferred.ts';
 import type { GaryxClient, LiveEvent, SendMessage, Thread } from '../../client/index.ts';
-import { connect, requirePersonForCommand } from '../shared/context.ts';
+import { connect, guardCommand } from '../shared/context.ts';
 import { reportFailure } from '../shared/failure.ts';
 import { openFeed } from '../shared/feed.ts';
 import { invocation } from '../shared/invocation.ts';
@@ -27,6 +27,14 @@ export function addChatCommand(program: Command): void {
       const thread = await findOrCreateThread(client, target, flags);
       await new Chat(client, thread, flags.steer ? 'steer' : 'queue').run();
     });
+}
+
+/** Someone who is used to an agent's own CLI expects it to work where they are. */
+function offerThisFolder({ workspace_kind, last_seq }: Thread): void {
+  if (workspace_kind !== 'private' || last_seq > 0 || process.env.GARYX_URL) return;
+  note(
+    `That is an empty folder of its own. To work in this one, send: /newthread ${process.cwd()}`,
+  );
 }
 
 /** Someone who joins a busy thread sees its unfinished runs from their start. */
@@ -112,6 +120,7 @@ class Chat {
       remark: (text) => this.#input.update(() => this.#printer.remark(text)),
     });
     note(`${thread.thread_id}, with ${thread.agent_id} in ${thread.workspace_dir}`);
+    if (this.#input.interactive) offerThisFolder(thread);
     const { resolve, reject } = this.#feedEnded;
     this.#showEvents(feed, visit).then(() => ending.signal.aborted || resolve(), reject);
   }
@@ -156,10 +165,10 @@ class Chat {
   }
 
   async #submit(text: string): Promise<void> {
-    requirePersonForCommand(text);
     const sent = await this.#client.threads.send(this.#threadId, {
       text,
       when_busy: this.#whenBusy,
+      ...guardCommand(text),
     });
     if (!('reply' in sent)) return this.#input.update(() => this.#visit.view.expect(sent.run_id));
 

@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { InvalidArgumentError } from 'commander';
-import type { GaryxClient } from '../../client/index.ts';
+import type { GaryxClient, SendMessage } from '../../client/index.ts';
 import { locateGateway } from '../../config/access.ts';
 import { clientOf } from '../../ops/reach-gateway.ts';
 import { isBuiltIn, parseCommand } from '../../protocol/commands.ts';
@@ -84,9 +84,11 @@ export function requirePerson(what: string): void {
   throw new GaryxError('forbidden', `${what} is for a person, and not for a run.`);
 }
 
-export function requirePersonForCommand(text: string): void {
+/** A run is refused the gateway's commands, and those of a CLI are sent as text. */
+export function guardCommand(text: string): Pick<SendMessage, 'as_text'> {
   const { name } = parseCommand(text);
   if (isBuiltIn(name)) requirePerson(`/${name}`);
+  return name && process.env.GARYX_RUN_ID ? { as_text: true } : {};
 }
 
 /** Gathers the values of an option that may be repeated. */

@@ -7,6 +7,8 @@ import { resolveThreadId } from './context.ts';
 
 export interface NewThreadFlags {
   agentId?: string;
+  model?: string;
+  effort?: string;
   title?: string;
   workspaceDir?: string;
   worktree?: boolean;
@@ -18,6 +20,8 @@ export const AGENT_FLAGS = '--agent, --agent-id <id>';
 export function withNewThreadOptions(command: Command): Command {
   return command
     .option(AGENT_FLAGS, "the new thread's agent, in place of the default one")
+    .option('--model <model>', "the new thread's model, in place of its agent's")
+    .option('--effort <level>', 'how hard its model thinks, such as low or high')
     .option('--title <title>', "the new thread's title")
     .option('--workspace-dir <path>', 'the folder that the agent works in')
     .option('--worktree', 'work in a new git worktree of --workspace-dir, or of this folder')
@@ -28,6 +32,8 @@ export function createThread(client: GaryxClient, flags: NewThreadFlags): Promis
   const folder = flags.workspaceDir ?? (flags.worktree ? '.' : undefined);
   return client.threads.create({
     agent_id: flags.agentId,
+    model: flags.model,
+    effort: flags.effort,
     title: flags.title,
     // The gateway's working folder is not the user's.
     workspace_dir: folder && resolve(expandTilde(folder, process.env)),
@@ -43,10 +49,11 @@ export async function findOrCreateThread(
   flags: NewThreadFlags,
 ): Promise<Thread> {
   if (target === 'new') return createThread(client, flags);
-  if (flags.agentId || flags.title || flags.workspaceDir || flags.worktree || flags.node) {
+  const { agentId, model, effort, title, workspaceDir, worktree, node } = flags;
+  if (agentId || model || effort || title || workspaceDir || worktree || node) {
     throw new GaryxError(
       'invalid_request',
-      '--agent, --title, --workspace-dir, --worktree and --node are for a new thread. Give `new` in place of the id, or see `garyx thread update --help`.',
+      '--agent, --model, --effort, --title, --workspace-dir, --worktree and --node are for a new thread. Give `new` in place of the id, or see `garyx thread update --help`.',
     );
   }
   return client.threads.get(await resolveThreadId(client, target));

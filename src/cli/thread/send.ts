@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import type { GaryxClient, LiveEvent, SendMessage, Thread } from '../../client/index.ts';
 import { isBuiltIn, parseCommand } from '../../protocol/commands.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import { collect, connect, requirePersonForCommand, wholeNumber } from '../shared/context.ts';
+import { collect, connect, guardCommand, wholeNumber } from '../shared/context.ts';
 import { reportFailure } from '../shared/failure.ts';
 import { openFeed } from '../shared/feed.ts';
 import { readMessage } from '../shared/message.ts';
@@ -50,7 +50,7 @@ async function send(first: string, rest: string[], flags: SendFlags): Promise<vo
     throw new GaryxError('invalid_request', 'Give a thread id, or `new`, after the word `thread`.');
   }
   const message = await readMessage(words, flags.file ?? []);
-  requirePersonForCommand(message.text);
+  Object.assign(message, guardCommand(message.text));
   if (flags.steer) message.when_busy = 'steer';
 
   const client = connect();
@@ -131,8 +131,7 @@ function askAtTerminal(
   const show = (text: string) => printer.remark(text, 'bold');
   const questions = new Questions({ client, interactive, show });
   const command = async (text: string) => {
-    requirePersonForCommand(text);
-    const sent = await client.threads.send(threadId, { text });
+    const sent = await client.threads.send(threadId, { text, ...guardCommand(text) });
     if ('reply' in sent) printer.remark(sent.reply);
   };
   let isReading = false;

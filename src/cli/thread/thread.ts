@@ -55,9 +55,11 @@ export function addThreadCommands(program: Command): void {
 
   thread
     .command('update <thread>')
-    .description("change a thread's title, agent, folder or sandbox")
+    .description("change a thread's title, agent, model, folder or sandbox")
     .option('--title <title>', 'the new title; an empty one removes it')
-    .option(AGENT_FLAGS, 'the new agent, which is given the recent history')
+    .option(AGENT_FLAGS, 'the new agent, which resumes the session or is given the recent history')
+    .option('--model <model>', "the model, or `default` for the agent's")
+    .option('--effort <level>', "how hard the model thinks, or `default` for the agent's")
     .option(
       '--workspace-dir <path>',
       "another folder, or where a worktree's repository has moved to",
@@ -124,6 +126,8 @@ async function update(given: string, flags: NewThreadFlags & JsonFlag & { sandbo
   const change = {
     title: title === '' ? null : title,
     agent_id: agentId,
+    model: flags.model === 'default' ? null : flags.model,
+    effort: flags.effort === 'default' ? null : flags.effort,
     // The gateway's working folder is not the user's.
     workspace_dir: workspaceDir && resolve(expandTilde(workspaceDir, process.env)),
     sandboxed: sandbox,
@@ -131,7 +135,7 @@ async function update(given: string, flags: NewThreadFlags & JsonFlag & { sandbo
   if (Object.values(change).every((value) => value === undefined)) {
     throw new GaryxError(
       'invalid_request',
-      'Nothing to change. Give --title, --agent, --workspace-dir or --sandbox.',
+      'Nothing to change. Give --title, --agent, --model, --effort, --workspace-dir or --sandbox.',
     );
   }
   const client = connect();
@@ -191,6 +195,8 @@ function threadDetails(thread: Thread): string {
     ['Thread', thread.thread_id],
     ['Title', thread.title ?? ''],
     ['Agent', thread.agent_id],
+    ...(thread.model ? [['Model', thread.model]] : []),
+    ...(thread.effort ? [['Effort', thread.effort]] : []),
     ['Status', stateOf(thread)],
     ...(thread.last_run?.error ? [['Cause', runnable(thread.last_run.error.message)]] : []),
     ...(thread.node_id ? [['Node', thread.node_id]] : []),

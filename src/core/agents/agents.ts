@@ -33,9 +33,10 @@ export class Agents {
     );
   }
 
-  /** A thread's agent as it runs there: in a sandbox if either of them has one. */
-  forThread(thread: Pick<Thread, 'agent_id' | 'sandboxed'>): AgentConfig {
-    const agent = this.get(thread.agent_id);
+  /** A thread's agent as it runs there: on its model, and in a sandbox if either of them has one. */
+  forThread(thread: Pick<Thread, 'agent_id' | 'sandboxed' | 'model' | 'effort'>): AgentConfig {
+    const own = this.get(thread.agent_id);
+    const agent = { ...own, model: thread.model ?? own.model, effort: thread.effort ?? own.effort };
     const sandbox = sandboxOf(this.config.current, thread)?.settings;
     return sandbox ? { ...agent, sandbox } : agent;
   }

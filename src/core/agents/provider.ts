@@ -1,6 +1,7 @@
 import type { AgentConfig, ProviderType } from '../../config/schema.ts';
 import type { StdioEntry } from '../../config/serve-entry.ts';
 import type { Answers, ApprovalStatus, Question } from '../../protocol/approvals.ts';
+import type { Offer } from '../../protocol/offers.ts';
 import type { Attachment, Usage } from '../../protocol/runs.ts';
 import type { ToolOutcome } from '../../protocol/tool-calls.ts';
 
@@ -43,6 +44,8 @@ export interface AgentSession {
    * `turn.signal` aborts it must settle within seconds, either way.
    */
   runTurn(turn: Turn): Promise<void>;
+  /** Asks the CLI what it offers, in place of any turn. It opens no server and calls no model. */
+  inspect?(signal: AbortSignal): Promise<Offer>;
   /** Adds input to the running turn, which then lasts until that is answered. False: not added. */
   steer?(input: TurnInput): Promise<boolean>;
   /** Whether another turn can run here, reaching that turn's own MCP servers. */
@@ -56,8 +59,17 @@ export interface AgentSession {
   close(reason: string): Promise<void>;
 }
 
+/** What a person typed. A CLI that does not list it is given the turn's text instead. */
+export interface TypedCommand {
+  name: string;
+  args: string;
+  /** What the turn's text has before the command, such as the history. */
+  preface: string;
+}
+
 export interface TurnInput {
   text: string;
+  command?: TypedCommand;
   attachments: readonly Attachment[];
 }
 

@@ -5,11 +5,23 @@ import type { Clock } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
 import { formatDuration } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
+import type { AgentConfig } from '../../config/schema.ts';
 import { folderIdentity, removeFolder } from '../../process/folder.ts';
 import { uuidOf } from '../../protocol/ids.ts';
+import type { StoredThread } from '../journal/store.ts';
 import type { AgentSession, Provider, SessionSpec } from './provider.ts';
 
 export type SessionRequest = Omit<SessionSpec, 'scratchDir'>;
+
+/** Another agent's session will do if it is of the same CLI, which `acp` and `command` do not name. */
+export function tokenFor(
+  { session, agent_id }: Pick<StoredThread, 'session' | 'agent_id'>,
+  { provider_type }: AgentConfig,
+): string | null {
+  if (session?.provider_type !== provider_type) return null;
+  const isAnyProgram = provider_type === 'acp' || provider_type === 'command';
+  return isAnyProgram && session.agent_id !== agent_id ? null : session.token;
+}
 
 interface Entry {
   session: AgentSession;
@@ -54,11 +66,26 @@ export class Sessions {
       threadId,
       "the agent's folder, config or session changed, and its CLI was restarted",
     );
+    const started = await this.#start(provider, request);
+    this.#open.set(threadId, { ...started, fingerprint });
+    return started.session;
+  }
+
+  /** It asks a CLI of its own, so the thread's session may be busy, or not there yet. */
+  async inspect(provider: Provider, request: SessionRequest, signal: AbortSignal) {
+    const { session, scratchDir } = await this.#start(provider, { ...request, resumeToken: null });
+    try {
+      return await session.inspect?.(signal);
+    } finally {
+      await session.close('it had said what it offers');
+      await rm(scratchDir, { recursive: true, force: true });
+    }
+  }
+
+  async #start(provider: Provider, request: SessionRequest) {
     await mkdir(this.deps.scratchRoot, { recursive: true, mode: 0o700 });
     const scratchDir = await mkdtemp(join(this.deps.scratchRoot, 'session-'));
-    const session = provider.open({ ...request, scratchDir });
-    this.#open.set(threadId, { session, scratchDir, fingerprint });
-    return session;
+    return { session: provider.open({ ...request, scratchDir }), scratchDir };
   }
 
   async release(threadId: string): Promise<void> {

@@ -10,6 +10,7 @@ import type { Followups } from '../followups/followups.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Store } from '../journal/store.ts';
 import type { Message, Runs } from '../runs/runs.ts';
+import type { Offers } from '../threads/offers.ts';
 import type { Threads } from '../threads/threads.ts';
 import type { Approvals } from '../tools/approvals.ts';
 
@@ -23,6 +24,7 @@ export interface CommandDependencies {
   followups: Followups;
   approvals: Approvals;
   changes: FileChanges;
+  offers: Offers;
   agents: Agents;
   clock: Clock;
 }

@@ -4,16 +4,22 @@
 import type { LiveConfig } from '../../config/live.ts';
 import {
   ARGUMENTS_PLACEHOLDER,
+  BUILT_IN_COMMANDS,
+  type BuiltInCommand,
   type Command,
   type CommandReply,
   catalogueOf,
   isBuiltIn,
   parseCommand,
+  takesArguments,
 } from '../../protocol/commands.ts';
 import { ERROR_STATUS, GaryxError } from '../../protocol/errors.ts';
+import { COMPACT } from '../../protocol/offers.ts';
 import type { Run } from '../../protocol/runs.ts';
+import type { Thread } from '../../protocol/threads.ts';
 import type { Journal } from '../journal/journal.ts';
 import { receiptFor } from '../journal/receipts.ts';
+import { requireThread } from '../runs/queue.ts';
 import type { Message } from '../runs/runs.ts';
 import type { CommandDependencies } from './call.ts';
 import { HANDLERS } from './handlers.ts';
@@ -37,7 +43,7 @@ export class Commands {
   /** Answers a person's message if it is a built-in command, and else submits it. */
   async receive(threadId: string, message: Message): Promise<Run | CommandReply> {
     const { threads, runs, config } = this.deps;
-    const { name, args } = parseCommand(message.text);
+    const { name, args } = commandIn(message);
     if (message.standing?.bounds) await this.#requireAllowed(threadId, message);
 
     const shortcut = config.current.commands.find((command) => command.name === name);
@@ -49,20 +55,39 @@ export class Commands {
     // With files it is a caption: a command would drop them.
     if (isBuiltIn(name) && message.files.length === 0) {
       const thread = await threads.get(threadId);
+      const answered = (reply: string) => ({ reply, thread_id: threadId });
+      if (!takesArguments(name, args)) return answered(strayText(name));
+      if (name === COMPACT) {
+        const refusal = await this.#whyNotCompact(thread);
+        return refusal ? answered(refusal) : runs.send(threadId, message, name);
+      }
       const call = { thread, args, message, catalogue: this.list() };
       return this.#atMostOnce(threadId, message, async () => {
         const answer = await HANDLERS[name](call, this.deps).catch(asReply);
-        return typeof answer === 'string' ? { reply: answer, thread_id: threadId } : answer;
+        return typeof answer === 'string' ? answered(answer) : answer;
       });
     }
 
-    return runs.send(threadId, message);
+    // Only the CLI knows whether this is one of its own.
+    return runs.send(threadId, message, name && !isBuiltIn(name) ? name : undefined);
+  }
+
+  async #whyNotCompact(thread: Thread): Promise<string | undefined> {
+    const { offers, store } = this.deps;
+    // If the CLI cannot be asked, the run will say what is wrong.
+    const offer = await offers.of(thread).catch(() => undefined);
+    if (offer && !offer.commands.some(({ name }) => name === COMPACT)) {
+      return `${thread.agent_id} cannot be asked to compact. /newthread starts afresh.`;
+    }
+    const { session, status } = await requireThread(store, thread.thread_id);
+    return !session && status === 'idle' ? 'There is nothing to compact yet.' : undefined;
   }
 
   /** What goes to the agent is judged as a message, whatever command it starts with. */
-  async #requireAllowed(threadId: string, { standing, text, files }: Message): Promise<void> {
+  async #requireAllowed(threadId: string, message: Message): Promise<void> {
     const { threads, config } = this.deps;
-    const command = parseCommand(text);
+    const { standing, files } = message;
+    const command = commandIn(message);
     const isShortcut = config.current.commands.some(({ name }) => name === command.name);
     const isCommand = files.length === 0 && !isShortcut;
     await requireAllowed(standing, await threads.get(threadId), isCommand ? command : undefined);
@@ -86,6 +111,18 @@ export class Commands {
     await journal.commit((tx) => receipt.save(tx, reply));
     return reply;
   }
+}
+
+function commandIn({ text, asText }: Message) {
+  return parseCommand(asText ? '' : text);
+}
+
+function strayText(name: BuiltInCommand): string {
+  const form = `/${name} ${BUILT_IN_COMMANDS[name].arguments}`.trim();
+  return (
+    `Nothing was done, since that is not how the command is written: ${form}\n` +
+    'To send the text to the agent, put any word before the slash.'
+  );
 }
 
 /** To the person who typed it, a command that cannot be done has an answer like any other. */

@@ -1,8 +1,9 @@
 import type { Clock } from '../../base/clock.ts';
 import { formatDuration, oneLine } from '../../base/text.ts';
-import type { BuiltInCommand, Command, CommandReply } from '../../protocol/commands.ts';
+import type { BuiltInCommand, CommandReply } from '../../protocol/commands.ts';
 import type { Followup } from '../../protocol/followups.ts';
 import { shortId } from '../../protocol/ids.ts';
+import type { OwnCommand } from '../../protocol/offers.ts';
 import { causeOf, stateOf } from '../../protocol/outcomes.ts';
 import { listAll } from '../../protocol/pages.ts';
 import type { Thread } from '../../protocol/threads.ts';
@@ -14,16 +15,30 @@ import type { Message } from '../runs/runs.ts';
 import { APPROVAL_HANDLERS, withId } from './approvals.ts';
 import { type CommandDependencies, choose, type Handler, LISTED, misuse } from './call.ts';
 import { CHANGE_HANDLERS } from './changes.ts';
+import { MODEL_HANDLERS } from './models.ts';
 import { agentWithin, isWithin, requireFolder, requireUsable } from './standing.ts';
 
+const OWN_LISTED = 50;
 const SEARCHED = 10_000;
 const SUMMARY_LENGTH = 120;
 
-export const HANDLERS: Record<BuiltInCommand, Handler> = {
-  async help({ catalogue }) {
-    const line = (command: Command) =>
-      `${`/${command.name} ${command.arguments}`.trim()} - ${command.description}`;
-    return catalogue.map(line).join('\n');
+export const HANDLERS: Record<Exclude<BuiltInCommand, 'compact'>, Handler> = {
+  async help({ thread, catalogue, message }, { offers }) {
+    const line = (command: OwnCommand) =>
+      [`/${command.name} ${command.arguments}`.trim(), command.description]
+        .filter(Boolean)
+        .join(' - ');
+    // It answers on any thread, but starts a CLI only where the sender could.
+    const own = await requireUsable(message.standing, thread)
+      .then(() => offers.of(thread))
+      .then(({ commands }) =>
+        commands.filter(({ name }) => !catalogue.some((one) => one.name === name)),
+      )
+      .catch(() => []);
+    const ofAgent =
+      own.length > 0 ? ['', `Of ${thread.agent_id}:`, ...own.slice(0, OWN_LISTED).map(line)] : [];
+    if (own.length > OWN_LISTED) ofAgent.push(`…and ${own.length - OWN_LISTED} more.`);
+    return [...catalogue.map(line), ...ofAgent].join('\n');
   },
 
   async status({ thread }, { store }) {
@@ -33,6 +48,8 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
     return [
       `Thread: ${describeThread(thread)}`,
       ...(last_run?.error ? [`Last run: ${causeOf(last_run.error)}`] : []),
+      ...(thread.model ? [`Model: ${thread.model}`] : []),
+      ...(thread.effort ? [`Effort: ${thread.effort}`] : []),
       `Workspace: ${thread.workspace_dir}`,
       ...(thread.worktree ? [`Branch: ${describeWorktree(thread.worktree)}`] : []),
       `Queued runs: ${await store.runs.countQueued(thread_id)}`,
@@ -129,6 +146,7 @@ export const HANDLERS: Record<BuiltInCommand, Handler> = {
 
   ...APPROVAL_HANDLERS,
   ...CHANGE_HANDLERS,
+  ...MODEL_HANDLERS,
 };
 
 /** The sender's own threads, newest first. Undefined for a sender who may see every thread. */

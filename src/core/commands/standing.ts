@@ -24,7 +24,11 @@ export async function requireAllowed(
 ): Promise<void> {
   if (!standing?.bounds || (command && FROM_ANY_THREAD.includes(command.name))) return;
   await requireUsable(standing, thread);
-  if (command?.name === 'agent' && command.args) requireAgent(standing.bounds, command.args);
+  if (!command?.args) return;
+  if (command.name === 'agent') requireAgent(standing.bounds, command.args);
+  if (['model', 'effort'].includes(command.name)) {
+    throw forbidden(`Only an owner can change the ${command.name}, which sets what a run costs.`);
+  }
 }
 
 export async function requireUsable(standing: Standing | undefined, thread: Thread): Promise<void> {

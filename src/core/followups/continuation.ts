@@ -91,7 +91,8 @@ export class Continuation implements RunStage {
     const thread = await requireThread(tx, thread_id);
     // The thread holds on to its sandbox, whatever the heir's own settings say.
     const sandboxed = thread.sandboxed || Boolean(agent_id && agents.find(agent_id)?.sandbox);
-    await tx.threads.update(thread_id, { agent_id: heir, sandboxed });
+    const ownModel = heir !== thread.agent_id && { model: null, effort: null };
+    await tx.threads.update(thread_id, { agent_id: heir, sandboxed, ...ownModel });
 
     const reason = `a usage limit stopped the agent ${agent_id}, whose work passes to ${heir}`;
     const content = { kind: 'fallback', prompt, reason, watch: null } as const;

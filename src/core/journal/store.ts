@@ -89,11 +89,9 @@ export interface StoredThread extends Thread {
   stopped_seq: number;
 }
 
-type NewThread = Partial<Pick<StoredThread, 'worktree' | 'sandboxed'>> &
-  Omit<
-    Thread,
-    'worktree' | 'sandboxed' | 'status' | 'last_run' | 'waiting_for' | 'last_seq' | 'updated_at'
-  >;
+type Defaulted = 'worktree' | 'sandboxed' | 'model' | 'effort';
+type NewThread = Partial<Pick<StoredThread, Defaulted>> &
+  Omit<Thread, Defaulted | 'status' | 'last_run' | 'waiting_for' | 'last_seq' | 'updated_at'>;
 type ThreadChanges = Partial<
   Omit<StoredThread, 'thread_id' | 'status' | 'waiting_for' | 'last_seq' | 'created_at'>
 >;

@@ -11,8 +11,8 @@
 // calls `stop`. The first reason wins, whatever the provider then makes of being interrupted.
 
 import type { LiveConfig } from '../../config/live.ts';
-import { sandboxOf } from '../../config/sandbox.ts';
 import type { AgentConfig } from '../../config/schema.ts';
+import { COMPACT } from '../../protocol/offers.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Agents } from '../agents/agents.ts';
 import {
@@ -23,7 +23,7 @@ import {
   RunFailure,
   type TurnInput,
 } from '../agents/provider.ts';
-import type { SessionRequest, Sessions } from '../agents/sessions.ts';
+import { type Sessions, tokenFor } from '../agents/sessions.ts';
 import { Watchdog } from '../agents/watchdog.ts';
 import type { Attachments } from '../files/attachments.ts';
 import type { Transaction } from '../journal/journal.ts';
@@ -34,7 +34,8 @@ import { type AccessDependencies, openAccess, type RunAccess } from '../tools/ru
 import type { ToolCalls } from '../tools/tool-calls.ts';
 import { Meter, type MeterDependencies } from '../usage/meter.ts';
 import { Asking } from './asking.ts';
-import { promptAtStart, RECAP_LENGTH, recap, SANDBOX_NOTE, systemNote } from './prompts.ts';
+import { RECAP_LENGTH, recap, turnInput } from './prompts.ts';
+import { sessionRequest } from './session-request.ts';
 import type { RunStage } from './stage.ts';
 import { Transcript } from './transcript.ts';
 
@@ -150,14 +151,14 @@ export class Execution {
 
   async #converse(agent: AgentConfig, access: RunAccess): Promise<void> {
     const { session, agent_id } = this.thread;
-    const fits = session?.agent_id === agent_id && session.provider_type === agent.provider_type;
-    // Another agent's session would miss this turn, so it cannot be resumed later either.
-    if (session && !fits) this.#saveSession(null);
+    const token = tokenFor(this.thread, agent);
+    // Another CLI's session would miss this turn, so it cannot be resumed later either.
+    if (session && !token) this.#saveSession(null);
 
     try {
-      await this.#turn(agent, access, fits ? session.token : null);
+      await this.#turn(agent, access, token);
     } catch (error) {
-      if (!(fits && error instanceof RunFailure && error.kind === 'stale_session')) throw error;
+      if (!(token && error instanceof RunFailure && error.kind === 'stale_session')) throw error;
       this.#saveSession(null);
       this.#notice('session_reset', `${agent_id} could not resume its session, and starts afresh.`);
       await this.#turn(agent, access, null);
@@ -169,20 +170,22 @@ export class Execution {
     const { runId, channel } = this.#identity;
     const provider = await providers[agent.provider_type]();
     const history = provider.needsHistory(resumeToken) ? await this.#recentHistory() : undefined;
-    const briefs = await Promise.all(stages.map((stage) => stage.brief?.(this.run)));
-    const prompt = promptAtStart(this.run, clock.now());
+    // No model reads a request to compact, so what the agent must know waits for the next turn.
+    const briefing = this.run.command === COMPACT ? [] : stages;
+    const briefs = await Promise.all(briefing.map((stage) => stage.brief?.(this.run)));
+    const input = turnInput(this.run, [history, ...briefs], clock.now());
 
     const mcpServers = await access.mcpServers();
-    const session = await sessions.acquire(provider, this.#sessionRequest(agent, resumeToken));
+    const session = await sessions.acquire(
+      provider,
+      sessionRequest(this.deps, this.thread, agent, resumeToken),
+    );
     this.#stopper.signal.throwIfAborted();
     this.#session = session;
     try {
       await session.runTurn({
         runId,
-        input: {
-          text: [history, ...briefs, prompt].filter(Boolean).join('\n\n'),
-          attachments: this.run.attachments,
-        },
+        input,
         env: { GARYX_RUN_ID: runId, GARYX_CHANNEL: channel },
         mcpServers,
         toolsListed: access.toolsListed,
@@ -196,28 +199,6 @@ export class Execution {
     } finally {
       this.#session = undefined;
     }
-  }
-
-  #sessionRequest(agent: AgentConfig, resumeToken: string | null): SessionRequest {
-    const { agents, attachments, config, gatewayUrl } = this.deps;
-    const { threadId, agentId, workspaceDir } = this.#identity;
-    const notes = [systemNote(this.thread), agent.sandbox && SANDBOX_NOTE, agent.system_prompt];
-    return {
-      threadId,
-      agentId,
-      agent,
-      sandboxKey: sandboxOf(config.current, this.thread)?.key,
-      workspaceDir,
-      resumeToken,
-      env: {
-        ...agents.environment(agent, new URL(gatewayUrl()).hostname),
-        PWD: workspaceDir,
-        GARYX_THREAD_ID: threadId,
-        GARYX_AGENT_ID: agentId,
-      },
-      instructions: notes.filter(Boolean).join('\n\n'),
-      attachmentsDir: attachments.folderOf(threadId),
-    };
   }
 
   async #recentHistory(): Promise<string | undefined> {

@@ -3,6 +3,7 @@
 import { formatBytes } from '../../base/bytes.ts';
 import { formatDuration, oneLine } from '../../base/text.ts';
 import type { Activity, Automation } from '../../protocol/automations.ts';
+import { parseCommand } from '../../protocol/commands.ts';
 import type { Quote } from '../../protocol/context.ts';
 import type { Followup } from '../../protocol/followups.ts';
 import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../protocol/limits.ts';
@@ -11,6 +12,7 @@ import { ORIGINS } from '../../protocol/origins.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Thread } from '../../protocol/threads.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
+import type { TurnInput } from '../agents/provider.ts';
 import { label, quote } from './quoting.ts';
 
 /** Less delay than this is not worth a mention. */
@@ -31,7 +33,8 @@ Your replies go to a person who may be away. The "garyx" MCP server has three to
 It is the only way to act later: schedule it and end your turn, rather than sleep or poll. \
 With its watch option the gateway polls a read-only MCP tool for you, and wakes you on a change.
 To show the person a picture or give them a file, save it in your working folder and write \
-![caption](relative/path) in your reply, outside any code. It is attached when your turn ends: \
+\`![caption](relative/path)\` in your reply, without the backticks and outside any code. \
+It is attached when your turn ends: \
 up to ${MAX_ATTACHMENTS} files of any type, ${formatBytes(MAX_ATTACHMENT_BYTES)} in all. \
 A bare path or a link reaches nobody.
 When a follow-up wakes you and there is nothing to report, answer exactly ${NO_REPLY}.`;
@@ -136,8 +139,17 @@ function quoted({ text, kind, author, at }: Quote, maxLength = text.length): str
   return quote('quoted', text, maxLength, { kind, author, at });
 }
 
+/** What the agent is given: the gateway's own words, if it has any, and then the run's prompt. */
+export function turnInput(run: Run, before: (string | undefined)[], now: number): TurnInput {
+  const text = [...before, promptAtStart(run, now)].filter(Boolean).join('\n\n');
+  const input = { text, attachments: run.attachments };
+  if (!run.command) return input;
+  const preface = text.slice(0, -run.prompt.length).trim();
+  return { ...input, command: { ...parseCommand(run.prompt), preface } };
+}
+
 /** A run's prompt as its agent gets it. A scheduled one can get later still in the queue. */
-export function promptAtStart(run: Run, now: number): string {
+function promptAtStart(run: Run, now: number): string {
   const waited = now - Date.parse(run.created_at);
   if (ORIGINS[run.origin].hasAsker || waited < NOTICEABLE_DELAY_MS) return inContext(run);
   return `[After firing, this waited ${formatDuration(waited)} for its turn.]\n${run.prompt}`;

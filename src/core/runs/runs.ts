@@ -53,6 +53,8 @@ export interface Message {
   standing?: Standing;
   /** The sender's own words, which alone can be a command. */
   text: string;
+  /** They are not a person's, and so are no command. */
+  asText?: boolean;
   context?: MessageContext;
   files: readonly IncomingFile[];
   steer: boolean;
@@ -72,10 +74,11 @@ export class Runs {
   constructor(private readonly deps: Dependencies) {}
 
   /** Resolves, once the message is safely stored, to the run that will answer it. */
-  async send(threadId: string, message: Message): Promise<Run> {
+  async send(threadId: string, message: Message, command?: string): Promise<Run> {
     checkText(message);
-    const { run, repeated } = await this.#store(threadId, message);
-    if (!message.steer) return run;
+    const { run, repeated } = await this.#store(threadId, message, command);
+    // A CLI runs a command only at the start of a turn.
+    if (!message.steer || command) return run;
 
     if (!repeated) await this.#steer(run);
     const { joined_run_id } = await this.get(run.run_id);
@@ -170,7 +173,7 @@ export class Runs {
     await this.wait(message.run_id, STEER_WAIT_SECONDS);
   }
 
-  async #store(threadId: string, message: Message) {
+  async #store(threadId: string, message: Message, command?: string) {
     const { channel, sender, replyTo, text, files, idempotencyKey } = message;
     const { journal, attachments } = this.deps;
     const described = attachments.describe(threadId, files);
@@ -180,6 +183,7 @@ export class Runs {
       sender,
       reply_to: replyTo,
       prompt: text,
+      command,
       context: message.context,
       attachments: described.map((file) => file.attachment),
     };

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { sandboxOf } from '../../config/sandbox.ts';
+import type { AgentConfig } from '../../config/schema.ts';
 import { serveEntry } from '../../config/serve-entry.ts';
 import { builtFile } from '../../package.ts';
 import { GaryxError } from '../../protocol/errors.ts';
@@ -15,7 +16,7 @@ import type {
 } from '../../protocol/threads.ts';
 import type { Agents } from '../agents/agents.ts';
 import { type Providers, RunFailure } from '../agents/provider.ts';
-import type { Sessions } from '../agents/sessions.ts';
+import { type Sessions, tokenFor } from '../agents/sessions.ts';
 import type { Attachments } from '../files/attachments.ts';
 import type { Workspaces } from '../files/workspaces.ts';
 import type { Cluster } from '../journal/cluster.ts';
@@ -88,7 +89,8 @@ export class Threads {
     const { agents, workspaces, journal } = this.deps;
     const thread_id = newId('thread');
     const agent_id = request.agent_id ?? agents.defaultId();
-    const title = request.title ?? null;
+    const { title = null, model = null, effort = null } = request;
+    requireModelChoice(agent_id, agents.find(agent_id), request);
     const sandboxed = Boolean(request.sandboxed || agents.find(agent_id)?.sandbox);
     const site = await this.#siteFor(thread_id, agent_id, { ...request, sandboxed });
 
@@ -97,6 +99,8 @@ export class Threads {
         await tx.threads.insert({
           thread_id,
           agent_id,
+          model,
+          effort,
           title,
           sandboxed,
           ...site,
@@ -133,6 +137,8 @@ export class Threads {
           "The thread's workspace was changed meanwhile. Try again.",
         );
       }
+      const hasNewAgent = (changes.agent_id ?? thread.agent_id) !== thread.agent_id;
+      if (hasNewAgent) await tx.threads.update(threadId, { model: null, effort: null });
       await tx.threads.update(threadId, { ...changes, ...place });
       // A CLI files its sessions by folder, and a sandboxed one keeps them apart.
       const startsAfresh = hasMoved || (changes.sandboxed ?? thread.sandboxed) !== thread.sandboxed;
@@ -169,6 +175,8 @@ export class Threads {
       if (isHere) agents.get(agent_id);
       else requireAgentOn(await requireNode(tables, node_id), agent_id);
     }
+    const agentId = agent_id ?? thread.agent_id;
+    requireModelChoice(agentId, agents.find(agentId), request);
     if (workspace_dir === undefined && sandboxed === undefined) return;
 
     if (thread.status === 'running') {
@@ -247,7 +255,7 @@ export class Threads {
     });
     await closed;
 
-    const agent = agents.get(thread.agent_id);
+    const agent = agents.forThread(thread);
     const provider = await providers[agent.provider_type]();
     if (!provider.terminalArgs) {
       throw new GaryxError(
@@ -255,15 +263,15 @@ export class Threads {
         `The agent ${thread.agent_id} has no session that a terminal can open. Use \`garyx chat\`.`,
       );
     }
-    const { session } = thread;
-    if (session?.agent_id !== thread.agent_id || session.provider_type !== agent.provider_type) {
+    const token = tokenFor(thread, agent);
+    if (!token) {
       throw new GaryxError('conflict', 'The thread has no session yet. Send it a message first.');
     }
     await this.deps.attachments.lend(threadId);
     const isConfined = Boolean(sandboxOf(config.current, thread));
     // In a sandbox, `mcp serve` would find no token and no way to the gateway.
     const tools = isConfined ? undefined : serveEntry(this.deps.home, ['--thread', threadId]);
-    const args = [...agent.args, ...provider.terminalArgs(session.token, agent, tools)];
+    const args = [...agent.args, ...provider.terminalArgs(token, agent, tools)];
     await workspaces.enter(thread, true).catch((error) => {
       throw error instanceof RunFailure ? new GaryxError('conflict', error.message) : error;
     });
@@ -329,6 +337,16 @@ export class Threads {
 
 function siteOf({ node_id, workspace_dir, worktree }: Site) {
   return { node_id, workspace_dir, worktree };
+}
+
+function requireModelChoice(
+  agentId: string,
+  agent: AgentConfig | undefined,
+  { model, effort }: Pick<UpdateThread, 'model' | 'effort'>,
+): void {
+  if (agent?.provider_type !== 'command' || !(model || effort)) return;
+  const message = `The agent ${agentId} is a plain program, with no model or effort to choose.`;
+  throw new GaryxError('invalid_request', message);
 }
 
 class CreatedMeanwhile extends Error {}

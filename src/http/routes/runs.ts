@@ -107,6 +107,7 @@ export function apiMessage(
     text: body.text,
     context: body.context,
     files: uploads.map(({ name, data }) => ({ name, content: Buffer.from(data, 'base64') })),
+    asText: body.as_text,
     steer: body.when_busy === 'steer',
     idempotencyKey: idempotencyKey ?? null,
   };

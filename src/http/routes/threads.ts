@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Offer } from '../../protocol/offers.ts';
 import { IdempotencyKey } from '../../protocol/runs.ts';
 import {
   CreateThread,
@@ -14,7 +15,7 @@ import { personOf, type Routes } from '../api.ts';
 export const ThreadPath = z.object({ thread_id: z.string() });
 export const KeyHeader = z.looseObject({ 'idempotency-key': IdempotencyKey.optional() });
 
-export const threadRoutes: Routes = (api, { threads, store }) => {
+export const threadRoutes: Routes = (api, { threads, offers, store }) => {
   const params = ThreadPath;
 
   api.post(
@@ -49,6 +50,18 @@ export const threadRoutes: Routes = (api, { threads, store }) => {
     '/threads/:thread_id',
     { schema: { summary: 'Get a thread', params, response: { 200: Thread } } },
     (request) => threads.get(request.params.thread_id),
+  );
+
+  api.get(
+    '/threads/:thread_id/offer',
+    {
+      schema: {
+        summary: "Ask a thread's CLI for its models, and for the user's commands and skills",
+        params,
+        response: { 200: Offer },
+      },
+    },
+    async ({ params }) => offers.of(await threads.get(params.thread_id)),
   );
 
   api.patch(

@@ -1,19 +1,27 @@
 import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
 import {
   type AnyMessage,
+  type AvailableCommand,
   type ClientContext,
+  type ContentBlock,
   client,
+  type NewSessionRequest,
   PROTOCOL_VERSION,
   RequestError,
 } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
+import { deferred } from '../../base/deferred.ts';
 import type { SessionSpec, TurnInput } from '../../core/agents/provider.ts';
+import { COMPACT, type Offer } from '../../protocol/offers.ts';
 import type { ActiveTurn } from '../active-turn.ts';
+import { textsOf } from '../attachments.ts';
 import type { Conversation, Send } from '../cli-session.ts';
+import { COMPACTED, findCommand } from '../own-commands.ts';
 import { instructionsDigest, readToken, type SavedSession } from '../resume-token.ts';
 import { writeShellEnv } from '../shell-env.ts';
 import { type Dialect, Tokens } from './dialect.ts';
-import { canReopen, openSession, type Peer } from './open-session.ts';
+import { readCommands, readModels } from './offer.ts';
+import { canReopen, chooseModel, openSession, type Peer } from './open-session.ts';
 import { AcpReport, NOT_ANSWERED } from './report.ts';
 import { promptOf } from './requests.ts';
 
@@ -37,6 +45,8 @@ export class AcpConversation implements Conversation {
   readonly #agent: ClientContext;
   #incoming: ReadableStreamDefaultController<AnyMessage> | undefined;
   #peer: Peer | undefined;
+  #listed: AvailableCommand[] = [];
+  readonly #hasListed = deferred();
   #session: SavedSession | undefined;
   /** Set only while a prompt runs, which keeps out the history that loading a session replays. */
   #report: AcpReport | undefined;
@@ -51,6 +61,10 @@ export class AcpConversation implements Conversation {
     // Subagents have sessions of their own, and what they say is not the reply.
     this.#agent = client({ name: 'garyx' })
       .onNotification('session/update', ({ params }) => {
+        if (params.update.sessionUpdate === 'available_commands_update') {
+          this.#listed = params.update.availableCommands;
+          this.#hasListed.resolve();
+        }
         if (params.sessionId === this.#session?.id) this.#report?.add(params.update);
       })
       .onRequest(
@@ -85,11 +99,13 @@ export class AcpConversation implements Conversation {
   async run(turn: ActiveTurn): Promise<void> {
     try {
       this.#peer ??= await this.#initialize();
+      const replaced = { ...this.#session?.replaced };
       const [id] = await Promise.all([
-        openSession(this.#peer, turn, this.#session?.id),
+        openSession(this.#peer, turn, this.#session?.id, replaced),
         writeShellEnv(this.spec, turn.env),
       ]);
       this.#session ??= { id };
+      if (Object.keys(replaced).length > 0) this.#session.replaced = replaced;
       if (this.dialect.connectsOnOpening && !(await hasListedTools(turn, LISTING_WAIT_MS))) {
         throw turn.failureOf({
           kind: 'mcp_unavailable',
@@ -108,6 +124,36 @@ export class AcpConversation implements Conversation {
         "The agent never listed the gateway's tools, and may have run without them.",
       );
     }
+  }
+
+  async inspect(turn: ActiveTurn): Promise<Offer> {
+    try {
+      const peer = await this.#initialize();
+      const request: NewSessionRequest = { cwd: this.spec.workspaceDir, mcpServers: [] };
+      const opened = await this.#agent.request('session/new', request);
+      const configOptions = await chooseModel(peer, opened, {}).catch(() => opened.configOptions);
+      const commands = (await this.#commands()).map(({ word: _word, ...one }) => one);
+      return { models: readModels({ ...opened, configOptions }, this.dialect), commands };
+    } catch (error) {
+      throw error instanceof RequestError ? turn.failureOf(this.dialect.readFailure(error)) : error;
+    }
+  }
+
+  /** An agent lists them soon after a session opens, if it ever does. */
+  async #commands() {
+    if (!this.dialect.offerAs) return [];
+    await Promise.race([this.#hasListed.promise, sleep(LISTING_WAIT_MS, null, { ref: false })]);
+    return readCommands(this.#listed, this.dialect, this.spec.agent);
+  }
+
+  /** The prompt that runs the turn's command, which must come first, if the agent lists it. */
+  async #commandPrompt({ command, attachments }: TurnInput): Promise<ContentBlock[] | undefined> {
+    const listed = command && findCommand(await this.#commands(), command);
+    if (!listed) return undefined;
+    const rest = listed.name === COMPACT ? [] : textsOf({ text: command.preface, attachments });
+    return [
+      { type: 'text', text: [`/${listed.word} ${command.args}`.trim(), ...rest].join('\n\n') },
+    ];
   }
 
   async #initialize(): Promise<Peer> {
@@ -136,11 +182,10 @@ export class AcpConversation implements Conversation {
     const digest = instructionsDigest(this.spec);
     const isInstructed =
       capabilities.sessionCapabilities?.systemPrompt || session.instructions === digest;
-    const prompt = await promptOf(
-      input,
-      capabilities,
-      isInstructed ? undefined : this.spec.instructions,
-    );
+    const command = await this.#commandPrompt(input);
+    const prompt =
+      command ??
+      (await promptOf(input, capabilities, isInstructed ? undefined : this.spec.instructions));
     // The SDK may settle a request before it has handed over the notifications that came first.
     await nextTick();
     turn.signal.throwIfAborted();
@@ -158,13 +203,16 @@ export class AcpConversation implements Conversation {
       await nextTick();
       if (report.failure) throw turn.failureOf(report.failure);
       // Only now, since an agent may forget a prompt that was cancelled or failed.
-      session.instructions = digest;
+      if (!command) session.instructions = digest;
+      // A summary may have left the instructions out, but the session needs no history.
+      else if (input.command?.name === COMPACT) session.instructions &&= COMPACT;
     } finally {
       await nextTick();
       this.#report = undefined;
       report.close(tokens);
       this.#save(turn, session);
     }
+    if (input.command?.name === COMPACT && !report.hasSpoken) turn.emit(COMPACTED);
   }
 
   #save(turn: ActiveTurn, session: SavedSession): void {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Provider, SessionSpec } from '../../core/agents/provider.ts';
+import { COMPACT } from '../../protocol/offers.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { kindOfStatus } from '../failures.ts';
 import { type Launch, modelArgs, type ProviderContext } from '../launch.ts';
@@ -25,6 +26,9 @@ const dialect: Dialect = {
   chatter: /^Info: (\/|Request failed|Operation cancelled)/,
   usageOf: withCacheApart,
   aliasOf,
+  // Only this hint tells a skill from its own commands, which include /allow-all.
+  offerAs: ({ name, input }) =>
+    name === COMPACT || input?.hint === 'instructions for the skill' ? name : undefined,
 
   // A title is the tool's name only when it is not made from the model's arguments.
   nameOf: ({ title, rawInput = {} }) =>

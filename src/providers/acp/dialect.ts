@@ -1,5 +1,12 @@
-import type { RequestError, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
+import type {
+  AvailableCommand,
+  RequestError,
+  SessionUpdate,
+  ToolCallUpdate,
+} from '@agentclientprotocol/sdk';
 import * as z from 'zod';
+import type { AgentConfig } from '../../config/schema.ts';
+import { COMPACT } from '../../protocol/offers.ts';
 import type { Usage } from '../../protocol/runs.ts';
 import type { ActiveTurn, OwnTool } from '../active-turn.ts';
 import { kindOfStatus, type ReportedFailure } from '../failures.ts';
@@ -33,6 +40,12 @@ export interface Dialect {
   /** Whether this update tells of a call that the model has not finished writing. */
   lacksArguments?(update: ToolCallUpdate): boolean;
   identify(call: ToolCallUpdate, turn: ActiveTurn): Pick<OwnTool, 'server' | 'tool'>;
+  /** The name by which a person may send a command that the agent lists, if they may. */
+  offerAs?(command: AvailableCommand, agent: AgentConfig): string | undefined;
+  /** Commands that it takes, though it does not list them. */
+  unlisted?: AvailableCommand[];
+  /** What its `--model` calls a model that it lists. */
+  modelName?(listed: string): string;
   readFailure(error: RequestError): ReportedFailure;
   /** Reads a failure that the agent sends as its reply, in one piece. */
   failureIn?(reply: string): ReportedFailure | undefined;
@@ -67,6 +80,10 @@ export const plainAcp: Dialect = {
     }
     return { server: null, tool: name ?? (kind && kind !== 'other' ? kind : label) };
   },
+
+  // ACP does not say which are the user's, and one of the agent's own may switch approvals off.
+  offerAs: ({ name }, { permission_mode }) =>
+    name === COMPACT || permission_mode === 'full' ? name : undefined,
 
   readFailure({ code, message, data }) {
     const details = typeof data === 'string' ? data : Details.safeParse(data).data?.details;

@@ -4,10 +4,13 @@ import {
   type LoadSessionResponse,
   type NewSessionRequest,
   RequestError,
+  type SetSessionConfigOptionRequest,
 } from '@agentclientprotocol/sdk';
 import type { SessionSpec } from '../../core/agents/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
+import type { SavedSession } from '../resume-token.ts';
 import type { Dialect } from './dialect.ts';
+import { optionOf } from './offer.ts';
 import { serversOf } from './requests.ts';
 
 const RESOURCE_NOT_FOUND = -32002;
@@ -22,6 +25,9 @@ export interface Peer {
   spec: SessionSpec;
 }
 
+type Opened = LoadSessionResponse & { sessionId: string };
+type Replaced = NonNullable<SavedSession['replaced']>;
+
 /** Only loading or resuming a session gives it new servers. */
 export function canReopen({ capabilities }: Peer): boolean {
   return Boolean(capabilities.loadSession || capabilities.sessionCapabilities?.resume);
@@ -32,6 +38,7 @@ export async function openSession(
   peer: Peer,
   turn: ActiveTurn,
   id: string | undefined,
+  replaced: Replaced,
 ): Promise<string> {
   const { agent, capabilities, dialect, spec } = peer;
   const { additionalDirectories, systemPrompt } = capabilities.sessionCapabilities ?? {};
@@ -49,7 +56,8 @@ export async function openSession(
   const opened = id
     ? { ...(await reopen(peer, turn, { ...request, sessionId: id })), sessionId: id }
     : await agent.request('session/new', request);
-  await chooseModel(peer, opened);
+  const configOptions = await chooseModel(peer, opened, replaced);
+  await chooseEffort(peer, turn, { ...opened, configOptions }, replaced);
   return opened.sessionId;
 }
 
@@ -75,21 +83,38 @@ async function reopen(
   }
 }
 
-async function chooseModel(
+/** Gives the session's options as they then are, since the levels of effort go with the model. */
+export async function chooseModel(
   { agent, dialect, spec }: Peer,
-  { sessionId, configOptions }: LoadSessionResponse & { sessionId: string },
-): Promise<void> {
-  const { model } = spec.agent;
-  const option = configOptions?.find(({ category }) => category === 'model');
-  if (!model || dialect.takesModelAsArgument || option?.currentValue === model) return;
-  if (option) {
-    await agent.request('session/set_config_option', {
-      sessionId,
-      configId: option.id,
-      value: model,
-    });
-  } else {
+  { sessionId, configOptions }: Opened,
+  replaced: Replaced,
+) {
+  const value = spec.agent.model ?? replaced.model;
+  const option = optionOf(configOptions, 'model');
+  if (!value || dialect.takesModelAsArgument || option?.currentValue === value)
+    return configOptions;
+  if (!option) {
     // What agents offered before the protocol had config options.
-    await agent.request('session/set_model', { sessionId, modelId: model });
+    await agent.request('session/set_model', { sessionId, modelId: value });
+    return configOptions;
   }
+  replaced.model ??= option.currentValue;
+  const change: SetSessionConfigOptionRequest = { sessionId, configId: option.id, value };
+  return (await agent.request('session/set_config_option', change)).configOptions;
+}
+
+async function chooseEffort(
+  { agent, spec }: Peer,
+  turn: ActiveTurn,
+  { sessionId, configOptions }: Opened,
+  replaced: Replaced,
+): Promise<void> {
+  const value = spec.agent.effort ?? replaced.effort;
+  const option = optionOf(configOptions, 'thought_level');
+  if (!value || option?.currentValue === value) return;
+  const levels = option?.choices.map((one) => one.value) ?? [];
+  if (option && levels.includes(value)) {
+    replaced.effort ??= option.currentValue;
+    await agent.request('session/set_config_option', { sessionId, configId: option.id, value });
+  } else if (spec.agent.effort) turn.ignoreEffort(levels);
 }

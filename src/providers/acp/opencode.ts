@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Provider, SessionSpec } from '../../core/agents/provider.ts';
+import { COMPACT } from '../../protocol/offers.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import type { Launch, ProviderContext } from '../launch.ts';
 import { type Dialect, plainAcp } from './dialect.ts';
@@ -18,6 +19,9 @@ const dialect: Dialect = {
   connectsOnOpening: true,
   // It gives no other reason for a session that it does not have.
   unknownSession: /OpenCode service failure/,
+  // Each is a prompt.
+  offerAs: ({ name }) => name,
+  unlisted: [{ name: COMPACT, description: '' }],
   nameOf: ({ title }) => title,
   lacksArguments: ({ status }) => status === 'pending',
   usageOf: (tokens) => ({

@@ -1,4 +1,5 @@
 import type { Provider, SessionSpec } from '../../core/agents/provider.ts';
+import { COMPACT } from '../../protocol/offers.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { kindOfStatus } from '../failures.ts';
 import { type Launch, modelArgs, type ProviderContext } from '../launch.ts';
@@ -30,6 +31,11 @@ const dialect: Dialect = {
   lacksArguments: ({ _meta }) => _meta?.phase === 'preparing',
   identify: ({ _meta }, turn) =>
     turn.splitToolName(String(_meta?.toolName ?? 'tool'), (server) => `mcp__${server}__`),
+  modelName: (listed) => listed.replace(/^\$runtime\|[^|]*\||\([\w-]+\)$/g, ''),
+  offerAs({ name, _meta }) {
+    if (name === 'compress') return COMPACT;
+    return _meta?.source === 'skill-dir-command' ? name : undefined;
+  },
   tokensIn: ({ _meta }) => Tokens.safeParse(_meta?.usage).data,
   usageOf: withCacheApart,
 

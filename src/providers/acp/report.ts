@@ -19,6 +19,7 @@ export class AcpReport {
   /** All that is known of each tool at work. An update carries only what changed. */
   readonly #calls = new Map<string, ToolCallUpdate>();
   readonly #started = new Set<string>();
+  hasSpoken = false;
   #message = '';
   #pieces = 0;
   #tokensSeen = 0;
@@ -47,6 +48,7 @@ export class AcpReport {
         this.#messageId = messageId;
         this.#message += content.text;
         this.#pieces += 1;
+        this.hasSpoken = true;
         this.turn.emit({ type: 'text_delta', text: content.text });
         break;
       }

@@ -1,14 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { type Deferred, deferred } from '../../base/deferred.ts';
 import type { SessionSpec, TurnInput } from '../../core/agents/provider.ts';
+import type { Offer } from '../../protocol/offers.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { base64Of, isImage, textsOf } from '../attachments.ts';
 import { GATEWAY_CALL_TIMEOUT_MS } from '../call-timeout.ts';
 import type { Conversation, Send } from '../cli-session.ts';
+import { findCommand } from '../own-commands.ts';
 import { PendingRequests } from '../pending.ts';
 import { OpenRequests } from '../questions.ts';
 import { writeShellEnv } from '../shell-env.ts';
 import { type ModelUsage, Output, type Result, ServersAnswer, UsageAnswer } from './messages.ts';
+import { commandLine, readOffer } from './offer.ts';
 import { ClaudeReport } from './report.ts';
 import { answerRequest } from './requests.ts';
 import { ClaudeTotals } from './totals.ts';
@@ -62,6 +65,10 @@ export class ClaudeConversation implements Conversation {
     }
   }
 
+  async inspect(): Promise<Offer> {
+    return readOffer(await this.#control({ subtype: 'initialize' }));
+  }
+
   interrupt(): boolean {
     if (!this.#progress || this.#progress.stage === 'preparing') return false;
     void this.#control({ subtype: 'interrupt' });
@@ -104,7 +111,7 @@ export class ClaudeConversation implements Conversation {
   async #prompt(progress: Progress): Promise<void> {
     const { turn } = progress;
     const [message] = await Promise.all([
-      userMessage(turn.input),
+      this.#firstMessage(turn.input),
       this.#connectServers(turn),
       writeShellEnv(this.spec, turn.env),
       // A resumed session counts on from its old totals if it last exited cleanly, and else from zero.
@@ -114,6 +121,16 @@ export class ClaudeConversation implements Conversation {
     this.#isWarm = true;
     progress.stage = 'prompted';
     this.send(message);
+  }
+
+  async #firstMessage(input: TurnInput) {
+    const { command } = input;
+    const listed = command && findCommand((await this.inspect()).commands, command);
+    if (!listed) return userMessage(input);
+    // The CLI takes the last text for the command, and keeps what comes before it.
+    const message = await userMessage({ ...input, text: command.preface });
+    message.message.content.push({ type: 'text', text: commandLine(listed.name, command) });
+    return { ...message, client_composed: false };
   }
 
   async #connectServers(turn: ActiveTurn): Promise<void> {

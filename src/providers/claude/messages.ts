@@ -59,6 +59,7 @@ export const Output = z.discriminatedUnion('type', [
       error_status: z.number().nullish(),
       error: OptionalText,
     }),
+    z.object({ type: z.literal('system'), subtype: z.literal('compact_boundary') }),
     z.object({
       type: z.literal('system'),
       subtype: z.literal('model_fallback'),

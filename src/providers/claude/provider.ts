@@ -35,6 +35,9 @@ const READ_ONLY_TOOLS = [
   QUESTION_TOOL,
 ];
 
+/** Of any other it only warns, where nobody reads it. */
+const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
+
 const driver: CliDriver = {
   facts: {
     name: 'Claude Code',
@@ -84,6 +87,8 @@ async function prepare(spec: SessionSpec, turn: ActiveTurn): Promise<Launch> {
     ...modelArgs(agent),
   ];
   if (agent.permission_mode === 'read_only') args.push(`--tools=${READ_ONLY_TOOLS.join(',')}`);
+  if (agent.effort && EFFORTS.includes(agent.effort)) args.push(`--effort=${agent.effort}`);
+  else if (agent.effort) turn.ignoreEffort(EFFORTS);
   if (resumeToken) args.push(`--resume=${resumeToken}`);
 
   const hook = await shellHook(spec, 'CLAUDE_ENV_FILE');

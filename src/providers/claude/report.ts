@@ -1,5 +1,7 @@
+import { COMPACT } from '../../protocol/offers.ts';
 import type { ActiveTurn, OwnTool } from '../active-turn.ts';
 import { kindOfStatus, type ReportedFailure } from '../failures.ts';
+import { COMPACTED } from '../own-commands.ts';
 import type { Output, Result } from './messages.ts';
 
 const KIND_OF_ERROR = new Map<string | undefined, ReportedFailure['kind']>([
@@ -24,7 +26,8 @@ export class ClaudeReport {
         if (output.subtype === 'init')
           turn.emit({ type: 'resume_token', token: output.session_id });
         else if (output.subtype === 'api_retry') this.#addRetry(output);
-        else turn.notice('model_fallback', output.content);
+        else if (output.subtype === 'model_fallback') turn.notice('model_fallback', output.content);
+        else if (turn.input.command?.name === COMPACT) turn.emit(COMPACTED);
         break;
       case 'stream_event': {
         const text = output.parent_tool_use_id ? undefined : output.event.delta?.text;

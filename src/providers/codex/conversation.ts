@@ -1,15 +1,18 @@
 import { realpath } from 'node:fs/promises';
 import { type Deferred, deferred } from '../../base/deferred.ts';
 import { RunFailure, type SessionSpec, type TurnInput } from '../../core/agents/provider.ts';
+import { COMPACT, type Offer } from '../../protocol/offers.ts';
 import type { Usage } from '../../protocol/runs.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { isImage, textsOf } from '../attachments.ts';
 import type { Conversation, Send } from '../cli-session.ts';
+import { COMPACT_COMMAND, COMPACTED, findCommand } from '../own-commands.ts';
 import { PendingRequests } from '../pending.ts';
 import { OpenRequests } from '../questions.ts';
 import { instructionsDigest, readToken } from '../resume-token.ts';
 import { usageSince } from '../usage.ts';
 import { AccountAnswer, ConfigAnswer, Envelope, Notification, ThreadAnswer } from './messages.ts';
+import { readModels, readSkills, spelledOut } from './offer.ts';
 import { CodexReport, usageOf } from './report.ts';
 import { answerRequest } from './requests.ts';
 import { serverAliases, threadSettings } from './settings.ts';
@@ -33,6 +36,8 @@ export class CodexConversation implements Conversation {
   readonly #totals = new Map<string | undefined, Usage>();
   #threadId: string | undefined;
   #hasOldInstructions: boolean;
+  /** A resumed thread keeps the model and effort that it was last given, unless it is given others. */
+  readonly #hasOldChoices: boolean;
   #isWarm = false;
   #progress: Progress | undefined;
 
@@ -43,6 +48,7 @@ export class CodexConversation implements Conversation {
   ) {
     const saved = spec.resumeToken ? readToken(spec.resumeToken) : undefined;
     this.#threadId = saved?.id;
+    this.#hasOldChoices = saved?.replaced !== undefined;
     this.#hasOldInstructions =
       saved !== undefined && saved.instructions !== instructionsDigest(spec);
   }
@@ -62,7 +68,9 @@ export class CodexConversation implements Conversation {
     // Opening the thread already brings news of its servers.
     this.#progress = { turn, report };
 
-    const settings = threadSettings(this.spec, turn, user, aliases);
+    let { agent } = this.spec;
+    if (this.#hasOldChoices) agent = spelledOut(agent, user, await this.#request('model/list', {}));
+    const settings = threadSettings({ ...this.spec, agent }, turn, user, aliases);
     const threadId = await this.#openThread(turn, settings, cwd);
     this.#isWarm = true;
     if (this.#hasOldInstructions) await this.#reinstruct(threadId);
@@ -72,12 +80,32 @@ export class CodexConversation implements Conversation {
       // It may fail before it is awaited.
       done.promise.catch(() => {});
       this.#progress = { turn, report, done };
-      await this.#request('turn/start', { threadId, cwd, input: inputOf(input) });
+      const compacts = input.command?.name === COMPACT;
+      if (compacts) await this.#request('thread/compact/start', { threadId });
+      else
+        await this.#request('turn/start', {
+          threadId,
+          cwd,
+          input: await this.#withSkill(input, cwd),
+        });
       // Only now, since a thread that never had a turn cannot be resumed.
-      const token = JSON.stringify({ id: threadId, instructions: instructionsDigest(this.spec) });
+      const replaced = agent.model || agent.effort ? {} : undefined;
+      const token = JSON.stringify({
+        id: threadId,
+        instructions: instructionsDigest(this.spec),
+        replaced,
+      });
       turn.emit({ type: 'resume_token', token });
       await done.promise;
+      if (compacts && !turn.signal.aborted) turn.emit(COMPACTED);
     });
+  }
+
+  async inspect(turn: ActiveTurn): Promise<Offer> {
+    await this.#initialize(turn);
+    const models = readModels(await this.#request('model/list', {}));
+    const skills = await this.#skills(await realpath(this.spec.workspaceDir));
+    return { models, commands: [COMPACT_COMMAND, ...skills.map(({ path: _path, ...one }) => one)] };
   }
 
   interrupt(): boolean {
@@ -108,6 +136,16 @@ export class CodexConversation implements Conversation {
     } else {
       this.#requests.settle(String(id), result, error?.message);
     }
+  }
+
+  async #skills(cwd: string) {
+    return readSkills(await this.#request('skills/list', { cwds: [cwd], forceReload: true }));
+  }
+
+  async #withSkill(input: TurnInput, cwd: string): Promise<object[]> {
+    const skill = input.command && findCommand(await this.#skills(cwd), input.command);
+    const chosen = skill ? [{ type: 'skill', name: skill.name, path: skill.path }] : [];
+    return [...inputOf(input), ...chosen];
   }
 
   async #initialize(turn: ActiveTurn): Promise<void> {

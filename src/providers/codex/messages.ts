@@ -21,6 +21,8 @@ export const ConfigAnswer = z.object({
   config: z.object({
     mcp_servers: z.record(z.string(), z.unknown()).catch({}),
     developer_instructions: OptionalText,
+    model: OptionalText,
+    model_reasoning_effort: OptionalText,
   }),
 });
 export type UserConfig = z.infer<typeof ConfigAnswer>['config'];

@@ -62,6 +62,7 @@ export function threadSettings(
     config: {
       ...FEATURES,
       ...config,
+      model_reasoning_effort: spec.agent.effort,
       'shell_environment_policy.set': turn.env,
       mcp_servers: Object.fromEntries([...switchedOff, ...ours]),
       // Wait for every server, or a turn on a busy machine may begin without some of its tools.

@@ -23,7 +23,7 @@ const say = async (threadId, text) => (await send(threadId, text)).reply;
 test('one catalogue serves /help and the API, and a bad shortcut costs only itself', async () => {
   const names = (await gateway.client.commands.list()).commands.map((command) => command.name);
   expect(names.join(' ')).toBe(
-    'help status stop steer newthread threads bindthread agent diff undo redo followups cancel approve deny answer allowed revoke summary halt',
+    'help status stop steer newthread threads bindthread agent model effort compact diff undo redo followups cancel approve deny answer allowed revoke summary halt',
   );
   const threadId = await gateway.newThread();
   const response = await gateway.fetch(`/api/threads/${threadId}/messages`, {
