@@ -188,7 +188,9 @@ export class BrokeredService implements Service {
     const { grant, upstream, options } = this;
     upstream.vetting
       .changed(catalogue)
-      .then((tools) => (tools.size > 0 ? options.pins.tell(grant, upstream.name) : undefined))
+      .then((tools) =>
+        tools.size > 0 ? options.pins.tell(grant, upstream.name, [...tools]) : undefined,
+      )
       // The change stays untold, for the next run to meet.
       .catch(() => {});
   }

@@ -21,7 +21,7 @@ import { sendJson } from './serve/reply.ts';
 import type { Service } from './service.ts';
 import type { BuiltInTool } from './tools/tool.ts';
 import type { UpstreamPool } from './upstream/pool.ts';
-import { MAX_MCP_MESSAGE_BYTES } from './wire.ts';
+import { LIST_KINDS, listChanged, MAX_MCP_MESSAGE_BYTES } from './wire.ts';
 
 const MAX_REQUEST_VALUES = 1_000_000;
 
@@ -83,9 +83,18 @@ export class McpEndpoint {
       const service = this.#service(grant, server);
       mount = new this.#Mount(service, this.options.config.redactor);
       service.watch(mount.announce.bind(mount));
+      if (grant.client) this.#announceConfigChanges(grant, mount);
       mounts.set(server, mount);
     }
     return mount;
+  }
+
+  /** A client keeps its lists for days, while servers and rules come and go. */
+  #announceConfigChanges({ signal }: Grant, mount: Mount): void {
+    const stop = this.options.config.onChange(() => {
+      for (const list of LIST_KINDS) mount.announce(listChanged(list));
+    });
+    signal.addEventListener('abort', stop);
   }
 
   #service(grant: Grant, server: string): Service {

@@ -76,3 +76,9 @@ const LOG_LEVELS = 'debug info notice warning error critical alert emergency'.sp
 export function isBelow(level: unknown, threshold: string): boolean {
   return LOG_LEVELS.indexOf(String(level)) < LOG_LEVELS.indexOf(threshold);
 }
+
+export const LIST_KINDS = ['tools', 'prompts', 'resources'];
+
+export function listChanged(kind: string): Notification {
+  return { method: `notifications/${kind}/list_changed` };
+}

@@ -8,6 +8,7 @@ import { startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
 import { startReceiver } from '../support/receiver.ts';
 import { scratchDir } from '../support/scratch.ts';
+import { openEditor } from './serve-support.ts';
 import { auditOf, check, fixture, noticesOf, say, toolNames } from './support.ts';
 
 const tool = (name, description = `Does ${name}.`) => ({
@@ -103,6 +104,15 @@ test('a change that a running server announces holds from the next call, and nob
   expect(await say(run, 'wipe')).toContain('garyx mcp review up');
   expect(calls()).toEqual(['pull', 'pull']);
   expect((await gateway.client.approvals.list({ status: 'any' })).approvals).toEqual([]);
+});
+
+test("a client's log says why a tool is gone", async () => {
+  const { gateway, shelve } = await setUp();
+  shelve(tool('pull'), tool('push', POISONED));
+  await check(gateway, 'up');
+  const editor = await openEditor(gateway);
+  expect(await editor.names()).toEqual(['up_pull']);
+  await expect.poll(() => editor.stderr).toContain('has new or changed tools: push');
 });
 
 test('what is accepted is what was read, and a change that is taken back needs no review', async () => {

@@ -47,6 +47,9 @@ test('two tools find and call the rest, and the rules and the audit see the real
   expect(await names({ query: 'wiki_report_7', limit: 1 })).toEqual(['wiki_report_7']);
   expect(await names({ query: 'purge for good' })).not.toContain('wiki_purge_page');
   expect(await names({ query: 'page', server: 'up' })).toEqual([]);
+  expect(await say(run, 'find_tools', { query: 'page', server: 'Wiki' }, SERVER)).toContain(
+    'There is no server "Wiki". The servers: wiki (82)',
+  );
 
   const call = (name, args) => say(run, 'call_tool', { name, arguments: args }, SERVER);
   expect(await call('wiki_archive_page', { page_id: 'old' })).toBe(

@@ -128,8 +128,8 @@ describe.each(['legacy', 'modern'])('a %s client', (era) => {
 test('two windows on one folder share a thread and no process, and leave nothing waiting', async () => {
   const gateway = await setUp({ up: unruly({}, { tools: { echo: 'ask' } }) });
   const one = await openEditor(gateway);
-  await one.say('up_set', { value: 'mine' });
   const other = await openEditor(gateway, { cwd: one.cwd });
+  await one.say('up_set', { value: 'mine' });
   expect(await other.say('up_get')).toBe('nothing');
   expect(await threads(gateway)).toHaveLength(1);
 
@@ -160,6 +160,11 @@ test("the client's roots are the workspace, also when they change, and / is none
 
   const desktop = await openEditor(gateway, { cwd: '/' });
   expect(await desktop.say('up_cwd')).toContain(gateway.home.workspaces);
+  const astray = await openEditor(gateway, { args: ['--workspace-dir', join(root, 'typo')] });
+  await expect.poll(() => astray.stderr).toMatch(/typo does not exist.*the servers work in/);
+  // The folder that they share outlasts the first to leave.
+  await desktop.client.close();
+  expect(await astray.say('up_cwd')).toContain(gateway.home.workspaces);
 });
 
 test('each name leads to one tool, and fits after the prefix that a client adds', async () => {
@@ -192,6 +197,27 @@ test("servers follow the config and the agent's own list, and --server keeps a s
   await expect.poll(() => editor.heard).toContain('notifications/tools/list_changed');
   expect(await editor.names()).toEqual(['one_a', 'two_b']);
   expect(await (await openEditor(gateway, { args: ['--server', 'two'] })).names()).toEqual(['b']);
+});
+
+test('a client hears of new rules and prompts, and is refused while its server or agent is gone', async () => {
+  const agents = { night: heldAgent({ mcp_servers: ['one'] }) };
+  const one = named('a', 'b');
+  const gateway = await setUp({ one, box: toolbox() }, { agents });
+  const whole = await openEditor(gateway, { args: ['--agent', 'night'] });
+  const single = await openEditor(gateway, { args: ['--server', 'one'] });
+
+  const stricter = { one: { ...one, tools: { b: 'deny' } }, box: toolbox() };
+  await gateway.writeConfig({ mcp_servers: stricter, agents });
+  await expect.poll(() => single.heard).toContain('notifications/tools/list_changed');
+  await expect.poll(() => whole.heard).toContain('notifications/prompts/list_changed');
+  expect(await single.names()).toEqual(['a']);
+
+  const refusal = (request) => request.catch((error) => error.message);
+  await gateway.writeConfig({ mcp_servers: { box: toolbox() } });
+  await expect.poll(() => refusal(single.names())).toContain('"one" is not in the config');
+  await expect.poll(() => refusal(whole.client.listResources())).toContain('no agent "night"');
+  await gateway.writeConfig({ mcp_servers: { one } });
+  await expect.poll(() => refusal(single.names())).toEqual(['a', 'b']);
 });
 
 test("as a thread, it has the gateway's own tools, and a follow-up wakes that thread", async () => {
@@ -234,6 +260,16 @@ test('it says how to start a gateway that is down, and is not for a run or for G
   expect(await cli.ask(HELLO.replace('"id":0', '"id":1'))).toContain('"serverInfo"');
   cli.child.stdin.end();
   expect((await cli.ended).code).toBe(0);
+});
+
+test('what it prints for a gateway elsewhere leads there, and holds no token', async () => {
+  const { env, url, token } = await setUp({});
+  const elsewhere = { ...env, GARYX_URL: url, GARYX_TOKEN: token };
+  const { stdout } = await runCli(elsewhere, ['mcp', 'serve', '--print', 'cursor']);
+  expect(JSON.parse(stdout.replace(/^#.*/, '')).mcpServers.garyx.env).toEqual({
+    GARYX_URL: url,
+    GARYX_TOKEN: '<your token>',
+  });
 });
 
 test('what it prints for a client is not imported back, under any name', async () => {

@@ -50,5 +50,8 @@ export const CLIENT_NAMES = Object.keys(CLIENTS) as ClientName[];
 
 export function howToAdd(client: ClientName, name: string, flags: string[]): string {
   const { heading, show } = CLIENTS[client];
-  return `# ${heading}\n${show(name, serveEntry(locateHome(process.env), flags))}`;
+  const entry = serveEntry(locateHome(process.env), flags);
+  const { GARYX_URL } = process.env;
+  if (GARYX_URL) entry.env = { GARYX_URL, GARYX_TOKEN: '<your token>' };
+  return `# ${heading}\n${show(name, entry)}`;
 }

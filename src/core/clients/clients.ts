@@ -6,7 +6,7 @@
 
 import { hash } from 'node:crypto';
 import { basename, dirname } from 'node:path';
-import type { AgentConfig } from '../../config/schema.ts';
+import { messageOf } from '../../base/errors.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
 import {
@@ -15,7 +15,6 @@ import {
   type ConnectionEvent,
 } from '../../protocol/mcp-connections.ts';
 import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
-import type { Agents } from '../agents/agents.ts';
 import type { Workspaces } from '../files/workspaces.ts';
 import type { Transaction } from '../journal/journal.ts';
 import type { Store } from '../journal/store.ts';
@@ -27,12 +26,13 @@ const DEFERRING_CLIENTS = ['claude-code', 'codex-mcp-client'];
 
 interface Dependencies extends ConnectionDependencies {
   store: Store;
-  agents: Agents;
   workspaces: Workspaces;
 }
 
 export class Clients {
   readonly #open = new Set<ClientConnection>();
+  /** The threads that a first call will make, by key, so that windows which open together share one. */
+  readonly #planned = new Map<string, { threadId: string; seats: number }>();
   #isStopped = false;
 
   constructor(private readonly deps: Dependencies) {}
@@ -54,7 +54,6 @@ export class Clients {
       : this.#seatIn(request.thread_id, request));
     try {
       const agent = this.deps.agents.get(seat.agentId);
-      if (request.server !== undefined) this.#requireServer(request.server, seat, agent);
       if (this.#isStopped) throw new GaryxError('unavailable', 'The gateway is stopping.');
 
       const asked = request.tool_loading ?? agent.tool_loading;
@@ -90,9 +89,15 @@ export class Clients {
     const { store, agents, workspaces, cluster } = this.deps;
     const agentId = request.agent_id ?? agents.defaultId();
     const agent = agents.get(agentId);
-    const folder = (await this.#folderAt(request.workspace_dir)) ?? agent.workspace_dir;
+    const { found, problem } = await this.#folderAt(request.workspace_dir);
+    const folder = found ?? agent.workspace_dir;
     const key = hash('sha256', JSON.stringify([client, sender, agentId, folder, cluster.nodeId]));
-    const threadId = (await store.connections.threadOf(key)) ?? newId('thread');
+    const known = await store.connections.threadOf(key);
+    const plan = this.#planned.get(key) ?? { threadId: known ?? newId('thread'), seats: 0 };
+    if (!known) this.#planned.set(key, plan);
+    const dropPlan = () => this.#planned.get(key) === plan && this.#planned.delete(key);
+    plan.seats++;
+    const { threadId } = plan;
     const site = { thread_id: threadId, ...(await workspaces.create(threadId, folder)) };
 
     const makeThread = async (tx: Transaction) => {
@@ -106,25 +111,24 @@ export class Clients {
         created_at: tx.now,
       });
       await tx.connections.setThread(key, threadId);
+      dropPlan();
     };
     const leave = async () => {
+      if (--plan.seats > 0) return;
+      dropPlan();
       if (!(await store.threads.get(threadId))) await workspaces.discard(site);
     };
-    return { threadId, agentId, workspaceDir: site.workspace_dir, makeThread, leave };
+    const workspaceDir = site.workspace_dir;
+    const warning = problem && `${problem} Until then, the servers work in ${workspaceDir}.`;
+    return { threadId, agentId, workspaceDir, warning, makeThread, leave };
   }
 
   /** Desktop apps start their servers in `/`, and a client may be on another machine. */
-  async #folderAt(path: string | undefined): Promise<string | undefined> {
-    if (path === undefined || dirname(path) === path) return undefined;
-    return this.deps.workspaces.locate(path).catch(() => undefined);
-  }
-
-  #requireServer(server: string, { agentId, workspaceDir }: Seat, agent: AgentConfig): void {
-    const { brokered, unavailable } = this.deps.upstreams.select([server], workspaceDir);
-    const isGiven = agent.mcp_servers?.includes(server) ?? true;
-    if (isGiven && brokered.length > 0) return;
-    const obstacle = isGiven ? 'is switched off, or is "direct"' : `is not given to ${agentId}`;
-    const problem = unavailable[0] ?? `The MCP server "${server}" ${obstacle}.`;
-    throw new GaryxError('not_found', `${problem} See \`garyx mcp list\`.`);
+  async #folderAt(path: string | undefined): Promise<{ found?: string; problem?: string }> {
+    if (path === undefined || dirname(path) === path) return {};
+    return this.deps.workspaces.locate(path).then(
+      (found) => ({ found }),
+      (error) => ({ problem: messageOf(error) }),
+    );
   }
 }

@@ -1,23 +1,27 @@
 import { once } from 'node:events';
 import type { Logger } from '../../base/logger.ts';
 import type { LiveConfig } from '../../config/live.ts';
+import { GaryxError } from '../../protocol/errors.ts';
 import type { LiveEvent } from '../../protocol/events.ts';
 import { newId, shortId } from '../../protocol/ids.ts';
 import { ALL_SERVERS, type ConnectionEvent } from '../../protocol/mcp-connections.ts';
 import type { ToolLoading } from '../../protocol/mcp-servers.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
+import type { Agents } from '../agents/agents.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import { cancelApprovals } from '../tools/approvals.ts';
 import type { Grants, MintedGrant } from '../tools/grants.ts';
 import type { ToolCalls } from '../tools/tool-calls.ts';
-import type { Upstreams } from '../tools/upstreams.ts';
+import type { UpstreamSelection, Upstreams } from '../tools/upstreams.ts';
 
 /** Where a connection works. */
 export interface Seat {
   threadId: string;
   agentId: string;
   workspaceDir: string;
+  /** Why that is not the folder which was asked for. */
+  warning?: string;
   /** For a thread that is the client's own, and may not exist yet. */
   makeThread?(tx: Transaction): Promise<void>;
   leave?(): Promise<void>;
@@ -31,6 +35,7 @@ interface Terms extends Seat {
 }
 
 export interface ConnectionDependencies {
+  agents: Agents;
   journal: Journal;
   config: LiveConfig;
   cluster: Cluster;
@@ -42,6 +47,7 @@ export interface ConnectionDependencies {
 
 /** One client's grant, from its connecting until its calls are all on record. */
 export class ClientConnection {
+  readonly #firstServers: UpstreamSelection;
   readonly #minted: MintedGrant;
   readonly #told = new Set<string>();
   #enrolled: Promise<void> | undefined;
@@ -53,6 +59,7 @@ export class ClientConnection {
     private readonly deps: ConnectionDependencies,
   ) {
     const { threadId, agentId, workspaceDir, client, sender, toolLoading, makeThread } = terms;
+    this.#firstServers = this.#selectServers();
     this.#minted = deps.grants.mint({
       threadId,
       runId: newId('connection'),
@@ -76,9 +83,10 @@ export class ClientConnection {
     const { grant, token, revoke } = this.#minted;
     const path = `/mcp/${grant.threadId}/${grant.runId}/${encodeURIComponent(this.terms.server)}`;
     this.send({ type: 'granted', path, token });
-    this.#chooseServers();
+    if (this.terms.warning) this.#tell(this.terms.warning);
+    this.#take(this.#firstServers);
 
-    const stopFollowing = config.onChange(() => this.#chooseServers());
+    const stopFollowing = config.onChange(() => this.#followConfig());
     const stopHearing = journal.broadcast.onThread(grant.threadId, (it) => this.#hear(it), revoke);
     signal.addEventListener('abort', revoke);
     if (!signal.aborted) await once(grant.signal, 'abort');
@@ -107,16 +115,34 @@ export class ClientConnection {
   }
 
   /** An editor stays open for days, so its servers follow the config. */
-  #chooseServers(): void {
-    const { config, upstreams } = this.deps;
+  #followConfig(): void {
+    try {
+      this.#take(this.#selectServers());
+    } catch {
+      // The client connects again, and is told the reason for as long as it holds.
+      this.#minted.revoke();
+    }
+  }
+
+  /** It throws if the config lacks the agent, or the one server that was asked for. */
+  #selectServers(): UpstreamSelection {
+    const { agents, upstreams } = this.deps;
+    const { agentId, server, workspaceDir } = this.terms;
+    const given = agents.get(agentId).mcp_servers;
+    if (server === ALL_SERVERS) return upstreams.select(given, workspaceDir);
+
+    const selection = upstreams.select([server], workspaceDir);
+    const isGiven = given?.includes(server) ?? true;
+    if (isGiven && selection.brokered.length > 0) return selection;
+    const obstacle = isGiven ? 'is switched off, or is "direct"' : `is not given to ${agentId}`;
+    const problem = selection.unavailable[0] ?? `The MCP server "${server}" ${obstacle}.`;
+    throw new GaryxError('not_found', `${problem} See \`garyx mcp list\`.`);
+  }
+
+  #take({ brokered, direct, unavailable }: UpstreamSelection): void {
     const { grant } = this.#minted;
-    const { server } = this.terms;
-    const given = config.current.agents[grant.agentId]?.mcp_servers;
-    const names =
-      server === ALL_SERVERS ? given : (given ?? [server]).filter((it) => it === server);
-    const { brokered, direct, unavailable } = upstreams.select(names, grant.workspaceDir);
     grant.servers = brokered;
-    upstreams.reserve(grant);
+    this.deps.upstreams.reserve(grant);
     for (const reason of unavailable) this.#tell(reason);
     for (const name of Object.keys(direct)) {
       this.#tell(`The MCP server "${name}" is "direct", so it is not offered here.`);

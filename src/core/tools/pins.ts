@@ -15,7 +15,7 @@ import { GaryxError } from '../../protocol/errors.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { DefinedPin, Pin } from '../journal/pin-store.ts';
 import type { Store, Tables } from '../journal/store.ts';
-import type { RunIdentity } from './grants.ts';
+import type { Grant } from './grants.ts';
 
 const MAX_PLACES = 100;
 /** Past this, further changes are held like the rest, but are recorded only once there is room. */
@@ -56,8 +56,9 @@ export class Pins {
     return journal.commit((tx) => this.#record(tx, sighting, control));
   }
 
-  /** The first thread that meets a change is told of it, and no other. */
-  tell({ threadId, runId }: RunIdentity, server: string): Promise<void> {
+  /** The first thread that meets a change is told of it, and no other. A client's log always is. */
+  tell({ threadId, runId, client }: Grant, server: string, changed: string[]): Promise<void> {
+    client?.tell(this.#describe(server, changed));
     return this.deps.journal.commit(async (tx) => {
       const tools = (await tx.threads.get(threadId)) ? await tx.pins.markTold(server) : [];
       if (tools.length === 0) return;

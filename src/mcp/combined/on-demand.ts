@@ -44,16 +44,13 @@ export class OnDemand {
   ) {}
 
   get definitions(): JsonObject[] {
-    const counts = new Map<string, number>();
-    for (const { server } of this.tools) counts.set(server, (counts.get(server) ?? 0) + 1);
-    const servers = [...counts].map(([server, count]) => `${server} (${count})`).join(', ');
     return [
       {
         name: FIND,
         description:
           `Searches the user's tools, and gives the name and input schema of the best matches. Use it ` +
           `before you conclude that you cannot do something, then call a match with ${CALL}. ` +
-          `The servers, with their numbers of tools: ${truncate(servers, SERVERS_NAMED_LENGTH)}.`,
+          `The servers, with their numbers of tools: ${this.#servers}.`,
         inputSchema: schemaOf(Query),
         annotations: { readOnlyHint: true, openWorldHint: false },
       },
@@ -77,8 +74,18 @@ export class OnDemand {
     }
   }
 
+  get #servers(): string {
+    const counts = new Map<string, number>();
+    for (const { server } of this.tools) counts.set(server, (counts.get(server) ?? 0) + 1);
+    const servers = [...counts].map(([server, count]) => `${server} (${count})`);
+    return truncate(servers.join(', '), SERVERS_NAMED_LENGTH);
+  }
+
   async #find(args: RawJson): Promise<JsonObject> {
     const { query, server, limit } = Query.parse(nearestValue(args));
+    if (server !== undefined && !this.members.names.includes(server)) {
+      return toolFailure(`There is no server "${server}". The servers: ${this.#servers}.`);
+    }
     this.#index ??= import('./search.ts').then(({ indexTools }) => indexTools(this.tools));
     const found = (await this.#index)(query, server).slice(0, limit);
     const tools = found.map(({ item: { name, description, inputSchema, annotations } }) => ({

@@ -48,7 +48,7 @@ export class CombinedService implements Service {
     this.#members = new Members(grant, serviceFor, (notification) => this.#pass(notification));
     this.#tools = new CombinedTools(grant, this.#members);
     // Servers and rules may have changed.
-    const stop = config.onChange(() => this.#pass({ method: TOOLS_CHANGED }));
+    const stop = config.onChange(() => this.#tools.forget());
     grant.signal.addEventListener('abort', stop);
   }
 

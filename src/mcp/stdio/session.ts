@@ -6,7 +6,7 @@ import { objectOr } from '../../base/json.ts';
 import { nearestValue, type RawJson } from '../../base/raw-json.ts';
 import { Unreachable } from '../../net/failure.ts';
 import type { ConnectClient } from '../../protocol/mcp-connections.ts';
-import { META } from '../wire.ts';
+import { LIST_KINDS, listChanged, META } from '../wire.ts';
 import { type GatewayAddress, Line, type LineHandlers, Refusal, type Written } from './line.ts';
 
 /** How long a request waits for a gateway that has not been seen, and for one that was there. */
@@ -14,7 +14,6 @@ const FIRST_PATIENCE_MS = 2000;
 const PATIENCE_MS = 15_000;
 const RETRY_MS = 250;
 const IDLE_RETRY_MS = 1000;
-const LISTS = ['tools', 'prompts', 'resources'];
 
 export interface SessionOptions extends Pick<LineHandlers, 'onNotice'> {
   /** Asked at each attempt, since a gateway may come back on another port. */
@@ -140,12 +139,8 @@ export class Session {
 
   #announceChanges(): void {
     const announce = (list: string, params?: object) =>
-      this.options.onMessage({
-        jsonrpc: '2.0',
-        method: `notifications/${list}/list_changed`,
-        params,
-      });
-    for (const list of LISTS) {
+      this.options.onMessage({ jsonrpc: '2.0', ...listChanged(list), params });
+    for (const list of LIST_KINDS) {
       if (this.#settings.has('initialize')) announce(list);
       for (const { message } of this.#streams.keys()) {
         const isWanted = objectOr(objectOr(message.params).notifications)[`${list}ListChanged`];

@@ -1,4 +1,4 @@
-import type { Notification } from '../wire.ts';
+import { LIST_KINDS, listChanged, type Notification } from '../wire.ts';
 import type { Requester } from './scope.ts';
 
 type Listener = (notification: Notification) => void;
@@ -37,7 +37,7 @@ export class Audience {
     }
   }
 
-  listsChanged(key?: string, lists = ['tools', 'prompts', 'resources']): void {
-    for (const list of lists) this.tell({ method: `notifications/${list}/list_changed` }, key);
+  listsChanged(key?: string, lists = LIST_KINDS): void {
+    for (const list of lists) this.tell(listChanged(list), key);
   }
 }
