@@ -365,7 +365,7 @@ describe('an undo', () => {
     }
     expect(steps).toEqual(['2', '1', '1', '2', '3']);
     expect(await say('/diff all')).toMatch(/^This thread:\nmodified a \(\+1 -1\)\n.*-1\n.*\+3/s);
-    expect(await say('/undo that for me')).toContain('There is no run "that for me"');
+    expect(await say('/undo that please')).toContain('There is no run "that please"');
   });
 });
 
