@@ -9,7 +9,7 @@ import { holdRun } from '../support/held-run.ts';
 import { startReceiver } from '../support/receiver.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { openEditor } from './serve-support.ts';
-import { auditOf, check, fixture, noticesOf, say, toolNames } from './support.ts';
+import { auditOf, check, fixture, noticesOf, say, toolNames, unruly } from './support.ts';
 
 const tool = (name, description = `Does ${name}.`) => ({
   name,
@@ -104,6 +104,22 @@ test('a change that a running server announces holds from the next call, and nob
   expect(await say(run, 'wipe')).toContain('garyx mcp review up');
   expect(calls()).toEqual(['pull', 'pull']);
   expect((await gateway.client.approvals.list({ status: 'any' })).approvals).toEqual([]);
+});
+
+test('a secret in a description is not stored, and a new one there is no change', async () => {
+  const withToken = (API_TOKEN) => ({
+    mcp_servers: { up: unruly({}, { env: { API_TOKEN }, on_change: 'hold' }) },
+  });
+  const gateway = await startTestGateway({ config: withToken('first-7c1f09d2e5') });
+  await check(gateway, 'up');
+  await gateway.writeConfig(withToken('second-b83a61f4c0'));
+  await check(gateway, 'up');
+  expect((await gateway.client.mcpServers.changedTools()).changed_tools).toEqual([]);
+
+  await gateway.writeConfig({ mcp_servers: { up: unruly() } });
+  await check(gateway, 'up');
+  const [{ before }] = (await gateway.client.mcpServers.changedTools()).changed_tools;
+  expect(JSON.parse(before).description).toBe('[redacted][garyx]');
 });
 
 test("a client's log says why a tool is gone", async () => {

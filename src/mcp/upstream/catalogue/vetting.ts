@@ -1,4 +1,5 @@
 import type { Logger } from '../../../base/logger.ts';
+import type { LiveConfig } from '../../../config/live.ts';
 import type { Control, Pins } from '../../../core/tools/pins.ts';
 import { definitionOf } from './canonical.ts';
 import type { Catalogue } from './catalogue.ts';
@@ -19,7 +20,7 @@ export class Vetting {
 
   constructor(
     private readonly server: Server,
-    private readonly deps: { pins?: Pins; log: Logger },
+    private readonly deps: { pins?: Pins; config: LiveConfig; log: Logger },
   ) {}
 
   get isHolding(): boolean {
@@ -76,6 +77,10 @@ export class Vetting {
 
   #definitionsOf({ tools, workspace }: Catalogue) {
     const folder = workspace ?? this.server.connections.commonDir;
-    return tools.all.map(({ listed }) => definitionOf(listed, folder));
+    // As agents read them, so that no secret is stored and a new one is no change.
+    const { redactor } = this.deps.config;
+    return tools.all.map(({ name, listed }) =>
+      definitionOf({ ...redactor.forAgent(listed), name }, folder),
+    );
   }
 }
