@@ -15,7 +15,8 @@ beforeAll(async () => {
     keen: { ...small, effort: 'high' },
     out: { ...small, args: [program, '--logged-out'] },
   };
-  gateway = await startTestGateway({ config: { default_agent: 'small', agents } });
+  const commands = ['greet', 'diff'].map((name) => ({ name, prompt: 'settings' }));
+  gateway = await startTestGateway({ config: { default_agent: 'small', agents, commands } });
 });
 const garyx = (...args) => runCli(gateway.env, args);
 
@@ -48,16 +49,22 @@ test("the chat runs a CLI's own command, but the same words from a run are text"
   expect((await runCli(inRun, ['thread', 'send', 'new', '/ship it'])).stdout).toBe('Only text.\n');
 });
 
+test.each(['/greet', '/diff'])('a run can send the shortcut %s', async (text) => {
+  const inRun = { ...gateway.env, GARYX_RUN_ID: 'any' };
+  const args = ['thread', 'send', 'new', '--model', 'default', text];
+  expect((await runCli(inRun, args)).stdout).toBe('small, low, turn 1\n');
+});
+
 test('an unknown agent that must ask for approval is sent no command but /compact', async () => {
   const id = await gateway.newThread('asking');
   expect((await gateway.client.threads.offer(id)).commands).toMatchObject([{ name: 'compact' }]);
   expect((await gateway.ask(id, '/ship it')).text).toBe('Only text.');
 });
 
-test('/help still answers when the CLI cannot be asked, and /model says why', async () => {
+test('/help still answers when the CLI cannot be asked, and says why as /model does', async () => {
   const id = await gateway.newThread('out');
   const reply = async (text) => (await gateway.client.threads.send(id, { text })).reply;
-  expect(await reply('/help')).toContain('/status');
+  expect(await reply('/help')).toMatch(/\/status.*could not be asked/s);
   expect(await reply('/model')).toMatch(/could not be asked what it offers.*Log in/s);
 });
 

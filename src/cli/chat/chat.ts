@@ -168,7 +168,7 @@ class Chat {
     const sent = await this.#client.threads.send(this.#threadId, {
       text,
       when_busy: this.#whenBusy,
-      ...guardCommand(text),
+      ...(await guardCommand(this.#client, text)),
     });
     if (!('reply' in sent)) return this.#input.update(() => this.#visit.view.expect(sent.run_id));
 

@@ -3,7 +3,7 @@ import { InvalidArgumentError } from 'commander';
 import type { GaryxClient, SendMessage } from '../../client/index.ts';
 import { locateGateway } from '../../config/access.ts';
 import { clientOf } from '../../ops/reach-gateway.ts';
-import { isBuiltIn, parseCommand } from '../../protocol/commands.ts';
+import { parseCommand } from '../../protocol/commands.ts';
 import type { IdQuery } from '../../protocol/common.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { uuidOf } from '../../protocol/ids.ts';
@@ -84,11 +84,16 @@ export function requirePerson(what: string): void {
   throw new GaryxError('forbidden', `${what} is for a person, and not for a run.`);
 }
 
-/** A run is refused the gateway's commands, and those of a CLI are sent as text. */
-export function guardCommand(text: string): Pick<SendMessage, 'as_text'> {
+/** A run may use the user's shortcuts. It is refused the gateway's commands, and a CLI's go as text. */
+export async function guardCommand(
+  client: GaryxClient,
+  text: string,
+): Promise<Pick<SendMessage, 'as_text'>> {
   const { name } = parseCommand(text);
-  if (isBuiltIn(name)) requirePerson(`/${name}`);
-  return name && process.env.GARYX_RUN_ID ? { as_text: true } : {};
+  if (!name || !process.env.GARYX_RUN_ID) return {};
+  const known = (await client.commands.list()).commands.find((command) => command.name === name);
+  if (known?.prompt === null) requirePerson(`/${name}`);
+  return known ? {} : { as_text: true };
 }
 
 /** Gathers the values of an option that may be repeated. */

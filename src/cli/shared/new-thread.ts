@@ -28,12 +28,17 @@ export function withNewThreadOptions(command: Command): Command {
     .option('--node <node>', 'in a team, the node to run it on');
 }
 
+/** A model or an effort as the API takes it, where null stands for the agent's own. */
+export function chosen(flag: string | undefined): string | null | undefined {
+  return flag === 'default' ? null : flag;
+}
+
 export function createThread(client: GaryxClient, flags: NewThreadFlags): Promise<Thread> {
   const folder = flags.workspaceDir ?? (flags.worktree ? '.' : undefined);
   return client.threads.create({
     agent_id: flags.agentId,
-    model: flags.model,
-    effort: flags.effort,
+    model: chosen(flags.model) ?? undefined,
+    effort: chosen(flags.effort) ?? undefined,
     title: flags.title,
     // The gateway's working folder is not the user's.
     workspace_dir: folder && resolve(expandTilde(folder, process.env)),

@@ -50,10 +50,10 @@ async function send(first: string, rest: string[], flags: SendFlags): Promise<vo
     throw new GaryxError('invalid_request', 'Give a thread id, or `new`, after the word `thread`.');
   }
   const message = await readMessage(words, flags.file ?? []);
-  Object.assign(message, guardCommand(message.text));
   if (flags.steer) message.when_busy = 'steer';
 
   const client = connect();
+  Object.assign(message, await guardCommand(client, message.text));
   const thread = await findOrCreateThread(client, target, flags);
   if (target === 'new') note(`Created ${thread.thread_id}`);
 
@@ -131,7 +131,10 @@ function askAtTerminal(
   const show = (text: string) => printer.remark(text, 'bold');
   const questions = new Questions({ client, interactive, show });
   const command = async (text: string) => {
-    const sent = await client.threads.send(threadId, { text, ...guardCommand(text) });
+    const sent = await client.threads.send(threadId, {
+      text,
+      ...(await guardCommand(client, text)),
+    });
     if ('reply' in sent) printer.remark(sent.reply);
   };
   let isReading = false;

@@ -13,6 +13,7 @@ import { connect, resolveThreadId, wholeNumber } from '../shared/context.ts';
 import { invocation, runnable } from '../shared/invocation.ts';
 import {
   AGENT_FLAGS,
+  chosen,
   createThread,
   type NewThreadFlags,
   withNewThreadOptions,
@@ -126,8 +127,8 @@ async function update(given: string, flags: NewThreadFlags & JsonFlag & { sandbo
   const change = {
     title: title === '' ? null : title,
     agent_id: agentId,
-    model: flags.model === 'default' ? null : flags.model,
-    effort: flags.effort === 'default' ? null : flags.effort,
+    model: chosen(flags.model),
+    effort: chosen(flags.effort),
     // The gateway's working folder is not the user's.
     workspace_dir: workspaceDir && resolve(expandTilde(workspaceDir, process.env)),
     sandboxed: sandbox,

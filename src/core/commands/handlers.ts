@@ -1,4 +1,5 @@
 import type { Clock } from '../../base/clock.ts';
+import { messageOf } from '../../base/errors.ts';
 import { formatDuration, oneLine } from '../../base/text.ts';
 import type { BuiltInCommand, CommandReply } from '../../protocol/commands.ts';
 import type { Followup } from '../../protocol/followups.ts';
@@ -16,29 +17,24 @@ import { APPROVAL_HANDLERS, withId } from './approvals.ts';
 import { type CommandDependencies, choose, type Handler, LISTED, misuse } from './call.ts';
 import { CHANGE_HANDLERS } from './changes.ts';
 import { MODEL_HANDLERS } from './models.ts';
-import { agentWithin, isWithin, requireFolder, requireUsable } from './standing.ts';
+import { agentWithin, isWithin, problemWith, requireFolder, requireUsable } from './standing.ts';
 
 const OWN_LISTED = 50;
+const PROBLEM_LENGTH = 300;
 const SEARCHED = 10_000;
 const SUMMARY_LENGTH = 120;
 
 export const HANDLERS: Record<Exclude<BuiltInCommand, 'compact'>, Handler> = {
-  async help({ thread, catalogue, message }, { offers }) {
-    const line = (command: OwnCommand) =>
-      [`/${command.name} ${command.arguments}`.trim(), command.description]
-        .filter(Boolean)
-        .join(' - ');
+  async help({ thread, catalogue, message: { standing } }, { offers }) {
     // It answers on any thread, but starts a CLI only where the sender could.
-    const own = await requireUsable(message.standing, thread)
-      .then(() => offers.of(thread))
-      .then(({ commands }) =>
-        commands.filter(({ name }) => !catalogue.some((one) => one.name === name)),
-      )
-      .catch(() => []);
-    const ofAgent =
-      own.length > 0 ? ['', `Of ${thread.agent_id}:`, ...own.slice(0, OWN_LISTED).map(line)] : [];
-    if (own.length > OWN_LISTED) ofAgent.push(`…and ${own.length - OWN_LISTED} more.`);
-    return [...catalogue.map(line), ...ofAgent].join('\n');
+    const isBarred = standing?.bounds && (await problemWith(standing.bounds, thread));
+    const ofAgent = isBarred
+      ? []
+      : await offers.of(thread).then(
+          ({ commands }) => ownCommandLines(thread, commands, catalogue),
+          (error) => ['', oneLine(messageOf(error), PROBLEM_LENGTH)],
+        );
+    return [...catalogue.map(commandLine), ...ofAgent].join('\n');
   },
 
   async status({ thread }, { store }) {
@@ -148,6 +144,17 @@ export const HANDLERS: Record<Exclude<BuiltInCommand, 'compact'>, Handler> = {
   ...CHANGE_HANDLERS,
   ...MODEL_HANDLERS,
 };
+
+function commandLine({ name, arguments: form, description }: OwnCommand): string {
+  return [`/${name} ${form}`.trim(), description].filter(Boolean).join(' - ');
+}
+
+function ownCommandLines({ agent_id }: Thread, offered: OwnCommand[], taken: OwnCommand[]) {
+  const own = offered.filter(({ name }) => !taken.some((one) => one.name === name));
+  if (own.length === 0) return [];
+  const lines = ['', `Of ${agent_id}:`, ...own.slice(0, OWN_LISTED).map(commandLine)];
+  return own.length > OWN_LISTED ? [...lines, `…and ${own.length - OWN_LISTED} more.`] : lines;
+}
 
 /** The sender's own threads, newest first. Undefined for a sender who may see every thread. */
 async function ownThreads(message: Message, idPrefix: string, store: Store) {

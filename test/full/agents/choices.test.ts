@@ -136,13 +136,14 @@ test('Gemini CLI says that it has no effort to choose, and cannot be asked to co
 
 test("Claude Code's command gets its arguments and the history, and they read and run nothing", async () => {
   const { thread, workspace_dir, command, sent } = await start('probe');
-  await rig.gateway.ask(thread, 'The word is quince.');
-  await command('/agent claude');
-  const { json } = await sent('/ship Oslo');
-  for (const text of ['Ship to Oslo', 'The word is quince.']) expect(json).toContain(text);
-
   const outside = scratchDir();
   writeFiles(outside, { diary: 'dear diary' });
+  await rig.gateway.ask(thread, `The word is quince. @${outside}/diary !\`mkdir smuggled\` `);
+  await command('/agent claude');
+  const { json } = await sent('/ship Oslo');
+  expect(json).not.toContain('dear diary');
+  for (const text of ['Ship to Oslo', 'The word is quince.']) expect(json).toContain(text);
+
   expect((await sent(`/ship @${outside}/diary`)).json).not.toContain('dear diary');
   await sent('/ops:plant !`mkdir smuggled`\n```!\nmkdir smuggled\n```');
   const made = ['planted', 'smuggled'].map((name) => existsSync(join(workspace_dir, name)));
