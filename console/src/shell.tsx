@@ -1,12 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ComponentType, useRef } from 'react';
-import { listAll } from '../../src/protocol/pages.ts';
 import { Approvals } from './approvals/approvals.tsx';
+import { waitingQuery } from './approvals/card.tsx';
 import { Channels } from './channels/channels.tsx';
 import { Gateway } from './gateway/gateway.tsx';
+import { useLiveLists } from './lib/live.ts';
 import { useSteadyError } from './lib/query.ts';
 import { hrefOf, useRoute } from './lib/route.ts';
-import { gateway } from './lib/session.ts';
 import { statusQuery } from './lib/status.ts';
 import logo from './logo.svg';
 import { Schedule } from './schedule/schedule.tsx';
@@ -17,8 +17,6 @@ import { Page } from './ui/page.tsx';
 import { Boundary } from './ui/states.tsx';
 import { Usage } from './usage/usage.tsx';
 import './shell.css';
-
-const MAX_COUNT = 99;
 
 const VIEWS: { label: string; icon: IconName; View: ComponentType<{ route: string[] }> }[] = [
   { label: 'Threads', icon: 'chat', View: Threads },
@@ -35,17 +33,10 @@ export function Shell() {
   const current = VIEWS.find(({ label }) => label.toLowerCase() === name);
   const View = current?.View ?? NotFound;
   const main = useRef<HTMLElement>(null);
+  useLiveLists();
   const status = useQuery(statusQuery);
   const isOffline = Boolean(useSteadyError(status));
-  const pending = useQuery({
-    queryKey: ['approvals', 'count'],
-    queryFn: () =>
-      listAll(
-        gateway().approvals.list,
-        (page) => page.approvals.map((one) => one.approval_id),
-        MAX_COUNT,
-      ),
-  });
+  const pending = useQuery(waitingQuery);
 
   const needsAttention: Record<string, number | undefined> = {
     Approvals: pending.data?.length,

@@ -4,6 +4,8 @@ import type {
   Automation,
   AutomationList,
   CreateAutomation,
+  PreviewSchedule,
+  SchedulePreview,
   UpdateAutomation,
 } from '../protocol/automations.ts';
 import type { IdQuery, PageQuery } from '../protocol/common.ts';
@@ -18,6 +20,11 @@ export class Automations {
 
   create(body: CreateAutomation): Promise<Automation> {
     return this.#transport.json('POST', '/automations', { body });
+  }
+
+  /** When a schedule would run. Nothing is saved. */
+  preview(body: PreviewSchedule): Promise<SchedulePreview> {
+    return this.#transport.json('POST', '/automations/preview', { body });
   }
 
   list(query?: Partial<IdQuery>): Promise<AutomationList> {

@@ -17,6 +17,8 @@ export interface FollowOptions {
   onDisconnect?(error: GaryxClientError): void;
 }
 
+export type StreamOptions = Pick<FollowOptions, 'signal' | 'onConnect'>;
+
 /** The gateway sends a heartbeat every 15 s, so a stream that is quiet for this long is dead. */
 const MAX_SILENCE_MS = 45_000;
 const FIRST_RETRY_MS = 100;
@@ -38,7 +40,9 @@ export async function* follow(
 
   while (!signal?.aborted) {
     try {
-      for await (const event of readStream(transport, path, lastSeq, onConnect, signal)) {
+      const query = { after_seq: lastSeq };
+      const events = readStream<LiveEvent>(transport, path, { query, onConnect, signal });
+      for await (const event of events) {
         if (signal?.aborted) return;
         if (event.type !== 'text_delta') lastSeq = event.seq;
         yield event;
@@ -58,13 +62,12 @@ export async function* follow(
 }
 
 /** One connection's events. The stream has no proper end, so this always ends by throwing. */
-async function* readStream(
+export async function* readStream<Item>(
   transport: Transport,
   path: string,
-  after_seq: number,
-  onConnect: () => void,
-  signal?: AbortSignal,
-): AsyncGenerator<LiveEvent, never> {
+  { query, onConnect, signal }: StreamOptions & { query?: object },
+): AsyncGenerator<Item, never> {
+  signal?.throwIfAborted();
   const connection = new AbortController();
   const close = () => connection.abort();
   const unlessSilent = <Result>(step: Promise<Result>) => {
@@ -77,15 +80,15 @@ async function* readStream(
   try {
     const headers = { accept: 'text/event-stream' };
     const response = await unlessSilent(
-      transport.open('GET', path, { query: { after_seq }, headers, signal: connection.signal }),
+      transport.open('GET', path, { query, headers, signal: connection.signal }),
     );
     if (!response.body || !response.headers.get('content-type')?.startsWith(headers.accept)) {
       throw transport.unexpected(response);
     }
-    onConnect();
+    onConnect?.();
 
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-    const parsed: LiveEvent[] = [];
+    const parsed: Item[] = [];
     const parser = createParser({ onEvent: ({ data }) => parsed.push(transport.parse(data)) });
     for (;;) {
       const chunk = await unlessSilent(reader.read()).catch((error: unknown) => {

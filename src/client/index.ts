@@ -9,6 +9,7 @@ import type { Restored, RunChanges, UndoRun } from '../protocol/changes.ts';
 import type { CommandList } from '../protocol/commands.ts';
 import type { PageQuery } from '../protocol/common.ts';
 import type { Followup, FollowupList, FollowupQuery } from '../protocol/followups.ts';
+import type { News } from '../protocol/news.ts';
 import type { TeamNode, UpdateNode } from '../protocol/nodes.ts';
 import { pagesOf } from '../protocol/pages.ts';
 import { parseRecord } from '../protocol/records.ts';
@@ -20,6 +21,7 @@ import type { ToolCallList, ToolCallQuery } from '../protocol/tool-calls.ts';
 import type { UsageQuery, UsageReport } from '../protocol/usage.ts';
 import { Automations } from './automations.ts';
 import { Channels } from './channels.ts';
+import { readStream, type StreamOptions } from './follow.ts';
 import { McpServers } from './mcp-servers.ts';
 import { Threads } from './threads.ts';
 import { type Fetch, route, Transport } from './transport.ts';
@@ -112,6 +114,11 @@ export class GaryxClient {
     return this.#transport.json('GET', '/search', { query });
   }
 
+  /** What changes in any thread, from now on. It throws when the connection ends or is aborted. */
+  news(options: StreamOptions = {}): AsyncGenerator<News, never> {
+    return readStream(this.#transport, '/news', options);
+  }
+
   readonly nodes = {
     update: (id: string, body: UpdateNode): Promise<TeamNode> =>
       this.#transport.json('PATCH', route`/nodes/${id}`, { body }),
@@ -140,6 +147,7 @@ export class GaryxClient {
   readonly approvals = {
     list: (query?: Partial<ApprovalQuery>): Promise<ApprovalList> =>
       this.#transport.json('GET', '/approvals', { query }),
+    get: (id: string): Promise<Approval> => this.#transport.json('GET', route`/approvals/${id}`),
     answer: (id: string, answer: Decision | AnswerApproval): Promise<Approval> => {
       const body = typeof answer === 'string' ? { decision: answer } : answer;
       return this.#transport.json('POST', route`/approvals/${id}`, { body });

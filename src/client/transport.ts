@@ -1,4 +1,5 @@
 import { tryParseJson } from '../base/json.ts';
+import { stringifyJson } from '../base/raw-json.ts';
 import type { Problem } from '../protocol/common.ts';
 import { GaryxClientError } from './error.ts';
 
@@ -56,7 +57,7 @@ export class Transport {
         ...(body && { 'content-type': 'application/json' }),
         ...headers,
       },
-      body: body && JSON.stringify(body),
+      body: body && stringifyJson(body),
       signal,
     }).catch((error: unknown) => {
       signal?.throwIfAborted();

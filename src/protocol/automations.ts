@@ -115,6 +115,12 @@ export const UpdateAutomation = CreateAutomation.partial().extend({
 });
 export type UpdateAutomation = z.infer<typeof UpdateAutomation>;
 
+export const PreviewSchedule = CreateAutomation.pick({ schedule: true, timezone: true });
+export type PreviewSchedule = z.infer<typeof PreviewSchedule>;
+
+export const SchedulePreview = Automation.pick({ next_times: true, timezone: true });
+export type SchedulePreview = z.infer<typeof SchedulePreview>;
+
 export const WebhookReceipt = z.object({
   outcome: z.enum(['queued', 'ignored']),
   message: z.string().nullable().describe('Why it was ignored.'),

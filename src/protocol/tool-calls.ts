@@ -36,6 +36,14 @@ export const ToolCallQuery = PageQuery.extend({
   server: z.string().optional(),
   tool: z.string().optional(),
   outcome: ToolOutcome.optional(),
+  q: z
+    .string()
+    .max(500)
+    .optional()
+    .describe(
+      'Words that its tool, arguments, error, agent or sender must hold, in any case. ' +
+        'A request looks through 1,000 calls at most, so a page may be empty and not the last.',
+    ),
   order: z.enum(['oldest', 'newest']).default('oldest'),
 });
 export type ToolCallQuery = z.infer<typeof ToolCallQuery>;

@@ -1,7 +1,9 @@
 import { sql } from 'kysely';
-import { stringifyJson } from '../base/raw-json.ts';
+import { formatJson, stringifyJson } from '../base/raw-json.ts';
 import type { OpenCallTable, ToolCallTable } from '../core/journal/store.ts';
+import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
 import type { ToolCall } from '../protocol/tool-calls.ts';
+import { qualifiedName } from '../protocol/tool-names.ts';
 import { withAnswerers } from './approvals.ts';
 import { insertBatches, readPage } from './paging.ts';
 import { type Database, fromJson } from './schema.ts';
@@ -28,12 +30,18 @@ export function toolCallTable(db: Database): ToolCallTable {
         const operand = index === 0 ? sql.ref(column) : sql`${sql.ref(column)} || ''`;
         query = query.where(operand, '=', filter[column]);
       }
-      const { rows, next_cursor } = await readPage(query, {
-        ...filter,
-        key: 'position',
-        weigh: ['call'],
-      });
-      return { tool_calls: rows.map((row) => fromJson<ToolCall>(row.call)), next_cursor };
+      // Words have no index, so a search reads the largest page and keeps what matches.
+      const words = filter.q?.toLowerCase().match(/\S+/g);
+      const limit = words ? MAX_PAGE_SIZE : filter.limit;
+      const page = await readPage(query, { ...filter, limit, key: 'position', weigh: ['call'] });
+      const found = page.rows
+        .map(({ position, call }) => ({ position, call: fromJson<ToolCall>(call) }))
+        .filter(({ call }) => !words || mentions(call, words));
+      const rows = found.slice(0, filter.limit);
+      return {
+        tool_calls: rows.map(({ call }) => call),
+        next_cursor: found.length > rows.length ? String(rows.at(-1)?.position) : page.next_cursor,
+      };
     },
 
     async prune(time, limit) {
@@ -50,6 +58,16 @@ export function toolCallTable(db: Database): ToolCallTable {
       return Number(numDeletedRows);
     },
   };
+}
+
+function mentions(call: ToolCall, words: string[]): boolean {
+  const { error, agent_id, sender } = call;
+  const parts = [qualifiedName(call), formatJson(call.arguments ?? {}), error, agent_id, sender];
+  const text = parts.join(' ').toLowerCase();
+  // In the arguments, a quote or a backslash is escaped.
+  return words.every(
+    (word) => text.includes(word) || text.includes(JSON.stringify(word).slice(1, -1)),
+  );
 }
 
 export function openCallTable(db: Database): OpenCallTable {

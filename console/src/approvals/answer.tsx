@@ -1,50 +1,104 @@
-import { useMutation } from '@tanstack/react-query';
-import type { MouseEvent } from 'react';
-import type { Approval, Decision } from '../../../src/client/index.ts';
+import { useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
+import { useState } from 'react';
+import type { AnswerApproval, Approval } from '../../../src/client/index.ts';
+import { MAX_REASON_LENGTH } from '../../../src/protocol/approvals.ts';
 import { hostQuestion } from '../../../src/protocol/tool-names.ts';
 import { mutateUnlessPending } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { Button } from '../ui/controls.tsx';
 import { Problem } from '../ui/states.tsx';
 import { Countdown } from '../ui/time.tsx';
+import { Questions } from './questions.tsx';
+import { type Ruling, Verdict } from './verdict.tsx';
+import './approvals.css';
 
-export function Answer({
-  approval,
-}: {
-  approval: Pick<Approval, 'approval_id' | 'expires_at' | 'server' | 'tool' | 'questions'>;
-}) {
-  const host = hostQuestion(approval);
-  const isQuestion = approval.questions !== undefined;
+interface Props {
+  approval: Pick<
+    Approval,
+    'approval_id' | 'expires_at' | 'server' | 'tool' | 'questions' | 'answers'
+  >;
+  /** It no longer waits, so the gateway is asked how it ended. */
+  isOver?: boolean;
+}
+
+/**
+ * The controls of an approval or a question. Once it has ended, whoever ended it, the outcome takes
+ * their place at the same size, so that nothing below moves under the pointer.
+ */
+export function Answer({ approval, isOver }: Props) {
+  const { approval_id: id, questions } = approval;
+  const client = useQueryClient();
+  const [reason, setReason] = useState('');
+  const queryKey = ['approval', id];
   const answering = useMutation({
-    mutationFn: (decision: Decision) => gateway().approvals.answer(approval.approval_id, decision),
+    mutationFn: (answer: AnswerApproval) => gateway().approvals.answer(id, answer),
+    onSuccess: (answered) => client.setQueryData(queryKey, answered),
   });
-  const answer = (decision: Decision) => (click: MouseEvent) => {
-    // The second half of a double click may land on the next question, which has moved up.
-    if (click.detail > 1) return;
-    mutateUnlessPending(answering, decision);
-  };
+  const { data, error } = useQuery({
+    queryKey,
+    queryFn: () => gateway().approvals.get(id),
+    enabled: Boolean(isOver) || answering.isError,
+    refetchInterval: false,
+  });
+  const ruling: Ruling | undefined = data?.status === 'pending' ? undefined : data;
+  const hasEnded = Boolean(ruling || isOver);
+  const answer = (given: AnswerApproval) => mutateUnlessPending(answering, given);
+  const host = hostQuestion(approval);
+
   return (
-    <>
+    <div className="answer stack">
       {host && <p>{host.stakes}</p>}
-      {isQuestion && <p>This is a question. To answer it, send /answer in its thread.</p>}
-      <div className="actions">
-        <Button kind="primary" onClick={answer('allow')}>
-          {isQuestion ? 'Give no answer' : (host?.allow ?? 'Allow once')}
-        </Button>
-        {!isQuestion && (
-          <Button
-            title={`${host ? 'This host' : 'This tool, with any arguments,'} for the rest of the thread`}
-            onClick={answer('allow_for_thread')}
+      {questions && (
+        <Questions
+          questions={questions}
+          answers={ruling?.answers ?? approval.answers}
+          hasEnded={hasEnded}
+          onAnswer={(answers) => answer({ answers })}
+        />
+      )}
+      <div className="decision">
+        <div className="actions" inert={hasEnded}>
+          {questions ? (
+            <Button onClick={() => answer({ decision: 'allow' })}>Leave it to the agent</Button>
+          ) : (
+            <>
+              <Button kind="primary" onClick={() => answer({ decision: 'allow' })}>
+                {host?.allow ?? 'Allow once'}
+              </Button>
+              <Button
+                title={`${host ? 'This host' : 'This tool, with any arguments,'} for the rest of the thread`}
+                onClick={() => answer({ decision: 'allow_for_thread' })}
+              >
+                Allow for this thread
+              </Button>
+            </>
+          )}
+          <form
+            className="denial"
+            onSubmit={(event) => {
+              event.preventDefault();
+              answer({ decision: 'deny', reason });
+            }}
           >
-            Allow for this thread
-          </Button>
-        )}
-        <Button onClick={answer('deny')}>{isQuestion ? 'Decline' : 'Deny'}</Button>
-        <span className="muted small">
-          Expires <Countdown to={approval.expires_at} />
-        </span>
+            <Button type="submit">{questions ? 'Decline' : 'Deny'}</Button>
+            <input
+              aria-label="Reason"
+              placeholder="Why not? (optional)"
+              maxLength={MAX_REASON_LENGTH}
+              value={reason}
+              onChange={(event) => setReason(event.target.value)}
+            />
+          </form>
+          <span className="expiry muted small">
+            Expires <Countdown to={approval.expires_at} />
+          </span>
+        </div>
+        <div role="status">
+          {ruling && <Verdict ruling={ruling} wasLate={answering.isError} />}
+          {!ruling && isOver && error && <span className="muted">It no longer waits.</span>}
+        </div>
       </div>
-      <Problem message={answering.error?.message} />
-    </>
+      {!hasEnded && (data || error) && <Problem message={answering.error?.message} />}
+    </div>
   );
 }

@@ -1,103 +1,156 @@
-import { useInfiniteQuery } from '@tanstack/react-query';
+import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import { revealHidden } from '../../../src/base/text.ts';
 import type { Approval } from '../../../src/client/index.ts';
 import { NETWORK } from '../../../src/protocol/tool-names.ts';
-import { personName, toolName } from '../lib/format.ts';
+import { gistOfArguments, personName, toolName } from '../lib/format.ts';
 import { BY_CURSOR } from '../lib/query.ts';
-import { timelineHref } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { ThreadLink } from '../threads/link.tsx';
-import { Badge } from '../ui/badge.tsx';
 import { Arguments } from '../ui/code.tsx';
-import { Facts, Page, Section, Table } from '../ui/page.tsx';
-import { Empty, Listed } from '../ui/states.tsx';
+import { Confirm } from '../ui/controls.tsx';
+import { Entry } from '../ui/entry.tsx';
+import { Facts, Page, Section } from '../ui/page.tsx';
+import { RunLinks } from '../ui/run-links.tsx';
+import { Empty, Listed, Loaded } from '../ui/states.tsx';
+import { Steady } from '../ui/steady.tsx';
 import { Ago } from '../ui/time.tsx';
-import { Answer } from './answer.tsx';
+import { ApprovalCard, MAX_WAITING, titleOf, waitingQuery } from './card.tsx';
+import { Verdict, VerdictBadge } from './verdict.tsx';
 
-function useApprovals(status: 'pending' | 'any', order: 'oldest' | 'newest', everyMs: number) {
-  return useInfiniteQuery({
-    ...BY_CURSOR,
-    queryKey: ['approvals', status, order],
-    queryFn: ({ pageParam }) =>
-      gateway().approvals.list({ status, order, limit: 25, cursor: pageParam }),
-    select: ({ pages }) => pages.flatMap((page) => page.approvals),
-    refetchInterval: everyMs,
-  });
-}
+const idOf = ({ approval_id }: Approval) => approval_id;
 
 export function Approvals() {
-  // Oldest first, so that a new one never moves a button from under the pointer.
-  const pending = useApprovals('pending', 'oldest', 2000);
-  const all = useApprovals('any', 'newest', 5000);
+  return (
+    <Page
+      title="Approvals"
+      summary="Calls and questions that wait for a person. A call that nobody answers is not made."
+    >
+      <Waiting />
+      <Allowances />
+      <Earlier />
+    </Page>
+  );
+}
+
+function Waiting() {
+  const query = useQuery(waitingQuery);
   const empty = (
     <Empty icon="shield" title="Nothing is waiting">
       A call comes here when its tool has the rule <code>"ask"</code>, when an agent's CLI asks for
       permission, or when a sandbox meets an unknown host.
     </Empty>
   );
-
   return (
-    <Page
-      title="Approvals"
-      summary="Tool calls that wait for a person. One that nobody answers is not made."
-    >
-      <Section title="Waiting">
-        <Listed list={pending} empty={empty}>
-          {(approvals) =>
-            approvals.map((approval) => <Question key={approval.approval_id} approval={approval} />)
-          }
-        </Listed>
-      </Section>
-      {all.data?.some(isSettled) && (
-        <Section title="Earlier">
-          <Listed list={all} empty={null}>
-            {(approvals) => <History approvals={approvals.filter(isSettled)} />}
-          </Listed>
-        </Section>
+    <Section title="Waiting">
+      <Loaded query={query}>
+        {(approvals) => (
+          <Steady items={approvals} keyOf={idOf} always>
+            {(rows) =>
+              rows.length === 0
+                ? empty
+                : rows.map(({ key, item, isGone }) => (
+                    <ApprovalCard key={key} approval={item} isOver={isGone} />
+                  ))
+            }
+          </Steady>
+        )}
+      </Loaded>
+      {query.data?.length === MAX_WAITING && (
+        <p className="muted small">These are the oldest. More may follow as you answer them.</p>
       )}
-    </Page>
+    </Section>
   );
 }
 
-function isSettled({ status }: Approval): boolean {
-  return status !== 'pending';
+function useNewest(status: 'allowed_for_thread' | 'any') {
+  return useInfiniteQuery({
+    ...BY_CURSOR,
+    queryKey: ['approvals', status],
+    queryFn: ({ pageParam }) =>
+      gateway().approvals.list({ status, order: 'newest', limit: 25, cursor: pageParam }),
+    select: ({ pages }) =>
+      pages.flatMap((page) => page.approvals).filter((one) => one.status !== 'pending'),
+  });
 }
 
-function History({ approvals }: { approvals: Approval[] }) {
+function Allowances() {
+  const list = useNewest('allowed_for_thread');
+  if (!list.data?.length) return null;
   return (
-    <Table label="Earlier approvals" columns={['Tool', 'Answer', 'By', 'Agent', 'Asked']}>
-      {approvals.map((approval) => (
-        <tr key={approval.approval_id}>
-          <td className="mono clip">
-            <a href={timelineHref(approval)}>{toolName(approval)}</a>
-          </td>
-          <td>
-            <Badge state={approval.status} />
-          </td>
-          <td className="clip">{approval.answered_by ? personName(approval.answered_by) : '–'}</td>
-          <td className="clip">{approval.agent_id}</td>
-          <td>
-            <Ago at={approval.created_at} />
-          </td>
-        </tr>
-      ))}
-    </Table>
+    <Section title="Allowed for a whole thread">
+      <Listed list={list} empty={null}>
+        {(approvals) => (
+          <Steady items={approvals} keyOf={idOf}>
+            {(rows) =>
+              rows.map(({ key, item, isGone }) => (
+                <article key={key} className="card heading" inert={isGone}>
+                  <div>
+                    <h3 className="mono">{toolName(item)}</h3>
+                    <Facts>
+                      <ThreadLink id={item.thread_id} />
+                      {item.answered_by && `by ${personName(item.answered_by)}`}
+                      <Ago at={item.resolved_at ?? item.created_at} />
+                    </Facts>
+                  </div>
+                  <Confirm
+                    label="Take back"
+                    title={`Ask again for ${toolName(item)}?`}
+                    verb="Take back"
+                    onSubmit={() => gateway().approvals.revoke(key)}
+                  >
+                    <p>The next time in this thread, it will wait for approval.</p>
+                  </Confirm>
+                </article>
+              ))
+            }
+          </Steady>
+        )}
+      </Listed>
+    </Section>
   );
 }
 
-function Question({ approval }: { approval: Approval }) {
+function Earlier() {
+  const list = useNewest('any');
+  if (!list.data?.length && !list.hasNextPage) return null;
   return (
-    <article className="card stack">
-      <header>
-        <h3 className="mono">{toolName(approval)}</h3>
-        <Facts>
-          {`${approval.agent_id}, for ${personName(approval)}`}
-          <Ago at={approval.created_at} />
-          <ThreadLink id={approval.thread_id} />
-          <a href={timelineHref(approval)}>Timeline</a>
-        </Facts>
-      </header>
-      {approval.server !== NETWORK && <Arguments value={approval.arguments} />}
-      <Answer approval={approval} />
-    </article>
+    <Section title="Earlier">
+      <Listed list={list} empty={null}>
+        {(approvals) => (
+          <Steady items={approvals} keyOf={idOf}>
+            {(rows) => (
+              <ul className="rows">
+                {rows.map(({ key, item }) => (
+                  <Settled key={key} approval={item} />
+                ))}
+              </ul>
+            )}
+          </Steady>
+        )}
+      </Listed>
+    </Section>
+  );
+}
+
+function Settled({ approval }: { approval: Approval }) {
+  const { questions, answers, server, agent_id } = approval;
+  const asked = questions?.map(({ question_id, text }) =>
+    revealHidden(`${text} ${answers?.[question_id]?.join(', ') || '(no answer)'}`),
+  );
+  return (
+    <Entry
+      name={titleOf(approval)}
+      gist={asked?.join(' · ') ?? gistOfArguments(approval.arguments)}
+      outcome={<VerdictBadge ruling={approval} />}
+      when={<Ago at={approval.created_at} />}
+    >
+      {asked && <p className="verbatim">{asked.join('\n')}</p>}
+      {!asked && server !== NETWORK && <Arguments value={approval.arguments} />}
+      <Verdict ruling={approval} />
+      <Facts>
+        {`${agent_id}, for ${personName(approval)}`}
+        <RunLinks run={approval} />
+      </Facts>
+    </Entry>
   );
 }

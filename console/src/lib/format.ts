@@ -1,8 +1,11 @@
-import { formatDuration, revealHidden } from '../../../src/base/text.ts';
+import { isObject } from '../../../src/base/json.ts';
+import { formatJson, parseJson, stringifyJson } from '../../../src/base/raw-json.ts';
+import { formatDuration, oneLine, revealHidden } from '../../../src/base/text.ts';
 import type { Usage } from '../../../src/client/index.ts';
 import type { Person } from '../../../src/protocol/approvals.ts';
 import { hostQuestion, qualifiedName } from '../../../src/protocol/tool-names.ts';
 
+const GIST_LENGTH = 160;
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const DATE_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
@@ -49,4 +52,15 @@ export function toolName(tool: Parameters<typeof qualifiedName>[0]): string {
 export function personName({ channel, sender }: Person): string {
   if (channel === 'api') return sender ?? 'admin';
   return sender ? `${sender} on ${channel}` : channel;
+}
+
+/** Arguments on one line, short ones first, to tell a call from its neighbours. */
+export function gistOfArguments(value: unknown): string {
+  const given = parseJson(stringifyJson(value ?? {}));
+  const words = Object.entries(isObject(given) ? given : { '': given }).map(([name, field]) =>
+    oneLine(typeof field === 'string' ? field : `${name} ${formatJson(field)}`, GIST_LENGTH),
+  );
+  const isLong = (word: string) => Number(word.length > GIST_LENGTH / 2);
+  const line = words.toSorted((a, b) => isLong(a) - isLong(b)).join(' · ');
+  return revealHidden(oneLine(line, GIST_LENGTH));
 }

@@ -1,15 +1,19 @@
-import { useQuery } from '@tanstack/react-query';
+import { queryOptions, useQuery } from '@tanstack/react-query';
 import { slowPoll, useSteadyError } from '../lib/query.ts';
 import { hrefOf } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 
-/** A link to a thread, under its title once that is known. */
-export function ThreadLink({ id }: { id: string }) {
-  const query = useQuery({
+export function threadQuery(id: string) {
+  return queryOptions({
     queryKey: ['thread', id],
     queryFn: () => gateway().threads.get(id),
     refetchInterval: slowPoll(60_000),
   });
+}
+
+/** A link to a thread, under its title once that is known. */
+export function ThreadLink({ id }: { id: string }) {
+  const query = useQuery(threadQuery(id));
   const { data } = query;
   const error = useSteadyError(query);
   if (!data && error) return <span title={error.message}>A thread that is not available</span>;

@@ -4,11 +4,21 @@ import { mutateUnlessPending } from '../lib/query.ts';
 import { Icon, type IconName } from './icon.tsx';
 import { Problem } from './states.tsx';
 
+/** The second half of a double click is dropped: by then the button may mean something else. */
 export function Button({
   kind,
+  onClick,
   ...props
 }: ComponentProps<'button'> & { kind?: 'primary' | 'danger' }) {
-  return <button type="button" className="button" data-kind={kind} {...props} />;
+  return (
+    <button
+      type="button"
+      className="button"
+      data-kind={kind}
+      onClick={(click) => (click.detail > 1 ? click.preventDefault() : onClick?.(click))}
+      {...props}
+    />
+  );
 }
 
 type IconButtonProps = ComponentProps<'button'> & { icon: IconName; label: string };
@@ -63,6 +73,7 @@ interface DialogProps {
   /** The label of the button that submits it. */
   verb: string;
   isDangerous?: boolean;
+  isWide?: boolean;
   /** The dialog closes if this succeeds, and says why if it does not. */
   onSubmit(field: (name: string) => string): Promise<unknown>;
   onClose(): void;
@@ -70,40 +81,73 @@ interface DialogProps {
 }
 
 /** A modal form. The browser keeps focus inside it, and gives it back afterwards. */
-export function Dialog({ title, verb, isDangerous, onSubmit, onClose, children }: DialogProps) {
+export function Dialog(props: DialogProps) {
+  const { title, verb, isDangerous, isWide, onSubmit, onClose, children } = props;
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
   const close = () => dialog.current?.close();
-  const submission = useMutation({ mutationFn: onSubmit, onSuccess: close });
+  const [edits, setEdits] = useState<'none' | 'unsaved' | 'at risk'>('none');
+  const submission = useMutation({
+    mutationFn: async (form: HTMLFormElement) => onSubmit(fieldsOf(form)),
+    onSuccess: close,
+  });
   useEffect(() => dialog.current?.showModal(), []);
 
   return (
-    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
+    <dialog
+      ref={dialog}
+      aria-labelledby={id}
+      data-wide={isWide}
+      onClose={onClose}
+      onKeyDown={(event) => {
+        if (event.key !== 'Escape' || edits !== 'unsaved') return;
+        event.preventDefault();
+        setEdits('at risk');
+      }}
+    >
       <form
         className="stack"
+        onChange={() => setEdits('unsaved')}
         onSubmit={(event) => {
           event.preventDefault();
-          const form = new FormData(event.currentTarget);
-          const field = (name: string) => String(form.get(name) ?? '').trim();
-          mutateUnlessPending(submission, field);
+          mutateUnlessPending(submission, event.currentTarget);
         }}
       >
         <h2 id={id}>{title}</h2>
         {children}
-        <Problem message={submission.error?.message} />
-        <div className="actions end">
-          <Button onClick={close}>Close</Button>
-          <Button
-            type="submit"
-            kind={isDangerous ? 'danger' : 'primary'}
-            aria-busy={submission.isPending}
-          >
-            {verb}
-          </Button>
-        </div>
+        <footer className="stack">
+          <Problem message={submission.error?.message} />
+          <div className="actions end">
+            {edits === 'at risk' && (
+              <p className="small grow" role="alert">
+                Not saved. Press Escape again to discard it.
+              </p>
+            )}
+            <Button onClick={close}>Close</Button>
+            <Button
+              type="submit"
+              kind={isDangerous ? 'danger' : 'primary'}
+              aria-busy={submission.isPending}
+            >
+              {verb}
+            </Button>
+          </div>
+        </footer>
       </form>
     </dialog>
   );
+}
+
+/** Reads a form's values, trimmed. The browser would take spaces for a required one. */
+function fieldsOf(form: HTMLFormElement): (name: string) => string {
+  const required = [...form.querySelectorAll<HTMLInputElement>(':required')];
+  const blank = required.find(({ value }) => !value.trim());
+  if (blank) {
+    blank.focus();
+    throw new Error(`${blank.labels?.[0]?.firstChild?.textContent ?? 'This'} cannot be blank.`);
+  }
+  const values = new FormData(form);
+  return (name) => String(values.get(name) ?? '').trim();
 }
 
 /** A button for what cannot be undone: it asks first. */

@@ -10,6 +10,8 @@ import type {
   Automation,
   AutomationList,
   CreateAutomation,
+  PreviewSchedule,
+  SchedulePreview,
   UpdateAutomation,
 } from '../../protocol/automations.ts';
 import type { IdQuery, PageQuery } from '../../protocol/common.ts';
@@ -82,6 +84,15 @@ export class Automations {
       }
       return this.#save(tx, { ...automation, watching }, true);
     });
+  }
+
+  /** When it would run if it were saved now. */
+  async preview(request: PreviewSchedule): Promise<SchedulePreview> {
+    const { config, clock } = this.deps;
+    const timing = { timezone: timezoneOf(config.current), ...(await this.#checked(request)) };
+    const first = isTrigger(timing.schedule) ? undefined : firstTime(timing, clock.now());
+    const next_times = timesFrom(timing, first, TIMES_SHOWN).map(isoTime);
+    return { next_times, timezone: timing.timezone };
   }
 
   async get(automationId: string): Promise<Automation> {

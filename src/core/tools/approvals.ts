@@ -25,6 +25,7 @@ import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
 import { answeredCount, readTyped } from '../../protocol/questions.ts';
 import type { Inquiry, Reply } from '../agents/provider.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
+import type { Tables } from '../journal/store.ts';
 import { allAnswers, checked } from './answers.ts';
 import type { Grant } from './grants.ts';
 
@@ -320,8 +321,8 @@ export async function cancelApprovals(tx: Transaction, threadId: string, runId: 
   }
 }
 
-async function requireApproval(tx: Transaction, approvalId: string): Promise<Approval> {
-  const approval = await tx.approvals.get(approvalId);
+export async function requireApproval(tables: Tables, approvalId: string): Promise<Approval> {
+  const approval = await tables.approvals.get(approvalId);
   if (approval) return approval;
   const message = `There is no approval "${approvalId}". See \`garyx approval list\`.`;
   throw new GaryxError('not_found', message);

@@ -1,6 +1,9 @@
 import * as z from 'zod';
+import { requireApproval } from '../../core/tools/approvals.ts';
 import { AnswerApproval, Approval, ApprovalList, ApprovalQuery } from '../../protocol/approvals.ts';
 import { personOf, type Routes } from '../api.ts';
+
+const params = z.object({ approval_id: z.string() });
 
 export const approvalRoutes: Routes = (api, { approvals, store }) => {
   api.get(
@@ -15,12 +18,18 @@ export const approvalRoutes: Routes = (api, { approvals, store }) => {
     ({ query }) => store.approvals.list(query),
   );
 
+  api.get(
+    '/approvals/:approval_id',
+    { schema: { summary: 'Get an approval or question', params, response: { 200: Approval } } },
+    ({ params }) => requireApproval(store, params.approval_id),
+  );
+
   api.post(
     '/approvals/:approval_id',
     {
       schema: {
         summary: 'Answer a pending approval or question',
-        params: z.object({ approval_id: z.string() }),
+        params,
         body: AnswerApproval,
         response: { 200: Approval },
       },
@@ -33,7 +42,7 @@ export const approvalRoutes: Routes = (api, { approvals, store }) => {
     {
       schema: {
         summary: 'Take back an `allow_for_thread`, so that the tool needs approval again',
-        params: z.object({ approval_id: z.string() }),
+        params,
         response: { 200: Approval },
       },
     },

@@ -5,6 +5,8 @@ import {
   Automation,
   AutomationList,
   CreateAutomation,
+  PreviewSchedule,
+  SchedulePreview,
   UpdateAutomation,
 } from '../../protocol/automations.ts';
 import { IdQuery, PageQuery } from '../../protocol/common.ts';
@@ -26,6 +28,18 @@ export const automationRoutes: Routes = (api, { automations, automationRuns }) =
     },
     async ({ caller, body }, reply) =>
       reply.code(201).send(await automations.create(body, caller.name)),
+  );
+
+  api.post(
+    '/automations/preview',
+    {
+      schema: {
+        summary: "Give a schedule's next three times, and save nothing",
+        body: PreviewSchedule,
+        response: { 200: SchedulePreview },
+      },
+    },
+    ({ body }) => automations.preview(body),
   );
 
   api.get(

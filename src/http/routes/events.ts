@@ -2,11 +2,12 @@ import type { ServerResponse } from 'node:http';
 import * as z from 'zod';
 import type { FedEvent } from '../../core/journal/feed.ts';
 import { EventList, EventQuery } from '../../protocol/events.ts';
+import { NEWS_TYPES } from '../../protocol/news.ts';
 import type { Routes } from '../api.ts';
 import { EVENT_STREAM, enclose, openEventStream, type Streams } from '../streams.ts';
 import { ThreadPath } from './threads.ts';
 
-export const eventRoutes: Routes = (api, { threads, store, log }, streams) => {
+export const eventRoutes: Routes = (api, { threads, store, journal, log }, streams) => {
   api.get(
     '/threads/:thread_id/events',
     {
@@ -42,6 +43,32 @@ export const eventRoutes: Routes = (api, { threads, store, log }, streams) => {
       });
       reply.raw.end();
       return reply;
+    },
+  );
+
+  api.get(
+    '/news',
+    {
+      schema: {
+        summary: 'Hear when a run, an approval or a follow-up of any thread changes',
+        description: `The reply is \`${EVENT_STREAM}\`. Nothing that was missed is sent later.`,
+      },
+    },
+    ({ caller }, reply) => {
+      const signal = streams.hold(reply.raw, caller);
+      const response = reply.hijack().raw;
+      // Nothing is kept for a slow reader, which has news to act on already.
+      const send = (text: string) => response.writableNeedDrain || response.write(text);
+      openEventStream(response);
+      streams.heartbeat(signal, () => send(': alive\n\n'));
+      const stopListening = journal.broadcast.onAny(({ type, thread_id, run_id }) => {
+        if (!NEWS_TYPES.includes(type)) return;
+        send(`data: ${JSON.stringify({ type, thread_id, run_id })}\n\n`);
+      });
+      signal.addEventListener('abort', () => {
+        stopListening();
+        response.end();
+      });
     },
   );
 };

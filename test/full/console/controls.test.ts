@@ -69,11 +69,12 @@ test('an approval and its call show every digit of an id, live and when loaded',
   const page = await openConsole(gateway, `threads/${run.threadId}/timeline`);
   await page.getByText('No tool calls in this run').waitFor();
   const call = callTool(run, 'publish', WITH_LONG_ID, 'desk');
-  await page.getByText(`id ${LONG_ID}`).waitFor();
-  await page.getByText(`"id": ${LONG_ID}`).waitFor();
+  await page.getByText(`id ${LONG_ID}`).first().waitFor();
+  await page.getByRole('definition').getByText(LONG_ID).waitFor();
 
   await page.getByRole('link', { name: /^Approvals/ }).click();
   await page.reload();
+  await button(page, 'As JSON').click();
   await page.getByText(`"id": ${LONG_ID}`).waitFor();
   await button(page, 'Deny').click();
   await call;

@@ -1,0 +1,43 @@
+import { queryOptions } from '@tanstack/react-query';
+import type { Approval } from '../../../src/client/index.ts';
+import { listAll } from '../../../src/protocol/pages.ts';
+import { NETWORK } from '../../../src/protocol/tool-names.ts';
+import { personName, toolName } from '../lib/format.ts';
+import { gateway } from '../lib/session.ts';
+import { Arguments } from '../ui/code.tsx';
+import { Facts } from '../ui/page.tsx';
+import { RunLinks } from '../ui/run-links.tsx';
+import { Ago } from '../ui/time.tsx';
+import { Answer } from './answer.tsx';
+
+export const MAX_WAITING = 100;
+
+/** Oldest first. A hidden tab asks too, for the count in its title. */
+export const waitingQuery = queryOptions({
+  queryKey: ['approvals', 'waiting'],
+  queryFn: () => listAll(gateway().approvals.list, (page) => page.approvals, MAX_WAITING),
+  refetchIntervalInBackground: true,
+});
+
+export function ApprovalCard({ approval, isOver }: { approval: Approval; isOver: boolean }) {
+  const { agent_id, server, questions } = approval;
+  return (
+    <article className="card stack">
+      <header>
+        <h3 className={questions ? undefined : 'mono'}>{titleOf(approval)}</h3>
+        <Facts>
+          {`${agent_id}, for ${personName(approval)}`}
+          <Ago at={approval.created_at} />
+          <RunLinks run={approval} />
+        </Facts>
+      </header>
+      {server !== NETWORK && !questions && <Arguments value={approval.arguments} />}
+      <Answer approval={approval} isOver={isOver} />
+    </article>
+  );
+}
+
+export function titleOf(approval: Approval): string {
+  const { server, agent_id, questions } = approval;
+  return questions ? `${server ?? agent_id} asks` : toolName(approval);
+}

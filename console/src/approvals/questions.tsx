@@ -1,0 +1,108 @@
+import { useState } from 'react';
+import { revealHidden } from '../../../src/base/text.ts';
+import type { Question } from '../../../src/client/index.ts';
+import type { Answers } from '../../../src/protocol/approvals.ts';
+import { Button } from '../ui/controls.tsx';
+
+interface Props {
+  questions: Question[];
+  /** Those that are on record, as when a chat has answered the first. */
+  answers?: Answers;
+  hasEnded: boolean;
+  onAnswer(answers: Answers): void;
+}
+
+/** A lone question with one answer takes one click. Any other is filled in and then sent. */
+export function Questions({ questions, answers, hasEnded, onAnswer }: Props) {
+  const [own, setOwn] = useState<Answers>({});
+  const given = hasEnded ? { ...answers } : { ...answers, ...own };
+  const takesOneClick = questions.length === 1 && !questions[0]?.multiple;
+  const isSent = !takesOneClick || questions[0]?.free_answer;
+
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        onAnswer(given);
+      }}
+    >
+      <fieldset className="stack" disabled={hasEnded}>
+        {questions.map((question) => {
+          const id = question.question_id;
+          const change = (values: string[]) => setOwn({ ...own, [id]: values });
+          return (
+            <Asked
+              key={id}
+              question={question}
+              values={Object.hasOwn(given, id) ? (given[id] ?? []) : []}
+              onType={change}
+              onPick={takesOneClick ? (values) => onAnswer({ [id]: values }) : change}
+            />
+          );
+        })}
+        {isSent && (
+          <div>
+            <Button type="submit" kind="primary">
+              {questions.length > 1 ? 'Send answers' : 'Send answer'}
+            </Button>
+          </div>
+        )}
+      </fieldset>
+    </form>
+  );
+}
+
+interface AskedProps {
+  question: Question;
+  values: string[];
+  onPick(values: string[]): void;
+  onType(values: string[]): void;
+}
+
+function Asked({ question, values, onPick, onType }: AskedProps) {
+  const { text, choices, multiple, optional, free_answer } = question;
+  const [typed, setTyped] = useState('');
+  const isChoice = (value: string) => choices.some(({ label }) => label === value);
+  const kept = multiple ? values : [];
+  const hints = [multiple && 'pick any', optional && 'optional'].filter(Boolean);
+
+  return (
+    <fieldset className="question">
+      <legend className="verbatim">
+        {revealHidden(text)}
+        {hints.length > 0 && <span className="muted"> ({hints.join(', ')})</span>}
+      </legend>
+      {choices.map(({ label, description }) => (
+        <button
+          key={label}
+          type="button"
+          className="choice"
+          aria-pressed={values.includes(label)}
+          onClick={({ detail }) => {
+            if (detail > 1) return;
+            onPick(
+              values.includes(label) ? values.filter((one) => one !== label) : [...kept, label],
+            );
+          }}
+        >
+          <strong>{revealHidden(label)}</strong>
+          {description && <span className="muted small">{revealHidden(description)}</span>}
+        </button>
+      ))}
+      {free_answer && (
+        <input
+          aria-label={choices.length > 0 ? 'Your own answer' : 'Your answer'}
+          placeholder={
+            choices.length > 0 ? 'Or your own answer' : (free_answer.format ?? 'Your answer')
+          }
+          // What is typed may pass through a choice's label on its way.
+          value={values.includes(typed) ? typed : (values.find((value) => !isChoice(value)) ?? '')}
+          onChange={({ target: { value } }) => {
+            onType([...kept.filter((one) => one !== typed && isChoice(one)), value]);
+            setTyped(value);
+          }}
+        />
+      )}
+    </fieldset>
+  );
+}
