@@ -3,6 +3,16 @@ import { defineConfig } from 'vite';
 export default defineConfig({
   base: './',
   logLevel: 'warn',
+  plugins: [
+    {
+      // Zod tries `new Function` as it loads, which the content security policy forbids.
+      name: 'no-schemas',
+      enforce: 'pre',
+      resolveId(source, importer) {
+        if (source === 'zod') this.error(`The console may import only types from ${importer}.`);
+      },
+    },
+  ],
   build: {
     outDir: '../dist/console',
     emptyOutDir: true,

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { IdQuery, NextCursor, Time } from './common.ts';
+import { MAX_REASON_LENGTH } from './limits.ts';
 
 export const ApprovalStatus = z.enum([
   'pending',
@@ -15,7 +16,6 @@ export type ApprovalStatus = z.infer<typeof ApprovalStatus>;
 export const Person = z.object({ channel: z.string(), sender: z.string().nullable() });
 export type Person = z.infer<typeof Person>;
 
-export const MAX_REASON_LENGTH = 2000;
 export const MAX_ANSWER_LENGTH = 20_000;
 
 export const Question = z

@@ -15,12 +15,6 @@ export const Conditions = z.record(
 );
 export type Conditions = z.infer<typeof Conditions>;
 
-export function describeConditions(conditions: Conditions): string {
-  return Object.entries(conditions)
-    .map(([path, wanted]) => `${path} is ${[wanted].flat().join(' or ')}`)
-    .join(' and ');
-}
-
 /** What is at a path such as `labels.0.name`. A key that has a twin in another case gives nothing. */
 export function fieldAt(value: unknown, path: string): unknown {
   return path.split('.').reduce((parent: unknown, key) => {

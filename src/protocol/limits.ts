@@ -12,3 +12,5 @@ export const MAX_ATTACHMENTS = 10;
 export const MAX_ATTACHMENT_BYTES = 20 * MiB;
 /** Room for the largest message, with its attachments in base64. */
 export const MAX_BODY_BYTES = 32 * MiB;
+/** Of the reason for a denial. */
+export const MAX_REASON_LENGTH = 2000;

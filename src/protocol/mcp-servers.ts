@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { describeRule, RuleInForce, Verdict } from './rules.ts';
+import { RuleInForce, Verdict } from './rules.ts';
 
 /** The name of the gateway's own MCP server. No upstream may take it. */
 export const BUILT_IN_SERVER = 'garyx';
@@ -44,16 +44,6 @@ export const McpServerDetails = McpServerStatus.extend({
   tool_changes: z.array(ToolChange).describe('What was done so that every agent CLI accepts it.'),
 }).meta({ id: 'McpServerDetails' });
 export type McpServerDetails = z.infer<typeof McpServerDetails>;
-
-/** The rules in force, as pairs of whom each binds and what it says. */
-export function rulesInWords({ rules, only_tools, excluded_agents }: McpServerDetails): string[][] {
-  const everyone = 'every agent';
-  return [
-    ...(only_tools ? [[everyone, `only ${only_tools.join(', ') || 'no tools'}`]] : []),
-    ...rules.map((rule) => [rule.agent_id ?? everyone, describeRule(rule)]),
-    ...excluded_agents.map((agentId) => [agentId, 'not given this server']),
-  ];
-}
 
 /** `auto` is `on_demand` for a client that would send a long list to its model whole. */
 export const ToolLoading = z.enum(['auto', 'all', 'on_demand']);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Conditions, describeConditions } from './conditions.ts';
+import { Conditions } from './conditions.ts';
 
 export const Verdict = z.enum(['allow', 'ask', 'deny']);
 export type Verdict = z.infer<typeof Verdict>;
@@ -20,17 +20,3 @@ export const RuleInForce = Rule.extend({
   tool: z.string().describe('The glob, as the config has it.'),
 }).meta({ id: 'RuleInForce' });
 export type RuleInForce = z.infer<typeof RuleInForce>;
-
-/** Such as "ask for push unless branch is feature/*". */
-export function describeRule({ rule, tool, read_only, when, unless }: RuleInForce): string {
-  const clause = (word: string, conditions: Conditions = {}) =>
-    Object.keys(conditions).length > 0 && `${word} ${describeConditions(conditions)}`;
-  return [
-    rule === 'ask' ? `ask for ${tool}` : `${rule} ${tool}`,
-    read_only !== undefined && `if it is ${read_only ? '' : 'not '}read-only`,
-    clause('when', when),
-    clause('unless', unless),
-  ]
-    .filter(Boolean)
-    .join(' ');
-}

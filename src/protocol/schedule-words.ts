@@ -1,6 +1,6 @@
 import { formatDuration } from '../base/text.ts';
 import type { Schedule, Trigger } from './automations.ts';
-import { describeConditions } from './conditions.ts';
+import { describeConditions } from './rule-words.ts';
 import { qualifiedName } from './tool-names.ts';
 
 /** As the terminal and the console both say it. */

@@ -1,7 +1,7 @@
 import { useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { AnswerApproval, Approval } from '../../../src/client/index.ts';
-import { MAX_REASON_LENGTH } from '../../../src/protocol/approvals.ts';
+import { MAX_REASON_LENGTH } from '../../../src/protocol/limits.ts';
 import { hostQuestion } from '../../../src/protocol/tool-names.ts';
 import { mutateUnlessPending } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';

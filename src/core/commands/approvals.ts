@@ -1,6 +1,8 @@
 // The commands that answer approvals and questions, and that take an allowance back.
-import { type Approval, MAX_REASON_LENGTH } from '../../protocol/approvals.ts';
+
+import type { Approval } from '../../protocol/approvals.ts';
 import { matchesId, shortId } from '../../protocol/ids.ts';
+import { MAX_REASON_LENGTH } from '../../protocol/limits.ts';
 import { answeredCount, describeApproval, showQuestion } from '../../protocol/questions.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
 import type { Store } from '../journal/store.ts';

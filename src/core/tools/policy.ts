@@ -5,7 +5,8 @@ import type { RawJson } from '../../base/raw-json.ts';
 import { rulesFor } from '../../config/rules.ts';
 import { type Config, PROBE_AGENT } from '../../config/schema.ts';
 import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
-import { describeRule, type Verdict } from '../../protocol/rules.ts';
+import { describeRule } from '../../protocol/rule-words.ts';
+import type { Verdict } from '../../protocol/rules.ts';
 import { argumentReader } from './arguments.ts';
 
 /** A tool under its server's own name for it and, if agents know it by another, that one too. */
