@@ -19,7 +19,7 @@ import { Outcomes } from './core/automations/outcomes.ts';
 import { tellOfApproval } from './core/chat/approvals.ts';
 import { tellChat } from './core/chat/outbox.ts';
 import { assembleCore } from './core/core.ts';
-import { alone } from './core/journal/cluster.ts';
+import { ALONE } from './core/journal/cluster.ts';
 import { Journal } from './core/journal/journal.ts';
 import { Pins } from './core/tools/pins.ts';
 import { startHttpServer } from './http/server.ts';
@@ -162,7 +162,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     alerts,
     outcomes,
     adminToken: token,
-    cluster: team ?? alone(journal.broadcast),
+    cluster: team ?? ALONE,
     sandbox,
     openDoor,
     providers: createProviders({ supervisor, sandbox, openDoor, log, version }),

@@ -7,7 +7,6 @@ export const description = 'a team on one Postgres: runs that wait 2 s, 8 at onc
 
 const SLOTS = 8;
 const RUNS_A_THREAD = 5;
-const BURST = 500;
 const waiting = { provider_type: 'command', command: 'sh', args: ['-c', 'sleep 2; cat'] };
 
 export async function run({ rounds }) {
@@ -17,10 +16,7 @@ export async function run({ rounds }) {
   const teams = {};
   for (const size of [1, 2, 3]) teams[`${size} node(s)`] = await startTeam(postgres, size);
 
-  const samples = await interleave(teams, rounds, async (team) => ({
-    ...(await measureRuns(team)),
-    'writes/s, at most': await measureWrites(team),
-  }));
+  const samples = await interleave(teams, rounds, measureRuns);
   const rowOf = (name) =>
     Object.fromEntries(
       Object.keys(samples[0][name]).map((key) => [
@@ -73,21 +69,4 @@ async function measureRuns({ database_url, clients, threads }) {
     'runs/s': runs / ((performance.now() - startedAt) / 1000),
     'commits with events, a run': ((await newest()) - bulletinsBefore) / runs,
   };
-}
-
-/** Messages that queue behind a run that never ends: each is one transaction, and starts nothing. */
-async function measureWrites({ clients }) {
-  const [first] = clients;
-  const { thread_id } = await first.threads.create({ agent_id: 'idle' });
-  await first.threads.send(thread_id, { text: 'hold' });
-
-  let left = BURST;
-  const startedAt = performance.now();
-  const work = async (client) => {
-    while (left-- > 0) await client.threads.send(thread_id, { text: 'queued' });
-  };
-  await Promise.all([...clients, ...clients, ...clients].map(work));
-  const perSecond = BURST / ((performance.now() - startedAt) / 1000);
-  await first.threads.delete(thread_id);
-  return perSecond;
 }

@@ -10,12 +10,15 @@ const HAND_OVER = 'cp "$GARYX_MCP_CONFIG" new && mv new "$HOME/$GARYX_RUN_ID" &&
 const idle = { provider_type: 'command', command: 'sh', args: ['-c', HAND_OVER] };
 
 /** The built gateway, on a database of its own unless it is given the `home` of an earlier one. */
-export async function startGateway(config = {}, { home = scratchDir(), nodeArgs = [] } = {}) {
+export async function startGateway(
+  config = {},
+  { home = scratchDir(), nodeArgs = [], program = benchFile('../bin.js') } = {},
+) {
   const gateway = { auth_token: token, shutdown_grace_seconds: 0, ...config.gateway };
   const agents = { ...config.agents, idle: { ...idle, ...config.agents?.idle } };
   mkdirSync(join(home, '.garyx'), { mode: 0o700, recursive: true });
   writeFileSync(join(home, '.garyx/garyx.json'), JSON.stringify({ ...config, gateway, agents }));
-  const argsFor = (port) => [...nodeArgs, benchFile('../bin.js'), 'gateway', 'run', '--port', port];
+  const argsFor = (port) => [...nodeArgs, program, 'gateway', 'run', '--port', port];
   const { pid, url, stop } = await startServer(argsFor, home);
   const client = new GaryxClient({ url, token });
 

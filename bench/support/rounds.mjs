@@ -19,3 +19,11 @@ export function median(values, decimals = 0) {
   const middle = (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
   return Number(middle.toFixed(decimals));
 }
+
+/** The median, with the least and the most of the rounds. */
+export function spread(values, decimals = 0) {
+  const [least, most] = [Math.min(...values), Math.max(...values)].map((value) =>
+    value.toFixed(decimals),
+  );
+  return `${median(values, decimals).toFixed(decimals)} (${least} to ${most})`;
+}

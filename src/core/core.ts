@@ -122,7 +122,7 @@ export function assembleCore(ports: Ports) {
     journal,
     redactor: config.redactor,
   });
-  const followups = new Followups({ journal, scheduler, config });
+  const followups = new Followups({ store, journal, clock, scheduler, config });
   const continuation = new Continuation({ followups, agents, clock });
 
   const folders = new Folders({ home, git });
@@ -273,6 +273,7 @@ export function assembleCore(ports: Ports) {
   ];
   journal.broadcast.onSignal('due', (time) => scheduler.expect(Date.parse(time)));
   const lifecycle = new Lifecycle({
+    journal,
     store,
     cluster,
     config,

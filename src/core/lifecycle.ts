@@ -5,6 +5,7 @@ import type { Sessions } from './agents/sessions.ts';
 import type { Housekeeping } from './files/housekeeping.ts';
 import type { Poller } from './followups/poller.ts';
 import type { Cluster } from './journal/cluster.ts';
+import type { Journal } from './journal/journal.ts';
 import type { DueWork, Scheduler } from './journal/scheduler.ts';
 import type { Store } from './journal/store.ts';
 import { Dispatcher } from './runs/dispatcher.ts';
@@ -17,6 +18,7 @@ const SHUT_DOWN = {
 
 interface Dependencies {
   store: Store;
+  journal: Journal;
   cluster: Cluster;
   config: LiveConfig;
   runner: Runner;
@@ -45,7 +47,11 @@ export class Lifecycle {
 
   async start(): Promise<void> {
     const { store, cluster, config, scheduler, dueWork } = this.deps;
-    await cluster.onWork((threadId) => this.#dispatcher.wake(threadId));
+    const { broadcast } = this.deps.journal;
+    broadcast.onAny(
+      (event) => event.type === 'run_queued' && this.#dispatcher.wake(event.thread_id),
+    );
+    broadcast.onSignal('thread_placed', (threadId) => this.#dispatcher.wake(threadId));
     config.onChange(() => this.#dispatcher.fill());
     this.#dispatcher.start(await store.runs.waitingThreads(cluster.nodeId));
     scheduler.start(dueWork);

@@ -142,7 +142,7 @@ export function outboxTable(db: Database): OutboxTable {
         and not exists (select 1 from outbox where outbox.thread_id = entry.thread_id and ${isUnsent})
         limit ${limit})`;
       const deletion = db.deleteFrom('outbox').where('position', 'in', orphans);
-      return Number((await deletion.executeTakeFirstOrThrow()).numDeletedRows);
+      return (await deletion.returning('position').execute()).length;
     },
   };
 }

@@ -61,6 +61,7 @@ export class Pool {
     this.#pool = new pg.Pool({
       ...connectionTo(url, nodeId),
       max: MAX_CONNECTIONS,
+      pipeline: true,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       types: {
         getTypeParser: (id: number) =>

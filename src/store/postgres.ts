@@ -5,13 +5,15 @@ import { messageOf } from '../base/errors.ts';
 import type { Store, Tables } from '../core/journal/store.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { migrate, TAKE_WRITE_LOCK } from './migrations.ts';
+import { pipelined } from './postgres-pipeline.ts';
 import { Disconnected, kyselyOn, Pool, type Query } from './postgres-pool.ts';
 import { tablesOn } from './store.ts';
 
 const RETRY_MS = 200;
-/** Affects no row if this transaction has been committed before. */
+/** Gives no row if this transaction has been committed before. */
 const MARK_TRANSACTION = `insert into writers (writer, last_transaction) values ($1, $2)
-  on conflict (writer) do update set last_transaction = $2 where writers.last_transaction <> $2`;
+  on conflict (writer) do update set last_transaction = $2 where writers.last_transaction <> $2
+  returning writer`;
 
 interface Options {
   /** Names the one user of this store, whose transactions must not overlap. */
@@ -43,14 +45,18 @@ export async function openPostgresStore(url: string, { writer, givenUp }: Option
 
   function transaction<Result>(work: (tables: Tables) => Promise<Result>): Promise<Result> {
     const id = randomUUID();
+    let attempts = 0;
     let result: Result;
-    return persistently(async (query) => {
-      await query(`begin; ${TAKE_WRITE_LOCK}`);
+    return persistently(async (connection) => {
+      const query = pipelined(connection);
+      // A failure of either comes out at the next statement that is awaited.
+      query(`begin; ${TAKE_WRITE_LOCK}`).catch(() => {});
+      const marking = query(MARK_TRANSACTION, [writer, id]);
+      marking.catch(() => {});
       // The connection may have broken with only the answer to the commit missing.
-      const isNew = (await query(MARK_TRANSACTION, [writer, id])).rowCount === 1;
+      const isNew = attempts++ === 0 || (await marking).rows.length > 0;
       if (isNew) result = await work(tablesOn(kyselyOn(query), 'postgres'));
-      const { command } = await query('commit');
-      if (command === 'ROLLBACK') throw new Error('A statement of the transaction had failed.');
+      await query('commit');
       return result;
     });
   }

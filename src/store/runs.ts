@@ -144,6 +144,11 @@ export function runTable(db: Database, engine: Engine): RunTable {
       return count;
     },
 
+    async isWaiting(threadId, nodeId) {
+      const queued = ofThread(threadId).where(isQueued).where(isOnNode('runs', nodeId));
+      return (await queued.clearSelect().select('run_id').limit(1).execute()).length > 0;
+    },
+
     async waitingThreads(nodeId) {
       const rows = await db
         .selectFrom('runs')
@@ -172,11 +177,12 @@ export function runTable(db: Database, engine: Engine): RunTable {
 
     async end(runId, { status, ...outcome }, text, ended_at) {
       const result: Result = { ...outcome, text };
-      const { numUpdatedRows } = await update(runId)
+      const ended = await update(runId)
         .where('ended_at', 'is', null)
         .set({ status, result: JSON.stringify(result), ended_at })
-        .executeTakeFirstOrThrow();
-      return numUpdatedRows > 0n;
+        .returning('run_id')
+        .execute();
+      return ended.length > 0;
     },
 
     async endQueued(runIds, { status, ...outcome }, ended_at) {

@@ -124,7 +124,7 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
 
     async delete(threadId, deleted_at) {
       const marking = update(threadId).where('deleted_at', 'is', null).set({ deleted_at });
-      await addToTotal(-Number((await marking.executeTakeFirstOrThrow()).numUpdatedRows));
+      await addToTotal(-(await marking.returning('thread_id').execute()).length);
       await db.deleteFrom('bindings').where('thread_id', '=', threadId).execute();
     },
 

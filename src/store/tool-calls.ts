@@ -50,12 +50,13 @@ export function toolCallTable(db: Database): ToolCallTable {
         .select('position')
         .orderBy('position')
         .limit(limit);
-      const { numDeletedRows } = await db
+      const deleted = await db
         .deleteFrom('tool_calls')
         .where('position', 'in', oldest)
         .where('started_at', '<', time)
-        .executeTakeFirstOrThrow();
-      return Number(numDeletedRows);
+        .returning('position')
+        .execute();
+      return deleted.length;
     },
   };
 }
@@ -79,7 +80,7 @@ export function openCallTable(db: Database): OpenCallTable {
 
     async delete(callId) {
       const query = db.deleteFrom('open_calls').where('call_id', '=', callId);
-      return (await query.executeTakeFirst()).numDeletedRows > 0;
+      return (await query.returning('call_id').execute()).length > 0;
     },
 
     async takeAll(nodeId) {

@@ -21,11 +21,10 @@ const READ = `with unread as (select position, case when term <> $2 then news en
   select (select term from nodes where node_id = $1) as term, not bool_and(fits) as has_more,
     coalesce(json_agg(json_build_array(position, news) order by position) filter (where fits), '[]')
     as bulletins from unread`;
-const NOTIFY = `pg_notify('${CHANNEL}', format('[%s,"%s",%s]', position, $1::text, delta))
-  from posted, unnest($2::text[]) as delta`;
-const POST = `with posted as (insert into bulletins (term, news) values ($1, $3) returning position)
-  select position, ${NOTIFY}`;
-const STREAM = `with posted as (select $3::bigint as position) select ${NOTIFY}`;
+const POST = 'insert into bulletins (term, news) values ($1, $2)';
+const NOTIFY = `select pg_notify('${CHANNEL}',
+  format('[%s,"%s",%s]', (select coalesce(max(position), 0) from bulletins), $1::text, delta))
+  from unnest($2::text[]) as delta`;
 
 interface Reading {
   term: string | null;
@@ -33,20 +32,18 @@ interface Reading {
   bulletins: [position: number, othersNews: string | null][];
 }
 
-/** The sender's newest bulletin and its term. Without a delta, that bulletin is new. */
+/** The newest bulletin, and the sender's term. Without a delta, that bulletin is new. */
 type Notification = [position: number, term: string, delta: TextDelta | null];
 
 export class Bulletins implements Relay {
   /** The last one read. Undefined until the node has joined. */
   #cursor: number | undefined;
-  #lastPosted = 0;
   /** For each thread, the bulletin that held its newest whole message. */
   readonly #messagesRead = new Map<string, number>();
 
   constructor(
     private readonly store: Tables,
     private readonly lease: Lease,
-    private readonly onSend: (tables: Tables, news: readonly News[]) => Promise<void>,
   ) {}
 
   /** The position of the newest bulletin, from which a node that joins now must read. */
@@ -81,15 +78,13 @@ export class Bulletins implements Relay {
   /** No delta goes in the row, where a node that reads ahead would get it before earlier ones. */
   async send(tables: Tables, news: readonly News[]): Promise<void> {
     const stored = stringifyJson(news.filter((item) => !isDelta(item)));
-    const values = [this.lease.term, ['null', ...piecesOf(unfinished(news))], stored];
-    const [posted] = await tables.execute<{ position: number }>(POST, values);
-    this.#lastPosted = posted?.position ?? this.#lastPosted;
-    await this.onSend(tables, news);
+    const { term } = this.lease;
+    await tables.execute(POST, [term, stored]);
+    await tables.execute(NOTIFY, [term, ['null', ...piecesOf(unfinished(news))]]);
   }
 
   async stream(deltas: readonly TextDelta[]): Promise<void> {
-    const values = [this.lease.term, piecesOf(deltas), this.#lastPosted];
-    await this.store.execute(STREAM, values).catch(() => {});
+    await this.store.execute(NOTIFY, [this.lease.term, piecesOf(deltas)]).catch(() => {});
   }
 
   /** The news that a notification brings. Call this in turn with the journal's writes. */

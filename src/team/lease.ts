@@ -38,7 +38,8 @@ export class Lease {
     const row = await read();
     if (row?.term !== this.term) this.#lose('the other nodes gave it up for dead');
     if (!row || this.lost.aborted) throw this.lost.reason;
-    this.#confirmedAt = askedAt;
+    // A read that has waited for the lock was asked before others that have been answered since.
+    if (askedAt.running > this.#confirmedAt.running) this.#confirmedAt = askedAt;
     return row;
   }
 

@@ -6,7 +6,8 @@
 //
 // This folder adds what separate machines lack:
 // - bulletins.ts carries each transaction's events and signals to the other nodes, in that order.
-// - jobs.ts wakes a thread's node, and hands each duty, such as a chat account, to one holder.
+//   That is also how a node hears that one of its threads has a run to start.
+// - duties.ts hands each duty, such as a chat account, to one holder.
 // - heartbeats.ts says who has gone silent. Any node may evict one, which interrupts its runs.
 // - lease.ts is the other half of that: a node that cannot confirm its term stops acting before
 //   the others would evict it, and every write checks the term. It then starts afresh (rejoin.ts).
@@ -20,12 +21,11 @@ import type { Store, StoredNode } from '../core/journal/store.ts';
 import { type Nodes, requireNode } from '../core/threads/nodes.ts';
 import type { Placement } from '../core/threads/placement.ts';
 import { Bulletins, CHANNEL } from './bulletins.ts';
+import { sharedDuties } from './duties.ts';
 import { HEARTBEAT_SECONDS, Heartbeats } from './heartbeats.ts';
-import { RunCalls, sharedDuties } from './jobs.ts';
 import type { Lease } from './lease.ts';
 
 const ROUND_MS = 1000;
-const ROUNDS_BETWEEN_SWEEPS = 10;
 const ROUNDS_BETWEEN_PRUNES = 60;
 const CLOSE_WAIT_MS = 2000;
 const DISCONNECT = `select pg_terminate_backend(pid) from pg_stat_activity
@@ -51,13 +51,11 @@ export class Team implements Cluster {
   readonly relay: Bulletins;
   readonly duties: Duties;
   readonly #boss: PgBoss;
-  readonly #calls: RunCalls;
   readonly #heartbeats: Heartbeats;
   readonly #closing = new AbortController();
   /** The faults that were logged lately. */
   readonly #reported = new Set<string>();
   #nodes: Nodes | undefined;
-  #onWork = (_threadId: string) => {};
   #stopListening = async () => {};
 
   constructor(private readonly deps: Dependencies) {
@@ -75,9 +73,8 @@ export class Team implements Cluster {
       monitorIntervalSeconds: 2,
       maintenanceIntervalSeconds: 600,
     }).on('error', (error) => this.#report(error));
-    this.#calls = new RunCalls(this.#boss);
     this.#heartbeats = new Heartbeats(this.#boss, lease);
-    this.relay = new Bulletins(store, lease, (tables, news) => this.#calls.send(tables, news));
+    this.relay = new Bulletins(store, lease);
     this.duties = sharedDuties(this.#boss, lease.timeoutMs / 1000, log);
   }
 
@@ -85,7 +82,6 @@ export class Team implements Cluster {
     const { journal, nodes } = core;
     const { store, lease } = this.deps;
     await this.#boss.start();
-    await this.#calls.open(this.nodeId);
     // This home's lock is ours, so an earlier term from here is over, unless the machine is a copy.
     const hasTwin = nodes.ranHere(await store.nodes.get(this.nodeId))
       ? await this.#heartbeats.hasLiveTwin()
@@ -110,11 +106,6 @@ export class Team implements Cluster {
 
   isInForce(): boolean {
     return this.deps.lease.isInForce();
-  }
-
-  onWork(listener: (threadId: string) => void): Promise<void> {
-    this.#onWork = listener;
-    return this.#calls.take(this.nodeId, listener);
   }
 
   /** Asks for no more threads. Should this fail, the others find out by the silence. */
@@ -159,17 +150,10 @@ export class Team implements Cluster {
     const own = await requireNode(this.deps.store, this.nodeId);
     await nodes.advertise(own);
     await placement.rescueStranded();
-    if (round % ROUNDS_BETWEEN_SWEEPS === 0 && !own.draining) await this.#sweep();
     if (round % ROUNDS_BETWEEN_PRUNES === 0) {
       await this.relay.prune();
       this.#reported.clear();
     }
-  }
-
-  /** A job is lost if the connection breaks between its fetch and the answer. */
-  async #sweep(): Promise<void> {
-    const waiting = await this.deps.store.runs.waitingThreads(this.nodeId);
-    for (const threadId of waiting) this.#onWork(threadId);
   }
 
   #hear(journal: Journal, pages: AsyncIterable<News[]>): void {

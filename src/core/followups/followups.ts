@@ -1,3 +1,4 @@
+import type { Clock } from '../../base/clock.ts';
 import { isoTime } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { GaryxError } from '../../protocol/errors.ts';
@@ -7,7 +8,7 @@ import { ORIGINS } from '../../protocol/origins.ts';
 import { API_CHANNEL, type Run } from '../../protocol/runs.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { Scheduler } from '../journal/scheduler.ts';
-import type { StoredFollowup, WatchState } from '../journal/store.ts';
+import type { Store, StoredFollowup, WatchState } from '../journal/store.ts';
 import { type Finding, wakingPrompt } from '../runs/prompts.ts';
 import { endRun, interrupted, requireThread, submit } from '../runs/queue.ts';
 import type { Grant } from '../tools/grants.ts';
@@ -26,7 +27,9 @@ export interface FollowupRequest {
 }
 
 interface Dependencies {
+  store: Store;
   journal: Journal;
+  clock: Clock;
   scheduler: Scheduler;
   config: LiveConfig;
 }
@@ -83,8 +86,14 @@ export class Followups {
   }
 
   /** Firing and queueing are one transaction, so a follow-up fires exactly once. */
-  fireDue(): Promise<number | undefined> {
-    return this.deps.journal.commit(async (tx) => {
+  async fireDue(): Promise<number | undefined> {
+    const { store, journal, clock } = this.deps;
+    // A look first, since an idle team would otherwise take the write lock every few seconds.
+    const [first] = await store.followups.soonest(1);
+    const firstDueAt = first && Date.parse(first.scheduled_for);
+    if (firstDueAt === undefined || firstDueAt > clock.now()) return firstDueAt;
+
+    return journal.commit(async (tx) => {
       const now = Date.parse(tx.now);
       const soonest = await tx.followups.soonest(FIRING_BATCH);
       for (const followup of soonest) {

@@ -1,6 +1,6 @@
 // What the core needs of a team, and the same for a gateway on its own. src/team has the rest.
 import type { LiveEvent, TextDelta } from '../../protocol/events.ts';
-import type { Broadcast, Signal } from './broadcast.ts';
+import type { Signal } from './broadcast.ts';
 import type { Tables } from './store.ts';
 
 export interface Cluster {
@@ -9,8 +9,6 @@ export interface Cluster {
   duties: Duties;
   /** False once the others may have given this node up for dead. */
   isInForce(): boolean;
-  /** Names each thread of this gateway that may have a run to start. */
-  onWork(listener: (threadId: string) => void): Promise<void>;
 }
 
 /** Work that one gateway alone may do at a time, such as reading a chat account's messages. */
@@ -46,13 +44,4 @@ const soleDuties: Duties = {
   },
 };
 
-export function alone(broadcast: Broadcast): Cluster {
-  return {
-    nodeId: null,
-    duties: soleDuties,
-    isInForce: () => true,
-    async onWork(listener) {
-      broadcast.onAny((event) => event.type === 'run_queued' && listener(event.thread_id));
-    },
-  };
-}
+export const ALONE: Cluster = { nodeId: null, duties: soleDuties, isInForce: () => true };

@@ -154,6 +154,8 @@ export interface RunTable {
   /** Oldest first. */
   queuedIds(threadId: string): Promise<string[]>;
   countQueued(threadId: string): Promise<number>;
+  /** Whether the thread is the node's, and has a queued run. */
+  isWaiting(threadId: string, nodeId: string | null): Promise<boolean>;
   /** The threads that have queued runs, longest waiting first. */
   waitingThreads(nodeId: string | null): Promise<string[]>;
   /** Their ids. */

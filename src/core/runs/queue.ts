@@ -42,11 +42,14 @@ export async function submit(
   given: RunRequest,
   idempotencyKey: string | null,
 ): Promise<{ run: Run; repeated: boolean }> {
-  const thread = await requireThread(tx, threadId);
+  const [thread, earlier, queued] = await Promise.all([
+    requireThread(tx, threadId),
+    idempotencyKey && tx.runs.findByKey(threadId, idempotencyKey),
+    tx.runs.countQueued(threadId),
+  ]);
   const context = tx.redactor.record(given.context, HIDDEN_FROM_AGENT);
   const request = { ...given, prompt: tx.redactor.forAgent(given.prompt), context };
 
-  const earlier = idempotencyKey && (await tx.runs.findByKey(threadId, idempotencyKey));
   if (earlier) {
     if (contentOf(earlier) === contentOf(request)) return { run: earlier, repeated: true };
     throw keyReused(idempotencyKey, 'message');
@@ -54,7 +57,7 @@ export async function submit(
 
   // A follow-up was promised when it was scheduled, and was counted against a limit then.
   const { isChained } = ORIGINS[request.origin];
-  if (!isChained && (await tx.runs.countQueued(threadId)) >= MAX_QUEUED_RUNS) {
+  if (!isChained && queued >= MAX_QUEUED_RUNS) {
     throw new GaryxError(
       'limit_reached',
       `This thread has reached the limit of ${MAX_QUEUED_RUNS} queued runs. ` +
@@ -111,8 +114,11 @@ export async function endRun(
 ): Promise<void> {
   const outcome = { ...NO_OUTCOME, ...ending };
   const wasWithdrawn = outcome.status === 'interrupted' && !(await tx.runs.get(run_id))?.started_at;
-  if (!(await tx.runs.end(run_id, outcome, text, tx.now))) return;
-  await cancelApprovals(tx, thread_id, run_id);
+  const [hasEnded] = await Promise.all([
+    tx.runs.end(run_id, outcome, text, tx.now),
+    cancelApprovals(tx, thread_id, run_id),
+  ]);
+  if (!hasEnded) return;
   if (!outcome.joined_run_id && !wasWithdrawn) {
     const { status, error } = outcome;
     await tx.threads.update(thread_id, { last_run: { run_id, status, error } });

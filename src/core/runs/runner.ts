@@ -8,13 +8,12 @@ import type { Problem } from '../../protocol/common.ts';
 import { explain } from '../../protocol/errors.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
 import type { Run } from '../../protocol/runs.ts';
-import type { Thread } from '../../protocol/threads.ts';
 import { RunFailure } from '../agents/provider.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Transaction } from '../journal/journal.ts';
 import { Execution, type ExecutionDependencies } from './execution.ts';
 import { inContext } from './prompts.ts';
-import { type Ending, endRun, endStopped, interrupted, requireThread } from './queue.ts';
+import { type Ending, endRun, endStopped, interrupted } from './queue.ts';
 
 const RETRY_MS = 1000;
 
@@ -44,9 +43,9 @@ export class Runner {
 
   /** Takes the thread's oldest queued run from start to end. False if there was none. */
   async runNext(threadId: string): Promise<boolean> {
-    const { store, journal } = this.deps;
-    // Every run is followed by a look for another, which need not take a turn among the writers.
-    if ((await store.runs.countQueued(threadId)) === 0) return false;
+    const { store, journal, cluster } = this.deps;
+    // Every node looks at every new run, and again after its own. That need not hold up a writer.
+    if (!(await store.runs.isWaiting(threadId, cluster.nodeId))) return false;
     const active = await journal.commit((tx) => this.#claim(tx, threadId));
     if (active === 'none') return false;
     // A whole queue may be refused, run by run, and on SQLite nothing else would get a turn.
@@ -109,11 +108,13 @@ export class Runner {
   }
 
   async #claim(tx: Transaction, threadId: string): Promise<Active | 'none' | 'refused'> {
-    const run = await tx.runs.nextQueued(threadId);
-    if (!run || this.#shutdown) return 'none';
-
-    const thread = await requireThread(tx, threadId);
-    if (!(await this.#mayRun(tx, thread))) return 'none';
+    const { nodeId } = this.deps.cluster;
+    const [run, thread, node] = await Promise.all([
+      tx.runs.nextQueued(threadId),
+      tx.threads.get(threadId),
+      nodeId === null ? undefined : tx.nodes.get(nodeId),
+    ]);
+    if (!run || thread?.node_id !== nodeId || node?.draining || this.#shutdown) return 'none';
     if (run.queued_seq <= thread.stopped_seq) {
       await endStopped(tx, threadId);
       return 'refused';
@@ -136,11 +137,6 @@ export class Runner {
       if (this.#shutdown) this.interrupt(threadId, this.#shutdown);
     });
     return active;
-  }
-
-  async #mayRun(tx: Transaction, { node_id }: Thread): Promise<boolean> {
-    if (node_id !== this.deps.cluster.nodeId) return false;
-    return node_id === null || !(await tx.nodes.get(node_id))?.draining;
   }
 
   async #execute({ execution, steering }: Active): Promise<void> {

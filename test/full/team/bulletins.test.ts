@@ -19,7 +19,7 @@ async function openLine() {
     ['sender', 'reader'].map(async (node_id) => {
       const lease = new Lease(node_id, 60_000);
       await store.nodes.save({ node_id, term: lease.term });
-      const bulletins = new Bulletins(store, lease, async () => {});
+      const bulletins = new Bulletins(store, lease);
       bulletins.readAfter(0);
       return bulletins;
     }),

@@ -231,10 +231,13 @@ test('a node whose port is taken does not join', async () => {
   expect((await east.client.status()).nodes.map((node) => node.node_id)).toEqual(['east', 'west']);
 });
 
-test('a run whose job was lost starts all the same', async () => {
+test('a run starts though its node was not listening when it was queued', async () => {
   const threadId = await threadOn('west', 'probe');
-  await query(url, "update pgboss.queue set paused_on = now() where name = 'runs/west'");
+  const deafened = await query(
+    url,
+    `select pg_terminate_backend(pid) from pg_stat_activity
+      where application_name = 'garyx west' and query ilike '%listen%'`,
+  );
+  expect(deafened).not.toEqual([]);
   expect((await east.ask(threadId, 'status')).status).toBe('completed');
-  const jobs = `select state from pgboss.job where data->>'threadId' = '${threadId}'`;
-  expect(await query(url, jobs)).toEqual([{ state: 'created' }]);
 });

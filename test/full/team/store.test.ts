@@ -128,3 +128,17 @@ test('stopping a queue takes round trips for each slice, and none for each run',
   expect(trips).toBeLessThan(100);
   expect(await store.runs.countQueued('a')).toBe(0);
 });
+
+test('a write that nobody waited for fails its transaction with its own error, and nothing is kept', async () => {
+  const store = await open(await postgres.newDatabase());
+  cleanUpLater(() => store.close());
+  const write = async (tables) => {
+    await tables.execute('update totals set total = total + 1');
+    await tables.execute('update totals set total = total / 0');
+  };
+  const thenRead = (tables) => write(tables).then(() => tables.threads.count());
+  for (const work of [write, thenRead]) {
+    await expect(store.transaction(work)).rejects.toThrow('division by zero');
+  }
+  expect((await store.threads.count()).total).toBe(0);
+});

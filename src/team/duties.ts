@@ -1,11 +1,9 @@
-// What pg-boss carries: the call to start a thread's next run, and the duties that one node holds.
 import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { PgBoss } from 'pg-boss';
 import type { Logger } from '../base/logger.ts';
-import type { Duties, News } from '../core/journal/cluster.ts';
-import type { Tables } from '../core/journal/store.ts';
+import type { Duties } from '../core/journal/cluster.ts';
 
 const DAY_SECONDS = 86_400;
 const FOR_EVER = 2 ** 31 - 1;
@@ -14,54 +12,6 @@ const RETRY_MS = 1000;
 const SHORTEST_HEARTBEAT_SECONDS = 10;
 /** NOTIFY wakes a worker at once. This covers the time in which its connection is down. */
 const POLLING = { pollingIntervalSeconds: 1, notifyPollingIntervalSeconds: 1 };
-
-/** A node that is down needs no call: it looks through its threads when it comes back. */
-const HOMES = `select thread_id, node_id from threads join nodes using (node_id)
-  where thread_id = any($1) and term is not null`;
-
-/**
- * A job means "look at this thread". The `runs` table owns the order and the rule of one run at a
- * time, so a job that comes twice, or late, does no harm.
- */
-export class RunCalls {
-  constructor(private readonly boss: PgBoss) {}
-
-  async open(nodeId: string): Promise<void> {
-    const options = { notify: true, retryLimit: 0, deleteAfterSeconds: 60 };
-    await this.boss.createQueue(queueOf(nodeId), options);
-  }
-
-  async take(nodeId: string, listener: (threadId: string) => void): Promise<void> {
-    const options = { ...POLLING, batchSize: 500, burstWhenBatchFull: true };
-    await this.boss.work<{ threadId: string }>(queueOf(nodeId), options, async (jobs) => {
-      for (const job of jobs) listener(job.data.threadId);
-    });
-  }
-
-  /** Calls the node of each thread that `news` gives work, in the transaction of `tables`. */
-  async send(tables: Tables, news: readonly News[]): Promise<void> {
-    const db = {
-      executeSql: async (text: string, values?: unknown[]) => ({
-        rows: await tables.execute(text, values),
-      }),
-    };
-    const threadIds = news.flatMap(threadWithWork);
-    if (threadIds.length === 0) return;
-    const homes = await tables.execute<{ thread_id: string; node_id: string }>(HOMES, [threadIds]);
-    for (const { thread_id, node_id } of homes) {
-      await this.boss.send(queueOf(node_id), { threadId: thread_id }, { db });
-    }
-  }
-}
-
-function queueOf(nodeId: string): string {
-  return `runs/${nodeId}`;
-}
-
-function threadWithWork(news: News): string[] {
-  if (!('type' in news)) return news.name === 'thread_placed' ? [news.subject] : [];
-  return news.type === 'run_queued' ? [news.thread_id] : [];
-}
 
 /** A job keeps the time-out of the node that made it, and pg-boss changes none that is active. */
 const SET_HEARTBEAT = 'update pgboss.job set heartbeat_seconds = $3 where name = $1 and id = $2';
