@@ -2,26 +2,38 @@ import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatBytes, MiB } from '../base/bytes.ts';
+import { formatBytes, KiB, MiB } from '../base/bytes.ts';
 import { messageOf, systemCodeOf } from '../base/errors.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { type Decoded, decode } from './encoding.ts';
 
 const MAX_CONFIG_BYTES = 4 * MiB;
+const UNSIZED_BYTES = 64 * KiB;
 
 /** An edit takes milliseconds, so a lock this old was left by an editor that died. */
 const STALE_LOCK_MS = 15_000;
 
 /** Reads a file in any common encoding. Undefined if there is none. */
 export function readText(path: string, maxBytes = MAX_CONFIG_BYTES): Decoded | undefined {
-  try {
-    const stats = fs.statSync(path);
+  const checked = (stats: fs.Stats) => {
     if (!stats.isFile()) throw new Error('it is not a file');
     if (stats.size > maxBytes) throw new Error(`it is larger than ${formatBytes(maxBytes)}`);
-    return decode(fs.readFileSync(path));
+    return stats;
+  };
+  let file: number | undefined;
+  try {
+    checked(fs.statSync(path));
+    // An agent may swap it for a pipe just now, and waiting for that would stop the gateway.
+    file = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    if (checked(fs.fstatSync(file)).size > 0) return decode(fs.readFileSync(file));
+    // Those in /proc claim to be empty, and some have no end.
+    const start = Buffer.alloc(UNSIZED_BYTES);
+    return decode(start.subarray(0, fs.readSync(file, start)));
   } catch (error) {
     if (['ENOENT', 'ENOTDIR'].includes(systemCodeOf(error) ?? '')) return undefined;
     throw new GaryxError('invalid_config', `Cannot read ${path}: ${messageOf(error)}.`);
+  } finally {
+    if (file !== undefined) fs.closeSync(file);
   }
 }
 

@@ -24,7 +24,8 @@ export function claudeBypassArgs({ agent, env, workspaceDir }: SessionSpec): str
 }
 
 /** Gemini CLI's files give way to the environment. */
-export function geminiBypassEnv({ env, workspaceDir }: SessionSpec) {
+export function geminiBypassEnv({ agent, env, workspaceDir }: SessionSpec) {
+  if (agent.sandbox) return undefined;
   const folders = [workspaceDir, env.GEMINI_CLI_HOME || env.HOME || '/'];
   const files = folders.flatMap((folder) => [
     join(folder, '.gemini', '.env'),
