@@ -127,6 +127,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
 
   const sandbox = createSandbox({ home, env, supervisor });
   const openDoor: OpenDoor = doorOpener(() => ({
+    home,
     gateway: { ...core, store, journal, config, serveMcp },
     config,
     supervisor,

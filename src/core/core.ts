@@ -112,12 +112,13 @@ export function assembleCore(ports: Ports) {
   const hostVisits = new HostVisits({ journal, toolCalls });
   const budgets = new Budgets({ store, journal, config, clock });
   const git = new Git({ config, supervisor, sandbox, clock });
-  const exposure = new Exposure(home, config.env);
+  const exposure = new Exposure(home);
   const worktrees = new Worktrees({ ...ports, agents, sessions, git, exposure });
-  const workspaces = new Workspaces({ home, config, journal, worktrees, exposure, sandbox });
+  const workspaces = new Workspaces({ ...ports, agents, sessions, worktrees, exposure });
   const attachments = new Attachments(home.attachments, store, clock);
   const replyFiles = new ReplyFiles({
     homeRoot: home.root,
+    workspaces,
     store,
     journal,
     redactor: config.redactor,
@@ -126,7 +127,7 @@ export function assembleCore(ports: Ports) {
   const continuation = new Continuation({ followups, agents, clock });
 
   const folders = new Folders({ home, git });
-  const snapshots = new Snapshots({ store, journal, config, agents, cluster, folders });
+  const snapshots = new Snapshots({ ...ports, agents, workspaces, folders });
   const changes = new FileChanges({ store, journal, config, cluster, folders, snapshots });
 
   const stages: RunStage[] = [

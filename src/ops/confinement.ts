@@ -25,6 +25,7 @@ export function standaloneSandbox(
   gatewayUrl: string,
 ) {
   const parts = {
+    home,
     config,
     supervisor,
     clock: systemClock,

@@ -11,6 +11,7 @@ export function createSandbox(context: SandboxContext): Sandbox {
   };
   return {
     problem: async () => (await load()).problem(),
+    admit: async (confinement) => (await load()).admit(confinement),
     spawn: async (program, confinement) => (await load()).spawn(program, confinement),
     attach: async (program, confinement) => (await load()).attach(program, confinement),
   };

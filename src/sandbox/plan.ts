@@ -1,9 +1,11 @@
 // From what a caller asks for to all that one sandbox holds: its files and its variables.
+
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import type { Environment } from '../config/home.ts';
 import { type Confinement, SandboxRefusal } from '../core/agents/sandbox.ts';
+import { Exposure } from '../core/files/exposure.ts';
 import { builtFile } from '../package.ts';
 import { findExecutable } from '../process/executable.ts';
 import { isWithin } from '../process/paths.ts';
@@ -28,34 +30,19 @@ export interface Plan extends SpawnOptions {
   mounts: Mount[];
 }
 
-/** `programs` are those that this process runs outside, which nothing inside may replace. */
+/** Those that this process runs outside, which nothing inside may replace. */
+type Programs = readonly (readonly [path: string, name: string])[];
+
 export async function planSandbox(
   context: SandboxContext,
   program: SpawnOptions,
   confinement: Confinement,
-  programs: readonly (readonly [path: string, name: string])[],
+  programs: Programs,
 ): Promise<Plan> {
-  const { session, door, read = [], write = [] } = confinement;
-  const env = environmentOf(context, program, confinement);
-  const home = env.HOME ?? homedir();
+  const { door, read = [], write = [] } = confinement;
+  const env = environmentOf(context, program.env, confinement);
   const command = locate(program, env.PATH);
-  const bounds = new Bounds(context.home, context.env, [
-    ...GARYX_FILES.map((path) => [path, 'Garyx itself'] as const),
-    [process.execPath, 'the Node.js that runs Garyx'],
-    ...programs,
-  ]);
-  const view = new View(bounds);
-  const workspace = workspaceOf(context, confinement);
-
-  const moved = FOLDER_VARIABLES.flatMap((name) => env[name] ?? []).filter(isAbsolute);
-  for (const folder of [context.env.HOME || home, home, context.home.root]) view.hide(folder);
-  for (const folder of moved.filter((one) => !isWithin(one, home))) view.hide(folder);
-  if (session) {
-    const stateDir = join(context.home.sandboxes, uuidOf(session.threadId));
-    showCli(view, { provider: session.agent.provider_type, env, home, stateDir });
-  }
-
-  shareWhatWasAsked(view, bounds, { ...confinement, workspace });
+  const { view, bounds, home, workspace } = admit(context, confinement, programs, env);
   for (const path of read.filter(existsSync)) view.share(path, 'read');
   for (const path of write.filter(existsSync)) view.share(path, 'write');
   for (const folder of ['/tmp', '/var/tmp']) if (!view.kindAt(folder)) view.hide(folder);
@@ -73,6 +60,41 @@ export async function planSandbox(
   return { command, args, cwd: program.cwd, env, mounts: view.mounts() };
 }
 
+/** Begins a view with what the user has asked for, or refuses that, and marks what it can change. */
+export function admit(
+  context: SandboxContext,
+  confinement: Confinement,
+  programs: Programs,
+  env = environmentOf(context, {}, confinement),
+) {
+  const { session, settings } = confinement;
+  const home = env.HOME ?? homedir();
+  const bounds = new Bounds(context.home, context.env, [
+    ...GARYX_FILES.map((path) => [path, 'Garyx itself'] as const),
+    [process.execPath, 'the Node.js that runs Garyx'],
+    ...programs,
+  ]);
+  const view = new View(bounds);
+  const workspace = workspaceOf(context, confinement);
+
+  const moved = FOLDER_VARIABLES.flatMap((name) => env[name] ?? []).filter(isAbsolute);
+  for (const folder of [context.env.HOME || home, home, context.home.root]) view.hide(folder);
+  for (const folder of moved.filter((one) => !isWithin(one, home))) view.hide(folder);
+  if (session) {
+    const stateDir = join(context.home.sandboxes, uuidOf(session.threadId));
+    showCli(view, { provider: session.agent.provider_type, env, home, stateDir });
+  }
+  shareWhatWasAsked(view, bounds, { ...confinement, workspace });
+
+  // Whether a workspace is to be trusted goes by its agent, which obeys what a server leaves there.
+  const exposure = new Exposure(context.home);
+  const changeable = session
+    ? [workspace ?? [], settings.write].flat()
+    : settings.write.filter((path) => !exposure.holding(path));
+  for (const folder of changeable) exposure.mark(folder);
+  return { view, bounds, home, workspace };
+}
+
 /** The folders that a process with this environment takes its programs from. */
 export function searchedFolders({ PATH = '' }: Environment) {
   const folders = PATH.split(delimiter).filter(isAbsolute);
@@ -81,7 +103,7 @@ export function searchedFolders({ PATH = '' }: Environment) {
 
 function environmentOf(
   context: SandboxContext,
-  program: SpawnOptions,
+  own: SpawnOptions['env'],
   { settings, session, door }: Confinement,
 ): Record<string, string> {
   // A session's is the same, less the gateway's secrets.
@@ -90,7 +112,7 @@ function environmentOf(
   const inherited = Object.entries(outside).flatMap(([name, value]) =>
     value !== undefined && (HARMLESS.test(name) || named.includes(name)) ? [[name, value]] : [],
   );
-  const env = { HOME: outside.HOME || homedir(), ...Object.fromEntries(inherited), ...program.env };
+  const env = { HOME: outside.HOME || homedir(), ...Object.fromEntries(inherited), ...own };
   for (const name of door?.withheld ?? []) delete env[name];
   return { ...env, ...door?.env };
 }
@@ -119,9 +141,7 @@ function shareWhatWasAsked(view: View, bounds: Bounds, { workspace, settings, ke
     if (fault)
       throw new SandboxRefusal(`The sandbox cannot have ${subject}: it ${fault}.\n${advice}`);
     const real = view.share(path, access);
-    if (access === 'read') return;
-    bounds.noteWritable(real);
-    protectRepository(view, real);
+    if (access === 'write') protectRepository(view, real);
   };
 
   if (workspace) {

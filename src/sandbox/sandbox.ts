@@ -24,6 +24,10 @@ export class ProvenSandbox implements Sandbox {
     return this.#walls().then(() => undefined, messageOf);
   }
 
+  async admit(confinement: Confinement): Promise<void> {
+    (await this.#walls()).admit(confinement);
+  }
+
   async spawn(program: SpawnOptions, confinement: Confinement): Promise<Confined> {
     const closeDoor = () => confinement.door?.close();
     try {

@@ -6,7 +6,7 @@ import { entryAt } from '../process/paths.ts';
 import type { SpawnOptions } from '../process/supervisor.ts';
 import { Invocation } from './bubblewrap.ts';
 import type { SandboxContext } from './context.ts';
-import { type Plan, planSandbox, searchedFolders } from './plan.ts';
+import { admit, type Plan, planSandbox, searchedFolders } from './plan.ts';
 import { connectDoor } from './starter.ts';
 
 const START_TIMEOUT_MS = 60_000;
@@ -18,12 +18,13 @@ export class Walls {
     private readonly bubblewrap: string,
   ) {}
 
+  admit(confinement: Confinement): void {
+    admit(this.context, confinement, this.#programs());
+  }
+
   async spawn(program: SpawnOptions, confinement: Confinement): Promise<Confined> {
     const { door } = confinement;
-    const plan = await planSandbox(this.context, program, confinement, [
-      [this.bubblewrap, 'bubblewrap'],
-      ...searchedFolders(this.context.env),
-    ]);
+    const plan = await planSandbox(this.context, program, confinement, this.#programs());
     const pinnedAtStart = pinnedFiles(plan);
     const invocation = new Invocation(plan, door);
     let connected: Promise<void> | undefined;
@@ -69,6 +70,10 @@ export class Walls {
     } finally {
       invocation.close();
     }
+  }
+
+  #programs() {
+    return [[this.bubblewrap, 'bubblewrap'] as const, ...searchedFolders(this.context.env)];
   }
 }
 

@@ -11,5 +11,6 @@ test('a .env that is a named pipe, as a password manager makes, is not waited fo
   mkdirSync(join(workspaceDir, '.gemini'));
   writeFileSync(join(workspaceDir, '.gemini', '.env'), 'NO_PROXY=corp.test');
   const env = { HOME: scratchDir(), NO_PROXY: '127.0.0.1' };
-  expect(geminiBypassEnv({ env, workspaceDir }).NO_PROXY).toBe('127.0.0.1,corp.test');
+  expect(geminiBypassEnv({ agent: {}, env, workspaceDir }).NO_PROXY).toBe('127.0.0.1,corp.test');
+  expect(geminiBypassEnv({ agent: { sandbox: {} }, env, workspaceDir })).toBeUndefined();
 });

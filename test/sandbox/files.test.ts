@@ -118,9 +118,9 @@ test('paths that would undo the sandbox are refused, each with its reason', asyn
 });
 
 test("a link that an agent made does not decide what a later sandbox's workspace is", async () => {
-  const { inside, outside, start, inHome, workspace } = scratchSandbox();
+  const { inside, outside, start, env, inHome, workspace } = scratchSandbox();
   writeFile(inHome('.ssh/key'));
-  await inside(`node -e "fs.symlinkSync('${inHome('.ssh')}', 'docs')"`);
+  await inside(`node -e "fs.symlinkSync('${inHome('.ssh')}', 'docs')"`, session(env));
 
   expect(await outside('cat docs/key')).toBe('canary');
   await expect(start('cat key', { workspace: join(workspace, 'docs') })).rejects.toThrow(

@@ -14,6 +14,8 @@ import type { SessionSpec } from './provider.ts';
 export interface Sandbox {
   /** Why nothing can be confined here, and how to mend that. Undefined once the proof has passed. */
   problem(): Promise<string | undefined>;
+  /** Checks the paths as a start would, and marks those that it could change. Starts nothing. */
+  admit(confinement: Confinement): Promise<void>;
   spawn(program: SpawnOptions, confinement: Confinement): Promise<Confined>;
   /** Lends the program this process's terminal, until it exits. */
   attach(program: SpawnOptions, confinement: Confinement): Promise<Exit>;

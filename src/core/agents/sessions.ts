@@ -7,6 +7,7 @@ import { formatDuration } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { AgentConfig } from '../../config/schema.ts';
 import { folderIdentity, removeFolder } from '../../process/folder.ts';
+import { realPath } from '../../process/paths.ts';
 import { uuidOf } from '../../protocol/ids.ts';
 import type { StoredThread } from '../journal/store.ts';
 import type { AgentSession, Provider, SessionSpec } from './provider.ts';
@@ -28,6 +29,8 @@ interface Entry {
   scratchDir: string;
   /** All that the session was started with. A run that differs in any of it needs a new one. */
   fingerprint: string;
+  /** What its sandbox can change, if it has one. */
+  writable: string[];
 }
 
 interface Dependencies {
@@ -67,7 +70,9 @@ export class Sessions {
       "the agent's folder, config or session changed, and its CLI was restarted",
     );
     const started = await this.#start(provider, request);
-    this.#open.set(threadId, { ...started, fingerprint });
+    const { sandbox } = request.agent;
+    const writable = sandbox ? [request.workspaceDir, ...sandbox.write].map(realPath) : [];
+    this.#open.set(threadId, { ...started, fingerprint, writable });
     return started.session;
   }
 
@@ -117,6 +122,12 @@ export class Sessions {
       this.#closing.set(threadId, this.#end(threadId, entry, reason));
     }
     await this.#closing.get(threadId);
+  }
+
+  /** Whether a sandbox that is running, or kept warm, was given this folder to change. */
+  hasSandboxIn(folder: string): boolean {
+    const real = realPath(folder);
+    return [...this.#open.values()].some(({ writable }) => writable.includes(real));
   }
 
   /** For a thread that has been deleted. Never rejects. */

@@ -10,12 +10,12 @@ import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
 import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../protocol/limits.ts';
 import type { ReplyFile, Run, RunOutcome, WithheldFile } from '../../protocol/runs.ts';
-import type { Thread } from '../../protocol/threads.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Store } from '../journal/store.ts';
 import { describeFile, type IncomingFile } from './files.ts';
 import { type Bounds, readInside, type Unread } from './read-inside.ts';
 import { type Reference, replaceReferences } from './references.ts';
+import type { Workspaces } from './workspaces.ts';
 
 export const FILE_WITHHELD = 'file_withheld';
 
@@ -40,6 +40,7 @@ type Reply = Partial<Pick<RunOutcome, 'silent' | 'files' | 'withheld_files'>> & 
 
 interface Dependencies {
   homeRoot: string;
+  workspaces: Workspaces;
   store: Store;
   journal: Journal;
   redactor: Redactor;
@@ -50,18 +51,11 @@ export function whyWithheld({ path, reason }: WithheldFile): string {
 }
 
 export class ReplyFiles {
-  /** Noted before the agent starts, since it might leave a link in its workspace's place. */
-  readonly #roots = new WeakMap<Run, string>();
-
   constructor(private readonly deps: Dependencies) {}
 
-  async prepare(run: Run, { workspace_dir }: Thread): Promise<void> {
-    this.#roots.set(run, await realpath(workspace_dir).catch(() => workspace_dir));
-  }
-
   async finish(run: Run, reply: Reply): Promise<void> {
-    const { homeRoot, journal, redactor } = this.deps;
-    const root = this.#roots.get(run);
+    const { homeRoot, workspaces, journal, redactor } = this.deps;
+    const root = workspaces.rootOf(run);
     if (!root || reply.silent || !reply.text?.includes('![')) return;
 
     const home = await realpath(homeRoot);

@@ -10,10 +10,12 @@ import { shortId } from '../../protocol/ids.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Thread } from '../../protocol/threads.ts';
+import type { Agents } from '../agents/agents.ts';
 import { RunFailure } from '../agents/provider.ts';
-import type { Sandbox } from '../agents/sandbox.ts';
+import { type Sandbox, SandboxRefusal } from '../agents/sandbox.ts';
+import type { Sessions } from '../agents/sessions.ts';
 import type { Journal } from '../journal/journal.ts';
-import type { Site } from '../journal/store.ts';
+import type { Site, Store } from '../journal/store.ts';
 import type { Exposure } from './exposure.ts';
 import {
   folderWorkspace,
@@ -27,7 +29,10 @@ import type { WorktreeOptions, Worktrees } from './worktrees/worktrees.ts';
 interface Dependencies {
   home: Home;
   config: LiveConfig;
+  store: Store;
   journal: Journal;
+  agents: Agents;
+  sessions: Sessions;
   worktrees: Worktrees;
   exposure: Exposure;
   sandbox: Sandbox;
@@ -35,6 +40,8 @@ interface Dependencies {
 
 /** The folders that threads work in. */
 export class Workspaces {
+  readonly #roots = new WeakMap<Run, string>();
+
   constructor(private readonly deps: Dependencies) {}
 
   async create(
@@ -85,14 +92,23 @@ export class Workspaces {
 
   /** As a stage, it makes sure that the run can start in its thread's folder. */
   async prepare(run: Run, thread: Thread, signal: AbortSignal): Promise<void> {
-    const worktree = await this.enter(thread, ORIGINS[run.origin].hasAsker, signal);
-    if (!thread.last_run) this.#warnIfExposed(run, thread);
+    const { root, worktree } = await this.enter(thread, ORIGINS[run.origin].hasAsker, signal);
+    this.#roots.set(run, root);
+    await this.#warnIfExposed(run, thread);
     if (worktree) await this.deps.worktrees.setUp(run, thread, worktree, signal);
+  }
+
+  /**
+   * The real path of a run's folder, once `prepare` has accepted it. Never resolve the thread's own
+   * path again: an agent may have left a link in its place since.
+   */
+  rootOf(run: Run): string | undefined {
+    return this.#roots.get(run);
   }
 
   /** Does all that must come before the thread's agent is let into its folder. */
   async enter(thread: Thread, isByPerson: boolean, signal?: AbortSignal) {
-    const { config, journal, worktrees, sandbox } = this.deps;
+    const { config, journal, worktrees, sandbox, exposure } = this.deps;
     const { thread_id, workspace_dir, workspace_kind } = thread;
     const sandboxed = Boolean(sandboxOf(config.current, thread));
     const problem = sandboxed && (await sandbox.problem());
@@ -105,19 +121,25 @@ export class Workspaces {
       workspace_kind === 'worktree'
         ? await worktrees.makeUsable(thread_id, { sandboxed, isByPerson }, signal)
         : undefined;
+    const update = `garyx thread update ${shortId(thread_id)} --workspace-dir`;
     // Only a private folder is ours to make again.
     if (workspace_kind === 'private') await makePrivateFolder(workspace_dir);
-    else {
-      const update = `garyx thread update ${shortId(thread_id)} --workspace-dir`;
-      await requireFolder(workspace_dir, `If it has moved, say where with \`${update}\`.`);
+    else await requireFolder(workspace_dir, `If it has moved, say where with \`${update}\`.`);
+    const { real, doubt } = exposure.follow(workspace_dir);
+    if (sandboxed && doubt) {
+      throw new RunFailure(
+        'sandbox_unavailable',
+        `The sandbox cannot have the workspace ${workspace_dir}: it ${doubt}.\nPut the folder back, or name the real one with \`${update}\`.`,
+      );
     }
-    this.#expose(thread);
-    return worktree;
+    await this.#expose(thread);
+    return { root: real, worktree };
   }
 
-  /** The user vouches for what is in the thread's folder. */
+  /** The user vouches for what is in the thread's folder, but cannot for what is yet to be written. */
   trust(thread: Site): void {
-    this.deps.exposure.forget(this.#topOf(thread));
+    const folder = this.#topOf(thread);
+    if (!this.deps.sessions.hasSandboxIn(folder)) this.deps.exposure.trust(folder);
   }
 
   /** Removes a folder that the gateway made, unless it holds work. True if it is gone. */
@@ -134,20 +156,32 @@ export class Workspaces {
     return true;
   }
 
-  /** If the thread is sandboxed, records the folders that its agent can change. */
-  #expose(thread: Thread): void {
-    const { config, exposure } = this.deps;
-    const sandbox = sandboxOf(config.current, thread);
-    if (!sandbox) return;
-    for (const folder of [this.#topOf(thread), ...sandbox.settings.write]) exposure.mark(folder);
+  /** The marks must come before the run's MCP servers, which may start sooner than its agent. */
+  async #expose(thread: Thread): Promise<void> {
+    const { config, exposure, sandbox, agents } = this.deps;
+    const confined = sandboxOf(config.current, thread);
+    if (!confined) return;
+    const workspace = this.#topOf(thread);
+    if ([workspace, ...confined.settings.write].every((one) => exposure.markedAt(one))) return;
+
+    const agent = agents.forThread(thread);
+    const env = { ...config.agentEnvironment(agent.provider_type, agent.env), ...agent.env };
+    const session = { threadId: thread.thread_id, agent, env };
+    await sandbox.admit({ ...confined, workspace, session }).catch((error) => {
+      throw error instanceof SandboxRefusal
+        ? new RunFailure('sandbox_unavailable', error.message)
+        : error;
+    });
   }
 
-  /** Whoever starts an unconfined agent in such a folder may not know its past. */
-  #warnIfExposed({ thread_id, run_id }: Run, thread: Thread): void {
-    const { config, exposure, journal } = this.deps;
+  /** Whoever runs an unconfined agent in such a folder may not know of it, so they are told once. */
+  async #warnIfExposed({ thread_id, run_id }: Run, thread: Thread): Promise<void> {
+    const { config, exposure, store, journal } = this.deps;
     if (sandboxOf(config.current, thread)) return;
     const exposed = exposure.holding(thread.worktree?.repository ?? thread.workspace_dir);
     if (!exposed) return;
+    const last = thread.last_run && (await store.runs.get(thread.last_run.run_id));
+    if (last?.started_at && Date.parse(last.started_at) > (exposure.markedAt(exposed) ?? 0)) return;
     const message =
       `A sandboxed agent has worked in ${exposed}, and this thread has no sandbox. ` +
       `\`garyx thread update ${shortId(thread_id)} --sandbox\` gives it one.`;

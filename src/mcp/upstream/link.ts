@@ -136,7 +136,7 @@ export class Link {
     const { home } = this.deps;
     const { env } = this.deps.config;
     const { dir, commonDir } = this.target;
-    const exposure = new Exposure(home, env);
+    const exposure = new Exposure(home);
     const siting = siteServer(config, dir, { home, env, exposure, commonDir });
     return { siting, folder: folderIdentity(siting.confinement?.workspace ?? siting.program.cwd) };
   }

@@ -391,6 +391,13 @@ describe('without a snapshot', () => {
     expect(await noticesIn(gateway, { thread_id }, 'snapshot_failed')).toHaveLength(1);
   });
 
+  test('GARYX_HOME has none, or each would hold those before it', async () => {
+    const gateway = await startTestGateway();
+    const thread = await gateway.client.threads.create({ workspace_dir: gateway.home.root });
+    const { run_id } = await gateway.ask(thread.thread_id, 'hello');
+    await expect(gateway.client.runs.changes(run_id)).rejects.toThrow('It is GARYX_HOME');
+  });
+
   test('a run completes though it has removed its workspace', async () => {
     const { run, runs, root } = await workspace({ a: '1' }, { root: join(scratchDir(), 'work') });
     const id = await run(() => fs.rmSync(root, { recursive: true }));

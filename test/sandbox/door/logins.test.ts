@@ -1,4 +1,5 @@
 // Every key and token here is made up, and those that must stay outside say "canary".
+
 import {
   existsSync,
   mkdirSync,
@@ -14,6 +15,7 @@ import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { deferred } from '../../../src/base/deferred.ts';
 import { CLAUDE_MACHINE_FOLDER } from '../../../src/config/machine-settings.ts';
 import { AgentConfig } from '../../../src/config/schema.ts';
+import { Exposure } from '../../../src/core/files/exposure.ts';
 import { PLACEHOLDER } from '../../../src/sandbox/door/logins/login.ts';
 import { TestClock } from '../../support/clock.ts';
 import { scratchEnvironment } from '../../support/gateway.ts';
@@ -311,8 +313,17 @@ describe('a key helper', () => {
   ])('that the agent could have written is not run: %s', async (helper) => {
     const user = withHelper(helper);
     symlinkSync(user.inHome('project/key'), user.inHome('link'));
-    await expect(user.open()).rejects.toThrow('lies where the agent can write');
+    await expect(user.open()).rejects.toThrow('lies where a sandboxed agent can write');
     expect(existsSync(user.inHome('ran'))).toBe(false);
+  });
+
+  test("that another thread's agent could have written is not run", async () => {
+    const folder = scratchDir();
+    write(join(folder, 'key'), '#!/bin/sh\necho canary-key');
+    const user = withHelper(join(folder, 'key'));
+    await user.open();
+    new Exposure(gateway.home).mark(folder);
+    await expect(user.open()).rejects.toThrow('lies where a sandboxed agent can write');
   });
 });
 

@@ -106,6 +106,7 @@ export class Folder {
 
   async #survey(moment: 'before' | 'after', signal: AbortSignal): Promise<Found[]> {
     await this.requireInPlace();
+    if (this.#except === '') throw new Error('It is GARYX_HOME, which holds the snapshots.');
     const ignored = (found: Found[]) => this.#ignores.among(found, signal);
     const scope = { root: this.root, except: this.#except, ignored };
     let found = await survey(scope, signal);

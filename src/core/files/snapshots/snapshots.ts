@@ -4,7 +4,7 @@
 // written by a sandboxed agent: git would obey its attributes, and open the repositories in it.
 // The first snapshot is on record before the agent starts, so a crash loses only the second, which
 // the next start takes. Whatever goes wrong here, the run goes on, and its thread is told.
-import { realpath } from 'node:fs/promises';
+
 import { systemClock } from '../../../base/clock.ts';
 import { messageOf } from '../../../base/errors.ts';
 import type { LiveConfig } from '../../../config/live.ts';
@@ -15,6 +15,7 @@ import type { Agents } from '../../agents/agents.ts';
 import type { Cluster } from '../../journal/cluster.ts';
 import type { Journal, Transaction } from '../../journal/journal.ts';
 import type { Snapshot, Store } from '../../journal/store.ts';
+import type { Workspaces } from '../workspaces.ts';
 import { knowable, summarise } from './diff.ts';
 import type { Folder, Folders } from './folder.ts';
 import { EMPTY_TREE } from './vault.ts';
@@ -30,6 +31,7 @@ interface Dependencies {
   config: LiveConfig;
   agents: Agents;
   cluster: Cluster;
+  workspaces: Workspaces;
   folders: Folders;
 }
 
@@ -41,9 +43,9 @@ export class Snapshots {
   constructor(private readonly deps: Dependencies) {}
 
   async prepare(run: Run, thread: Thread, stopped: AbortSignal): Promise<void> {
-    const { agents, folders } = this.deps;
-    if (!agents.find(thread.agent_id)?.snapshots) return;
-    const root = await realpath(thread.workspace_dir).catch(() => thread.workspace_dir);
+    const { agents, workspaces, folders } = this.deps;
+    const root = workspaces.rootOf(run);
+    if (!root || !agents.find(thread.agent_id)?.snapshots) return;
     const folder = folders.at(root);
     const { setback, tree } = folder;
     if (setback && systemClock.now() < setback.until) {

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { peekAt } from '../../../config/file.ts';
 import { ancestorsOf, realPath } from '../../../process/paths.ts';
 import { SandboxRefusal } from '../../agents/sandbox.ts';
 import type { Exposure } from '../exposure.ts';
@@ -31,21 +32,26 @@ export class Repository {
     this.#around = holder?.startsWith(`${this.path}/`) ? this.path : holder;
   }
 
-  get #isExposed(): boolean {
+  /** An exposed folder that holds any part of it. */
+  #exposed(): string | undefined {
     const { exposure } = this.deps;
-    if (this.#around || exposure.within(this.path).length > 0) return true;
-    return exposure.holding(sharedGitDir(this.path) ?? this.path) !== undefined;
+    return (
+      exposure.within(this.path)[0] ??
+      this.#around ??
+      exposure.holding(sharedGitDir(this.path) ?? this.path)
+    );
   }
 
   /** Gives what git printed, as one line or more. */
   async git(args: string[], options: Options = {}): Promise<string> {
-    if (!this.#isExposed)
+    const exposed = this.#exposed();
+    if (!exposed)
       return asText(await this.deps.git.runAsUser(args, { cwd: this.path, ...options }));
     return this.gitConfined(args, options).catch((error) => {
       if (!(error instanceof SandboxRefusal)) throw error;
       throw new Error(
         `a sandboxed agent has worked there, so git is run only in a sandbox. ${error.message}\n` +
-          'Or, if you trust the folder, run `garyx thread update --no-sandbox` on a thread in it.',
+          `Or, if you trust ${exposed}, run \`garyx thread update --no-sandbox\` on a thread there.`,
       );
     });
   }
@@ -71,10 +77,9 @@ export class Repository {
 
 /** For a worktree or a submodule, the git folder that its `.git` file leads to. */
 export function sharedGitDir(top: string): string | undefined {
-  const file = join(top, '.git');
-  const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile() || stats.size > 8192) return undefined;
-  const own = resolve(top, readFileSync(file, 'utf8').replace(/^gitdir: |\s+$/g, ''));
+  const pointer = peekAt(join(top, '.git'));
+  if (!pointer || pointer.length > 8192) return undefined;
+  const own = resolve(top, pointer.replace(/^gitdir: /, '').trimEnd());
   return basename(dirname(own)) === 'worktrees' ? dirname(dirname(own)) : own;
 }
 

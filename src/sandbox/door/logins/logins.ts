@@ -1,13 +1,15 @@
 // Lends a CLI's login to its sandbox, and keeps it fresh from outside.
-import { existsSync, realpathSync } from 'node:fs';
+
 import { resolve } from 'node:path';
 import type { Clock } from '../../../base/clock.ts';
 import { messageOf } from '../../../base/errors.ts';
-import { expandTilde } from '../../../config/home.ts';
+import { expandTilde, type Home } from '../../../config/home.ts';
 import type { LiveConfig } from '../../../config/live.ts';
 import type { DoorRequest } from '../../../core/agents/sandbox.ts';
+import { Exposure } from '../../../core/files/exposure.ts';
 import { describeExit } from '../../../process/child.ts';
 import { findExecutable } from '../../../process/executable.ts';
+import { isWithin, realPath } from '../../../process/paths.ts';
 import type { Supervisor } from '../../../process/supervisor.ts';
 import { GaryxError } from '../../../protocol/errors.ts';
 import { type Errand, type Login, refuseLogin } from './login.ts';
@@ -23,6 +25,7 @@ const HELPERS_KEY_MS = 5 * 60_000;
 const SHORTEST_KEY = 8;
 
 export interface LoginDependencies {
+  home: Home;
   supervisor: Supervisor;
   clock: Clock;
   config: LiveConfig;
@@ -116,18 +119,22 @@ export class Logins {
 
   /** It runs in the user's home folder, so that it finds nothing that the agent has written. */
   async #run({ command, args, input }: Errand, { agent, env, workspaceDir }: Cli): Promise<string> {
-    const { supervisor, clock } = this.deps;
+    const { home, supervisor, clock } = this.deps;
     const failed = (how: string) =>
       new GaryxError('unavailable', `\`${command}\`, which gives the login, ${how}.`);
     const program = findExecutable(command, env.PATH);
     if (!program) throw failed('was not found');
     const writable = [workspaceDir, ...(agent.sandbox ? agent.sandbox.write : [])];
     const cwd = expandTilde('~', env);
-    const paths = [program, ...args.flatMap((arg) => pathsIn(arg, cwd))].flatMap(spellings);
+    const paths = [program, ...args.flatMap((arg) => pathsIn(arg, cwd))];
+    const exposure = new Exposure(home);
     const isWritable = (path: string) =>
-      writable.flatMap(spellings).some((folder) => `${path}/`.startsWith(`${folder}/`));
+      exposure.holding(path) ||
+      writable.some(
+        (folder) => isWithin(path, folder) || isWithin(realPath(path), realPath(folder)),
+      );
     if (paths.some(isWritable)) {
-      throw failed('lies where the agent can write, and so is not run outside the sandbox');
+      throw failed('lies where a sandboxed agent can write, and so is not run outside a sandbox');
     }
 
     const child = await supervisor.spawn({
@@ -157,10 +164,6 @@ function pathsIn(arg: string, home: string): string[] {
   return [line, ...words.map((word) => word.replace(/["']/g, ''))]
     .filter((word) => word.includes('/'))
     .map((word) => resolve(home, word));
-}
-
-function spellings(path: string): string[] {
-  return existsSync(path) ? [path, realpathSync(path)] : [path];
 }
 
 function identityOf({ service, token }: Login): string {
