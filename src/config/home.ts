@@ -29,6 +29,8 @@ export function locateHome(env: Environment) {
     exposed: join(root, 'exposed'),
     snapshots: join(root, 'snapshots'),
     mcp: join(root, 'mcp'),
+    /** Notes the worktrees that are being made for threads which are not yet stored. */
+    unclaimed: join(root, 'run', 'unclaimed'),
     /** These three describe the running gateway, and mean nothing once it has gone. */
     address: join(root, 'run', 'address.json'),
     children: join(root, 'run', 'children'),

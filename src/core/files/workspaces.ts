@@ -62,6 +62,11 @@ export class Workspaces {
       : folderWorkspace(path);
   }
 
+  /** Call it once the thread that `create` was for is stored, or is given up. */
+  endCreating(threadId: string): Promise<void> {
+    return this.deps.worktrees.endCreating(threadId);
+  }
+
   /** The full path of an existing folder, as a user wrote it. */
   async locate(folder: string): Promise<string> {
     const path = expandTilde(folder, this.deps.config.env);

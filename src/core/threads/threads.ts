@@ -92,10 +92,10 @@ export class Threads {
     const { title = null, model = null, effort = null } = request;
     requireModelChoice(agent_id, agents.find(agent_id), request);
     const sandboxed = Boolean(request.sandboxed || agents.find(agent_id)?.sandbox);
-    const site = await this.#siteFor(thread_id, agent_id, { ...request, sandboxed });
 
     try {
-      return await journal.commit(async (tx) => {
+      const site = await this.#siteFor(thread_id, agent_id, { ...request, sandboxed });
+      const storing = journal.commit(async (tx) => {
         await tx.threads.insert({
           thread_id,
           agent_id,
@@ -108,9 +108,12 @@ export class Threads {
         });
         return work(tx, thread_id);
       });
-    } catch (error) {
-      await workspaces.discard({ thread_id, ...site });
-      throw error;
+      return await storing.catch(async (error) => {
+        await workspaces.discard({ thread_id, ...site });
+        throw error;
+      });
+    } finally {
+      await workspaces.endCreating(thread_id);
     }
   }
 

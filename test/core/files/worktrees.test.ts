@@ -7,7 +7,7 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { shortId } from '../../../src/protocol/ids.ts';
 import { openSqliteStore } from '../../../src/store/sqlite.ts';
@@ -253,4 +253,24 @@ test('the next start removes the folders of deletions that were cut off, but for
     readdirSync(own.home.workspaces).map((name) => join(own.home.workspaces, name));
   await expect.poll(left).toEqual([dirty.workspace_dir]);
   expect(git('worktree', 'list').split('\n')).toHaveLength(2);
+});
+
+test('a worktree whose thread a crash kept from being stored is removed at the next start', async () => {
+  const crashing = await spawnTestGateway({ config: { agents } });
+  const { root, git } = newRepository(crashing);
+  const kept = await inWorktree(crashing, 'shell', root);
+  const started = join(scratchDir(), 'started');
+  const hook = `#!/bin/sh\n: > ${started}\nexec node -e 'setInterval(() => {}, 1000)'\n`;
+  mkdirSync(join(root, '.git/hooks'), { recursive: true });
+  writeFileSync(join(root, '.git/hooks/post-checkout'), hook, { mode: 0o700 });
+  inWorktree(crashing, 'shell', root).catch(() => {});
+  await expect.poll(() => existsSync(started)).toBe(true);
+  expect(readdirSync(crashing.home.workspaces)).toHaveLength(2);
+
+  await crashing.kill();
+  await crashing.start();
+  await expect
+    .poll(() => git('branch', '--list', 'garyx/*', '--format=%(refname:short)'))
+    .toBe(kept.worktree.branch);
+  expect(readdirSync(crashing.home.workspaces)).toEqual([basename(kept.workspace_dir)]);
 });

@@ -4,6 +4,7 @@
 //   absent   only planned, or cleaned up. Anything in its folder is left over, and is erased.
 //   new      checked out. `worktree_setup` has not yet succeeded.
 //   ready    in use.
+
 import { existsSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
@@ -30,6 +31,7 @@ import { draftOf, PrivateClone } from './clone.ts';
 import { LinkedWorktree } from './linked.ts';
 import { Repository, sharedGitDir } from './repository.ts';
 import { runSetup, type SetupDependencies } from './setup.ts';
+import { Unclaimed } from './unclaimed.ts';
 
 interface Dependencies extends SetupDependencies {
   home: Home;
@@ -57,8 +59,11 @@ export interface Use {
 
 export class Worktrees {
   readonly #lastTurns = new Map<string, Promise<unknown>>();
+  readonly #unclaimed: Unclaimed;
 
-  constructor(private readonly deps: Dependencies) {}
+  constructor(private readonly deps: Dependencies) {
+    this.#unclaimed = new Unclaimed(deps.home.unclaimed);
+  }
 
   /** The thread works in the folder of its worktree that corresponds to `source`. */
   async create(threadId: string, source: string, options: WorktreeOptions): Promise<Workspace> {
@@ -71,8 +76,14 @@ export class Worktrees {
       private_clone: sandboxed,
       is_disposable: isDisposable,
     };
+    if (!isDisposable) await this.#unclaimed.add({ threadId, planned });
     const worktree = isDisposable ? planned : await this.#make(threadId, workspace_dir, planned);
     return { workspace_dir, workspace_kind: 'worktree', worktree };
+  }
+
+  /** Follows each `create`, once its thread is stored or is given up. */
+  endCreating(threadId: string): Promise<void> {
+    return this.#unclaimed.remove(threadId);
   }
 
   /** What a worktree of `source` would be made from. Rejects if none could be. */
@@ -140,9 +151,12 @@ export class Worktrees {
     if (workspace_kind === 'worktree') await this.#tidy(thread_id, run.run_id);
   }
 
-  /** Does what `finish` would have done for the runs that a crash cut off. */
+  /** Clears up after the runs, and the making of threads, that a crash cut off. */
   async catchUp(signal: AbortSignal): Promise<void> {
     const { store, cluster } = this.deps;
+    await this.#unclaimed.sweep(async ({ threadId, planned }) => {
+      if (!(await store.threads.get(threadId))) await this.#erase(threadId, planned);
+    });
     for (const threadId of await store.threads.withWorktreeDue(cluster.nodeId)) {
       if (!signal.aborted) await this.#tidy(threadId, null);
     }
