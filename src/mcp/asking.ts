@@ -43,7 +43,7 @@ export function withPerson(
     cancel: (reason) => caller.cancel(reason),
     notify: (notification) => caller.notify(notification),
     ask,
-  }).finally(() => served.abort());
+  }).finally(() => served.abort(null));
 }
 
 function unreadable(server: string): string {
