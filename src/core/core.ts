@@ -92,43 +92,34 @@ interface Ports {
 
 /** Builds the core's parts, each from those above it. */
 export function assembleCore(ports: Ports) {
-  const { version, adminToken, home, config, store, journal, supervisor, upstreams } = ports;
-  const { cluster, providers, openChannel, probe, clock, log, gatewayUrl } = ports;
-  const { alerts, outcomes, sandbox } = ports;
+  const { home, config, store, journal, upstreams, cluster, alerts, probe, clock, log } = ports;
   const { duties } = cluster;
 
-  const scheduler = new Scheduler({ clock, log });
+  const scheduler = new Scheduler(ports);
   const agents = new Agents(config, probe);
-  const sessions = new Sessions({
-    scratchRoot: home.scratch,
-    stateRoot: home.sandboxes,
-    config,
-    clock,
-    log,
-  });
+  const sessions = new Sessions({ ...ports, scratchRoot: home.scratch, stateRoot: home.sandboxes });
   const grants = new Grants(cluster);
-  const approvals = new Approvals({ journal, config, clock });
-  const toolCalls = new ToolCalls({ journal, config, approvals, cluster, clock });
-  const hostVisits = new HostVisits({ journal, toolCalls });
-  const budgets = new Budgets({ store, journal, config, clock });
-  const git = new Git({ config, supervisor, sandbox, clock });
+  const approvals = new Approvals(ports);
+  const toolCalls = new ToolCalls({ ...ports, approvals });
+  const hostVisits = new HostVisits({ ...ports, toolCalls });
+  const budgets = new Budgets(ports);
+  const git = new Git(ports);
   const exposure = new Exposure(home);
   const worktrees = new Worktrees({ ...ports, agents, sessions, git, exposure });
   const workspaces = new Workspaces({ ...ports, agents, sessions, worktrees, exposure });
   const attachments = new Attachments(home.attachments, store, clock);
   const replyFiles = new ReplyFiles({
+    ...ports,
     homeRoot: home.root,
     workspaces,
-    store,
-    journal,
     redactor: config.redactor,
   });
-  const followups = new Followups({ store, journal, clock, scheduler, config });
-  const continuation = new Continuation({ followups, agents, clock });
+  const followups = new Followups({ ...ports, scheduler });
+  const continuation = new Continuation({ ...ports, followups, agents });
 
-  const folders = new Folders({ home, git });
+  const folders = new Folders({ ...ports, git });
   const snapshots = new Snapshots({ ...ports, agents, workspaces, folders });
-  const changes = new FileChanges({ store, journal, config, cluster, folders, snapshots });
+  const changes = new FileChanges({ ...ports, folders, snapshots });
 
   const stages: RunStage[] = [
     budgets,
@@ -142,59 +133,34 @@ export function assembleCore(ports: Ports) {
   ];
 
   const runner = new Runner({
+    ...ports,
     stages,
-    store,
-    journal,
-    config,
-    cluster,
     agents,
-    providers,
     sessions,
     grants,
-    upstreams,
     toolCalls,
     approvals,
     budgets,
     attachments,
-    gatewayUrl,
-    clock,
-    log,
   });
   const recoverRuns = runRecovery(stages);
-  const runs = new Runs({ store, journal, runner, attachments, clock });
-  const poller = new Poller({ config, upstreams, toolCalls, scheduler, clock, log });
-  const watches = new Watches({ store, journal, poller, cluster, clock });
-  const nodes = new Nodes({ version, home, config, journal, agents, recoverRuns });
-  const placement = new Placement({ store, journal });
+  const runs = new Runs({ ...ports, runner, attachments });
+  const poller = new Poller({ ...ports, toolCalls, scheduler });
+  const watches = new Watches({ ...ports, poller });
+  const nodes = new Nodes({ ...ports, agents, recoverRuns });
+  const placement = new Placement(ports);
   const threads = new Threads({
-    home,
-    store,
-    journal,
+    ...ports,
     agents,
-    config,
-    providers,
     workspaces,
     attachments,
     runs,
     sessions,
-    upstreams,
-    cluster,
     placement,
   });
-  const offers = new Offers({
-    config,
-    agents,
-    attachments,
-    gatewayUrl,
-    providers,
-    sessions,
-    workspaces,
-    cluster,
-  });
+  const offers = new Offers({ ...ports, agents, attachments, sessions, workspaces });
   const commands = new Commands({
-    store,
-    journal,
-    config,
+    ...ports,
     threads,
     runs,
     followups,
@@ -202,62 +168,35 @@ export function assembleCore(ports: Ports) {
     changes,
     offers,
     agents,
-    clock,
   });
-  const accounts = new Accounts({
-    store,
-    journal,
-    config,
-    agents,
-    threads,
-    commands,
-    approvals,
-    openChannel,
-    duties,
-    clock,
-    log,
-  });
-  const channels = new Channels({ store, journal, accounts, clock });
-  const revocations = new Revocations({ store, journal, config, runs, followups, log });
-  const automationRuns = new AutomationRuns({ store, journal, threads, outcomes, clock });
-  const webhooks = new Webhooks({ store, journal, automationRuns, clock });
-  const toolWatches = new ToolWatches({
-    home,
-    store,
-    journal,
-    agents,
-    poller,
-    automationRuns,
-    cluster,
-    clock,
-  });
+  const accounts = new Accounts({ ...ports, agents, threads, commands, approvals, duties });
+  const channels = new Channels({ ...ports, accounts });
+  const revocations = new Revocations({ ...ports, runs, followups });
+  const automationRuns = new AutomationRuns({ ...ports, threads });
+  const webhooks = new Webhooks({ ...ports, automationRuns });
+  const toolWatches = new ToolWatches({ ...ports, agents, poller, automationRuns });
   const automations = new Automations({
-    store,
-    journal,
-    config,
+    ...ports,
     agents,
     workspaces,
     scheduler,
-    cluster,
     channels,
     toolWatches,
-    clock,
-    gatewayUrl,
   });
-  const posters = new Posters({ store, journal, config, duties, clock, log });
-  passOnUnanswered({ alerts, store, journal, config, clock, log });
+  const posters = new Posters({ ...ports, duties });
+  passOnUnanswered(ports);
   const clients = new Clients({ ...ports, agents, workspaces, grants, toolCalls });
-  const tokens = new Tokens({ adminToken, store, journal, clock, gatewayUrl });
+  const tokens = new Tokens(ports);
   const readStatus = statusReader({ ...ports, agents, accounts });
 
   const chores: Chore[] = [
     (signal) => threads.finishDeleting(signal),
     (signal) => worktrees.catchUp(signal),
-    threadRetention({ store, config, threads, cluster, clock, log }),
+    threadRetention({ ...ports, threads }),
     (signal) => attachments.sweep(signal),
-    snapshotPruning({ home, store, journal, config, cluster, folders, clock }),
+    snapshotPruning({ ...ports, folders }),
   ];
-  const housekeeping = new Housekeeping({ store, journal, scheduler, chores, clock, log });
+  const housekeeping = new Housekeeping({ ...ports, scheduler, chores });
   journal.broadcast.onSignal('thread_deleted', () => housekeeping.hurry());
 
   const dueWork: DueWork[] = [
@@ -274,18 +213,13 @@ export function assembleCore(ports: Ports) {
   ];
   journal.broadcast.onSignal('due', (time) => scheduler.expect(Date.parse(time)));
   const lifecycle = new Lifecycle({
-    journal,
-    store,
-    cluster,
-    config,
+    ...ports,
     runner,
     sessions,
     scheduler,
     poller,
     housekeeping,
     dueWork,
-    clock,
-    log,
   });
 
   const onSignalFromElsewhere = (name: Signal['name'], act: (id: string) => Promise<void>) =>
