@@ -45,8 +45,10 @@ export function contextContract(platform) {
     await told(chat, 'fix this one');
     expect(await threadOf(usual)).not.toBe(writer);
 
+    service.reply(bob, '/undo', report);
+    await told(chat, 'which you may not use, so nothing was done');
     service.reply(bob, 'and mine', report);
-    await told(chat, 'a thread which you may not use');
+    await told(chat, 'which you may not use, so your reply goes');
     expect(await runOf('and mine')).toMatchObject({ thread_id: await threadOf(chat) });
     expect(await threadOf(chat)).not.toBe(writer);
     expect((await quotedBy('and mine')).join()).toContain('The login test fails');

@@ -5,7 +5,7 @@ import { messageOf } from '../../base/errors.ts';
 import { type Command, parseCommand } from '../../protocol/commands.ts';
 import { ERROR_STATUS, GaryxError } from '../../protocol/errors.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
-import { agentWithin } from '../commands/standing.ts';
+import { actsOnThread, agentWithin } from '../commands/standing.ts';
 import type { Transaction } from '../journal/journal.ts';
 import type { Standing } from '../runs/runs.ts';
 import { isForBot, standingOf } from './access.ts';
@@ -28,6 +28,9 @@ const UNREADABLE =
   'Garyx cannot read this kind of message, so it was not passed on. Send text or a file.';
 const EDITED =
   'An edit is not passed on. Send it as a new message, or with /steer to correct the running run.';
+const NOT_THEIRS = 'That was written by a thread which you may not use';
+const REDIRECTED = `${NOT_THEIRS}, so your reply goes to this chat's own thread, with the text that it quotes.`;
+const NOT_DONE = `${NOT_THEIRS}, so nothing was done.`;
 
 /** What to tell the sender, or the work that goes with finishing their message. */
 type Outcome = string | ((tx: Transaction) => Promise<void>) | undefined;
@@ -79,6 +82,11 @@ export class Intake {
 
     const answered = await threadAnswered(store, account, inbound, standing);
     if (await takeAsAnswer(this.context, inbound, answered.threadId)) return undefined;
+    const command = this.#builtInOf(inbound);
+    const isForAgent = !command || command === 'steer';
+    // An /undo or a /stop would hit the chat's own thread in place of the one that was meant.
+    if (answered.isBarred && !isForAgent && actsOnThread(command)) return NOT_DONE;
+
     const threadId = answered.threadId ?? (await this.#threadFor(from, sender, standing));
     const idempotencyKey = `${account} ${inbound.editOf ?? inbound.key}`;
     const earlier = await store.runs.findByKey(threadId, idempotencyKey);
@@ -86,8 +94,6 @@ export class Intake {
     if (inbound.editOf) return earlier?.prompt === text ? undefined : EDITED;
     if (earlier) return undefined;
 
-    const command = this.#builtInOf(inbound);
-    const isForAgent = !command || command === 'steer';
     const options = { parts, threadId, withEarlier: !answered.isAside, mayRetry: failures === 0 };
     const around = isForAgent ? await surroundingsOf(this.context, inbound, options) : undefined;
     const answer = await commands.receive(threadId, {
@@ -113,7 +119,7 @@ export class Intake {
         const notice = { code: 'context_missing', message: around.problem };
         await tx.record({ type: 'notice', thread_id: threadId, run_id: null, ...notice });
       }
-      if (answered.remark) await enqueue(tx, from, plain(answered.remark));
+      if (answered.isBarred) await enqueue(tx, from, plain(REDIRECTED));
       await acknowledge(tx, run, {
         to: from,
         messageId: inbound.messageId,

@@ -7,10 +7,6 @@ import { type Inbound, roomOf } from './channel.ts';
 
 const SEARCHED = 10_000;
 
-const NOT_THEIRS =
-  "That was written by a thread which you may not use, so your reply goes to this chat's own " +
-  'thread, with the text that it quotes.';
-
 /** The gateway's post under which the message's chat was opened, if it was. */
 export async function openingPost(tables: Tables, account: string, inbound: Inbound) {
   const { chat, startedFrom } = inbound;
@@ -24,8 +20,8 @@ interface Answered {
   threadId?: string;
   /** The message is an aside to that thread, and no part of the chat's discussion. */
   isAside?: boolean;
-  /** What to tell a sender who may not go there. */
-  remark?: string;
+  /** The sender may not go to the thread that wrote the post. */
+  isBarred?: boolean;
 }
 
 /** The thread whose post the message answers. */
@@ -51,5 +47,5 @@ export async function threadAnswered(
     threadId === (await tables.bindings.threadOf({ account, chat: (opener ?? post).chat })) ||
     (await tables.bindings.createdBy(account, sender, SEARCHED)).includes(threadId);
   const mayUse = isTheirs && !(bounds && (await problemWith(bounds, thread)));
-  return mayUse ? there : { remark: NOT_THEIRS };
+  return mayUse ? there : { isBarred: true };
 }

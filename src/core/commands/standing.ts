@@ -10,6 +10,10 @@ import type { Bounds, Standing } from '../runs/runs.ts';
 /** These do nothing with the chat's thread, or check for themselves. */
 const FROM_ANY_THREAD = ['help', 'threads', 'newthread', 'bindthread', 'approve', 'deny', 'answer'];
 
+export function actsOnThread(command: string): boolean {
+  return !FROM_ANY_THREAD.includes(command);
+}
+
 /** A question is for whoever is there. Without a standing, the sender has a token of the API. */
 export function requireApprover(standing: Standing | undefined, approval: Approval): void {
   if (approval.questions || standing?.mayApprove !== false) return;
@@ -22,7 +26,7 @@ export async function requireAllowed(
   thread: Thread,
   command?: { name: string; args: string },
 ): Promise<void> {
-  if (!standing?.bounds || (command && FROM_ANY_THREAD.includes(command.name))) return;
+  if (!standing?.bounds || (command && !actsOnThread(command.name))) return;
   await requireUsable(standing, thread);
   if (!command?.args) return;
   if (command.name === 'agent') requireAgent(standing.bounds, command.args);

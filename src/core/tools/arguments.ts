@@ -22,7 +22,7 @@ export function argumentReader(args: RawJson) {
     const field = fieldAt(parsed, path);
     const text = textOf(field);
     if (path.split('.').some((key) => repeated.has(key))) return `${path} is given twice`;
-    if (field === undefined || field === null) return `${path} has no one value`;
+    if (field === undefined || field === null) return `${path} is missing, null or ambiguous`;
     if (text === undefined) return `${path} is a list or an object`;
     if (CLIMBS.test(text)) return `${path} is a path with ".."`;
 

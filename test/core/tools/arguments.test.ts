@@ -20,20 +20,20 @@ test.each([
   [BRANCH, '{"br\\u0061nch":"fix\\/a"}', false],
   [BRANCH, '{"branch":"main"}', true],
   [BRANCH, '{"branch":"./feature/a"}', true],
-  [BRANCH, '{}', 'has no one value'],
-  [BRANCH, '{"branch":null}', 'has no one value'],
+  [BRANCH, '{}', 'is missing, null or ambiguous'],
+  [BRANCH, '{"branch":null}', 'is missing, null or ambiguous'],
   [BRANCH, '{"branch":["feature/a"]}', 'a list or an object'],
   [BRANCH, '{"branch":{"name":"feature/a"}}', 'a list or an object'],
   [BRANCH, '{"branch":"feature/../main"}', 'a path with ".."'],
   [BRANCH, '{"branch":"feature/%2E%2e%2fmain"}', 'a path with ".."'],
   [BRANCH, '{"branch":"feature/a\\\\..\\\\b"}', 'a path with ".."'],
   [BRANCH, '{"branch":"main","branch":"feature/a"}', 'given twice'],
-  [BRANCH, '{"branch":"feature/a","Branch":"main"}', 'has no one value'],
+  [BRANCH, '{"branch":"feature/a","Branch":"main"}', 'is missing, null or ambiguous'],
   [FORCE, '{"force":false}', false],
   [FORCE, '{"force":true}', true],
   [FORCE, '{"force":"yes"}', 'another type'],
   [FORCE, '{"force":1}', 'another type'],
-  [FORCE, '{}', 'has no one value'],
+  [FORCE, '{}', 'is missing, null or ambiguous'],
   [SYSTEM, '{"target":{"paths":["/home/a"]}}', false],
   [SYSTEM, '{"target":{"paths":["/.//etc/passwd"]}}', true],
   [SYSTEM, '{"target":{"paths":["/home/../etc/passwd"]}}', 'a path with ".."'],
@@ -43,7 +43,7 @@ test.each([
   [{ unless: { id: '1234567890123456789' } }, '{"id":1234567890123456788}', true],
   [{ when: { a: 1, b: 2 } }, '{"a":0}', false],
   [{ unless: { a: 1, b: 2 } }, '{"a":1,"b":3}', true],
-  [{ unless: { constructor: '*' } }, '{}', 'has no one value'],
+  [{ unless: { constructor: '*' } }, '{}', 'is missing, null or ambiguous'],
 ])('the rule %j, on %s, holds: %s', (conditions, args, holds) => {
   const expected = { true: [], false: undefined };
   expect(argumentReader(new RawJson(args))({ rule: 'ask', ...conditions })).toEqual(
@@ -78,7 +78,9 @@ test('one push passes, another asks, and a forced one is denied by a rule that i
   expect((await push('feature/a', true)).text).toContain(
     'The rule is "deny publish when force is true", in mcp_servers.desk.tools.',
   );
-  expect((await push('feature/a', undefined)).text).toContain('force has no one value');
+  expect((await push('feature/a', undefined)).text).toContain(
+    'force is missing, null or ambiguous',
+  );
 
   const asking = push('main', false);
   await expect.poll(async () => (await gateway.client.approvals.list()).approvals).toHaveLength(1);
