@@ -50,7 +50,9 @@ test.each([
 test('the reply streams before the run ends, and is printed once', async () => {
   const { thread, cli } = await holdingThread();
   release(thread);
-  expect(await cli.ended).toEqual({ code: 0, stdout: 'begun, released\n', stderr: '' });
+  // The file that releases it is a change in its workspace.
+  const stderr = expect.stringMatching(/^Changed 1 file .*\n$/);
+  expect(await cli.ended).toEqual({ code: 0, stdout: 'begun, released\n', stderr });
 });
 
 test('a failed run exits non-zero with the reason', async () => {
