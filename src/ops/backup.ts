@@ -1,4 +1,5 @@
 // A backup is a folder laid out like a GARYX_HOME. It gets its name only once it is whole.
+
 import * as fs from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { readText, replaceFile, syncToDisk } from '../config/file.ts';
@@ -6,6 +7,7 @@ import { type Home, locateHome } from '../config/home.ts';
 import { parseDocument } from '../config/jsonc.ts';
 import { valueAt } from '../config/keys.ts';
 import { expand } from '../config/variables.ts';
+import { realPath } from '../process/paths.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { datedName, MANIFEST, readManifest, writeManifest } from '../store/loss/backups.ts';
 import { commitsIn, refuseLoss } from '../store/loss/inspect.ts';
@@ -133,13 +135,6 @@ function chooseFolder(home: Home, given: string | undefined, name: string): stri
     throw new GaryxError('conflict', `${path} is a file or an earlier backup. Give another name.`);
   }
   return join(path, name);
-}
-
-/** Through every link, even if its last parts do not exist yet. */
-function realPath(path: string): string {
-  return fs.existsSync(path)
-    ? fs.realpathSync(path)
-    : join(realPath(dirname(path)), basename(path));
 }
 
 /** So that it can be named if the database is lost. */

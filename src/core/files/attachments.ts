@@ -1,12 +1,14 @@
 // The files that came with messages. The store keeps them. An agent reads copies, which are outside
 // the workspace so that nothing there is overwritten, and which exist only while the thread is in use.
 // A session may name any path that it was ever told, so every turn begins with all of them in place.
+
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { lstat, mkdir, readdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { formatBytes } from '../../base/bytes.ts';
 import { type Clock, DAY_MS } from '../../base/clock.ts';
+import { Turns } from '../../base/turns.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId, uuidOf } from '../../protocol/ids.ts';
 import { MAX_ATTACHMENT_BYTES } from '../../protocol/limits.ts';
@@ -27,8 +29,8 @@ interface DescribedFile {
 }
 
 export class Attachments {
-  /** The last work that was asked for on each thread's folder. */
-  readonly #turns = new Map<string, Promise<unknown>>();
+  /** Keeps a sweep from removing what a run that starts meanwhile has just found in place. */
+  readonly #turns = new Turns();
   readonly #lentUntil = new Map<string, number>();
 
   constructor(
@@ -84,7 +86,7 @@ export class Attachments {
   }
 
   discardThread(threadId: string): Promise<void> {
-    return this.#inTurn(threadId, () => this.#removeFolder(threadId));
+    return this.#turns.take(threadId, () => this.#removeFolder(threadId));
   }
 
   /** Removes the copies that no thread is using. A folder that resists does not stop the rest. */
@@ -96,16 +98,16 @@ export class Attachments {
     for (const name of await namesIn(this.root)) {
       if (signal.aborted) return;
       const threadId = `thread::${name}`;
-      await this.#inTurn(threadId, () => this.#sweepThread(threadId)).catch((error) =>
-        faults.push(error),
-      );
+      await this.#turns
+        .take(threadId, () => this.#sweepThread(threadId))
+        .catch((error) => faults.push(error));
     }
     if (faults.length > 0) throw faults[0];
   }
 
   #writeOut(threadId: string, more: Pick<StoredFile, 'file_id' | 'name'>[], signal?: AbortSignal) {
     const { files } = this.store;
-    return this.#inTurn(threadId, async () => {
+    return this.#turns.take(threadId, async () => {
       for (const { file_id, name } of [...(await files.givenToAgent(threadId)), ...more]) {
         signal?.throwIfAborted();
         const path = this.#pathOf(threadId, file_id, name);
@@ -146,17 +148,6 @@ export class Attachments {
 
   #removeFolder(threadId: string): Promise<void> {
     return rm(this.folderOf(threadId), { recursive: true, force: true });
-  }
-
-  /** Keeps a sweep from removing what a run that starts meanwhile has just found in place. */
-  async #inTurn(threadId: string, work: () => Promise<void>): Promise<void> {
-    const turn = Promise.resolve(this.#turns.get(threadId)).then(work, work);
-    this.#turns.set(threadId, turn);
-    try {
-      await turn;
-    } finally {
-      if (this.#turns.get(threadId) === turn) this.#turns.delete(threadId);
-    }
   }
 
   #pathOf(threadId: string, fileId: string, name: string): string {

@@ -5,6 +5,7 @@ import { type Clock, DAY_MS } from '../../../base/clock.ts';
 import { matchesGlob } from '../../../base/glob.ts';
 import { parseJson } from '../../../base/raw-json.ts';
 import { oneLine } from '../../../base/text.ts';
+import { Turns } from '../../../base/turns.ts';
 import type { Activity, WebhookReceipt } from '../../../protocol/automations.ts';
 import { type Conditions, fieldAt, textOf } from '../../../protocol/conditions.ts';
 import { GaryxError } from '../../../protocol/errors.ts';
@@ -44,22 +45,15 @@ export function newWebhookSecret(): string {
 }
 
 export class Webhooks {
-  /** The end of each automation's line. One at a time, deliveries keep their order and limits. */
-  readonly #lines = new Map<string, Promise<unknown>>();
+  /** One at a time, an automation's deliveries keep their order and limits. */
+  readonly #turns = new Turns();
 
   constructor(private readonly deps: Dependencies) {}
 
   /** Resolves once the run is stored. A rejection means that the sender should try again. */
   async receive(automationId: string, delivery: Delivery): Promise<WebhookReceipt> {
     await this.#opened(automationId, delivery);
-    const received = (this.#lines.get(automationId) ?? Promise.resolve()).then(() =>
-      this.#take(automationId, delivery),
-    );
-    const end = received.catch(() => {});
-    this.#lines.set(automationId, end);
-    return received.finally(() => {
-      if (this.#lines.get(automationId) === end) this.#lines.delete(automationId);
-    });
+    return this.#turns.take(automationId, () => this.#take(automationId, delivery));
   }
 
   /** A caller without the secret does not learn whether there is such an automation. */

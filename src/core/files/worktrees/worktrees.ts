@@ -11,6 +11,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../../base/errors.ts';
 import type { Logger } from '../../../base/logger.ts';
+import { Turns } from '../../../base/turns.ts';
 import type { Home } from '../../../config/home.ts';
 import { removeFolder } from '../../../process/folder.ts';
 import { realPath } from '../../../process/paths.ts';
@@ -58,7 +59,8 @@ export interface Use {
 }
 
 export class Worktrees {
-  readonly #lastTurns = new Map<string, Promise<unknown>>();
+  /** A run, a chore and a deletion may all want the same worktree at once. */
+  readonly #turns = new Turns();
   readonly #unclaimed: Unclaimed;
 
   constructor(private readonly deps: Dependencies) {
@@ -123,7 +125,7 @@ export class Worktrees {
 
   /** Sees that the worktree is on disk, and of the kind that the next agent in it needs. */
   makeUsable(threadId: string, use: Use, signal?: AbortSignal) {
-    return this.#inTurn(threadId, async () => {
+    return this.#turns.take(threadId, async () => {
       const thread = await this.deps.store.threads.get(threadId);
       if (thread?.workspace_kind !== 'worktree') return undefined;
       let { worktree } = thread;
@@ -168,7 +170,7 @@ export class Worktrees {
     const root = this.#rootOf(thread_id);
     // Half removed under its own name, it would pass for one with changes, and be kept for ever.
     const doomed = `${root}.removed`;
-    return this.#inTurn(thread_id, async () => {
+    return this.#turns.take(thread_id, async () => {
       const worktree =
         site.worktree ?? plan(thread_id, repositoryOf(existsSync(root) ? root : doomed), '');
       if (worktree.state === 'absent' && site.worktree) return this.#erase(thread_id, worktree);
@@ -186,7 +188,7 @@ export class Worktrees {
   followRepository(thread: Site, folder: string): Promise<Workspace | undefined> {
     const { thread_id, workspace_dir } = thread;
     const root = this.#rootOf(thread_id);
-    return this.#inTurn(thread_id, async () => {
+    return this.#turns.take(thread_id, async () => {
       const was = thread.worktree?.repository ?? sharedGitDir(root);
       if (!was || existsSync(was)) return undefined;
       const repository = this.#open(folder);
@@ -238,7 +240,7 @@ export class Worktrees {
   /** What follows a run. With no `runId`, it leaves a thread that is running to that run's end. */
   #tidy(threadId: string, runId: string | null): Promise<void> {
     const { store, log } = this.deps;
-    return this.#inTurn(threadId, async () => {
+    return this.#turns.take(threadId, async () => {
       const thread = await store.threads.get(threadId);
       if (!thread?.worktree || !thread.worktree_due) return;
       if (!runId && thread.status === 'running') return;
@@ -337,16 +339,6 @@ export class Worktrees {
 
   #tell({ thread_id, run_id }: Audience, code: string, message: string): void {
     this.deps.journal.notice({ threadId: thread_id, runId: run_id }, code, message);
-  }
-
-  /** A run, a chore and a deletion may all want the same worktree at once. */
-  #inTurn<Result>(threadId: string, work: () => Promise<Result>): Promise<Result> {
-    const result = (this.#lastTurns.get(threadId) ?? Promise.resolve()).then(work);
-    const turn: Promise<unknown> = result
-      .catch(() => {})
-      .then(() => this.#lastTurns.get(threadId) === turn && this.#lastTurns.delete(threadId));
-    this.#lastTurns.set(threadId, turn);
-    return result;
   }
 }
 
