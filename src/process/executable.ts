@@ -1,5 +1,5 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
+import { delimiter, isAbsolute, resolve } from 'node:path';
 
 /** Where a shell would find `command`, if anywhere. */
 export function findExecutable(command: string, searchPath = ''): string | undefined {
@@ -7,6 +7,11 @@ export function findExecutable(command: string, searchPath = ''): string | undef
     ? [resolve(command)]
     : searchPath.split(delimiter).flatMap((folder) => (folder ? [resolve(folder, command)] : []));
   return candidates.find(isExecutableFile);
+}
+
+/** For what Garyx runs unconfined of its own accord. A relative folder may lie in a workspace. */
+export function findInstalled(command: string, searchPath = ''): string | undefined {
+  return findExecutable(command, searchPath.split(delimiter).filter(isAbsolute).join(delimiter));
 }
 
 function isExecutableFile(path: string): boolean {

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { MiB } from '../base/bytes.ts';
 import { readAtMost } from '../base/read.ts';
 import { expandTilde } from '../config/home.ts';
-import { findExecutable } from '../process/executable.ts';
+import { findInstalled } from '../process/executable.ts';
 import { entryAt } from '../process/paths.ts';
 import type { SandboxContext } from './context.ts';
 import type { View } from './view.ts';
@@ -61,7 +61,7 @@ export async function showGitIdentity(
 }
 
 async function readGitSettings({ env, supervisor }: SandboxContext, workspace: string) {
-  const command = findExecutable('git', env.PATH);
+  const command = findInstalled('git', env.PATH);
   if (!command) return new Map<string, string>();
   const keys = '^(user\\.(name|email)|core\\.excludesfile|init\\.defaultbranch)$';
   const { HOME = '', XDG_CONFIG_HOME = '', GIT_CONFIG_GLOBAL } = env;

@@ -6,7 +6,7 @@ import {
   SandboxRefusal,
 } from '../core/agents/sandbox.ts';
 import type { Exit } from '../process/child.ts';
-import { findExecutable } from '../process/executable.ts';
+import { findInstalled } from '../process/executable.ts';
 import type { SpawnOptions } from '../process/supervisor.ts';
 import { systemOf } from '../system/system.ts';
 import type { SandboxContext } from './context.ts';
@@ -60,10 +60,7 @@ export class ProvenSandbox implements Sandbox {
     const { env } = this.context;
     if (!systemOf(env).hasNamespaces) throw new SandboxRefusal(NOT_LINUX);
     // The system's own comes first, since it is the one that AppArmor and updates know.
-    const bubblewrap = findExecutable(
-      env.GARYX_TEST_BWRAP ?? 'bwrap',
-      `/usr/bin:${env.PATH ?? ''}`,
-    );
+    const bubblewrap = findInstalled(env.GARYX_TEST_BWRAP ?? 'bwrap', `/usr/bin:${env.PATH ?? ''}`);
     if (!bubblewrap) throw new SandboxRefusal(NOT_INSTALLED);
     try {
       await prove(this.context, bubblewrap);

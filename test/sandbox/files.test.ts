@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { expect } from 'vitest';
 import { BIN } from '../support/gateway.ts';
 import { testOnLinux as test } from '../support/linux.ts';
@@ -145,6 +145,14 @@ test("git commits under the user's name and ignore rules, without the rest of th
   const script = 'touch a .env; git add -A; git commit -qm Plant; git config http.extraHeader';
   expect(await inside(script)).toBe('');
   expect(git('log', '--format=%an %s', '--name-only')).toBe('A "Quoted" Name Plant\n\na\n');
+});
+
+test('a git that a relative folder on PATH finds in the workspace is not run outside', async () => {
+  const { inside, env, inHome, workspace } = scratchSandbox();
+  writeScript(join(workspace, 'git'), `: > ${inHome('ran')}`);
+  env.PATH = `${relative('.', workspace)}:${env.PATH}`;
+  await inside('true');
+  expect(existsSync(inHome('ran'))).toBe(false);
 });
 
 test("a repository's hooks and config cannot be changed or moved aside, nor a submodule's", async () => {

@@ -4,13 +4,12 @@
 //   run           with a git folder of the gateway's own, to which a workspace is only files
 //   runAsUser     in a repository that only the user has been able to change
 //   runConfined   in any other, where whatever has been planted runs in a sandbox with no network
-import { delimiter, isAbsolute } from 'node:path';
 import type { Clock } from '../../base/clock.ts';
 import { readAtMost } from '../../base/read.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { SandboxConfig } from '../../config/schema.ts';
 import { type Child, describeExit } from '../../process/child.ts';
-import { findExecutable } from '../../process/executable.ts';
+import { findInstalled } from '../../process/executable.ts';
 import type { SpawnOptions, Supervisor } from '../../process/supervisor.ts';
 import type { Sandbox } from '../agents/sandbox.ts';
 
@@ -129,9 +128,8 @@ export class Git {
   }
 }
 
-/** A relative folder on the PATH would be looked for in the workspace. */
 function findGit(searchPath = ''): string {
-  const git = findExecutable('git', searchPath.split(delimiter).filter(isAbsolute).join(delimiter));
+  const git = findInstalled('git', searchPath);
   if (!git) throw new Error("git is not installed, or is not on the gateway's PATH.");
   return git;
 }

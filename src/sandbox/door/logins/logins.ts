@@ -8,7 +8,7 @@ import type { LiveConfig } from '../../../config/live.ts';
 import type { DoorRequest } from '../../../core/agents/sandbox.ts';
 import { Exposure } from '../../../core/files/exposure.ts';
 import { describeExit } from '../../../process/child.ts';
-import { findExecutable } from '../../../process/executable.ts';
+import { findInstalled } from '../../../process/executable.ts';
 import { isWithin, realPath } from '../../../process/paths.ts';
 import type { Supervisor } from '../../../process/supervisor.ts';
 import { GaryxError } from '../../../protocol/errors.ts';
@@ -122,7 +122,7 @@ export class Logins {
     const { home, supervisor, clock } = this.deps;
     const failed = (how: string) =>
       new GaryxError('unavailable', `\`${command}\`, which gives the login, ${how}.`);
-    const program = findExecutable(command, env.PATH);
+    const program = findInstalled(command, env.PATH);
     if (!program) throw failed('was not found');
     const writable = [workspaceDir, ...(agent.sandbox ? agent.sandbox.write : [])];
     const cwd = expandTilde('~', env);
