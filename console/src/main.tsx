@@ -8,6 +8,7 @@ import { createRoot } from 'react-dom/client';
 import { createQueryClient } from './lib/query.ts';
 import { session, watchSignIns } from './lib/session.ts';
 import { applyTheme, theme } from './lib/theme.ts';
+import { catchReturningLogin } from './servers/login.tsx';
 import { Shell } from './shell.tsx';
 import { SignIn } from './sign-in.tsx';
 
@@ -28,6 +29,7 @@ function Cache({ children }: { children: ReactNode }) {
 }
 
 applyTheme(theme.get());
+catchReturningLogin();
 watchSignIns();
 const root = document.getElementById('root');
 if (root) createRoot(root).render(<App />);

@@ -1,14 +1,16 @@
 import { useQuery } from '@tanstack/react-query';
-import { type ComponentType, useRef } from 'react';
+import { type ComponentType, useEffect, useRef, useState } from 'react';
 import { Approvals } from './approvals/approvals.tsx';
-import { waitingQuery } from './approvals/card.tsx';
+import { Audit } from './audit/audit.tsx';
 import { Channels } from './channels/channels.tsx';
 import { Gateway } from './gateway/gateway.tsx';
 import { useLiveLists } from './lib/live.ts';
 import { useSteadyError } from './lib/query.ts';
-import { hrefOf, useRoute } from './lib/route.ts';
+import { hrefOf, useRoute, waitingCount } from './lib/route.ts';
 import { statusQuery } from './lib/status.ts';
 import logo from './logo.svg';
+import { useNeeds } from './overview/needs.ts';
+import { Overview } from './overview/overview.tsx';
 import { Schedule } from './schedule/schedule.tsx';
 import { Servers } from './servers/servers.tsx';
 import { Threads } from './threads/threads.tsx';
@@ -18,33 +20,52 @@ import { Boundary } from './ui/states.tsx';
 import { Usage } from './usage/usage.tsx';
 import './shell.css';
 
+/** A phone's bar has room for this many. The rest are behind "More". */
+const IN_BAR = 4;
+
 const VIEWS: { label: string; icon: IconName; View: ComponentType<{ route: string[] }> }[] = [
+  { label: 'Overview', icon: 'sun', View: Overview },
   { label: 'Threads', icon: 'chat', View: Threads },
   { label: 'Approvals', icon: 'shield', View: Approvals },
   { label: 'Schedule', icon: 'clock', View: Schedule },
   { label: 'Servers', icon: 'server', View: Servers },
+  { label: 'Audit', icon: 'list', View: Audit },
   { label: 'Usage', icon: 'chart', View: Usage },
   { label: 'Channels', icon: 'plane', View: Channels },
   { label: 'Gateway', icon: 'sliders', View: Gateway },
 ];
 
 export function Shell() {
-  const [name = 'threads', ...route] = useRoute();
+  const [name = 'overview', ...route] = useRoute();
   const current = VIEWS.find(({ label }) => label.toLowerCase() === name);
   const View = current?.View ?? NotFound;
   const main = useRef<HTMLElement>(null);
-  useLiveLists();
+  const [showsAll, setShowsAll] = useState(false);
   const status = useQuery(statusQuery);
   const isOffline = Boolean(useSteadyError(status));
-  const pending = useQuery(waitingQuery);
+  const { needs = [] } = useNeeds();
+  useLiveLists();
+  useEffect(() => {
+    waitingCount.set(needs.length);
+    return () => waitingCount.set(0);
+  }, [needs.length]);
 
-  const needsAttention: Record<string, number | undefined> = {
-    Approvals: pending.data?.length,
-    Servers: status.data?.mcp_servers.filter(({ state }) => /^(failed|needs_login)$/.test(state))
-      .length,
-    Channels: status.data?.channels.filter(({ state }) => state === 'failed').length,
-    Gateway: status.data?.config.error ? 1 : 0,
-  };
+  const links = VIEWS.map(({ label, icon }) => {
+    const view = label.toLowerCase();
+    const count = needs.filter((need) => view === 'overview' || need.view === view).length;
+    return (
+      <a
+        key={label}
+        href={hrefOf(view)}
+        aria-current={view === name && 'page'}
+        onClick={() => setShowsAll(false)}
+      >
+        <Icon name={icon} />
+        <span>{label}</span>
+        {count > 0 && <span className="count">{count}</span>}
+      </a>
+    );
+  });
 
   return (
     <div className="shell">
@@ -55,19 +76,17 @@ export function Shell() {
         <div className="brand">
           <img src={logo} alt="" width={24} height={24} /> Garyx
         </div>
-        {VIEWS.map(({ label, icon }) => (
-          <a
-            key={label}
-            href={hrefOf(label.toLowerCase())}
-            aria-current={label === current?.label && 'page'}
-          >
-            <Icon name={icon} />
-            <span>{label}</span>
-            {Boolean(needsAttention[label]) && (
-              <span className="count">{needsAttention[label]}</span>
-            )}
-          </a>
-        ))}
+        {links.slice(0, IN_BAR)}
+        <button
+          type="button"
+          className="more"
+          aria-expanded={showsAll}
+          onClick={() => setShowsAll(!showsAll)}
+        >
+          <Icon name="more" />
+          <span>More</span>
+        </button>
+        {links.slice(IN_BAR)}
         {status.data && (
           <p className="connection" data-tone={isOffline ? 'bad' : 'good'}>
             {isOffline ? 'Offline' : `Connected · v${status.data.version}`}

@@ -1,5 +1,4 @@
 import { tryParseJson } from '../base/json.ts';
-import { stringifyJson } from '../base/raw-json.ts';
 import type { Problem } from '../protocol/common.ts';
 import { GaryxClientError } from './error.ts';
 
@@ -57,7 +56,7 @@ export class Transport {
         ...(body && { 'content-type': 'application/json' }),
         ...headers,
       },
-      body: body && stringifyJson(body),
+      body: body && JSON.stringify(body),
       signal,
     }).catch((error: unknown) => {
       signal?.throwIfAborted();

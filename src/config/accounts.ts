@@ -126,8 +126,15 @@ export function keyOf({ name }: Account): string {
 }
 
 /** What the config alone tells of an account. */
-export function unheldState(account: Account): Omit<ChannelAccount, 'unsent'> {
+export function unheldState(account: Account): Omit<ChannelAccount, 'unsent' | 'listed_senders'> {
   const blank = { name: account.name, last_error: null, bot: null };
   if (account.state === 'broken') return { ...blank, state: 'failed', last_error: account.reason };
   return { ...blank, state: account.state === 'enabled' ? 'connecting' : 'disabled' };
+}
+
+export function listedSenders(account: Account | undefined): ChannelAccount['listed_senders'] {
+  if (account?.state !== 'enabled') return [];
+  const { owners, allow_from } = account.settings;
+  const senders = [...new Set([...owners, ...allow_from])];
+  return senders.map((sender) => ({ sender, owner: owners.includes(sender) }));
 }

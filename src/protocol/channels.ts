@@ -12,6 +12,9 @@ export const ChannelAccount = z
     last_error: z.string().nullable().describe('Kept until it has been ready for a minute.'),
     bot: z.string().nullable().describe("The bot's name, once it has connected."),
     unsent: z.int().describe('Messages that wait in the outbox.'),
+    listed_senders: z
+      .array(z.object({ sender: z.string(), owner: z.boolean() }))
+      .describe("Those in its `owners` and `allow_from`, if this node's config enables it."),
   })
   .meta({ id: 'ChannelAccount' });
 export type ChannelAccount = z.infer<typeof ChannelAccount>;

@@ -36,6 +36,10 @@ export const McpServerDetails = McpServerStatus.extend({
   transport: z.string().nullable().describe('Null if its config is bad, as is `scope`.'),
   scope: z.string().nullable(),
   connections: z.int().describe('Processes or sessions that are open now.'),
+  logged_in: z
+    .boolean()
+    .optional()
+    .describe('The gateway holds the tokens of an OAuth login to it.'),
   stderr: z.string().nullable().describe('The last that it wrote before `last_error`.'),
   tools: z.array(McpTool).describe('As last listed. Empty until then.'),
   rules: z.array(RuleInForce).describe("Its own and the agents', that ask or deny."),

@@ -4,6 +4,7 @@ import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { MiB } from '../../src/base/bytes.ts';
+import { GaryxClient } from '../../src/client/index.ts';
 import { STUCK_READER_MS } from '../../src/http/streams.ts';
 import { MAX_BODY_BYTES } from '../../src/protocol/limits.ts';
 import { TestClock } from '../support/clock.ts';
@@ -176,4 +177,27 @@ test('readers that stop reading hold up no run, and are dropped', async () => {
   socket.resume();
   const [[reset], [closeCode]] = await ends;
   expect([reset.code, closeCode]).toEqual(['ECONNRESET', 1006]);
+});
+
+test('news tells of the runs of every thread, without their text, until its token is revoked', async () => {
+  const { token, token_id } = await gateway.client.tokens.create({ name: 'listener' });
+  const heard = [];
+  let onConnect;
+  const connected = new Promise((resolve) => {
+    onConnect = resolve;
+  });
+  const listening = (async () => {
+    const client = new GaryxClient({ url: gateway.url, token });
+    for await (const news of client.news({ onConnect })) heard.push(news);
+  })().catch((error) => error.code);
+  await connected;
+
+  const { thread_id, run_id } = await gateway.ask(await gateway.newThread('echo'), 'Hello');
+  await expect
+    .poll(() => heard.filter((news) => news.thread_id === thread_id))
+    .toEqual(
+      ['run_queued', 'run_started', 'run_ended'].map((type) => ({ type, thread_id, run_id })),
+    );
+  await gateway.client.tokens.revoke(token_id);
+  expect(await listening).toBe('unreachable');
 });

@@ -257,6 +257,17 @@ export function storeContract(openStore) {
     expect(pluck((await store.events.pastTheQueue('a', 1)).events, 'seq')).toEqual([2, 4]);
   });
 
+  test('a search of the audit pages through its matches, and reads a bounded stretch at a time', async () => {
+    const wanted = ['c1', 'c2', 'c3'].map((id) => call(id, { arguments: { path: 'C:\\Zürich' } }));
+    const others = Array.from({ length: 1000 }, (_, n) => call(`other${n}`));
+    await store.toolCalls.insert([...wanted, ...others]);
+    const search = (cursor) =>
+      store.toolCalls.list({ q: 'c:\\ZÜR path', limit: 2, order: 'newest', cursor });
+    const pages = [];
+    for await (const page of pagesOf(search)) pages.push(pluck(page.tool_calls, 'call_id'));
+    expect(pages).toEqual([[], ['c3', 'c2'], ['c1']]);
+  });
+
   test('the audit filters by each column, and prunes only what is old', async () => {
     const later = '2027-06-01T00:00:00.000Z';
     const others = { thread_id: 'b', run_id: 'r2', server: 'git', tool: 'log', outcome: 'error' };

@@ -147,10 +147,8 @@ function Settled({ approval }: { approval: Approval }) {
       {asked && <p className="verbatim">{asked.join('\n')}</p>}
       {!asked && server !== NETWORK && <Arguments value={approval.arguments} />}
       <Verdict ruling={approval} />
-      <Facts>
-        {`${agent_id}, for ${personName(approval)}`}
-        <RunLinks run={approval} />
-      </Facts>
+      <p className="facts">{`Asked by ${agent_id}, for ${personName(approval)}`}</p>
+      <RunLinks run={approval} />
     </Entry>
   );
 }

@@ -5,7 +5,6 @@ import { NETWORK } from '../../../src/protocol/tool-names.ts';
 import { personName, toolName } from '../lib/format.ts';
 import { gateway } from '../lib/session.ts';
 import { Arguments } from '../ui/code.tsx';
-import { Facts } from '../ui/page.tsx';
 import { RunLinks } from '../ui/run-links.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Answer } from './answer.tsx';
@@ -25,11 +24,12 @@ export function ApprovalCard({ approval, isOver }: { approval: Approval; isOver:
     <article className="card stack">
       <header>
         <h3 className={questions ? undefined : 'mono'}>{titleOf(approval)}</h3>
-        <Facts>
-          {`${agent_id}, for ${personName(approval)}`}
-          <Ago at={approval.created_at} />
+        <div className="approval-facts">
+          <p className="facts clip">
+            {agent_id}, for {personName(approval)}, <Ago at={approval.created_at} />
+          </p>
           <RunLinks run={approval} />
-        </Facts>
+        </div>
       </header>
       {server !== NETWORK && !questions && <Arguments value={approval.arguments} />}
       <Answer approval={approval} isOver={isOver} />

@@ -46,7 +46,7 @@ export function Channels() {
 }
 
 function Account({
-  account: { name, state, bot, unsent, last_error },
+  account: { name, state, bot, unsent, last_error, listed_senders },
 }: {
   account: ChannelAccount;
 }) {
@@ -63,6 +63,14 @@ function Account({
         </Facts>
       </header>
       {last_error && <Warning tone={state === 'failed' ? 'bad' : 'warning'}>{last_error}</Warning>}
+      {listed_senders.length > 0 && (
+        <p className="muted small verbatim">
+          Let in by the config:{' '}
+          {listed_senders
+            .map(({ sender, owner }) => (owner ? `${sender} (owner)` : sender))
+            .join(', ')}
+        </p>
+      )}
     </article>
   );
 }

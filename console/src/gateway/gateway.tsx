@@ -44,8 +44,8 @@ export function Gateway() {
 function Agents({ status }: { status: GatewayStatus }) {
   return (
     <Section title="Agents">
-      <Table label="Agents" columns={['Agent', 'State', 'Provider']}>
-        {status.providers.map(({ agent_id, provider_type, installed }) => (
+      <Table label="Agents" columns={['Agent', 'State', 'Sandbox', 'Provider']}>
+        {status.providers.map(({ agent_id, provider_type, installed, sandboxed }) => (
           <tr key={agent_id}>
             <td>
               <strong>{agent_id}</strong>
@@ -54,6 +54,7 @@ function Agents({ status }: { status: GatewayStatus }) {
             <td>
               <Badge state={installed ? 'installed' : 'not_installed'} />
             </td>
+            <td>{sandboxed ? 'On' : 'Off'}</td>
             <td className="mono muted">{provider_type}</td>
           </tr>
         ))}
@@ -76,9 +77,8 @@ function Config({ config: { path, error, warnings } }: Pick<GatewayStatus, 'conf
             Reload
           </Button>
         </div>
-        <Problem
-          message={error ? `${error}\nThe last good config stays in use.` : reload.error?.message}
-        />
+        {/* A reload that fails shows in the status, which also knows when the file is mended. */}
+        <Problem message={error && `${error}\nThe last good config stays in use.`} />
         {warnings.map((warning) => (
           <Warning key={warning}>{warning}</Warning>
         ))}
@@ -91,7 +91,6 @@ function Browser() {
   const chosen = useSyncExternalStore(theme.subscribe, theme.get);
   const [link, setLink] = useState<SignInLink>();
   const linking = useMutation({ mutationFn: () => gateway().sessions.link(), onSuccess: setLink });
-  const signingOut = useMutation({ mutationFn: signOut });
   return (
     <Section title="This browser">
       <div className="card stack">
@@ -101,13 +100,13 @@ function Browser() {
           </div>
           <div className="actions">
             <Button onClick={() => mutateUnlessPending(linking)}>Sign in another browser</Button>
-            <Button onClick={() => mutateUnlessPending(signingOut)}>Sign out</Button>
+            <Button onClick={signOut}>Sign out</Button>
           </div>
         </div>
         {link && (
           <CodeBlock label={`Works once, until ${formatTime(link.expires_at)}`} text={link.url} />
         )}
-        <Problem message={(signingOut.error ?? linking.error)?.message} />
+        <Problem message={linking.error?.message} />
       </div>
     </Section>
   );

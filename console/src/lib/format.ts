@@ -10,6 +10,14 @@ const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFracti
 const DATE_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: 'short' });
 
+const WHEN = {
+  weekday: 'short',
+  day: 'numeric',
+  month: 'short',
+  hour: 'numeric',
+  minute: '2-digit',
+} as const;
+
 /** A duration, down to milliseconds. */
 export function formatSpan(milliseconds: number): string {
   if (milliseconds > 0 && milliseconds < 1) return '<1 ms';
@@ -22,6 +30,13 @@ export function formatSpan(milliseconds: number): string {
 export function formatTime(at: string): string {
   const date = new Date(at);
   return (date.toDateString() === new Date().toDateString() ? TIME : DATE_TIME).format(date);
+}
+
+/** Such as "Mon 4 Jan, 08:30", with the year if it is another. */
+export function formatDay(at: string, timeZone?: string): string {
+  const date = new Date(at);
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
+  return date.toLocaleString(undefined, { ...WHEN, year, timeZone });
 }
 
 export function formatCount(count: number): string {

@@ -1,19 +1,45 @@
 // Routes live in the fragment, so the gateway serves one page, under any path of a proxy.
 import { useEffect, useSyncExternalStore } from 'react';
+import { Store } from './store.ts';
 
 function subscribe(listener: () => void): () => void {
   addEventListener('hashchange', listener);
   return () => removeEventListener('hashchange', listener);
 }
 
+function useHash(): [path: string, query: string] {
+  const hash = useSyncExternalStore(subscribe, () => location.hash);
+  const [path = '', query = ''] = hash.split(/\?(.*)/s);
+  return [path, query];
+}
+
 /** The segments after `#/`. */
 export function useRoute(): string[] {
-  const hash = useSyncExternalStore(subscribe, () => location.hash);
+  const [path] = useHash();
   try {
-    return hash.split('/').slice(1).filter(Boolean).map(decodeURIComponent);
+    return path.split('/').slice(1).filter(Boolean).map(decodeURIComponent);
   } catch {
-    return [hash];
+    return [path];
   }
+}
+
+type Params = Record<string, string | undefined>;
+
+/** What follows `?`, which a reload, a link and Back all keep. A change adds nothing to the history. */
+export function useParams(): [Params, (changes: Params) => void] {
+  const [path, query] = useHash();
+  const params = Object.fromEntries(new URLSearchParams(query));
+  const change = (changes: Params) => {
+    history.replaceState(null, '', withParams(path || '#/', { ...params, ...changes }));
+    // At once, or a field that shows one of them would lose its caret.
+    dispatchEvent(new Event('hashchange'));
+  };
+  return [params, change];
+}
+
+export function withParams(href: string, params: Params): string {
+  const given = Object.entries(params).flatMap(([name, value]) => (value ? [[name, value]] : []));
+  return given.length > 0 ? `${href}?${new URLSearchParams(given)}` : href;
 }
 
 export function hrefOf(...segments: (string | number)[]): string {
@@ -33,8 +59,12 @@ export function navigate(href: string): void {
   location.hash = href;
 }
 
+/** How many things wait for a person. Every page's title starts with it. */
+export const waitingCount = new Store(0);
+
 export function useTitle(title: string): void {
+  const count = useSyncExternalStore(waitingCount.subscribe, waitingCount.get);
   useEffect(() => {
-    document.title = `${title} · Garyx`;
-  }, [title]);
+    document.title = `${count > 0 ? `(${count}) ` : ''}${title} · Garyx`;
+  }, [title, count]);
 }

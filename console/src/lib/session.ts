@@ -1,6 +1,7 @@
 // The session's token is kept in localStorage, which belongs to one origin. A cookie would also be
 // sent to every other program that listens on this host.
 
+import { pause, systemClock } from '../../../src/base/clock.ts';
 import { messageOf } from '../../../src/base/errors.ts';
 import { GaryxClient, GaryxClientError } from '../../../src/client/index.ts';
 import { recall, remember } from './storage.ts';
@@ -9,8 +10,11 @@ import { Store } from './store.ts';
 type Session =
   { state: 'opening' } | { state: 'open'; token: string } | { state: 'closed'; reason?: string };
 
-const GATEWAY_URL = new URL('.', location.href).href;
+export const GATEWAY_URL = new URL('.', location.href).href;
 const SPENT_LINK = 'That link has been used, or has expired. Each one works once.';
+const UNTOLD =
+  'This browser has signed out, but the gateway is not answering. Keep this page open, and it will be told when it is back.';
+const RETRY_MS = 2000;
 
 export const session = new Store<Session>(savedSession());
 
@@ -33,16 +37,38 @@ export async function signIn(linkOrCode: string): Promise<void> {
   try {
     const code = codeIn(linkOrCode) ?? linkOrCode;
     const { token } = await clientWith(code).sessions.open();
+    const replaced = recall('localStorage', 'session');
     remember('localStorage', 'session', token);
     session.set({ state: 'open', token });
+    if (replaced) void end(replaced);
   } catch (error) {
     throw isRefusal(error) ? new Error(SPENT_LINK) : error;
   }
 }
 
+/** The browser forgets the session at once, whether or not the gateway can be told. */
 export async function signOut(): Promise<void> {
-  await gateway().sessions.close();
+  const current = session.get();
+  if (current.state !== 'open') return;
   close();
+  const tell = (reason?: string) =>
+    session.get().state === 'closed' && session.set({ state: 'closed', reason });
+  await end(current.token, () => tell(UNTOLD));
+  tell();
+}
+
+/** Keeps trying for as long as the page is open. A refusal means that it has ended already. */
+async function end(token: string, onOutage?: () => void): Promise<void> {
+  for (;;) {
+    try {
+      await clientWith(token).sessions.close();
+      return;
+    } catch (error) {
+      if (isRefusal(error)) return;
+      onOutage?.();
+      await pause(systemClock, RETRY_MS);
+    }
+  }
 }
 
 /** A request that the gateway refused ends the session. */

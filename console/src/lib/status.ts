@@ -7,4 +7,5 @@ export const statusQuery = queryOptions({
   // The shell polls it for every page, so a part that appears later need not ask.
   refetchOnMount: false,
   retryOnMount: false,
+  refetchIntervalInBackground: true,
 });

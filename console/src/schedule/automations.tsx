@@ -1,167 +1,88 @@
-import { useInfiniteQuery, useMutation } from '@tanstack/react-query';
+import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import { formatDuration, oneLine } from '../../../src/base/text.ts';
 import type { Automation } from '../../../src/client/index.ts';
-import { describeTrigger } from '../../../src/protocol/schedule-words.ts';
-import { formatTime, plural } from '../lib/format.ts';
-import { BY_CURSOR, mutateUnlessPending } from '../lib/query.ts';
-import { timelineHref } from '../lib/route.ts';
+import { BY_CURSOR } from '../lib/query.ts';
+import { useParams } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
-import { ThreadLink } from '../threads/link.tsx';
-import { Badge, labelOf } from '../ui/badge.tsx';
-import { Button, Confirm } from '../ui/controls.tsx';
-import { Facts, Section, Table } from '../ui/page.tsx';
+import { CodeBlock } from '../ui/code.tsx';
+import { Button, Dialog } from '../ui/controls.tsx';
+import { Icon } from '../ui/icon.tsx';
+import { Section } from '../ui/page.tsx';
 import { Empty, Listed, Problem } from '../ui/states.tsx';
-import { Countdown } from '../ui/time.tsx';
-import { NewAutomation } from './new-automation.tsx';
+import { Steady } from '../ui/steady.tsx';
+import { AutomationCard } from './card.tsx';
+import { AutomationForm } from './form.tsx';
+import './schedule.css';
 
 export function Automations() {
+  // The one being edited is in the address, so that a run can link to what started it.
+  const [{ edit }, setParams] = useParams();
+  const [isCreating, setCreating] = useState(false);
+  const [webhook, setWebhook] = useState<Automation['webhook']>();
   const list = useInfiniteQuery({
     ...BY_CURSOR,
     queryKey: ['automations'],
     queryFn: ({ pageParam }) => gateway().automations.list({ limit: 50, cursor: pageParam }),
     select: ({ pages }) => pages.flatMap((page) => page.automations),
   });
+  const edited = useQuery({
+    queryKey: ['automation', edit],
+    queryFn: () => gateway().automations.get(edit ?? ''),
+    enabled: Boolean(edit),
+    refetchInterval: false,
+  });
+  const reveal = (saved: Automation) => setWebhook(saved.webhook);
   const empty = (
     <Empty icon="clock" title="No automations">
-      An automation gives an agent the same prompt on a schedule of yours.
+      An automation gives an agent the same prompt on a schedule, on a webhook, or when a tool's
+      result changes.
     </Empty>
   );
+  const add = (
+    <Button onClick={() => setCreating(true)}>
+      <Icon name="plus" /> New automation
+    </Button>
+  );
+
   return (
-    <Section title="Automations" actions={<NewAutomation />}>
+    <Section title="Automations" actions={add}>
+      <Problem message={edited.error?.message} />
       <Listed list={list} empty={empty}>
-        {(automations) =>
-          automations.map((one) => <AutomationCard key={one.automation_id} automation={one} />)
-        }
+        {(automations) => (
+          <Steady items={automations} keyOf={(one) => one.automation_id}>
+            {(rows) =>
+              rows.map(({ key, item, isGone }) => (
+                <AutomationCard
+                  key={key}
+                  automation={item}
+                  isGone={isGone}
+                  onEdit={() => setParams({ edit: key })}
+                  onNewSecret={reveal}
+                />
+              ))
+            }
+          </Steady>
+        )}
       </Listed>
+      {isCreating && <AutomationForm onSaved={reveal} onClose={() => setCreating(false)} />}
+      {edited.data && (
+        <AutomationForm
+          key={edit}
+          automation={edited.data}
+          onSaved={reveal}
+          onClose={() => setParams({ edit: undefined })}
+        />
+      )}
+      {webhook?.secret && (
+        <Dialog title="Its webhook" onClose={() => setWebhook(undefined)}>
+          <p>
+            The secret is shown this once. Send it as a bearer token, or give it to GitHub as the
+            webhook's secret.
+          </p>
+          <CodeBlock label="Address" text={webhook.url} />
+          <CodeBlock label="Secret" text={webhook.secret} />
+        </Dialog>
+      )}
     </Section>
   );
-}
-
-function AutomationCard({ automation }: { automation: Automation }) {
-  const { automation_id: id, label, prompt, paused, next_times, thread_id, agent_id } = automation;
-  const [showsActivity, setShowsActivity] = useState(false);
-  const { automations } = gateway();
-  // One mutation serves both buttons, so that the card shows only the latest failure.
-  const action = useMutation({
-    mutationFn: async (verb: 'run' | 'pause' | 'resume') => {
-      if (verb === 'run') await automations.run(id);
-      else await automations.update(id, { paused: verb === 'pause' });
-    },
-    onSuccess: (_, verb) => verb === 'run' && setShowsActivity(true),
-  });
-
-  return (
-    <article className="card stack">
-      <header className="heading">
-        <div className="actions">
-          <h3>{label}</h3>
-          {!next_times[0] && (paused || automation.schedule.kind === 'once') && (
-            <Badge state={paused ? 'paused' : 'finished'} />
-          )}
-        </div>
-        <div className="actions">
-          {next_times[0] && (
-            <span className="muted small">
-              Runs <Countdown to={next_times[0]} />
-            </span>
-          )}
-          <div className="actions">
-            <Button onClick={() => mutateUnlessPending(action, 'run')}>Run now</Button>
-            <Button onClick={() => mutateUnlessPending(action, paused ? 'resume' : 'pause')}>
-              {paused ? 'Resume' : 'Pause'}
-            </Button>
-            <Confirm
-              label="Delete"
-              title={`Delete "${label}"?`}
-              verb="Delete"
-              onSubmit={() => automations.delete(id)}
-            >
-              <p>It will not run again. The threads of its earlier runs stay.</p>
-            </Confirm>
-          </div>
-        </div>
-      </header>
-      <p className="verbatim">{oneLine(prompt, 600)}</p>
-      <Facts>
-        {describeSchedule(automation)}
-        {thread_id ? <ThreadLink id={thread_id} /> : 'A new thread each time'}
-        {agent_id}
-      </Facts>
-      <Problem message={action.error?.message} />
-      <details
-        open={showsActivity}
-        onToggle={(event) => setShowsActivity(event.currentTarget.open)}
-      >
-        <summary>Activity</summary>
-        {showsActivity && <ActivityTable id={id} />}
-      </details>
-    </article>
-  );
-}
-
-function ActivityTable({ id }: { id: string }) {
-  const list = useInfiniteQuery({
-    ...BY_CURSOR,
-    queryKey: ['automations', id, 'activity'],
-    queryFn: ({ pageParam }) =>
-      gateway().automations.activity(id, { limit: 10, cursor: pageParam }),
-    select: ({ pages }) => pages.flatMap((page) => page.activity),
-  });
-  return (
-    <Listed list={list} empty={<p className="muted small">It has not run yet.</p>}>
-      {(activity) => (
-        <Table label="Activity" columns={['When', 'Outcome', 'Note']}>
-          {activity.map(
-            ({
-              at,
-              scheduled_for,
-              trigger,
-              missed,
-              outcome,
-              message,
-              thread_id,
-              run_id,
-              run_status,
-            }) => (
-              <tr key={`${at} ${run_id}`}>
-                <td className="clip">
-                  {thread_id && run_id ? (
-                    <a href={timelineHref({ thread_id, run_id })}>{formatTime(at)}</a>
-                  ) : (
-                    formatTime(at)
-                  )}
-                </td>
-                <td>
-                  <Badge state={run_status ?? outcome} />
-                </td>
-                <td className="prose">
-                  <Facts>
-                    {scheduled_for ? 'On schedule' : `By ${trigger ?? 'hand'}`}
-                    {missed > 0 && `${plural(missed, 'time')} missed`}
-                    {message}
-                  </Facts>
-                </td>
-              </tr>
-            ),
-          )}
-        </Table>
-      )}
-    </Listed>
-  );
-}
-
-function describeSchedule({ schedule, timezone }: Automation): string {
-  switch (schedule.kind) {
-    case 'interval':
-      return `Every ${formatDuration(schedule.every_hours * 3_600_000)}`;
-    case 'daily':
-      return `${schedule.weekdays?.map(labelOf).join(', ') ?? 'Daily'} at ${schedule.time} (${timezone})`;
-    case 'cron':
-      return `Cron ${schedule.expression} (${timezone})`;
-    case 'once':
-      return `Once, at ${schedule.at}`;
-    default:
-      return `Runs ${describeTrigger(schedule)}`;
-  }
 }

@@ -5,8 +5,8 @@ import { Followups } from './followups.tsx';
 export function Schedule() {
   return (
     <Page title="Schedule" summary="What will wake an agent later, even across restarts.">
-      <Followups />
       <Automations />
+      <Followups />
     </Page>
   );
 }

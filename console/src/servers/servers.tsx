@@ -4,13 +4,15 @@ import type { McpServerDetails } from '../../../src/client/index.ts';
 import { rulesInWords } from '../../../src/protocol/rule-words.ts';
 import { plural } from '../lib/format.ts';
 import { mutateUnlessPending } from '../lib/query.ts';
+import { hrefOf, withParams } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { Badge } from '../ui/badge.tsx';
 import { CodeBlock } from '../ui/code.tsx';
 import { Button } from '../ui/controls.tsx';
 import { Facts, Page, Section, Table } from '../ui/page.tsx';
 import { Empty, Loaded, Problem, Warning } from '../ui/states.tsx';
-import { RecentCalls } from './calls.tsx';
+import { Login, ReturnedLogin } from './login.tsx';
+import { Review } from './review.tsx';
 
 export function Servers() {
   const query = useQuery({ queryKey: ['servers'], queryFn: () => gateway().mcpServers.list() });
@@ -19,6 +21,7 @@ export function Servers() {
       title="MCP servers"
       summary="Agents reach these through the gateway, which holds their secrets and applies your rules."
     >
+      <ReturnedLogin />
       <Section title="Your servers">
         <Loaded query={query}>
           {({ mcp_servers }) =>
@@ -33,7 +36,6 @@ export function Servers() {
           }
         </Loaded>
       </Section>
-      <RecentCalls />
     </Page>
   );
 }
@@ -50,21 +52,28 @@ function ServerCard({ server }: { server: McpServerDetails }) {
         <div>
           <div className="actions">
             <h3>{name}</h3>
-            <Badge state={state} />
+            <Badge state={state}>
+              {state === 'idle' && tool_count === null ? 'Not tried yet' : undefined}
+            </Badge>
           </div>
           <Facts>
             {transport?.replace('_', ' ')}
             {scope && `${scope} scope`}
-            {tool_count === null ? 'tools not listed yet' : plural(tool_count, 'tool')}
+            {tool_count !== null && plural(tool_count, 'tool')}
             {countOf('ask') > 0 && `${countOf('ask')} on approval`}
             {countOf('deny') > 0 && `${countOf('deny')} denied`}
             {connections > 0 && plural(connections, 'connection')}
+            {server.logged_in && state !== 'needs_login' && 'logged in'}
+            <a href={withParams(hrefOf('audit'), { server: name })}>Calls</a>
           </Facts>
         </div>
         {state !== 'disabled' && state !== 'direct' && (
-          <Button aria-busy={check.isPending} onClick={() => mutateUnlessPending(check)}>
-            {check.isPending ? 'Checking…' : 'Check'}
-          </Button>
+          <div className="actions">
+            <Login server={server} />
+            <Button aria-busy={check.isPending} onClick={() => mutateUnlessPending(check)}>
+              {check.isPending ? 'Checking…' : 'Check'}
+            </Button>
+          </div>
         )}
       </header>
       <Problem message={check.error?.message} />
@@ -73,7 +82,8 @@ function ServerCard({ server }: { server: McpServerDetails }) {
           Agents connect to it themselves: no rules, no audit, and they see its secrets.
         </Warning>
       )}
-      {last_error && (
+      <Review server={name} />
+      {last_error && state !== 'needs_login' && (
         <Warning tone={state === 'failed' ? 'bad' : 'warning'}>Last error: {last_error}</Warning>
       )}
       {stderr && <CodeBlock label="What it last wrote to stderr" text={stderr} />}

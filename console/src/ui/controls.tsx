@@ -70,12 +70,12 @@ export function Field({ label, children }: { label: string; children: ReactNode 
 
 interface DialogProps {
   title: string;
-  /** The label of the button that submits it. */
-  verb: string;
+  /** The label of the button that submits it. One that only tells something has none. */
+  verb?: string;
   isDangerous?: boolean;
   isWide?: boolean;
   /** The dialog closes if this succeeds, and says why if it does not. */
-  onSubmit(field: (name: string) => string): Promise<unknown>;
+  onSubmit?(field: (name: string) => string): Promise<unknown>;
   onClose(): void;
   children: ReactNode;
 }
@@ -88,7 +88,7 @@ export function Dialog(props: DialogProps) {
   const close = () => dialog.current?.close();
   const [edits, setEdits] = useState<'none' | 'unsaved' | 'at risk'>('none');
   const submission = useMutation({
-    mutationFn: async (form: HTMLFormElement) => onSubmit(fieldsOf(form)),
+    mutationFn: async (form: HTMLFormElement) => onSubmit?.(fieldsOf(form)),
     onSuccess: close,
   });
   useEffect(() => dialog.current?.showModal(), []);
@@ -107,7 +107,10 @@ export function Dialog(props: DialogProps) {
     >
       <form
         className="stack"
-        onChange={() => setEdits('unsaved')}
+        onChange={() => {
+          setEdits('unsaved');
+          if (submission.isError) submission.reset();
+        }}
         onSubmit={(event) => {
           event.preventDefault();
           mutateUnlessPending(submission, event.currentTarget);
@@ -124,13 +127,15 @@ export function Dialog(props: DialogProps) {
               </p>
             )}
             <Button onClick={close}>Close</Button>
-            <Button
-              type="submit"
-              kind={isDangerous ? 'danger' : 'primary'}
-              aria-busy={submission.isPending}
-            >
-              {verb}
-            </Button>
+            {verb && (
+              <Button
+                type="submit"
+                kind={isDangerous ? 'danger' : 'primary'}
+                aria-busy={submission.isPending}
+              >
+                {verb}
+              </Button>
+            )}
           </div>
         </footer>
       </form>

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { Icon } from './icon.tsx';
 
 interface Props {
@@ -17,8 +17,13 @@ interface Props {
 export function Entry({ name, gist, outcome, when, children, ...kept }: Props) {
   const [isOpenHere, setOpenHere] = useState(false);
   const { isOpen = isOpenHere, onToggle = () => setOpenHere(!isOpenHere) } = kept;
+  const row = useRef<HTMLLIElement>(null);
+  const startsOpen = useRef(isOpen);
+  useEffect(() => {
+    if (startsOpen.current) row.current?.scrollIntoView({ block: 'center' });
+  }, []);
   return (
-    <li className="entry">
+    <li ref={row} className="entry">
       <button type="button" aria-expanded={isOpen} onClick={onToggle}>
         <Icon name="forward" />
         <span className="entry-text">

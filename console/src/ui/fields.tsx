@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { isObject, type JsonObject } from '../../../src/base/json.ts';
 import { formatJson } from '../../../src/base/raw-json.ts';
 import { revealHidden } from '../../../src/base/text.ts';
+import { plural } from '../lib/format.ts';
 import { breakable } from './breakable.tsx';
 import { Difference } from './difference.tsx';
 
@@ -16,6 +17,7 @@ const EDITS = [
   ['old_text', 'new_text'],
 ] as const;
 const SHORT = 200;
+const LINES_IN_SIGHT = 10;
 const MAX_FIELDS = 100;
 const MAX_DEPTH = 3;
 const MAX_EDITED_LINES = 1000;
@@ -30,7 +32,7 @@ export function Fields({ object, depth = 0 }: { object: JsonObject; depth?: numb
       {fields
         .toSorted((a, b) => isLong(a) - isLong(b))
         .map(([name, value]) => (
-          <Row key={name} name={name} isLong={!isShort(value)}>
+          <Row key={name} name={withLength(name, value)} isLong={!isShort(value)}>
             <Value value={value} depth={depth} />
           </Row>
         ))}
@@ -70,6 +72,12 @@ function Value({ value, depth }: { value: unknown; depth: number }) {
   const text = revealHidden(isText ? value : formatJson(value, 2));
   // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it
   return <pre tabIndex={0}>{breakable(text)}</pre>;
+}
+
+/** A long text scrolls in its box, which would not show by itself that there is more. */
+function withLength(name: string, value: unknown): string {
+  const lines = typeof value === 'string' ? value.split('\n').length : 0;
+  return lines > LINES_IN_SIGHT ? `${name} (${plural(lines, 'line')})` : name;
 }
 
 function isShort(value: unknown): boolean {

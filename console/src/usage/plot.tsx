@@ -1,6 +1,6 @@
 import type { UsageReport } from '../../../src/client/index.ts';
 import { percent } from '../lib/format.ts';
-import { type Measure, toneAt } from './measures.ts';
+import { figureOf, type Measure, toneAt } from './measures.ts';
 
 const DAY_MS = 86_400_000;
 const DATE_LABELS = 5;
@@ -21,30 +21,32 @@ export function Plot({
   measure: Measure;
   limit?: number;
 }) {
-  const amounts = new Map(report.usage.map((row) => [Date.parse(row.key), measure.of(row)]));
-  const days: { date: string; amount: number }[] = [];
+  const rows = new Map(report.usage.map((row) => [Date.parse(row.key), row]));
+  const days: { date: string; amount: number; figure: string }[] = [];
   for (let day = Date.parse(report.from); day <= Date.parse(report.to); day += DAY_MS) {
-    days.push({ date: DATE.format(day), amount: amounts.get(day) ?? 0 });
+    const row = rows.get(day);
+    const figure = row ? figureOf(measure, row) : measure.exactly(0);
+    days.push({ date: DATE.format(day), amount: row ? measure.of(row) : 0, figure });
   }
-  const top = roundUp(Math.max(limit ?? 0, ...amounts.values()));
+  const top = roundUp(Math.max(limit ?? 0, ...days.map(({ amount }) => amount)));
   const labelEvery = Math.ceil(days.length / DATE_LABELS);
 
   return (
     <div className="plot">
       {[0, top / 2, top].map((level) => (
         <div key={level} className="level" style={{ bottom: percent(level / top) }} aria-hidden>
-          <span>{measure.format(level)}</span>
+          <span>{measure.briefly(level)}</span>
         </div>
       ))}
       <ol aria-label={`${measure.label} by day`}>
-        {days.map(({ date, amount }, index) => (
+        {days.map(({ date, amount, figure }, index) => (
           <li key={date} data-tone={toneAt(amount, limit)}>
             <span
               className="column"
               data-empty={amount === 0}
               style={{ height: percent(amount / top) }}
             />
-            <span className="reading">{`${date}: ${measure.format(amount)}`}</span>
+            <span className="reading">{`${date}: ${figure}`}</span>
             {(days.length - 1 - index) % labelEvery === 0 && (
               <span className="date" aria-hidden>
                 {date}
@@ -55,7 +57,7 @@ export function Plot({
       </ol>
       {limit !== undefined && (
         <div className="limit" style={{ bottom: percent(limit / top) }}>
-          <span>Budget: {measure.format(limit)} a day</span>
+          <span>Budget: {measure.exactly(limit)} a day</span>
         </div>
       )}
     </div>

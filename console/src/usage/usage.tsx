@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import { type ReactNode, useState } from 'react';
-import type { BudgetStatus, UsageRow } from '../../../src/protocol/usage.ts';
+import { useState } from 'react';
+import type { BudgetStatus, UsageRow, UsageTotals } from '../../../src/protocol/usage.ts';
 import { percent, plural } from '../lib/format.ts';
 import { slowPoll } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
@@ -8,9 +8,9 @@ import { statusQuery } from '../lib/status.ts';
 import { ThreadLink } from '../threads/link.tsx';
 import { Choice } from '../ui/controls.tsx';
 import { Page, Section, Stat, Table } from '../ui/page.tsx';
-import { Empty, Loaded } from '../ui/states.tsx';
+import { Empty, Loaded, Warning } from '../ui/states.tsx';
 import { Countdown } from '../ui/time.tsx';
-import { MEASURES, toneAt } from './measures.ts';
+import { describeSpent, figureOf, isSpent, MEASURES, toneAt } from './measures.ts';
 import { Plot } from './plot.tsx';
 import './usage.css';
 
@@ -29,11 +29,12 @@ export function Usage() {
   const [plotted, setPlotted] = useState<BudgetStatus['name']>('runs_per_day');
   const agents = useQuery(statusQuery).data?.providers ?? [];
 
-  const report = (by: 'day' | 'agent' | 'thread') =>
-    gateway().usage({ by, days: Number(range), agent_id: agent || undefined });
+  const report = (by: 'day' | 'agent' | 'thread', days = Number(range)) =>
+    gateway().usage({ by, days, agent_id: agent || undefined });
   const query = useQuery({
     queryKey: ['usage', range, agent],
-    queryFn: () => Promise.all([report('day'), report('agent'), report('thread')]),
+    queryFn: () =>
+      Promise.all([report('day'), report('agent'), report('thread'), report('agent', 1)]),
     refetchInterval: slowPoll(15_000),
     placeholderData: keepPreviousData,
   });
@@ -53,28 +54,34 @@ export function Usage() {
   return (
     <Page title="Usage" summary="As the agents' CLIs report it." actions={filters}>
       <Loaded query={query}>
-        {([daily, byAgent, byThread]) => (
+        {([daily, byAgent, byThread, today]) => (
           <>
-            <dl className="stats">
-              {Object.entries(MEASURES).map(([name, { label, of, format }]) => (
-                <Stat
-                  key={name}
-                  label={label}
-                  value={format(of(daily.total))}
-                  note={
-                    name === 'usd_per_day' &&
-                    daily.total.unpriced_runs > 0 &&
-                    `Without ${plural(daily.total.unpriced_runs, 'unpriced run')}`
-                  }
-                />
-              ))}
-            </dl>
+            {today.budgets.filter(isSpent).map((budget) => {
+              const { title, detail } = describeSpent(budget, today.resets_at);
+              return (
+                <Warning key={detail} tone="bad">
+                  <strong>{title}.</strong> {detail}
+                </Warning>
+              );
+            })}
+            <Budgets budgets={today.budgets} resetsAt={today.resets_at} />
+            <Breakdown title="Today, by agent" by="Agent" rows={today.usage} />
             <Section
-              title={`By day, in ${daily.timezone}`}
+              title={`The last ${RANGES[range]}, in ${daily.timezone}`}
               actions={
                 <Choice label="Measure" options={PLOTS} value={plotted} onChange={setPlotted} />
               }
             >
+              <dl className="stats">
+                {Object.values(MEASURES).map((measure) => (
+                  <Stat
+                    key={measure.label}
+                    label={measure.label}
+                    value={figureOf(measure, daily.total)}
+                    note={measure.isKnown && unpricedIn(daily.total)}
+                  />
+                ))}
+              </dl>
               <div className="card">
                 <Plot
                   report={daily}
@@ -87,9 +94,8 @@ export function Usage() {
                 />
               </div>
             </Section>
-            <Budgets budgets={daily.budgets} resetsAt={daily.resets_at} />
-            <Breakdown by="Agent" rows={byAgent.usage} nameOf={(id) => id} />
-            <Breakdown by="Thread" rows={byThread.usage} nameOf={(id) => <ThreadLink id={id} />} />
+            <Breakdown title={`${RANGES[range]}, by agent`} by="Agent" rows={byAgent.usage} />
+            <Breakdown title={`${RANGES[range]}, by thread`} by="Thread" rows={byThread.usage} />
           </>
         )}
       </Loaded>
@@ -116,7 +122,7 @@ function Budgets({ budgets, resetsAt }: { budgets: BudgetStatus[]; resetsAt: str
           <li key={`${agent_id} ${name}`} className="card stack" data-tone={toneAt(used, limit)}>
             <div className="heading">
               <strong>{`${MEASURES[name].label}, ${agent_id ?? 'whole gateway'}`}</strong>
-              <span className="muted small">{`${MEASURES[name].format(used)} of ${MEASURES[name].format(limit)}`}</span>
+              <span className="muted small">{`${MEASURES[name].exactly(used)} of ${MEASURES[name].exactly(limit)}`}</span>
             </div>
             <div className="meter">
               <span style={{ width: percent(used >= limit ? 1 : used / limit) }} />
@@ -128,20 +134,27 @@ function Budgets({ budgets, resetsAt }: { budgets: BudgetStatus[]; resetsAt: str
   );
 }
 
-function Breakdown(props: { by: string; rows: UsageRow[]; nameOf(key: string): ReactNode }) {
-  const { by, rows, nameOf } = props;
+function unpricedIn({ unpriced_runs }: UsageTotals): string | false {
+  return unpriced_runs > 0 && `${plural(unpriced_runs, 'run')} with no price`;
+}
+
+function Breakdown(props: { title: string; by: 'Agent' | 'Thread'; rows: UsageRow[] }) {
+  const { by, rows } = props;
   if (rows.length === 0) return null;
   const measures = Object.values(MEASURES);
-  const title = `By ${by.toLowerCase()}${rows.length > TOP_ROWS ? `: the ${TOP_ROWS} with most tokens` : ''}`;
+  const title = `${props.title}${rows.length > TOP_ROWS ? `: the ${TOP_ROWS} with most tokens` : ''}`;
   return (
     <Section title={title}>
       <Table label={title} columns={[by, ...measures.map(({ label }) => label)]}>
         {rows.slice(0, TOP_ROWS).map((row) => (
           <tr key={row.key}>
-            <td className="clip breakdown-name">{nameOf(row.key)}</td>
-            {measures.map(({ label, of, format }) => (
-              <td key={label}>
-                {label === 'Cost' && row.unpriced_runs === row.runs ? '–' : format(of(row))}
+            <td className="clip breakdown-name">
+              {by === 'Thread' ? <ThreadLink id={row.key} /> : row.key}
+            </td>
+            {measures.map((measure) => (
+              <td key={measure.label}>
+                {figureOf(measure, row)}
+                {measure.isKnown?.(row) && <div className="muted">{unpricedIn(row)}</div>}
               </td>
             ))}
           </tr>

@@ -1,4 +1,4 @@
-import { type Account, unheldState } from '../../config/accounts.ts';
+import { type Account, listedSenders, unheldState } from '../../config/accounts.ts';
 import type { ChannelAccount } from '../../protocol/channels.ts';
 import type { Duties } from '../journal/cluster.ts';
 import { serveAccount } from './connection.ts';
@@ -41,6 +41,7 @@ export class Accounts {
     const accounts = [...states.values()].map(async (state) => ({
       ...state,
       unsent: await store.outbox.countUnsent(state.name),
+      listed_senders: listedSenders(config.accounts.get(state.name)),
     }));
     return Promise.all(accounts);
   }

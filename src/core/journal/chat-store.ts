@@ -20,7 +20,7 @@ export interface ChatTables {
   outbox: OutboxTable;
 }
 
-export type AccountState = Omit<ChannelAccount, 'unsent'>;
+export type AccountState = Omit<ChannelAccount, 'unsent' | 'listed_senders'>;
 
 export interface AccountTable {
   /** Inserts or replaces. */

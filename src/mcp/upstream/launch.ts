@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { basename, isAbsolute, resolve } from 'node:path';
 import type { Environment } from '../../config/home.ts';
 import type { McpServerConfig } from '../../config/schema.ts';
 import type { DirectServerEntry } from '../../core/agents/provider.ts';
@@ -39,8 +39,18 @@ export function obstacleTo(config: StdioConfig, dir: string, env: Environment): 
   if (!statOf(options.cwd)?.isDirectory()) {
     return `cannot start: its folder ${config.working_dir ?? '(the workspace)'} does not exist`;
   }
-  if (programOf(options)) return undefined;
-  return `cannot start: its command "${config.command}" was not found, or is not executable`;
+  return programOf(options) ? undefined : notFound(config);
+}
+
+/** The obstacle that holds in every workspace, and so is known before any run. */
+export function missingProgram(config: StdioConfig, env: Environment): string | undefined {
+  const isRelative = config.command.includes('/') && !isAbsolute(config.command);
+  if (isRelative || mentionsWorkspace(config)) return undefined;
+  return programOf(spawnOptions(config, '/', env)) ? undefined : notFound(config);
+}
+
+function notFound({ command }: StdioConfig): string {
+  return `cannot start: its command "${command}" was not found, or is not executable`;
 }
 
 export function configuredHeaders(config: HttpConfig, env: Environment): Record<string, string> {

@@ -30,7 +30,7 @@ import {
 import { mayGiveWay, mustGiveWay, rivalsOf } from './catalogue/clashes.ts';
 import type { Tool, ToolTable } from './catalogue/tools.ts';
 import type { Dependencies } from './connections.ts';
-import { directEntry, obstacleTo } from './launch.ts';
+import { directEntry, missingProgram, obstacleTo } from './launch.ts';
 import { ProcessLimit } from './process-limit.ts';
 import { COMMON, type Requester } from './scope.ts';
 import { Upstream } from './upstream.ts';
@@ -226,6 +226,9 @@ export class UpstreamPool implements Upstreams {
     if (config.direct) return { ...unlisted, state: 'direct' };
 
     const { connections, catalogues } = this.get(name);
+    const isUntried = connections.state === 'idle' && config.transport === 'stdio';
+    const obstacle = isUntried && missingProgram(config, this.#deps.config.env);
+    if (obstacle) return { ...unlisted, state: 'failed', last_error: `It ${obstacle}.` };
     return {
       name,
       state: connections.state,
@@ -251,6 +254,7 @@ export class UpstreamPool implements Upstreams {
       transport: config?.transport ?? null,
       scope: config?.scope ?? null,
       connections: upstream?.connections.count ?? 0,
+      logged_in: Boolean(config && config.transport !== 'stdio' && upstream?.login.isFor(config)),
       stderr: upstream?.connections.lastError?.stderr || null,
       tools,
       ...rulesOfServer(this.#deps.config.current, name),

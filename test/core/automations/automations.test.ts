@@ -201,3 +201,18 @@ test('a one-time automation runs once, and its prompt is never a command', async
   expect((await gateway.ended(run_id)).text).toMatch(/\/newthread$/);
   expect((await gateway.client.automations.get(automation.automation_id)).next_times).toEqual([]);
 });
+
+test('a preview gives the times that saving would, refuses what saving would, and saves nothing', async () => {
+  const { gateway, create } = await setUp();
+  const { automations } = gateway.client;
+  const schedule = { kind: 'daily', time: '08:30', weekdays: ['sat'] };
+  const preview = await automations.preview({ schedule });
+  expect(preview).toEqual({
+    timezone: 'UTC',
+    next_times: ['09', '16', '23'].map((day) => `2027-01-${day}T08:30:00.000Z`),
+  });
+  await expect(automations.preview({ schedule, timezone: 'Mars' })).rejects.toThrow('no time zone');
+  expect((await automations.preview({ schedule: { kind: 'webhook' } })).next_times).toEqual([]);
+  expect((await automations.list()).automations).toEqual([]);
+  expect(await create(schedule)).toMatchObject(preview);
+});

@@ -38,7 +38,7 @@ export function useChromium() {
 }
 
 /** A page in a browser profile of its own, which is not signed in. */
-export async function newPage(gateway, { expectsFaults = false, ...options } = DESKTOP) {
+export async function newPage(gateway, { expectsFaults = false, loginAt, ...options } = DESKTOP) {
   const context = await browser.newContext({
     locale: 'en-GB',
     reducedMotion: 'reduce',
@@ -47,6 +47,7 @@ export async function newPage(gateway, { expectsFaults = false, ...options } = D
   const faults = [];
   context.on('weberror', (fault) => faults.push(fault.error().message));
   context.on('request', (request) => {
+    if (loginAt && request.isNavigationRequest() && request.url().startsWith(`${loginAt}/`)) return;
     if (!request.url().startsWith(`${gateway.url}/`)) faults.push(`Fetched ${request.url()}`);
   });
   context.on('console', (message) => {

@@ -13,7 +13,17 @@ const TOOLS = {
   },
   run_tests: { ms: 1900, about: 'Runs tests on a branch', says: '214 passed, 0 failed' },
   deploy: { ms: 1100, about: 'Deploys a branch', says: 'Release 2.4.1 is rolling out.' },
+  pick_region: { ms: 0, about: 'Asks where to deploy' },
   delete_cache: { ms: 0, about: 'Empties the build cache', says: 'Emptied.' },
+};
+
+const WHICH_REGION = {
+  message: 'Which region should get 2.4.1 first?',
+  requestedSchema: {
+    type: 'object',
+    properties: { region: { type: 'string', enum: ['Frankfurt', 'Virginia', 'Singapore'] } },
+    required: ['region'],
+  },
 };
 
 const server = new Server({ name: 'ci', version: '1.0.0' }, { capabilities: { tools: {} } });
@@ -26,6 +36,10 @@ server.setRequestHandler('tools/list', () => ({
   })),
 }));
 server.setRequestHandler('tools/call', async ({ params }) => {
+  if (params.name === 'pick_region') {
+    const { content } = await server.elicitInput(WHICH_REGION);
+    return { content: [{ type: 'text', text: content?.region ?? 'none' }] };
+  }
   const { ms, says, fails } = TOOLS[params.name];
   await sleep(ms * Number(process.env.PACE));
   return { content: [{ type: 'text', text: says ?? fails }], isError: Boolean(fails) };

@@ -2,11 +2,12 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { BIN, startTestGateway } from '../../support/gateway.ts';
-import { button, newPage, openConsole, useChromium } from './browser.ts';
+import { button, newPage, openConsole, useChromium, visit } from './browser.ts';
 
 useChromium();
 
-const signedIn = (page) => page.getByRole('heading', { name: 'Threads' }).waitFor();
+const signedIn = (page) => page.getByRole('heading', { name: 'Overview' }).waitFor();
+const sessions = async ({ client }) => (await client.tokens.list()).tokens;
 
 test('a link signs one browser in, once, and no secret stays in an address or a cookie', async () => {
   const gateway = await startTestGateway();
@@ -57,7 +58,7 @@ test('a pasted link or token opens a session, and signing out ends it in every t
   await tab.goto(`${gateway.url}/#/gateway`);
   await button(tab, 'Sign out').click();
   await page.getByText('Sign in to Garyx').waitFor();
-  expect((await gateway.client.tokens.list()).tokens).toEqual([]);
+  await expect.poll(() => sessions(gateway)).toEqual([]);
 
   await paste(` ${(await gateway.client.sessions.link()).url} `);
   await signedIn(page);
@@ -70,4 +71,31 @@ test('a revoked session returns to the sign-in page', async () => {
   const [session] = (await gateway.client.tokens.list()).tokens;
   await gateway.client.tokens.revoke(session.token_id);
   await page.getByText('Your session has ended.').waitFor();
+});
+
+test('a second sign-in ends the first session', async () => {
+  const gateway = await startTestGateway();
+  const page = await openConsole(gateway);
+  const [first] = await sessions(gateway);
+  await page.goto((await gateway.client.sessions.link()).url);
+  await expect.poll(() => sessions(gateway)).not.toContainEqual(first);
+  await visit(page, 'gateway');
+  await button(page, 'Sign out').click();
+  await expect.poll(() => sessions(gateway)).toEqual([]);
+});
+
+test('signing out while the gateway is down forgets the token and drafts, and ends the session later', async () => {
+  const gateway = await startTestGateway();
+  const page = await openConsole(gateway, `threads/${await gateway.newThread()}`);
+  await page.getByRole('textbox', { name: 'Message' }).fill('An unsent thought');
+  await visit(page, 'gateway');
+  await gateway.stop();
+  await button(page, 'Sign out').click();
+  await page.getByText('the gateway is not answering').waitFor();
+  const stored = await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
+  expect(stored).not.toMatch(/garyx\.session/);
+
+  await gateway.start();
+  await page.getByRole('alert').waitFor({ state: 'hidden' });
+  expect(await sessions(gateway)).toEqual([]);
 });

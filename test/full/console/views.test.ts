@@ -31,6 +31,8 @@ test.for([
 
   const page = await openConsole(gateway, '', device);
   const views = [
+    ['overview', '', 'Release 2.4.1'],
+    ['audit', 'audit', 'get_coverage'],
     ['threads', 'threads', 'Promote 2.4.1'],
     ['new', 'threads/new', 'In a new git worktree'],
     ['chat', `threads/${run.threadId}`, 'Timeline, 9 calls'],
@@ -61,6 +63,7 @@ test('a new gateway says what each empty view is for', async () => {
     approvals: 'Nothing is waiting',
     schedule: 'No follow-ups are pending',
     servers: 'garyx mcp import',
+    audit: 'No such calls',
     usage: 'No budgets are set',
     channels: 'garyx channels add',
     nowhere: 'No such page',

@@ -110,6 +110,10 @@ export class Login {
     this.#save(attempt.url, await attempt.authorization.finish(callback).catch(this.#explain));
   }
 
+  isFor(config: HttpConfig): boolean {
+    return this.#tokenFor(config) !== undefined;
+  }
+
   forget(): void {
     this.#stored = undefined;
     rmSync(this.path, { force: true });
