@@ -158,7 +158,7 @@ test('an automation is made, changed, run and deleted', async () => {
 test('an automation is given a webhook, and then a tool to watch', async () => {
   const when = ['--when', 'action=opened', '--when', 'action=re*'];
   const { stdout } = await garyx('automation', 'create', '--prompt', 'x', '--webhook', ...when);
-  expect(stdout).toContain('on a webhook, if action is opened or re*');
+  expect(stdout).toContain('on a webhook, if action is opened or re*\n');
   const [, url, id, secret] = /Address +(\S+::(\S+))\nSecret +(\S+)/.exec(stdout);
   const headers = { authorization: `Bearer ${secret}` };
   const reply = await fetch(url, { method: 'POST', headers, body: '{"action":"reopened"}' });

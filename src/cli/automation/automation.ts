@@ -162,10 +162,11 @@ function allAutomations(client: GaryxClient): Promise<Automation[]> {
 
 function describe(automation: Automation): string {
   const { automation_id, label, prompt, schedule, timezone, reply_to, webhook } = automation;
+  const isTrigger = schedule.kind === 'webhook' || schedule.kind === 'watch';
   const facts = table([
     ['Automation', automation_id],
     ['Label', label],
-    ['Schedule', `${describeSchedule(schedule)} (${timezone})`],
+    ['Schedule', describeSchedule(schedule) + (isTrigger ? '' : ` (${timezone})`)],
     ...(schedule.kind === 'watch' ? [['Arguments', JSON.stringify(schedule.arguments)]] : []),
     ...(webhook ? [['Address', webhook.url]] : []),
     ...(webhook?.secret ? [['Secret', `${webhook.secret} (shown only this once)`]] : []),
