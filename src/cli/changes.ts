@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { asEscapes } from '../base/text.ts';
 import type { Changes, GaryxClient } from '../client/index.ts';
-import { describeRestored, fileLine, remarksOn } from '../protocol/changes.ts';
+import { describeRestored, fileLine, remarksOn } from '../protocol/change-words.ts';
 import { shortId } from '../protocol/ids.ts';
 import { connect, requirePerson, resolveId, resolveThreadId } from './shared/context.ts';
 import { runnable } from './shared/invocation.ts';

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { formatDuration, isoTime, oneLine } from '../base/text.ts';
 import type { GaryxClient, ListedRun } from '../client/index.ts';
-import { summaryLine } from '../protocol/changes.ts';
+import { summaryLine } from '../protocol/change-words.ts';
 import { shortId } from '../protocol/ids.ts';
 import { ORIGIN_NAMES } from '../protocol/origins.ts';
 import { causeOf, needsPerson, outcomeOf } from '../protocol/outcomes.ts';

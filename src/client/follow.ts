@@ -7,6 +7,8 @@ import type { Transport } from './transport.ts';
 export interface FollowOptions {
   /** Start after this event. By default, from the thread's first. */
   after_seq?: number;
+  /** After each connection, a message that is being written comes anew, from offset 0. */
+  text_so_far?: boolean;
   /** Ends the iteration, without an error. */
   signal?: AbortSignal;
   /** How long to keep trying while the gateway is away. 60 by default. */
@@ -30,7 +32,7 @@ export async function* follow(
   path: string,
   options: FollowOptions,
 ): AsyncGenerator<LiveEvent, void> {
-  const { signal, patienceSeconds = 60 } = options;
+  const { signal, text_so_far, patienceSeconds = 60 } = options;
   let lastSeq = options.after_seq ?? 0;
   let outage: { waitedMs: number } | undefined;
   const onConnect = () => {
@@ -40,7 +42,7 @@ export async function* follow(
 
   while (!signal?.aborted) {
     try {
-      const query = { after_seq: lastSeq };
+      const query = { after_seq: lastSeq, text_so_far };
       const events = readStream<LiveEvent>(transport, path, { query, onConnect, signal });
       for await (const event of events) {
         if (signal?.aborted) return;

@@ -110,7 +110,7 @@ export class GaryxClient {
     return this.#transport.json('GET', '/usage', { query });
   }
 
-  search(query: Pick<SearchQuery, 'q'> & Partial<PageQuery>): Promise<SearchResults> {
+  search(query: Pick<SearchQuery, 'q' | 'files'> & Partial<PageQuery>): Promise<SearchResults> {
     return this.#transport.json('GET', '/search', { query });
   }
 

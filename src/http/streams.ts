@@ -7,6 +7,7 @@ import { type FedEvent, Feed, type FeedSource } from '../core/journal/feed.ts';
 import type { Journal } from '../core/journal/journal.ts';
 import { LongEvents } from '../core/journal/long-events.ts';
 import type { Store } from '../core/journal/store.ts';
+import { UnfinishedTexts } from '../core/journal/unfinished-texts.ts';
 import type { Caller } from '../core/tokens/tokens.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import type { LiveEvent } from '../protocol/events.ts';
@@ -32,7 +33,9 @@ export class Streams {
 
   constructor({ clock, store, journal: { broadcast }, config }: Dependencies) {
     const spell = (event: LiveEvent) => stringifyLine(config.redactor.record(event));
-    this.#source = { store, broadcast, spell, longEvents: new LongEvents(store, spell) };
+    const longEvents = new LongEvents(store, spell);
+    const unfinishedTexts = new UnfinishedTexts(broadcast);
+    this.#source = { store, broadcast, spell, longEvents, unfinishedTexts };
     this.#clock = clock;
   }
 

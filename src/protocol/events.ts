@@ -55,6 +55,7 @@ export const ThreadEvent = z
       call_id: z.string(),
       outcome: ToolOutcome,
       result: z.string().describe('The start of the result, as text.'),
+      result_length: z.int().optional().describe("The whole result's, if `result` was cut."),
       duration_ms: z.number(),
     }),
     event('approval_requested', {

@@ -7,7 +7,11 @@ export const SearchQuery = PageQuery.extend({
     .trim()
     .min(1)
     .max(200)
-    .describe('A message matches if it contains every word, in any case, whole or in part.'),
+    .describe(
+      'A message matches if it contains every word, whole or in part, ' +
+        'whatever the case and accents. Words in quotes must stand together.',
+    ),
+  files: z.enum(['true', 'false']).optional().describe('Find the names of files too.'),
 });
 export type SearchQuery = z.infer<typeof SearchQuery>;
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { IdQuery, NextCursor, Time } from './common.ts';
 import { Effort, ModelName } from './offers.ts';
 import { RunOutcome, WaitingFor } from './runs.ts';
+import { SearchQuery } from './search.ts';
 
 export const Worktree = z
   .object({
@@ -50,6 +51,7 @@ export const ThreadQuery = IdQuery.extend({
     .optional()
     .describe('`activity` starts with the thread where a run was last queued or ended.'),
   waiting_for: WaitingFor.optional(),
+  title: SearchQuery.shape.q.optional().describe('Words in the title, matched as a search does.'),
 });
 export type ThreadQuery = z.infer<typeof ThreadQuery>;
 

@@ -1,11 +1,13 @@
 // The migration to format 2. It reads format 1's JSON by itself, so that it stays right whatever
 // becomes of the code that wrote it. Large values are moved one at a time, which bounds its memory
 // and lets SQLite put each file in the pages that the one before has left.
+
 import { hash, randomUUID } from 'node:crypto';
 import { type Kysely, sql } from 'kysely';
 import { brokerStatements } from './format-2-broker.ts';
 import { CHAT_STATEMENTS } from './format-2-chats.ts';
 import { addOutcomes } from './format-2-outcomes.ts';
+import { widenSearch } from './format-2-search.ts';
 import { first, rowsOf } from './rows.ts';
 import type { Engine } from './schema.ts';
 
@@ -49,6 +51,7 @@ export async function toFormat2(db: Db, engine: Engine): Promise<void> {
   await noteWhoAnswered(db);
   await addOutcomes(db);
   await describeApprovals(db);
+  await widenSearch(db);
 }
 
 const WORKTREES_AND_SANDBOXES = [

@@ -37,6 +37,8 @@ export interface Schema {
     stopped_seq: Generated<number>;
     last_seq: number;
     last_run: Generated<Json>;
+    /** As a search takes it. */
+    folded_title: Generated<string>;
     /** Its place in the order of activity. `updated_at` changes too often to be indexed. */
     activity: number;
     deleted_at: string | null;
@@ -65,6 +67,8 @@ export interface Schema {
   /** Each message's text, folded for searching. */
   passages: {
     passage_id: Generated<number>;
+    /** It holds the names of a message's files, in place of its words. */
+    is_of_files: number;
     thread_id: string;
     seq: number;
     text: string;

@@ -2,8 +2,9 @@
 // work for code and for languages that are written without spaces.
 
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
-import { type SqlBool, sql } from 'kysely';
+import { type Expression, type SqlBool, sql } from 'kysely';
 import { oneLine } from '../base/text.ts';
+import { fold, placesOf, termsOf } from '../base/words.ts';
 import type { PageQuery } from '../protocol/common.ts';
 import type { ThreadEvent } from '../protocol/events.ts';
 import type { SearchMatch, SearchQuery, SearchResults } from '../protocol/search.ts';
@@ -19,20 +20,25 @@ const SNIPPET_LEAD = 60;
 const SNIPPET_LENGTH = 200;
 
 export async function indexMessages(db: Database, events: readonly ThreadEvent[]): Promise<void> {
-  const rows = events.flatMap((event) => {
-    const text = fold(searchableText(event));
-    return text ? { thread_id: event.thread_id, seq: event.seq, text } : [];
-  });
+  const rows = events.flatMap((event) =>
+    [messageOf(event), fileNamesOf(event)].flatMap((written, is_of_files) => {
+      const text = fold(written);
+      return text ? { thread_id: event.thread_id, seq: event.seq, text, is_of_files } : [];
+    }),
+  );
   for (const batch of insertBatches(rows)) await db.insertInto('passages').values(batch).execute();
 }
 
 export async function searchMessages(
   db: Database,
   engine: Engine,
-  { q, ...paging }: SearchQuery,
+  { q, files, ...paging }: SearchQuery,
 ): Promise<SearchResults> {
-  const words = fold(q).split(/\s+/);
-  const isMatch = engine === 'sqlite' ? await findInSteps(db, words, paging) : containsAll(words);
+  const words = termsOf(q);
+  if (words.length === 0) return { matches: [], next_cursor: null };
+  const isWanted = sql<SqlBool>`is_of_files <= ${files === 'true' ? 1 : 0}`;
+  const isMatch =
+    engine === 'sqlite' ? await findInSteps(db, words, isWanted, paging) : containsAll(words);
   const query = db
     .selectFrom('passages')
     .innerJoin('threads', 'threads.thread_id', 'passages.thread_id')
@@ -43,7 +49,8 @@ export async function searchMessages(
     )
     .where('threads.deleted_at', 'is', null)
     .where(isMatch)
-    .select(['passages.passage_id', 'threads.title', 'events.event']);
+    .where(isWanted)
+    .select(['passages.passage_id', 'passages.is_of_files', 'threads.title', 'events.event']);
 
   const page = await readPage(query, {
     ...paging,
@@ -54,8 +61,11 @@ export async function searchMessages(
   const matches = page.rows.map((row): SearchMatch => {
     const event = fromJson<ThreadEvent>(row.event);
     const { thread_id, seq, run_id, at } = event;
-    const role = event.type === 'text' ? 'agent' : 'user';
-    const snippet = around(searchableText(event), words[0] ?? '');
+    const role = event.type === 'run_queued' ? 'user' : 'agent';
+    const snippet = around(
+      row.is_of_files ? fileNamesOf(event) : messageOf(event),
+      words.slice(0, 1),
+    );
     return { thread_id, title: fromJson(row.title), seq, run_id, role, at, snippet };
   });
   return { matches, next_cursor: page.next_cursor };
@@ -65,7 +75,12 @@ export async function searchMessages(
  * SQLite works on the event loop, and a word that is shorter than a trigram has no index. So the
  * passages are gone through a few at a time, until there is one match more than the page takes.
  */
-async function findInSteps(db: Database, words: string[], { cursor, limit }: PageQuery) {
+async function findInSteps(
+  db: Database,
+  words: string[],
+  isWanted: Expression<SqlBool>,
+  { cursor, limit }: PageQuery,
+) {
   const isShort = (word: string) => [...word].length < TRIGRAM;
   const phrases = words.flatMap((word) => (isShort(word) ? [] : `"${word.replaceAll('"', '""')}"`));
   const [candidates, key] = phrases.length
@@ -74,7 +89,7 @@ async function findInSteps(db: Database, words: string[], { cursor, limit }: Pag
         sql`hits.rowid`,
       ]
     : [sql`passages`, sql`passage_id`];
-  const fits = sql`${containsAll(words.filter(isShort))} and ${isNotDeleted('passages')}`;
+  const fits = sql`${containsAll(words.filter(isShort))} and ${isWanted} and ${isNotDeleted('passages')}`;
 
   const found: number[] = [];
   for (let before = Number(cursor ?? Number.MAX_SAFE_INTEGER); found.length <= limit; ) {
@@ -92,25 +107,26 @@ async function findInSteps(db: Database, words: string[], { cursor, limit }: Pag
   return sql<SqlBool>`passage_id in (select value from json_each(${JSON.stringify(found)}))`;
 }
 
-function containsAll(words: string[]) {
+/** Whether a column of folded text has every word. */
+export function containsAll(words: string[], column = 'passages.text') {
   const patterns = words.map((word) => `%${word.replace(/[%_!]/g, '!$&')}%`);
-  const tests = patterns.map((pattern) => sql`passages.text like ${pattern} escape '!'`);
+  const tests = patterns.map((pattern) => sql`${sql.ref(column)} like ${pattern} escape '!'`);
   return sql<SqlBool>`${sql.join([sql`true`, ...tests], sql` and `)}`;
 }
 
-function searchableText(event: ThreadEvent): string {
+function messageOf(event: ThreadEvent): string {
   if (event.type !== 'text' && event.type !== 'run_queued') return '';
   return (event.type === 'text' ? event.text : event.prompt).slice(0, MAX_INDEXED_LENGTH);
 }
 
-/** Case is folded here, since the engines agree on it for ASCII alone. */
-function fold(text: string): string {
-  return text.normalize().toLowerCase().replaceAll('\0', ' ');
+function fileNamesOf(event: ThreadEvent): string {
+  if (event.type === 'file') return event.name;
+  return event.type === 'run_queued' ? event.attachments.map(({ name }) => name).join(', ') : '';
 }
 
-function around(text: string, word: string): string {
-  const start = fold(text).indexOf(word) - SNIPPET_LEAD;
-  if (start <= 0) return oneLine(text, SNIPPET_LENGTH);
-  const rest = text.normalize().slice(start);
+function around(text: string, words: string[]): string {
+  const [[from] = [0]] = placesOf(text, words);
+  if (from <= SNIPPET_LEAD) return oneLine(text, SNIPPET_LENGTH);
+  const rest = text.slice(from - SNIPPET_LEAD);
   return oneLine(`…${rest.replace(/^[\udc00-\udfff]/, '')}`, SNIPPET_LENGTH);
 }

@@ -1,10 +1,12 @@
 import { type Selectable, type SqlBool, sql } from 'kysely';
+import { fold, termsOf } from '../base/words.ts';
 import type { Disuse, StoredThread, ThreadTable } from '../core/journal/store.ts';
 import type { Thread } from '../protocol/threads.ts';
 import { removeSlice } from './deletion.ts';
 import { idStartsWith, readPage } from './paging.ts';
 import { isQueued, isRunning } from './runs.ts';
 import { type Database, type Engine, fromJson, type Schema } from './schema.ts';
+import { containsAll } from './search.ts';
 import { isWaitingFor, waitingFor } from './waiting.ts';
 
 type Row = Selectable<Schema['threads']> & Pick<Thread, 'status' | 'waiting_for'>;
@@ -56,6 +58,7 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
           ...fresh,
           ...siteColumns(thread),
           title,
+          folded_title: fold(thread.title ?? ''),
           activity: nextActivity,
           updated_at: thread.created_at,
         })
@@ -68,10 +71,11 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
       return row && toThread(row);
     },
 
-    async list({ id_prefix, order, waiting_for, ...paging }) {
+    async list({ id_prefix, order, waiting_for, title, ...paging }) {
       let query = select();
       if (id_prefix) query = query.where(idStartsWith('thread_id', id_prefix, engine));
       if (waiting_for) query = query.where(isWaitingFor(waiting_for));
+      if (title) query = query.where(containsAll(termsOf(title), 'folded_title'));
       const key = order === 'activity' ? 'activity' : 'position';
       const weigh = ['workspace_dir', 'session', 'last_run'];
       const page = await readPage(query, { ...paging, key, order: 'newest', weigh });
@@ -100,6 +104,7 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
       // `undefined` has no JSON, and Kysely leaves such columns as they are.
       const json = {
         title: JSON.stringify(changes.title),
+        folded_title: changes.title === undefined ? undefined : fold(changes.title ?? ''),
         session: JSON.stringify(changes.session),
         last_run: JSON.stringify(changes.last_run),
       };
@@ -162,6 +167,7 @@ function toThread({
   position: _position,
   deleted_at: _never,
   activity: _activity,
+  folded_title: _folded,
   last_run,
   title,
   session,

@@ -35,6 +35,17 @@ function spansOfRun(length, calls) {
   return spansOf(turn, 0);
 }
 
+test("neither a client's calls nor a late undo make a run", () => {
+  const ofClient = call('c', 0, 5).map(([ms, type, fields]) => [
+    ms,
+    type,
+    { ...fields, run_id: 'connection::1' },
+  ]);
+  const turns = turnsOf(eventsOf([...ofClient, [6, 'run_undone']]));
+  expect(turns.filter(({ runId }) => runId !== null)).toEqual([]);
+  expect(turns.flatMap(callsOf).map(stateOf)).toEqual(['ok']);
+});
+
 test('queued runs keep their own steps, and a steered message joins the run that took it', () => {
   const turns = turnsOf(
     eventsOf([

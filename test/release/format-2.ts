@@ -65,6 +65,18 @@ export function migratesToFormat2(engineName, open) {
     expect(times).toEqual(times.toSorted().toReversed());
   });
 
+  test('format 2 finds the messages, titles and files of format 1, without accents', async () => {
+    const store = await open(`update threads set title = '"Café"'
+        where thread_id = '${facts.limited.thread_id}';
+      insert into passages (passage_id, thread_id, seq, text)
+        values (9000, '${facts.limited.thread_id}', 2, 'zürich')`);
+    const search = async (q) => (await store.events.search({ q, files: 'true', limit: 9 })).matches;
+    expect(await search('zurich')).toMatchObject([{ seq: 2 }]);
+    expect(await search('picture.png')).toMatchObject(Array(2).fill({ snippet: 'picture.png' }));
+    const { threads } = await store.threads.list({ title: 'cafe', limit: 9 });
+    expect(threads).toMatchObject([{ thread_id: facts.limited.thread_id }]);
+  });
+
   test('format 2 has who answered in the audit rows of format 1', async () => {
     const store = await open();
     const { approvals } = replies['approvals?status=any'];

@@ -290,7 +290,9 @@ export function storeContract(openStore) {
       AWKWARD,
     ];
     await store.events.insert(texts.map((text, index) => ({ ...note(index + 1), text })));
-    await store.events.insert([{ ...note(1, 'b'), type: 'run_queued', prompt: 'a kůň, axb' }]);
+    await store.events.insert([
+      { ...note(1, 'b'), type: 'run_queued', prompt: 'a kůň, axb', attachments: [] },
+    ]);
     const search = (q, paging) => store.events.search({ q, limit: 9, ...paging });
     const found = async (q) => (await search(q)).matches.map((one) => one.thread_id + one.seq);
 
@@ -306,6 +308,31 @@ export function storeContract(openStore) {
     expect(pluck([...first.matches, ...second.matches], 'role')).toEqual(['user', 'agent']);
     await erase('b');
     expect([await found('kůň'), (await store.threads.count()).total]).toEqual([['a1'], 1]);
+  });
+
+  test('search ignores accents and quotes, and knows titles and the names of files', async () => {
+    const far = `${'é'.normalize('NFD').repeat(500)} Off to Zürich at noon`;
+    await store.events.insert([
+      { ...note(1), text: far },
+      { ...note(2), type: 'run_queued', prompt: '', attachments: [{ name: 'Größe.csv' }] },
+      { ...note(3), type: 'file', name: 'chart.png' },
+    ]);
+    const search = async (q, files?) => (await store.events.search({ q, files, limit: 9 })).matches;
+    for (const q of ['zurich', '"zürich"', "'noon'", '“to zurich” off']) {
+      expect(await search(q), q).toMatchObject([{ snippet: expect.stringContaining('to Zürich') }]);
+    }
+    for (const q of ['"zurich to"', '" "']) expect(await search(q), q).toEqual([]);
+    expect(await search('große.csv', 'true')).toMatchObject([{ seq: 2, role: 'user' }]);
+    expect(await search('chart')).toEqual([]);
+    expect(await search('chart', 'true')).toMatchObject([{ seq: 3, role: 'agent' }]);
+
+    const titled = async (title) =>
+      pluck((await store.threads.list({ title, limit: 9 })).threads, 'thread_id');
+    await store.threads.update('b', { title: 'Café opening' });
+    await store.threads.update('b', { followup_chain: 1 });
+    expect([await titled('OPEN cafe'), await titled('%')]).toEqual([['b'], []]);
+    await store.threads.update('b', { title: null });
+    expect(await titled('cafe')).toEqual([]);
   });
 
   test('search finds short and long words that lie far apart, page after page', async () => {

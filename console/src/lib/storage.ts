@@ -18,3 +18,12 @@ export function remember(area: Area, name: string, value: string | undefined): v
     // See above.
   }
 }
+
+export function forgetAll(area: Area, prefix: string): void {
+  try {
+    const keys = Object.keys(window[area]).filter((key) => key.startsWith(`garyx.${prefix}`));
+    for (const key of keys) window[area].removeItem(key);
+  } catch {
+    // See above.
+  }
+}

@@ -1,16 +1,17 @@
-import type { ReactNode } from 'react';
-import { isObject } from '../../../src/base/json.ts';
-import { parseJson, RawJson, stringifyJson } from '../../../src/base/raw-json.ts';
-import { oneLine, revealHidden } from '../../../src/base/text.ts';
+import { type ComponentProps, type ReactNode, useEffect, useRef, useState } from 'react';
 import { NETWORK } from '../../../src/protocol/tool-names.ts';
 import { Answer } from '../approvals/answer.tsx';
-import { formatSpan, personName } from '../lib/format.ts';
+import { formatSpan, gistOfArguments, personName, plural } from '../lib/format.ts';
+import { useOpened } from '../lib/opened.ts';
 import { labelOf, toneOf } from '../ui/badge.tsx';
 import { Arguments, CodeBlock } from '../ui/code.tsx';
 import { Icon, type IconName } from '../ui/icon.tsx';
 import { Facts } from '../ui/page.tsx';
-import { type Call, stateOf } from './turns.ts';
+import { type Call, isOfClient, stateOf } from './turns.ts';
 import './call.css';
+
+/** A click that comes sooner was aimed at whatever stood there before. */
+const UNREAD_MS = 600;
 
 const ICONS: Record<string, IconName> = {
   ok: 'check',
@@ -29,45 +30,76 @@ export function Outcome({ state }: { state: string }) {
   );
 }
 
-/** A call's simple arguments on one line, to tell it from its neighbours. */
-export function gistOf({ start }: Call): string {
-  const given = parseJson(stringifyJson(start.arguments ?? {}));
-  const entries = isObject(given) ? Object.entries(given) : [['', given]];
-  const words = entries.flatMap(([name, value]) => {
-    if (typeof value === 'string') return value;
-    const isSimple = typeof value !== 'object' || value instanceof RawJson;
-    return isSimple ? `${name} ${value}` : [];
-  });
-  return revealHidden(oneLine(words.join(' · '), 160));
+/** What tells a call from its neighbours. */
+export function gistOf({ start, question }: Call): string {
+  return question?.questions?.[0]?.text ?? gistOfArguments(start.arguments);
 }
 
-/** Whether a call's details show: those of one that waits for an answer always do. */
-export function isShown(call: Call, opened: ReadonlySet<number>): boolean {
-  return opened.has(call.seq) || stateOf(call) === 'waiting';
+/** `asked` is a call that waits, or was seen to: its controls keep their place, with the outcome. */
+export type Showing = 'closed' | 'open' | 'asked';
+
+export function useOpenCalls() {
+  const [toggled, toggle] = useOpened();
+  const asked = useRef(new Set<number>());
+  function showingOf(call: Call): Showing {
+    const isWaiting = stateOf(call) === 'waiting';
+    if (isWaiting) asked.current.add(call.seq);
+    if (!asked.current.has(call.seq)) return toggled.has(call.seq) ? 'open' : 'closed';
+    return toggled.has(call.seq) && !isWaiting ? 'closed' : 'asked';
+  }
+  return { showingOf, toggle };
 }
 
-export function CallDetails({ call, children }: { call: Call; children?: ReactNode }) {
-  const { start, question, answer, end } = call;
+export function CallDetails(props: { call: Call; showing: Showing; children?: ReactNode }) {
+  const { start, question, partAnswer, answer, end } = props.call;
+  const isAsked = props.showing === 'asked';
+  const hasArguments = start.server !== NETWORK && !question?.questions;
+  const result = end && <Result end={end} />;
   return (
     <div className="call-details stack">
       <div className="call-texts">
         {/* A question's arguments are whole, where a call's may be cut. */}
-        {start.server !== NETWORK && <Arguments value={(question ?? start).arguments} />}
-        {end && <CodeBlock label="Result" text={end.result || '(empty)'} />}
+        {hasArguments && <Arguments value={(question ?? start).arguments} />}
+        {!isAsked && result}
       </div>
-      {question && !answer && <Answer approval={question} />}
+      {question && (isAsked || question.questions) && (
+        <Asking approval={{ ...question, answers: partAnswer?.answers }} isOver={Boolean(answer)} />
+      )}
+      {isAsked && result}
       <Facts>
         {`Started at ${new Date(start.at).toLocaleTimeString()}`}
         {start.server === null && "The CLI's own tool"}
+        {isOfClient(start) && 'Called by a client of garyx mcp serve'}
         {question && answer && describeAnswer(question.at, answer)}
-        {children}
+        {!isAsked && answer?.reason && `Reason: ${answer.reason}`}
+        {props.children}
       </Facts>
     </div>
   );
 }
 
+function Asking(props: ComponentProps<typeof Answer>) {
+  const [isUnread, setUnread] = useState(true);
+  useEffect(() => {
+    const timer = setTimeout(() => setUnread(false), UNREAD_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return (
+    <div className="asking" data-unread={isUnread}>
+      <Answer {...props} />
+    </div>
+  );
+}
+
+function Result({ end: { result, result_length } }: { end: NonNullable<Call['end']> }) {
+  const label = result_length
+    ? `Result: only the start of ${plural(result_length, 'character')} is kept`
+    : 'Result';
+  return <CodeBlock label={label} text={result || '(empty)'} />;
+}
+
 function describeAnswer(askedAt: string, answer: NonNullable<Call['answer']>): string {
   const by = answer.answered_by ? ` by ${personName(answer.answered_by)}` : '';
   const wait = formatSpan(Date.parse(answer.at) - Date.parse(askedAt));
-  return `Approval ${labelOf(answer.status).toLowerCase()}${by} after ${wait}`;
+  return `${answer.answers ? 'Answered' : labelOf(answer.status)}${by} after ${wait}`;
 }

@@ -1,11 +1,12 @@
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
-import { useOpened } from '../lib/opened.ts';
 import { Button } from '../ui/controls.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Boundary } from '../ui/states.tsx';
+import { useOpenCalls } from './call.tsx';
 import { Ending } from './ending.tsx';
 import type { Draft, Feed } from './feed.ts';
+import { Sought } from './sought.tsx';
 import { StepView } from './steps.tsx';
 import type { Step, Turn } from './turns.ts';
 import './chat.css';
@@ -30,14 +31,18 @@ interface Props {
   firstSeq: number;
   /** An event to show, in place of the newest. */
   soughtSeq?: number;
+  /** The search that led to it. */
+  soughtWords?: string;
 }
 
-export function Chat({ threadId, turns, draft, feed, firstSeq, soughtSeq }: Props) {
+export function Chat(props: Props) {
+  const { threadId, turns, draft, feed, firstSeq, soughtSeq, soughtWords = '' } = props;
   const rows = useMemo(() => turns.flatMap(rowsOf), [turns]);
-  const [opened, toggle] = useOpened();
+  const calls = useOpenCalls();
   const scroller = useRef<HTMLElement>(null);
   const list = useRef<VirtualizerHandle>(null);
   const lastOffset = useRef(0);
+  const answered = useRef<Element>(null);
   const [followsEnd, setFollowsEnd] = useState(soughtSeq === undefined);
 
   const drawnFirstSeq = useRef(firstSeq);
@@ -49,19 +54,31 @@ export function Chat({ threadId, turns, draft, feed, firstSeq, soughtSeq }: Prop
   const endOffset = () => (list.current ? list.current.scrollSize - list.current.viewportSize : 0);
   const gapToEnd = () => endOffset() - (scroller.current?.scrollTop ?? 0);
   const keepToEnd = () => {
-    if (followsEnd) scroller.current?.scrollTo({ top: endOffset() });
+    if (!followsEnd) return;
+    // Someone is about to answer, and scrolling could put another call's buttons under their pointer.
+    const aimedAt = scroller.current?.querySelector('.decision:hover');
+    if (aimedAt && aimedAt !== answered.current && gapToEnd() > NEAR_END_PX) setFollowsEnd(false);
+    else scroller.current?.scrollTo({ top: endOffset() });
   };
   useLayoutEffect(keepToEnd);
 
   const soughtIndex = soughtSeq ? rows.findIndex(({ key }) => key === soughtSeq) : -1;
-  const shownSeq = useRef<number>(undefined);
   useEffect(() => {
-    if (soughtSeq === undefined || shownSeq.current === soughtSeq) return;
-    if (soughtIndex < 0) return void feed.reach(soughtSeq);
-    shownSeq.current = soughtSeq;
-    setFollowsEnd(false);
-    list.current?.scrollToIndex(soughtIndex, { align: 'center' });
-  }, [feed, soughtSeq, soughtIndex]);
+    if (soughtSeq !== undefined) void feed.reach(soughtSeq);
+  }, [feed, soughtSeq]);
+
+  // The list scrolls by rows, and a row can be many screens long.
+  const hasLanded = useRef(false);
+  const land = useCallback(
+    (place: Range | Element) => {
+      const row = scroller.current?.querySelector('.sought');
+      if (hasLanded.current || !row || !list.current) return;
+      hasLanded.current = true;
+      const depth = place.getBoundingClientRect().top - row.getBoundingClientRect().top;
+      list.current.scrollToIndex(soughtIndex, { offset: depth - innerHeight / 4 });
+    },
+    [soughtIndex],
+  );
 
   function onResize() {
     keepToEnd();
@@ -85,7 +102,7 @@ export function Chat({ threadId, turns, draft, feed, firstSeq, soughtSeq }: Prop
 
   function onToggle(seq: number) {
     setFollowsEnd(false);
-    toggle(seq);
+    calls.toggle(seq);
   }
 
   return (
@@ -97,6 +114,9 @@ export function Chat({ threadId, turns, draft, feed, firstSeq, soughtSeq }: Prop
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it
         tabIndex={0}
         onWheel={({ deltaX, deltaY }) => -deltaY > Math.abs(deltaX) && leaveEnd()}
+        onPointerDown={() => {
+          answered.current = scroller.current?.querySelector('.decision:hover') ?? null;
+        }}
         onKeyDown={({ key }) => KEYS_UPWARDS.includes(key) && leaveEnd()}
       >
         <Virtualizer
@@ -104,20 +124,30 @@ export function Chat({ threadId, turns, draft, feed, firstSeq, soughtSeq }: Prop
           data={rows}
           shift={firstSeq !== drawnFirstSeq.current}
           bufferSize={600}
+          keepMounted={soughtIndex < 0 ? undefined : [soughtIndex]}
           onScroll={onScroll}
           onResize={onResize}
         >
-          {({ key, turn, step }) => (
-            <div key={key} className="chat-row" data-sought={key === soughtSeq || undefined}>
-              <Boundary>
-                {step ? (
-                  <StepView step={step} opened={opened} onToggle={onToggle} />
-                ) : (
-                  <Ending threadId={threadId} turn={turn} draft={draft} />
-                )}
-              </Boundary>
-            </div>
-          )}
+          {({ key, turn, step }) => {
+            const content = step ? (
+              <StepView step={step} turn={turn} showingOf={calls.showingOf} onToggle={onToggle} />
+            ) : (
+              <Ending threadId={threadId} turn={turn} draft={draft} feed={feed} />
+            );
+            return (
+              <div key={key} className="chat-row">
+                <Boundary>
+                  {key === soughtSeq ? (
+                    <Sought words={soughtWords} onPlace={land}>
+                      {content}
+                    </Sought>
+                  ) : (
+                    content
+                  )}
+                </Boundary>
+              </div>
+            );
+          }}
         </Virtualizer>
       </section>
       {!followsEnd && (

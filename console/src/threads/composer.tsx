@@ -1,94 +1,83 @@
-import { useMutation, useQuery } from '@tanstack/react-query';
+import { useMutation } from '@tanstack/react-query';
 import { type ClipboardEvent, type KeyboardEvent, useEffect, useRef, useState } from 'react';
 import { formatBytes } from '../../../src/base/bytes.ts';
 import type { SendMessage } from '../../../src/client/index.ts';
-import { mutateUnlessPending, slowPoll } from '../lib/query.ts';
-import { gateway } from '../lib/session.ts';
-import { recall, remember } from '../lib/storage.ts';
+import { mutateUnlessPending } from '../lib/query.ts';
 import { Button, IconButton } from '../ui/controls.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Problem } from '../ui/states.tsx';
+import { useCommandMenu } from './commands.tsx';
+import { type Unsent, useUnsent } from './unsent.ts';
 import { objectionTo, toUpload } from './uploads.ts';
 import './composer.css';
 
 /** On a touch screen Enter makes a new line, and focus would raise the keyboard unasked. */
 const HAS_KEYBOARD = !matchMedia('(pointer: coarse)').matches;
 
+export const NEW_THREAD = 'new-thread';
+
 interface Props {
-  /** Names the unsent text, which outlasts a reload. */
-  draftKey: string;
+  /** None for the first message of a thread that is still to be made. */
+  threadId?: string;
   onSend(message: SendMessage, idempotencyKey: string): Promise<void>;
   /** Given while a run is under way. */
   onStop?(): Promise<unknown>;
 }
 
-interface Attempt {
-  text: string;
-  files: File[];
-  key: string;
-}
-
-export function Composer({ draftKey, onSend, onStop }: Props) {
-  const [text, setText] = useState(() => recall('sessionStorage', draftKey) ?? '');
-  const [files, setFiles] = useState<File[]>([]);
+export function Composer({ threadId, onSend, onStop }: Props) {
+  const [unsent, edit] = useUnsent(threadId ?? NEW_THREAD);
+  const { text, files, lostFiles } = unsent;
   const input = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
-  // Sending again what may have arrived, unchanged, must not run it twice.
-  const attempt = useRef<Attempt>(undefined);
+  const write = (next: string) => edit(() => ({ text: next }));
+  const menu = useCommandMenu(text, threadId, write);
+  const isDraggedOver = useDrops(attach);
   const sending = useMutation({
-    mutationFn: async ({
-      text,
-      files,
-      key,
-      when_busy,
-    }: Attempt & Pick<SendMessage, 'when_busy'>) => {
-      const attachments = await Promise.all(files.map(toUpload));
-      await onSend({ text, when_busy, ...(files.length > 0 && { attachments }) }, key);
+    mutationFn: async (sent: Unsent & Pick<SendMessage, 'when_busy'>) => {
+      const attachments = await Promise.all(sent.files.map(toUpload));
+      const message = { text: sent.text, when_busy: sent.when_busy };
+      await onSend({ ...message, ...(attachments[0] && { attachments }) }, sent.idempotencyKey);
     },
-    onSuccess: (_, sent) => {
-      attempt.current = undefined;
-      // What was typed or attached in the meantime stays.
-      const typed = input.current?.value ?? sent.text;
-      write(typed.startsWith(sent.text) ? typed.slice(sent.text.length) : typed);
-      setFiles((current) => current.filter((file) => !sent.files.includes(file)));
-    },
+    // What was typed or attached in the meantime stays.
+    onSuccess: (_, sent) =>
+      edit((now) => ({
+        text: now.text.startsWith(sent.text) ? now.text.slice(sent.text.length) : now.text,
+        files: now.files.filter((file) => !sent.files.includes(file)),
+        options: {},
+      })),
   });
   const stopping = useMutation({ mutationFn: async () => onStop?.() });
   const objection = objectionTo(files);
-  const canSend = (text.trim() !== '' || files.length > 0) && !objection;
+  const canSend = (text.trim() !== '' || files.length > 0) && !objection && !lostFiles[0];
 
   useEffect(() => {
     if (HAS_KEYBOARD && !document.activeElement?.closest('search')) input.current?.focus();
   }, []);
 
-  function write(next: string) {
-    setText(next);
-    remember('sessionStorage', draftKey, next);
-  }
-
-  function attach(added: FileList | null, event?: { preventDefault(): void }) {
-    if (!added?.length) return;
-    event?.preventDefault();
-    setFiles([...files, ...added]);
+  function attach(list: FileList | null) {
+    const added = [...(list ?? [])];
+    edit((now) => ({
+      files: [...now.files, ...added],
+      lostFiles: now.lostFiles.filter((name) => !added.some((file) => file.name === name)),
+    }));
   }
 
   function send(when_busy?: SendMessage['when_busy']) {
-    if (!canSend) return;
-    if (attempt.current?.text !== text || attempt.current.files !== files) {
-      attempt.current = { text, files, key: crypto.getRandomValues(new Uint32Array(4)).join('-') };
-    }
-    mutateUnlessPending(sending, { ...attempt.current, when_busy });
+    if (canSend) mutateUnlessPending(sending, { ...unsent, when_busy });
   }
 
   function onPaste(event: ClipboardEvent) {
     // Text that is copied from an office program comes with a picture of itself.
     const { types, files: pasted } = event.clipboardData;
-    if (!types.includes('text/html') || !types.includes('text/plain')) attach(pasted, event);
+    if (!pasted[0] || (types.includes('text/html') && types.includes('text/plain'))) return;
+    event.preventDefault();
+    attach(pasted);
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    const isPlainEnter = event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing;
-    if (!isPlainEnter || !HAS_KEYBOARD) return;
+    if (event.shiftKey || event.nativeEvent.isComposing) return;
+    if (menu.takeKey(event.key)) return event.preventDefault();
+    if (event.key !== 'Enter' || !HAS_KEYBOARD) return;
     event.preventDefault();
     send();
   }
@@ -96,14 +85,20 @@ export function Composer({ draftKey, onSend, onStop }: Props) {
   return (
     <div className="composer stack">
       <Problem message={objection ?? (sending.error ?? stopping.error)?.message} />
+      <Problem
+        message={
+          lostFiles[0] && `The reload dropped ${lostFiles.join(', ')}. Attach again what you need.`
+        }
+      >
+        <Button onClick={() => edit(() => ({ lostFiles: [] }))}>Go on without</Button>
+      </Problem>
       <form
         aria-label="New message"
+        data-dragged-over={isDraggedOver}
         onSubmit={(event) => {
           event.preventDefault();
           send();
         }}
-        onDragOver={(event) => event.preventDefault()}
-        onDrop={(event) => attach(event.dataTransfer.files, event)}
       >
         <textarea
           ref={input}
@@ -113,15 +108,23 @@ export function Composer({ draftKey, onSend, onStop }: Props) {
           onChange={(event) => write(event.target.value)}
           onKeyDown={onKeyDown}
           onPaste={onPaste}
+          {...menu.inputProps}
         />
-        {/^\/\w*$/.test(text) && (
-          <Commands
-            prefix={text.slice(1).toLowerCase()}
-            onPick={(name) => {
-              write(`/${name} `);
-              input.current?.focus();
-            }}
-          />
+        {menu.list}
+        {files.length > 0 && (
+          <div className="actions">
+            {files.map((file, index) => (
+              <span key={index} className="chip">
+                <span className="clip">{file.name}</span>
+                <span className="muted">{formatBytes(file.size)}</span>
+                <IconButton
+                  icon="close"
+                  label={`Remove ${file.name}`}
+                  onClick={() => edit(() => ({ files: files.toSpliced(index, 1) }))}
+                />
+              </span>
+            ))}
+          </div>
         )}
         <div className="actions">
           <input
@@ -135,25 +138,14 @@ export function Composer({ draftKey, onSend, onStop }: Props) {
             }}
           />
           <IconButton icon="clip" label="Attach files" onClick={() => picker.current?.click()} />
-          {files.map((file, index) => (
-            <span key={index} className="chip">
-              <span className="clip">{file.name}</span>
-              <span className="muted">{formatBytes(file.size)}</span>
-              <IconButton
-                icon="close"
-                label={`Remove ${file.name}`}
-                onClick={() => setFiles(files.toSpliced(index, 1))}
-              />
-            </span>
-          ))}
-          <span className="grow" />
+          <span className="grow muted small">{isDraggedOver && 'Drop to attach'}</span>
           {onStop && canSend && (
             <Button title="Join the running turn, if its CLI can" onClick={() => send('steer')}>
               Steer
             </Button>
           )}
           {onStop && (
-            <Button onClick={() => mutateUnlessPending(stopping)}>
+            <Button aria-busy={stopping.isPending} onClick={() => mutateUnlessPending(stopping)}>
               <Icon name="stop" /> Stop
             </Button>
           )}
@@ -166,24 +158,21 @@ export function Composer({ draftKey, onSend, onStop }: Props) {
   );
 }
 
-function Commands({ prefix, onPick }: { prefix: string; onPick(name: string): void }) {
-  const { data } = useQuery({
-    queryKey: ['commands'],
-    queryFn: () => gateway().commands.list(),
-    refetchInterval: slowPoll(60_000),
+/** Takes files that are dropped anywhere on the page, and says whether some are being held over it. */
+function useDrops(onDrop: (files: FileList) => void): boolean {
+  const [isOver, setOver] = useState(false);
+  useEffect(() => {
+    const listening = new AbortController();
+    for (const type of ['dragover', 'dragleave', 'drop'] as const) {
+      const onDrag = (event: DragEvent) => {
+        if (!event.dataTransfer?.types.includes('Files')) return;
+        event.preventDefault();
+        setOver(type === 'dragover');
+        if (type === 'drop') onDrop(event.dataTransfer.files);
+      };
+      addEventListener(type, onDrag, { signal: listening.signal });
+    }
+    return () => listening.abort();
   });
-  const matches = data?.commands.filter(({ name }) => name.startsWith(prefix));
-  if (!matches?.length) return null;
-  return (
-    <ul className="commands" aria-label="Commands">
-      {matches.map(({ name, arguments: usage, description }) => (
-        <li key={name}>
-          <button type="button" onClick={() => onPick(name)}>
-            <span className="mono">{`/${name} ${usage}`}</span>
-            <span className="muted clip">{description}</span>
-          </button>
-        </li>
-      ))}
-    </ul>
-  );
+  return isOver;
 }

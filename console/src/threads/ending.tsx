@@ -1,45 +1,56 @@
 import { useMutation } from '@tanstack/react-query';
+import { useEffect } from 'react';
 import { formatDuration } from '../../../src/base/text.ts';
+import { runsLaterLine } from '../../../src/protocol/change-words.ts';
+import { ChangeCount } from '../changes/count.tsx';
 import { useNow } from '../lib/clock.ts';
 import { formatCost, formatCount, formatSpan, plural, tokensOf } from '../lib/format.ts';
 import { mutateUnlessPending } from '../lib/query.ts';
-import { timelineHref } from '../lib/route.ts';
+import { changesHref, timelineHref } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { Badge } from '../ui/badge.tsx';
+import { Button } from '../ui/controls.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Markdown } from '../ui/markdown.tsx';
 import { Facts } from '../ui/page.tsx';
 import { Problem, Warning } from '../ui/states.tsx';
-import type { Draft } from './feed.ts';
-import { callsOf, statusOf, type Turn } from './turns.ts';
+import type { Draft, Feed } from './feed.ts';
+import { callsOf, standingOf, type Turn } from './turns.ts';
 
 interface Props {
   threadId: string;
   turn: Turn;
   draft?: Draft;
+  feed: Feed;
 }
 
 /** The foot of a run: what is being written, how it stands, and the way to its timeline. */
-export function Ending({ threadId, turn, draft }: Props) {
-  const { runId, start, end } = turn;
-  const status = statusOf(turn);
+export function Ending({ threadId, turn, draft, feed }: Props) {
+  const { runId, request, start, end } = turn;
+  const status = standingOf(turn);
   const now = useNow(status === 'running' ? 1000 : undefined);
   const withdrawal = useMutation({
     mutationFn: (run_id: string) => gateway().threads.interrupt(threadId, { run_id }),
   });
+  useEffect(() => {
+    if (runId && !request) void feed.complete(runId);
+  }, [feed, runId, request]);
   if (runId === null) return null;
 
-  const callCount = callsOf(turn).length;
+  const ids = { thread_id: threadId, run_id: runId };
+  // Until the run's first event is loaded, its calls cannot be counted.
+  const callCount = request ? callsOf(turn).length : 0;
   const usage = end?.usage;
   const withdraw = () => mutateUnlessPending(withdrawal, runId);
   return (
     <div className="ending stack">
       {draft?.runId === runId && <Markdown text={draft.text} isUnfinished />}
       <RunProblem end={end} />
+      {end?.changes?.runs_later && <Warning>{runsLaterLine(end.changes.runs_later)}</Warning>}
       <Problem message={withdrawal.error?.message} />
       <div className="actions">
         {status === 'running' && <span className="spinner" />}
-        {status !== 'completed' && <Badge state={status} />}
+        {request && status !== 'completed' && <Badge state={status} />}
         <Facts>
           {start?.agent_id}
           {start && end && formatSpan(Date.parse(end.at) - Date.parse(start.at))}
@@ -47,13 +58,20 @@ export function Ending({ threadId, turn, draft }: Props) {
           {usage && `${formatCount(tokensOf(usage))} tokens`}
           {typeof usage?.cost_usd === 'number' && formatCost(usage.cost_usd)}
           {end?.silent && 'Nothing to report, so not delivered'}
-          {status === 'queued' ? (
-            <button type="button" className="link" onClick={withdraw}>
+          {status === 'queued' && (
+            <Button className="link" onClick={withdraw}>
               Withdraw
-            </button>
-          ) : (
-            <a href={timelineHref({ thread_id: threadId, run_id: runId })}>
+            </Button>
+          )}
+          {(start || !request) && (
+            <a href={timelineHref(ids)}>
               <Icon name="timeline" /> Timeline{callCount > 0 && `, ${plural(callCount, 'call')}`}
+            </a>
+          )}
+          {end?.changes && (
+            <a href={changesHref(ids)}>
+              <Icon name="diff" /> {plural(end.changes.files, 'file')} changed{' '}
+              <ChangeCount {...end.changes} />
             </a>
           )}
         </Facts>

@@ -19,7 +19,7 @@ export interface Draft {
 }
 
 export interface FeedState {
-  /** The thread's newest events, with no gap. Undefined until the first of them are loaded. */
+  /** The newest events, with no gap and with all of each unended run. Undefined until loaded. */
   events?: ThreadEvent[];
   draft?: Draft;
   isReconnecting?: boolean;
@@ -50,18 +50,15 @@ export class Feed extends Store<FeedState> {
   }
 
   /** Loads earlier pages until the event `seq` is among those held. */
-  async reach(seq: number): Promise<void> {
-    try {
-      while (this.#firstSeq > Math.max(seq, 1)) {
-        this.#loadingEarlier ??= this.#loadEarlier().finally(() => {
-          this.#loadingEarlier = undefined;
-        });
-        await this.#loadingEarlier;
-      }
-    } catch (error) {
-      closeIfRefused(error);
-      this.#change({ error: messageOf(error) });
-    }
+  reach(seq: number): Promise<void> {
+    return this.#reporting(() => this.#loadBackTo(seq));
+  }
+
+  /** Loads a run back to its first event, so that whatever is said of it covers all of it. */
+  complete(runId: string): Promise<void> {
+    return this.#reporting(async () =>
+      this.#loadBackTo((await gateway().runs.get(runId)).queued_seq),
+    );
   }
 
   /** Loads one more page, if there is one. */
@@ -75,13 +72,14 @@ export class Feed extends Store<FeedState> {
 
   async #stream(signal: AbortSignal): Promise<void> {
     if (!this.get().events) {
-      const events = await this.#page(FIRST_PAGE);
+      const events = await this.#opening();
       if (signal.aborted) return;
       this.#lastSeq = events.at(-1)?.seq ?? 0;
       this.#change({ events });
     }
     const live = gateway().threads.follow(this.threadId, {
       after_seq: this.#lastSeq,
+      text_so_far: true,
       signal,
       patienceSeconds: Number.POSITIVE_INFINITY,
       onConnect: () => this.#change({ isReconnecting: false, error: undefined }),
@@ -91,6 +89,20 @@ export class Feed extends Store<FeedState> {
       if (event.type !== 'text_delta') this.#lastSeq = event.seq;
       if (this.#arrived.push(event) === 1) setTimeout(() => this.#publish(), BATCH_MS);
     }
+  }
+
+  /** The newest events, and back to the oldest run that the gateway says has not ended. */
+  async #opening(): Promise<ThreadEvent[]> {
+    let events = await this.#page(FIRST_PAGE);
+    // In this order, a run that starts meanwhile is not missed.
+    for (const status of ['queued', 'running'] as const) {
+      if ((events[0]?.seq ?? 1) === 1) break;
+      const [oldest] = (await gateway().threads.runs(this.threadId, { status, limit: 1 })).runs;
+      while (oldest && oldest.queued_seq < (events[0]?.seq ?? 1)) {
+        events = (await this.#pageBefore(events)).concat(events);
+      }
+    }
+    return events;
   }
 
   #publish(): void {
@@ -103,10 +115,33 @@ export class Feed extends Store<FeedState> {
     });
   }
 
+  async #loadBackTo(seq: number): Promise<void> {
+    while (this.#firstSeq > Math.max(seq, 1)) {
+      this.#loadingEarlier ??= this.#loadEarlier().finally(() => {
+        this.#loadingEarlier = undefined;
+      });
+      await this.#loadingEarlier;
+    }
+  }
+
   async #loadEarlier(): Promise<void> {
-    const earlier = await this.#page(EARLIER_PAGE, this.#firstSeq);
-    if (earlier.length === 0) throw new Error('The gateway no longer has the earlier events.');
+    const earlier = await this.#pageBefore(this.get().events ?? []);
     this.#change({ events: earlier.concat(this.get().events ?? []), error: undefined });
+  }
+
+  async #pageBefore([first]: ThreadEvent[]): Promise<ThreadEvent[]> {
+    const earlier = await this.#page(EARLIER_PAGE, first?.seq);
+    if (earlier.length === 0) throw new Error('The gateway no longer has the earlier events.');
+    return earlier;
+  }
+
+  async #reporting(load: () => Promise<void>): Promise<void> {
+    try {
+      await load();
+    } catch (error) {
+      closeIfRefused(error);
+      this.#change({ error: messageOf(error) });
+    }
   }
 
   async #page(limit: number, before_seq?: number): Promise<ThreadEvent[]> {

@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { useRef } from 'react';
+import { type ChangeEvent, useRef, useState } from 'react';
 import type { SendMessage } from '../../../src/client/index.ts';
 import { hrefOf, useTitle } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
@@ -7,23 +7,36 @@ import { statusQuery } from '../lib/status.ts';
 import { AgentSelect } from '../ui/agent-select.tsx';
 import { Field } from '../ui/controls.tsx';
 import { Icon } from '../ui/icon.tsx';
-import { Composer } from './composer.tsx';
+import { Composer, NEW_THREAD } from './composer.tsx';
+import { ModelFields } from './model-fields.tsx';
 import { send } from './send.ts';
+import { useUnsent } from './unsent.ts';
 
 export function NewThread() {
-  const options = useRef<HTMLFormElement>(null);
+  const [{ options }, edit] = useUnsent(NEW_THREAD);
+  const [firstAgent] = useState(options.agent);
   // If the first message is refused, the next try uses the thread that was made for it.
   const made = useRef<{ settings: string; threadId: string }>(undefined);
-  const nodes = useQuery(statusQuery).data?.nodes ?? [];
+  const { data: status } = useQuery(statusQuery);
+  const nodes = status?.nodes ?? [];
+  const agentId = options.agent ?? status?.default_agent;
+  const agent = status?.providers.find(({ agent_id }) => agent_id === agentId);
   useTitle('Threads');
 
+  function keep({ currentTarget }: ChangeEvent<HTMLFormElement>) {
+    const fields = [...new FormData(currentTarget)].map(([name, value]) => [name, String(value)]);
+    edit(() => ({ options: Object.fromEntries(fields) }));
+  }
+
   async function start(message: SendMessage, idempotencyKey: string) {
-    const form = new FormData(options.current ?? undefined);
+    const given = (name: string) => options[name]?.trim() || undefined;
     const body = {
-      agent_id: String(form.get('agent') ?? '') || undefined,
-      workspace_dir: String(form.get('workspace')).trim() || undefined,
-      node_id: String(form.get('node') ?? '') || undefined,
-      worktree: form.has('worktree') || undefined,
+      agent_id: given('agent'),
+      model: given('model'),
+      effort: given('effort'),
+      workspace_dir: given('workspace'),
+      node_id: given('node'),
+      worktree: 'worktree' in options || undefined,
     };
     const settings = JSON.stringify(body);
     if (made.current?.settings !== settings) {
@@ -45,14 +58,26 @@ export function NewThread() {
           Each run gets an MCP endpoint of its own, so every tool call is checked against your rules
           and drawn on the run's timeline.
         </p>
-        <form ref={options} onSubmit={(event) => event.preventDefault()}>
-          <AgentSelect />
+        <form onChange={keep} onSubmit={(event) => event.preventDefault()}>
+          <AgentSelect initial={firstAgent} />
           <Field label="Workspace">
-            <input name="workspace" placeholder="Optional, such as ~/src/app" />
+            <input
+              name="workspace"
+              defaultValue={options.workspace}
+              placeholder="Optional, such as ~/src/app"
+            />
           </Field>
+          <p className="sandbox-note muted small">
+            {agent && (agent.sandboxed ? 'Runs in a sandbox' : 'Runs without a sandbox')}
+          </p>
+          <label className="check">
+            <input type="checkbox" name="worktree" defaultChecked={'worktree' in options} /> In a
+            new git worktree
+          </label>
+          <ModelFields model={options.model} effort={options.effort} />
           {nodes.length > 1 && (
             <Field label="Node">
-              <select name="node">
+              <select name="node" defaultValue={options.node}>
                 <option value="">Let the gateway choose</option>
                 {nodes.map(({ node_id }) => (
                   <option key={node_id}>{node_id}</option>
@@ -60,12 +85,9 @@ export function NewThread() {
               </select>
             </Field>
           )}
-          <label className="check">
-            <input type="checkbox" name="worktree" /> In a new git worktree
-          </label>
         </form>
       </div>
-      <Composer draftKey="new-thread" onSend={start} />
+      <Composer onSend={start} />
     </div>
   );
 }

@@ -5,16 +5,24 @@ import { hrefOf, navigate } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { AgentSelect } from '../ui/agent-select.tsx';
 import { Button, Dialog, Field, IconButton } from '../ui/controls.tsx';
+import { ModelFields } from './model-fields.tsx';
 
 export function ThreadSettings({ thread }: { thread: Thread }) {
   const [dialog, setDialog] = useState<'settings' | 'delete'>();
-  const { thread_id: id, title, agent_id, workspace_dir, worktree } = thread;
-  const close = () => setDialog(undefined);
+  const { thread_id: id, title, agent_id, model, effort, workspace_dir, worktree } = thread;
+  // Another agent starts with its own model and effort.
+  const [isOtherAgent, setOtherAgent] = useState(false);
+  const close = () => {
+    setDialog(undefined);
+    setOtherAgent(false);
+  };
 
   const save = (field: (name: string) => string) =>
     gateway().threads.update(id, {
       title: field('title') || null,
       ...(field('agent') !== agent_id && { agent_id: field('agent') }),
+      model: field('model') || null,
+      effort: field('effort') || null,
       ...(field('workspace') !== workspace_dir && { workspace_dir: field('workspace') }),
     });
 
@@ -31,7 +39,16 @@ export function ThreadSettings({ thread }: { thread: Thread }) {
           <Field label="Title">
             <input name="title" defaultValue={title ?? ''} maxLength={500} />
           </Field>
-          <AgentSelect initial={agent_id} />
+          <div
+            onChange={({ target }) => setOtherAgent('value' in target && target.value !== agent_id)}
+          >
+            <AgentSelect initial={agent_id} />
+          </div>
+          {isOtherAgent ? (
+            <ModelFields key="other" />
+          ) : (
+            <ModelFields model={model} effort={effort} threadId={id} />
+          )}
           <Field label="Workspace">
             <input name="workspace" defaultValue={workspace_dir} required />
           </Field>

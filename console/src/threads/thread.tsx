@@ -3,11 +3,14 @@ import { useEffect, useMemo, useState, useSyncExternalStore } from 'react';
 import { oneLine } from '../../../src/base/text.ts';
 import type { Thread } from '../../../src/client/index.ts';
 import { describeWorktree } from '../../../src/protocol/worktrees.ts';
+import { Changes, ThreadChanges } from '../changes/changes.tsx';
 import { slowPoll, useSteadyError } from '../lib/query.ts';
 import { hrefOf, useTitle } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { statusQuery } from '../lib/status.ts';
+import { RunFrame } from '../timeline/run-frame.tsx';
 import { Timeline } from '../timeline/timeline.tsx';
+import { labelOf } from '../ui/badge.tsx';
 import { IconButton } from '../ui/controls.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Facts } from '../ui/page.tsx';
@@ -15,16 +18,19 @@ import { Empty, Loading, Problem } from '../ui/states.tsx';
 import { Chat } from './chat.tsx';
 import { Composer } from './composer.tsx';
 import { useFeed } from './feed.ts';
+import { threadQuery } from './link.tsx';
 import { commandReply, send } from './send.ts';
 import { ThreadSettings } from './settings.tsx';
-import { statusOf, type Turn, turnsOf } from './turns.ts';
+import { standingOf, statusOf, type Turn, turnsOf } from './turns.ts';
 
-/** `route` is empty, `at/<seq>`, `timeline` or `timeline/<run>`. */
+/** `route` is empty, `at/<seq>/<words>`, `changes/all`, or `timeline` or `changes` with a run or none. */
 export function ThreadPane({ threadId, route }: { threadId: string; route: string[] }) {
-  const [view, target] = route;
+  const [first, target, words] = route;
+  const view = first === 'timeline' || first === 'changes' ? first : 'chat';
+  const isWholeThread = view === 'changes' && target === 'all';
+  const runId = view === 'chat' || isWholeThread ? undefined : target;
   const { data: thread } = useQuery({
-    queryKey: ['thread', threadId],
-    queryFn: () => gateway().threads.get(threadId),
+    ...threadQuery(threadId),
     refetchInterval: slowPoll(15_000),
   });
   const [{ events, draft, error, isReconnecting }, feed] = useFeed(threadId);
@@ -45,7 +51,7 @@ export function ThreadPane({ threadId, route }: { threadId: string; route: strin
   const runningId = running?.runId;
   return (
     <div className="thread">
-      <Header threadId={threadId} thread={thread} showsTimeline={view === 'timeline'} />
+      <Header threadId={threadId} thread={thread} view={view} runId={runId} />
       {isReconnecting && !isOffline && (
         <p className="banner" data-tone="warning" role="status">
           Reconnecting. What happens meanwhile will be filled in.
@@ -53,21 +59,32 @@ export function ThreadPane({ threadId, route }: { threadId: string; route: strin
       )}
       <Problem message={error} />
       {!events && !error && <Loading />}
-      {events && view === 'timeline' && (
-        <Timeline threadId={threadId} turns={turns} feed={feed} runId={target} />
+      {events && isWholeThread && <ThreadChanges threadId={threadId} />}
+      {events && view !== 'chat' && !isWholeThread && (
+        <RunFrame
+          key={view}
+          view={view}
+          threadId={threadId}
+          turns={turns}
+          feed={feed}
+          runId={runId}
+          lastRunId={thread?.last_run?.run_id}
+          Body={view === 'timeline' ? Timeline : Changes}
+        />
       )}
-      {events && view !== 'timeline' && (
+      {events && view === 'chat' && (
         <>
           {events[0] ? (
             <Chat
               // It starts afresh at a sought message, and at the newest after a send.
-              key={`${sentCount} ${target}`}
+              key={`${sentCount} ${target} ${words}`}
               threadId={threadId}
               turns={turns}
               draft={draft}
               feed={feed}
               firstSeq={events[0].seq}
-              soughtSeq={view === 'at' ? Number(target) || undefined : undefined}
+              soughtSeq={first === 'at' ? Number(target) || undefined : undefined}
+              soughtWords={words}
             />
           ) : (
             <Empty icon="chat" title="No messages yet">
@@ -76,7 +93,7 @@ export function ThreadPane({ threadId, route }: { threadId: string; route: strin
           )}
           <CommandAnswer threadId={threadId} />
           <Composer
-            draftKey={threadId}
+            threadId={threadId}
             onSend={async (message, key) => {
               await send(threadId, message, key);
               setSentCount((count) => count + 1);
@@ -92,8 +109,10 @@ export function ThreadPane({ threadId, route }: { threadId: string; route: strin
   );
 }
 
-function Header(props: { threadId: string; thread?: Thread; showsTimeline: boolean }) {
-  const { threadId, thread, showsTimeline } = props;
+function Header(props: { threadId: string; thread?: Thread; view: string; runId?: string }) {
+  const { threadId, thread, view, runId } = props;
+  const ofRun = runId ? [runId] : [];
+  const tabs = { chat: [], timeline: ['timeline', ...ofRun], changes: ['changes', ...ofRun] };
   const title = thread ? (thread.title ?? 'Untitled') : 'Thread';
   useTitle(title);
   return (
@@ -104,21 +123,39 @@ function Header(props: { threadId: string; thread?: Thread; showsTimeline: boole
       <div className="grow">
         <h1 className="clip">{title}</h1>
         <Facts>
+          {thread && <Confinement thread={thread} />}
           {thread?.agent_id}
+          {thread?.model}
+          {thread?.effort && `${thread.effort} effort`}
           {thread?.node_id}
           {thread && placeOf(thread)}
         </Facts>
       </div>
       <nav className="segments" aria-label="Views of this thread">
-        <a href={hrefOf('threads', threadId)} aria-current={!showsTimeline && 'page'}>
-          Chat
-        </a>
-        <a href={hrefOf('threads', threadId, 'timeline')} aria-current={showsTimeline && 'page'}>
-          Timeline
-        </a>
+        {Object.entries(tabs).map(([name, route]) => (
+          <a
+            key={name}
+            href={hrefOf('threads', threadId, ...route)}
+            aria-current={name === view && 'page'}
+          >
+            {labelOf(name)}
+          </a>
+        ))}
       </nav>
       {thread && <ThreadSettings thread={thread} />}
     </header>
+  );
+}
+
+/** A thread is marked when it first runs in a sandbox, which its agent may have been given since. */
+function Confinement({ thread }: { thread: Thread }) {
+  const agents = useQuery(statusQuery).data?.providers;
+  const agent = agents?.find(({ agent_id }) => agent_id === thread.agent_id);
+  if (!thread.sandboxed && !agent?.sandboxed) return 'No sandbox';
+  return (
+    <span className="sandboxed">
+      <Icon name="shield" /> Sandboxed
+    </span>
   );
 }
 
@@ -139,7 +176,7 @@ function CommandAnswer({ threadId }: { threadId: string }) {
 function announcementOf(turn: Turn | undefined): string {
   if (!turn?.runId) return '';
   const reply = turn.end && turn.steps.findLast((step) => step.type === 'text');
-  return `Run ${statusOf(turn)}. ${reply ? oneLine(reply.text, 500) : ''}`;
+  return `Run ${labelOf(standingOf(turn)).toLowerCase()}. ${reply ? oneLine(reply.text, 500) : ''}`;
 }
 
 function placeOf({ workspace_kind, workspace_dir, worktree }: Thread): string {

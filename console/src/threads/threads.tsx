@@ -38,9 +38,10 @@ export function Threads({ route: [threadId, ...rest] }: { route: string[] }) {
             <input
               ref={searchBox}
               type="search"
-              aria-label="Search messages"
+              aria-label="Search"
               aria-keyshortcuts="Control+K Meta+K"
-              placeholder="Search messages"
+              placeholder="Search"
+              maxLength={200}
               value={words}
               onChange={(event) => setWords(event.target.value)}
             />

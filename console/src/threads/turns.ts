@@ -1,6 +1,8 @@
 // Events arrive in the order they happened. A reader wants them by run, with each call's start,
 // approval and end as one thing.
+
 import type { ThreadEvent } from '../../../src/client/index.ts';
+import { isId } from '../../../src/protocol/ids.ts';
 import type { RunStatus } from '../../../src/protocol/runs.ts';
 
 export type EventOf<Type extends ThreadEvent['type']> = Extract<ThreadEvent, { type: Type }>;
@@ -11,11 +13,22 @@ export interface Call {
   seq: number;
   start: EventOf<'tool_started' | 'approval_requested'>;
   question?: EventOf<'approval_requested'>;
+  /** Of several questions, those that a chat has answered so far. */
+  partAnswer?: EventOf<'question_answered'>;
   answer?: EventOf<'approval_resolved'>;
   end?: EventOf<'tool_ended'>;
 }
 
-type Remark = EventOf<'text' | 'notice' | 'followup_scheduled' | 'followup_cancelled'>;
+type Remark = EventOf<
+  | 'text'
+  | 'file'
+  | 'notice'
+  | 'followup_scheduled'
+  | 'followup_cancelled'
+  | 'allowance_revoked'
+  | 'run_undone'
+  | 'run_redone'
+>;
 
 /** A `run_queued` among the steps is a message that was steered into the run. */
 export type Step = Call | Remark | EventOf<'run_queued'>;
@@ -59,12 +72,17 @@ export function turnsOf(events: readonly ThreadEvent[]): Turn[] {
       case 'tool_ended':
       case 'approval_requested':
       case 'approval_resolved':
+      case 'question_answered':
         calls.add(event, turn.steps);
         break;
       case 'text':
+      case 'file':
       case 'notice':
       case 'followup_scheduled':
       case 'followup_cancelled':
+      case 'allowance_revoked':
+      case 'run_undone':
+      case 'run_redone':
         turn.steps.push(event);
         break;
     }
@@ -73,13 +91,20 @@ export function turnsOf(events: readonly ThreadEvent[]): Turn[] {
 }
 
 /** Some events name a run long after its end, so they are no sign that one is under way. */
-function newTurn({ type, run_id }: ThreadEvent): Turn {
-  const isOfLiveRun = /^(run_|tool_|approval_requested$|text$)/.test(type);
-  return { runId: isOfLiveRun ? run_id : null, steps: [] };
+function newTurn(event: ThreadEvent): Turn {
+  const isOfLiveRun = /^(run_(queued|started|ended)|tool_.*|approval_requested|text|file)$/.test(
+    event.type,
+  );
+  return { runId: isOfLiveRun && !isOfClient(event) ? event.run_id : null, steps: [] };
+}
+
+/** A client of `garyx mcp serve` calls tools with no run, under the id of its connection. */
+export function isOfClient({ run_id }: Pick<ThreadEvent, 'run_id'>): boolean {
+  return isId('connection', run_id ?? '');
 }
 
 type CallEvent = EventOf<
-  'tool_started' | 'tool_ended' | 'approval_requested' | 'approval_resolved'
+  'tool_started' | 'tool_ended' | 'approval_requested' | 'approval_resolved' | 'question_answered'
 >;
 
 class OpenCalls {
@@ -105,7 +130,8 @@ class OpenCalls {
       this.#asking.set(event.approval_id, call);
     } else {
       const call = this.#asking.get(event.approval_id);
-      if (call) call.answer = event;
+      if (call && event.type === 'approval_resolved') call.answer = event;
+      if (call && event.type === 'question_answered') call.partAnswer = event;
     }
   }
 }
@@ -116,6 +142,13 @@ export function callsOf({ steps }: Turn): Call[] {
 
 export function statusOf({ request, start, end }: Turn): RunStatus {
   return end?.status ?? (request && !start ? 'queued' : 'running');
+}
+
+/** Its status, but for a message that never got a run of its own. */
+export function standingOf(turn: Turn): RunStatus | 'joined' | 'not_run' {
+  if (turn.end?.joined_run_id) return 'joined';
+  const status = statusOf(turn);
+  return status === 'interrupted' && turn.request && !turn.start ? 'not_run' : status;
 }
 
 /** The call's outcome, or what it is doing now. */

@@ -3,11 +3,11 @@ import { type RefObject, useLayoutEffect, useRef, useState } from 'react';
 import { Virtualizer } from 'virtua';
 import { MAX_PAGE_SIZE } from '../../../src/protocol/limits.ts';
 import { listAll } from '../../../src/protocol/pages.ts';
+import { NETWORK } from '../../../src/protocol/tool-names.ts';
 import { formatSpan, percent } from '../lib/format.ts';
-import { useOpened } from '../lib/opened.ts';
 import { slowPoll } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
-import { isShown } from '../threads/call.tsx';
+import { useOpenCalls } from '../threads/call.tsx';
 import { Empty } from '../ui/states.tsx';
 import { CallLane, extentOf, Track } from './lane.tsx';
 import { foldLabel, foldsOf, type Scale, scaleOf, tickLabel } from './scale.ts';
@@ -29,7 +29,7 @@ interface Props {
 export function Chart({ runId, spans, scroller }: Props) {
   const [onlyServer, setOnlyServer] = useState<string>();
   const [isFolded, setFolded] = useState(true);
-  const [opened, toggle] = useOpened();
+  const { showingOf, toggle } = useOpenCalls();
   const approved = useApprovedCalls(runId, spans.bars.filter(({ call }) => call.end).length);
   const lanes = useRef<HTMLDivElement>(null);
   const [lanesTop, setLanesTop] = useState(0);
@@ -87,7 +87,7 @@ export function Chart({ runId, spans, scroller }: Props) {
               scale={scale}
               colour={colourOf(serverOf(bar))}
               isApproved={approved.has(bar.call.end?.call_id)}
-              isOpen={isShown(bar.call, opened)}
+              showing={showingOf(bar.call)}
               onToggle={toggle}
             />
           )}
@@ -114,7 +114,8 @@ const LEGEND = {
 };
 
 function serverOf({ call }: Bar): string {
-  return call.start.server ?? OWN_TOOLS;
+  const { server } = call.start;
+  return server === NETWORK ? 'Sandbox hosts' : (server ?? OWN_TOOLS);
 }
 
 /** Only the audit knows of a call that an earlier "allow for this thread" let through unasked. */

@@ -1,7 +1,8 @@
 import { type CSSProperties, memo, type ReactNode } from 'react';
 import { revealHidden } from '../../../src/base/text.ts';
+import { NETWORK } from '../../../src/protocol/tool-names.ts';
 import { formatSpan, percent } from '../lib/format.ts';
-import { CallDetails, gistOf, Outcome } from '../threads/call.tsx';
+import { CallDetails, gistOf, Outcome, type Showing } from '../threads/call.tsx';
 import { stateOf } from '../threads/turns.ts';
 import { labelOf } from '../ui/badge.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -14,12 +15,13 @@ interface Props {
   colour: number | string;
   /** The audit names an approval for it, which may be an earlier call's. */
   isApproved: boolean;
-  isOpen: boolean;
+  showing: Showing;
   onToggle(seq: number): void;
 }
 
 export const CallLane = memo(function CallLane(props: Props) {
-  const { bar, scale, colour, isApproved, isOpen, onToggle } = props;
+  const { bar, scale, colour, isApproved, showing, onToggle } = props;
+  const isOpen = showing !== 'closed';
   const { call, wait, work } = bar;
   const { server, tool } = call.start;
   const state = stateOf(call);
@@ -40,8 +42,13 @@ export const CallLane = memo(function CallLane(props: Props) {
       >
         <span className="lane-name">
           <span className="swatch" />
-          <span className="clip mono">
-            {server !== null && <span className="muted">{revealHidden(server)}.</span>}
+          <span className="lane-tool mono">
+            {server !== null && (
+              <span className="muted">
+                {server === NETWORK ? 'connect to ' : `${revealHidden(server)}.`}
+                <wbr />
+              </span>
+            )}
             <strong>{revealHidden(tool)}</strong>
           </span>
           <span className="lane-gist clip muted">{gistOf(call)}</span>
@@ -69,13 +76,13 @@ export const CallLane = memo(function CallLane(props: Props) {
             </span>
           )}
         </Track>
-        <span className="lane-span">{formatSpan(lengthOf([bar]))}</span>
+        <span className="lane-span">{work || wait ? formatSpan(lengthOf([bar])) : '–'}</span>
         <span className="lane-outcome">
           <Outcome state={state} />
         </span>
       </button>
       {isOpen && (
-        <CallDetails call={call}>
+        <CallDetails call={call} showing={showing}>
           {`${formatSpan(bar.from)} into the run`}
           {work && call.end && `, and ran for ${formatSpan(lengthOf([work]))}`}
         </CallDetails>
@@ -84,10 +91,13 @@ export const CallLane = memo(function CallLane(props: Props) {
   );
 });
 
-function approvalOf({ call: { answer }, wait }: Bar, isApproved: boolean): string | undefined {
+function approvalOf(
+  { call: { question, answer }, wait }: Bar,
+  isApproved: boolean,
+): string | undefined {
   if (!wait) return isApproved ? 'Allowed earlier, for the thread' : undefined;
-  if (!answer) return 'Needs approval';
-  return `${labelOf(answer.status)} after ${formatSpan(lengthOf([wait]))}`;
+  if (!answer) return question?.questions ? 'Needs an answer' : 'Needs approval';
+  return `${answer.answers ? 'Answered' : labelOf(answer.status)} after ${formatSpan(lengthOf([wait]))}`;
 }
 
 /** A lane's stretch of the chart, with the grid behind its marks. */

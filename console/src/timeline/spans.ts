@@ -51,11 +51,13 @@ function barOf(call: Call, timeOf: (event: { at: string }) => number, runEnd: nu
   const from = timeOf(start);
   const lastWord = start === question && answer ? timeOf(answer) : runEnd;
   const to = Math.max(from, end ? from + end.duration_ms : lastWord);
-  if (!question) return { call, from, to, work: { from, to } };
+  if (!question)
+    return { call, from, to, work: end?.outcome === 'denied' ? undefined : { from, to } };
 
   const within = (time: number) => Math.min(Math.max(time, from), to);
   const wait = { from: within(timeOf(question)), to: answer ? within(timeOf(answer)) : to };
-  const ran = start !== question && answer?.status.startsWith('allowed');
+  const ran =
+    start !== question && answer?.status.startsWith('allowed') && end?.outcome !== 'denied';
   return { call, from, to, wait, work: ran ? { from: wait.to, to } : undefined };
 }
 

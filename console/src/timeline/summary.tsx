@@ -1,12 +1,14 @@
-import type { Usage } from '../../../src/client/index.ts';
+import { ChangeCount } from '../changes/count.tsx';
 import { formatCost, formatCount, formatSpan, plural, tokensOf } from '../lib/format.ts';
-import { stateOf } from '../threads/turns.ts';
+import { changesHref } from '../lib/route.ts';
+import { stateOf, type Turn } from '../threads/turns.ts';
 import { Stat } from '../ui/page.tsx';
 import { lengthOf, type Span, type Spans } from './spans.ts';
 
 const MISHAPS = { error: 'failed', denied: 'denied', cancelled: 'cancelled' };
 
-export function Summary({ spans, usage }: { spans: Spans; usage?: Usage | null }) {
+export function Summary({ spans, end }: { spans: Spans; end: Turn['end'] }) {
+  const usage = end?.usage;
   const { length, bars, working, waiting, thinking } = spans;
   const states = bars.map(({ call }) => stateOf(call));
   const mishaps = Object.entries(MISHAPS).flatMap(([outcome, word]) => {
@@ -32,6 +34,17 @@ export function Summary({ spans, usage }: { spans: Spans; usage?: Usage | null }
           label="Tokens"
           value={formatCount(tokensOf(usage))}
           note={usage.cost_usd === null ? 'Cost not reported' : formatCost(usage.cost_usd)}
+        />
+      )}
+      {end?.changes && end.run_id && (
+        <Stat
+          label="Changed"
+          value={
+            <a href={changesHref({ ...end, run_id: end.run_id })}>
+              {plural(end.changes.files, 'file')}
+            </a>
+          }
+          note={<ChangeCount {...end.changes} />}
         />
       )}
     </dl>

@@ -1,162 +1,68 @@
-import { useMutation, useQuery } from '@tanstack/react-query';
-import { type ReactNode, type RefObject, useEffect, useRef } from 'react';
-import { oneLine } from '../../../src/base/text.ts';
+import { revealHidden } from '../../../src/base/text.ts';
+import { NETWORK } from '../../../src/protocol/tool-names.ts';
 import { useNow } from '../lib/clock.ts';
-import { formatSpan, formatTime } from '../lib/format.ts';
-import { mutateUnlessPending } from '../lib/query.ts';
-import { hrefOf, navigate, timelineHref } from '../lib/route.ts';
-import { gateway } from '../lib/session.ts';
-import { RunProblem } from '../threads/ending.tsx';
-import type { Feed } from '../threads/feed.ts';
-import { askerOf, promptOf } from '../threads/steps.tsx';
-import { type EventOf, statusOf, type Turn } from '../threads/turns.ts';
-import { Badge } from '../ui/badge.tsx';
-import { Button, IconButton } from '../ui/controls.tsx';
+import { Outcome } from '../threads/call.tsx';
+import { SharedFile } from '../threads/file.tsx';
+import { withoutAttached } from '../threads/steps.tsx';
+import { callsOf, stateOf, type Turn } from '../threads/turns.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Markdown } from '../ui/markdown.tsx';
-import { Facts, Section } from '../ui/page.tsx';
-import { Empty, Loaded, Loading, Problem } from '../ui/states.tsx';
+import { Section } from '../ui/page.tsx';
 import { Chart } from './chart.tsx';
+import type { RunBodyProps } from './run-frame.tsx';
 import { spansOf } from './spans.ts';
 import { Summary } from './summary.tsx';
-import './timeline.css';
 
 const REDRAW_MS = 200;
 
-type WholeTurn = Turn & { runId: string; request: EventOf<'run_queued'> };
-
-interface Props {
-  threadId: string;
-  turns: Turn[];
-  feed: Feed;
-  /** By default the newest that has started, whichever that becomes. */
-  runId?: string;
-}
-
-export function Timeline({ threadId, turns, feed, runId }: Props) {
-  const scroller = useRef<HTMLElement>(null);
-  const runs = turns.filter((turn) => turn.runId !== null);
-  const newest = runs.findLast((turn) => statusOf(turn) !== 'queued') ?? runs.at(-1);
-  const shownId = runId ?? newest?.runId;
-  const index = runs.findIndex((turn) => turn.runId === shownId);
-  const turn = runs[index];
-
-  // Keeps the run before this one loaded, so that the way back is always there.
-  useEffect(() => {
-    if (index === 0) void feed.reachBack();
-  }, [feed, index]);
-
-  if (!shownId) {
-    return (
-      <Empty icon="timeline" title="No runs yet">
-        Send a message, and each tool call of its run is drawn here as it happens.
-      </Empty>
-    );
-  }
-
-  const stepTo = (other: Turn | undefined) => {
-    const run_id = other?.runId;
-    const onClick = () => run_id && navigate(timelineHref({ thread_id: threadId, run_id }));
-    return { onClick, 'aria-disabled': !run_id };
-  };
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it
-    <section ref={scroller} className="timeline" aria-label="Timeline" tabIndex={0}>
-      {isWhole(turn) ? (
-        <div className="timeline-body">
-          <RunHeading turn={turn}>
-            <IconButton icon="back" label="Previous run" {...stepTo(runs[index - 1])} />
-            <IconButton icon="forward" label="Next run" {...stepTo(runs[index + 1])} />
-          </RunHeading>
-          <RunProblem end={turn.end} />
-          <Figures key={shownId} turn={turn} scroller={scroller} />
-          <Reply turn={turn} />
-        </div>
-      ) : (
-        <EarlierRun key={shownId} threadId={threadId} runId={shownId} feed={feed} />
-      )}
-    </section>
-  );
-}
-
-function isWhole(turn: Turn | undefined): turn is WholeTurn {
-  return Boolean(turn?.runId && turn.request);
-}
-
-/** Stands in for a run while the thread is loaded back to its start. */
-function EarlierRun({ threadId, runId, feed }: { threadId: string; runId: string; feed: Feed }) {
-  const query = useQuery({ queryKey: ['run', runId], queryFn: () => gateway().runs.get(runId) });
-  const { data: run, dataUpdatedAt } = query;
-  // It runs after each poll, so that a page of events that failed to load is tried again.
-  useEffect(() => {
-    if (!run) return;
-    // A message that was steered into another run has no timeline but that one's.
-    const run_id = run.joined_run_id ?? runId;
-    if (run.thread_id === threadId && run_id === runId) void feed.reach(run.queued_seq);
-    else location.replace(timelineHref({ thread_id: run.thread_id, run_id }));
-  }, [run, dataUpdatedAt, threadId, runId, feed]);
-  return (
-    <div className="timeline-body">
-      <Loaded query={query}>{() => <Loading />}</Loaded>
-    </div>
-  );
-}
-
-function RunHeading({ turn, children }: { turn: WholeTurn; children: ReactNode }) {
-  const { request, start, end, runId } = turn;
-  const stopping = useMutation({
-    mutationFn: () => gateway().threads.interrupt(request.thread_id, { run_id: runId }),
-  });
-  const queuedMs = start ? Date.parse(start.at) - Date.parse(request.at) : 0;
+export function Timeline({ turn, scroller }: RunBodyProps) {
   return (
     <>
-      <header className="run-heading">
-        <div className="grow">
-          <h2>{oneLine(promptOf(request), 200) || 'Attachments'}</h2>
-          <div className="actions">
-            <Badge state={statusOf(turn)} />
-            <Facts>
-              {askerOf(request)}
-              <time dateTime={request.at}>{formatTime(request.at)}</time>
-              {start?.agent_id}
-              {queuedMs >= 1000 && `Queued for ${formatSpan(queuedMs)}`}
-              <a href={hrefOf('threads', request.thread_id, 'at', request.seq)}>Show in chat</a>
-            </Facts>
-          </div>
-        </div>
-        {!end && (
-          <Button onClick={() => mutateUnlessPending(stopping)}>
-            <Icon name="stop" /> Stop
-          </Button>
-        )}
-        {children}
-      </header>
-      <Problem message={stopping.error?.message} />
+      <Figures turn={turn} scroller={scroller} />
+      <Hosts turn={turn} />
+      <Reply turn={turn} />
     </>
   );
 }
 
-function Figures({ turn, scroller }: { turn: WholeTurn; scroller: RefObject<HTMLElement | null> }) {
+function Figures({ turn, scroller }: RunBodyProps) {
   const spans = spansOf(turn, useNow(turn.end ? undefined : REDRAW_MS));
-  if (!turn.start) {
-    return (
-      <Empty icon="clock" title={turn.end ? 'This run never started' : 'Waiting for its turn'} />
-    );
-  }
   return (
     <>
-      <Summary spans={spans} usage={turn.end?.usage} />
+      <Summary spans={spans} end={turn.end} />
       <Chart runId={turn.runId} spans={spans} scroller={scroller} />
     </>
   );
 }
 
+function Hosts({ turn }: { turn: Turn }) {
+  const visits = callsOf(turn).filter(({ start }) => start.server === NETWORK);
+  if (visits.length === 0) return null;
+  return (
+    <Section title="Hosts that the sandbox asked for">
+      <ul className="actions">
+        {visits.map((call) => (
+          <li key={call.seq} className="chip">
+            <Icon name="globe" />
+            <span className="clip mono">{revealHidden(call.start.tool)}</span>
+            <Outcome state={stateOf(call).replace(/^ok$/, 'allowed')} />
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
 function Reply({ turn }: { turn: Turn }) {
   const reply = turn.steps.findLast((step) => step.type === 'text');
+  const files = turn.steps.filter((step) => step.type === 'file');
   return (
     reply && (
       <Section title={turn.end ? 'Reply' : 'Latest message'}>
-        <Markdown text={reply.text} />
+        <Markdown text={withoutAttached(reply.text, turn)} />
+        {files.map((file) => (
+          <SharedFile key={file.seq} threadId={file.thread_id} id={file.file_id} file={file} />
+        ))}
       </Section>
     )
   );

@@ -9,7 +9,7 @@ import type {
   TeamNode,
   ThreadEvent,
 } from '../../client/index.ts';
-import { countFiles, summaryLine } from '../../protocol/changes.ts';
+import { countFiles, summaryLine } from '../../protocol/change-words.ts';
 import { shortId } from '../../protocol/ids.ts';
 import { speakerOf } from '../../protocol/origins.ts';
 import { answeredCount, showQuestion } from '../../protocol/questions.ts';

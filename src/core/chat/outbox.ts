@@ -2,7 +2,7 @@
 // crash cannot part them, and the node that holds the account sends it.
 
 import { oneLine } from '../../base/text.ts';
-import { summaryLine } from '../../protocol/changes.ts';
+import { summaryLine } from '../../protocol/change-words.ts';
 import type { ThreadEvent } from '../../protocol/events.ts';
 import { newId, shortId } from '../../protocol/ids.ts';
 import { ORIGINS } from '../../protocol/origins.ts';

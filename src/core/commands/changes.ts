@@ -1,5 +1,6 @@
 import { truncate } from '../../base/text.ts';
-import { type Changes, describeRestored, fileLine, remarksOn } from '../../protocol/changes.ts';
+import { describeRestored, fileLine, remarksOn } from '../../protocol/change-words.ts';
+import type { Changes } from '../../protocol/changes.ts';
 import { shortId, uuidOf } from '../../protocol/ids.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Direction } from '../files/snapshots/changes.ts';

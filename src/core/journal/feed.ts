@@ -10,6 +10,7 @@ import type { LiveEvent } from '../../protocol/events.ts';
 import type { Broadcast } from './broadcast.ts';
 import { type LongEvents, PIECE_BYTES } from './long-events.ts';
 import type { Store } from './store.ts';
+import type { UnfinishedTexts } from './unfinished-texts.ts';
 
 const MAX_BACKLOG = 256 * KiB;
 /** About what an event with no text takes. */
@@ -31,6 +32,7 @@ interface Written {
 interface Place {
   threadId: string;
   lastSeq: number;
+  wantsTextSoFar: boolean;
   stopListening(): void;
 }
 
@@ -38,6 +40,7 @@ export interface FeedSource {
   store: Store;
   broadcast: Broadcast;
   longEvents: LongEvents;
+  unfinishedTexts: UnfinishedTexts;
   /** Gives an event's JSON as readers get it. */
   spell(event: LiveEvent): string;
 }
@@ -63,7 +66,7 @@ export class Feed {
   }
 
   /** Adds a thread's events after `afterSeq`, each once and in order, until it is deleted. */
-  follow(threadId: string, afterSeq: number): void {
+  follow(threadId: string, afterSeq: number, wantsTextSoFar = false): void {
     this.unfollow(threadId);
     if (this.signal.aborted) return;
     const stopListening = this.source.broadcast.onThread(
@@ -71,7 +74,7 @@ export class Feed {
       (event) => this.#receive(place, event),
       () => this.unfollow(threadId),
     );
-    const place = { threadId, lastSeq: afterSeq, stopListening };
+    const place = { threadId, lastSeq: afterSeq, wantsTextSoFar, stopListening };
     this.#places.set(threadId, place);
     this.#fallBehind(place);
   }
@@ -109,13 +112,14 @@ export class Feed {
   #receive(place: Place, event: LiveEvent): void {
     if (this.#behind.has(place)) return;
     const entry = { ...write(event, this.source), place };
-    if (this.#backlogLength + lengthOf(entry) > MAX_BACKLOG) {
-      this.#fallBehind(place);
-    } else {
-      this.#backlog.push(entry);
-      this.#backlogLength += lengthOf(entry);
-      this.#wake();
-    }
+    if (this.#backlogLength + lengthOf(entry) > MAX_BACKLOG) this.#fallBehind(place);
+    else this.#hold(entry);
+  }
+
+  #hold(entry: Written & { place: Place }): void {
+    this.#backlog.push(entry);
+    this.#backlogLength += lengthOf(entry);
+    this.#wake();
   }
 
   async *#refill(place: Place): AsyncGenerator<FedEvent> {
@@ -137,6 +141,10 @@ export class Feed {
     // Whatever was broadcast before an event that the page held is now stale.
     const stale = this.#backlog.findLastIndex((it) => it.place === place && isSent(it, place));
     this.#forget(place, stale + 1);
+
+    const soFar = place.wantsTextSoFar && this.source.unfinishedTexts.of(place.threadId);
+    const hasCaughtUp = isFollowed() && !this.#behind.has(place);
+    if (soFar && hasCaughtUp) this.#hold({ ...write(soFar, this.source), place });
   }
 
   #send({ seq, json }: Written, place: Place): FedEvent {

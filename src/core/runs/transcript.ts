@@ -139,7 +139,7 @@ export class Transcript {
       ...this.#ids,
       call_id: id,
       outcome,
-      result: resultExcerpt(result, this.deps.redactor),
+      ...resultExcerpt(result, this.deps.redactor),
       duration_ms: Math.round(performance.now() - startedAt),
     });
   }

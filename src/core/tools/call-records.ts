@@ -3,6 +3,7 @@
 
 import type { ToolCall } from '../../protocol/tool-calls.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
+import type { ResultExcerpt } from './excerpts.ts';
 import type { OutsideClient } from './grants.ts';
 
 export const OUTCOME_UNKNOWN = 'The gateway went down during this call. Its outcome is unknown.';
@@ -10,7 +11,7 @@ export const OUTCOME_UNKNOWN = 'The gateway went down during this call. Its outc
 export interface CallRecord {
   start(row: ToolCall): Promise<void>;
   /** Stores the audit row. What a full disk refuses is stored once there is room. */
-  end(row: ToolCall, result: string): Promise<void>;
+  end(row: ToolCall, excerpt: ResultExcerpt): Promise<void>;
 }
 
 /** An agent's call is a pair of its thread's events. */
@@ -20,9 +21,9 @@ export function eventRecord(journal: Journal): CallRecord {
       const call = { call_id, server, tool, arguments: args };
       return journal.append({ type: 'tool_started', thread_id, run_id, ...call });
     },
-    end(row, result) {
+    end(row, excerpt) {
       const { thread_id, run_id, call_id, outcome, duration_ms } = row;
-      const end = { call_id, outcome, result, duration_ms };
+      const end = { call_id, outcome, ...excerpt, duration_ms };
       return journal.append({ type: 'tool_ended', thread_id, run_id, ...end }, row);
     },
   };

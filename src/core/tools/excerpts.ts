@@ -13,8 +13,15 @@ export function argumentsExcerpt(args: unknown, redactor: Redactor): unknown {
   return json.length <= ARGUMENTS_LENGTH ? (args ?? {}) : cut(json, ARGUMENTS_LENGTH, redactor);
 }
 
-export function resultExcerpt(text: string, redactor: Redactor): string {
-  return text.length <= RESULT_LENGTH ? text : cut(text, RESULT_LENGTH, redactor);
+export interface ResultExcerpt {
+  result: string;
+  /** Set if it was cut. */
+  result_length?: number;
+}
+
+export function resultExcerpt(text: string, redactor: Redactor): ResultExcerpt {
+  if (text.length <= RESULT_LENGTH) return { result: text };
+  return { result: cut(text, RESULT_LENGTH, redactor), result_length: text.length };
 }
 
 /** An agent that does not name one of its own tools gives a title, which is free text. */

@@ -225,11 +225,11 @@ export class ToolCalls {
 
     const stopwatch = performance.now();
     const finish = (outcome: ToolOutcome, text: string) => {
-      const result = resultExcerpt(text, this.deps.config.redactor);
+      const excerpt = resultExcerpt(text, this.deps.config.redactor);
       row.outcome = outcome;
-      row.error = outcome === 'ok' ? null : result;
+      row.error = outcome === 'ok' ? null : excerpt.result;
       row.duration_ms = Math.round((performance.now() - stopwatch) * 10) / 10;
-      return record.end(row, result);
+      return record.end(row, excerpt);
     };
 
     let result: Result;

@@ -15,7 +15,12 @@ export const eventRoutes: Routes = (api, { threads, store, journal, log }, strea
         summary: "Read a thread's events",
         description: `With \`Accept: ${EVENT_STREAM}\` the reply is live, and has text deltas too.`,
         params: ThreadPath,
-        querystring: EventQuery,
+        querystring: EventQuery.extend({
+          text_so_far: z
+            .enum(['true', 'false'])
+            .optional()
+            .describe('A live reader that has missed deltas gets them as one, at offset 0.'),
+        }),
         headers: z.looseObject({
           'last-event-id': z
             .string()
@@ -36,7 +41,7 @@ export const eventRoutes: Routes = (api, { threads, store, journal, log }, strea
       // A browser reconnects to the same URL, so its header is the later word.
       const afterSeq = Number(headers['last-event-id'] || (query.after_seq ?? 0));
       const feed = streams.feed(signal);
-      feed.follow(thread_id, afterSeq);
+      feed.follow(thread_id, afterSeq, query.text_so_far === 'true');
       reply.hijack();
       await sendEvents(reply.raw, feed.events(), streams, signal).catch((err) => {
         log.error({ err, thread_id }, 'An event stream failed');

@@ -7,6 +7,7 @@ import { Redactor } from '../../../src/base/redactor/redactor.ts';
 import { Feed } from '../../../src/core/journal/feed.ts';
 import { Journal } from '../../../src/core/journal/journal.ts';
 import { LongEvents } from '../../../src/core/journal/long-events.ts';
+import { UnfinishedTexts } from '../../../src/core/journal/unfinished-texts.ts';
 import { openSqliteStore } from '../../../src/store/sqlite.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
 
@@ -26,10 +27,11 @@ async function setUp() {
   });
   const spell = JSON.stringify;
   const longEvents = new LongEvents(store, spell);
-  const open = (afterSeq, threadIds = 'a') => {
-    const source = { store, broadcast: journal.broadcast, longEvents, spell };
+  const unfinishedTexts = new UnfinishedTexts(journal.broadcast);
+  const open = (afterSeq, threadIds = 'a', wantsTextSoFar = false) => {
+    const source = { store, broadcast: journal.broadcast, longEvents, unfinishedTexts, spell };
     const feed = new Feed(source, new AbortController().signal);
-    for (const threadId of threadIds) feed.follow(threadId, afterSeq);
+    for (const threadId of threadIds) feed.follow(threadId, afterSeq, wantsTextSoFar);
     return feed.events();
   };
   return { store, journal, open, feed: open(0) };
@@ -53,6 +55,27 @@ test('deltas, grouped events and transactions are broadcast in the order they we
   void journal.commit((tx) => tx.record({ type: 'text', ...ids, text: '3' }));
   void journal.append({ type: 'text_delta', ...ids, text: '4' });
   expect((await taking).map((event) => event.text).join('')).toBe('01234');
+});
+
+test('a reader who asks for it gets the text so far, of an unfinished message alone', async () => {
+  const { journal, open } = await setUp();
+  const write = (offset, text) => journal.append({ type: 'text_delta', ...ids, offset, text });
+  const texts = async (feed, count) => (await take(feed, count)).map((event) => event.text);
+  await write(0, 'Do');
+  await journal.append({ type: 'text', ...ids, text: 'Done' });
+  await write(0, 'one ');
+  await write(4, 'two ');
+  const [asking, plain] = [open(0, 'a', true), open(0)];
+  expect([await texts(asking, 2), await texts(plain, 1)]).toEqual([['Done', 'one two '], ['Done']]);
+  await write(8, 'three');
+  expect([await texts(asking, 1), await texts(plain, 1)]).toEqual([['three'], ['three']]);
+
+  await journal.append({ type: 'text', ...ids, text: 'one two three' });
+  const late = open(1, 'a', true);
+  expect(await texts(late, 1)).toEqual(['one two three']);
+  const next = texts(late, 1);
+  await journal.append({ type: 'text', ...ids, text: 'next' });
+  expect(await next).toEqual(['next']);
 });
 
 test('a reader that falls far behind loses deltas, and no stored event', async () => {

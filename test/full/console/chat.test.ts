@@ -7,17 +7,9 @@ import { heldRun, holdRun, wokenRun } from '../../support/held-run.ts';
 import { callTool } from '../../support/tools.ts';
 import { startRig } from '../support/rig.ts';
 import { button, openConsole, useChromium, visit } from './browser.ts';
+import { conversation, messageBox, say } from './talk.ts';
 
 useChromium();
-
-const conversation = (page) => page.getByRole('region', { name: 'Conversation' });
-const messageBox = (page) => page.getByRole('textbox', { name: 'Message' });
-
-async function say(page, text) {
-  await messageBox(page).fill(text);
-  await messageBox(page).press('Enter');
-  await expect.poll(() => messageBox(page).inputValue()).toBe('');
-}
 
 async function firstRun(gateway) {
   const thread = await vi.waitUntil(
@@ -29,7 +21,7 @@ async function firstRun(gateway) {
 
 test('a new thread takes a file, shows its calls, queues, withdraws and stops', async () => {
   const gateway = await startTestGateway();
-  const page = await openConsole(gateway);
+  const page = await openConsole(gateway, 'threads');
   await page.getByLabel('Agent').selectOption('held');
   const bytes = Buffer.from([0, 255, 10, 13, 128]);
   await page.locator('input[type=file]').setInputFiles([
@@ -53,7 +45,7 @@ test('a new thread takes a file, shows its calls, queues, withdraws and stops', 
 
   await say(page, 'And another thing');
   await button(page, 'Withdraw').click();
-  await conversation(page).getByText('Interrupted').waitFor();
+  await conversation(page).getByText('Not run').waitFor();
   const statuses = async () => (await gateway.runs(run.threadId)).map(({ status }) => status);
   expect(await statuses()).toEqual(['running', 'interrupted']);
   await button(page, 'Stop').click();
@@ -135,6 +127,7 @@ test('Claude Code waits for approval in the chat, and is steered meanwhile', asy
   await button(page, 'Steer').click();
   await expect.poll(() => messageBox(page).inputValue()).toBe('');
   await conversation(page).getByText('and plums').waitFor();
+  await conversation(page).getByText('Joined').waitFor();
   await button(page, 'Allow once').click();
   await button(page, /^Bash mkdir made.*OK/).waitFor();
   await button(page, 'Stop').waitFor({ state: 'detached' });
@@ -149,16 +142,17 @@ test('Claude Code waits for approval in the chat, and is steered meanwhile', asy
 
 test('a refused message keeps its text, and a command answers in place', async () => {
   const gateway = await startTestGateway({ config: { default_agent: 'held' } });
-  const page = await openConsole(gateway);
+  const page = await openConsole(gateway, 'threads');
   await page.getByLabel('Workspace').fill('/no/such/folder');
   await messageBox(page).fill('Keep me');
   await button(page, 'Send').click();
   await page.getByRole('alert').getByText('/no/such/folder').waitFor();
   await page.reload();
   expect(await messageBox(page).inputValue()).toBe('Keep me');
+  await page.getByLabel('Workspace').clear();
 
   await messageBox(page).fill('/foll');
-  await button(page, /^\/followups/).click();
+  await page.getByRole('option', { name: '/followups' }).click();
   await page.keyboard.press('Enter');
   await button(page, 'Dismiss').waitFor();
   const [{ thread_id }] = (await gateway.client.threads.list()).threads;
@@ -224,7 +218,10 @@ test('a thread of 10,000 events draws only what is in view, and all of it can be
     for (let call = 0; call < 100; call++) await callTool(long, 'status');
   };
   await Promise.all(Array.from({ length: 50 }, worker));
-  await long.finish('That was the last.');
+  await long.finish();
+  const last = await holdRun(gateway, { threadId, text: 'Once more' });
+  await Promise.all(Array.from({ length: 120 }, () => callTool(last, 'status')));
+  await last.finish('That was the last.');
   expect((await gateway.client.threads.get(threadId)).last_seq).toBeGreaterThan(10_000);
 
   const page = await openConsole(gateway, `threads/${threadId}`);
@@ -240,10 +237,11 @@ test('a thread of 10,000 events draws only what is in view, and all of it can be
       );
   await expect.poll(() => isInView('That was the last.')).toBe(true);
 
+  await page.getByRole('link', { name: 'Timeline, 120 calls' }).waitFor();
   const height = () => conversation(page).evaluate((list) => list.scrollHeight);
   const heightAtFirst = await height();
   await conversation(page).press('Home');
-  await expect.poll(height).toBeGreaterThan(heightAtFirst * 2);
+  await expect.poll(height).toBeGreaterThan(heightAtFirst * 1.5);
 
   await page.getByRole('searchbox').fill('QUINCE');
   await page.getByRole('list', { name: 'Matches' }).getByRole('link').click();

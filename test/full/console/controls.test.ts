@@ -48,7 +48,7 @@ test('a message, an approval, the timeline, a dialog and search all work by keyb
 
   await reach(page, page.getByRole('link', { name: 'Timeline', exact: true }), 'Shift+Tab');
   await reach(page, button(page, /^desk\.\s?publish.*Allowed after/));
-  await page.getByText('Approval allowed by admin').waitFor();
+  await page.getByText('Allowed by admin after').waitFor();
 
   await reach(page, button(page, 'Thread settings'), 'Shift+Tab');
   await page.getByRole('dialog').waitFor();
@@ -60,7 +60,7 @@ test('a message, an approval, the timeline, a dialog and search all work by keyb
   await page.keyboard.press('Control+k');
   await page.keyboard.type('publish');
   await reach(page, page.getByRole('list', { name: 'Matches' }).getByRole('link'));
-  await page.locator('[data-sought]').getByText('the page').waitFor();
+  await page.locator('.sought').getByText('the page').waitFor();
 });
 
 test('an approval and its call show every digit of an id, live and when loaded', async () => {

@@ -2,13 +2,8 @@
 import { messageOf } from '../../../base/errors.ts';
 import type { LiveConfig } from '../../../config/live.ts';
 import type { Person } from '../../../protocol/approvals.ts';
-import {
-  type Changes,
-  listSome,
-  type Restored,
-  type RunChanges,
-  showPath,
-} from '../../../protocol/changes.ts';
+import { listSome, showPath } from '../../../protocol/change-words.ts';
+import type { Changes, Restored, RunChanges } from '../../../protocol/changes.ts';
 import { GaryxError } from '../../../protocol/errors.ts';
 import { shortId } from '../../../protocol/ids.ts';
 import { MAX_PAGE_SIZE } from '../../../protocol/limits.ts';
