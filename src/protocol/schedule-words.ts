@@ -3,6 +3,10 @@ import type { Schedule, Trigger } from './automations.ts';
 import { describeConditions } from './rule-words.ts';
 import { qualifiedName } from './tool-names.ts';
 
+export function isTrigger(schedule: Schedule): schedule is Extract<Schedule, { kind: Trigger }> {
+  return schedule.kind === 'webhook' || schedule.kind === 'watch';
+}
+
 /** As the terminal and the console both say it. */
 export function describeTrigger(schedule: Extract<Schedule, { kind: Trigger }>): string {
   if (schedule.kind === 'watch') {

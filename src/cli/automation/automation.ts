@@ -5,7 +5,7 @@ import { GaryxError } from '../../protocol/errors.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { causeOf } from '../../protocol/outcomes.ts';
 import { listAll } from '../../protocol/pages.ts';
-import { describeTrigger } from '../../protocol/schedule-words.ts';
+import { describeTrigger, isTrigger } from '../../protocol/schedule-words.ts';
 import { connect, requirePerson, resolveId, wholeNumber } from '../shared/context.ts';
 import {
   JSON_OPTION,
@@ -162,11 +162,10 @@ function allAutomations(client: GaryxClient): Promise<Automation[]> {
 
 function describe(automation: Automation): string {
   const { automation_id, label, prompt, schedule, timezone, reply_to, webhook } = automation;
-  const isTrigger = schedule.kind === 'webhook' || schedule.kind === 'watch';
   const facts = table([
     ['Automation', automation_id],
     ['Label', label],
-    ['Schedule', describeSchedule(schedule) + (isTrigger ? '' : ` (${timezone})`)],
+    ['Schedule', describeSchedule(schedule) + (isTrigger(schedule) ? '' : ` (${timezone})`)],
     ...(schedule.kind === 'watch' ? [['Arguments', JSON.stringify(schedule.arguments)]] : []),
     ...(webhook ? [['Address', webhook.url]] : []),
     ...(webhook?.secret ? [['Secret', `${webhook.secret} (shown only this once)`]] : []),

@@ -17,6 +17,7 @@ import type {
 import type { IdQuery, PageQuery } from '../../protocol/common.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
+import { isTrigger } from '../../protocol/schedule-words.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Channels } from '../chat/channels.ts';
 import type { Workspaces } from '../files/workspaces.ts';
@@ -28,7 +29,7 @@ import { requireThread } from '../runs/queue.ts';
 import { timezoneOf } from '../usage/calendar.ts';
 import { requireAutomation } from './automation-runs.ts';
 import { isBackingOff } from './outcomes.ts';
-import { firstTime, isTrigger, timesFrom } from './schedules.ts';
+import { firstTime, timesFrom } from './schedules.ts';
 import type { ToolWatches } from './triggers/tool-watches.ts';
 import { newWebhookSecret } from './triggers/webhooks.ts';
 

@@ -3,6 +3,7 @@ import { Cron } from 'croner';
 import { messageOf } from '../../base/errors.ts';
 import type { Automation, Schedule, Trigger } from '../../protocol/automations.ts';
 import { GaryxError } from '../../protocol/errors.ts';
+import { isTrigger } from '../../protocol/schedule-words.ts';
 
 const HOUR_MS = 3_600_000;
 /** Each step of a calendar costs a fraction of a millisecond, so a long absence is not counted out. */
@@ -10,10 +11,6 @@ const MOST_MISSES_COUNTED = 1000;
 const LOCAL_OR_OFFSET_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?$/;
 
 type Timing = Pick<Automation, 'schedule' | 'timezone'>;
-
-export function isTrigger(schedule: Schedule): schedule is Extract<Schedule, { kind: Trigger }> {
-  return schedule.kind === 'webhook' || schedule.kind === 'watch';
-}
 
 /** Gives the first time after the one given, if there is one. */
 type Stepper = (after: number) => number | undefined;
