@@ -84,11 +84,14 @@ async function socket(gateway) {
   return lines;
 }
 
-async function commandLine({ env }) {
+export async function readCommandTree(env) {
   const reporter = new URL('command-tree.mjs', import.meta.url).href;
   const args = ['--import', reporter, BIN, '--help'];
   await promisify(execFile)(process.execPath, args, { env });
+  return readJson(join(env.TMPDIR, 'command-tree.json'));
+}
 
+async function commandLine({ env }) {
   const input = (name, { isRequired, variadic, choices = [] }) => [
     name,
     ...(isRequired ? [name + REQUIRED] : []),
@@ -105,7 +108,7 @@ async function commandLine({ env }) {
         ...commands.flatMap((child) => command(name, child)),
       ];
     });
-  return command('cli', readJson(join(env.TMPDIR, 'command-tree.json')));
+  return command('cli', await readCommandTree(env));
 }
 
 function configKeys({ env }) {
@@ -183,7 +186,7 @@ function keysOf(path, value) {
   return [path, ...Object.entries(value).flatMap(([key, part]) => keysOf(`${path}.${key}`, part))];
 }
 
-function methodsOf(prefix, object) {
+export function methodsOf(prefix, object) {
   if (object === null || object === Object.prototype) return [];
   const own = Object.getOwnPropertyNames(object).flatMap((key) => {
     if (typeof object[key] === 'object') return methodsOf(`${prefix}${key}.`, object[key]);
