@@ -1,6 +1,6 @@
 import { useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
 import { useState } from 'react';
-import type { AnswerApproval, Approval } from '../../../src/client/index.ts';
+import { type AnswerApproval, type Approval, GaryxClientError } from '../../../src/client/index.ts';
 import { MAX_REASON_LENGTH } from '../../../src/protocol/limits.ts';
 import { hostQuestion } from '../../../src/protocol/tool-names.ts';
 import { mutateUnlessPending } from '../lib/query.ts';
@@ -11,6 +11,8 @@ import { Countdown } from '../ui/time.tsx';
 import { Questions } from './questions.tsx';
 import { type Ruling, Verdict } from './verdict.tsx';
 import './approvals.css';
+
+const PENDING_POLL_MS = 2000;
 
 interface Props {
   approval: Pick<
@@ -38,11 +40,13 @@ export function Answer({ approval, isOver }: Props) {
     queryKey,
     queryFn: () => gateway().approvals.get(id),
     enabled: Boolean(isOver) || answering.isError,
-    refetchInterval: false,
+    refetchInterval: ({ state }) => state.data?.status === 'pending' && PENDING_POLL_MS,
   });
   const ruling: Ruling | undefined = data?.status === 'pending' ? undefined : data;
   const hasEnded = Boolean(ruling || isOver);
   const answer = (given: AnswerApproval) => mutateUnlessPending(answering, given);
+  const wasLate =
+    answering.error instanceof GaryxClientError && answering.error.code === 'conflict';
   const host = hostQuestion(approval);
 
   return (
@@ -94,7 +98,7 @@ export function Answer({ approval, isOver }: Props) {
           </span>
         </div>
         <div role="status">
-          {ruling && <Verdict ruling={ruling} wasLate={answering.isError} />}
+          {ruling && <Verdict ruling={ruling} wasLate={wasLate} />}
           {!ruling && isOver && error && <span className="muted">It no longer waits.</span>}
         </div>
       </div>

@@ -114,7 +114,7 @@ function Filters() {
       <input
         type="search"
         aria-label="Search the calls"
-        placeholder="Search tools, arguments, errors and agents"
+        placeholder="Search tools, arguments, errors"
         maxLength={500}
         value={q}
         onChange={({ target }) => narrow('q', target.value)}

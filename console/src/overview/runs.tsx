@@ -4,6 +4,7 @@ import { oneLine } from '../../../src/base/text.ts';
 import type { ListedRun } from '../../../src/client/index.ts';
 import { ORIGINS } from '../../../src/protocol/origins.ts';
 import { causeOf, needsPerson, outcomeOf } from '../../../src/protocol/outcomes.ts';
+import { ChangeCount } from '../changes/count.tsx';
 import { formatCost, formatSpan, formatTime, plural } from '../lib/format.ts';
 import { BY_CURSOR } from '../lib/query.ts';
 import { changesHref, hrefOf, timelineHref, useParams, withParams } from '../lib/route.ts';
@@ -64,6 +65,8 @@ export function Runs({ since: seen }: { since: string }) {
 function Row({ run }: { run: ListedRun }) {
   const { started_at, ended_at, error, changes, automation_id, usage } = run;
   const said = run.silent ? 'Nothing to report.' : run.text || run.prompt;
+  const excerpt =
+    error && needsPerson(run) ? causeOf(error, EXCERPT_LENGTH) : oneLine(said, EXCERPT_LENGTH);
   const cost = usage?.cost_usd ?? null;
   return (
     <li className="run">
@@ -71,11 +74,7 @@ function Row({ run }: { run: ListedRun }) {
         <a className="run-title" href={hrefOf('threads', run.thread_id)}>
           {run.thread_title ?? 'Untitled'}
         </a>
-        <p className="run-excerpt">
-          {error && needsPerson(run)
-            ? causeOf(error, EXCERPT_LENGTH)
-            : oneLine(said, EXCERPT_LENGTH)}
-        </p>
+        {excerpt !== run.thread_title && <p className="run-excerpt">{excerpt}</p>}
         <Facts>
           {formatTime(started_at ?? run.created_at)}
           {run.agent_id}
@@ -94,8 +93,7 @@ function Row({ run }: { run: ListedRun }) {
         {changes && (
           <a className="chip" href={changesHref(run)}>
             {plural(changes.files, 'file')}
-            <span data-tone="good">+{changes.additions}</span>
-            <span data-tone="bad">−{changes.deletions}</span>
+            <ChangeCount {...changes} />
           </a>
         )}
       </div>

@@ -31,7 +31,11 @@ async function playTheNight() {
   });
   const { automations } = gateway.client;
   const nightly = async (label, prompt, rest) => {
-    const schedule = { kind: 'daily', time: '02:30', weekdays: ['mon', 'tue', 'wed', 'thu', 'fri'] };
+    const schedule = {
+      kind: 'daily',
+      time: '02:30',
+      weekdays: ['mon', 'tue', 'wed', 'thu', 'fri'],
+    };
     const created = await automations.create({ label, prompt, schedule, ...rest });
     return automations.run(created.automation_id);
   };

@@ -93,7 +93,7 @@ test('signing out while the gateway is down forgets the token and drafts, and en
   await button(page, 'Sign out').click();
   await page.getByText('the gateway is not answering').waitFor();
   const stored = await page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
-  expect(stored).not.toMatch(/garyx\.session/);
+  expect(stored).not.toMatch(/garyx\.session|unsent/);
 
   await gateway.start();
   await page.getByRole('alert').waitFor({ state: 'hidden' });
