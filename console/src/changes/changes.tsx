@@ -7,6 +7,7 @@ import { slowPoll } from '../lib/query.ts';
 import { hrefOf } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import type { RunBodyProps } from '../timeline/run-frame.tsx';
+import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/controls.tsx';
 import { Empty, Loaded, Warning } from '../ui/states.tsx';
 import { ChangeCount } from './count.tsx';
@@ -100,12 +101,13 @@ function Files({ changes, isSoFar, link, children }: FilesProps) {
           <strong>
             {plural(files.length, 'file')} changed{isSoFar && ' so far'}
           </strong>{' '}
-          <ChangeCount additions={sumOf('additions')} deletions={sumOf('deletions')} />
+          <ChangeCount additions={sumOf('additions')} deletions={sumOf('deletions')} />{' '}
+          {changes.undone_at && <Badge state="undone" />}
           <p className="facts">{link}</p>
         </div>
         {children}
       </div>
-      {remarksOn(changes).map((remark) => (
+      {remarksOn({ ...changes, undone_at: null }).map((remark) => (
         <Warning key={remark}>{remark}</Warning>
       ))}
       <ul className="stack" aria-label="Changed files">

@@ -54,7 +54,12 @@ export function CallDetails(props: { call: Call; showing: Showing; children?: Re
   const { start, question, partAnswer, answer, end } = props.call;
   const isAsked = props.showing === 'asked';
   const hasArguments = start.server !== NETWORK && !question?.questions;
-  const result = end && <Result end={end} />;
+  const result = end && (
+    <CodeBlock
+      label={end.result_length ? 'Result, cut short' : 'Result'}
+      text={end.result || '(empty)'}
+    />
+  );
   return (
     <div className="call-details stack">
       <div className="call-texts">
@@ -72,6 +77,7 @@ export function CallDetails(props: { call: Call; showing: Showing; children?: Re
         {isOfClient(start) && 'Called by a client of garyx mcp serve'}
         {question && answer && describeAnswer(question.at, answer)}
         {!isAsked && answer?.reason && `Reason: ${answer.reason}`}
+        {end?.result_length && `The whole result had ${plural(end.result_length, 'character')}`}
         {props.children}
       </Facts>
     </div>
@@ -89,13 +95,6 @@ function Asking(props: ComponentProps<typeof Answer>) {
       <Answer {...props} />
     </div>
   );
-}
-
-function Result({ end: { result, result_length } }: { end: NonNullable<Call['end']> }) {
-  const label = result_length
-    ? `Result: only the start of ${plural(result_length, 'character')} is kept`
-    : 'Result';
-  return <CodeBlock label={label} text={result || '(empty)'} />;
 }
 
 function describeAnswer(askedAt: string, answer: NonNullable<Call['answer']>): string {

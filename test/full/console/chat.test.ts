@@ -36,6 +36,7 @@ test('a new thread takes a file, shows its calls, queues, withdraws and stops', 
 
   await callTool(run, 'schedule_followup', { delay_seconds: 3600, prompt: 'Look again' });
   await button(page, /garyx\.schedule_followup.*OK/).click();
+  await button(page, 'As JSON').click();
   await expect
     .poll(() => conversation(page).locator('pre').allTextContents())
     .toEqual([

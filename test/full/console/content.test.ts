@@ -91,7 +91,7 @@ test('on a phone, a long name is whole, a cut result says so, and a denied call 
     expect((await target.boundingBox()).height).toBeGreaterThanOrEqual(43.5);
   }
   await button(page, /read_text_file/).click();
-  await inspect(page, 'cut-result', 'the start of 10,000 characters');
+  await inspect(page, 'cut-result', 'The whole result had 10,000 characters');
 
   await visit(page, `threads/${run.threadId}/timeline`);
   expect(await page.locator('.lane-tool').first().evaluate(isWhole)).toBe(true);
