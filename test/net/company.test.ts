@@ -65,7 +65,7 @@ describe.each(['telegram', 'discord', 'slack'])('%s', (platform) => {
     async (scheme) => {
       const { env, publish } = await startCompanyNetwork();
       const addressOf = (url) => publish(url, 'chat', scheme);
-      const { ask, ann, gateway, threadOf, service } = await startChat(platform, {
+      const { ask, ann, gateway, threadOf, service, until } = await startChat(platform, {
         env,
         addressOf,
       });
@@ -75,7 +75,7 @@ describe.each(['telegram', 'discord', 'slack'])('%s', (platform) => {
         files: [{ name: 'notes.txt', content: Buffer.from('notes') }],
       });
       const attachments = async () => (await gateway.runs(await threadOf(chat)))[1]?.attachments;
-      await expect.poll(attachments).toMatchObject([{ name: 'notes.txt' }]);
+      expect(await until(attachments)).toMatchObject([{ name: 'notes.txt' }]);
     },
   );
 });
