@@ -5,6 +5,7 @@ import type { Usage } from '../../../src/client/index.ts';
 import type { Person } from '../../../src/protocol/approvals.ts';
 import { hostQuestion, qualifiedName } from '../../../src/protocol/tool-names.ts';
 
+const HALF_A_YEAR_MS = 182 * 86_400_000;
 const GIST_LENGTH = 160;
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const DATE_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
@@ -32,10 +33,10 @@ export function formatTime(at: string): string {
   return (date.toDateString() === new Date().toDateString() ? TIME : DATE_TIME).format(date);
 }
 
-/** Such as "Mon 4 Jan, 08:30", with the year if it is another. */
+/** Such as "Mon 4 Jan, 08:30", with the year if it is far off. */
 export function formatDay(at: string, timeZone?: string): string {
   const date = new Date(at);
-  const year = date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
+  const year = Math.abs(date.getTime() - Date.now()) < HALF_A_YEAR_MS ? undefined : 'numeric';
   return date.toLocaleString(undefined, { ...WHEN, year, timeZone });
 }
 

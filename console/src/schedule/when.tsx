@@ -36,7 +36,7 @@ export function When(props: Props) {
   return (
     <fieldset className="stack">
       <legend>When</legend>
-      <div>
+      <div className="kinds">
         <Choice label="Kind of schedule" options={KINDS} value={kind} onChange={choose} />
       </div>
       {kind === 'webhook' ? (

@@ -68,7 +68,7 @@ function ServerCard({ server }: { server: McpServerDetails }) {
           </Facts>
         </div>
         {state !== 'disabled' && state !== 'direct' && (
-          <div className="actions">
+          <div className="actions beside">
             <Login server={server} />
             <Button aria-busy={check.isPending} onClick={() => mutateUnlessPending(check)}>
               {check.isPending ? 'Checking…' : 'Check'}
@@ -116,7 +116,7 @@ function Tools({ server: { name, tools, tool_changes } }: { server: McpServerDet
         <Table label={`Tools of ${name}`} columns={['Tool', 'Rule', 'Description']}>
           {tools.map((tool) => (
             <tr key={tool.name}>
-              <td className="mono clip">{revealHidden(tool.name)}</td>
+              <td className="mono name">{revealHidden(tool.name)}</td>
               <td>
                 <Badge state={tool.rule} />
               </td>

@@ -1,6 +1,11 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
-import type { BudgetStatus, UsageRow, UsageTotals } from '../../../src/protocol/usage.ts';
+import type {
+  BudgetStatus,
+  UsageReport,
+  UsageRow,
+  UsageTotals,
+} from '../../../src/protocol/usage.ts';
 import { percent, plural } from '../lib/format.ts';
 import { slowPoll } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
@@ -29,12 +34,17 @@ export function Usage() {
   const [plotted, setPlotted] = useState<BudgetStatus['name']>('runs_per_day');
   const agents = useQuery(statusQuery).data?.providers ?? [];
 
-  const report = (by: 'day' | 'agent' | 'thread', days = Number(range)) =>
-    gateway().usage({ by, days, agent_id: agent || undefined });
+  const report = (by: 'day' | 'agent' | 'thread') =>
+    gateway().usage({ by, days: Number(range), agent_id: agent || undefined });
   const query = useQuery({
     queryKey: ['usage', range, agent],
     queryFn: () =>
-      Promise.all([report('day'), report('agent'), report('thread'), report('agent', 1)]),
+      Promise.all([
+        report('day'),
+        report('agent'),
+        report('thread'),
+        gateway().usage({ by: 'agent', days: 1 }),
+      ]),
     refetchInterval: slowPoll(15_000),
     placeholderData: keepPreviousData,
   });
@@ -64,8 +74,12 @@ export function Usage() {
                 </Warning>
               );
             })}
-            <Budgets budgets={today.budgets} resetsAt={today.resets_at} />
-            <Breakdown title="Today, by agent" by="Agent" rows={today.usage} />
+            <Budgets today={today} />
+            <Breakdown
+              title="Today, by agent"
+              by="Agent"
+              rows={today.usage.filter(({ key }) => !agent || key === agent)}
+            />
             <Section
               title={`The last ${RANGES[range]}, in ${daily.timezone}`}
               actions={
@@ -103,10 +117,16 @@ export function Usage() {
   );
 }
 
-function Budgets({ budgets, resetsAt }: { budgets: BudgetStatus[]; resetsAt: string }) {
+function Budgets({ today }: { today: UsageReport }) {
+  const { budgets, resets_at, usage, total } = today;
+  const uncounted = (agentId: string | null) => {
+    const totals = agentId === null ? total : usage.find(({ key }) => key === agentId);
+    const unpriced = totals && unpricedIn(totals);
+    return unpriced && <p className="muted small">Not counting {unpriced}.</p>;
+  };
   const reset = (
     <span className="muted small">
-      The day ends <Countdown to={resetsAt} />
+      The day ends <Countdown to={resets_at} />
     </span>
   );
   return (
@@ -127,6 +147,7 @@ function Budgets({ budgets, resetsAt }: { budgets: BudgetStatus[]; resetsAt: str
             <div className="meter">
               <span style={{ width: percent(used >= limit ? 1 : used / limit) }} />
             </div>
+            {name === 'usd_per_day' && uncounted(agent_id)}
           </li>
         ))}
       </ul>

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { TestClock } from '../../support/clock.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { SMALL_AGENT } from '../../support/storage.ts';
-import { DESKTOP, inspect, openConsole, useChromium, visit } from './browser.ts';
+import { DESKTOP, inspect, openConsole, useChromium } from './browser.ts';
 
 useChromium();
 
@@ -28,7 +28,11 @@ test('a spent budget says what is refused and until when, and an unknown cost is
   expect(await page.getByText('$0.00').count()).toBe(0);
 
   await gateway.ask(await gateway.newThread('small'), 'Hello');
-  await visit(page, 'usage');
   await today.getByRole('row', { name: 'small 1 5 $0.25 0' }).waitFor();
   await page.getByText('1 run with no price').waitFor();
+
+  await gateway.writeConfig({ gateway: { timezone: 'UTC', budget: { usd_per_day: 2 } } });
+  await page.reload();
+  await page.getByText('$0.25 of $2.00').waitFor();
+  await page.getByText('Not counting 1 run with no price.').waitFor();
 });
