@@ -60,6 +60,9 @@ export function NewThread() {
         </p>
         <form onChange={keep} onSubmit={(event) => event.preventDefault()}>
           <AgentSelect initial={firstAgent} />
+          <p className="sandbox-note muted small">
+            {agent && (agent.sandboxed ? 'Runs in a sandbox' : 'Runs without a sandbox')}
+          </p>
           <Field label="Workspace">
             <input
               name="workspace"
@@ -67,9 +70,6 @@ export function NewThread() {
               placeholder="Optional, such as ~/src/app"
             />
           </Field>
-          <p className="sandbox-note muted small">
-            {agent && (agent.sandboxed ? 'Runs in a sandbox' : 'Runs without a sandbox')}
-          </p>
           <label className="check">
             <input type="checkbox" name="worktree" defaultChecked={'worktree' in options} /> In a
             new git worktree
