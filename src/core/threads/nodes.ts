@@ -87,8 +87,11 @@ export class Nodes {
     return this.deps.journal.commit(async (tx) => {
       const node = await requireNode(tx, nodeId);
       if (node.state !== 'down') {
-        const message = `The node ${nodeId} is ${node.state}. Stop it, and wait until it is down.`;
-        throw new GaryxError('conflict', message);
+        const fix =
+          node.state === 'up'
+            ? 'Stop it, and wait until it is down.'
+            : `Try again once it counts as down, about ${node.timeout_seconds} s after it stopped.`;
+        throw new GaryxError('conflict', `The node ${nodeId} is ${node.state}. ${fix}`);
       }
       await tx.nodes.delete(nodeId);
       return { ...node, running: 0 };

@@ -123,3 +123,18 @@ test('a node that is cut off half way through a write holds up the others only u
   expect(await east.runs(run.threadId)).toMatchObject([{ status: 'interrupted' }]);
   await expect.poll(() => isAlive(run.pid)).toBe(false);
 });
+
+test('a node can be removed only once it is down, and a refusal says what to do', async () => {
+  const nodes = { east: PATIENT, west: PATIENT, north: {} };
+  const { east, west, north } = await startTeam(await postgres.newDatabase(), nodes);
+  const remove = (nodeId) => east.client.nodes.remove(nodeId);
+
+  await expect(remove('west')).rejects.toThrow('is up. Stop it');
+  await Promise.all([west.stop(), north.stop()]);
+  await expect(remove('west')).rejects.toThrow(/is stopped\. Try again .* 120 s/);
+
+  await untilNodeIs('down', 'north', east);
+  await remove('north');
+  const left = (await east.client.status()).nodes.map(({ node_id }) => node_id);
+  expect(left.sort()).toEqual(['east', 'west']);
+});
