@@ -3,9 +3,9 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
-import { scratchDir } from './support/scratch.ts';
+import { scratchDir } from '../support/scratch.ts';
 
-const ROOT = fileURLToPath(new URL('..', import.meta.url));
+const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 function tokensIn(file, ...types) {
   const found = [];
