@@ -102,7 +102,7 @@ function report(runs: ListedRun[]): string {
   const sections = SECTIONS.flatMap(([name], section) => {
     const lines = runs.flatMap((run, index) =>
       sectionOf(run) === section
-        ? [rows[index], ...[...remarksOn(run), ...warningOf(run)].map((one) => `  ${one}`)]
+        ? [rows[index], ...[...remarksOn(run), ...remarksOnChanges(run)].map((one) => `  ${one}`)]
         : [],
     );
     return lines.length > 0 ? ['', `${name}:`, ...lines] : [];
@@ -140,7 +140,8 @@ function remarksOn(run: ListedRun): string[] {
   return needsPerson(run) ? [runnable(oneLine(error.message, 800))] : [];
 }
 
-function warningOf({ changes }: ListedRun): string[] {
+function remarksOnChanges({ changes, undone_at }: ListedRun): string[] {
+  if (undone_at) return [`Its changes were undone at ${localTime(undone_at)}.`];
   return changes?.runs_later ? [summaryLine(changes)] : [];
 }
 

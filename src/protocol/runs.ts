@@ -140,6 +140,7 @@ export const ListedRun = Run.extend({
   waiting_for: WaitingFor.nullable(),
   continues_at: Time.nullable().describe('When the work that a limit stopped goes on, or went on.'),
   continuation_run_id: z.string().nullable().describe('The run that went on with that work.'),
+  undone_at: Time.nullable().describe('When its changes were undone, while its snapshot is kept.'),
 }).meta({ id: 'ListedRun' });
 export type ListedRun = z.infer<typeof ListedRun>;
 

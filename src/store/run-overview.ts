@@ -26,6 +26,8 @@ export async function overviewOf(db: Database, engine: Engine, query: RunOvervie
       waitingFor('runs', ['approval', 'answer']).as('asks_for'),
       sql<string | null>`(select scheduled_for ${continuation})`.as('continues_at'),
       sql<string | null>`(select woken_run_id ${continuation})`.as('continuation_run_id'),
+      sql<string | null>`(select snapshot from snapshots
+        where snapshots.run_id = runs.run_id)`.as('snapshot'),
     ])
     .where('position', 'in', positions.length > 0 ? positions : [0]);
 }

@@ -1,6 +1,6 @@
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import { type Selectable, type SqlBool, sql } from 'kysely';
-import type { RunTable } from '../core/journal/store.ts';
+import type { RunTable, Snapshot } from '../core/journal/store.ts';
 import { listAll } from '../protocol/pages.ts';
 import type { Run, RunOutcome, RunRequest } from '../protocol/runs.ts';
 import { isNotDeleted } from './deletion.ts';
@@ -88,11 +88,16 @@ export function runTable(db: Database, engine: Engine): RunTable {
       const candidates = await overviewOf(db, engine, query);
       const page = await readPage(candidates, { limit, ...PAGING, order: 'newest' });
       const runs = page.rows.map(
-        ({ title, asks_for, continues_at, continuation_run_id, ...row }) => {
+        ({ title, asks_for, continues_at, continuation_run_id, snapshot, ...row }) => {
           const parked = continues_at && !continuation_run_id ? ('usage_limit' as const) : null;
-          const waiting_for = row.status === 'running' ? asks_for : parked;
-          const thread_title = fromJson<string | null>(title);
-          return { ...toRun(row), thread_title, waiting_for, continues_at, continuation_run_id };
+          return {
+            ...toRun(row),
+            thread_title: fromJson<string | null>(title),
+            waiting_for: row.status === 'running' ? asks_for : parked,
+            continues_at,
+            continuation_run_id,
+            undone_at: (snapshot && fromJson<Snapshot>(snapshot).undone_at) || null,
+          };
         },
       );
       return { runs, next_cursor: page.next_cursor };

@@ -89,6 +89,16 @@ export function overviewContract(storeOf, { run, followup }) {
     expect(await only()).toMatchObject({ waiting_for: null, continuation_run_id: 'next' });
   });
 
+  test('a run says when it was undone', async () => {
+    const { runs, snapshots } = storeOf();
+    await ended('undone', 'a', {});
+    await ended('idle', 'a', {});
+    const place = { thread_id: 'a', node_id: null, folder: '/work', taken_at: hour(0) };
+    const trees = { is_open: false, before: 'x', after: 'y' };
+    await snapshots.save({ run_id: 'undone', ...place, ...trees, undone_at: hour(2) });
+    expect(ids((await runs.overview({ limit: 2 })).runs, 'undone_at')).toEqual([null, hour(2)]);
+  });
+
   test('a thread is listed under the most pressing thing that it waits for', async () => {
     const { followups } = storeOf();
     await followups.insert(followup('own', hour(5), 'a'), 'scheduled');

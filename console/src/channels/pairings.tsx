@@ -7,6 +7,7 @@ import { Badge } from '../ui/badge.tsx';
 import { Button, Confirm, Dialog } from '../ui/controls.tsx';
 import { Facts, Section } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
+import { Steady } from '../ui/steady.tsx';
 import { Countdown } from '../ui/time.tsx';
 
 export function Pairings() {
@@ -19,9 +20,13 @@ export function Pairings() {
       <Loaded query={query}>
         {({ pairings }) =>
           pairings.length > 0 ? (
-            pairings.map((pairing) => (
-              <Sender key={`${pairing.account} ${pairing.sender}`} pairing={pairing} />
-            ))
+            <Steady items={pairings} keyOf={({ account, sender }) => `${account} ${sender}`}>
+              {(rows) =>
+                rows.map(({ key, item, isGone }) => (
+                  <Sender key={key} pairing={item} isGone={isGone} />
+                ))
+              }
+            </Steady>
           ) : (
             <Empty icon="shield" title="Nobody has asked for access">
               A stranger who writes to a bot is given a code, and waits here until you approve it.
@@ -33,7 +38,7 @@ export function Pairings() {
   );
 }
 
-function Sender({ pairing }: { pairing: Pairing }) {
+function Sender({ pairing, isGone }: { pairing: Pairing; isGone: boolean }) {
   const { account, sender, status, code, owner, expires_at } = pairing;
   const [isApproving, setApproving] = useState(false);
   const name = revealHidden(pairing.sender_name);
@@ -41,7 +46,7 @@ function Sender({ pairing }: { pairing: Pairing }) {
   const removal = isPending ? 'Refuse' : 'Revoke';
 
   return (
-    <article className="card heading">
+    <article className="card heading" inert={isGone}>
       <div>
         <div className="actions">
           <h3>{name}</h3>

@@ -1,8 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { useState, useSyncExternalStore } from 'react';
+import { useSyncExternalStore } from 'react';
 import { formatDuration } from '../../../src/base/text.ts';
 import type { GatewayStatus } from '../../../src/client/index.ts';
-import type { SignInLink } from '../../../src/protocol/tokens.ts';
 import { formatTime } from '../lib/format.ts';
 import { mutateUnlessPending } from '../lib/query.ts';
 import { gateway, signOut } from '../lib/session.ts';
@@ -89,8 +88,8 @@ function Config({ config: { path, error, warnings } }: Pick<GatewayStatus, 'conf
 
 function Browser() {
   const chosen = useSyncExternalStore(theme.subscribe, theme.get);
-  const [link, setLink] = useState<SignInLink>();
-  const linking = useMutation({ mutationFn: () => gateway().sessions.link(), onSuccess: setLink });
+  const linking = useMutation({ mutationFn: () => gateway().sessions.link() });
+  const link = linking.data;
   return (
     <Section title="This browser">
       <div className="card stack">

@@ -2,6 +2,7 @@ import { useInfiniteQuery } from '@tanstack/react-query';
 import { useMemo } from 'react';
 import { oneLine } from '../../../src/base/text.ts';
 import type { ListedRun } from '../../../src/client/index.ts';
+import { runsLaterLine } from '../../../src/protocol/change-words.ts';
 import { ORIGINS } from '../../../src/protocol/origins.ts';
 import { causeOf, needsPerson, outcomeOf } from '../../../src/protocol/outcomes.ts';
 import { ChangeCount } from '../changes/count.tsx';
@@ -12,7 +13,7 @@ import { gateway } from '../lib/session.ts';
 import { Badge, labelOf } from '../ui/badge.tsx';
 import { Choice } from '../ui/controls.tsx';
 import { Facts, Section } from '../ui/page.tsx';
-import { Empty, Listed } from '../ui/states.tsx';
+import { Empty, Listed, Warning } from '../ui/states.tsx';
 import { Steady } from '../ui/steady.tsx';
 import { DAY_MS } from './seen.ts';
 
@@ -63,7 +64,7 @@ export function Runs({ since: seen }: { since: string }) {
 }
 
 function Row({ run }: { run: ListedRun }) {
-  const { started_at, ended_at, error, changes, automation_id, usage } = run;
+  const { started_at, ended_at, error, changes, undone_at, automation_id, usage } = run;
   const said = run.silent ? 'Nothing to report.' : run.text || run.prompt;
   const excerpt =
     error && needsPerson(run) ? causeOf(error, EXCERPT_LENGTH) : oneLine(said, EXCERPT_LENGTH);
@@ -75,6 +76,9 @@ function Row({ run }: { run: ListedRun }) {
           {run.thread_title ?? 'Untitled'}
         </a>
         {excerpt !== run.thread_title && <p className="run-excerpt">{excerpt}</p>}
+        {changes?.runs_later && !undone_at && (
+          <Warning>{runsLaterLine(changes.runs_later)}</Warning>
+        )}
         <Facts>
           {formatTime(started_at ?? run.created_at)}
           {run.agent_id}
@@ -93,7 +97,7 @@ function Row({ run }: { run: ListedRun }) {
         {changes && (
           <a className="chip" href={changesHref(run)}>
             {plural(changes.files, 'file')}
-            <ChangeCount {...changes} />
+            <ChangeCount {...changes} isUndone={Boolean(undone_at)} />
           </a>
         )}
       </div>

@@ -9,6 +9,7 @@ import { Badge } from '../ui/badge.tsx';
 import { Confirm } from '../ui/controls.tsx';
 import { Facts, Section } from '../ui/page.tsx';
 import { Empty, Listed } from '../ui/states.tsx';
+import { Steady } from '../ui/steady.tsx';
 import { Countdown } from '../ui/time.tsx';
 
 export function Followups() {
@@ -26,21 +27,29 @@ export function Followups() {
   return (
     <Section title="Follow-ups and watches">
       <Listed list={list} empty={empty}>
-        {(followups) =>
-          followups
-            .toSorted((a, b) => Date.parse(a.scheduled_for) - Date.parse(b.scheduled_for))
-            .map((followup) => <FollowupCard key={followup.schedule_id} followup={followup} />)
-        }
+        {(followups) => (
+          <Steady items={followups.toSorted(soonestFirst)} keyOf={(one) => one.schedule_id}>
+            {(rows) =>
+              rows.map(({ key, item, isGone }) => (
+                <FollowupCard key={key} followup={item} isGone={isGone} />
+              ))
+            }
+          </Steady>
+        )}
       </Listed>
     </Section>
   );
 }
 
-function FollowupCard({ followup }: { followup: Followup }) {
+function soonestFirst(a: Followup, b: Followup): number {
+  return Date.parse(a.scheduled_for) - Date.parse(b.scheduled_for);
+}
+
+function FollowupCard({ followup, isGone }: { followup: Followup; isGone: boolean }) {
   const { schedule_id, thread_id, reason, prompt, watch, scheduled_for } = followup;
   const name = oneLine(reason ?? prompt, 120);
   return (
-    <article className="card stack">
+    <article className="card stack" inert={isGone}>
       <header className="heading">
         <div className="actions">
           <h3>{name}</h3>

@@ -26,7 +26,7 @@ interface Props {
 
 /** The foot of a run: what is being written, how it stands, and the way to its timeline. */
 export function Ending({ threadId, turn, draft, feed }: Props) {
-  const { runId, request, start, end } = turn;
+  const { runId, request, start, end, isUndone } = turn;
   const status = standingOf(turn);
   const now = useNow(status === 'running' ? 1000 : undefined);
   const withdrawal = useMutation({
@@ -46,7 +46,9 @@ export function Ending({ threadId, turn, draft, feed }: Props) {
     <div className="ending stack">
       {draft?.runId === runId && <Markdown text={draft.text} isUnfinished />}
       <RunProblem end={end} />
-      {end?.changes?.runs_later && <Warning>{runsLaterLine(end.changes.runs_later)}</Warning>}
+      {end?.changes?.runs_later && !isUndone && (
+        <Warning>{runsLaterLine(end.changes.runs_later)}</Warning>
+      )}
       <Problem message={withdrawal.error?.message} />
       <div className="actions">
         {status === 'running' && <span className="spinner" />}
@@ -71,7 +73,7 @@ export function Ending({ threadId, turn, draft, feed }: Props) {
           {end?.changes && (
             <a href={changesHref(ids)}>
               <Icon name="diff" /> {plural(end.changes.files, 'file')} changed{' '}
-              <ChangeCount {...end.changes} />
+              <ChangeCount {...end.changes} isUndone={isUndone} />
             </a>
           )}
         </Facts>

@@ -40,6 +40,8 @@ export interface Turn {
   start?: EventOf<'run_started'>;
   steps: Step[];
   end?: EventOf<'run_ended'>;
+  /** An undo follows its run's end, so it is loaded whenever that is. */
+  isUndone?: boolean;
 }
 
 export function turnsOf(events: readonly ThreadEvent[]): Turn[] {
@@ -68,6 +70,13 @@ export function turnsOf(events: readonly ThreadEvent[]): Turn[] {
         turns.splice(turns.lastIndexOf(turn), 1);
         break;
       }
+      case 'run_undone':
+      case 'run_redone': {
+        const changer = turns.findLast(({ runId }) => runId === event.run_id);
+        if (changer) changer.isUndone = event.type === 'run_undone';
+        turn.steps.push(event);
+        break;
+      }
       case 'tool_started':
       case 'tool_ended':
       case 'approval_requested':
@@ -81,8 +90,6 @@ export function turnsOf(events: readonly ThreadEvent[]): Turn[] {
       case 'followup_scheduled':
       case 'followup_cancelled':
       case 'allowance_revoked':
-      case 'run_undone':
-      case 'run_redone':
         turn.steps.push(event);
         break;
     }

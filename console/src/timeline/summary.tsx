@@ -7,7 +7,7 @@ import { lengthOf, type Span, type Spans } from './spans.ts';
 
 const MISHAPS = { error: 'failed', denied: 'denied', cancelled: 'cancelled' };
 
-export function Summary({ spans, end }: { spans: Spans; end: Turn['end'] }) {
+export function Summary({ spans, turn: { end, isUndone } }: { spans: Spans; turn: Turn }) {
   const usage = end?.usage;
   const { length, bars, working, waiting, thinking } = spans;
   const states = bars.map(({ call }) => stateOf(call));
@@ -44,7 +44,7 @@ export function Summary({ spans, end }: { spans: Spans; end: Turn['end'] }) {
               {plural(end.changes.files, 'file')}
             </a>
           }
-          note={<ChangeCount {...end.changes} />}
+          note={<ChangeCount {...end.changes} isUndone={isUndone} />}
         />
       )}
     </dl>

@@ -29,7 +29,7 @@ function Figures({ turn, scroller }: RunBodyProps) {
   const spans = spansOf(turn, useNow(turn.end ? undefined : REDRAW_MS));
   return (
     <>
-      <Summary spans={spans} end={turn.end} />
+      <Summary spans={spans} turn={turn} />
       <Chart runId={turn.runId} spans={spans} scroller={scroller} />
     </>
   );

@@ -425,7 +425,9 @@ test('a run that a crash cut off has its diff and its undo, from the command lin
     /^restored a\n.*commits, pushes and tool calls stand/,
   );
   expect(read('a')).toBe('1\n');
+  expect((await garyx('runs')).stdout).toContain('Its changes were undone at');
   expect((await garyx('run', 'redo', shortId(runId))).code).toBe(0);
+  expect((await runs.list()).runs).toMatchObject([{ undone_at: null }]);
   expect(read('a')).toBe('half\n');
 });
 

@@ -51,7 +51,9 @@ test.for([
   renameSync(join(folder, 'READ.md'), join(folder, 'README.md'));
   await run.finish('Rounding now happens once.');
 
-  const page = await openConsole(gateway, `threads/${run.threadId}`, device);
+  const page = await openConsole(gateway, '', device);
+  await inspect(page, 'overview-planted', 'Runs by itself later: .github/workflows/ci.yml');
+  await page.getByRole('link', { name: 'Round once, on the total' }).click();
   await conversation(page).getByRole('link', { name: '6 files changed' }).click();
   await inspect(page, 'changes', 'Runs by itself later: .github/workflows/ci.yml');
   const rowsOf = (path) =>
@@ -85,6 +87,14 @@ test.for([
   await conversation(page).getByText("admin undid a run's changes").waitFor();
   await conversation(page).getByText("admin put back a run's changes").waitFor();
   expect(await button(page, 'Stop').count()).toBe(0);
+  expect(await page.getByText('Undone', { exact: true }).count()).toBe(0);
+
+  await gateway.client.runs.undo(run.runId);
+  await conversation(page).getByRole('link', { name: '6 files changed Undone' }).waitFor();
+  await inspect(page, 'chat-undone', 'Undone');
+  expect(await page.getByText('Runs by itself later').count()).toBe(0);
+  await page.getByRole('link', { name: 'Timeline', exact: true }).first().click();
+  await page.getByRole('definition').getByText('Undone').waitFor();
 });
 
 test('a running run shows its changes so far, and an undo that conflicts names the file', async () => {

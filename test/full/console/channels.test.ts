@@ -29,3 +29,17 @@ test('a stranger is paired from the console, and loses access again', async () =
   await page.getByText('Nobody has asked for access').waitFor();
   expect(await paired()).toEqual([]);
 });
+
+test('a request that someone else refuses keeps its place under the pointer', async () => {
+  const { gateway, ask, eve } = await startChat('telegram');
+  await ask(eve, 'Let me in');
+  await ask('4004', 'Me too');
+  const page = await openConsole(gateway, 'channels');
+  const requests = page.getByRole('region', { name: 'Pairing' }).locator('article');
+  await button(requests.first(), 'Approve…').hover();
+  const [first] = (await gateway.client.channels.pairings({ status: 'any' })).pairings;
+  await gateway.client.channels.unpair(first.account, first.sender);
+  await requests.first().and(page.locator('[inert]')).getByText(first.code).waitFor();
+  await page.mouse.move(0, 0);
+  await expect.poll(() => requests.count()).toBe(1);
+});

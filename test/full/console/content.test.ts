@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { findExecutable } from '../../../src/process/executable.ts';
 import { openEditor } from '../../mcp/serve-support.ts';
+import { fakeInternet, startSite } from '../../sandbox/door/support.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { holdRun, wokenRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
@@ -170,6 +171,28 @@ test.for(DEVICES)(
     await page.getByText('No sandbox').waitFor();
   },
 );
+
+test('a host that waits is named with what is at stake, and is reached once it is allowed', async () => {
+  const host = 'docs.example';
+  const { lookedUp } = fakeInternet(await startSite());
+  const boxed = {
+    provider_type: 'command',
+    command: findExecutable('curl', process.env.PATH),
+    args: ['--silent', '--fail', '--noproxy', '', `http://${host}`],
+    sandbox: true,
+  };
+  const gateway = await startTestGateway({ config: { agents: { boxed } } });
+  const threadId = await gateway.newThread('boxed');
+  await gateway.client.threads.send(threadId, { text: 'Fetch it' });
+
+  const page = await openConsole(gateway, '', PHONE);
+  await inspect(page, 'host-overview', `${host} is not among the hosts of its sandbox`);
+  await visit(page, `threads/${threadId}`);
+  await inspect(page, 'host-chat', 'Allow for this run');
+  expect(lookedUp).not.toContain(host);
+  await button(page, 'Allow for this run').click();
+  await page.locator('.reply').getByText('hello').waitFor();
+});
 
 test("Claude Code takes a thread's model and effort, and its question is answered by a button", async () => {
   const { gateway } = await startRig({ mcpServers: {} });

@@ -118,6 +118,20 @@ test('the timeline follows a run live, and draws each wait on the call that wait
   await lane('gamma').waitFor();
 });
 
+test('a sooner follow-up does not take the place of the one under the pointer', async () => {
+  const { gateway } = await startWithDesk();
+  const schedule = async (prompt, delay_seconds) =>
+    callTool(await holdRun(gateway), 'schedule_followup', { delay_seconds, prompt });
+  await schedule('Later', 3000);
+  const page = await openConsole(gateway, 'schedule');
+  const names = () => page.getByRole('article').getByRole('heading').allTextContents();
+  await button(page, 'Cancel').hover();
+  await schedule('Sooner', 600);
+  await expect.poll(names).toEqual(['Later', 'Sooner']);
+  await page.mouse.move(0, 0);
+  await expect.poll(names).toEqual(['Sooner', 'Later']);
+});
+
 test('follow-ups are cancelled, and automations made, run, paused and deleted', async () => {
   const { gateway } = await startWithDesk();
   const run = await holdRun(gateway);

@@ -83,6 +83,8 @@ test.for([
     expect(readFileSync(file, 'utf8')).toBe(BEFORE);
 
     await page.goBack();
+    await row.getByRole('link', { name: '1 file Undone' }).scrollIntoViewIfNeeded();
+    await inspect(page, 'morning-undone', 'Undone');
     await row.getByRole('link', { name: 'Automation' }).click();
     expect(await page.getByLabel('Prompt').inputValue()).toBe('Make the tests pass.');
     await page.getByLabel('Prompt').fill(BETTER);
