@@ -13,6 +13,7 @@ import { gateway } from '../lib/session.ts';
 import { Badge, labelOf } from '../ui/badge.tsx';
 import { Choice } from '../ui/controls.tsx';
 import { Facts, Section } from '../ui/page.tsx';
+import { proseOf } from '../ui/prose.ts';
 import { Empty, Listed, Warning } from '../ui/states.tsx';
 import { Steady } from '../ui/steady.tsx';
 import { DAY_MS } from './seen.ts';
@@ -65,7 +66,7 @@ export function Runs({ since: seen }: { since: string }) {
 
 function Row({ run }: { run: ListedRun }) {
   const { started_at, ended_at, error, changes, undone_at, automation_id, usage } = run;
-  const said = run.silent ? 'Nothing to report.' : run.text || run.prompt;
+  const said = run.silent ? 'Nothing to report.' : proseOf(run.text) || run.prompt;
   const excerpt =
     error && needsPerson(run) ? causeOf(error, EXCERPT_LENGTH) : oneLine(said, EXCERPT_LENGTH);
   const cost = usage?.cost_usd ?? null;

@@ -31,7 +31,7 @@ test.for([
 
   const page = await openConsole(gateway, '', device);
   const views = [
-    ['overview', '', 'Release 2.4.1'],
+    ['overview', '', 'because cart.ts rounded each line'],
     ['audit', 'audit', 'get_coverage'],
     ['threads', 'threads', 'Promote 2.4.1'],
     ['new', 'threads/new', 'In a new git worktree'],
