@@ -141,8 +141,9 @@ function remarksOn(run: ListedRun): string[] {
 }
 
 function remarksOnChanges({ changes, undone_at }: ListedRun): string[] {
-  if (undone_at) return [`Its changes were undone at ${localTime(undone_at)}.`];
-  return changes?.runs_later ? [summaryLine(changes)] : [];
+  // The warning outlasts an undo, which does not reach the files that were left out.
+  const warning = changes?.runs_later ? [summaryLine(changes)] : [];
+  return undone_at ? [...warning, `Its changes were undone at ${localTime(undone_at)}.`] : warning;
 }
 
 function parseSince(value: string): string {

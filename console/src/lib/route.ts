@@ -55,6 +55,10 @@ export function changesHref(run: { thread_id: string; run_id: string }): string 
   return hrefOf('threads', run.thread_id, 'changes', run.run_id);
 }
 
+export function automationHref(automationId: string): string {
+  return withParams(hrefOf('schedule'), { edit: automationId });
+}
+
 export function navigate(href: string): void {
   location.hash = href;
 }

@@ -8,7 +8,7 @@ import { causeOf, needsPerson, outcomeOf } from '../../../src/protocol/outcomes.
 import { ChangeCount } from '../changes/count.tsx';
 import { formatCost, formatSpan, formatTime, plural } from '../lib/format.ts';
 import { BY_CURSOR } from '../lib/query.ts';
-import { changesHref, hrefOf, timelineHref, useParams, withParams } from '../lib/route.ts';
+import { automationHref, changesHref, hrefOf, timelineHref, useParams } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { Badge, labelOf } from '../ui/badge.tsx';
 import { Choice } from '../ui/controls.tsx';
@@ -77,16 +77,14 @@ function Row({ run }: { run: ListedRun }) {
           {run.thread_title ?? 'Untitled'}
         </a>
         {excerpt !== run.thread_title && <p className="run-excerpt">{excerpt}</p>}
-        {changes?.runs_later && !undone_at && (
-          <Warning>{runsLaterLine(changes.runs_later)}</Warning>
-        )}
+        {changes?.runs_later && <Warning>{runsLaterLine(changes.runs_later)}</Warning>}
         <Facts>
           {formatTime(started_at ?? run.created_at)}
           {run.agent_id}
           {started_at && ended_at && formatSpan(Date.parse(ended_at) - Date.parse(started_at))}
           {started_at && ended_at && (cost === null ? 'cost unknown' : formatCost(cost))}
           {automation_id ? (
-            <a href={withParams(hrefOf('schedule'), { edit: automation_id })}>Automation</a>
+            <a href={automationHref(automation_id)}>Automation</a>
           ) : (
             run.origin !== 'message' && ORIGINS[run.origin].label
           )}

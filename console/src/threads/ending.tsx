@@ -46,9 +46,7 @@ export function Ending({ threadId, turn, draft, feed }: Props) {
     <div className="ending stack">
       {draft?.runId === runId && <Markdown text={draft.text} isUnfinished />}
       <RunProblem end={end} />
-      {end?.changes?.runs_later && !isUndone && (
-        <Warning>{runsLaterLine(end.changes.runs_later)}</Warning>
-      )}
+      {end?.changes?.runs_later && <Warning>{runsLaterLine(end.changes.runs_later)}</Warning>}
       <Problem message={withdrawal.error?.message} />
       <div className="actions">
         {status === 'running' && <span className="spinner" />}

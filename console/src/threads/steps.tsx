@@ -3,7 +3,7 @@ import { revealHidden } from '../../../src/base/text.ts';
 import { ORIGINS } from '../../../src/protocol/origins.ts';
 import { replaceReferences } from '../../../src/protocol/references.ts';
 import { formatSpan, formatTime, personName, plural, toolName } from '../lib/format.ts';
-import { changesHref, hrefOf } from '../lib/route.ts';
+import { automationHref, changesHref, hrefOf } from '../lib/route.ts';
 import { breakable } from '../ui/breakable.tsx';
 import { Icon, type IconName } from '../ui/icon.tsx';
 import { Markdown } from '../ui/markdown.tsx';
@@ -43,9 +43,7 @@ export function StepView({ step, turn, showingOf, onToggle }: Props) {
       return (
         <Remark icon="undo">
           {personName(step.by)} {step.type === 'run_undone' ? 'undid' : 'put back'}{' '}
-          <a href={changesHref({ ...step, run_id: step.run_id ?? '' })}>
-            a run's changes to {plural(step.file_count, 'file')}
-          </a>
+          <a href={changesHref({ ...step, run_id: step.run_id ?? '' })}>a run's changes</a>
         </Remark>
       );
     case 'allowance_revoked':
@@ -93,19 +91,28 @@ export function promptOf({ origin, prompt }: EventOf<'run_queued'>): string {
   return ORIGINS[origin].hasAsker ? prompt : prompt.replace(/^\[.*?\]\n\n/s, '');
 }
 
-export function askerOf(request: EventOf<'run_queued'>): string {
+/** Who or what started a run. An automation leads to its form. */
+export function Asker({ request }: { request: EventOf<'run_queued'> }) {
   const { hasAsker, label } = ORIGINS[request.origin];
-  return hasAsker ? personName(request) : label;
+  const name = hasAsker ? personName(request) : label;
+  return request.automation_id ? <a href={automationHref(request.automation_id)}>{name}</a> : name;
 }
 
 function Request({ request, hasJoined }: { request: EventOf<'run_queued'>; hasJoined: boolean }) {
   const { quotes = [], speaker } = request.context ?? {};
+  const asker = <Asker request={request} />;
   const prompt = promptOf(request);
   const note = request.prompt.slice(0, request.prompt.length - prompt.length).trim();
   return (
     <div className="request" data-origin={request.origin}>
       <Facts>
-        {speaker ? `${revealHidden(speaker)} (${askerOf(request)})` : askerOf(request)}
+        {speaker ? (
+          <>
+            {revealHidden(speaker)} ({asker})
+          </>
+        ) : (
+          asker
+        )}
         <time dateTime={request.at}>{formatTime(request.at)}</time>
         {hasJoined && 'Joined the running turn'}
       </Facts>

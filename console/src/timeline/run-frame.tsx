@@ -7,7 +7,7 @@ import { hrefOf, navigate } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { RunProblem } from '../threads/ending.tsx';
 import type { Feed } from '../threads/feed.ts';
-import { askerOf, promptOf } from '../threads/steps.tsx';
+import { Asker, promptOf } from '../threads/steps.tsx';
 import { type EventOf, isOfClient, standingOf, type Turn } from '../threads/turns.ts';
 import { Badge, labelOf } from '../ui/badge.tsx';
 import { Button, IconButton } from '../ui/controls.tsx';
@@ -134,7 +134,7 @@ function RunHeading({ turn, children }: { turn: WholeTurn; children: ReactNode }
           <div className="actions">
             <Badge state={standingOf(turn)} />
             <Facts>
-              {askerOf(request)}
+              <Asker request={request} />
               <time dateTime={request.at}>{formatTime(request.at)}</time>
               {start?.agent_id}
               {queuedMs >= 1000 && `Queued for ${formatSpan(queuedMs)}`}

@@ -92,7 +92,6 @@ test.for([
   await gateway.client.runs.undo(run.runId);
   await conversation(page).getByRole('link', { name: '6 files changed Undone' }).waitFor();
   await inspect(page, 'chat-undone', 'Undone');
-  expect(await page.getByText('Runs by itself later').count()).toBe(0);
   await page.getByRole('link', { name: 'Timeline', exact: true }).first().click();
   await page.getByRole('definition').getByText('Undone').waitFor();
 });

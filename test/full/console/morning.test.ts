@@ -81,6 +81,8 @@ test.for([
     await button(page, 'Undo').click();
     await button(page, 'Redo…').waitFor();
     expect(readFileSync(file, 'utf8')).toBe(BEFORE);
+    const form = await page.getByRole('link', { name: 'Automation' }).getAttribute('href');
+    expect(decodeURIComponent(form)).toBe(`#/schedule?edit=${automationId}`);
 
     await page.goBack();
     await row.getByRole('link', { name: '1 file Undone' }).scrollIntoViewIfNeeded();
