@@ -129,6 +129,7 @@ describe('under a running gateway', () => {
     await expect.poll(() => isAlive(gateway.pid)).toBe(false);
     expect(await gateway.stop()).toBe(1);
 
+    await expect.poll(() => gateway.stderr).toContain('backup restore');
     const [, rescued] = /backup restore "(.*rescued.*)" --force/.exec(gateway.stderr);
     await garyx(gateway, 'backup', 'restore', rescued, '--force');
     await gateway.start();
@@ -147,7 +148,10 @@ describe('under a running gateway', () => {
     await expect(gateway.newThread()).rejects.toThrow();
     await expect.poll(() => isAlive(gateway.pid)).toBe(false);
 
-    const [aside] = /\S+garyx\.db\.cut-\w+/.exec(gateway.stderr);
+    // The process can be gone before its last words have been read.
+    const setAside = /\S+garyx\.db\.cut-\w+/;
+    await expect.poll(() => gateway.stderr).toMatch(setAside);
+    const [aside] = setAside.exec(gateway.stderr);
     expect(contentsOf({ database: aside })).toEqual(found);
     await expect(gateway.start()).rejects.toThrow(aside);
   });
