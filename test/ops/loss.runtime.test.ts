@@ -29,7 +29,12 @@ async function garyx({ env }, ...args) {
 async function usedGateway() {
   const gateway = await spawnTestGateway();
   const older = await gateway.newThread();
-  await gateway.restart();
+  await gateway.stop();
+  const writtenAt = () => fs.statSync(gateway.home.database).mtimeMs;
+  const stoppedAt = writtenAt();
+  await gateway.start();
+  // Housekeeping moves the log into the database soon after a start. What follows stays in the log.
+  await expect.poll(writtenAt).not.toBe(stoppedAt);
   return { gateway, home: gateway.home, older, newer: await gateway.newThread() };
 }
 
