@@ -23,6 +23,9 @@ const DEPENDS_ON_RUNTIME = [
   'test/**/*.runtime.test.ts',
 ];
 
+/** A mock misses the modules that a worker has loaded already, so these get workers of their own. */
+const MOCKED = 'test/**/*.mocked.test.ts';
+
 /** These spend minutes waiting. Started first, they wait while the others work. */
 const LONGEST = /slow-calls|sandbox\/contract|package|sessions|failures|crash|failover/;
 
@@ -44,9 +47,10 @@ export default defineConfig(({ mode }) => ({
           ...common,
           name: 'quick',
           include: mode === 'runtime' ? DEPENDS_ON_RUNTIME : ['test/**/*.test.ts'],
-          exclude: [...defaultExclude, 'test/{full,acp}/**'],
+          exclude: [...defaultExclude, 'test/{full,acp}/**', MOCKED],
         },
       },
+      { test: { ...common, name: 'quick-mocked', include: [MOCKED], isolate: true } },
       {
         test: {
           ...common,
