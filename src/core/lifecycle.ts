@@ -3,7 +3,7 @@ import type { Logger } from '../base/logger.ts';
 import type { LiveConfig } from '../config/live.ts';
 import type { Sessions } from './agents/sessions.ts';
 import type { Housekeeping } from './files/housekeeping.ts';
-import type { Poller } from './followups/poller.ts';
+import type { Poller } from './followups/watches/poller.ts';
 import type { Cluster } from './journal/cluster.ts';
 import type { Journal } from './journal/journal.ts';
 import type { DueWork, Scheduler } from './journal/scheduler.ts';

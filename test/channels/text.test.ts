@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { contentFor } from '../../src/channels/discord/format.ts';
 import { payloadOf } from '../../src/channels/slack/format.ts';
 import { toHtml } from '../../src/channels/telegram/format.ts';
-import { split } from '../../src/core/chat/split.ts';
+import { split } from '../../src/core/chat/outbox/split.ts';
 import { Telegram } from './support/telegram.ts';
 
 const SEEDED = { seed: 6, numRuns: 500 };

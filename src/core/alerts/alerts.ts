@@ -11,10 +11,10 @@ import type { LiveConfig } from '../../config/live.ts';
 import type { AlertKind } from '../../protocol/alerts.ts';
 import type { Approval } from '../../protocol/approvals.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
-import { askIn } from '../chat/approvals.ts';
+import { askIn } from '../chat/approvals/approvals.ts';
 import { roomOf } from '../chat/channel.ts';
-import { enqueue, plain } from '../chat/outbox.ts';
-import { subjectOf } from '../chat/subject.ts';
+import { enqueue, MAX_UNSENT, plain } from '../chat/outbox/outbox.ts';
+import { subjectOf } from '../chat/outbox/subject.ts';
 import type { Alert, Repeat } from '../journal/alert-store.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { DueWork } from '../journal/scheduler.ts';
@@ -24,8 +24,6 @@ import { addressOf, isUrl } from './targets.ts';
 
 /** Just under an hour, so that an hourly automation is not folded by a second's chance. */
 const FOLD_MS = 55 * 60_000;
-/** A place that has been out of reach for this many is sent no more until it has caught up. */
-const MAX_UNSENT = 1000;
 const POSTED_LENGTH = 16_000;
 const QUOTED_LENGTH = 800;
 const SWEEP_BATCH = 100;

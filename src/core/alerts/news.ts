@@ -9,8 +9,9 @@ import { shortId } from '../../protocol/ids.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
 import { causeOf, needsPerson } from '../../protocol/outcomes.ts';
 import type { Run } from '../../protocol/runs.ts';
-import { chatFor, enqueue, plain } from '../chat/outbox.ts';
-import { headed } from '../chat/subject.ts';
+import { chatFor, enqueue, plain } from '../chat/outbox/outbox.ts';
+import { wasWithdrawn } from '../chat/outbox/run-news.ts';
+import { headed } from '../chat/outbox/subject.ts';
 import type { Transaction } from '../journal/journal.ts';
 import type { Alerts } from './alerts.ts';
 
@@ -54,8 +55,7 @@ function kindOfNotice({ code, message }: Problem): AlertKind | undefined {
 }
 
 async function tellOfError(tx: Transaction, alerts: Alerts, run: Run, error: Problem) {
-  const wasWithdrawn = !run.started_at && run.status === 'interrupted';
-  if (wasWithdrawn || (await keepsFailing(tx, run))) return;
+  if (wasWithdrawn(run) || (await keepsFailing(tx, run))) return;
   const { thread_id, run_id } = run;
   const chat = await chatFor(tx, thread_id, run);
   const { kind, text, wayOut } = await describe(tx, alerts, run, error);

@@ -9,6 +9,7 @@ import type { NotifyTarget } from '../../config/schema.ts';
 import { reasonOf, Unreachable } from '../../net/failure.ts';
 import { Network } from '../../net/network.ts';
 import { Lanes } from '../chat/lanes.ts';
+import { progressOf } from '../chat/outbox/outbox.ts';
 import type { Outgoing, Progress } from '../journal/chat-store.ts';
 import type { Duties } from '../journal/cluster.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -172,6 +173,5 @@ function progressAfter(outgoing: Outgoing, { outcome, error }: Attempt, now: num
     passing: isStale ? 'failed' : 'pending',
     unknown: unknown_attempts >= MAX_UNKNOWN_ATTEMPTS ? 'unknown' : 'pending',
   } as const;
-  const unparted = { sent_parts: 0, message_id: null, in_doubt: false, as_plain: false };
-  return { ...unparted, status: statuses[outcome], unknown_attempts, error };
+  return { ...progressOf(outgoing), status: statuses[outcome], unknown_attempts, error };
 }

@@ -5,7 +5,7 @@ import { oneLine } from '../../base/text.ts';
 import type { AccountConfig } from '../../config/schema.ts';
 import type { Command } from '../../protocol/commands.ts';
 import type { Platform } from '../../protocol/platforms.ts';
-import type { IncomingFile } from '../files/files.ts';
+import type { IncomingFile } from '../files/attachments/incoming.ts';
 import type { Button, Inbound, Mark, RemoteFile } from '../journal/chat-store.ts';
 
 export type { Button, Inbound, Mark, RemoteFile };

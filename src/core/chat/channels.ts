@@ -14,15 +14,14 @@ import { newId } from '../../protocol/ids.ts';
 import { MAX_ATTACHMENT_BYTES, MAX_MESSAGE_BYTES } from '../../protocol/limits.ts';
 import { PLATFORMS, platformOf } from '../../protocol/platforms.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
-import { describeFile } from '../files/files.ts';
+import { describeFile } from '../files/attachments/incoming.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { NewFile, Store } from '../journal/store.ts';
 import { requireThread } from '../runs/queue.ts';
-import { namesAccount, pair } from './access.ts';
+import { namesAccount, pair } from './access/pairing.ts';
 import type { Accounts } from './accounts.ts';
-import { enqueue, enqueueFile } from './outbox.ts';
+import { enqueue, enqueueFile, MAX_UNSENT } from './outbox/outbox.ts';
 
-const MAX_UNSENT = 1000;
 const LISTED = 20;
 
 interface Dependencies {

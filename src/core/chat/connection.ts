@@ -7,10 +7,10 @@ import { messageOf } from '../../base/errors.ts';
 import type { AccountState } from '../journal/chat-store.ts';
 import { ChannelError } from './channel.ts';
 import type { AccountContext, ChatDependencies, HeldAccount } from './context.ts';
-import { Intake } from './intake.ts';
-import { Previews } from './previews.ts';
-import { reception } from './reception.ts';
-import { Sender } from './sender.ts';
+import { Intake } from './inbox/intake.ts';
+import { reception } from './inbox/reception.ts';
+import { Previews } from './outbox/previews.ts';
+import { Sender } from './outbox/sender.ts';
 
 /** A connection that has lasted this long has got over its earlier failures. */
 const STABLE_MS = 60_000;

@@ -25,7 +25,7 @@ import {
 } from '../agents/provider.ts';
 import { type Sessions, tokenFor } from '../agents/sessions.ts';
 import { Watchdog } from '../agents/watchdog.ts';
-import type { Attachments } from '../files/attachments.ts';
+import type { Attachments } from '../files/attachments/attachments.ts';
 import type { Transaction } from '../journal/journal.ts';
 import type { SavedSession, StoredThread } from '../journal/store.ts';
 import type { Approvals } from '../tools/approvals.ts';

@@ -4,7 +4,7 @@ import type { AgentConfig } from '../../config/schema.ts';
 import type { Thread } from '../../protocol/threads.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { SessionRequest } from '../agents/sessions.ts';
-import type { Attachments } from '../files/attachments.ts';
+import type { Attachments } from '../files/attachments/attachments.ts';
 import { SANDBOX_NOTE, systemNote } from './prompts.ts';
 
 export interface SessionSources {

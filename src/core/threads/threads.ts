@@ -17,7 +17,7 @@ import type {
 import type { Agents } from '../agents/agents.ts';
 import { type Providers, RunFailure } from '../agents/provider.ts';
 import { type Sessions, tokenFor } from '../agents/sessions.ts';
-import type { Attachments } from '../files/attachments.ts';
+import type { Attachments } from '../files/attachments/attachments.ts';
 import type { Workspaces } from '../files/workspaces.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
@@ -26,8 +26,8 @@ import type { Disuse, Site, Store, StoredNode, StoredThread, Tables } from '../j
 import { requireThread } from '../runs/queue.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { Upstreams } from '../tools/upstreams.ts';
-import { requireNode } from './nodes.ts';
-import { type Placement, requireAgentOn, workspaceOn } from './placement.ts';
+import { requireNode } from './nodes/nodes.ts';
+import { type Placement, requireAgentOn, workspaceOn } from './nodes/placement.ts';
 
 interface Dependencies {
   home: Home;

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { type JsonObject, objectOr } from '../../base/json.ts';
 import { parseJson, type RawJson } from '../../base/raw-json.ts';
 import type { Followups } from '../../core/followups/followups.ts';
-import type { Watches } from '../../core/followups/watches.ts';
+import type { Watches } from '../../core/followups/watches/watches.ts';
 import { Watch } from '../../protocol/followups.ts';
 import { NO_REPLY } from '../../protocol/no-reply.ts';
 import { defineTool } from './tool.ts';

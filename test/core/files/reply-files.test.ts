@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { MiB } from '../../../src/base/bytes.ts';
-import { readInside } from '../../../src/core/files/read-inside.ts';
+import { readInside } from '../../../src/core/files/attachments/read-inside.ts';
 import { replaceReferences } from '../../../src/protocol/references.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';

@@ -5,7 +5,7 @@ import { Redactor } from '../../../src/base/redactor/redactor.ts';
 import { privateWorkspace } from '../../../src/core/files/places.ts';
 import { Journal } from '../../../src/core/journal/journal.ts';
 import { submit } from '../../../src/core/runs/queue.ts';
-import { Placement } from '../../../src/core/threads/placement.ts';
+import { Placement } from '../../../src/core/threads/nodes/placement.ts';
 import { openSqliteStore } from '../../../src/store/sqlite.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { safeFileName } from '../../../src/core/files/files.ts';
+import { safeFileName } from '../../../src/core/files/attachments/incoming.ts';
 import { MAX_ATTACHMENT_BYTES } from '../../../src/protocol/limits.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { systemClock } from '../../../src/base/clock.ts';
 import { Redactor } from '../../../src/base/redactor/redactor.ts';
-import { tellChat } from '../../../src/core/chat/outbox.ts';
+import { tellChat } from '../../../src/core/chat/outbox/run-news.ts';
 import { Journal } from '../../../src/core/journal/journal.ts';
 import { endStopped, stopQueue, submit } from '../../../src/core/runs/queue.ts';
 import { storeContract } from '../../store/contract.ts';

@@ -9,7 +9,7 @@ import { explain, GaryxError } from '../../../protocol/errors.ts';
 import { API_CHANNEL } from '../../../protocol/runs.ts';
 import { qualifiedName } from '../../../protocol/tool-names.ts';
 import type { Agents } from '../../agents/agents.ts';
-import { digestOf, type Poll, type Poller } from '../../followups/poller.ts';
+import { digestOf, type Poll, type Poller } from '../../followups/watches/poller.ts';
 import type { Cluster } from '../../journal/cluster.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { Store, StoredAutomation } from '../../journal/store.ts';

@@ -1,12 +1,12 @@
 // What a person sends in one go may reach a bot as several messages: an album, a long text that
 // their app cut up, or forwards with a comment. Nothing marks the last, so it is waited for.
 
-import { pause } from '../../base/clock.ts';
-import { isBuiltIn, parseCommand } from '../../protocol/commands.ts';
-import type { ChatAddress } from '../../protocol/runs.ts';
-import type { Tables } from '../journal/store.ts';
-import type { Inbound } from './channel.ts';
-import type { AccountContext } from './context.ts';
+import { pause } from '../../../base/clock.ts';
+import { isBuiltIn, parseCommand } from '../../../protocol/commands.ts';
+import type { ChatAddress } from '../../../protocol/runs.ts';
+import type { Tables } from '../../journal/store.ts';
+import type { Inbound } from '../channel.ts';
+import type { AccountContext } from '../context.ts';
 
 /** The pieces of one paste have been seen to come 1.2 s apart. */
 const QUIET_MS = 2000;

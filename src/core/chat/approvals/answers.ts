@@ -1,14 +1,14 @@
 // The two ways to answer that need no command: a button, and simply writing back.
-import { AnswerApproval, type Approval, type Question } from '../../protocol/approvals.ts';
-import { parseCommand } from '../../protocol/commands.ts';
-import { GaryxError } from '../../protocol/errors.ts';
-import { answeredCount, readTyped } from '../../protocol/questions.ts';
-import { requireApprover } from '../commands/standing.ts';
-import type { Tables } from '../journal/store.ts';
-import type { Standing } from '../runs/runs.ts';
-import { copiesOf, wasPutTo } from '../tools/copies.ts';
-import type { Inbound } from './channel.ts';
-import type { AccountContext, HeldAccount } from './context.ts';
+import { AnswerApproval, type Approval, type Question } from '../../../protocol/approvals.ts';
+import { parseCommand } from '../../../protocol/commands.ts';
+import { GaryxError } from '../../../protocol/errors.ts';
+import { answeredCount, readTyped } from '../../../protocol/questions.ts';
+import { requireApprover } from '../../commands/standing.ts';
+import type { Tables } from '../../journal/store.ts';
+import type { Standing } from '../../runs/runs.ts';
+import { copiesOf, wasPutTo } from '../../tools/copies.ts';
+import type { Inbound } from '../channel.ts';
+import type { AccountContext, HeldAccount } from '../context.ts';
 
 const DEAD_BUTTON = 'This button no longer does anything.';
 const LOOKED_AT = 20;

@@ -6,16 +6,16 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { lstat, mkdir, readdir, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { formatBytes } from '../../base/bytes.ts';
-import { type Clock, DAY_MS } from '../../base/clock.ts';
-import { Turns } from '../../base/turns.ts';
-import { GaryxError } from '../../protocol/errors.ts';
-import { newId, uuidOf } from '../../protocol/ids.ts';
-import { MAX_ATTACHMENT_BYTES } from '../../protocol/limits.ts';
-import type { Attachment, Run } from '../../protocol/runs.ts';
-import type { Thread } from '../../protocol/threads.ts';
-import type { NewFile, Store, StoredFile } from '../journal/store.ts';
-import { describeFile, type IncomingFile } from './files.ts';
+import { formatBytes } from '../../../base/bytes.ts';
+import { type Clock, DAY_MS } from '../../../base/clock.ts';
+import { Turns } from '../../../base/turns.ts';
+import { GaryxError } from '../../../protocol/errors.ts';
+import { newId, uuidOf } from '../../../protocol/ids.ts';
+import { MAX_ATTACHMENT_BYTES } from '../../../protocol/limits.ts';
+import type { Attachment, Run } from '../../../protocol/runs.ts';
+import type { Thread } from '../../../protocol/threads.ts';
+import type { NewFile, Store, StoredFile } from '../../journal/store.ts';
+import { describeFile, type IncomingFile } from './incoming.ts';
 
 /** Long enough that a conversation does not have its files written out for each turn. */
 const KEPT_WHILE_IDLE_MS = 15 * 60_000;

@@ -1,13 +1,13 @@
 // Which node of a team holds a thread. A thread stays where its workspace and its provider
 // session are, until that node cannot run it.
 import { isAbsolute } from 'node:path';
-import { GaryxError } from '../../protocol/errors.ts';
-import type { MoveThread } from '../../protocol/nodes.ts';
-import type { Thread } from '../../protocol/threads.ts';
-import { folderWorkspace, privateWorkspace, type Workspace } from '../files/places.ts';
-import type { Journal, Transaction } from '../journal/journal.ts';
-import type { LoadedNode, Store, StoredNode, StoredThread, Tables } from '../journal/store.ts';
-import { requireThread } from '../runs/queue.ts';
+import { GaryxError } from '../../../protocol/errors.ts';
+import type { MoveThread } from '../../../protocol/nodes.ts';
+import type { Thread } from '../../../protocol/threads.ts';
+import { folderWorkspace, privateWorkspace, type Workspace } from '../../files/places.ts';
+import type { Journal, Transaction } from '../../journal/journal.ts';
+import type { LoadedNode, Store, StoredNode, StoredThread, Tables } from '../../journal/store.ts';
+import { requireThread } from '../../runs/queue.ts';
 import { requireNode } from './nodes.ts';
 
 type Remedy = (tx: Transaction) => Promise<void>;

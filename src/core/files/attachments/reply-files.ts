@@ -2,20 +2,20 @@
 // stopped, so it stays as it was then, and any node can serve it. The reply's text is not changed.
 import { realpath } from 'node:fs/promises';
 import { unescape as percentDecoded } from 'node:querystring';
-import { formatBytes } from '../../base/bytes.ts';
-import type { Redactor } from '../../base/redactor/redactor.ts';
-import { oneLine } from '../../base/text.ts';
-import { isWithin } from '../../process/paths.ts';
-import { GaryxError } from '../../protocol/errors.ts';
-import { newId } from '../../protocol/ids.ts';
-import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../protocol/limits.ts';
-import { type Reference, replaceReferences } from '../../protocol/references.ts';
-import type { ReplyFile, Run, RunOutcome, WithheldFile } from '../../protocol/runs.ts';
-import type { Journal } from '../journal/journal.ts';
-import type { Store } from '../journal/store.ts';
-import { describeFile, type IncomingFile } from './files.ts';
+import { formatBytes } from '../../../base/bytes.ts';
+import type { Redactor } from '../../../base/redactor/redactor.ts';
+import { oneLine } from '../../../base/text.ts';
+import { isWithin } from '../../../process/paths.ts';
+import { GaryxError } from '../../../protocol/errors.ts';
+import { newId } from '../../../protocol/ids.ts';
+import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../../protocol/limits.ts';
+import { type Reference, replaceReferences } from '../../../protocol/references.ts';
+import type { ReplyFile, Run, RunOutcome, WithheldFile } from '../../../protocol/runs.ts';
+import type { Journal } from '../../journal/journal.ts';
+import type { Store } from '../../journal/store.ts';
+import type { Workspaces } from '../workspaces.ts';
+import { describeFile, type IncomingFile } from './incoming.ts';
 import { type Bounds, readInside, type Unread } from './read-inside.ts';
-import type { Workspaces } from './workspaces.ts';
 
 export const FILE_WITHHELD = 'file_withheld';
 

@@ -1,9 +1,9 @@
 // A reply to something that the gateway posted belongs to the thread that wrote it.
 
-import { problemWith } from '../commands/standing.ts';
-import type { Tables } from '../journal/store.ts';
-import type { Standing } from '../runs/runs.ts';
-import { type Inbound, roomOf } from './channel.ts';
+import { problemWith } from '../../commands/standing.ts';
+import type { Tables } from '../../journal/store.ts';
+import type { Standing } from '../../runs/runs.ts';
+import { type Inbound, roomOf } from '../channel.ts';
 
 const SEARCHED = 10_000;
 

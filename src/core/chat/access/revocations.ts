@@ -2,20 +2,21 @@
 // lost in three ways: a pairing ends, the config is reloaded, or it was edited between two starts.
 
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
-import type { Logger } from '../../base/logger.ts';
-import type { LiveConfig } from '../../config/live.ts';
-import type { Unpairing } from '../../protocol/channels.ts';
-import { GaryxError } from '../../protocol/errors.ts';
-import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
-import { pagesOf } from '../../protocol/pages.ts';
-import { platformOf } from '../../protocol/platforms.ts';
-import type { ChatAddress, Run } from '../../protocol/runs.ts';
-import type { Followups } from '../followups/followups.ts';
-import type { Journal } from '../journal/journal.ts';
-import type { Store } from '../journal/store.ts';
-import type { Runs } from '../runs/runs.ts';
-import { roleOf, unpair } from './access.ts';
-import { enqueue, plain } from './outbox.ts';
+import type { Logger } from '../../../base/logger.ts';
+import type { LiveConfig } from '../../../config/live.ts';
+import type { Unpairing } from '../../../protocol/channels.ts';
+import { GaryxError } from '../../../protocol/errors.ts';
+import { MAX_PAGE_SIZE } from '../../../protocol/limits.ts';
+import { pagesOf } from '../../../protocol/pages.ts';
+import { platformOf } from '../../../protocol/platforms.ts';
+import type { ChatAddress, Run } from '../../../protocol/runs.ts';
+import type { Followups } from '../../followups/followups.ts';
+import type { Journal } from '../../journal/journal.ts';
+import type { Store } from '../../journal/store.ts';
+import type { Runs } from '../../runs/runs.ts';
+import { enqueue, plain } from '../outbox/outbox.ts';
+import { roleOf } from './access.ts';
+import { unpair } from './pairing.ts';
 
 const LISTS = ['owners', 'allow_from'] as const;
 

@@ -1,8 +1,8 @@
-import { formatBytes } from '../../base/bytes.ts';
-import { GaryxError } from '../../protocol/errors.ts';
-import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../protocol/limits.ts';
-import type { IncomingFile } from '../files/files.ts';
-import type { Channel, Inbound, RemoteFile } from './channel.ts';
+import { formatBytes } from '../../../base/bytes.ts';
+import { GaryxError } from '../../../protocol/errors.ts';
+import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../../protocol/limits.ts';
+import type { IncomingFile } from '../../files/attachments/incoming.ts';
+import type { Channel, Inbound, RemoteFile } from '../channel.ts';
 
 /**
  * A message's own files, all or none. Those of the message that it replies to follow where they fit

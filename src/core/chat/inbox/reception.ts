@@ -1,13 +1,14 @@
 // Takes messages off a platform: what is let in is stored before the platform hears that it came.
-import { parseCommand } from '../../protocol/commands.ts';
-import type { Transaction } from '../journal/journal.ts';
-import { isForBot, offerPairing, roleOf } from './access.ts';
-import { isChoice } from './answers.ts';
-import { type Inbound, isLater, type ReadProgress, type Receiver } from './channel.ts';
-import type { AccountContext } from './context.ts';
+import { parseCommand } from '../../../protocol/commands.ts';
+import type { Transaction } from '../../journal/journal.ts';
+import { isForBot, roleOf } from '../access/access.ts';
+import { offerPairing } from '../access/pairing.ts';
+import { isChoice } from '../approvals/answers.ts';
+import { type Inbound, isLater, type ReadProgress, type Receiver } from '../channel.ts';
+import type { AccountContext } from '../context.ts';
+import { moveChat } from '../moves.ts';
+import { openingPost } from './answered-posts.ts';
 import { mayBeAPart } from './gathering.ts';
-import { moveChat } from './moves.ts';
-import { openingPost } from './replying.ts';
 
 /** Each costs a request on every connection. In Slack, every mention has started one. */
 const CHATS_CAUGHT_UP = 1000;

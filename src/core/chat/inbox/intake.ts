@@ -1,24 +1,24 @@
 // Turns an account's stored messages into runs, commands and answers to approvals, in each chat's
 // order. One that a crash cut off is taken up again, and its key keeps it to one run.
 
-import { messageOf } from '../../base/errors.ts';
-import { type Command, parseCommand } from '../../protocol/commands.ts';
-import { ERROR_STATUS, GaryxError } from '../../protocol/errors.ts';
-import type { ChatAddress } from '../../protocol/runs.ts';
-import { actsOnThread, agentWithin } from '../commands/standing.ts';
-import type { Transaction } from '../journal/journal.ts';
-import type { Standing } from '../runs/runs.ts';
-import { isForBot, standingOf } from './access.ts';
+import { messageOf } from '../../../base/errors.ts';
+import { type Command, parseCommand } from '../../../protocol/commands.ts';
+import { ERROR_STATUS, GaryxError } from '../../../protocol/errors.ts';
+import type { ChatAddress } from '../../../protocol/runs.ts';
+import { actsOnThread, agentWithin } from '../../commands/standing.ts';
+import type { Transaction } from '../../journal/journal.ts';
+import type { Standing } from '../../runs/runs.ts';
+import { isForBot, standingOf } from '../access/access.ts';
+import { press, takeAsAnswer } from '../approvals/answers.ts';
+import { ChannelError, type Inbound, roomOf } from '../channel.ts';
+import type { AccountContext } from '../context.ts';
+import { Lanes } from '../lanes.ts';
+import { currentAddress } from '../moves.ts';
+import { enqueue, plain } from '../outbox/outbox.ts';
 import { acknowledge } from './acknowledgement.ts';
-import { press, takeAsAnswer } from './answers.ts';
-import { ChannelError, type Inbound, roomOf } from './channel.ts';
-import type { AccountContext } from './context.ts';
+import { threadAnswered } from './answered-posts.ts';
 import { downloadFiles } from './downloads.ts';
 import { gather, joined } from './gathering.ts';
-import { Lanes } from './lanes.ts';
-import { currentAddress } from './moves.ts';
-import { enqueue, plain } from './outbox.ts';
-import { threadAnswered } from './replying.ts';
 import { surroundingsOf } from './surroundings.ts';
 
 /** After these the sender is told, so that one message cannot hold up a chat for ever. */

@@ -1,9 +1,9 @@
 // A message that gets no run of its own at once would look lost, so its sender is given a sign.
 
-import type { ChatAddress, Run } from '../../protocol/runs.ts';
-import type { Content, Mark } from '../journal/chat-store.ts';
-import type { Transaction } from '../journal/journal.ts';
-import { enqueue, plain } from './outbox.ts';
+import type { ChatAddress, Run } from '../../../protocol/runs.ts';
+import type { Content, Mark } from '../../journal/chat-store.ts';
+import type { Transaction } from '../../journal/journal.ts';
+import { enqueue, plain, quiet } from '../outbox/outbox.ts';
 
 const IN_WORDS: Record<Mark, string> = {
   queued: 'Queued. It starts when the runs before it have ended.',
@@ -16,7 +16,7 @@ const NOT_STEERED =
 
 /** For a message or a bot that cannot have a reaction. */
 export function inWords(mark: Mark): Content {
-  return { kind: 'text', text: IN_WORDS[mark], markdown: false, quiet: true };
+  return quiet(IN_WORDS[mark]);
 }
 
 export async function acknowledge(

@@ -1,13 +1,13 @@
 // Takes a request that its sender may not approve to those who may, each in their direct chat.
-import { oneLine } from '../../base/text.ts';
-import type { Approval } from '../../protocol/approvals.ts';
-import { shortId } from '../../protocol/ids.ts';
-import type { ChatAddress } from '../../protocol/runs.ts';
-import { approversOf, standingOf } from './access.ts';
+import { oneLine } from '../../../base/text.ts';
+import type { Approval } from '../../../protocol/approvals.ts';
+import { shortId } from '../../../protocol/ids.ts';
+import type { ChatAddress } from '../../../protocol/runs.ts';
+import { approversOf, standingOf } from '../access/access.ts';
+import { ChannelError } from '../channel.ts';
+import type { AccountContext } from '../context.ts';
+import { enqueue, plain } from '../outbox/outbox.ts';
 import { askIn } from './approvals.ts';
-import { ChannelError } from './channel.ts';
-import type { AccountContext } from './context.ts';
-import { enqueue, plain } from './outbox.ts';
 
 /** `from` is the chat that has the request already. Doing this twice tells nobody twice. */
 export async function summon(context: AccountContext, from: ChatAddress, approvalId: string) {

@@ -1,10 +1,10 @@
 // A run's reply as a chat gets it: the text, and then its files.
-import { withoutNoReply } from '../../protocol/no-reply.ts';
-import { ORIGINS } from '../../protocol/origins.ts';
-import { replaceReferences } from '../../protocol/references.ts';
-import type { ReplyFile, Run } from '../../protocol/runs.ts';
-import { whyWithheld } from '../files/reply-files.ts';
-import type { Content } from '../journal/chat-store.ts';
+import { withoutNoReply } from '../../../protocol/no-reply.ts';
+import { ORIGINS } from '../../../protocol/origins.ts';
+import { replaceReferences } from '../../../protocol/references.ts';
+import type { ReplyFile, Run } from '../../../protocol/runs.ts';
+import { whyWithheld } from '../../files/attachments/reply-files.ts';
+import type { Content } from '../../journal/chat-store.ts';
 
 const PICTURE_TYPES = ['image/png', 'image/jpeg', 'image/webp'];
 

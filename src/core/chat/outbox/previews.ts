@@ -1,14 +1,14 @@
 // What a chat sees while its run works: typing, and one quiet message with the text so far and the
 // tool in use. None of it is owed to anyone, so it gives way to the outbox and is never retried.
 
-import { oneLine } from '../../base/text.ts';
-import type { LiveEvent } from '../../protocol/events.ts';
-import { beforeNoReply } from '../../protocol/no-reply.ts';
-import { ORIGINS } from '../../protocol/origins.ts';
-import { replaceReferences } from '../../protocol/references.ts';
-import { qualifiedName } from '../../protocol/tool-names.ts';
-import { ChannelError, roomOf } from './channel.ts';
-import type { AccountContext } from './context.ts';
+import { oneLine } from '../../../base/text.ts';
+import type { LiveEvent } from '../../../protocol/events.ts';
+import { beforeNoReply } from '../../../protocol/no-reply.ts';
+import { ORIGINS } from '../../../protocol/origins.ts';
+import { replaceReferences } from '../../../protocol/references.ts';
+import { qualifiedName } from '../../../protocol/tool-names.ts';
+import { ChannelError, roomOf } from '../channel.ts';
+import type { AccountContext } from '../context.ts';
 import { enqueue, previewRef } from './outbox.ts';
 import { split } from './split.ts';
 

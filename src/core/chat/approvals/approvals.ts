@@ -1,19 +1,19 @@
 // Approvals and questions as chats see them. One may be put to several chats, each of them once.
 // Its buttons work in all of those, and every copy is rewritten when it is answered anywhere.
 
-import { formatJson } from '../../base/raw-json.ts';
-import { asEscapes, oneLine, revealHidden, truncate } from '../../base/text.ts';
-import type { Approval, ApprovalStatus, Decision, Question } from '../../protocol/approvals.ts';
-import type { ThreadEvent } from '../../protocol/events.ts';
-import { shortId, uuidOf } from '../../protocol/ids.ts';
-import { answeredCount, showQuestion, whatToType } from '../../protocol/questions.ts';
-import type { ChatAddress } from '../../protocol/runs.ts';
-import { hostQuestion, qualifiedName } from '../../protocol/tool-names.ts';
-import type { Content } from '../journal/chat-store.ts';
-import type { Transaction } from '../journal/journal.ts';
-import { askingRef, copiesOf } from '../tools/copies.ts';
-import { chatFor, enqueue } from './outbox.ts';
-import { headingOf } from './subject.ts';
+import { formatJson } from '../../../base/raw-json.ts';
+import { asEscapes, oneLine, revealHidden, truncate } from '../../../base/text.ts';
+import type { Approval, ApprovalStatus, Decision, Question } from '../../../protocol/approvals.ts';
+import type { ThreadEvent } from '../../../protocol/events.ts';
+import { shortId, uuidOf } from '../../../protocol/ids.ts';
+import { answeredCount, showQuestion, whatToType } from '../../../protocol/questions.ts';
+import type { ChatAddress } from '../../../protocol/runs.ts';
+import { hostQuestion, qualifiedName } from '../../../protocol/tool-names.ts';
+import type { Content } from '../../journal/chat-store.ts';
+import type { Transaction } from '../../journal/journal.ts';
+import { askingRef, copiesOf } from '../../tools/copies.ts';
+import { chatFor, enqueue } from '../outbox/outbox.ts';
+import { headingOf } from '../outbox/subject.ts';
 
 /** With more choices than this, the rest are typed. */
 const MAX_CHOICE_BUTTONS = 10;

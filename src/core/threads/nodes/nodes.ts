@@ -1,14 +1,14 @@
 // The record of a team's nodes. Each start of a node is a term, and only the holder of the
 // current term can write.
 import { hostname } from 'node:os';
-import type { Home } from '../../config/home.ts';
-import type { LiveConfig } from '../../config/live.ts';
-import { GaryxError } from '../../protocol/errors.ts';
-import type { TeamNode, UpdateNode } from '../../protocol/nodes.ts';
-import type { Agents } from '../agents/agents.ts';
-import type { Journal, Transaction } from '../journal/journal.ts';
-import type { StoredNode, Tables } from '../journal/store.ts';
-import type { RecoverRuns } from '../runs/recovery.ts';
+import type { Home } from '../../../config/home.ts';
+import type { LiveConfig } from '../../../config/live.ts';
+import { GaryxError } from '../../../protocol/errors.ts';
+import type { TeamNode, UpdateNode } from '../../../protocol/nodes.ts';
+import type { Agents } from '../../agents/agents.ts';
+import type { Journal, Transaction } from '../../journal/journal.ts';
+import type { StoredNode, Tables } from '../../journal/store.ts';
+import type { RecoverRuns } from '../../runs/recovery.ts';
 
 interface Dependencies {
   version: string;

@@ -1,16 +1,16 @@
 // A watch is a follow-up that can fire early. The gateway polls a tool for it, and no model runs.
 
-import type { Clock } from '../../base/clock.ts';
-import { formatJson } from '../../base/raw-json.ts';
-import { isoTime } from '../../base/text.ts';
-import type { Watch } from '../../protocol/followups.ts';
-import type { Cluster } from '../journal/cluster.ts';
-import type { Journal } from '../journal/journal.ts';
-import type { Store, StoredFollowup, WatchState } from '../journal/store.ts';
-import type { Finding } from '../runs/prompts.ts';
-import type { Grant, RunIdentity } from '../tools/grants.ts';
-import { Denial, resultText, type ToolResult } from '../tools/tool-results.ts';
-import { fire } from './followups.ts';
+import type { Clock } from '../../../base/clock.ts';
+import { formatJson } from '../../../base/raw-json.ts';
+import { isoTime } from '../../../base/text.ts';
+import type { Watch } from '../../../protocol/followups.ts';
+import type { Cluster } from '../../journal/cluster.ts';
+import type { Journal } from '../../journal/journal.ts';
+import type { Store, StoredFollowup, WatchState } from '../../journal/store.ts';
+import type { Finding } from '../../runs/prompts.ts';
+import type { Grant, RunIdentity } from '../../tools/grants.ts';
+import { Denial, resultText, type ToolResult } from '../../tools/tool-results.ts';
+import { fire } from '../followups.ts';
 import { digestOf, type Poller } from './poller.ts';
 
 /** How many polls are put in line before other work gets its turn. */

@@ -2,19 +2,19 @@
 // before it leaves, so one whose answer never came is known: it is recorded, and sent again.
 
 import { createHash } from 'node:crypto';
-import { pause } from '../../base/clock.ts';
-import { messageOf } from '../../base/errors.ts';
-import { shortId } from '../../protocol/ids.ts';
-import type { Content, Outgoing, Progress } from '../journal/chat-store.ts';
-import { inWords } from './acknowledgement.ts';
-import { ChannelError, ChatMoved, type OutgoingFile, type Post } from './channel.ts';
-import type { AccountContext } from './context.ts';
-import { Lanes } from './lanes.ts';
-import { moveChat } from './moves.ts';
-import { type DeliveryNotice, enqueue, plain } from './outbox.ts';
+import { pause } from '../../../base/clock.ts';
+import { messageOf } from '../../../base/errors.ts';
+import { shortId } from '../../../protocol/ids.ts';
+import type { Content, Outgoing, Progress } from '../../journal/chat-store.ts';
+import { summon } from '../approvals/summons.ts';
+import { ChannelError, ChatMoved, type OutgoingFile, type Post } from '../channel.ts';
+import type { AccountContext } from '../context.ts';
+import { inWords } from '../inbox/acknowledgement.ts';
+import { Lanes } from '../lanes.ts';
+import { moveChat } from '../moves.ts';
+import { enqueue, plain, progressOf } from './outbox.ts';
 import type { Previews } from './previews.ts';
 import { split } from './split.ts';
-import { summon } from './summons.ts';
 
 /** More than this would flood a chat, so the text goes as a file. */
 const MAX_PARTS = 10;
@@ -222,25 +222,13 @@ export class Sender {
   }
 
   #save(outgoing: Outgoing, changes: Partial<Progress>): Promise<void> {
-    const { journal } = this.context;
-    const { status, sent_parts, message_id, unknown_attempts, in_doubt, as_plain, error } =
-      outgoing;
-    const progress = {
-      status,
-      sent_parts,
-      message_id,
-      unknown_attempts,
-      in_doubt,
-      as_plain,
-      error,
-    };
-    const changed = { ...progress, ...changes };
-    return journal.commit((tx) => tx.outbox.update(outgoing.delivery_id, changed));
+    const progress = { ...progressOf(outgoing), ...changes };
+    return this.context.journal.commit((tx) => tx.outbox.update(outgoing.delivery_id, progress));
   }
 
   #tell(
     { account, chat, thread_id, run_id, delivery_id }: Outgoing,
-    code: DeliveryNotice,
+    code: 'delivery_failed' | 'delivery_unknown',
     what: string,
   ) {
     const { journal, log } = this.context;

@@ -1,10 +1,10 @@
 // The gateway may read what a sandboxed agent may not, so a path from an agent is never trusted.
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { systemCodeOf } from '../../base/errors.ts';
-import { readAtMost } from '../../base/read.ts';
-import { isWithin } from '../../process/paths.ts';
-import { systemOf } from '../../system/system.ts';
+import { systemCodeOf } from '../../../base/errors.ts';
+import { readAtMost } from '../../../base/read.ts';
+import { isWithin } from '../../../process/paths.ts';
+import { systemOf } from '../../../system/system.ts';
 
 /** Why a file was not read. */
 export type Unread = 'missing' | 'outside' | 'irregular' | 'linked' | 'too_large' | 'unreadable';

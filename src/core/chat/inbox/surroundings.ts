@@ -1,11 +1,18 @@
 // What a chat's message comes with: who speaks, what it quotes, and what was said before it.
 
-import { messageOf } from '../../base/errors.ts';
-import { isoTime, truncate } from '../../base/text.ts';
-import { isBuiltIn, parseCommand } from '../../protocol/commands.ts';
-import type { MessageContext, Quote } from '../../protocol/context.ts';
-import { ChannelError, type Inbound, isLater, personNamed, type Said, topicOf } from './channel.ts';
-import type { AccountContext } from './context.ts';
+import { messageOf } from '../../../base/errors.ts';
+import { isoTime, truncate } from '../../../base/text.ts';
+import { isBuiltIn, parseCommand } from '../../../protocol/commands.ts';
+import type { MessageContext, Quote } from '../../../protocol/context.ts';
+import {
+  ChannelError,
+  type Inbound,
+  isLater,
+  personNamed,
+  type Said,
+  topicOf,
+} from '../channel.ts';
+import type { AccountContext } from '../context.ts';
 
 const REPLIED_LENGTH = 16_000;
 const EARLIER_LENGTH = 4000;

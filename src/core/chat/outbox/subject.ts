@@ -1,8 +1,8 @@
 // Which thread and automation a message is about, for a chat that could not otherwise tell.
-import { oneLine, revealHidden } from '../../base/text.ts';
-import { shortId } from '../../protocol/ids.ts';
-import type { Run } from '../../protocol/runs.ts';
-import type { Transaction } from '../journal/journal.ts';
+import { oneLine, revealHidden } from '../../../base/text.ts';
+import { shortId } from '../../../protocol/ids.ts';
+import type { Run } from '../../../protocol/runs.ts';
+import type { Transaction } from '../../journal/journal.ts';
 
 const NAME_LENGTH = 60;
 
