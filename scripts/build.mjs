@@ -52,7 +52,7 @@ function bundlePrograms() {
     entryPoints: {
       cli: 'src/cli/main.ts',
       probe: 'src/providers/probe/main.ts',
-      bridge: 'src/providers/acp/bridge.ts',
+      bridge: 'src/providers/bridge/main.ts',
     },
     outdir: 'dist',
     bundle: true,

@@ -1,7 +1,7 @@
 import { messageOf } from '../base/errors.ts';
 import { Redactor } from '../base/redactor/redactor.ts';
 import type { Environment } from '../config/home.ts';
-import type { AccountConfig } from '../config/schema.ts';
+import type { AccountConfig } from '../config/schema/channels.ts';
 import type { Channel, OpenChannel } from '../core/chat/channel.ts';
 import { Network } from '../net/network.ts';
 import { GaryxError } from '../protocol/errors.ts';

@@ -3,8 +3,10 @@ import type { AnswerApproval, Approval, GaryxClient } from '../client/index.ts';
 import type { ApprovalStatus } from '../protocol/approvals.ts';
 import { listAll } from '../protocol/pages.ts';
 import { qualifiedName } from '../protocol/tool-names.ts';
-import { connect, requirePerson, resolveId, threadOption } from './shared/context.ts';
+import { connect } from './shared/connect.ts';
 import { describeQuestion, describeStatus } from './shared/describe.ts';
+import { resolveId, threadOption } from './shared/ids.ts';
+import { requirePerson } from './shared/in-a-run.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData } from './shared/output.ts';
 
 interface ListFlags extends JsonFlag {

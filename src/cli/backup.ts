@@ -4,7 +4,7 @@ import { locateHome } from '../config/home.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData } from './shared/output.ts';
 import { EXIT_ON_CTRL_C, onSignals } from './shared/signals.ts';
 
-const load = () => import('../ops/backup.ts');
+const load = () => import('../ops/backup/backup.ts');
 
 export function addBackupCommands(program: Command): void {
   const backup = program

@@ -3,7 +3,9 @@ import { asEscapes } from '../base/text.ts';
 import type { Changes, GaryxClient } from '../client/index.ts';
 import { describeRestored, fileLine, remarksOn } from '../protocol/change-words.ts';
 import { shortId } from '../protocol/ids.ts';
-import { connect, requirePerson, resolveId, resolveThreadId } from './shared/context.ts';
+import { connect } from './shared/connect.ts';
+import { resolveId, resolveThreadId } from './shared/ids.ts';
+import { requirePerson } from './shared/in-a-run.ts';
 import { runnable } from './shared/invocation.ts';
 import {
   JSON_OPTION,

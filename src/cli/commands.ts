@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 import { isObject, type JsonObject } from '../base/json.ts';
 import { locateHome } from '../config/home.ts';
-import { removeValue, setValue } from '../config/jsonc-edit.ts';
+import { removeValue, setValue } from '../config/jsonc/edit.ts';
 import { loadConfig } from '../config/load.ts';
 import { shortcutName } from '../config/shortcuts.ts';
 import { catalogueOf } from '../protocol/commands.ts';

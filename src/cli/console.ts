@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { connect } from './shared/context.ts';
+import { connect } from './shared/connect.ts';
 import { JSON_OPTION, type JsonFlag, printData } from './shared/output.ts';
 
 export function addConsoleCommand(program: Command): void {

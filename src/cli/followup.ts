@@ -2,8 +2,9 @@ import type { Command } from 'commander';
 import { formatDuration } from '../base/text.ts';
 import type { Followup, GaryxClient } from '../client/index.ts';
 import { listAll } from '../protocol/pages.ts';
-import { connect, resolveId, threadOption } from './shared/context.ts';
+import { connect } from './shared/connect.ts';
 import { purposeOf } from './shared/describe.ts';
+import { resolveId, threadOption } from './shared/ids.ts';
 import { JSON_OPTION, type JsonFlag, localTime, printData, printList } from './shared/output.ts';
 
 export function addFollowupCommands(program: Command): void {

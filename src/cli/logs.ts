@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from '../base/json.ts';
 import { locateHome } from '../config/home.ts';
 import { logFiles } from '../config/log-files.ts';
 import { tailLog } from '../ops/log-reader.ts';
-import { wholeNumber } from './shared/context.ts';
+import { wholeNumber } from './shared/options.ts';
 import {
   JSON_OPTION,
   type JsonFlag,

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { connect } from './shared/context.ts';
+import { connect } from './shared/connect.ts';
 import { describeNode } from './shared/describe.ts';
 import { JSON_OPTION, type JsonFlag, note, printData } from './shared/output.ts';
 

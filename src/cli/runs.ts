@@ -8,8 +8,9 @@ import { causeOf, needsPerson, outcomeOf } from '../protocol/outcomes.ts';
 import { listAll } from '../protocol/pages.ts';
 import { RunStatus } from '../protocol/runs.ts';
 import { totalTokens } from '../protocol/usage.ts';
-import { connect, wholeNumber } from './shared/context.ts';
+import { connect } from './shared/connect.ts';
 import { runnable } from './shared/invocation.ts';
+import { wholeNumber } from './shared/options.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData, table } from './shared/output.ts';
 
 const UNIT_MS: Record<string, number> = { s: 1e3, m: 6e4, h: 36e5, d: 864e5, w: 6048e5 };

@@ -6,7 +6,7 @@ import { describeChangedTools } from '../protocol/changed-tools.ts';
 import { shortId } from '../protocol/ids.ts';
 import { WAITS } from '../protocol/outcomes.ts';
 import { WaitingFor } from '../protocol/runs.ts';
-import { gatewayAccess } from './shared/context.ts';
+import { gatewayAccess } from './shared/connect.ts';
 import { describeDefaultAgent, describeNode } from './shared/describe.ts';
 import { runnable } from './shared/invocation.ts';
 import { JSON_OPTION, type JsonFlag, note, printData, table } from './shared/output.ts';

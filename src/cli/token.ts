@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import type { GaryxClient, Token } from '../client/index.ts';
 import { listAll } from '../protocol/pages.ts';
-import { connect, pickById } from './shared/context.ts';
+import { connect } from './shared/connect.ts';
+import { pickById } from './shared/ids.ts';
 import {
   JSON_OPTION,
   type JsonFlag,

@@ -1,8 +1,10 @@
 import { type Command, Option } from 'commander';
 import type { UsageReport } from '../client/index.ts';
 import { totalTokens, type UsageQuery, type UsageTotals } from '../protocol/usage.ts';
-import { connect, threadOption, wholeNumber } from './shared/context.ts';
+import { connect } from './shared/connect.ts';
+import { threadOption } from './shared/ids.ts';
 import { AGENT_FLAGS } from './shared/new-thread.ts';
+import { wholeNumber } from './shared/options.ts';
 import { JSON_OPTION, type JsonFlag, localTime, printData, table } from './shared/output.ts';
 
 interface UsageFlags extends JsonFlag, Pick<UsageQuery, 'by' | 'days'> {

@@ -8,7 +8,7 @@ import { GaryxError } from '../protocol/errors.ts';
 import { readText, replaceFile } from './file.ts';
 import { type Environment, type Home, locateHome } from './home.ts';
 import { loadConfig } from './load.ts';
-import type { Config } from './schema.ts';
+import type { Config } from './schema/config.ts';
 
 const Address = z.object({ url: z.string(), token: z.string(), pid: z.int().positive() });
 

@@ -6,7 +6,7 @@ import { PLATFORM_NAMES, type Platform, perPlatform } from '../protocol/platform
 import { conform, type Finding, sentence } from './conform.ts';
 import { didYouMean, type KeyPath } from './keys.ts';
 import { absolutePath, type Surroundings } from './paths.ts';
-import { ACCOUNT_CONFIGS, type AccountConfig } from './schema.ts';
+import { ACCOUNT_CONFIGS, type AccountConfig } from './schema/channels.ts';
 
 const ACCOUNT_ID = /^[\w-]{1,40}$/;
 

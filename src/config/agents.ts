@@ -3,8 +3,9 @@ import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 import { conform, type Finding } from './conform.ts';
 import { dictionary, didYouMean, isUnset, jsonAsText } from './keys.ts';
 import { absolutePath, locateProgram, type Surroundings } from './paths.ts';
-import { idleExceptions } from './rules.ts';
-import { AgentConfig, type Config, PROBE_AGENT, type ProviderType } from './schema.ts';
+import { AgentConfig, PROBE_AGENT, type ProviderType } from './schema/agents.ts';
+import type { Config } from './schema/config.ts';
+import { idleExceptions } from './servers/rules.ts';
 
 /** By id, which is also the name of the CLI. */
 const BUILT_IN_AGENTS = new Map<string, ProviderType>([

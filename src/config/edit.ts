@@ -4,9 +4,9 @@ import { type Finding, sentence } from './conform.ts';
 import { decode } from './encoding.ts';
 import { readText, replaceFile, whileLocked } from './file.ts';
 import type { Environment, Home } from './home.ts';
-import { writeJsonSchema } from './json-schema.ts';
-import { parseDocument } from './jsonc.ts';
+import { parseDocument } from './jsonc/parse.ts';
 import { inspectConfig } from './load.ts';
+import { writeJsonSchema } from './schema/json-schema.ts';
 
 const NEW_FILE = '{\n  "$schema": "./garyx.schema.json"\n}\n';
 

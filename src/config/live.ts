@@ -5,7 +5,8 @@ import type { Account } from './accounts.ts';
 import { readText } from './file.ts';
 import type { Environment, Home } from './home.ts';
 import { type LoadedConfig, loadConfig } from './load.ts';
-import type { Config, ProviderType } from './schema.ts';
+import type { ProviderType } from './schema/agents.ts';
+import type { Config } from './schema/config.ts';
 import { watchForChanges } from './watch.ts';
 
 const READ_AT_START = [

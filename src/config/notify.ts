@@ -2,7 +2,8 @@ import { PLATFORMS, platformOf } from '../protocol/platforms.ts';
 import type { Account } from './accounts.ts';
 import type { Finding } from './conform.ts';
 import { didYouMean } from './keys.ts';
-import type { Config, NotifyTarget } from './schema.ts';
+import type { Config } from './schema/config.ts';
+import type { NotifyTarget } from './schema/gateway.ts';
 
 /** `gateway.notify` without the chats that could never be told, where alerts would only pile up. */
 export function reachableTargets(

@@ -3,7 +3,7 @@ import { RESERVED_COMMANDS } from '../protocol/commands.ts';
 import { conform, type Finding } from './conform.ts';
 import { isUnset } from './keys.ts';
 import type { Surroundings } from './paths.ts';
-import { Shortcut } from './schema.ts';
+import { Shortcut } from './schema/config.ts';
 
 /** The usable entries of `commands`. A bad one costs only itself, and adds to `warnings`. */
 export function resolveShortcuts(written: unknown, around: Surroundings, warnings: Finding[]) {

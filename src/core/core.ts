@@ -2,7 +2,7 @@ import type { Clock } from '../base/clock.ts';
 import type { Logger } from '../base/logger.ts';
 import type { Home } from '../config/home.ts';
 import type { LiveConfig } from '../config/live.ts';
-import type { AgentConfig } from '../config/schema.ts';
+import type { AgentConfig } from '../config/schema/agents.ts';
 import type { Supervisor } from '../process/supervisor.ts';
 import { Agents } from './agents/agents.ts';
 import type { Providers } from './agents/provider.ts';

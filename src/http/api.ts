@@ -12,7 +12,7 @@ import type { Store } from '../core/journal/store.ts';
 import type { Caller } from '../core/tokens/tokens.ts';
 import type { Pins } from '../core/tools/pins.ts';
 import type { Upstreams } from '../core/tools/upstreams.ts';
-import type { Allowance } from '../net/allowance.ts';
+import type { Allowance } from '../net/bodies/allowance.ts';
 import type { Person } from '../protocol/approvals.ts';
 import { API_CHANNEL } from '../protocol/runs.ts';
 import type { Streams } from './streams.ts';

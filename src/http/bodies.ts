@@ -3,8 +3,8 @@
 import type { ServerResponse } from 'node:http';
 import type { FastifyRequest } from 'fastify';
 import { formatBytes, MiB } from '../base/bytes.ts';
-import { type Allowance, SMALL_BODY_BYTES } from '../net/allowance.ts';
-import { readBody } from '../net/request-body.ts';
+import { type Allowance, SMALL_BODY_BYTES } from '../net/bodies/allowance.ts';
+import { readBody } from '../net/bodies/read.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { ownLoopTurn } from '../system/loop-turn.ts';
 import type { Api } from './api.ts';

@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import type { WebSocket } from '@fastify/websocket';
-import { type Allowance, type Share, SMALL_BODY_BYTES } from '../net/allowance.ts';
+import { type Allowance, type Share, SMALL_BODY_BYTES } from '../net/bodies/allowance.ts';
 import { MAX_BODY_BYTES } from '../protocol/limits.ts';
 
 /** What a masked ping or pong takes on the wire beside its data. */

@@ -5,7 +5,7 @@ import { systemClock } from '../base/clock.ts';
 import type { Logger } from '../base/logger.ts';
 import { type Environment, type Home, locateHome } from '../config/home.ts';
 import { LiveConfig } from '../config/live.ts';
-import { sandboxOf } from '../config/sandbox.ts';
+import { sandboxOf } from '../config/sandbox/sandbox.ts';
 import { RunFailure } from '../core/agents/provider.ts';
 import { SandboxRefusal } from '../core/agents/sandbox.ts';
 import type { Exit } from '../process/child.ts';

@@ -7,7 +7,7 @@ import { replaceFile } from '../config/file.ts';
 import { type Environment, locateHome } from '../config/home.ts';
 import { mapStrings } from '../config/keys.ts';
 import { LiveConfig } from '../config/live.ts';
-import { PROBE_AGENT } from '../config/schema.ts';
+import { PROBE_AGENT } from '../config/schema/agents.ts';
 import { qualifiedName } from '../protocol/tool-names.ts';
 import { clientOf, reachGateway } from './reach-gateway.ts';
 

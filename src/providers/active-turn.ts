@@ -1,5 +1,5 @@
 import { formatDuration } from '../base/text.ts';
-import type { AgentConfig } from '../config/schema.ts';
+import type { AgentConfig } from '../config/schema/agents.ts';
 import type {
   AskPerson,
   Inquiry,

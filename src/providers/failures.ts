@@ -1,5 +1,5 @@
 import { isoTime, oneLine } from '../base/text.ts';
-import type { AgentConfig } from '../config/schema.ts';
+import type { AgentConfig } from '../config/schema/agents.ts';
 import { type FailureKind, RunFailure } from '../core/agents/provider.ts';
 
 const CAUSE_LENGTH = 600;

@@ -2,7 +2,7 @@ import { mkdir } from 'node:fs/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { messageOf, systemCodeOf } from '../base/errors.ts';
 import type { Logger } from '../base/logger.ts';
-import type { AgentConfig } from '../config/schema.ts';
+import type { AgentConfig } from '../config/schema/agents.ts';
 import { RunFailure, type SessionSpec } from '../core/agents/provider.ts';
 import {
   type Confined,

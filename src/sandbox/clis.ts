@@ -4,8 +4,8 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Environment } from '../config/home.ts';
-import { CLAUDE_MACHINE_FOLDER, GEMINI_MACHINE_FOLDER } from '../config/machine-settings.ts';
-import type { ProviderType } from '../config/schema.ts';
+import { CLAUDE_MACHINE_FOLDER, GEMINI_MACHINE_FOLDER } from '../config/logins/machine-settings.ts';
+import type { ProviderType } from '../config/schema/agents.ts';
 import type { View } from './view.ts';
 
 export const FOLDER_VARIABLES = [

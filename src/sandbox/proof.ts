@@ -8,7 +8,7 @@ import { type AddressInfo, createServer, type Server } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { tryParseJson } from '../base/json.ts';
-import { SandboxConfig } from '../config/schema.ts';
+import { SandboxConfig } from '../config/schema/sandbox.ts';
 import type { Door } from '../core/agents/sandbox.ts';
 import { type Child, describeExit } from '../process/child.ts';
 import type { SandboxContext } from './context.ts';

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { resolveThreadId } from '../../src/cli/shared/context.ts';
+import { resolveThreadId } from '../../src/cli/shared/ids.ts';
 import { shortId } from '../../src/protocol/ids.ts';
 import { startDesk } from '../support/desk.ts';
 import { startTestGateway } from '../support/gateway.ts';

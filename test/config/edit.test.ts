@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { editConfig } from '../../src/config/edit.ts';
-import { removeValue, setValue } from '../../src/config/jsonc-edit.ts';
+import { removeValue, setValue } from '../../src/config/jsonc/edit.ts';
 import { parseKey } from '../../src/config/keys.ts';
 import { scratchHome, UNICODE_ENCODINGS } from './scratch.ts';
 

@@ -3,10 +3,11 @@ import { findNodeAtLocation } from 'jsonc-parser';
 import { expect, test } from 'vitest';
 import { decode } from '../../src/config/encoding.ts';
 import { locateHome } from '../../src/config/home.ts';
-import { parseDocument } from '../../src/config/jsonc.ts';
-import { removeValue, setValue } from '../../src/config/jsonc-edit.ts';
+import { removeValue, setValue } from '../../src/config/jsonc/edit.ts';
+import { parseDocument } from '../../src/config/jsonc/parse.ts';
 import { inspectConfig } from '../../src/config/load.ts';
-import { AgentConfig, HttpServerConfig, StdioServerConfig } from '../../src/config/schema.ts';
+import { AgentConfig } from '../../src/config/schema/agents.ts';
+import { HttpServerConfig, StdioServerConfig } from '../../src/config/schema/servers.ts';
 import { UNICODE_ENCODINGS } from './scratch.ts';
 
 const options = { seed: 17, numRuns: 200 };

@@ -8,7 +8,7 @@ import { json } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { KiB, MiB } from '../../src/base/bytes.ts';
-import { Allowance, SLOWEST_PACE } from '../../src/net/allowance.ts';
+import { Allowance, SLOWEST_PACE } from '../../src/net/bodies/allowance.ts';
 import { post, rpc } from '../mcp/support.ts';
 import { TestClock } from '../support/clock.ts';
 import { startDesk } from '../support/desk.ts';

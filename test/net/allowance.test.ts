@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { MiB } from '../../src/base/bytes.ts';
-import { Allowance, MAX_WAIT_MS, SLOWEST_PACE } from '../../src/net/allowance.ts';
+import { Allowance, MAX_WAIT_MS, SLOWEST_PACE } from '../../src/net/bodies/allowance.ts';
 import { TestClock } from '../support/clock.ts';
 
 function setUp() {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { serverNaming } from '../../src/providers/acp/gemini-servers.ts';
+import { serverNaming } from '../../src/providers/acp/gemini/servers.ts';
 import { scratchDir } from '../support/scratch.ts';
 
 function settingsWithServer(path, name) {

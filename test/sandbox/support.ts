@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { locateHome } from '../../src/config/home.ts';
-import { SandboxConfig } from '../../src/config/schema.ts';
+import { SandboxConfig } from '../../src/config/schema/sandbox.ts';
 import { Supervisor } from '../../src/process/supervisor.ts';
 import { createSandbox } from '../../src/sandbox/index.ts';
 import { scratchEnvironment } from '../support/gateway.ts';

@@ -9,7 +9,7 @@ import {
   Routes,
 } from 'discord-api-types/v10';
 import { oneLine } from '../../base/text.ts';
-import type { AccountConfig } from '../../config/schema.ts';
+import type { AccountConfig } from '../../config/schema/channels.ts';
 import type {
   Button,
   Channel,

@@ -1,6 +1,6 @@
 import { SocketModeClient } from '@slack/socket-mode';
 import { type WebAPICallResult, WebClient } from '@slack/web-api';
-import type { AccountConfig } from '../../config/schema.ts';
+import type { AccountConfig } from '../../config/schema/channels.ts';
 import {
   type Channel,
   ChannelError,

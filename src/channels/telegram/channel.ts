@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Api, InputFile } from 'grammy';
 import type { Message, Update, User } from 'grammy/types';
 import { oneLine } from '../../base/text.ts';
-import type { AccountConfig } from '../../config/schema.ts';
+import type { AccountConfig } from '../../config/schema/channels.ts';
 import {
   type Channel,
   type History,

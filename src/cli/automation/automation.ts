@@ -6,7 +6,10 @@ import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { causeOf } from '../../protocol/outcomes.ts';
 import { listAll } from '../../protocol/pages.ts';
 import { describeTrigger, isTrigger } from '../../protocol/schedule-words.ts';
-import { connect, requirePerson, resolveId, wholeNumber } from '../shared/context.ts';
+import { connect } from '../shared/connect.ts';
+import { resolveId } from '../shared/ids.ts';
+import { requirePerson } from '../shared/in-a-run.ts';
+import { wholeNumber } from '../shared/options.ts';
 import {
   JSON_OPTION,
   type JsonFlag,

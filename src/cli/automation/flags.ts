@@ -7,7 +7,7 @@ import { expandTilde } from '../../config/home.ts';
 import { Weekday } from '../../protocol/automations.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import type { Watch } from '../../protocol/followups.ts';
-import { resolveThreadId } from '../shared/context.ts';
+import { resolveThreadId } from '../shared/ids.ts';
 import { AGENT_FLAGS } from '../shared/new-thread.ts';
 import { JSON_OPTION, type JsonFlag } from '../shared/output.ts';
 

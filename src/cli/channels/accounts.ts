@@ -3,7 +3,7 @@ import { checkCredentials } from '../../channels/index.ts';
 import { accountEntries, resolveAccount } from '../../config/accounts.ts';
 import { sentence } from '../../config/conform.ts';
 import { locateHome } from '../../config/home.ts';
-import { setValue } from '../../config/jsonc-edit.ts';
+import { setValue } from '../../config/jsonc/edit.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import type { Platform } from '../../protocol/platforms.ts';
 import { applyEdit } from '../shared/config-edit.ts';

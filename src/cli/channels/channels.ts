@@ -6,7 +6,7 @@ import type { ChannelAccount } from '../../client/index.ts';
 import { runningGateway } from '../../config/access.ts';
 import { accountEntries, unheldState } from '../../config/accounts.ts';
 import { locateHome } from '../../config/home.ts';
-import { removeValue, setValue } from '../../config/jsonc-edit.ts';
+import { removeValue, setValue } from '../../config/jsonc/edit.ts';
 import { loadConfig } from '../../config/load.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import {
@@ -16,7 +16,7 @@ import {
   platformTitles,
 } from '../../protocol/platforms.ts';
 import { applyEdit } from '../shared/config-edit.ts';
-import { connect } from '../shared/context.ts';
+import { connect } from '../shared/connect.ts';
 import { runnable } from '../shared/invocation.ts';
 import { JSON_OPTION, type JsonFlag, note, printData, table } from '../shared/output.ts';
 import { addAccount } from './accounts.ts';

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import type { Delivery, GaryxClient } from '../../client/index.ts';
-import { collect, connect, threadOption, wholeNumber } from '../shared/context.ts';
+import { connect } from '../shared/connect.ts';
+import { threadOption } from '../shared/ids.ts';
 import { readMessage } from '../shared/message.ts';
+import { collect, wholeNumber } from '../shared/options.ts';
 import { JSON_OPTION, type JsonFlag, note, printJson } from '../shared/output.ts';
 
 const POLL_MS = 200;

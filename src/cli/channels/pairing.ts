@@ -4,10 +4,10 @@ import { locateHome } from '../../config/home.ts';
 import { LiveConfig } from '../../config/live.ts';
 import type { Unpairing } from '../../protocol/channels.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import { terminalQuestions } from '../onboard/questions.ts';
-import { connect } from '../shared/context.ts';
+import { connect } from '../shared/connect.ts';
 import { ALERTS, addNotifyTarget } from '../shared/notify.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData, table } from '../shared/output.ts';
+import { terminalPrompter } from '../shared/prompter.ts';
 
 interface Flags extends JsonFlag {
   owner?: boolean;
@@ -59,7 +59,7 @@ async function offerAlerts({ account, chat }: Pairing, flags: Flags): Promise<vo
   const { current, accounts } = new LiveConfig(locateHome(process.env), process.env);
   if (current.gateway.notify.some((one) => one.account === account && one.chat === chat)) return;
   const canAsk = process.stdin.isTTY && process.stderr.isTTY && !flags.json;
-  const agrees = async () => (await terminalQuestions()).confirm(`Tell that chat of ${ALERTS}?`);
+  const agrees = async () => (await terminalPrompter()).confirm(`Tell that chat of ${ALERTS}?`);
   // Another machine's gateway does not read this garyx.json.
   if (accounts.has(account) && (flags.notify || (canAsk && (await agrees())))) {
     return addNotifyTarget({ account, chat });

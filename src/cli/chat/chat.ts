@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import { deferred } from '../../base/deferred.ts';
 import type { GaryxClient, LiveEvent, SendMessage, Thread } from '../../client/index.ts';
-import { connect, guardCommand } from '../shared/context.ts';
+import { connect } from '../shared/connect.ts';
 import { reportFailure } from '../shared/failure.ts';
 import { openFeed } from '../shared/feed.ts';
+import { guardCommand } from '../shared/in-a-run.ts';
 import { invocation } from '../shared/invocation.ts';
 import {
   findOrCreateThread,

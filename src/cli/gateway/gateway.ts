@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { locateGateway } from '../../config/access.ts';
 import { locateHome } from '../../config/home.ts';
 import { savedVariables } from '../../ops/service/variables.ts';
-import { connect } from '../shared/context.ts';
+import { connect } from '../shared/connect.ts';
 import { runnable } from '../shared/invocation.ts';
 import { JSON_OPTION, type JsonFlag, note, printData } from '../shared/output.ts';
 import { runGateway } from './run.ts';
@@ -43,7 +43,7 @@ export function addGatewayCommands(program: Command): void {
     .description('let the gateway start again without data that its database has lost')
     .option(...JSON_OPTION)
     .action(async (flags: JsonFlag) => {
-      const { acceptLoss } = await import('../../ops/accept-loss.ts');
+      const { acceptLoss } = await import('../../ops/backup/accept-loss.ts');
       const done = acceptLoss(locateHome(process.env));
       printData(flags, done, ({ starts_with }) => AFTER_LOSS[starts_with]);
       if (done.remains) note(`The database's files, as they were found, are in ${done.remains}`);

@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { CLIENT_NAMES } from '../../config/import/find.ts';
-import { removeValue } from '../../config/jsonc-edit.ts';
+import { removeValue } from '../../config/jsonc/edit.ts';
 import { didYouMean, isUnset } from '../../config/keys.ts';
-import { serverEntries } from '../../config/servers.ts';
+import { serverEntries } from '../../config/servers/servers.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { addServers, applyEdit } from '../shared/config-edit.ts';
-import { collect } from '../shared/context.ts';
+import { collect } from '../shared/options.ts';
 import { JSON_OPTION, note } from '../shared/output.ts';
 import { importServers } from './import.ts';
 

@@ -1,11 +1,11 @@
 import { GaryxClientError } from '../../client/index.ts';
 import { locateHome } from '../../config/home.ts';
 import { loadConfig } from '../../config/load.ts';
-import { rulesOfServer } from '../../config/rules.ts';
+import { rulesOfServer } from '../../config/servers/rules.ts';
 import { describeChangedTools } from '../../protocol/changed-tools.ts';
 import { type McpServerDetails, withoutStackFrames } from '../../protocol/mcp-servers.ts';
 import { rulesInWords } from '../../protocol/rule-words.ts';
-import { connect } from '../shared/context.ts';
+import { connect } from '../shared/connect.ts';
 import { runnable } from '../shared/invocation.ts';
 import { type JsonFlag, note, printData, table } from '../shared/output.ts';
 

@@ -10,7 +10,7 @@ import { systemCodeOf } from '../../base/errors.ts';
 import { formatDuration } from '../../base/text.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { systemOf } from '../../system/system.ts';
-import { connect } from '../shared/context.ts';
+import { connect } from '../shared/connect.ts';
 import { note, print } from '../shared/output.ts';
 
 const WAIT_MS = 600_000;

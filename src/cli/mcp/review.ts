@@ -5,7 +5,8 @@ import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { listAll } from '../../protocol/pages.ts';
 import { differenceOf } from '../../protocol/tool-difference.ts';
 import { confirm } from '../shared/confirm.ts';
-import { connect, requirePerson } from '../shared/context.ts';
+import { connect } from '../shared/connect.ts';
+import { requirePerson } from '../shared/in-a-run.ts';
 import { type JsonFlag, localTime, note, printData } from '../shared/output.ts';
 
 export interface ReviewFlags extends JsonFlag {

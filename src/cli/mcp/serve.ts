@@ -1,7 +1,9 @@
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { ToolLoading } from '../../protocol/mcp-servers.ts';
-import { connect, locateAccess, requirePerson, resolveThreadId } from '../shared/context.ts';
+import { connect, locateAccess } from '../shared/connect.ts';
+import { resolveThreadId } from '../shared/ids.ts';
+import { requirePerson } from '../shared/in-a-run.ts';
 import { runnable } from '../shared/invocation.ts';
 import { AGENT_FLAGS } from '../shared/new-thread.ts';
 import { note, print } from '../shared/output.ts';

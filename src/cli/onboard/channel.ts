@@ -3,13 +3,13 @@ import { PLATFORM_NAMES, PLATFORMS, type Platform, platformOf } from '../../prot
 import { addAccount } from '../channels/accounts.ts';
 import { runnable } from '../shared/invocation.ts';
 import { note } from '../shared/output.ts';
+import type { Prompter } from '../shared/prompter.ts';
 import type { OnboardFlags } from './flags.ts';
-import type { Questions } from './questions.ts';
 
 const ACCOUNT_ID = 'main';
 
 /** Gives the name of the account that it added, if any. `existing` are the config's. */
-export async function addChannel(flags: OnboardFlags, ask: Questions, existing: string[]) {
+export async function addChannel(flags: OnboardFlags, ask: Prompter, existing: string[]) {
   const platform = flags.channel ?? (existing.length === 0 ? await choosePlatform(ask) : undefined);
   if (!platform) return null;
   const name = `${platform}:${ACCOUNT_ID}`;
@@ -41,7 +41,7 @@ export async function addChannel(flags: OnboardFlags, ask: Questions, existing: 
   }
 }
 
-async function choosePlatform(ask: Questions): Promise<Platform | undefined> {
+async function choosePlatform(ask: Prompter): Promise<Platform | undefined> {
   const answer = await ask.choose('Talk to it in a chat app?', ['not now', ...PLATFORM_NAMES]);
   return platformOf(answer);
 }

@@ -4,13 +4,13 @@ import { GaryxError } from '../../protocol/errors.ts';
 import { runnable } from '../shared/invocation.ts';
 import { ALERTS, addNotifyTarget } from '../shared/notify.ts';
 import { note } from '../shared/output.ts';
+import type { Prompter } from '../shared/prompter.ts';
 import type { OnboardFlags } from './flags.ts';
-import type { Questions } from './questions.ts';
 
 const LOOK_UP_TIMEOUT_MS = 20_000;
 
 /** Whether any place is told of anything afterwards. */
-export async function offerAlerts(flags: OnboardFlags, ask: Questions, config: LiveConfig) {
+export async function offerAlerts(flags: OnboardFlags, ask: Prompter, config: LiveConfig) {
   if (!flags.notify && config.current.gateway.notify.length > 0) return true;
   const target = await chooseTarget(flags, ask, config);
   if (target) await addNotifyTarget(target);
@@ -18,7 +18,7 @@ export async function offerAlerts(flags: OnboardFlags, ask: Questions, config: L
   return target !== undefined;
 }
 
-async function chooseTarget({ notify }: OnboardFlags, ask: Questions, config: LiveConfig) {
+async function chooseTarget({ notify }: OnboardFlags, ask: Prompter, config: LiveConfig) {
   if (typeof notify === 'string') return { url: notify };
   const accounts = [...config.accounts.values()].filter((one) => one.state === 'enabled');
   const account = accounts.find(({ settings }) => settings.owners.length > 0);

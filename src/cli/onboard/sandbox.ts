@@ -1,12 +1,12 @@
-import { setValue } from '../../config/jsonc-edit.ts';
+import { setValue } from '../../config/jsonc/edit.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { loginFault, machineFault } from '../../ops/doctor/sandbox.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { applyEdit } from '../shared/config-edit.ts';
 import { runnable } from '../shared/invocation.ts';
 import { note } from '../shared/output.ts';
+import type { Prompter } from '../shared/prompter.ts';
 import type { OnboardFlags } from './flags.ts';
-import type { Questions } from './questions.ts';
 
 const OFFER =
   'Run agents in a sandbox? They reach only their workspace and the hosts that you allow.';
@@ -14,7 +14,7 @@ const OFFER =
 /** It is offered only where it works, for this machine and for the chosen agent's login. */
 export async function offerSandbox(
   flags: OnboardFlags,
-  ask: Questions,
+  ask: Prompter,
   config: LiveConfig,
   agentId: string,
 ): Promise<boolean> {

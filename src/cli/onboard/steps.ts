@@ -5,10 +5,10 @@ import { readText } from '../../config/file.ts';
 import { locateHome } from '../../config/home.ts';
 import { findServers } from '../../config/import/find.ts';
 import { planImport, UNASKED } from '../../config/import/plan.ts';
-import { parseDocument } from '../../config/jsonc.ts';
-import { setValue } from '../../config/jsonc-edit.ts';
+import { setValue } from '../../config/jsonc/edit.ts';
+import { parseDocument } from '../../config/jsonc/parse.ts';
 import { LiveConfig } from '../../config/live.ts';
-import { PROBE_AGENT } from '../../config/schema.ts';
+import { PROBE_AGENT } from '../../config/schema/agents.ts';
 import { checkAgents } from '../../ops/doctor/agents.ts';
 import { reachGateway } from '../../ops/reach-gateway.ts';
 import { Service } from '../../ops/service/service.ts';
@@ -19,11 +19,11 @@ import { installService } from '../gateway/service.ts';
 import { addServers, applyEdit, warn } from '../shared/config-edit.ts';
 import { runnable } from '../shared/invocation.ts';
 import { note, printData } from '../shared/output.ts';
+import { type Prompter, SILENT_PROMPTER, terminalPrompter } from '../shared/prompter.ts';
 import { onSignals } from '../shared/signals.ts';
 import { addChannel } from './channel.ts';
 import type { OnboardFlags } from './flags.ts';
 import { offerAlerts } from './notify.ts';
-import { NO_QUESTIONS, type Questions, terminalQuestions } from './questions.ts';
 import { offerSandbox } from './sandbox.ts';
 
 const home = locateHome(process.env);
@@ -34,7 +34,7 @@ export async function onboard(flags: OnboardFlags): Promise<void> {
     throw new GaryxError('invalid_request', 'Say which chat app that is for, with --channel.');
   }
   const canAsk = process.stdin.isTTY && process.stderr.isTTY && !flags.yes && !flags.json;
-  const ask = canAsk ? await terminalQuestions() : NO_QUESTIONS;
+  const ask = canAsk ? await terminalPrompter() : SILENT_PROMPTER;
 
   const agent = await chooseAgent(flags, ask);
   const summary = {
@@ -59,7 +59,7 @@ export async function onboard(flags: OnboardFlags): Promise<void> {
   note(runnable(`Garyx is set up. Next: ${start}\`garyx chat\` or \`garyx console\`.`));
 }
 
-async function chooseAgent(flags: OnboardFlags, ask: Questions): Promise<string> {
+async function chooseAgent(flags: OnboardFlags, ask: Prompter): Promise<string> {
   const config = readConfig();
   note('Looking for agent CLIs…');
   const checks = await checkAgents({ config });
@@ -82,7 +82,7 @@ async function chooseAgent(flags: OnboardFlags, ask: Questions): Promise<string>
   return chosen;
 }
 
-async function importServers(flags: OnboardFlags, ask: Questions): Promise<string[]> {
+async function importServers(flags: OnboardFlags, ask: Prompter): Promise<string[]> {
   const { found, problems } = await findServers(process.env, process.cwd());
   warn(problems);
   const root = parseDocument(readText(home.config)?.text ?? '', home.config).value;
@@ -107,7 +107,7 @@ async function importServers(flags: OnboardFlags, ask: Questions): Promise<strin
   return names;
 }
 
-async function addSearchKey(flags: OnboardFlags, ask: Questions): Promise<boolean> {
+async function addSearchKey(flags: OnboardFlags, ask: Prompter): Promise<boolean> {
   const hasKey = () => readConfig().current.gateway.search.api_key !== undefined;
   const key =
     flags.searchKey ??
@@ -118,7 +118,7 @@ async function addSearchKey(flags: OnboardFlags, ask: Questions): Promise<boolea
 }
 
 /** It comes after the rest, so that it saves every variable that the config now names. */
-async function offerService(flags: OnboardFlags, ask: Questions): Promise<boolean> {
+async function offerService(flags: OnboardFlags, ask: Prompter): Promise<boolean> {
   const service = flags.service ? Service.require(process.env) : Service.find(process.env);
   if (!service) return false;
   const mayOffer = !service.isInstalled && !(await reachGateway(home));

@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import type { GaryxClient, Thread } from '../../client/index.ts';
 import { expandTilde } from '../../config/home.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import { resolveThreadId } from './context.ts';
+import { resolveThreadId } from './ids.ts';
 
 export interface NewThreadFlags {
   agentId?: string;

@@ -1,8 +1,8 @@
 // Adding a place to `gateway.notify`, as `onboard` and `channels pair` offer to.
 import { objectOr } from '../../base/json.ts';
-import { setValue } from '../../config/jsonc-edit.ts';
+import { setValue } from '../../config/jsonc/edit.ts';
 import { valueAt } from '../../config/keys.ts';
-import type { NotifyTarget } from '../../config/schema.ts';
+import type { NotifyTarget } from '../../config/schema/gateway.ts';
 import { applyEdit } from './config-edit.ts';
 import { note } from './output.ts';
 

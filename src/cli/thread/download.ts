@@ -6,7 +6,8 @@ import type { GaryxClient, ReplyFile, ThreadEvent } from '../../client/index.ts'
 import { GaryxError } from '../../protocol/errors.ts';
 import { matchesId } from '../../protocol/ids.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
-import { connect, resolveThreadId } from '../shared/context.ts';
+import { connect } from '../shared/connect.ts';
+import { resolveThreadId } from '../shared/ids.ts';
 import { print } from '../shared/output.ts';
 
 type Named = Pick<ReplyFile, 'file_id' | 'name'>;

@@ -3,9 +3,11 @@ import { formatJson } from '../../base/raw-json.ts';
 import type { GaryxClient, ThreadEvent } from '../../client/index.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
-import { connect, resolveThreadId, wholeNumber } from '../shared/context.ts';
+import { connect } from '../shared/connect.ts';
 import { describeEvent } from '../shared/describe.ts';
+import { resolveThreadId } from '../shared/ids.ts';
 import { invocation, shellQuote } from '../shared/invocation.ts';
+import { wholeNumber } from '../shared/options.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note } from '../shared/output.ts';
 import { EXPORT_FORMATS, type ExportFormat, exportThread, printEach } from './export.ts';
 

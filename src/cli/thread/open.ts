@@ -8,7 +8,8 @@ import { locateGateway } from '../../config/access.ts';
 import { locateHome } from '../../config/home.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import type { TerminalCommand, Thread } from '../../protocol/threads.ts';
-import { connect, resolveThreadId } from '../shared/context.ts';
+import { connect } from '../shared/connect.ts';
+import { resolveThreadId } from '../shared/ids.ts';
 import { type JsonFlag, printJson } from '../shared/output.ts';
 
 export function addOpenCommand(thread: Command): void {

@@ -3,15 +3,17 @@ import type { Command } from 'commander';
 import type { GaryxClient, LiveEvent, SendMessage, Thread } from '../../client/index.ts';
 import { isBuiltIn, parseCommand } from '../../protocol/commands.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import { collect, connect, guardCommand, wholeNumber } from '../shared/context.ts';
+import { connect } from '../shared/connect.ts';
 import { reportFailure } from '../shared/failure.ts';
 import { openFeed } from '../shared/feed.ts';
+import { guardCommand } from '../shared/in-a-run.ts';
 import { readMessage } from '../shared/message.ts';
 import {
   findOrCreateThread,
   type NewThreadFlags,
   withNewThreadOptions,
 } from '../shared/new-thread.ts';
+import { collect, wholeNumber } from '../shared/options.ts';
 import { type JsonFlag, note, outputClosed, printData, printJson } from '../shared/output.ts';
 import { Questions } from '../shared/questions.ts';
 import { ReplyPrinter } from '../shared/reply-printer.ts';

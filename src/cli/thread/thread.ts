@@ -9,7 +9,8 @@ import { stateOf } from '../../protocol/outcomes.ts';
 import type { ThreadQuery, Worktree } from '../../protocol/threads.ts';
 import { baseOf } from '../../protocol/worktrees.ts';
 import { addThreadDiffCommand } from '../changes.ts';
-import { connect, resolveThreadId, wholeNumber } from '../shared/context.ts';
+import { connect } from '../shared/connect.ts';
+import { resolveThreadId } from '../shared/ids.ts';
 import { invocation, runnable } from '../shared/invocation.ts';
 import {
   AGENT_FLAGS,
@@ -18,6 +19,7 @@ import {
   type NewThreadFlags,
   withNewThreadOptions,
 } from '../shared/new-thread.ts';
+import { wholeNumber } from '../shared/options.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData, table } from '../shared/output.ts';
 import { addDownloadCommand } from './download.ts';
 import { addHistoryCommand } from './history.ts';

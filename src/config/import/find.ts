@@ -7,10 +7,10 @@ import { isObject, type JsonObject, objectOr } from '../../base/json.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { readText } from '../file.ts';
 import type { Environment } from '../home.ts';
-import { parseDocument } from '../jsonc.ts';
+import { parseDocument } from '../jsonc/parse.ts';
 import { valueAt } from '../keys.ts';
-import { serverEntries } from '../servers.ts';
-import { SERVER_SECTIONS } from '../spellings.ts';
+import { serverEntries } from '../servers/servers.ts';
+import { SERVER_SECTIONS } from '../servers/spellings.ts';
 import {
   type Client,
   type FoundServer,

@@ -1,4 +1,4 @@
-import { legalServerName } from '../servers.ts';
+import { legalServerName } from '../servers/servers.ts';
 
 /** Parts of an address that do not tell one server from another. */
 const FILLER = /^(mcp|server|servers|api|www|com|io|org|net|dev|ai|app|modelcontextprotocol)$/i;

@@ -4,7 +4,7 @@
 import { matchesGlob } from '../../base/glob.ts';
 import { type JsonObject, objectOr } from '../../base/json.ts';
 import { jsonAsText } from '../keys.ts';
-import { withRules } from '../spellings.ts';
+import { withRules } from '../servers/spellings.ts';
 
 export type Verdict = 'allow' | 'ask' | 'deny';
 

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { tryParseJson } from '../../base/json.ts';
 import { peekAt } from '../file.ts';
 import { type Environment, expandTilde } from '../home.ts';
-import { CLAUDE_MACHINE_FOLDER } from '../machine-settings.ts';
+import { CLAUDE_MACHINE_FOLDER } from './machine-settings.ts';
 
 /** In its order of precedence. Its `apiKeyHelper` comes after these, and then a subscription. */
 export const CLAUDE_KEYS = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'];

@@ -6,7 +6,7 @@ import { parse } from 'jsonc-parser';
 import { peekAt } from '../file.ts';
 import type { Environment } from '../home.ts';
 import { valueAt } from '../keys.ts';
-import { GEMINI_MACHINE_FOLDER } from '../machine-settings.ts';
+import { GEMINI_MACHINE_FOLDER } from './machine-settings.ts';
 
 export const HOW_TO_LOG_IN_TO_GEMINI =
   'Set GEMINI_API_KEY, or GOOGLE_GENAI_USE_VERTEXAI=true for Vertex AI. With a Gemini Code Assist licence, run `gemini` and sign in.';

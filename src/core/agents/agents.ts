@@ -1,8 +1,8 @@
 import { isAbsolute } from 'node:path';
 import { isReadyMade } from '../../config/agents.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import { sandboxOf } from '../../config/sandbox.ts';
-import { type AgentConfig, PROBE_AGENT } from '../../config/schema.ts';
+import { sandboxOf } from '../../config/sandbox/sandbox.ts';
+import { type AgentConfig, PROBE_AGENT } from '../../config/schema/agents.ts';
 import { bypassing } from '../../net/variables.ts';
 import { findExecutable } from '../../process/executable.ts';
 import { GaryxError } from '../../protocol/errors.ts';

@@ -1,4 +1,4 @@
-import type { AgentConfig, ProviderType } from '../../config/schema.ts';
+import type { AgentConfig, ProviderType } from '../../config/schema/agents.ts';
 import type { StdioEntry } from '../../config/serve-entry.ts';
 import type { Answers, ApprovalStatus, Question } from '../../protocol/approvals.ts';
 import type { Offer } from '../../protocol/offers.ts';

@@ -1,5 +1,5 @@
 import type { Server } from 'node:net';
-import type { SandboxConfig } from '../../config/schema.ts';
+import type { SandboxConfig } from '../../config/schema/sandbox.ts';
 import type { Child, Exit } from '../../process/child.ts';
 import type { SpawnOptions } from '../../process/supervisor.ts';
 import type { SessionSpec } from './provider.ts';

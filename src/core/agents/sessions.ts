@@ -5,7 +5,7 @@ import type { Clock } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
 import { formatDuration } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import type { AgentConfig } from '../../config/schema.ts';
+import type { AgentConfig } from '../../config/schema/agents.ts';
 import { folderIdentity, removeFolder } from '../../process/folder.ts';
 import { realPath } from '../../process/paths.ts';
 import { uuidOf } from '../../protocol/ids.ts';

@@ -1,6 +1,6 @@
 import type { Clock } from '../../base/clock.ts';
 import { formatDuration } from '../../base/text.ts';
-import type { AgentConfig } from '../../config/schema.ts';
+import type { AgentConfig } from '../../config/schema/agents.ts';
 import { type ProviderEvent, RunFailure } from './provider.ts';
 
 const TICK_MS = 500;

@@ -5,7 +5,7 @@ import { unescape as percentDecoded } from 'node:querystring';
 import { type Clock, DAY_MS, pause } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import type { NotifyTarget } from '../../config/schema.ts';
+import type { NotifyTarget } from '../../config/schema/gateway.ts';
 import { reasonOf, Unreachable } from '../../net/failure.ts';
 import { Network } from '../../net/network.ts';
 import { Lanes } from '../chat/lanes.ts';

@@ -1,6 +1,6 @@
 // The outbox knows a URL as an account of its own. It is named by a digest, since it may be a secret.
 import { hash } from 'node:crypto';
-import type { NotifyTarget } from '../../config/schema.ts';
+import type { NotifyTarget } from '../../config/schema/gateway.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
 
 const URL_ACCOUNT = 'notify:';

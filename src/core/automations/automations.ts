@@ -4,7 +4,7 @@ import { REDACTED } from '../../base/redactor/markers.ts';
 import type { Redactor } from '../../base/redactor/redactor.ts';
 import { isoTime } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import { isTimezone } from '../../config/schema.ts';
+import { isTimezone } from '../../config/schema/gateway.ts';
 import type {
   ActivityList,
   Automation,

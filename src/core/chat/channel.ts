@@ -2,7 +2,7 @@
 // core's. A chat is `<room>` or, for a topic or thread inside one, `<room>/<topic>`.
 
 import { oneLine } from '../../base/text.ts';
-import type { AccountConfig } from '../../config/schema.ts';
+import type { AccountConfig } from '../../config/schema/channels.ts';
 import type { Command } from '../../protocol/commands.ts';
 import type { Platform } from '../../protocol/platforms.ts';
 import type { IncomingFile } from '../files/attachments/incoming.ts';

@@ -1,7 +1,7 @@
 import type { Clock } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import type { AccountConfig } from '../../config/schema.ts';
+import type { AccountConfig } from '../../config/schema/channels.ts';
 import type { Platform } from '../../protocol/platforms.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Commands } from '../commands/commands.ts';

@@ -7,7 +7,7 @@
 import type { Clock } from '../../base/clock.ts';
 import { readAtMost } from '../../base/read.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import { SandboxConfig } from '../../config/schema.ts';
+import { SandboxConfig } from '../../config/schema/sandbox.ts';
 import { type Child, describeExit } from '../../process/child.ts';
 import { findInstalled } from '../../process/executable.ts';
 import type { SpawnOptions, Supervisor } from '../../process/supervisor.ts';

@@ -4,7 +4,7 @@ import { isAbsolute, resolve } from 'node:path';
 import { messageOf, systemCodeOf } from '../../base/errors.ts';
 import { expandTilde, type Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import { sandboxOf } from '../../config/sandbox.ts';
+import { sandboxOf } from '../../config/sandbox/sandbox.ts';
 import { isWithin } from '../../process/paths.ts';
 import { shortId } from '../../protocol/ids.ts';
 import { ORIGINS } from '../../protocol/origins.ts';

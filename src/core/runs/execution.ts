@@ -11,7 +11,7 @@
 // calls `stop`. The first reason wins, whatever the provider then makes of being interrupted.
 
 import type { LiveConfig } from '../../config/live.ts';
-import type { AgentConfig } from '../../config/schema.ts';
+import type { AgentConfig } from '../../config/schema/agents.ts';
 import { COMPACT } from '../../protocol/offers.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Agents } from '../agents/agents.ts';

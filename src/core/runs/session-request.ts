@@ -1,6 +1,6 @@
 import type { LiveConfig } from '../../config/live.ts';
-import { sandboxOf } from '../../config/sandbox.ts';
-import type { AgentConfig } from '../../config/schema.ts';
+import { sandboxOf } from '../../config/sandbox/sandbox.ts';
+import type { AgentConfig } from '../../config/schema/agents.ts';
 import type { Thread } from '../../protocol/threads.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { SessionRequest } from '../agents/sessions.ts';

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import { sandboxOf } from '../../config/sandbox.ts';
-import type { AgentConfig } from '../../config/schema.ts';
+import { sandboxOf } from '../../config/sandbox/sandbox.ts';
+import type { AgentConfig } from '../../config/schema/agents.ts';
 import { serveEntry } from '../../config/serve-entry.ts';
 import { builtFile } from '../../package.ts';
 import { GaryxError } from '../../protocol/errors.ts';

@@ -2,8 +2,9 @@
 
 import { matchesGlob } from '../../base/glob.ts';
 import type { RawJson } from '../../base/raw-json.ts';
-import { rulesFor } from '../../config/rules.ts';
-import { type Config, PROBE_AGENT } from '../../config/schema.ts';
+import { PROBE_AGENT } from '../../config/schema/agents.ts';
+import type { Config } from '../../config/schema/config.ts';
+import { rulesFor } from '../../config/servers/rules.ts';
 import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
 import { describeRule } from '../../protocol/rule-words.ts';
 import type { Verdict } from '../../protocol/rules.ts';

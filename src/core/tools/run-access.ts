@@ -1,5 +1,5 @@
 import { deferred } from '../../base/deferred.ts';
-import type { AgentConfig, ProviderType } from '../../config/schema.ts';
+import type { AgentConfig, ProviderType } from '../../config/schema/agents.ts';
 import { ALL_SERVERS } from '../../protocol/mcp-connections.ts';
 import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
 import type { AskPerson, McpServerEntry } from '../agents/provider.ts';

@@ -1,6 +1,6 @@
 import { Cron } from 'croner';
 import { DAY_MS } from '../../base/clock.ts';
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/schema/config.ts';
 
 export interface Day {
   /** YYYY-MM-DD. */

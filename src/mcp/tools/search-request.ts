@@ -7,7 +7,7 @@ import { formatBytes, MiB } from '../../base/bytes.ts';
 import { tryParseJson } from '../../base/json.ts';
 import { readAtMost } from '../../base/read.ts';
 import { formatDuration, oneLine } from '../../base/text.ts';
-import type { SearchConfig } from '../../config/schema.ts';
+import type { SearchConfig } from '../../config/schema/gateway.ts';
 import { reasonOf } from '../../net/failure.ts';
 import type { Fetch } from '../../net/network.ts';
 import { GaryxError } from '../../protocol/errors.ts';

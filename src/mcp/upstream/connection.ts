@@ -3,7 +3,7 @@ import type { JsonObject } from '../../base/json.ts';
 import { type Caller, offers } from '../service.ts';
 import type { Notification } from '../wire.ts';
 import { Catalogue, fetchList, LIST_METHODS, type ListMethod } from './catalogue/catalogue.ts';
-import { type Dialect, ownMeta } from './dialect.ts';
+import { type Dialect, ownMeta } from './dialects/dialect.ts';
 import { Disconnected, Failure, TimedOut } from './failure.ts';
 import { Link, type LinkDependencies, START_TIMEOUT_MS, type Target } from './link.ts';
 import type { RequestOptions } from './peer.ts';

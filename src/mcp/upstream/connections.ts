@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { within } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
 import { formatDuration } from '../../base/text.ts';
-import type { McpServerConfig } from '../../config/schema.ts';
+import type { McpServerConfig } from '../../config/schema/servers.ts';
 import type { Pins } from '../../core/tools/pins.ts';
 import type { McpServerStatus } from '../../protocol/mcp-servers.ts';
 import type { Audience } from './audience.ts';

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { basename, isAbsolute, resolve } from 'node:path';
 import type { Environment } from '../../config/home.ts';
-import type { McpServerConfig } from '../../config/schema.ts';
+import type { McpServerConfig } from '../../config/schema/servers.ts';
 import type { DirectServerEntry } from '../../core/agents/provider.ts';
 import { inheritedNetwork } from '../../net/variables.ts';
 import { findExecutable } from '../../process/executable.ts';

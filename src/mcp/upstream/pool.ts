@@ -15,8 +15,9 @@
 // whether the request ran; only one that certainly did not is ever sent again.
 
 import { within } from '../../base/clock.ts';
-import { rulesOfServer } from '../../config/rules.ts';
-import { type McpServerConfig, PROBE_AGENT } from '../../config/schema.ts';
+import { PROBE_AGENT } from '../../config/schema/agents.ts';
+import type { McpServerConfig } from '../../config/schema/servers.ts';
+import { rulesOfServer } from '../../config/servers/rules.ts';
 import type { Grant } from '../../core/tools/grants.ts';
 import { isReadOnly, ruleOn } from '../../core/tools/policy.ts';
 import type { UpstreamSelection, Upstreams, UpstreamTool } from '../../core/tools/upstreams.ts';

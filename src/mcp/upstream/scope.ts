@@ -1,4 +1,4 @@
-import type { McpServerConfig } from '../../config/schema.ts';
+import type { McpServerConfig } from '../../config/schema/servers.ts';
 
 /** For whom a request is made. A grant is one; work for a thread between its runs has no run. */
 export interface Requester {

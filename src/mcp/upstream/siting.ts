@@ -5,7 +5,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 import type { Environment, Home } from '../../config/home.ts';
-import { SandboxConfig } from '../../config/schema.ts';
+import { SandboxConfig } from '../../config/schema/sandbox.ts';
 import type { Exposure } from '../../core/files/exposure.ts';
 import { isWithin } from '../../process/paths.ts';
 import type { SpawnOptions } from '../../process/supervisor.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { JsonObject } from '../../base/json.ts';
 import { parseJson, stringifyJson } from '../../base/raw-json.ts';
-import type { McpServerConfig } from '../../config/schema.ts';
+import type { McpServerConfig } from '../../config/schema/servers.ts';
 import { heldForReview, type ToolName } from '../../core/tools/policy.ts';
 import { Denial } from '../../core/tools/tool-results.ts';
 import type { UpstreamTool } from '../../core/tools/upstreams.ts';

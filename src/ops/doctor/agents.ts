@@ -1,7 +1,7 @@
 // Asks each CLI for its version and login. No model is called, so a stored key may still be refused.
 import { oneLine } from '../../base/text.ts';
 import { isReadyMade } from '../../config/agents.ts';
-import type { AgentConfig, ProviderType } from '../../config/schema.ts';
+import type { AgentConfig, ProviderType } from '../../config/schema/agents.ts';
 import { findExecutable } from '../../process/executable.ts';
 import { ANSWER_MS } from '../logins/login.ts';
 import { LOGINS } from '../logins/logins.ts';

@@ -1,6 +1,6 @@
 import type { Environment } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
-import type { AgentConfig } from '../../config/schema.ts';
+import type { AgentConfig } from '../../config/schema/agents.ts';
 import type { CliLogin, Login } from '../logins/login.ts';
 import type { Caution } from '../service/cautions.ts';
 

@@ -5,7 +5,7 @@ import { formatBytes, MiB } from '../../base/bytes.ts';
 import { messageOf, systemCodeOf } from '../../base/errors.ts';
 import { savedToken } from '../../config/access.ts';
 import type { Home } from '../../config/home.ts';
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/schema/config.ts';
 import { findLoss, sizeOf } from '../../store/loss/inspect.ts';
 import { waysOut } from '../../store/loss/loss.ts';
 import { skipsCertificate, tlsAdvice } from '../../store/postgres-tls.ts';

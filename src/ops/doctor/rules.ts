@@ -1,4 +1,4 @@
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/schema/config.ts';
 import { ruleOn } from '../../core/tools/policy.ts';
 import { about, type Check } from './check.ts';
 

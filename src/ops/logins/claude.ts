@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { tryParseJson } from '../../base/json.ts';
-import { cloudOf, isCredentialOf, isSwitchedOn } from '../../config/credentials.ts';
 import type { Environment } from '../../config/home.ts';
 import {
   CLAUDE_KEYS,
   CLAUDE_SUBSCRIPTION_TOKEN,
   claudeSettings,
 } from '../../config/logins/claude.ts';
+import { cloudOf, isCredentialOf, isSwitchedOn } from '../../config/logins/credentials.ts';
 import { runTool } from '../run-tool.ts';
 import { cloudLogin } from './clouds.ts';
 import { ANSWER_MS, type CliLogin, firstOf, type Login, namesSet } from './login.ts';

@@ -2,7 +2,6 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { tryParseJson } from '../../base/json.ts';
-import { CLOUD_VARIABLES, isCredentialOf } from '../../config/credentials.ts';
 import { peekAt } from '../../config/file.ts';
 import type { Environment } from '../../config/home.ts';
 import {
@@ -12,6 +11,7 @@ import {
   codexVariables,
   HOW_TO_LOG_IN_TO_CODEX,
 } from '../../config/logins/codex.ts';
+import { CLOUD_VARIABLES, isCredentialOf } from '../../config/logins/credentials.ts';
 import { VERSION } from '../../package.ts';
 import { runTool } from '../run-tool.ts';
 import { cloudLogin } from './clouds.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { CLOUD_VARIABLES, isCredentialOf } from '../../config/credentials.ts';
+import { CLOUD_VARIABLES, isCredentialOf } from '../../config/logins/credentials.ts';
 import {
   type GeminiLogin,
   HOW_TO_LOG_IN_TO_GEMINI,

@@ -1,5 +1,5 @@
 import type { Environment } from '../../config/home.ts';
-import type { AgentConfig, ProviderType } from '../../config/schema.ts';
+import type { AgentConfig, ProviderType } from '../../config/schema/agents.ts';
 import { claudeLogin } from './claude.ts';
 import { codexLogin } from './codex.ts';
 import { geminiLogin } from './gemini.ts';

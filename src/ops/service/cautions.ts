@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { Account } from '../../config/accounts.ts';
 import { type Environment, expandTilde, type Home } from '../../config/home.ts';
-import type { Config } from '../../config/schema.ts';
+import type { Config } from '../../config/schema/config.ts';
 import { builtFile } from '../../package.ts';
 import { findExecutable } from '../../process/executable.ts';
 import { systemOf } from '../../system/system.ts';

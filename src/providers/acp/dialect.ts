@@ -5,7 +5,7 @@ import type {
   ToolCallUpdate,
 } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import type { AgentConfig } from '../../config/schema.ts';
+import type { AgentConfig } from '../../config/schema/agents.ts';
 import { COMPACT } from '../../protocol/offers.ts';
 import type { Usage } from '../../protocol/runs.ts';
 import type { ActiveTurn, OwnTool } from '../active-turn.ts';

@@ -1,6 +1,6 @@
 import type { AvailableCommand, SessionConfigOption } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import type { AgentConfig } from '../../config/schema.ts';
+import type { AgentConfig } from '../../config/schema/agents.ts';
 import type { Offer } from '../../protocol/offers.ts';
 import type { Dialect } from './dialect.ts';
 

@@ -2,7 +2,7 @@ import type { AgentCapabilities, ContentBlock, McpServer } from '@agentclientpro
 import type { TurnInput } from '../../core/agents/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { base64Of, isImage, textsOf } from '../attachments.ts';
-import { bridged } from '../bridged.ts';
+import { bridged } from '../bridge/entry.ts';
 
 const pairs = (record: Record<string, string>) =>
   Object.entries(record).map(([name, value]) => ({ name, value }));

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { AgentConfig } from '../../config/schema.ts';
+import type { AgentConfig } from '../../config/schema/agents.ts';
 import type { Offer } from '../../protocol/offers.ts';
 import type { UserConfig } from './messages.ts';
 

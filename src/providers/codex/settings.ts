@@ -1,6 +1,6 @@
 import type { McpServerEntry, SessionSpec } from '../../core/agents/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
-import { bridged } from '../bridged.ts';
+import { bridged } from '../bridge/entry.ts';
 import { GATEWAY_CALL_TIMEOUT_MS } from '../call-timeout.ts';
 import { codexWouldProxy } from '../proxy-bypass.ts';
 import type { UserConfig } from './messages.ts';

@@ -5,7 +5,7 @@ import dns from 'node:dns';
 import { isIP } from 'node:net';
 import { promisify } from 'node:util';
 import type { Logger } from '../../base/logger.ts';
-import { type HostEntry, hostEntries, parseHost, WEB_PORTS } from '../../config/hosts.ts';
+import { type HostEntry, hostEntries, parseHost, WEB_PORTS } from '../../config/sandbox/hosts.ts';
 import type { Address, DoorRequest } from '../../core/agents/sandbox.ts';
 import type { Journal } from '../../core/journal/journal.ts';
 import type { Grant, Grants } from '../../core/tools/grants.ts';

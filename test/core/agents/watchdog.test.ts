@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { AgentConfig } from '../../../src/config/schema.ts';
+import { AgentConfig } from '../../../src/config/schema/agents.ts';
 import { RunFailure } from '../../../src/core/agents/provider.ts';
 import { Watchdog } from '../../../src/core/agents/watchdog.ts';
 import { TestClock } from '../../support/clock.ts';

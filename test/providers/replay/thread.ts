@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { deferred } from '../../../src/base/deferred.ts';
-import { AgentConfig } from '../../../src/config/schema.ts';
+import { AgentConfig } from '../../../src/config/schema/agents.ts';
 import { createProviders } from '../../../src/providers/index.ts';
 
 /** The gateway's side of one thread: it opens a real adapter's sessions and runs turns on them. */

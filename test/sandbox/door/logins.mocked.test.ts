@@ -13,8 +13,8 @@ import { gzipSync } from 'node:zlib';
 import { parse as parseToml } from 'smol-toml';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { deferred } from '../../../src/base/deferred.ts';
-import { CLAUDE_MACHINE_FOLDER } from '../../../src/config/machine-settings.ts';
-import { AgentConfig } from '../../../src/config/schema.ts';
+import { CLAUDE_MACHINE_FOLDER } from '../../../src/config/logins/machine-settings.ts';
+import { AgentConfig } from '../../../src/config/schema/agents.ts';
 import { Exposure } from '../../../src/core/files/exposure.ts';
 import { PLACEHOLDER } from '../../../src/sandbox/door/logins/login.ts';
 import { TestClock } from '../../support/clock.ts';
@@ -24,7 +24,7 @@ import { resolveNames, startProxy } from '../../support/proxy.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { startSite, startWithDoors } from './support.ts';
 
-vi.mock('../../../src/config/machine-settings.ts', async () => {
+vi.mock('../../../src/config/logins/machine-settings.ts', async () => {
   const [{ tmpdir }, { randomUUID }] = [await import('node:os'), await import('node:crypto')];
   const folder = `${tmpdir()}/garyx-machine-${randomUUID()}`;
   return { CLAUDE_MACHINE_FOLDER: folder, GEMINI_MACHINE_FOLDER: folder };

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { isObject, objectOr } from '../../../base/json.ts';
 import { jsonAsText } from '../../keys.ts';
-import { CLAUDE_MACHINE_FOLDER } from '../../machine-settings.ts';
+import { CLAUDE_MACHINE_FOLDER } from '../../logins/machine-settings.ts';
 import {
   type Client,
   forRules,

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { isObject, objectOr } from '../../../base/json.ts';
 import { jsonAsText } from '../../keys.ts';
-import { mayRunUnasked } from '../../spellings.ts';
+import { mayRunUnasked } from '../../servers/spellings.ts';
 import { type Client, inProject, stringsAt, valuesAt } from '../client.ts';
 import type { Rule } from '../rules.ts';
 

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isObject, type JsonObject, objectOr } from '../../../base/json.ts';
 import { jsonAsText, mapStrings } from '../../keys.ts';
-import { GEMINI_MACHINE_FOLDER } from '../../machine-settings.ts';
+import { GEMINI_MACHINE_FOLDER } from '../../logins/machine-settings.ts';
 import {
   type Client,
   forRules,

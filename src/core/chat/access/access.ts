@@ -1,5 +1,5 @@
 // Who may use an account: those in its config, and those whose pairing code an admin approved.
-import type { AccountConfig } from '../../../config/schema.ts';
+import type { AccountConfig } from '../../../config/schema/channels.ts';
 import type { Transaction } from '../../journal/journal.ts';
 import type { Tables } from '../../journal/store.ts';
 import type { Standing } from '../../runs/runs.ts';

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { tryParseJson } from '../../../base/json.ts';
-import { cloudOf } from '../../../config/credentials.ts';
 import { peekAt } from '../../../config/file.ts';
 import { type Environment, expandTilde } from '../../../config/home.ts';
 import {
@@ -12,6 +11,7 @@ import {
   claudeSettingsFiles,
   readClaudeSettings,
 } from '../../../config/logins/claude.ts';
+import { cloudOf } from '../../../config/logins/credentials.ts';
 import {
   type AccessToken,
   baseUrl,

@@ -2,8 +2,8 @@
 // own files, and never from the workspace, where the agent could name an address for the key.
 import { isObject } from '../../../base/json.ts';
 import type { Environment } from '../../../config/home.ts';
-import type { AgentConfig } from '../../../config/schema.ts';
-import { isSecret, secretsWithin } from '../../../config/secret-shapes.ts';
+import type { AgentConfig } from '../../../config/schema/agents.ts';
+import { isSecret, secretsWithin } from '../../../config/secrets/shapes.ts';
 import { RunFailure } from '../../../core/agents/provider.ts';
 
 /** What stands inside for a key or a token. It opens nothing. */

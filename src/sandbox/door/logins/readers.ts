@@ -1,4 +1,4 @@
-import type { ProviderType } from '../../../config/schema.ts';
+import type { ProviderType } from '../../../config/schema/agents.ts';
 import { claudeLogin } from './claude.ts';
 import { codexLogin } from './codex.ts';
 import { copilotLogin } from './copilot.ts';

@@ -1,0 +1,21 @@
+import type { GaryxClient, SendMessage } from '../../client/index.ts';
+import { parseCommand } from '../../protocol/commands.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+
+/** An agent has this program too. The check stops a well-meaning one, and is no sandbox. */
+export function requirePerson(what: string): void {
+  if (!process.env.GARYX_RUN_ID) return;
+  throw new GaryxError('forbidden', `${what} is for a person, and not for a run.`);
+}
+
+/** A run may use the user's shortcuts. It is refused the gateway's commands, and a CLI's go as text. */
+export async function guardCommand(
+  client: GaryxClient,
+  text: string,
+): Promise<Pick<SendMessage, 'as_text'>> {
+  const { name } = parseCommand(text);
+  if (!name || !process.env.GARYX_RUN_ID) return {};
+  const known = (await client.commands.list()).commands.find((command) => command.name === name);
+  if (known?.prompt === null) requirePerson(`/${name}`);
+  return known ? {} : { as_text: true };
+}

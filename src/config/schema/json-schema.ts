@@ -1,0 +1,34 @@
+import * as z from 'zod';
+import { replaceFile } from '../file.ts';
+import type { Home } from '../home.ts';
+import { AgentConfig } from './agents.ts';
+import { Config } from './config.ts';
+
+/** The JSON Schema of garyx.json as people write it: what the loader can infer is optional. */
+export function jsonSchema(): object {
+  const schema = z.toJSONSchema(Config, {
+    io: 'input',
+    target: 'draft-7',
+    override({ zodSchema, jsonSchema: node }) {
+      if (zodSchema === AgentConfig) delete node.required;
+      node.required &&= node.required.filter((key) => key !== 'transport');
+      // A variable may stand for any value, and no pattern or format can be checked through one.
+      delete node.pattern;
+      delete node.format;
+      if (node.type === 'number' || node.type === 'integer' || node.type === 'boolean') {
+        node.anyOf = [{ type: node.type }, { type: 'string', pattern: '\\$\\{.+\\}' }];
+        delete node.type;
+      }
+    },
+  });
+  return { title: 'garyx.json', allowComments: true, allowTrailingCommas: true, ...schema };
+}
+
+/** Puts the schema beside the config, for `"$schema": "./garyx.schema.json"`. */
+export function writeJsonSchema(home: Home): void {
+  try {
+    replaceFile(home.configSchema, `${JSON.stringify(jsonSchema(), null, 2)}\n`);
+  } catch {
+    // Only editors read it, so a full or read-only disk is no reason to stop.
+  }
+}
