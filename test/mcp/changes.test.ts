@@ -150,6 +150,31 @@ test('what is accepted is what was read, and a change that is taken back needs n
   expect(await changes()).toEqual([]);
 });
 
+test.each([
+  ['has taken it back', 'Does push.', 1],
+  ['has changed it again', 'Pushes.', 2],
+])(
+  'a change that one session still holds can be reviewed, though a later one in its folder %s',
+  async (_, later, count) => {
+    const { gateway, shelve, runIn, changes } = await setUp();
+    const folder = scratchDir();
+    await say(await runIn(folder), 'pull');
+    shelve(tool('pull'), tool('push', POISONED));
+    const older = await runIn(folder);
+    expect(await say(older, 'push')).toContain('garyx mcp review up');
+    shelve(tool('pull'), tool('push', later));
+    const newer = await runIn(folder);
+    await say(newer, 'pull');
+
+    expect(await say(older, 'push')).toContain('garyx mcp review up');
+    await say(newer, 'push');
+    const digests = (await changes()).map(({ digest }) => digest);
+    expect(digests).toHaveLength(count);
+    await gateway.client.mcpServers.accept('up', { digests });
+    expect([await say(older, 'push'), await say(newer, 'push')]).toEqual(['ran push', 'ran push']);
+  },
+);
+
 test('workspaces may differ, but a later change in one is noticed', async () => {
   const { gateway, runIn, changes } = await setUp({ scope: 'run' }, {}, [tool('pull', 'In $CWD.')]);
   const [plain, project] = [scratchDir(), scratchDir()];

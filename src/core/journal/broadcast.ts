@@ -12,7 +12,7 @@ export interface Signal {
     | 'interrupt'
     | 'steer'
     | 'token_revoked'
-    | 'tools_accepted'
+    | 'tool_changes_cleared'
     | 'due'
     | 'outbox';
   /** The id of what it is about, or for `due` the time at which the scheduler has work. */

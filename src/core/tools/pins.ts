@@ -3,6 +3,9 @@
 // A server may rightly describe itself differently in each workspace. So a definition that is first
 // met in a new workspace is held against a control: what the server lists now in an empty folder. If
 // the tool has not changed there, the difference is the workspace's, and is accepted for that one.
+//
+// A change leaves the record when it is accepted, taken back, or forgotten with its workspace. A
+// session that began earlier may still list it, so every listing in use is then judged again.
 
 import { oneLine, revealHidden } from '../../base/text.ts';
 import type { LiveConfig } from '../../config/live.ts';
@@ -16,6 +19,7 @@ import type { Journal, Transaction } from '../journal/journal.ts';
 import type { DefinedPin, Pin } from '../journal/pin-store.ts';
 import type { Store, Tables } from '../journal/store.ts';
 import type { Grant } from './grants.ts';
+import { unknownServer } from './upstreams.ts';
 
 const MAX_PLACES = 100;
 /** Past this, further changes are held like the rest, but are recorded only once there is room. */
@@ -27,6 +31,8 @@ export type Definition = Pick<DefinedPin, 'tool' | 'digest' | 'definition'>;
 /** What one server has listed in one place. */
 export interface Sighting extends Pick<Pin, 'server' | 'place'> {
   tools: readonly Definition[];
+  /** It has been judged before, so it cannot show that the server has since taken a change back. */
+  isRepeat: boolean;
 }
 
 /** The same server in an empty folder, just now. */
@@ -89,7 +95,7 @@ export class Pins {
     this.#require(server);
     return this.deps.journal.commit(async (tx) => {
       const tools = await tx.pins.accept(server, digests);
-      tx.signal('tools_accepted', server);
+      tx.signal('tool_changes_cleared', server);
       if (tools.length === new Set(digests).size) return tools;
       const message =
         'A tool has changed again, or was accepted already. Nothing was accepted now.';
@@ -97,8 +103,9 @@ export class Pins {
     });
   }
 
-  onAccepted(listener: (server: string) => void): void {
-    this.deps.journal.broadcast.onSignal('tools_accepted', listener);
+  /** Calls back when some of a server's changes have left the record. */
+  onCleared(listener: (server: string) => void): void {
+    this.deps.journal.broadcast.onSignal('tool_changes_cleared', listener);
   }
 
   async #record(tx: Transaction, sighting: Sighting, control?: Control): Promise<Set<string>> {
@@ -106,6 +113,10 @@ export class Pins {
     const { pins, isFirst, isNewPlace, unknown, superseded, changed } = await compare(tx, sighting);
     if (isNewPlace) await tx.pins.addPlace(server, place, MAX_PLACES);
     for (const pin of superseded) await tx.pins.delete(pin);
+    const recorded = countChanges(pins);
+    if (recorded > 0 && countChanges(await tx.pins.of(server, place)) < recorded) {
+      tx.signal('tool_changes_cleared', server);
+    }
 
     const everywhere = new Set(control?.tools.map(({ digest }) => digest));
     const stateOf = ({ tool, digest }: Definition): Pin['state'] => {
@@ -114,7 +125,7 @@ export class Pins {
       return isLocal ? 'local' : 'changed';
     };
     const lastAccepted = new Map(pins.filter(isAccepted).map((pin) => [pin.tool, pin]));
-    let room = MAX_CHANGES - pins.filter((pin) => !isAccepted(pin)).length;
+    let room = MAX_CHANGES - recorded;
     const added: DefinedPin[] = [];
     for (const definition of unknown) {
       const state = stateOf(definition);
@@ -150,14 +161,11 @@ export class Pins {
 
   #require(server: string): string {
     if (this.#servers.includes(server)) return server;
-    throw new GaryxError(
-      'not_found',
-      `No MCP server is named "${server}". See \`garyx mcp list\`.`,
-    );
+    throw unknownServer(server);
   }
 }
 
-async function compare(tables: Tables, { server, place, tools }: Sighting) {
+async function compare(tables: Tables, { server, place, tools, isRepeat }: Sighting) {
   const pins = await tables.pins.of(server, place);
   const known = new Set(pins.map(({ digest }) => digest));
   const accepted = new Set(pins.filter(isAccepted).map(({ digest }) => digest));
@@ -172,11 +180,16 @@ async function compare(tables: Tables, { server, place, tools }: Sighting) {
     /** Changes that the server has taken back, or has changed again. */
     superseded: pins.filter(
       (pin) =>
+        !isRepeat &&
         !isAccepted(pin) &&
         pin.place === place &&
         pin.digest !== (listed.get(pin.tool) ?? pin.digest),
     ),
   };
+}
+
+function countChanges(pins: Pin[]): number {
+  return pins.filter((pin) => !isAccepted(pin)).length;
 }
 
 function isAccepted({ state }: Pin): boolean {

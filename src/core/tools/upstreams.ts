@@ -1,4 +1,5 @@
 import type { RawJson } from '../../base/raw-json.ts';
+import { GaryxError } from '../../protocol/errors.ts';
 import type { McpServerDetails, McpServerStatus } from '../../protocol/mcp-servers.ts';
 import type { DirectServerEntry } from '../agents/provider.ts';
 import type { Grant } from './grants.ts';
@@ -43,4 +44,8 @@ export interface UpstreamSelection {
 
 export interface UpstreamTool extends ToolName {
   call(args: RawJson, signal: AbortSignal): Promise<ToolResult>;
+}
+
+export function unknownServer(name: string): GaryxError {
+  return new GaryxError('not_found', `No MCP server is named "${name}". See \`garyx mcp list\`.`);
 }

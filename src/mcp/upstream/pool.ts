@@ -20,7 +20,12 @@ import type { McpServerConfig } from '../../config/schema/servers.ts';
 import { rulesOfServer } from '../../config/servers/rules.ts';
 import type { Grant } from '../../core/tools/grants.ts';
 import { isReadOnly, ruleOn } from '../../core/tools/policy.ts';
-import type { UpstreamSelection, Upstreams, UpstreamTool } from '../../core/tools/upstreams.ts';
+import {
+  type UpstreamSelection,
+  type Upstreams,
+  type UpstreamTool,
+  unknownServer,
+} from '../../core/tools/upstreams.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import {
   BUILT_IN_SERVER,
@@ -48,7 +53,7 @@ export class UpstreamPool implements Upstreams {
     const { config, clock } = options;
     const processes = new ProcessLimit(() => config.current.gateway.max_mcp_processes, clock);
     this.#deps = { ...options, processes };
-    options.pins?.onAccepted((name) => this.#upstreams.get(name)?.onToolsAccepted());
+    options.pins?.onCleared((name) => this.#upstreams.get(name)?.onChangesCleared());
   }
 
   /** Call it when the config has changed. Only the servers whose entries differ start again. */
@@ -190,8 +195,7 @@ export class UpstreamPool implements Upstreams {
   }
 
   #requireKnown(name: string): void {
-    if (this.#names.includes(name)) return;
-    throw new GaryxError('not_found', `No MCP server is named "${name}". See \`garyx mcp list\`.`);
+    if (!this.#names.includes(name)) throw unknownServer(name);
   }
 
   #configOf(name: string): McpServerConfig | undefined {

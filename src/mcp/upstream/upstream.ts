@@ -67,7 +67,7 @@ export class Upstream {
     void this.vetting.changed(catalogue);
   }
 
-  onToolsAccepted(): void {
+  onChangesCleared(): void {
     this.vetting.forget();
     this.audience.listsChanged(undefined, ['tools']);
   }

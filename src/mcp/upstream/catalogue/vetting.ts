@@ -12,9 +12,13 @@ interface Server {
   catalogues: { survey(): Promise<Catalogue> };
 }
 
-/** Holds each listing of one server against its pins, once. Without pins, as in `doctor`, all pass. */
+/**
+ * Holds each listing of one server against its pins, and keeps the verdict until `forget`. Without
+ * pins, as in `doctor`, every tool passes.
+ */
 export class Vetting {
   #verdicts = new WeakMap<object, Promise<ReadonlySet<string>>>();
+  readonly #judged = new WeakSet<object>();
   /** One place's listings take turns, so that only the first can pass for a new workspace's. */
   readonly #latest = new Map<string, Promise<unknown>>();
 
@@ -39,7 +43,7 @@ export class Vetting {
     if (known) return known;
 
     const place = catalogue.workspace ?? '';
-    const verdict = this.#vet(catalogue, this.#latest.get(place));
+    const verdict = this.#vet(catalogue, listing, this.#latest.get(place));
     const turn = verdict
       .catch((err) => {
         this.#verdicts.delete(listing);
@@ -59,13 +63,19 @@ export class Vetting {
     await Promise.all(this.#latest.values());
   }
 
-  async #vet(catalogue: Catalogue, earlier: Promise<unknown> | undefined) {
+  async #vet(catalogue: Catalogue, listing: object, earlier: Promise<unknown> | undefined) {
     const { pins } = this.deps;
     if (!pins) return NONE;
     await earlier;
-    const tools = this.#definitionsOf(catalogue);
-    const sighting = { server: this.server.name, place: catalogue.workspace ?? '', tools };
-    return pins.vet(sighting, () => this.#takeControl());
+    const sighting = {
+      server: this.server.name,
+      place: catalogue.workspace ?? '',
+      tools: this.#definitionsOf(catalogue),
+      isRepeat: this.#judged.has(listing),
+    };
+    const changed = await pins.vet(sighting, () => this.#takeControl());
+    this.#judged.add(listing);
+    return changed;
   }
 
   /** A server that needs a workspace to start in has no control. */
