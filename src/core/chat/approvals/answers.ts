@@ -1,9 +1,11 @@
 // The two ways to answer that need no command: a button, and simply writing back.
+
 import { AnswerApproval, type Approval, type Question } from '../../../protocol/approvals.ts';
 import { parseCommand } from '../../../protocol/commands.ts';
 import { GaryxError } from '../../../protocol/errors.ts';
 import { answeredCount, readTyped } from '../../../protocol/questions.ts';
 import { requireApprover } from '../../commands/standing.ts';
+import { receiptFor } from '../../journal/receipts.ts';
 import type { Tables } from '../../journal/store.ts';
 import type { Standing } from '../../runs/runs.ts';
 import { copiesOf, wasPutTo } from '../../tools/copies.ts';
@@ -13,31 +15,35 @@ import type { AccountContext, HeldAccount } from '../context.ts';
 const DEAD_BUTTON = 'This button no longer does anything.';
 const LOOKED_AT = 20;
 
+/** One of an approval's questions. */
+interface Asked {
+  approval_id: string;
+  index: number;
+}
+
 /** Gives what to tell the person who pressed, if anything. */
 export async function press(
-  { store, approvals, account, platform }: AccountContext,
+  context: AccountContext,
   { chat, sender, pressed = '' }: Inbound,
   standing: Standing,
 ): Promise<string | undefined> {
-  const [verb, uuid, asked, choice] = pressed.split(':');
+  const { store, approvals, account, platform } = context;
+  const [verb, uuid, index, choice] = pressed.split(':');
   const approval = await store.approvals.get(`approval::${uuid}`);
   // A client can send any value, so it counts only where the question was put.
   if (!approval || !(await wasPutTo(store, approval, { account, chat }))) return DEAD_BUTTON;
   const { approval_id } = approval;
-  const by = { channel: platform, sender };
 
   if (verb === 'answer') {
-    const chosen = ({ choices }: Question, index: number) => {
-      if (String(index) !== asked) throw new GaryxError('conflict', 'That one has been answered.');
-      return choices.filter((_, at) => String(at) === choice).map(({ label }) => label);
-    };
-    await approvals.answerNext(approval_id, chosen, by);
+    await answerIfOpen(context, { approval_id, index: Number(index) }, sender, ({ choices }) =>
+      choices.filter((_, at) => String(at) === choice).map(({ label }) => label),
+    );
     return undefined;
   }
   const answer = AnswerApproval.safeParse({ decision: verb }).data;
   if (!answer) return DEAD_BUTTON;
   requireApprover(standing, approval);
-  await approvals.answer(approval_id, answer, by);
+  await approvals.answer(approval_id, answer, { channel: platform, sender });
   return undefined;
 }
 
@@ -47,13 +53,44 @@ export async function takeAsAnswer(
   inbound: Inbound,
   repliedThreadId: string | undefined,
 ): Promise<boolean> {
-  const { approvals, platform } = context;
   const { sender, text, files } = inbound;
   if (!text.trim() || parseCommand(text).name || files.length > 0 || inbound.editOf) return false;
-  const approval = await awaitedFrom(context.store, context, inbound, repliedThreadId);
-  if (!approval) return false;
-  await approvals.answer(approval.approval_id, { text }, { channel: platform, sender });
-  return true;
+  const asked = await questionMeant(context, inbound, repliedThreadId);
+  if (asked) await answerIfOpen(context, asked, sender, (question) => readTyped(question, text));
+  return asked !== undefined;
+}
+
+/**
+ * A message is taken up again after a crash or a failed write, and by then another question may be
+ * open. So which one it answers, if any, is decided once and stored before anything is done.
+ */
+async function questionMeant(
+  context: AccountContext,
+  inbound: Inbound,
+  repliedThreadId: string | undefined,
+): Promise<Asked | undefined> {
+  const receipt = receiptFor<{ asked?: Asked }>(`answers ${context.account}`, inbound.key, null);
+  return context.journal.commit(async (tx) => {
+    const earlier = await receipt.find(tx);
+    if (earlier) return earlier.asked;
+    const approval = await awaitedFrom(tx, context, inbound, repliedThreadId);
+    const asked = approval && { approval_id: approval.approval_id, index: answeredCount(approval) };
+    await receipt.save(tx, { asked });
+    return asked;
+  });
+}
+
+async function answerIfOpen(
+  { approvals, platform }: AccountContext,
+  asked: Asked,
+  sender: string,
+  valuesFor: (question: Question) => string[],
+): Promise<void> {
+  const valuesIfOpen = (question: Question, index: number) => {
+    if (index === asked.index) return valuesFor(question);
+    throw new GaryxError('conflict', 'That one has been answered.');
+  };
+  await approvals.answerNext(asked.approval_id, valuesIfOpen, { channel: platform, sender });
 }
 
 /** Whether the message picks from a question's choices, and so is for the bot without naming it. */
