@@ -213,6 +213,7 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     () => core.clients.stop(),
   );
 
+  await core.webhooks.hideStoredSecrets();
   await core.snapshots.closeAfterCrash();
   // Only a node that has its port joins: one that could never start must be given no thread.
   await team?.join({ journal, nodes, placement });

@@ -195,7 +195,8 @@ export class Automations {
       isTrigger(schedule) ? null : isoTime(firstTime(automation, Date.parse(tx.now)));
     const timed = isRetimed ? first() : automation.next_run_at;
     const hasWebhook = schedule.kind === 'webhook';
-    const newSecret = hasWebhook && !automation.webhook_secret ? newWebhookSecret() : undefined;
+    const newSecret =
+      hasWebhook && !automation.webhook_secret ? newWebhookSecret(tx.redactor) : undefined;
     const saved = {
       ...automation,
       next_run_at: paused ? null : timed,

@@ -177,3 +177,18 @@ test('a delivery that makes no run is refused and recorded, and works when it is
   await automations.update(hook.id, { workspace_dir: null });
   expect(await send()).toMatchObject({ status: 202, outcome: 'queued' });
 });
+
+test('the secret is hidden like any other, in a payload and in a message after a restart', async () => {
+  const { gateway, create } = await setUp();
+  const hook = await create();
+  const { thread_id } = await hook.send(`{"token":"${hook.secret}"}`);
+  expect((await endedRun(gateway, thread_id, 0)).prompt).toContain('{"token":"[redacted][garyx]"}');
+
+  const renew = async () =>
+    (await gateway.client.automations.update(hook.id, { new_secret: true })).webhook.secret;
+  const echoed = async (secret) => (await gateway.ask(thread_id, `Use ${secret}`)).text;
+  const secret = await renew();
+  expect(await echoed(secret)).toBe('Use [redacted][garyx]');
+  await gateway.restart();
+  expect(await echoed(secret)).toBe('Use [redacted][garyx]');
+});

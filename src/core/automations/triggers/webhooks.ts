@@ -1,14 +1,20 @@
-// An automation that somebody else's server starts. Its secret opens this one thing.
+// An automation that somebody else's server starts. Its secret opens this one thing. Checking a
+// signature takes the secret itself, so it is stored whole, and is hidden wherever else it turns up.
 
 import { createHmac, hash, randomBytes, timingSafeEqual } from 'node:crypto';
 import { type Clock, DAY_MS } from '../../../base/clock.ts';
 import { matchesGlob } from '../../../base/glob.ts';
+import type { Logger } from '../../../base/logger.ts';
 import { parseJson } from '../../../base/raw-json.ts';
+import type { Redactor } from '../../../base/redactor/redactor.ts';
 import { oneLine } from '../../../base/text.ts';
 import { Turns } from '../../../base/turns.ts';
+import type { LiveConfig } from '../../../config/live.ts';
 import type { Activity, WebhookReceipt } from '../../../protocol/automations.ts';
 import { type Conditions, fieldAt, textOf } from '../../../protocol/conditions.ts';
 import { GaryxError } from '../../../protocol/errors.ts';
+import { MAX_PAGE_SIZE } from '../../../protocol/limits.ts';
+import { pagesOf } from '../../../protocol/pages.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { receiptFor } from '../../journal/receipts.ts';
 import type { Store, StoredAutomation } from '../../journal/store.ts';
@@ -36,12 +42,16 @@ export interface Delivery {
 interface Dependencies {
   store: Store;
   journal: Journal;
+  config: LiveConfig;
   automationRuns: AutomationRuns;
   clock: Clock;
+  log: Logger;
 }
 
-export function newWebhookSecret(): string {
-  return randomBytes(32).toString('base64url');
+export function newWebhookSecret(redactor: Redactor): string {
+  const secret = randomBytes(32).toString('base64url');
+  redactor.add(secret);
+  return secret;
 }
 
 export class Webhooks {
@@ -49,6 +59,19 @@ export class Webhooks {
   readonly #turns = new Turns();
 
   constructor(private readonly deps: Dependencies) {}
+
+  /** Call it before any message is taken. A damaged automation does not keep the gateway down. */
+  async hideStoredSecrets(): Promise<void> {
+    const { store, config, log } = this.deps;
+    const pages = pagesOf((cursor) => store.automations.list({ cursor, limit: MAX_PAGE_SIZE }));
+    try {
+      for await (const { automations } of pages) {
+        for (const { webhook_secret = '' } of automations) config.redactor.add(webhook_secret);
+      }
+    } catch (err) {
+      log.error({ err }, "The webhooks' secrets could not be read, and so may not be hidden");
+    }
+  }
 
   /** Resolves once the run is stored. A rejection means that the sender should try again. */
   async receive(automationId: string, delivery: Delivery): Promise<WebhookReceipt> {
@@ -60,6 +83,8 @@ export class Webhooks {
   async #opened(automationId: string, delivery: Delivery): Promise<StoredAutomation> {
     const automation = await this.deps.store.automations.get(automationId);
     if (automation?.webhook_secret && provesSecret(delivery, automation.webhook_secret)) {
+      // Another node may have made it since this one started.
+      this.deps.config.redactor.add(automation.webhook_secret);
       return automation;
     }
     throw new GaryxError(
