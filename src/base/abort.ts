@@ -12,3 +12,10 @@ export function untilAborted<Result>(
       .then(() => signal.removeEventListener('abort', onAbort));
   });
 }
+
+/** Calls `listener` when `signal` aborts, or at once if it has. The result stops listening. */
+export function onAbort(signal: AbortSignal, listener: () => void): () => void {
+  if (signal.aborted) listener();
+  else signal.addEventListener('abort', listener, { once: true });
+  return () => signal.removeEventListener('abort', listener);
+}

@@ -25,3 +25,10 @@ export function tryParseJson<Value = unknown>(
     return undefined;
   }
 }
+
+export function mapValues<From, To>(
+  record: Readonly<Record<string, From>>,
+  change: (value: From, key: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(record).map(([key, old]) => [key, change(old, key)]));
+}

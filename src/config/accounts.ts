@@ -86,8 +86,9 @@ export function resolveAccount({ platform, id, written, path }: Entry, around: S
     path,
     { findings, scopeAt: () => around },
   );
-  if (settings?.workspace_dir)
+  if (settings?.workspace_dir) {
     settings.workspace_dir = absolutePath(settings.workspace_dir, around);
+  }
   return { settings, findings };
 }
 
@@ -126,7 +127,7 @@ export function keyOf({ name }: Account): string {
 }
 
 /** What the config alone tells of an account. */
-export function unheldState(account: Account): Omit<ChannelAccount, 'unsent' | 'listed_senders'> {
+export function stateInConfig(account: Account): Omit<ChannelAccount, 'unsent' | 'listed_senders'> {
   const blank = { name: account.name, last_error: null, bot: null };
   if (account.state === 'broken') return { ...blank, state: 'failed', last_error: account.reason };
   return { ...blank, state: account.state === 'enabled' ? 'connecting' : 'disabled' };

@@ -70,6 +70,28 @@ export function isReadyMade(id: string, { provider_type, command }: AgentConfig)
   return READY_MADE_AGENTS.get(id) === provider_type && command === id;
 }
 
+/** Warns of each server that an agent lists and the file lacks. */
+export function strayServers(agents: Config['agents'], serverNames: string[]): Finding[] {
+  return Object.entries(agents).flatMap(([id, { mcp_servers = [] }]) =>
+    mcp_servers
+      .filter((name) => !serverNames.includes(name))
+      .map((name): Finding => {
+        const message = `there is no server "${name}".${didYouMean(name, serverNames)}`;
+        return { kind: 'unset', path: ['agents', id, 'mcp_servers'], message };
+      }),
+  );
+}
+
+/** Warns of each `fallback_agent` that names no other agent. */
+export function strayFallbacks(agents: Config['agents'], agentIds: string[]): Finding[] {
+  return Object.entries(agents).flatMap(([id, { fallback_agent: heir }]): Finding[] => {
+    const others = agentIds.filter((other) => other !== id);
+    if (heir === undefined || others.includes(heir)) return [];
+    const message = `there is no other agent "${heir}".${didYouMean(heir, others)}`;
+    return [{ kind: 'unset', path: ['agents', id, 'fallback_agent'], message }];
+  });
+}
+
 /** Warns of each rule of an agent's that can have no effect. */
 export function strayToolRules(
   agents: Config['agents'],

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { createRequire } from 'node:module';
 import type Iconv from 'iconv-lite';
+import { asEscapes } from '../base/text.ts';
 
 /** A file's text, and the way to save an edited text just as the file was saved. */
 export interface Decoded {
@@ -44,7 +45,7 @@ function encode(text: string, encoding: string): Buffer {
   const everyByte = Buffer.from(Array.from({ length: 256 }, (_, byte) => byte));
   const known = iconv().decode(everyByte, encoding).replaceAll('\ufffd', '');
   const escaped = text.replace(/[\x80-\uffff]/g, (unit) =>
-    known.includes(unit) ? unit : `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    known.includes(unit) ? unit : asEscapes(unit),
   );
   return iconv().encode(escaped, encoding);
 }

@@ -2,10 +2,12 @@ import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parseEnv } from 'node:util';
 import { formatBytes, KiB, MiB } from '../base/bytes.ts';
 import { messageOf, systemCodeOf } from '../base/errors.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { type Decoded, decode } from './encoding.ts';
+import type { Environment } from './home.ts';
 
 const MAX_CONFIG_BYTES = 4 * MiB;
 const UNSIZED_BYTES = 64 * KiB;
@@ -44,6 +46,11 @@ export function peekAt(path: string): string {
   } catch {
     return '';
   }
+}
+
+/** The variables of another program's `.env` file. */
+export function peekAtVariables(path: string): Environment {
+  return { ...parseEnv(peekAt(path)) };
 }
 
 /** The file that `path` leads to through any symlinks, whether or not it exists yet. */

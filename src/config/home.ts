@@ -38,6 +38,10 @@ export function locateHome(env: Environment) {
   };
 }
 
+export function userHome(env: Environment): string {
+  return env.HOME || homedir();
+}
+
 export function expandTilde(path: string, env: Environment): string {
-  return path === '~' || path.startsWith('~/') ? join(env.HOME || homedir(), path.slice(1)) : path;
+  return path === '~' || path.startsWith('~/') ? join(userHome(env), path.slice(1)) : path;
 }

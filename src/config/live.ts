@@ -45,6 +45,11 @@ export class LiveConfig {
     return this.#loaded.brokenServers;
   }
 
+  /** Every server of the file, usable or not. */
+  get serverNames(): string[] {
+    return [...Object.keys(this.current.mcp_servers), ...this.brokenServers.keys()];
+  }
+
   /** Every chat account of the file, usable or not, by name. */
   get accounts(): ReadonlyMap<string, Account> {
     return this.#loaded.accounts;

@@ -1,5 +1,7 @@
 // The gateway may start in any folder, so no path in the config depends on where it did.
+
 import { resolve } from 'node:path';
+import { mapValues } from '../base/json.ts';
 import { type Environment, expandTilde } from './home.ts';
 import { WORKSPACE } from './variables.ts';
 
@@ -28,6 +30,6 @@ export function locateProgram({ command, args, env }: Program, around: Surroundi
   return {
     command: command.includes('/') ? absolutePath(command, around) : command,
     args: args.map(tilde),
-    env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, tilde(value)])),
+    env: mapValues(env, tilde),
   };
 }

@@ -1,10 +1,10 @@
-// From the file's JSON to the config in use. A fault costs as little as is safe: an unknown key
-// nothing, a bad server or account that one, an unset search key the search. Any other refuses
-// the file.
+// Turns the file's JSON into the config in use. A fault costs as little as is safe. An unknown key
+// is ignored, a bad server or account is left out, and a search key that is not set turns search
+// off. Any other fault refuses the file.
 
 import { isObject, type JsonObject, objectOr } from '../base/json.ts';
 import { resolveAccounts } from './accounts.ts';
-import { resolveAgents, strayToolRules } from './agents.ts';
+import { resolveAgents, strayFallbacks, strayServers, strayToolRules } from './agents.ts';
 import { conform, type Finding, sentence } from './conform.ts';
 import { dictionary, didYouMean, formatKey, isUnset, valueAt } from './keys.ts';
 import { reachableTargets } from './notify.ts';
@@ -38,22 +38,13 @@ export function resolveConfig(root: JsonObject, around: Surroundings) {
 
   const { servers, brokenServers } = resolveServers(root, around, warnings);
   const serverNames = [...Object.keys(servers), ...brokenServers.keys()];
-  for (const [id, agent] of Object.entries(agents)) {
-    for (const name of agent.mcp_servers?.filter((one) => !serverNames.includes(one)) ?? []) {
-      const message = `there is no server "${name}".${didYouMean(name, serverNames)}`;
-      warnings.push({ kind: 'unset', path: ['agents', id, 'mcp_servers'], message });
-    }
-  }
-
-  warnings.push(...strayToolRules(agents, servers, serverNames));
-  const commands = resolveShortcuts(root.commands, around, warnings);
   const agentIds = [...Object.keys(agents), PROBE_AGENT];
-  for (const [id, { fallback_agent: heir }] of Object.entries(agents)) {
-    const others = agentIds.filter((other) => other !== id);
-    if (heir === undefined || others.includes(heir)) continue;
-    const message = `there is no other agent "${heir}".${didYouMean(heir, others)}`;
-    warnings.push({ kind: 'unset', path: ['agents', id, 'fallback_agent'], message });
-  }
+  warnings.push(
+    ...strayServers(agents, serverNames),
+    ...strayToolRules(agents, servers, serverNames),
+    ...strayFallbacks(agents, agentIds),
+  );
+  const commands = resolveShortcuts(root.commands, around, warnings);
   const { accounts, channels } = resolveAccounts(root, agentIds, around, warnings);
 
   const secrets = findSecrets(root, servers, around);
@@ -78,7 +69,8 @@ export function resolveConfig(root: JsonObject, around: Surroundings) {
 
 /** The top level without the entries that are resolved one by one, or that only editors read. */
 function ownKeys(root: JsonObject, findings: Finding[]): JsonObject {
-  const { $schema: _, inputs: __, commands: ___, channels: ____, ...rest } = root;
+  const rest = { ...root };
+  for (const key of ['$schema', 'inputs', 'commands', 'channels']) delete rest[key];
   for (const section of [['agents'], ...SERVER_SECTIONS]) {
     const [key = '', inner] = section;
     const entries = valueAt(root, section);
@@ -86,7 +78,9 @@ function ownKeys(root: JsonObject, findings: Finding[]): JsonObject {
       const message = 'must be an object in { }, with a name for each entry.';
       findings.push({ kind: 'invalid', path: section, message });
     }
-    if (!inner || (entries && Object.keys(objectOr(root[key])).length === 1)) delete rest[key];
+    // An `mcp` that holds more than its servers stays, and is reported as unknown.
+    const holdsNothingElse = entries && Object.keys(objectOr(root[key])).length === 1;
+    if (!inner || holdsNothingElse) delete rest[key];
   }
   return rest;
 }

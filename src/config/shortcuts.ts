@@ -22,8 +22,9 @@ export function resolveShortcuts(written: unknown, around: Surroundings, warning
       const message = `/${shortcut.name} is already a command. Choose another name.`;
       findings.push({ kind: 'invalid', path: [...path, 'name'], message });
     }
-    if (shortcut && findings.every(({ kind }) => kind === 'unknown'))
+    if (shortcut && findings.every(({ kind }) => kind === 'unknown')) {
       shortcuts.set(shortcut.name, shortcut);
+    }
     warnings.push(...findings);
   }
   return [...shortcuts.values()];

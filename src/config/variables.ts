@@ -1,6 +1,5 @@
-import { homedir } from 'node:os';
 import { sep } from 'node:path';
-import type { Environment } from './home.ts';
+import { type Environment, userHome } from './home.ts';
 
 export const WORKSPACE = '${workspaceFolder}';
 
@@ -36,7 +35,7 @@ export function expand(source: string, scope: Scope): Expansion {
       return reference;
     };
     if (escaped) return reference.slice(1);
-    if (body === 'userHome') return scope.env.HOME || homedir();
+    if (body === 'userHome') return userHome(scope.env);
     if (body === 'pathSeparator' || body === '/') return sep;
     if (/^(command|config|workspaceFolder):(?!-)/.test(body)) {
       return refuse('invalid', `only an editor knows ${reference}. Write the value itself.`);
@@ -69,6 +68,11 @@ export function expand(source: string, scope: Scope): Expansion {
   };
 
   return { text: source.replace(REFERENCE, resolve), used, problems };
+}
+
+/** Escapes `text`, so that `expand` gives it back as it is. */
+export function asLiteral(text: string): string {
+  return text.replaceAll('${', () => '$${');
 }
 
 export function variableOf(env: Environment, name: string): string | undefined {

@@ -78,7 +78,7 @@ async function throughHttp(route: Route, proxy: ProxyServer, env: Variables, sig
     path,
     headers: { host: path, ...authorizationFor(proxy) },
     agent: false,
-    // Or Node would expect the proxy's certificate to bear the name in the Host header.
+    // Otherwise Node would expect the proxy's certificate to bear the name in the Host header.
     servername: isIP(bare(url.hostname)) ? '' : url.hostname,
     secureContext: trustOf(env),
   };

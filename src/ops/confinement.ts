@@ -18,23 +18,15 @@ import { createSandbox } from '../sandbox/index.ts';
 
 const QUIET: Logger = { info() {}, warn() {}, error() {} };
 
-export function standaloneSandbox(
-  home: Home,
-  config: LiveConfig,
-  supervisor: Supervisor,
-  gatewayUrl: string,
-) {
-  const parts = {
-    home,
-    config,
-    supervisor,
-    clock: systemClock,
-    log: QUIET,
-    gatewayUrl: () => gatewayUrl,
-  };
+/** What it takes to start a program, in a sandbox or not, with no gateway around it. */
+export function standaloneParts(home: Home, config: LiveConfig, gatewayUrl: string) {
+  // Should this process be killed, the next gateway finds these records and ends the children.
+  const supervisor = new Supervisor(home.children);
+  const parts = { home, config, supervisor, clock: systemClock, log: QUIET };
   return {
+    ...parts,
     sandbox: createSandbox({ home, env: config.env, supervisor }),
-    openDoor: doorOpener(() => parts),
+    openDoor: doorOpener(() => ({ ...parts, gatewayUrl: () => gatewayUrl })),
   };
 }
 
@@ -49,12 +41,11 @@ export async function attachConfined(
   const { thread_id: threadId, agent_id } = thread;
   const agent = config.current.agents[agent_id];
   const confined = sandboxOf(config.current, { agent_id, sandboxed: true });
-  if (!agent || !confined)
+  if (!agent || !confined) {
     throw new GaryxError('unknown_agent', `There is no agent "${agent_id}".`);
+  }
 
-  // Should this process be killed, the next gateway finds these records and ends the helpers.
-  const supervisor = new Supervisor(home.children);
-  const { sandbox, openDoor } = standaloneSandbox(home, config, supervisor, gatewayUrl);
+  const { supervisor, sandbox, openDoor } = standaloneParts(home, config, gatewayUrl);
   const { settings, key } = confined;
   const own = { ...agent.env, PWD: program.cwd, GARYX_THREAD_ID: threadId };
   const env = { ...config.agentEnvironment(agent.provider_type, agent.env), ...own };

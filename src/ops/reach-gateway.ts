@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { systemClock, within } from '../base/clock.ts';
 import { GaryxClient } from '../client/index.ts';
 import { runningGateway } from '../config/access.ts';
 import type { Home } from '../config/home.ts';
@@ -25,9 +25,7 @@ export async function reachGateway(home: Home) {
   const access = runningGateway(home);
   if (!access) return undefined;
   const client = clientOf(access);
-  const status = await Promise.race([
-    client.status().catch(() => undefined),
-    sleep(ANSWER_MS, undefined, { ref: false }),
-  ]);
+  const answer = client.status().catch(() => undefined);
+  const status = await within(systemClock, ANSWER_MS, answer);
   return status && { url: access.url, client, status };
 }

@@ -8,6 +8,7 @@ import { type Environment, locateHome } from '../config/home.ts';
 import { mapStrings } from '../config/keys.ts';
 import { LiveConfig } from '../config/live.ts';
 import { PROBE_AGENT } from '../config/schema/agents.ts';
+import { asLiteral } from '../config/variables.ts';
 import { qualifiedName } from '../protocol/tool-names.ts';
 import { clientOf, reachGateway } from './reach-gateway.ts';
 
@@ -31,7 +32,7 @@ export async function testRun(env: Environment, agentId: string, signal: AbortSi
   };
   try {
     const agents = agent ? { [agentId]: { ...agent, mcp_servers: [] } } : {};
-    const literal = mapStrings({ agents }, (text) => text.replaceAll('${', () => '$${'));
+    const literal = mapStrings({ agents }, asLiteral);
     replaceFile(locateHome(ownEnv).config, JSON.stringify(literal));
     const { startGateway } = await import('../gateway.ts');
     const gateway = await startGateway({ env: ownEnv, listen: { port: 0 } });

@@ -1,10 +1,12 @@
 // What every CLI that speaks JSON lines has in common: one process, started by the first turn and
 // kept for the next. A turn that fails or will not stop spoils the process, so that no later turn
 // meets what it left behind, such as an old URL or an old login.
+
 import { ZodError } from 'zod';
-import { untilAborted } from '../base/abort.ts';
+import { onAbort, untilAborted } from '../base/abort.ts';
 import { formatBytes, MiB } from '../base/bytes.ts';
 import { messageOf } from '../base/errors.ts';
+import { isObject, tryParseJson } from '../base/json.ts';
 import { formatDuration } from '../base/text.ts';
 import {
   type AgentSession,
@@ -19,8 +21,7 @@ import { readLines } from '../process/lines.ts';
 import type { Offer } from '../protocol/offers.ts';
 import { ActiveTurn } from './active-turn.ts';
 import type { CliFacts } from './failures.ts';
-import type { ProviderContext } from './launch.ts';
-import { type Launch, lastWords, launch, onAbort } from './launch.ts';
+import { type Launch, lastWords, launch, type ProviderContext } from './launch.ts';
 
 /** Room for a CLI that repeats a message's attachments in base64. */
 const MAX_LINE_BYTES = 64 * MiB;
@@ -45,7 +46,7 @@ export interface Conversation {
 
 export interface CliDriver {
   facts: CliFacts;
-  /** The price of taking a new turn's servers is that it ends its unfinished commands. */
+  /** The CLI ends its unfinished commands when it is given a new turn's servers. */
   endsJobsAtNextTurn?: boolean;
   prepare(spec: SessionSpec, turn: ActiveTurn): Promise<Launch>;
   converse(spec: SessionSpec, send: Send): Conversation;
@@ -203,8 +204,9 @@ export class CliSession implements AgentSession {
       onOverflow: () =>
         fail('agent_error', `sent a message over the limit of ${formatBytes(MAX_LINE_BYTES)}.`),
       onLine: (line) => {
-        const message = parseObject(line);
-        if (!message) return;
+        // Launchers and shell profiles print banners on stdout, so any other line is skipped.
+        const message = tryParseJson(line);
+        if (!isObject(message)) return;
         clearTimeout(silence);
         try {
           conversation.receive(message);
@@ -245,13 +247,4 @@ function explain(error: unknown, turn: ActiveTurn): unknown {
   const cause =
     error instanceof ZodError ? 'its answer is not one that this gateway knows.' : messageOf(error);
   return turn.failureOf({ kind: 'agent_error', cause });
-}
-
-/** Launchers and shell profiles print banners on stdout, so a line that is not JSON is skipped. */
-function parseObject(line: string): unknown {
-  try {
-    return line.trimStart().startsWith('{') ? JSON.parse(line) : undefined;
-  } catch {
-    return undefined;
-  }
 }

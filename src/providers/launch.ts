@@ -89,7 +89,7 @@ async function start(
   );
 }
 
-/** The three CLIs spell this alike. */
+/** Every CLI that takes its model as an argument spells it this way. */
 export function modelArgs({ model }: AgentConfig): string[] {
   return model ? [`--model=${model}`] : [];
 }
@@ -103,11 +103,4 @@ export function lastWords(child: Child): string {
     .slice(-STDERR_LINES_SHOWN)
     .join('\n');
   return lines ? `:\n${lines}` : '.';
-}
-
-/** Calls `listener` when `signal` aborts, or at once if it has. The result stops listening. */
-export function onAbort(signal: AbortSignal, listener: () => void): () => void {
-  if (signal.aborted) listener();
-  else signal.addEventListener('abort', listener, { once: true });
-  return () => signal.removeEventListener('abort', listener);
 }

@@ -2,12 +2,13 @@
 // from files of the user's, and a `NO_PROXY` there would either replace the run's or be hidden by
 // it. So the two lists are joined, in whatever way that CLI allows. In a sandbox the door's list
 // stands alone, since a host that went round the door would be out of reach.
+
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
-import { objectOr, tryParseJson } from '../base/json.ts';
-import { peekAt } from '../config/file.ts';
+import { mapValues, objectOr, tryParseJson } from '../base/json.ts';
+import { peekAt, peekAtVariables } from '../config/file.ts';
 import { claudeFolder } from '../config/logins/claude.ts';
 import { codexVariables } from '../config/logins/codex.ts';
+import { geminiPlaces } from '../config/logins/gemini.ts';
 import type { SessionSpec } from '../core/agents/provider.ts';
 import { bypassing, exemptions, hasProxy, type Variables } from '../net/variables.ts';
 
@@ -26,12 +27,12 @@ export function claudeBypassArgs({ agent, env, workspaceDir }: SessionSpec): str
 /** Gemini CLI's files give way to the environment. */
 export function geminiBypassEnv({ agent, env, workspaceDir }: SessionSpec) {
   if (agent.sandbox) return undefined;
-  const folders = [workspaceDir, env.GEMINI_CLI_HOME || env.HOME || '/'];
+  const folders = [workspaceDir, geminiPlaces(env).home];
   const files = folders.flatMap((folder) => [
     join(folder, '.gemini', '.env'),
     join(folder, '.env'),
   ]);
-  return joinedWith(env, files.map(envOfFile));
+  return joinedWith(env, files.map(peekAtVariables));
 }
 
 /** Codex reads the upper case first, so the run's would hide a `no_proxy` in its file. */
@@ -55,10 +56,5 @@ function joinedWith(env: Variables, files: Variables[]) {
 }
 
 function envOfSettings(path: string): Variables {
-  const entries = Object.entries(objectOr(objectOr(tryParseJson(peekAt(path))).env));
-  return Object.fromEntries(entries.map(([name, value]) => [name, String(value)]));
-}
-
-function envOfFile(path: string): Variables {
-  return { ...parseEnv(peekAt(path)) };
+  return mapValues(objectOr(objectOr(tryParseJson(peekAt(path))).env), String);
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { HOUR_MS } from '../../base/clock.ts';
 import { formatDuration, oneLine } from '../../base/text.ts';
 import type { Activity, Automation, GaryxClient, Schedule } from '../../client/index.ts';
 import { GaryxError } from '../../protocol/errors.ts';
@@ -21,7 +22,6 @@ import {
 import { type AutomationFlags, bodyOf, SCHEDULE_FLAGS, withAutomationOptions } from './flags.ts';
 import { describeOutcome, outcomeRows } from './outcome.ts';
 
-const HOUR_MS = 3_600_000;
 const READING = ['list', 'get', 'activity'];
 const LABEL_LENGTH = 60;
 const REASON_LENGTH = 120;

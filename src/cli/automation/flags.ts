@@ -1,14 +1,14 @@
 // The flags that `automation create` and `automation update` share.
-import { resolve } from 'node:path';
+
 import { type Command, InvalidArgumentError } from 'commander';
 import { isObject, tryParseJson } from '../../base/json.ts';
 import type { GaryxClient, Schedule, UpdateAutomation } from '../../client/index.ts';
-import { expandTilde } from '../../config/home.ts';
 import { Weekday } from '../../protocol/automations.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import type { Watch } from '../../protocol/followups.ts';
 import { resolveThreadId } from '../shared/ids.ts';
 import { AGENT_FLAGS } from '../shared/new-thread.ts';
+import { folderForGateway } from '../shared/options.ts';
 import { JSON_OPTION, type JsonFlag } from '../shared/output.ts';
 
 type Weekdays = (typeof Weekday.options)[number][];
@@ -93,15 +93,15 @@ export async function bodyOf(
   const { label, prompt, timezone, threadId, agentId, workspaceDir, account, chat } = flags;
   const body: UpdateAutomation = { label, prompt, timezone, schedule: scheduleOf(flags) };
   if (flags.newSecret) body.new_secret = true;
-  if (threadId !== undefined)
+  if (threadId !== undefined) {
     body.thread_id = threadId ? await resolveThreadId(client, threadId) : null;
+  }
   if (agentId !== undefined) body.agent_id = agentId || null;
   if (flags.worktree !== undefined) body.worktree = flags.worktree;
   if (chat === '') body.reply_to = null;
   else if (account || chat) body.reply_to = { account, chat };
-  // The gateway's working folder is not the user's.
   if (workspaceDir !== undefined) {
-    body.workspace_dir = workspaceDir ? resolve(expandTilde(workspaceDir, process.env)) : null;
+    body.workspace_dir = workspaceDir ? folderForGateway(workspaceDir) : null;
   }
   return body;
 }
@@ -137,7 +137,8 @@ function parseNumber(value: string): number {
 function addWeekdays(value: string, earlier: Weekdays = []): Weekdays {
   const days = value.split(',').flatMap((range) => {
     const [first = 0, last = first] = range.split(/[-–](.*)/s, 2).map(dayIndex);
-    return [...Weekday.options, ...Weekday.options].slice(first, last + (last < first ? 8 : 1));
+    const fortnight = [...Weekday.options, ...Weekday.options];
+    return fortnight.slice(first, (last < first ? last + 7 : last) + 1);
   });
   return [...new Set([...earlier, ...days])];
 }

@@ -1,10 +1,9 @@
-import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Argument, type Command } from 'commander';
 import type { JsonObject } from '../../base/json.ts';
 import type { ChannelAccount } from '../../client/index.ts';
 import { runningGateway } from '../../config/access.ts';
-import { accountEntries, unheldState } from '../../config/accounts.ts';
+import { accountEntries, stateInConfig } from '../../config/accounts.ts';
 import { locateHome } from '../../config/home.ts';
 import { removeValue, setValue } from '../../config/jsonc/edit.ts';
 import { loadConfig } from '../../config/load.ts';
@@ -18,7 +17,8 @@ import {
 import { applyEdit } from '../shared/config-edit.ts';
 import { connect } from '../shared/connect.ts';
 import { runnable } from '../shared/invocation.ts';
-import { JSON_OPTION, type JsonFlag, note, printData, table } from '../shared/output.ts';
+import { folderForConfig } from '../shared/options.ts';
+import { JSON_OPTION, type JsonFlag, note, printList } from '../shared/output.ts';
 import { addAccount } from './accounts.ts';
 import { addPairingCommands } from './pairing.ts';
 
@@ -90,7 +90,7 @@ async function add(platform: Platform, id: string, flags: AddFlags): Promise<voi
   const token = flags.token ?? (await ask('Bot token', '--token'));
   const needsAppToken = PLATFORMS[platform].credentials.app_token && flags.appToken === undefined;
   const appToken = needsAppToken ? await ask('App-level token', '--app-token') : flags.appToken;
-  const workspaceDir = flags.workspaceDir?.replace(/^[^~$].*/s, (folder) => resolve(folder));
+  const workspaceDir = flags.workspaceDir && folderForConfig(flags.workspaceDir);
   const given = { ...flags, platform, id, token, appToken, workspaceDir, owners: flags.owner };
   note(`Added ${platform}:${id}, the bot ${await addAccount(given)}.`);
   if (!flags.allowFrom && !flags.owner) {
@@ -120,7 +120,7 @@ async function list(flags: JsonFlag): Promise<void> {
   if (runningGateway(home)) return print(flags, (await connect().channels.list()).accounts);
 
   note('The gateway is not running, so this is what garyx.json says.');
-  const states = [...loadConfig(home, process.env).accounts.values()].map(unheldState);
+  const states = [...loadConfig(home, process.env).accounts.values()].map(stateInConfig);
   print(
     flags,
     states.map((one) => (one.state === 'connecting' ? { ...one, state: 'enabled' } : one)),
@@ -130,10 +130,6 @@ async function list(flags: JsonFlag): Promise<void> {
 type Listed = Partial<Omit<ChannelAccount, 'state'>> & { name: string; state: string };
 
 function print(flags: JsonFlag, accounts: Listed[]): void {
-  if (accounts.length === 0 && !flags.json) {
-    note(runnable('No accounts. Add one with `garyx channels add <platform>`.'));
-    return;
-  }
   const rows = accounts.map(({ name, state, bot, unsent, last_error }) => [
     name,
     state,
@@ -141,9 +137,9 @@ function print(flags: JsonFlag, accounts: Listed[]): void {
     String(unsent ?? ''),
     runnable(last_error ?? ''),
   ]);
-  printData(flags, { accounts }, () =>
-    table([['ACCOUNT', 'STATE', 'BOT', 'UNSENT', 'LAST ERROR'], ...rows]),
-  );
+  const ifEmpty = runnable('No accounts. Add one with `garyx channels add <platform>`.');
+  const heading = ['ACCOUNT', 'STATE', 'BOT', 'UNSENT', 'LAST ERROR'];
+  printList(flags, { accounts }, ifEmpty, [heading, ...rows]);
 }
 
 async function remove(account: string, id?: string): Promise<void> {

@@ -6,7 +6,15 @@ import type { Unpairing } from '../../protocol/channels.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { connect } from '../shared/connect.ts';
 import { ALERTS, addNotifyTarget } from '../shared/notify.ts';
-import { JSON_OPTION, type JsonFlag, localTime, note, printData, table } from '../shared/output.ts';
+import {
+  hasTerminal,
+  JSON_OPTION,
+  type JsonFlag,
+  localTime,
+  note,
+  printData,
+  printList,
+} from '../shared/output.ts';
 import { terminalPrompter } from '../shared/prompter.ts';
 
 interface Flags extends JsonFlag {
@@ -58,7 +66,7 @@ function describeUnpairing(unpairing: Unpairing): string {
 async function offerAlerts({ account, chat }: Pairing, flags: Flags): Promise<void> {
   const { current, accounts } = new LiveConfig(locateHome(process.env), process.env);
   if (current.gateway.notify.some((one) => one.account === account && one.chat === chat)) return;
-  const canAsk = process.stdin.isTTY && process.stderr.isTTY && !flags.json;
+  const canAsk = hasTerminal() && !flags.json;
   const agrees = async () => (await terminalPrompter()).confirm(`Tell that chat of ${ALERTS}?`);
   // Another machine's gateway does not read this garyx.json.
   if (accounts.has(account) && (flags.notify || (canAsk && (await agrees())))) {
@@ -70,13 +78,10 @@ async function offerAlerts({ account, chat }: Pairing, flags: Flags): Promise<vo
 
 async function list(flags: JsonFlag): Promise<void> {
   const { pairings } = await connect().channels.pairings({ status: 'any' });
-  if (pairings.length === 0 && !flags.json) {
-    note('Nobody is paired or waiting. A direct message to the bot gives its sender a code.');
-    return;
-  }
-  printData(flags, { pairings }, () =>
-    table([['ACCOUNT', 'SENDER', 'NAME', 'CODE', 'STATUS'], ...pairings.map(row)]),
-  );
+  const ifEmpty =
+    'Nobody is paired or waiting. A direct message to the bot gives its sender a code.';
+  const heading = ['ACCOUNT', 'SENDER', 'NAME', 'CODE', 'STATUS'];
+  printList(flags, { pairings }, ifEmpty, [heading, ...pairings.map(row)]);
 }
 
 function row({ account, sender, sender_name, code, owner, expires_at }: Pairing): string[] {

@@ -1,5 +1,6 @@
 import { EventEmitter, on } from 'node:events';
 import { clearScreenDown, createInterface, cursorTo, type Key, moveCursor } from 'node:readline';
+import { hasTerminal } from '../shared/output.ts';
 import { onSignals } from '../shared/signals.ts';
 
 /** Where a chat's messages come from: a person at a terminal, or a pipe. */
@@ -22,7 +23,7 @@ interface ChatHooks {
 
 export function openChatInput(hooks: ChatHooks): ChatInput {
   onSignals(['SIGINT'], hooks.onCtrlC);
-  return process.stdin.isTTY && process.stderr.isTTY ? new TerminalInput(hooks) : pipedInput();
+  return hasTerminal() ? new TerminalInput(hooks) : pipedInput();
 }
 
 function pipedInput(): ChatInput {

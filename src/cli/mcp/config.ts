@@ -7,7 +7,7 @@ import { didYouMean, isUnset } from '../../config/keys.ts';
 import { serverEntries } from '../../config/servers/servers.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { addServers, applyEdit } from '../shared/config-edit.ts';
-import { collect } from '../shared/options.ts';
+import { collect, folderForConfig } from '../shared/options.ts';
 import { JSON_OPTION, note } from '../shared/output.ts';
 import { importServers } from './import.ts';
 
@@ -82,7 +82,7 @@ async function add(name: string, words: string[], flags: AddFlags): Promise<void
     command,
     args: args.length > 0 ? args : undefined,
     env: flags.env && Object.fromEntries(flags.env.map(parseVariable)),
-    working_dir: flags.workingDir?.replace(/^[^~$].*/s, (folder) => resolve(folder)),
+    working_dir: flags.workingDir && folderForConfig(flags.workingDir),
     url,
     headers: flags.header && Object.fromEntries(flags.header.map(parseHeader)),
     bearer_token_env: flags.bearerTokenEnv,

@@ -79,25 +79,26 @@ async function awaitCallback(
   base: string,
   state: string | null,
 ): Promise<string> {
-  const ours = (text: string) => {
-    const url = URL.canParse(text, base) ? new URL(text, base) : undefined;
-    return (
-      url?.searchParams.get('state') === state && !url.searchParams.has('client_id') && url.href
-    );
+  const callbackIn = (text: string) => {
+    const url = URL.parse(text, base);
+    // The address of the login page has the same state, and people paste that one too.
+    const isCallback =
+      url?.searchParams.get('state') === state && !url.searchParams.has('client_id');
+    return isCallback ? url.href : undefined;
   };
   const input = createInterface({ input: process.stdin });
   let timer: NodeJS.Timeout | undefined;
   try {
     return await new Promise((resolve, reject) => {
       const answer: RequestListener = (request, response) => {
-        const url = ours(request.url ?? '');
+        const url = callbackIn(request.url ?? '');
         response.writeHead(url ? 200 : 404, { 'content-type': 'text/plain' });
         if (url) response.end('You can close this page and return to Garyx.', () => resolve(url));
         else response.end('This is not the login that Garyx is waiting for.');
       };
       for (const server of servers) server.on('request', answer);
       input.on('line', (line) => {
-        const url = ours(line.trim());
+        const url = callbackIn(line.trim());
         if (url) resolve(url);
         else note(`That is not it. Paste the whole address, which starts with ${base}`);
       });

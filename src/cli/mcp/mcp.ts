@@ -8,9 +8,9 @@ import { listAll } from '../../protocol/pages.ts';
 import { ToolOutcome } from '../../protocol/tool-calls.ts';
 import { qualifiedName } from '../../protocol/tool-names.ts';
 import { connect } from '../shared/connect.ts';
-import { resolveThreadId } from '../shared/ids.ts';
+import { threadOption } from '../shared/ids.ts';
 import { collect, wholeNumber } from '../shared/options.ts';
-import { JSON_OPTION, type JsonFlag, localTime, note, printData, table } from '../shared/output.ts';
+import { JSON_OPTION, type JsonFlag, localTime, note, printList } from '../shared/output.ts';
 import { addMcpConfigCommands } from './config.ts';
 import { listServers } from './list.ts';
 import { login } from './login.ts';
@@ -87,21 +87,19 @@ export function addMcpCommands(program: Command): void {
 }
 
 async function listCalls(flags: CallFlags): Promise<void> {
-  const { threadId, runId: run_id, server, tool, outcome, limit } = flags;
+  const { runId: run_id, server, tool, outcome, limit } = flags;
   const client = connect();
-  const thread_id = threadId === undefined ? undefined : await resolveThreadId(client, threadId);
+  const thread_id = await threadOption(client, flags);
   const query = { thread_id, run_id, server, tool, outcome, order: 'newest' } as const;
   const list = (paging: PageQuery) => client.toolCalls.list({ ...query, ...paging });
   const latest = await listAll(list, (page) => page.tool_calls, limit + 1);
   const tool_calls = latest.slice(0, limit).reverse();
 
-  if (latest.length > limit)
+  if (latest.length > limit) {
     note(`These are the latest ${limit}. Filter, or raise --limit, for more.`);
-  if (tool_calls.length === 0 && !flags.json) note('No tool calls.');
-  else {
-    const heading = ['TIME', 'THREAD', 'CHANNEL', 'TOOL', 'OUTCOME', 'MS', 'ARGUMENTS OR ERROR'];
-    printData(flags, { tool_calls }, () => table([heading, ...tool_calls.map(row)]));
   }
+  const heading = ['TIME', 'THREAD', 'CHANNEL', 'TOOL', 'OUTCOME', 'MS', 'ARGUMENTS OR ERROR'];
+  printList(flags, { tool_calls }, 'No tool calls.', [heading, ...tool_calls.map(row)]);
 }
 
 function row(call: ToolCall): string[] {

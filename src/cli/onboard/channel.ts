@@ -8,7 +8,7 @@ import type { OnboardFlags } from './flags.ts';
 
 const ACCOUNT_ID = 'main';
 
-/** Gives the name of the account that it added, if any. `existing` are the config's. */
+/** Gives the name of the account that it added, if any. `existing` names those in the config. */
 export async function addChannel(flags: OnboardFlags, ask: Prompter, existing: string[]) {
   const platform = flags.channel ?? (existing.length === 0 ? await choosePlatform(ask) : undefined);
   if (!platform) return null;

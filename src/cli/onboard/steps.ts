@@ -18,7 +18,7 @@ import { describeChecks } from '../doctor.ts';
 import { installService } from '../gateway/service.ts';
 import { addServers, applyEdit, warn } from '../shared/config-edit.ts';
 import { runnable } from '../shared/invocation.ts';
-import { note, printData } from '../shared/output.ts';
+import { hasTerminal, note, printData } from '../shared/output.ts';
 import { type Prompter, SILENT_PROMPTER, terminalPrompter } from '../shared/prompter.ts';
 import { onSignals } from '../shared/signals.ts';
 import { addChannel } from './channel.ts';
@@ -33,7 +33,7 @@ export async function onboard(flags: OnboardFlags): Promise<void> {
   if (!flags.channel && (flags.token || flags.appToken || flags.apiBase || flags.owner)) {
     throw new GaryxError('invalid_request', 'Say which chat app that is for, with --channel.');
   }
-  const canAsk = process.stdin.isTTY && process.stderr.isTTY && !flags.yes && !flags.json;
+  const canAsk = hasTerminal() && !flags.yes && !flags.json;
   const ask = canAsk ? await terminalPrompter() : SILENT_PROMPTER;
 
   const agent = await chooseAgent(flags, ask);

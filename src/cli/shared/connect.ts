@@ -10,7 +10,8 @@ export function connect(): GaryxClient {
 }
 
 export function gatewayAccess(): { url: string; token: string } {
-  // Or `fetch` has its WebAssembly parser optimised, which a short command then waits for to exit.
+  // V8 would otherwise optimise the WebAssembly parser of `fetch`, and a short command waits for
+  // that before it exits.
   setFlagsFromString('--liftoff-only');
   return locateAccess();
 }

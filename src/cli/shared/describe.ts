@@ -91,8 +91,9 @@ type Question = Asker & Pick<Approval, 'server' | 'tool' | 'arguments' | 'questi
 /** Who asks for what. The arguments are whole, with what a terminal would hide spelled out. */
 export function describeQuestion(question: Question): string {
   const { agent_id, channel, sender, questions } = question;
-  if (questions)
+  if (questions) {
     return showQuestion(question, Math.min(answeredCount(question), questions.length - 1));
+  }
   const asker = `${agent_id}, working for ${sender ? `${sender} on ` : ''}${channel}`;
   const host = hostQuestion(question);
   if (host) return revealHidden(`${asker}, asks to ${host.action}\n${host.stakes}`);

@@ -1,3 +1,4 @@
+// Every command takes the start of an id in place of the whole.
 import type { GaryxClient } from '../../client/index.ts';
 import type { IdQuery } from '../../protocol/common.ts';
 import { GaryxError } from '../../protocol/errors.ts';

@@ -1,8 +1,9 @@
+// An agent can call this program too, and some commands are refused to it.
 import type { GaryxClient, SendMessage } from '../../client/index.ts';
 import { parseCommand } from '../../protocol/commands.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 
-/** An agent has this program too. The check stops a well-meaning one, and is no sandbox. */
+/** The check stops a well-meaning agent, and is no sandbox. */
 export function requirePerson(what: string): void {
   if (!process.env.GARYX_RUN_ID) return;
   throw new GaryxError('forbidden', `${what} is for a person, and not for a run.`);

@@ -1,9 +1,8 @@
-import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { GaryxClient, Thread } from '../../client/index.ts';
-import { expandTilde } from '../../config/home.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { resolveThreadId } from './ids.ts';
+import { folderForGateway } from './options.ts';
 
 export interface NewThreadFlags {
   agentId?: string;
@@ -29,7 +28,7 @@ export function withNewThreadOptions(command: Command): Command {
 }
 
 /** A model or an effort as the API takes it, where null stands for the agent's own. */
-export function chosen(flag: string | undefined): string | null | undefined {
+export function choiceOrDefault(flag: string | undefined): string | null | undefined {
   return flag === 'default' ? null : flag;
 }
 
@@ -37,11 +36,10 @@ export function createThread(client: GaryxClient, flags: NewThreadFlags): Promis
   const folder = flags.workspaceDir ?? (flags.worktree ? '.' : undefined);
   return client.threads.create({
     agent_id: flags.agentId,
-    model: chosen(flags.model) ?? undefined,
-    effort: chosen(flags.effort) ?? undefined,
+    model: choiceOrDefault(flags.model) ?? undefined,
+    effort: choiceOrDefault(flags.effort) ?? undefined,
     title: flags.title,
-    // The gateway's working folder is not the user's.
-    workspace_dir: folder && resolve(expandTilde(folder, process.env)),
+    workspace_dir: folder && folderForGateway(folder),
     worktree: flags.worktree,
     node_id: flags.node,
   });

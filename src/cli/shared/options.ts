@@ -1,4 +1,7 @@
+// These read the values of options.
+import { resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
+import { expandTilde } from '../../config/home.ts';
 
 /** Gathers the values of an option that may be repeated. */
 export function collect(value: string, earlier: string[] = []): string[] {
@@ -12,4 +15,14 @@ export function wholeNumber(max = Number.MAX_SAFE_INTEGER): (value: string) => n
     const range = max === Number.MAX_SAFE_INTEGER ? 'above 0' : `from 1 to ${max}`;
     throw new InvalidArgumentError(`Give a whole number ${range}.`);
   };
+}
+
+/** A folder as the gateway must be told of it, since its working folder is not the user's. */
+export function folderForGateway(given: string): string {
+  return resolve(expandTilde(given, process.env));
+}
+
+/** A folder as garyx.json must hold it. A `~` or a variable stays, for the loader to expand. */
+export function folderForConfig(given: string): string {
+  return /^[^~$]/.test(given) ? resolve(given) : given;
 }

@@ -43,6 +43,11 @@ export function note(text: string): void {
   write(process.stderr, `${text}\n`);
 }
 
+/** Whether a person can both see a question and answer it. */
+export function hasTerminal(): boolean {
+  return process.stdin.isTTY && process.stderr.isTTY;
+}
+
 export interface JsonFlag {
   json?: boolean;
 }

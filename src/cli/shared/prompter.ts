@@ -5,7 +5,7 @@ interface Choice {
   hint?: string;
 }
 
-/** Each question has an answer that changes nothing, or the least. */
+/** Asks the questions of a set-up. The default answer to each is the one that changes least. */
 export interface Prompter {
   confirm(message: string): Promise<boolean>;
   /** The first choice is the default. */
@@ -14,6 +14,7 @@ export interface Prompter {
   secret(message: string): Promise<string>;
 }
 
+/** Gives each default answer without asking. */
 export const SILENT_PROMPTER: Prompter = {
   confirm: async () => false,
   choose: async (_message, [first]) => first,

@@ -14,7 +14,14 @@ import {
   withNewThreadOptions,
 } from '../shared/new-thread.ts';
 import { collect, wholeNumber } from '../shared/options.ts';
-import { type JsonFlag, note, outputClosed, printData, printJson } from '../shared/output.ts';
+import {
+  hasTerminal,
+  type JsonFlag,
+  note,
+  outputClosed,
+  printData,
+  printJson,
+} from '../shared/output.ts';
 import { Questions } from '../shared/questions.ts';
 import { ReplyPrinter } from '../shared/reply-printer.ts';
 import { EXIT_ON_CTRL_C, onSignals } from '../shared/signals.ts';
@@ -87,15 +94,14 @@ async function sendAndWait(
     const feed = await openFeed(client, thread_id, { after_seq: last_seq, signal, remark });
     const sending = client.threads.send(thread_id, message);
     let cancelled = false;
+    const interrupt = async () => {
+      const sent = await sending;
+      if (!('reply' in sent)) await client.threads.interrupt(thread_id, { run_id: sent.run_id });
+    };
     onSignals(['SIGINT'], (count) => {
       if (count > 1) process.exit(EXIT_ON_CTRL_C);
       cancelled = true;
-      sending
-        .then(
-          async (sent) =>
-            'reply' in sent || client.threads.interrupt(thread_id, { run_id: sent.run_id }),
-        )
-        .catch((error: unknown) => waiting.abort(error));
+      interrupt().catch((error: unknown) => waiting.abort(error));
     });
     const run = await sending;
     if ('reply' in run) return printData(flags, run, ({ reply }) => reply);
@@ -128,8 +134,7 @@ function askAtTerminal(
   printer: ReplyPrinter,
   signal: AbortSignal,
 ) {
-  const { stdin, stderr } = process;
-  const interactive = stdin.isTTY && stderr.isTTY && !stdin.readableEnded;
+  const interactive = hasTerminal() && !process.stdin.readableEnded;
   const show = (text: string) => printer.remark(text, 'bold');
   const questions = new Questions({ client, interactive, show });
   const command = async (text: string) => {
@@ -145,7 +150,7 @@ function askAtTerminal(
     questions.notice(event);
     if (!questions.isAsking || isReading) return;
     isReading = true;
-    createInterface({ input: stdin, signal }).on('line', (line) => {
+    createInterface({ input: process.stdin, signal }).on('line', (line) => {
       const answering = isBuiltIn(parseCommand(line).name) ? command(line) : questions.answer(line);
       if (answering) answering.catch(reportFailure);
       else questions.remind();

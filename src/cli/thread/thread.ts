@@ -1,8 +1,6 @@
-import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { oneLine } from '../../base/text.ts';
 import type { Thread } from '../../client/index.ts';
-import { expandTilde } from '../../config/home.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { stateOf } from '../../protocol/outcomes.ts';
@@ -14,12 +12,12 @@ import { resolveThreadId } from '../shared/ids.ts';
 import { invocation, runnable } from '../shared/invocation.ts';
 import {
   AGENT_FLAGS,
-  chosen,
+  choiceOrDefault,
   createThread,
   type NewThreadFlags,
   withNewThreadOptions,
 } from '../shared/new-thread.ts';
-import { wholeNumber } from '../shared/options.ts';
+import { folderForGateway, wholeNumber } from '../shared/options.ts';
 import { JSON_OPTION, type JsonFlag, localTime, note, printData, table } from '../shared/output.ts';
 import { addDownloadCommand } from './download.ts';
 import { addHistoryCommand } from './history.ts';
@@ -129,10 +127,9 @@ async function update(given: string, flags: NewThreadFlags & JsonFlag & { sandbo
   const change = {
     title: title === '' ? null : title,
     agent_id: agentId,
-    model: chosen(flags.model),
-    effort: chosen(flags.effort),
-    // The gateway's working folder is not the user's.
-    workspace_dir: workspaceDir && resolve(expandTilde(workspaceDir, process.env)),
+    model: choiceOrDefault(flags.model),
+    effort: choiceOrDefault(flags.effort),
+    workspace_dir: workspaceDir && folderForGateway(workspaceDir),
     sandboxed: sandbox,
   };
   if (Object.values(change).every((value) => value === undefined)) {

@@ -5,7 +5,7 @@ import { basename, dirname, isAbsolute, resolve } from 'node:path';
 import { type JsonObject, objectOr } from '../../base/json.ts';
 import { type Environment, expandTilde } from '../home.ts';
 import { mapStrings } from '../keys.ts';
-import { WORKSPACE } from '../variables.ts';
+import { asLiteral, WORKSPACE } from '../variables.ts';
 import type { Source } from './client.ts';
 
 /** `${name}`, `${env:name}` or `${name:-default}`, and `$name` as a shell script has it. */
@@ -32,33 +32,33 @@ export function anchorPaths(given: JsonObject, source: Source, env: Environment)
   };
   const resolveFrom = (folder: string) => {
     for (const key of ['env_file', 'working_dir']) {
-      if (isRelative(entry[key])) entry[key] = resolve(literal(folder), entry[key]);
+      if (isRelative(entry[key])) entry[key] = resolve(asLiteral(folder), entry[key]);
     }
   };
 
   const pluginRoot = plugin?.root ?? nearest ?? source.project;
   if (pluginRoot && (mentions(entry, PLUGIN_ROOT) || (plugin && usesFilesIn(entry, pluginRoot)))) {
     if (usesFilesIn(entry, pluginRoot)) entry.working_dir ??= '.';
-    replace(PLUGIN_ROOT, literal(pluginRoot));
+    replace(PLUGIN_ROOT, asLiteral(pluginRoot));
     resolveFrom(pluginRoot);
     notes.push(`It runs from ${pluginRoot}. If an update moves the plugin, import it again.`);
   }
-  if (plugin?.data) replace(PLUGIN_DATA, literal(plugin.data));
+  if (plugin?.data) replace(PLUGIN_DATA, asLiteral(plugin.data));
   entry = { ...objectOr(mapStrings(entry, (text) => text.replace(PLUGIN_OPTION, '$${input:$1}'))) };
 
   const project = source.project ?? (nearest && usesFilesIn(given, nearest) ? nearest : undefined);
   if (project) {
     replace(`\${workspaceFolder:${basename(project)}}`, WORKSPACE);
-    replace(PROJECT, literal(project));
-    replace(PROJECT_NAME, literal(basename(project)));
+    replace(PROJECT, asLiteral(project));
+    replace(PROJECT_NAME, asLiteral(basename(project)));
     resolveFrom(project);
     if (entry.command === undefined) {
       notes.push(
         `It was set up for ${project}, but every thread can use it, with its own workspace as the root.`,
       );
     } else {
-      entry.working_dir ??= literal(project);
-      entry.root_dir ??= literal(project);
+      entry.working_dir ??= asLiteral(project);
+      entry.root_dir ??= asLiteral(project);
       notes.push(`It stays tied to ${project}, but every thread can use it.`);
     }
   } else {
@@ -104,9 +104,4 @@ function isFolder(word: unknown, from: string | undefined, env: Environment): bo
   if (typeof word !== 'string' || !/^[/~.]/.test(word) || (isRelative(word) && !from)) return false;
   const path = resolve(from ?? '', expandTilde(word, env));
   return existsSync(path) && statSync(path).isDirectory();
-}
-
-/** A folder's name may look like a variable. */
-function literal(path: string): string {
-  return path.replaceAll('${', () => '$${');
 }

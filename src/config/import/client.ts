@@ -1,5 +1,4 @@
 // What import must know about another program: where its files are, and how they restrict a server.
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { JsonObject } from '../../base/json.ts';
 import { systemOf } from '../../system/system.ts';
@@ -52,10 +51,6 @@ export interface Client {
   respell?(written: JsonObject, all: Settings[]): JsonObject;
   /** What its settings, outside the entry itself, withhold from one server. */
   limits(server: Omit<FoundServer, 'limits'>, all: Settings[]): Limits;
-}
-
-export function homeOf(env: Environment): string {
-  return env.HOME || homedir();
 }
 
 export function configFolder({ env, home }: Places): string {

@@ -6,7 +6,7 @@ import { messageOf } from '../../base/errors.ts';
 import { isObject, type JsonObject, objectOr } from '../../base/json.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { readText } from '../file.ts';
-import type { Environment } from '../home.ts';
+import { type Environment, userHome } from '../home.ts';
 import { parseDocument } from '../jsonc/parse.ts';
 import { valueAt } from '../keys.ts';
 import { serverEntries } from '../servers/servers.ts';
@@ -15,7 +15,6 @@ import {
   type Client,
   type FoundServer,
   forRules,
-  homeOf,
   type Places,
   type Settings,
   type Source,
@@ -156,7 +155,7 @@ class Reader {
   }
 
   #places(project: string): Places {
-    return { env: this.env, home: homeOf(this.env), project, read: (file) => this.#rootOf(file) };
+    return { env: this.env, home: userHome(this.env), project, read: (file) => this.#rootOf(file) };
   }
 
   async #rootOf(file: string): Promise<Readonly<JsonObject>> {
@@ -188,8 +187,9 @@ function entriesOf(
   if (client.entries) return Object.entries(client.entries(root));
   const inSections = serverEntries(root);
   const mayBeBare = source.nearest !== undefined || /mcp[^/]*\.json$/.test(source.file);
-  if (inSections.length > 0 || !mayBeBare)
+  if (inSections.length > 0 || !mayBeBare) {
     return inSections.map(({ name, written }) => [name, written]);
+  }
 
   // A plugin's file often has no section. Nor has a package.json, whose objects also hold URLs.
   const entries = Object.entries(root).filter(([key]) => !key.startsWith('$'));

@@ -1,7 +1,7 @@
 // Where Codex keeps its config and its login.
+
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
-import { peekAt } from '../file.ts';
+import { peekAtVariables } from '../file.ts';
 import { type Environment, expandTilde } from '../home.ts';
 
 export const CODEX_MACHINE_CONFIG = '/etc/codex/config.toml';
@@ -16,5 +16,5 @@ export function codexFolder(env: Environment): string {
 
 /** The variables of its `.env` file, which outrank the environment. */
 export function codexVariables(env: Environment): Environment {
-  return { ...parseEnv(peekAt(join(codexFolder(env), '.env'))) };
+  return peekAtVariables(join(codexFolder(env), '.env'));
 }

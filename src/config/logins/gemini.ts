@@ -1,9 +1,9 @@
 // Gemini CLI has no command that says how it logs in, so this reads what it reads.
+
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { parseEnv } from 'node:util';
 import { parse } from 'jsonc-parser';
-import { peekAt } from '../file.ts';
+import { peekAt, peekAtVariables } from '../file.ts';
 import type { Environment } from '../home.ts';
 import { valueAt } from '../keys.ts';
 import { GEMINI_MACHINE_FOLDER } from './machine-settings.ts';
@@ -38,7 +38,7 @@ export function geminiLogin(given: Environment, workspace?: string): GeminiLogin
   const envFile = [...(workspace ? upwardsFrom(workspace) : []), home]
     .flatMap((place) => [join(place, '.gemini', '.env'), join(place, '.env')])
     .find(existsSync);
-  const env = { ...(parseEnv(envFile ? peekAt(envFile) : '') as Environment), ...given };
+  const env = { ...(envFile && peekAtVariables(envFile)), ...given };
 
   const chosen = [
     choiceIn(machineSettings),

@@ -55,9 +55,9 @@ export class Secrets {
   scan(section: unknown, place: KeyPath = []): void {
     mapStrings(section, (source, path) => {
       const key = formatKey([...place, ...path]);
-      if (path.at(-1) === 'bearer_token_env') this.addVariable(source, key);
-      else if (!PROSE_KEY.test(String(path.at(-1))))
-        this.#scanString(source, path, nameOf(section, path), key);
+      const last = String(path.at(-1));
+      if (last === 'bearer_token_env') this.addVariable(source, key);
+      else if (!PROSE_KEY.test(last)) this.#scanString(source, path, nameOf(section, path), key);
       return source;
     });
   }

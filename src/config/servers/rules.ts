@@ -27,7 +27,7 @@ export function idleExceptions(rules: ToolRules, path: KeyPath): Finding[] {
     .map(({ tool }) => ({ kind: 'unknown', path: [...path, 'tools', tool], message }));
 }
 
-/** For people: who goes without a server, and the rules that bind those who have it. */
+/** Tells a person which agents go without a server, and which rules bind those that have it. */
 export function rulesOfServer(config: Config, server: string) {
   const agents = Object.keys(config.agents);
   const has = (agentId: string) => config.agents[agentId]?.mcp_servers?.includes(server) ?? true;

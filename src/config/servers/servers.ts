@@ -34,7 +34,7 @@ export function serverEntries(root: JsonObject) {
   );
 }
 
-/** The nearest name that is safe in a URL path and that all three CLIs accept. */
+/** The nearest name that is safe in a URL path and that the agent CLIs accept. */
 export function legalServerName(name: string): string {
   const legal = name
     .replace(/[^\w-]+/g, '-')
@@ -65,7 +65,7 @@ export function resolveServer(written: unknown, path: KeyPath, around: Surroundi
       ? ' It seems to hold other servers: move them up one level.'
       : '';
     report('invalid', undefined, `needs either "command" or "url".${hint}`);
-    // Still worth a look: the missing key is often there, misspelt.
+    // The other keys are still checked, since the missing one is often among them, misspelt.
     const { command: _, url: __, transport: ___, ...others } = entry;
     const AnyServer = StdioServerConfig.extend(HttpServerConfig.shape).partial();
     conform(AnyServer, others, path, { findings, scopeAt: () => around });
@@ -74,15 +74,9 @@ export function resolveServer(written: unknown, path: KeyPath, around: Surroundi
     if (server?.transport === 'stdio') server = completeStdio(server, around, report);
     else if (server) server = completeHttp(server, around, report);
     if (server) findings.push(...idleExceptions(server.tools, path));
-    if (
-      server?.direct &&
-      (server.only_tools || listRules(server.tools).some(({ rule }) => rule !== 'allow'))
-    ) {
-      report(
-        'invalid',
-        'direct',
-        'calls to a direct server bypass its tool rules. Remove one or the other.',
-      );
+    if (server?.direct && restrictsTools(server)) {
+      const message = 'calls to a direct server bypass its tool rules. Remove one or the other.';
+      report('invalid', 'direct', message);
     }
   }
 
@@ -92,6 +86,10 @@ export function resolveServer(written: unknown, path: KeyPath, around: Surroundi
   );
   const isUsable = relevant.every(({ kind }) => kind === 'unknown');
   return { server: isUsable ? server : undefined, findings: relevant };
+}
+
+function restrictsTools({ only_tools, tools }: McpServerConfig): boolean {
+  return only_tools !== undefined || listRules(tools).some(({ rule }) => rule !== 'allow');
 }
 
 function checkName(name: string, report: Report): void {

@@ -174,8 +174,9 @@ function oauthSettings(settings: unknown): unknown {
   const entries = Object.entries({ ...(redirect && { redirect_uri: redirect }), ...rest }).flatMap(
     ([key, value]) => {
       if (key === 'authorization_server_issuer') return [['issuer', value]];
-      if (/^scopes?$/.test(key))
+      if (/^scopes?$/.test(key)) {
         return [['scope', Array.isArray(value) ? value.map(jsonAsText).join(' ') : value]];
+      }
       const part = /^client_?(id|secret)$/i.exec(key)?.[1];
       return [[part ? `client_${part.toLowerCase()}` : key, value]];
     },
@@ -187,8 +188,9 @@ function oauthSettings(settings: unknown): unknown {
 function redirectOf({ redirectUri, callbackPort, callback_port, callback_url }: JsonObject) {
   const url = jsonAsText(redirectUri ?? callback_url);
   const port = callback_port ? `:${jsonAsText(callback_port)}` : '';
-  if (/^(https?:|\$)/.test(url))
+  if (/^(https?:|\$)/.test(url)) {
     return url.replace(/(?<=^http:\/\/(127\.0\.0\.1|localhost))(?=\/)/, port);
+  }
   if (callbackPort) return `http://localhost:${jsonAsText(callbackPort)}/callback`;
   return port && `http://127.0.0.1${port}/callback`;
 }

@@ -1,4 +1,4 @@
-import { type Account, listedSenders, unheldState } from '../../config/accounts.ts';
+import { type Account, listedSenders, stateInConfig } from '../../config/accounts.ts';
 import type { ChannelAccount } from '../../protocol/channels.ts';
 import type { Duties } from '../journal/cluster.ts';
 import { serveAccount } from './connection.ts';
@@ -36,7 +36,7 @@ export class Accounts {
   /** Those of this node's config, and those that other nodes hold. */
   async list(): Promise<ChannelAccount[]> {
     const { store, config } = this.deps;
-    const states = new Map([...config.accounts].map(([name, one]) => [name, unheldState(one)]));
+    const states = new Map([...config.accounts].map(([name, one]) => [name, stateInConfig(one)]));
     for (const state of await store.accounts.list()) states.set(state.name, state);
     const accounts = [...states.values()].map(async (state) => ({
       ...state,

@@ -6,6 +6,7 @@ import { nearestValue, parseJson, RawJson, stringifyJson } from '../../base/raw-
 import { truncate } from '../../base/text.ts';
 import { toolFailure } from '../../core/tools/tool-results.ts';
 import { argumentsOf } from '../service.ts';
+import { jsonSchemaOf } from '../tools/tool.ts';
 import { CODE, RpcError } from '../wire.ts';
 import type { Listed, Members } from './members.ts';
 import type { ToolIndex } from './search.ts';
@@ -51,13 +52,13 @@ export class OnDemand {
           `Searches the user's tools, and gives the name and input schema of the best matches. Use it ` +
           `before you conclude that you cannot do something, then call a match with ${CALL}. ` +
           `The servers, with their numbers of tools: ${this.#servers}.`,
-        inputSchema: schemaOf(Query),
+        inputSchema: jsonSchemaOf(Query),
         annotations: { readOnlyHint: true, openWorldHint: false },
       },
       {
         name: CALL,
         description: `Calls a tool that ${FIND} has found.`,
-        inputSchema: schemaOf(Call),
+        inputSchema: jsonSchemaOf(Call),
       },
     ];
   }
@@ -109,9 +110,4 @@ function unwrap(args: RawJson, callTool: CallTool): Promise<JsonObject> {
   const inner = RawJson.of(written);
   const text = inner.text.startsWith('"') ? String(nearestValue(inner)).trim() : '';
   return callTool(name, tryParseJson(text) === undefined ? inner : new RawJson(text));
-}
-
-function schemaOf(schema: z.ZodType): JsonObject {
-  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io: 'input' });
-  return rest;
 }

@@ -13,8 +13,8 @@ export async function indexTools(tools: readonly Listed[]): Promise<ToolIndex> {
   const index = new MiniSearch({
     fields: ['name', 'description', 'parameters'],
     tokenize: wordsOf,
-    processTerm: (word) => (FILLERS.test(word) ? null : stemmer(word)),
-    searchOptions: { boost: { name: 2, parameters: 0.5 } },
+    processTerm: remembering(termOf),
+    searchOptions: { processTerm: termOf, boost: { name: 2, parameters: 0.5 } },
   });
   const documents = tools.map(({ item: { name, title, description, inputSchema } }, id) => ({
     id,
@@ -33,6 +33,19 @@ export async function indexTools(tools: readonly Listed[]): Promise<ToolIndex> {
     return [...new Set([...named, ...matches])].filter(
       (one) => one.server === (server ?? one.server),
     );
+  };
+}
+
+function termOf(word: string): string | null {
+  return FILLERS.test(word) ? null : stemmer(word);
+}
+
+/** Tools use the same words over and over, and finding a word's stem is slow. */
+function remembering(find: typeof termOf): typeof termOf {
+  const terms = new Map<string, string | null>();
+  return (word) => {
+    if (!terms.has(word)) terms.set(word, find(word));
+    return terms.get(word) ?? null;
   };
 }
 

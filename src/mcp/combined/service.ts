@@ -73,8 +73,9 @@ export class CombinedService implements Service {
     const { ref } = params;
     const subject = isCompletion ? objectOr(nearestValue(ref)) : params;
     const isPrompt = method === 'prompts/get' || subject.type === 'ref/prompt';
-    if (!isPrompt)
+    if (!isPrompt) {
       return (await this.#ownerOf(String(subject.uri))).request(method, params, caller);
+    }
 
     const { service, name } = await this.#promptNamed(String(subject.name));
     const renamed = isCompletion ? { ref: { ...subject, name } } : { name };

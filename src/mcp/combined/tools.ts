@@ -56,6 +56,7 @@ export class CombinedTools {
     const [server] = servers;
     if (!server) throw new RpcError(CODE.invalidParams, `There is no tool "${name}".`);
 
+    // A name that was cut to fit ends in a hash, and so cannot be read back without the list.
     const mayBeShortened = name.length > LONGEST_COMBINED_NAME - 10;
     const isInDoubt = servers.length > 1 || mayBeShortened;
     const listed = isInDoubt ? await this.members.list('tools/list', caller, servers) : [];
@@ -65,7 +66,7 @@ export class CombinedTools {
       : { server, tool: name.slice(server.length + 1) };
   }
 
-  /** A thread that is opened in a terminal has no other way to them. */
+  /** A thread that is opened in a terminal has no other way to the gateway's own tools. */
   async #ownTools(caller: Caller): Promise<Listed[]> {
     const hasThem = this.grant.client?.isApart === false;
     return hasThem ? this.members.list('tools/list', caller, [BUILT_IN_SERVER]) : [];

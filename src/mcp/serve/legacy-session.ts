@@ -150,7 +150,8 @@ export class LegacySession implements Client {
 /** Structured output may be any JSON value in the modern era, but only an object in this one. */
 function withObjectOutput(result: JsonObject): JsonObject {
   const { structuredContent } = result;
-  if (structuredContent === undefined || RawJson.of(structuredContent).text[0] === '{')
+  if (structuredContent === undefined || RawJson.of(structuredContent).text[0] === '{') {
     return result;
+  }
   return { ...result, structuredContent: { result: structuredContent } };
 }

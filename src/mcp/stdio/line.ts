@@ -7,7 +7,7 @@ import { parseJson, RawJson } from '../../base/raw-json.ts';
 import { Unreachable } from '../../net/failure.ts';
 import type { HttpResponse, Network } from '../../net/network.ts';
 import { type ConnectClient, ConnectionEvent } from '../../protocol/mcp-connections.ts';
-import { headerValue } from '../upstream/mcp-headers.ts';
+import { requestHeaders } from '../upstream/mcp-headers.ts';
 import { readEvents } from '../upstream/transports/events.ts';
 import { META } from '../wire.ts';
 
@@ -59,7 +59,9 @@ export class Line {
    * gateway certainly did not act on the message.
    */
   async send({ text, message }: Written, signal?: AbortSignal): Promise<RawJson | undefined> {
-    const response = await this.#request('POST', text, modernHeaders(message), signal);
+    const { method, params } = message;
+    const headers = isModern(message) ? requestHeaders(String(method), objectOr(params)) : {};
+    const response = await this.#request('POST', text, headers, signal);
     const session = response.header('mcp-session-id');
     if (session) this.#headers['mcp-session-id'] = session;
     if (response.status === 401) {
@@ -140,18 +142,6 @@ export class Line {
 
 export function isModern({ params }: Readonly<JsonObject>): boolean {
   return META.version in objectOr(objectOr(params)._meta);
-}
-
-/** Over HTTP, that era wants parts of each request repeated in headers. */
-function modernHeaders(message: Readonly<JsonObject>): Record<string, string> {
-  if (!isModern(message)) return {};
-  const { name, uri, _meta } = objectOr(message.params);
-  const subject = name ?? uri;
-  return {
-    'mcp-protocol-version': headerValue(String(objectOr(_meta)[META.version])),
-    'mcp-method': headerValue(String(message.method)),
-    ...(typeof subject === 'string' && { 'mcp-name': headerValue(subject) }),
-  };
 }
 
 function readAll({ body }: HttpResponse, onData: (json: string) => void): Promise<void> {

@@ -4,9 +4,9 @@
 
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { formatBytes } from '../../base/bytes.ts';
+import { systemClock, within } from '../../base/clock.ts';
 import { deferred } from '../../base/deferred.ts';
 import { isObject, type JsonObject, objectOr } from '../../base/json.ts';
 import { stringifyJson, stringifyLine } from '../../base/raw-json.ts';
@@ -58,7 +58,7 @@ export class Relay {
     });
     await once(input, 'end');
     const answers = [...this.#inFlight.values()].map(({ done }) => done);
-    await Promise.race([Promise.all(answers), sleep(LAST_ANSWERS_MS, undefined, { ref: false })]);
+    await within(systemClock, LAST_ANSWERS_MS, Promise.all(answers));
     await this.#session.close();
   }
 
@@ -100,8 +100,9 @@ export class Relay {
     const { id, method } = written.message;
     if (signal.aborted) return;
     // Clients that ping give up on a server which is slow to answer, as one is during a restart.
-    if (method === 'ping' && !isModern(written.message))
+    if (method === 'ping' && !isModern(written.message)) {
       return this.#write({ jsonrpc: '2.0', id, result: {} });
+    }
     try {
       const isStream = method === 'subscriptions/listen';
       const answer = await (isStream
@@ -136,7 +137,7 @@ export class Relay {
     const answered = deferred();
     this.#onRoots = answered.resolve;
     this.#write({ jsonrpc: '2.0', id: ROOTS_ID, method: 'roots/list' });
-    await Promise.race([answered.promise, sleep(ROOTS_WAIT_MS, undefined, { ref: false })]);
+    await within(systemClock, ROOTS_WAIT_MS, answered.promise);
   }
 
   async #takeRoots({ result }: Readonly<JsonObject>): Promise<void> {

@@ -58,7 +58,7 @@ export class Session {
     }
   }
 
-  /** It gives an answer only if the stream is refused: its end with a line is not the client's concern. */
+  /** Gives an answer only if the stream is refused. One that ends with its line is opened on the next. */
   async stream(written: Written, signal: AbortSignal): Promise<RawJson | undefined> {
     const opening = this.send(written, signal);
     await this.#line?.catch(() => {});
@@ -113,7 +113,7 @@ export class Session {
     return line;
   }
 
-  /** Without waiting for a request, so that notifications flow again. */
+  /** Reconnects without waiting for a request, so that notifications flow again. */
   async #comeBack(): Promise<void> {
     this.#line = undefined;
     while (!this.#isClosed && !(await this.#connect().catch(() => undefined))) {
@@ -126,8 +126,9 @@ export class Session {
     const subscription = `subscription ${objectOr(params).uri}`;
     if (method === 'resources/subscribe') this.#settings.set(subscription, written);
     if (method === 'resources/unsubscribe') this.#settings.delete(subscription);
-    if (method === 'initialize' || method === 'logging/setLevel')
+    if (method === 'initialize' || method === 'logging/setLevel') {
       this.#settings.set(method, written);
+    }
     await this.#listenAfter(line, written, answer);
   }
 

@@ -52,16 +52,11 @@ export function readAnswer(body: unknown, model: string) {
   const { sources, numbers } = numberSources(grounding);
   const cited = content.parts.map((part, partIndex) => {
     if (part.thought) return '';
-    const marks = grounding.groundingSupports.flatMap(({ segment, groundingChunkIndices }) =>
-      segment?.partIndex === partIndex && segment.endIndex > 0
-        ? [
-            {
-              end: segment.endIndex,
-              numbers: groundingChunkIndices.flatMap((at) => numbers[at] ?? []),
-            },
-          ]
-        : [],
-    );
+    const marks = grounding.groundingSupports.flatMap(({ segment, groundingChunkIndices }) => {
+      if (segment?.partIndex !== partIndex || segment.endIndex === 0) return [];
+      const cites = groundingChunkIndices.flatMap((chunk) => numbers[chunk] ?? []);
+      return { end: segment.endIndex, numbers: cites };
+    });
     return withMarks(part.text, marks);
   });
   return {

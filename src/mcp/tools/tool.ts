@@ -81,7 +81,7 @@ export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject
 }
 
 /** The input form leaves objects open, so results can gain fields. Some CLIs refuse `$schema`. */
-function jsonSchemaOf(schema: z.ZodObject): ObjectSchema {
+export function jsonSchemaOf(schema: z.ZodObject): ObjectSchema {
   const { $schema: _dialect, ...keywords } = z.toJSONSchema(schema, { io: 'input' });
   return { ...keywords, type: 'object' };
 }

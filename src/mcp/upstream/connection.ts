@@ -35,7 +35,7 @@ export class Connection implements ProcessHolder {
   #started = false;
   #toolsListedAt: number | undefined;
   #toolChanges = 0;
-  /** The start counts as one. */
+  /** The number of requests in flight. The start counts as one. */
   #inUse = 1;
   #lastUsed = 0;
   #subscribed = false;

@@ -184,8 +184,9 @@ export class Connections {
     });
     this.#slots.set(key, slot);
     if (requester && !requester.runId) this.#forPolls.add(slot);
-    if (key === requester?.runId)
+    if (key === requester?.runId) {
       requester.signal?.addEventListener('abort', () => void this.close(key));
+    }
     return slot;
   }
 

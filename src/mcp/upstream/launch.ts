@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { basename, isAbsolute, resolve } from 'node:path';
+import { mapValues } from '../../base/json.ts';
 import type { Environment } from '../../config/home.ts';
 import type { McpServerConfig } from '../../config/schema/servers.ts';
 import type { DirectServerEntry } from '../../core/agents/provider.ts';
@@ -96,7 +97,7 @@ export function inWorkspace({ command, args, env, working_dir }: StdioConfig, di
   return {
     command: expand(command),
     args: args.map(expand),
-    env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, expand(value)])),
+    env: mapValues(env, expand),
     cwd: resolve(dir, expand(working_dir ?? '.')),
   };
 }

@@ -95,7 +95,7 @@ export class UpstreamPool implements Upstreams {
       return [name, catalogue?.tools] as const;
     };
     const tables = new Map(await Promise.all(rivals.map(list)));
-    return this.#namer(server, rivals, (name) => tables.get(name));
+    return this.#namerAmong(server, rivals, (name) => tables.get(name));
   }
 
   async toolsOf(grant: Grant): Promise<object[]> {
@@ -180,12 +180,15 @@ export class UpstreamPool implements Upstreams {
   }
 
   get #names(): string[] {
-    const { current, brokenServers } = this.#deps.config;
-    return [...Object.keys(current.mcp_servers), ...brokenServers.keys()];
+    return this.#deps.config.serverNames;
   }
 
   /** Beside `brokered`, an agent has the built-in server and the direct ones, which we never list. */
-  #namer(server: string, brokered: string[], toolsOf: (server: string) => ToolTable | undefined) {
+  #namerAmong(
+    server: string,
+    brokered: string[],
+    toolsOf: (server: string) => ToolTable | undefined,
+  ) {
     const direct = this.#names.filter(
       (name) => this.#configOf(name)?.direct && this.#configOf(name)?.enabled,
     );
@@ -199,8 +202,7 @@ export class UpstreamPool implements Upstreams {
   }
 
   #configOf(name: string): McpServerConfig | undefined {
-    const servers = this.#deps.config.current.mcp_servers;
-    return Object.hasOwn(servers, name) ? servers[name] : undefined;
+    return this.#deps.config.current.mcp_servers[name];
   }
 
   #brokeredConfig(name: string): McpServerConfig | undefined {
@@ -245,7 +247,7 @@ export class UpstreamPool implements Upstreams {
   #detailsOf(name: string): McpServerDetails {
     const config = this.#configOf(name);
     const upstream = this.#brokeredConfig(name) && this.get(name);
-    const tools = upstream ? this.#toolsOf(upstream) : [];
+    const tools = upstream ? this.#describeTools(upstream) : [];
     const table = upstream?.catalogues.newest?.tools;
     const clashes = tools
       .filter((tool) => tool.alias !== table?.find(tool.name)?.alias)
@@ -267,10 +269,10 @@ export class UpstreamPool implements Upstreams {
     };
   }
 
-  #toolsOf(upstream: Upstream): McpTool[] {
+  #describeTools(upstream: Upstream): McpTool[] {
     const { current } = this.#deps.config;
     const brokered = this.#names.filter((name) => this.#brokeredConfig(name));
-    const aliasOf = this.#namer(upstream.name, brokered, (name) =>
+    const aliasOf = this.#namerAmong(upstream.name, brokered, (name) =>
       brokered.includes(name) ? this.get(name).catalogues.newest?.tools : undefined,
     );
     return (upstream.catalogues.newest?.tools.all ?? []).map((tool) => ({

@@ -1,6 +1,6 @@
 import type { McpServerConfig } from '../../config/schema/servers.ts';
 
-/** For whom a request is made. A grant is one; work for a thread between its runs has no run. */
+/** The one for whom a request is made: a run's grant, or a thread between its runs. */
 export interface Requester {
   threadId: string;
   workspaceDir: string;

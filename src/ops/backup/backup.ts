@@ -137,7 +137,7 @@ function chooseFolder(home: Home, given: string | undefined, name: string): stri
   return join(path, name);
 }
 
-/** So that it can be named if the database is lost. */
+/** Notes where the backup is, so that it can be named if the database is lost. */
 function rememberBackup(home: Home, path: string): void {
   try {
     replaceFile(home.lastBackup, path);
@@ -148,10 +148,15 @@ function rememberBackup(home: Home, path: string): void {
 
 /** All that is the user's, and not a machine's or a running gateway's. */
 function stateIn(home: Home): string[] {
-  const { logs, backups, lastBackup, witness, teamWitness } = home;
-  const others = [logs, backups, lastBackup, witness, teamWitness].map((path) => basename(path));
-  others.push(basename(home.sandboxes), basename(home.snapshots));
-  others.push('run', MANIFEST, 'garyx.db.lock', 'lost+found');
+  const { logs, backups, lastBackup, witness, teamWitness, sandboxes, snapshots } = home;
+  const paths = [logs, backups, lastBackup, witness, teamWitness, sandboxes, snapshots];
+  const others = [
+    ...paths.map((path) => basename(path)),
+    'run',
+    MANIFEST,
+    'garyx.db.lock',
+    'lost+found',
+  ];
   return namesIn(home.root).filter((name) => !others.includes(name));
 }
 

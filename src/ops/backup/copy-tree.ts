@@ -39,8 +39,9 @@ export async function copyEntries(from: string, to: string, names: string[], sig
         const entries = namesIn(source);
         // Its owner must be able to fill it, and later to remove it.
         await fs.mkdir(target, { mode: stats.mode | 0o700 });
-        for (const name of entries)
+        for (const name of entries) {
           await copy(inside(source, name), inside(target, name), fs.lstat);
+        }
       } else if (stats.isFile()) {
         // On a disk that ignores case, one file would otherwise replace another.
         await fs.copyFile(source, target, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);

@@ -57,8 +57,9 @@ async function checkAgent(id: string, agent: AgentConfig, configs: Configs): Pro
   const { ok, stdout, complaint } = await runTool(program, ['--version'], env, {
     timeoutMs: ANSWER_MS,
   });
-  if (!ok)
+  if (!ok) {
     return [fault(`${program} does not run: ${oneLine(complaint, 300)}`, `${install} again.`)];
+  }
   const found = `${/\d+\.\d+\S*/.exec(stdout)?.[0] ?? 'unknown version'} at ${program}`;
 
   const login = await judgeLogin(id, agent, cliLogin, program, configs);

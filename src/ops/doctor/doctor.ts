@@ -10,11 +10,12 @@ import { variablesFile } from '../service/variables.ts';
 import { type AgentChecks, checkAgents } from './agents.ts';
 import { checkApprovers, checkChannel } from './channels.ts';
 import { about, type Check } from './check.ts';
-import { checkAdminToken, checkHome, checkPort, checkPostgres, checkSqlite } from './machine.ts';
+import { checkPostgres, checkSqlite } from './database.ts';
+import { checkAdminToken, checkHome, checkPort } from './machine.ts';
 import { checkNetwork } from './network.ts';
 import { checkReadOnlyAgents } from './rules.ts';
 import { checkSandbox } from './sandbox.ts';
-import { checkServers, checkServersOf } from './servers.ts';
+import { checkServersDirectly, checkServersThroughGateway } from './servers.ts';
 import { checkService, checkServiceAccess } from './service.ts';
 import { checkSpace } from './space.ts';
 import { checkWorkspaces } from './workspaces.ts';
@@ -79,7 +80,7 @@ export async function runChecks(shell: Environment): Promise<Check[]> {
       ? about('search').ok('It has a key, which was not tried')
       : about('search').skipped('No key. `garyx onboard` adds one.'),
     checkReadOnlyAgents(config.current),
-    gateway ? checkServersOf(gateway.client) : checkServers(home, config),
+    gateway ? checkServersThroughGateway(gateway.client) : checkServersDirectly(home, config),
     ...[...config.accounts.values()].map((one) => checkChannel(one, env, gateway?.status.channels)),
     [...config.accounts.values()].flatMap(checkApprovers),
   ]);

@@ -1,15 +1,13 @@
-import { systemClock } from '../../base/clock.ts';
 import { oneLine } from '../../base/text.ts';
 import type { GaryxClient } from '../../client/index.ts';
 import type { Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { VERSION } from '../../package.ts';
-import { Supervisor } from '../../process/supervisor.ts';
 import type { McpServerDetails } from '../../protocol/mcp-servers.ts';
-import { standaloneSandbox } from '../confinement.ts';
+import { standaloneParts } from '../confinement.ts';
 import { about, type Check } from './check.ts';
 
-export async function checkServersOf(client: GaryxClient): Promise<Check[]> {
+export async function checkServersThroughGateway(client: GaryxClient): Promise<Check[]> {
   const { mcp_servers } = await client.mcpServers.list();
   const checked = await Promise.all(mcp_servers.map(({ name }) => client.mcpServers.check(name)));
   const reviews = (await client.status()).changed_tools.map(({ server, count }) =>
@@ -22,33 +20,18 @@ export async function checkServersOf(client: GaryxClient): Promise<Check[]> {
 }
 
 /** With the gateway down, connects to each server just as it would. */
-export async function checkServers(home: Home, config: LiveConfig): Promise<Check[]> {
-  const names = [...Object.keys(config.current.mcp_servers), ...config.brokenServers.keys()];
+export async function checkServersDirectly(home: Home, config: LiveConfig): Promise<Check[]> {
+  const names = config.serverNames;
   if (names.length === 0) return [];
 
   const { UpstreamPool } = await import('../../mcp/upstream/pool.ts');
-  // Should this process be killed, the next gateway finds these records and ends the servers.
-  const supervisor = new Supervisor(home.children);
-  const log = { info() {}, warn() {}, error() {} };
-  const pool = new UpstreamPool({
-    home,
-    config,
-    supervisor,
-    ...standaloneSandbox(
-      home,
-      config,
-      supervisor,
-      `http://127.0.0.1:${config.current.gateway.port}`,
-    ),
-    log,
-    clock: systemClock,
-    version: VERSION,
-  });
+  const parts = standaloneParts(home, config, `http://127.0.0.1:${config.current.gateway.port}`);
+  const pool = new UpstreamPool({ ...parts, version: VERSION });
   try {
     return await Promise.all(names.map(async (name) => judge(await pool.check(name))));
   } finally {
     await pool.close();
-    await supervisor.stopAll();
+    await parts.supervisor.stopAll();
   }
 }
 

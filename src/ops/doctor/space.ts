@@ -6,7 +6,7 @@ import { messageOf } from '../../base/errors.ts';
 import type { Home } from '../../config/home.ts';
 import { databaseSpace, type TableSize } from '../../store/sqlite-files.ts';
 import { about, type Check } from './check.ts';
-import { askPostgres } from './machine.ts';
+import { askPostgres } from './database.ts';
 
 /** A workspace may hold millions. */
 const MAX_COUNTED_FILES = 200_000;

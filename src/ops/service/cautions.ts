@@ -1,11 +1,13 @@
 // What works in the shell that installs a service, and may not work in the service.
-import { existsSync, realpathSync } from 'node:fs';
+
+import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { Account } from '../../config/accounts.ts';
 import { type Environment, expandTilde, type Home } from '../../config/home.ts';
 import type { Config } from '../../config/schema/config.ts';
 import { builtFile } from '../../package.ts';
 import { findExecutable } from '../../process/executable.ts';
+import { isWithin, realPath } from '../../process/paths.ts';
 import { systemOf } from '../../system/system.ts';
 import { PATH_VARIABLES, variablesFile } from './variables.ts';
 
@@ -64,13 +66,13 @@ function placesIn({ config, accounts }: Loaded, env: Environment) {
 
 /** A terminal has the user's permission for these folders, and a launch agent does not share it. */
 function protectedPaths(paths: NamedPath[], env: Environment): Caution[] {
-  const folders = systemOf(env).protectedFolders(realPathOf(expandTilde('~', env)));
+  const folders = systemOf(env).protectedFolders(realPath(expandTilde('~', env)));
   // A Mac's disk takes no notice of case.
   const isProtected = (path: string) =>
-    folders.some((folder) => `${path}/`.toLowerCase().startsWith(`${folder.toLowerCase()}/`));
+    folders.some((folder) => isWithin(path.toLowerCase(), folder.toLowerCase()));
   const found = new Map<string, string>();
   for (const [label, path] of folders.length > 0 ? paths : []) {
-    const real = path && isAbsolute(path) && realPathOf(path);
+    const real = path && isAbsolute(path) && realPath(path);
     if (real && isProtected(real) && !found.has(real)) found.set(real, `${real} (${label})`);
   }
   if (found.size === 0) return [];
@@ -103,8 +105,4 @@ function expiringKeys(home: Home, env: Environment): Caution[] {
       fix: `Use AWS_PROFILE, and remove AWS_SESSION_TOKEN and the two keys from ${variablesFile(home)}.`,
     },
   ];
-}
-
-function realPathOf(path: string): string {
-  return existsSync(path) ? realpathSync(path) : path;
 }

@@ -115,7 +115,7 @@ export class AcpConversation implements Conversation {
       const [peer, session] = [this.#peer, this.#session];
       await turn.converse((input) => this.#prompt(peer, turn, session, input));
     } catch (error) {
-      throw error instanceof RequestError ? turn.failureOf(this.dialect.readFailure(error)) : error;
+      throw this.#explain(error, turn);
     }
     // An agent may connect only when it first needs a tool, so this is no proof of a failure.
     if (!turn.signal.aborted && !(await hasListedTools(turn, 0))) {
@@ -135,8 +135,12 @@ export class AcpConversation implements Conversation {
       const commands = (await this.#commands()).map(({ word: _word, ...one }) => one);
       return { models: readModels({ ...opened, configOptions }, this.dialect), commands };
     } catch (error) {
-      throw error instanceof RequestError ? turn.failureOf(this.dialect.readFailure(error)) : error;
+      throw this.#explain(error, turn);
     }
+  }
+
+  #explain(error: unknown, turn: ActiveTurn): unknown {
+    return error instanceof RequestError ? turn.failureOf(this.dialect.readFailure(error)) : error;
   }
 
   /** An agent lists them soon after a session opens, if it ever does. */
@@ -202,9 +206,10 @@ export class AcpConversation implements Conversation {
       if (stopReason !== 'end_turn') throw new Error(`it stopped early (${stopReason}).`);
       await nextTick();
       if (report.failure) throw turn.failureOf(report.failure);
-      // Only now, since an agent may forget a prompt that was cancelled or failed.
+      // They count as given only now, since an agent may forget a prompt that was cancelled or failed.
       if (!command) session.instructions = digest;
-      // A summary may have left the instructions out, but the session needs no history.
+      // A summary may have left them out. Any text but their digest has them sent again, where
+      // none at all would have the history sent too.
       else if (input.command?.name === COMPACT) session.instructions &&= COMPACT;
     } finally {
       await nextTick();

@@ -10,10 +10,9 @@ import { COMPACT } from '../../protocol/offers.ts';
 import type { Usage } from '../../protocol/runs.ts';
 import type { ActiveTurn, OwnTool } from '../active-turn.ts';
 import { kindOfStatus, type ReportedFailure } from '../failures.ts';
+import { Count } from '../lenient.ts';
 
 const AUTH_REQUIRED = -32000;
-
-const Count = z.number().catch(0);
 
 /** A prompt's `usage`, which is not yet in the stable protocol. */
 export const Tokens = z.object({

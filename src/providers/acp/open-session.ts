@@ -50,8 +50,9 @@ export async function openSession(
     })),
   };
   if (additionalDirectories) request.additionalDirectories = [spec.attachmentsDir];
-  if (systemPrompt)
+  if (systemPrompt) {
     request.systemPrompt = { mode: 'append', content: [{ type: 'text', text: spec.instructions }] };
+  }
 
   const opened = id
     ? { ...(await reopen(peer, turn, { ...request, sessionId: id })), sessionId: id }
@@ -91,8 +92,9 @@ export async function chooseModel(
 ) {
   const value = spec.agent.model ?? replaced.model;
   const option = optionOf(configOptions, 'model');
-  if (!value || dialect.takesModelAsArgument || option?.currentValue === value)
+  if (!value || dialect.takesModelAsArgument || option?.currentValue === value) {
     return configOptions;
+  }
   if (!option) {
     // What agents offered before the protocol had config options.
     await agent.request('session/set_model', { sessionId, modelId: value });

@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import { onAbort } from '../../base/abort.ts';
 import { MiB } from '../../base/bytes.ts';
 import { tryParseJson } from '../../base/json.ts';
 import { readAtMost } from '../../base/read.ts';
@@ -6,7 +7,7 @@ import { RunFailure, type SessionSpec } from '../../core/agents/provider.ts';
 import { describeExit } from '../../process/child.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import type { CliFacts } from '../failures.ts';
-import { lastWords, launch, onAbort, type ProviderContext } from '../launch.ts';
+import { lastWords, launch, type ProviderContext } from '../launch.ts';
 
 const MAX_CONFIG_BYTES = 16 * MiB;
 

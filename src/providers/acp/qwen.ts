@@ -71,9 +71,9 @@ async function prepare({ agent, attachmentsDir }: SessionSpec, turn: ActiveTurn)
   const env = {
     ...turn.env,
     QWEN_CODE_NO_RELAUNCH: 'true',
-    // Or it connects in the background, and the model may start without its tools.
+    // Otherwise it connects in the background, and the model may start without its tools.
     QWEN_CODE_LEGACY_MCP_BLOCKING: '1',
-    // Or it gives up on a call after five minutes of silence.
+    // Otherwise it gives up on a call after five minutes of silence.
     QWEN_CODE_MCP_TOOL_IDLE_TIMEOUT_MS: '0',
   };
   return { args, env };

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { type Deferred, deferred } from '../../base/deferred.ts';
 import type { SessionSpec, TurnInput } from '../../core/agents/provider.ts';
+import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
 import type { Offer } from '../../protocol/offers.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { base64Of, isImage, textsOf } from '../attachments.ts';
 import { GATEWAY_CALL_TIMEOUT_MS } from '../call-timeout.ts';
 import type { Conversation, Send } from '../cli-session.ts';
 import { findCommand } from '../own-commands.ts';
-import { PendingRequests } from '../pending.ts';
-import { OpenRequests } from '../questions.ts';
+import { OpenRequests, PendingRequests } from '../pending.ts';
 import { writeShellEnv } from '../shell-env.ts';
 import { type ModelUsage, Output, type Result, ServersAnswer, UsageAnswer } from './messages.ts';
 import { commandLine, readOffer } from './offer.ts';
@@ -137,14 +137,17 @@ export class ClaudeConversation implements Conversation {
     const entries = [...turn.servers].map(([name, { via, ...entry }]) => {
       if (via === 'direct') return [name, entry];
       // Upstreams' tools may be many, so the CLI is left to load those on demand.
-      return [name, { ...entry, timeout: GATEWAY_CALL_TIMEOUT_MS, alwaysLoad: name === 'garyx' }];
+      return [
+        name,
+        { ...entry, timeout: GATEWAY_CALL_TIMEOUT_MS, alwaysLoad: name === BUILT_IN_SERVER },
+      ];
     });
     const answer = await this.#control({
       subtype: 'mcp_set_servers',
       servers: Object.fromEntries(entries),
     });
     for (const [name, cause] of Object.entries(ServersAnswer.parse(answer).errors)) {
-      if (name === 'garyx') throw turn.failureOf({ kind: 'mcp_unavailable', cause });
+      if (name === BUILT_IN_SERVER) throw turn.failureOf({ kind: 'mcp_unavailable', cause });
       turn.notice('mcp_server_unavailable', `Claude Code could not connect to ${name}: ${cause}`);
     }
   }

@@ -1,15 +1,14 @@
 import * as z from 'zod';
 import type { TypedCommand } from '../../core/agents/provider.ts';
 import { COMPACT, type Offer } from '../../protocol/offers.ts';
-
-const Words = z.string().catch('');
+import { Text } from '../lenient.ts';
 
 const Introduction = z.object({
   models: z
     .array(
       z.object({
         value: z.string(),
-        description: Words,
+        description: Text,
         supportedEffortLevels: z.array(z.string()).catch([]),
       }),
     )
@@ -18,15 +17,18 @@ const Introduction = z.object({
     .array(
       z.object({
         name: z.string(),
-        description: Words,
-        argumentHint: Words,
+        description: Text,
+        argumentHint: Text,
         builtin: z.boolean().catch(false),
       }),
     )
     .catch([]),
 });
 
-/** Reads the answer to `initialize`. Its other built-in commands would change the user's settings, or lose the session. */
+/**
+ * Reads the answer to `initialize`. Of the built-in commands only /compact is offered, since others
+ * would change the user's settings or lose the session.
+ */
 export function readOffer(answer: unknown): Offer {
   const { models, commands } = Introduction.parse(answer);
   return {

@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import type { Provider, SessionSpec } from '../../core/agents/provider.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { type CliDriver, CliSession } from '../cli-session.ts';
-import type { ProviderContext } from '../launch.ts';
-import { type Launch, modelArgs } from '../launch.ts';
+import { type Launch, modelArgs, type ProviderContext } from '../launch.ts';
 import { claudeBypassArgs } from '../proxy-bypass.ts';
 import { shellHook } from '../shell-env.ts';
 import { ClaudeConversation } from './conversation.ts';
@@ -35,7 +34,7 @@ const READ_ONLY_TOOLS = [
   QUESTION_TOOL,
 ];
 
-/** Of any other it only warns, where nobody reads it. */
+/** Given any other, Claude Code only writes a warning that nobody would read. */
 const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
 
 const driver: CliDriver = {
@@ -82,7 +81,7 @@ async function prepare(spec: SessionSpec, turn: ActiveTurn): Promise<Launch> {
     `--disallowedTools=${WITHHELD_TOOLS.join(',')}`,
     `--add-dir=${spec.attachmentsDir}`,
     `--append-system-prompt-file=${instructionsPath}`,
-    // Or a resumed session would keep its first system prompt.
+    // Otherwise a resumed session would keep its first system prompt.
     '--system-prompt-snapshot=off',
     ...modelArgs(agent),
   ];

@@ -23,11 +23,7 @@ export class ClaudeReport {
     const { turn } = this;
     switch (output.type) {
       case 'system':
-        if (output.subtype === 'init')
-          turn.emit({ type: 'resume_token', token: output.session_id });
-        else if (output.subtype === 'api_retry') this.#addRetry(output);
-        else if (output.subtype === 'model_fallback') turn.notice('model_fallback', output.content);
-        else if (turn.input.command?.name === COMPACT) turn.emit(COMPACTED);
+        this.#addSystem(output);
         break;
       case 'stream_event': {
         const text = output.parent_tool_use_id ? undefined : output.event.delta?.text;
@@ -61,6 +57,14 @@ export class ClaudeReport {
       KIND_OF_ERROR.get(this.#lastError) ??
       (isFromService ? kindOfError(result.api_error_status, cause) : 'agent_error');
     return this.#withReset(kind, cause);
+  }
+
+  #addSystem(output: Extract<Output, { type: 'system' }>): void {
+    const { turn } = this;
+    if (output.subtype === 'init') turn.emit({ type: 'resume_token', token: output.session_id });
+    else if (output.subtype === 'api_retry') this.#addRetry(output);
+    else if (output.subtype === 'model_fallback') turn.notice('model_fallback', output.content);
+    else if (turn.input.command?.name === COMPACT) turn.emit(COMPACTED);
   }
 
   #addRetry(retry: Extract<Output, { subtype: 'api_retry' }>): void {

@@ -7,8 +7,7 @@ import type { ActiveTurn } from '../active-turn.ts';
 import { isImage, textsOf } from '../attachments.ts';
 import type { Conversation, Send } from '../cli-session.ts';
 import { COMPACT_COMMAND, COMPACTED, findCommand } from '../own-commands.ts';
-import { PendingRequests } from '../pending.ts';
-import { OpenRequests } from '../questions.ts';
+import { OpenRequests, PendingRequests } from '../pending.ts';
 import { instructionsDigest, readToken } from '../resume-token.ts';
 import { usageSince } from '../usage.ts';
 import { AccountAnswer, ConfigAnswer, Envelope, Notification, ThreadAnswer } from './messages.ts';
@@ -75,29 +74,23 @@ export class CodexConversation implements Conversation {
     this.#isWarm = true;
     if (this.#hasOldInstructions) await this.#reinstruct(threadId);
     turn.signal.throwIfAborted();
+    const resumeToken = JSON.stringify({
+      id: threadId,
+      instructions: instructionsDigest(this.spec),
+      // Codex does not say what a choice replaced, so this only marks that one was made.
+      replaced: agent.model || agent.effort ? {} : undefined,
+    });
+
     await turn.converse(async (input) => {
       const done = deferred();
       // It may fail before it is awaited.
       done.promise.catch(() => {});
       this.#progress = { turn, report, done };
-      const compacts = input.command?.name === COMPACT;
-      if (compacts) await this.#request('thread/compact/start', { threadId });
-      else
-        await this.#request('turn/start', {
-          threadId,
-          cwd,
-          input: await this.#withSkill(input, cwd),
-        });
-      // Only now, since a thread that never had a turn cannot be resumed.
-      const replaced = agent.model || agent.effort ? {} : undefined;
-      const token = JSON.stringify({
-        id: threadId,
-        instructions: instructionsDigest(this.spec),
-        replaced,
-      });
-      turn.emit({ type: 'resume_token', token });
+      await this.#startTurn(input, threadId, cwd);
+      // It is saved only now, since a thread that never had a turn cannot be resumed.
+      turn.emit({ type: 'resume_token', token: resumeToken });
       await done.promise;
-      if (compacts && !turn.signal.aborted) turn.emit(COMPACTED);
+      if (input.command?.name === COMPACT && !turn.signal.aborted) turn.emit(COMPACTED);
     });
   }
 
@@ -142,10 +135,12 @@ export class CodexConversation implements Conversation {
     return readSkills(await this.#request('skills/list', { cwds: [cwd], forceReload: true }));
   }
 
-  async #withSkill(input: TurnInput, cwd: string): Promise<object[]> {
-    const skill = input.command && findCommand(await this.#skills(cwd), input.command);
+  async #startTurn(input: TurnInput, threadId: string, cwd: string): Promise<unknown> {
+    const { command } = input;
+    if (command?.name === COMPACT) return this.#request('thread/compact/start', { threadId });
+    const skill = command && findCommand(await this.#skills(cwd), command);
     const chosen = skill ? [{ type: 'skill', name: skill.name, path: skill.path }] : [];
-    return [...inputOf(input), ...chosen];
+    return this.#request('turn/start', { threadId, cwd, input: [...inputOf(input), ...chosen] });
   }
 
   async #initialize(turn: ActiveTurn): Promise<void> {
@@ -156,8 +151,9 @@ export class CodexConversation implements Conversation {
     const { account, requiresOpenaiAuth } = AccountAnswer.parse(
       await this.#request('account/read', {}).catch(() => ({})),
     );
-    if (requiresOpenaiAuth && !account)
+    if (requiresOpenaiAuth && !account) {
       throw turn.failureOf({ kind: 'logged_out', cause: 'it has no account.' });
+    }
   }
 
   async #openThread(turn: ActiveTurn, settings: object, cwd: string): Promise<string> {
@@ -169,8 +165,9 @@ export class CodexConversation implements Conversation {
       : this.#request('thread/start', settings);
     const answer = await request.catch((error: Error) => {
       const cause = error.message;
-      if (/required MCP servers? failed/i.test(cause))
+      if (/required MCP servers? failed/i.test(cause)) {
         throw turn.failureOf({ kind: 'mcp_unavailable', cause });
+      }
       if (/already has an active writer/.test(cause)) {
         throw new RunFailure(
           'agent_error',
@@ -220,12 +217,10 @@ export class CodexConversation implements Conversation {
       this.#progress = undefined;
       const { turn, report, done } = progress;
       const { status, error } = params.turn;
-      if (status === 'completed' || (status === 'interrupted' && turn.signal.aborted))
-        done.resolve();
-      else
-        done.reject(
-          error ? turn.failureOf(report.readFailure(error)) : new Error(`the turn ${status}.`),
-        );
+      const wasStopped = status === 'interrupted' && turn.signal.aborted;
+      if (status === 'completed' || wasStopped) done.resolve();
+      else if (error) done.reject(turn.failureOf(report.readFailure(error)));
+      else done.reject(new Error(`the turn ${status}.`));
     } else {
       progress?.report.add(notification, isOurs);
     }

@@ -1,8 +1,7 @@
 // The Codex app-server's JSON-RPC, as far as we use it. What does not fit is skipped.
-import * as z from 'zod';
 
-const Count = z.number().catch(0);
-const OptionalText = z.string().optional().catch(undefined);
+import * as z from 'zod';
+import { Count, OptionalText } from '../lenient.ts';
 
 export const Envelope = z.object({
   id: z.union([z.string(), z.number()]).optional(),

@@ -1,17 +1,16 @@
 import * as z from 'zod';
 import type { AgentConfig } from '../../config/schema/agents.ts';
 import type { Offer } from '../../protocol/offers.ts';
+import { OptionalText, Text } from '../lenient.ts';
 import type { UserConfig } from './messages.ts';
-
-const Words = z.string().catch('');
 
 const Models = z.object({
   data: z.array(
     z.object({
       model: z.string(),
-      description: Words,
+      description: Text,
       isDefault: z.boolean().catch(false),
-      defaultReasoningEffort: z.string().optional().catch(undefined),
+      defaultReasoningEffort: OptionalText,
       supportedReasoningEfforts: z.array(z.object({ reasoningEffort: z.string() })).catch([]),
     }),
   ),
@@ -19,9 +18,9 @@ const Models = z.object({
 
 const Skill = z.object({
   name: z.string(),
-  description: Words,
+  description: Text,
   path: z.string(),
-  scope: Words,
+  scope: Text,
   enabled: z.boolean().catch(true),
 });
 const Skills = z.object({ data: z.array(z.object({ skills: z.array(Skill) })) });

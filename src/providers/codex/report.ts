@@ -1,3 +1,4 @@
+import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
 import type { Usage } from '../../protocol/runs.ts';
 import type { ActiveTurn, OwnTool } from '../active-turn.ts';
 import { kindOfStatus, type ReportedFailure } from '../failures.ts';
@@ -50,7 +51,7 @@ export class CodexReport {
       }
       case 'mcpServer/startupStatus/updated': {
         const name = this.aliases.get(params.name);
-        if (params.status !== 'failed' || !name || name === 'garyx') break;
+        if (params.status !== 'failed' || !name || name === BUILT_IN_SERVER) break;
         turn.notice(
           'mcp_server_unavailable',
           `Codex could not connect to ${name}: ${params.error}`,

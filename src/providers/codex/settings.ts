@@ -1,4 +1,5 @@
 import type { McpServerEntry, SessionSpec } from '../../core/agents/provider.ts';
+import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { bridged } from '../bridge/entry.ts';
 import { GATEWAY_CALL_TIMEOUT_MS } from '../call-timeout.ts';
@@ -103,6 +104,6 @@ function serverSettings(spec: SessionSpec, name: string, entry: McpServerEntry):
     ...(needsBridge ? bridged(entry) : { url: entry.url, http_headers: entry.headers }),
     ...(entry.via === 'gateway' && { tool_timeout_sec: GATEWAY_CALL_TIMEOUT_MS / 1000 }),
     // Upstreams' tools may be many, so the CLI is left to load those on demand.
-    ...(name === 'garyx' && { required: true, omit_tools_from: ['deferred', 'code_mode'] }),
+    ...(name === BUILT_IN_SERVER && { required: true, omit_tools_from: ['deferred', 'code_mode'] }),
   };
 }

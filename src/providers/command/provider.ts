@@ -1,6 +1,8 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { onAbort } from '../../base/abort.ts';
 import { formatBytes, MiB } from '../../base/bytes.ts';
+import { mapValues } from '../../base/json.ts';
 import {
   type AgentSession,
   type Provider,
@@ -9,8 +11,7 @@ import {
   type Turn,
 } from '../../core/agents/provider.ts';
 import { type Child, describeExit } from '../../process/child.ts';
-import type { ProviderContext } from '../launch.ts';
-import { lastWords, launch, onAbort } from '../launch.ts';
+import { lastWords, launch, type ProviderContext } from '../launch.ts';
 
 const MAX_REPLY_BYTES = 4 * MiB;
 
@@ -84,9 +85,6 @@ class CommandSession implements AgentSession {
 }
 
 function mcpConfigOf(turn: Turn): string {
-  const entries = Object.entries(turn.mcpServers).map(([name, { via: _, ...entry }]) => [
-    name,
-    entry,
-  ]);
-  return JSON.stringify({ mcpServers: Object.fromEntries(entries) }, null, 2);
+  const mcpServers = mapValues(turn.mcpServers, ({ via: _, ...entry }) => entry);
+  return JSON.stringify({ mcpServers }, null, 2);
 }

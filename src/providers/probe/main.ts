@@ -24,8 +24,9 @@ async function answer(configPath: string, prompt: string): Promise<string> {
 
 try {
   const configPath = process.env.GARYX_MCP_CONFIG;
-  if (!configPath)
+  if (!configPath) {
     throw new Error('The gateway starts this program. Try `garyx chat --agent probe`.');
+  }
   console.log(await answer(configPath, await text(process.stdin)));
 } catch (error) {
   console.error(messageOf(error));

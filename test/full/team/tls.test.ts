@@ -2,7 +2,7 @@
 
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { locateHome } from '../../../src/config/home.ts';
-import { checkPostgres } from '../../../src/ops/doctor/machine.ts';
+import { checkPostgres } from '../../../src/ops/doctor/database.ts';
 import { openMigrated } from '../../../src/store/postgres.ts';
 import { issueCertificate } from '../../support/certificates.mjs';
 import { startTestGateway } from '../../support/gateway.ts';

@@ -8,15 +8,14 @@ import {
   forRules,
   inProject,
   type Places,
+  type Settings,
   type Source,
   stringsAt,
   valuesAt,
 } from '../client.ts';
-import { cleanedNameNotes, rulesAfter, type Verdict } from '../rules.ts';
+import { cleanedNameNotes, type Rule, rulesAfter, type Verdict } from '../rules.ts';
 
 const MANIFEST = '.claude-plugin/plugin.json';
-
-const clean = (name: string) => name.replace(/[^\w-]/g, '_');
 
 export const claudeCode: Client = {
   async sources(places) {
@@ -40,49 +39,59 @@ export const claudeCode: Client = {
 
   limits({ name: ownName, source: { plugin } }, all) {
     const name = plugin ? `plugin:${plugin.id.split('@')[0]}:${ownName}` : ownName;
-    const server = `mcp__${clean(name)}`;
-    const rulesOf = (verdict: Verdict) =>
-      stringsAt(all, 'permissions', verdict).flatMap((written) => {
-        const [pattern = '', condition] = written.split('(');
-        return rulesAfter(`${server}__`, pattern === server ? '*' : pattern, verdict).map(
-          (rule) => ({ ...rule, conditional: condition !== undefined }),
-        );
-      });
     // There too, the strictest match wins.
-    const rules = [...rulesOf('ask'), ...rulesOf('deny')];
-
-    const [allowed, denied] = ['allowedMcpServers', 'deniedMcpServers'].map((key) =>
-      valuesAt(all, key).filter(Array.isArray),
-    );
-    const listed = (lists: unknown[][] = []) =>
-      lists.flat().map((item) => objectOr(item).serverName);
-    const isListedOtherwise = [...listed(allowed), ...listed(denied)].includes(undefined);
-    const off =
-      [
-        ...stringsAt(all, 'disabledMcpServers'),
-        ...stringsAt(all, 'disabledMcpjsonServers'),
-        ...listed(denied),
-      ].includes(name) ||
-      (Boolean(allowed?.length) &&
-        !listed(allowed).includes(name) &&
-        !listed(allowed).includes(undefined)) ||
-      (plugin !== undefined && valuesAt(all, 'enabledPlugins', plugin.id)[0] === false);
+    const rules = [...rulesFor(name, 'ask', all), ...rulesFor(name, 'deny', all)];
+    const { isBarred, isInDoubt } = judgeByServerLists(name, all);
+    const disabled = [
+      ...stringsAt(all, 'disabledMcpServers'),
+      ...stringsAt(all, 'disabledMcpjsonServers'),
+    ];
+    const isPluginOff = plugin && valuesAt(all, 'enabledPlugins', plugin.id)[0] === false;
 
     const notes = cleanedNameNotes(rules);
-    if (isListedOtherwise) {
+    if (isInDoubt) {
       notes.push(
         'Claude Code allows or denies servers by command or URL. Check that it allows this one.',
       );
     }
-    const matchers = valuesAt(all, 'hooks', 'PreToolUse')
-      .flat()
-      .map((hook) => objectOr(hook).matcher);
-    if (matchers.some((matcher) => !matcher || /mcp|^\.?\*$/.test(jsonAsText(matcher)))) {
+    if (mayHookMcpCalls(all)) {
       notes.push('A PreToolUse hook may check its calls there. Garyx does not run that hook.');
     }
+    const off = isBarred || disabled.includes(name) || isPluginOff;
     return { off, lists: rules.map((rule) => [rule]), notes };
   },
 };
+
+function rulesFor(name: string, verdict: Verdict, all: Settings[]): Rule[] {
+  const server = `mcp__${name.replace(/[^\w-]/g, '_')}`;
+  return stringsAt(all, 'permissions', verdict).flatMap((written) => {
+    const [pattern = '', condition] = written.split('(');
+    const rules = rulesAfter(`${server}__`, pattern === server ? '*' : pattern, verdict);
+    return rules.map((rule) => ({ ...rule, conditional: condition !== undefined }));
+  });
+}
+
+/** An entry of these lists that has no name goes by a command or a URL, which we do not compare. */
+function judgeByServerLists(name: string, all: Settings[]) {
+  const listsAt = (key: string) => valuesAt(all, key).filter(Array.isArray);
+  const namesIn = (lists: unknown[][]) => lists.flat().map((item) => objectOr(item).serverName);
+  const allowLists = listsAt('allowedMcpServers');
+  const allowed = namesIn(allowLists);
+  const denied = namesIn(listsAt('deniedMcpServers'));
+  const mayBeAllowed =
+    allowLists.length === 0 || allowed.includes(name) || allowed.includes(undefined);
+  return {
+    isBarred: denied.includes(name) || !mayBeAllowed,
+    isInDoubt: [...allowed, ...denied].includes(undefined),
+  };
+}
+
+function mayHookMcpCalls(all: Settings[]): boolean {
+  return valuesAt(all, 'hooks', 'PreToolUse')
+    .flat()
+    .map((hook) => objectOr(hook).matcher)
+    .some((matcher) => !matcher || /mcp|^\.?\*$/.test(jsonAsText(matcher)));
+}
 
 async function installedPlugins(places: Places, folder: string): Promise<Source[]> {
   const { plugins } = await places.read(join(folder, 'installed_plugins.json'));

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isObject, type JsonObject, objectOr } from '../../../base/json.ts';
 import { jsonAsText, mapStrings } from '../../keys.ts';
 import { GEMINI_MACHINE_FOLDER } from '../../logins/machine-settings.ts';
@@ -50,18 +50,10 @@ export const gemini: Client = {
       valuesAt(all, 'tools', 'core').length > 0 && core.length === 1
         ? ['tools.core may keep its tools from Gemini CLI. That is not carried over.']
         : [];
-    const tiers = [...new Set(all.map(({ file }) => join(file, '..')))].map((folder) =>
-      all.filter(({ file }) => join(file, '..') === folder),
-    );
-    const allowLists = [...valuesAt(all, 'mcp', 'allowed'), ...valuesAt(all, 'allowMCPServers')];
-    const switches = all.filter(({ file }) => file.endsWith(ENABLEMENT));
+    const folders = new Set(all.map(({ file }) => dirname(file)));
+    const tiers = [...folders].map((folder) => all.filter(({ file }) => dirname(file) === folder));
     return {
-      off:
-        [...stringsAt(all, 'mcp', 'excluded'), ...stringsAt(all, 'excludeMCPServers')].includes(
-          name,
-        ) ||
-        allowLists.some((list) => Array.isArray(list) && !list.includes(name)) ||
-        valuesAt(switches, name.toLowerCase(), 'enabled').includes(false),
+      off: isSwitchedOff(name, all),
       lists: [
         [...named('deny', 'tools', 'exclude'), ...named('deny', 'excludeTools')],
         named('ask', 'tools', 'confirmationRequired'),
@@ -72,6 +64,17 @@ export const gemini: Client = {
     };
   },
 };
+
+function isSwitchedOff(server: string, all: Settings[]): boolean {
+  const excluded = [...stringsAt(all, 'mcp', 'excluded'), ...stringsAt(all, 'excludeMCPServers')];
+  const allowLists = [...valuesAt(all, 'mcp', 'allowed'), ...valuesAt(all, 'allowMCPServers')];
+  const switches = all.filter(({ file }) => file.endsWith(ENABLEMENT));
+  return (
+    excluded.includes(server) ||
+    allowLists.some((list) => Array.isArray(list) && !list.includes(server)) ||
+    valuesAt(switches, server.toLowerCase(), 'enabled').includes(false)
+  );
+}
 
 function policies(folder: Source): Source[] {
   const files = existsSync(`${folder.file}/`) ? readdirSync(folder.file) : [];
@@ -92,26 +95,25 @@ function rulesFor(server: string, tool: string, verdict: Verdict): Rule[] {
 
 /** The rules of one folder of policies, with the highest priority last. */
 function policyRules(server: string, tier: Settings[]): Rule[] {
+  // Among rules of one priority, the strictest goes last.
   const rank = ({ priority, decision }: JsonObject) =>
-    Number(jsonAsText(priority ?? 0)) +
-    (decision === 'allow' ? 0 : 0.25) +
-    (decision === 'deny' ? 0.25 : 0);
+    Number(jsonAsText(priority ?? 0)) + { allow: 0, ask: 0.25, deny: 0.5 }[verdictOf(decision)];
   return valuesAt(tier, 'rule')
     .flat()
     .filter(isObject)
     .filter(({ mcpName = '*' }) => mcpName === '*' || mcpName === server)
     .sort((one, other) => rank(one) - rank(other))
-    .flatMap((rule) =>
-      [rule.toolName ?? '*']
-        .flat()
-        .map(jsonAsText)
-        .filter(
-          (tool) =>
-            rule.mcpName !== undefined ||
-            /^(\*$|mcp_)/.test(tool) ||
-            tool.startsWith(`${server}__`),
-        )
-        .flatMap((tool) => rulesFor(server, tool, verdictOf(rule.decision)))
-        .map((one) => ({ ...one, conditional: CONDITIONS.some((key) => key in rule) })),
-    );
+    .flatMap((policy) => rulesOfPolicy(server, policy));
+}
+
+function rulesOfPolicy(server: string, policy: JsonObject): Rule[] {
+  const mayBeOfServer = (tool: string) =>
+    policy.mcpName !== undefined || /^(\*$|mcp_)/.test(tool) || tool.startsWith(`${server}__`);
+  const conditional = CONDITIONS.some((key) => key in policy);
+  return [policy.toolName ?? '*']
+    .flat()
+    .map(jsonAsText)
+    .filter(mayBeOfServer)
+    .flatMap((tool) => rulesFor(server, tool, verdictOf(policy.decision)))
+    .map((rule) => ({ ...rule, conditional }));
 }

@@ -47,8 +47,9 @@ export const zed: Client = {
           `Zed's profile "${id}" has its own choice of these tools, which is not carried over.`,
       );
     const { command, url } = objectOr(written);
-    if (!command && !url)
+    if (!command && !url) {
       notes.push('A Zed extension starts it, so its command is not in the file.');
+    }
     return {
       off: valuesAt(all, 'context_servers', name, 'enabled')[0] === false,
       lists: [profileRules(name, profile, all), permissionRules(name, all)],

@@ -60,8 +60,9 @@ function keyword(key: string, value: unknown): unknown {
     const items = value.map(data).sort((a, b) => order(stringifyJson(a), stringifyJson(b)));
     return key === 'type' && items.length === 1 ? items[0] : items;
   }
-  if (key === '$ref' && typeof value === 'string')
+  if (key === '$ref' && typeof value === 'string') {
     return value.replace('#/definitions/', '#/$defs/');
+  }
   return DATA.has(key) ? data(value) : schema(value);
 }
 

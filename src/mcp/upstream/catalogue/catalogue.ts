@@ -64,7 +64,7 @@ export class Catalogue {
     return { [LISTS[method].key]: items, nextCursor };
   }
 
-  /** Itself, if that changes nothing. */
+  /** A copy with this listing, or the same catalogue if that changes nothing. */
   with(method: ListMethod, listing: Listing): Catalogue {
     if (stringifyJson(listing) === stringifyJson(this.offer.lists[method])) return this;
     // In a fixed order, whichever came first, so that equal catalogues are equal as text.

@@ -3,7 +3,7 @@
 // still checks the arguments.
 
 import { unescape as unescapeUri } from 'node:querystring';
-import { isObject, type JsonObject, objectOr } from '../../../base/json.ts';
+import { isObject, type JsonObject, mapValues, objectOr } from '../../../base/json.ts';
 import { nearestValue, stringifyJson } from '../../../base/raw-json.ts';
 
 const MAX_DEPTH = 64;
@@ -228,10 +228,6 @@ function resolve(root: JsonObject, reference: string): unknown {
     node = typeof node === 'object' && node ? new Map(Object.entries(node)).get(key) : undefined;
   }
   return node;
-}
-
-function mapValues(object: Readonly<JsonObject>, map: (value: unknown) => unknown): JsonObject {
-  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value)]));
 }
 
 function isSet(value: unknown, check: Check): boolean {

@@ -6,7 +6,7 @@ import { isObject, type JsonObject, objectOr } from '../../../base/json.ts';
 import type { Caller, Description, Questions } from '../../service.ts';
 import { META, MODERN_VERSION, methodNotFound, type Notification, RpcError } from '../../wire.ts';
 import { Failure } from '../failure.ts';
-import { headerValue } from '../mcp-headers.ts';
+import { requestHeaders } from '../mcp-headers.ts';
 import type { RequestOptions } from '../peer.ts';
 import {
   type Dialect,
@@ -96,14 +96,9 @@ export class ModernDialect implements Dialect {
       [META.capabilities]: { sampling, elicitation, roots: workspaceDir ? {} : undefined },
       [META.logLevel]: options.caller?.logLevel,
     };
-    const name = method === 'resources/read' ? params.uri : params.name;
-    const headers = {
-      ...options.headers,
-      'mcp-protocol-version': MODERN_VERSION,
-      'mcp-method': method,
-      ...(typeof name === 'string' && { 'mcp-name': headerValue(name) }),
-    };
-    return peer.request(method, { ...params, _meta }, { ...options, headers });
+    const sent = { ...params, _meta };
+    const headers = { ...options.headers, ...requestHeaders(method, sent) };
+    return peer.request(method, sent, { ...options, headers });
   }
 
   /** Roots are the workspace. A caller that has roots of its own may only narrow it. */

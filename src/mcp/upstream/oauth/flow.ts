@@ -154,7 +154,7 @@ export type Refresh =
   /** `refused` is a no that gives no OAuth error, and so may be a firewall's. */
   | { outcome: 'refused' | 'unavailable'; reason: string };
 
-/** Servers have too many words for a dead token to list, so it is the passing errors that are. */
+/** Servers have many words for a dead token, so any error that is not known to pass ends the login. */
 export async function refresh(consent: Consent, fetchFn: FetchLike): Promise<Refresh> {
   const { tokens, client, discovery } = consent;
   if (!tokens.refresh_token) return { outcome: 'ended' };

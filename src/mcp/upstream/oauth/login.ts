@@ -63,17 +63,17 @@ export class Login {
       };
     }
 
-    const header = () => this.#tokenFor(config);
+    const token = () => this.#tokenFor(config);
     return {
       headers: async () => {
         const isDue = this.deps.clock.now() >= (this.#stored?.refreshAt ?? Infinity);
         // The token may still be good. If it is not, the server will say so.
-        if (header() && isDue) await this.#refresh(config).catch(() => {});
-        return header() ? { ...configured, Authorization: `Bearer ${header()}` } : configured;
+        if (token() && isDue) await this.#refresh(config).catch(() => {});
+        return token() ? { ...configured, Authorization: `Bearer ${token()}` } : configured;
       },
       renew: async (refused) => {
-        if (header() && refused.Authorization === `Bearer ${header()}`) await this.#refresh(config);
-        return Boolean(header());
+        if (token() && refused.Authorization === `Bearer ${token()}`) await this.#refresh(config);
+        return Boolean(token());
       },
       refusal: (_status, challenge) => {
         this.#missingScope = /\bscope="([^"]*)"/.exec(challenge)?.[1];

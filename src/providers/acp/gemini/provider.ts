@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import { geminiLogin, HOW_TO_LOG_IN_TO_GEMINI } from '../../../config/logins/gemini.ts';
 import type { Provider, SessionSpec } from '../../../core/agents/provider.ts';
 import type { ReportedFailure } from '../../failures.ts';
-import type { ProviderContext } from '../../launch.ts';
-import { type Launch, modelArgs } from '../../launch.ts';
+import { type Launch, modelArgs, type ProviderContext } from '../../launch.ts';
 import { geminiBypassEnv } from '../../proxy-bypass.ts';
 import { readToken } from '../../resume-token.ts';
 import { type Dialect, plainAcp } from '../dialect.ts';
@@ -92,7 +91,7 @@ async function prepare(spec: SessionSpec, serverNames: string[]): Promise<Launch
   }
 
   const env: Launch['env'] = {
-    // Or it starts a second copy of itself, for the sake of a larger heap.
+    // Otherwise it starts a second copy of itself, for the sake of a larger heap.
     GEMINI_CLI_NO_RELAUNCH: 'true',
     NODE_OPTIONS: withPatientCalls(spec.env.NODE_OPTIONS),
     ...geminiBypassEnv(spec),

@@ -1,8 +1,10 @@
 // OpenCode has no flags for permissions or servers, only a config that it merges over the user's.
 // Of its rules the last match wins, and a merged key keeps its old place. So a rule that must come
 // last is keyed `<tool> *`, which to OpenCode is another way to write the tool's name.
+
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
+import { mapValues } from '../../../base/json.ts';
 import type { SessionSpec } from '../../../core/agents/provider.ts';
 import { GATEWAY_CALL_TIMEOUT_MS } from '../../call-timeout.ts';
 
@@ -61,7 +63,7 @@ export function configOver(own: Config, spec: SessionSpec): object {
     })),
     experimental: {
       ...inline.experimental,
-      // Or a denial would end the turn, with no reply.
+      // Otherwise a denial would end the turn, with no reply.
       continue_loop_on_deny: true,
       mcp_timeout: GATEWAY_CALL_TIMEOUT_MS,
     },
@@ -92,11 +94,4 @@ function byPattern<Value>(value: z.ZodType<Value>) {
     (given) => (typeof given === 'string' ? { '*': given } : given),
     z.record(z.string(), value),
   );
-}
-
-function mapValues<From, To>(
-  record: Record<string, From>,
-  change: (value: From, key: string) => To,
-): Record<string, To> {
-  return Object.fromEntries(Object.entries(record).map(([key, old]) => [key, change(old, key)]));
 }

@@ -19,7 +19,7 @@ const dialect: Dialect = {
   connectsOnOpening: true,
   // It gives no other reason for a session that it does not have.
   unknownSession: /OpenCode service failure/,
-  // Each is a prompt.
+  // Each of its commands is only a prompt, so all are safe to offer.
   offerAs: ({ name }) => name,
   unlisted: [{ name: COMPACT, description: '' }],
   nameOf: ({ title }) => title,

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { objectOr } from '../../../base/json.ts';
-import { peekAt } from '../../../config/file.ts';
-import { type Environment, expandTilde } from '../../../config/home.ts';
+import { peekAt, peekAtVariables } from '../../../config/file.ts';
+import { expandTilde } from '../../../config/home.ts';
 import { isApi, serviceOf } from './apis.ts';
 import { type Cli, type Login, PLACEHOLDER, refuseLogin, withoutSecrets } from './login.ts';
 
@@ -34,7 +33,7 @@ export function qwenLogin(cli: Cli, modelUrl: string): Login {
   const envFile = [join(folder, '.env'), expandTilde('~/.env', cli.env)].find(existsSync);
   const outside = {
     ...env,
-    ...(parseEnv(envFile ? peekAt(envFile) : '') as Environment),
+    ...(envFile && peekAtVariables(envFile)),
     ...cli.env,
   };
 
