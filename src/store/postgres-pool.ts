@@ -1,4 +1,5 @@
 // The only file that knows the Postgres driver.
+import type { Writable } from 'node:stream';
 import { Kysely, PostgresDialect, type PostgresPoolClient } from 'kysely';
 import pg from 'pg';
 import { messageOf } from '../base/errors.ts';
@@ -15,7 +16,12 @@ const DISK_FULL = '53100';
 const PASSING_FAULT = /^(080|57P0|53300|25P03)/;
 const WHOLE_NUMBERS: number[] = [pg.types.builtins.INT8, pg.types.builtins.NUMERIC];
 
-export type Query = (text: string, parameters?: readonly unknown[]) => Promise<pg.QueryResult>;
+/** A statement that is given a `name` is planned once for each connection, and not at every use. */
+export type Query = (
+  text: string,
+  parameters?: readonly unknown[],
+  name?: string,
+) => Promise<pg.QueryResult>;
 
 /** Trying again may work. Whether the statement took effect is unknown. */
 export class Disconnected extends GaryxError {
@@ -79,9 +85,10 @@ export class Pool {
     this.#lent.add(client);
     let isBroken = false;
     try {
-      return await work((text, parameters = []) =>
-        client.query(text, parameters.map(withoutNul)).catch(explainFault),
-      );
+      return await work((text, parameters = [], name) => {
+        sendTogether(client.connection.stream);
+        return client.query({ text, values: parameters.map(withoutNul), name }).catch(explainFault);
+      });
     } catch (error) {
       isBroken = await client.query('rollback').then(
         () => false,
@@ -117,6 +124,13 @@ export function kyselyOn(query: Query): Database {
   const client = { query, release() {} } as unknown as PostgresPoolClient;
   const pool = { connect: async () => client, end: async () => {} };
   return new Kysely<Schema>({ dialect: new PostgresDialect({ pool }) });
+}
+
+/** Statements that are made without a wait between them leave in one write to the socket. */
+function sendTogether(socket: Writable): void {
+  if (socket.writableCorked) return;
+  socket.cork();
+  process.nextTick(() => socket.uncork());
 }
 
 /** Postgres refuses NUL. Stored text is JSON, so only an id from a request can hold one. */

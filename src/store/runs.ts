@@ -31,35 +31,16 @@ export function runTable(db: Database, engine: Engine): RunTable {
 
   return {
     async insert(run, idempotency_key) {
-      const {
-        origin,
-        channel,
-        sender,
-        reply_to,
-        automation_id,
-        prompt,
-        command,
-        context,
-        attachments,
-        ...rest
-      } = run;
-      const { text, error, usage, silent, joined_run_id, ...columns } = rest;
-      const request: RunRequest = {
-        origin,
-        channel,
-        sender,
-        reply_to,
-        automation_id,
-        prompt,
-        command,
-        context,
-        attachments,
-      };
+      const { thread_id, run_id, status, agent_id, queued_seq, ...rest } = run;
+      const { created_at, started_at, ended_at, ...content } = rest;
+      const { text, error, usage, silent, joined_run_id, ...request } = content;
+      const columns = { thread_id, run_id, status, agent_id, queued_seq };
+      const times = { created_at, started_at, ended_at };
       const result: Result = { text, error, usage, silent, joined_run_id };
       const json = { request: JSON.stringify(request), result: JSON.stringify(result) };
       await db
         .insertInto('runs')
-        .values({ ...columns, ...json, origin, idempotency_key })
+        .values({ ...columns, ...times, ...json, origin: run.origin, idempotency_key })
         .execute();
     },
 

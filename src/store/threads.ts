@@ -1,6 +1,6 @@
 import { type Selectable, type SqlBool, sql } from 'kysely';
 import { fold, termsOf } from '../base/words.ts';
-import type { Disuse, StoredThread, ThreadTable } from '../core/journal/store.ts';
+import type { Disuse, StoredThread, ThreadChanges, ThreadTable } from '../core/journal/store.ts';
 import type { Thread } from '../protocol/threads.ts';
 import { removeSlice } from './deletion.ts';
 import { idStartsWith, readPage } from './paging.ts';
@@ -101,20 +101,13 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
 
     async update(threadId, changes) {
       if (Object.values(changes).every((value) => value === undefined)) return;
-      // `undefined` has no JSON, and Kysely leaves such columns as they are.
-      const json = {
-        title: JSON.stringify(changes.title),
-        folded_title: changes.title === undefined ? undefined : fold(changes.title ?? ''),
-        session: JSON.stringify(changes.session),
-        last_run: JSON.stringify(changes.last_run),
-      };
-      await update(threadId)
-        .set({ ...changes, ...json, ...siteColumns(changes) })
-        .execute();
+      await update(threadId).set(columnsOf(changes)).execute();
     },
 
-    async markActive(threadId) {
-      await update(threadId).set({ activity: nextActivity }).execute();
+    async markActive(threadId, changes = {}) {
+      await update(threadId)
+        .set({ ...columnsOf(changes), activity: nextActivity })
+        .execute();
     },
 
     advanceSeqs(threadIds, count, at) {
@@ -151,6 +144,18 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
     },
 
     removeSlice: (threadId, options) => removeSlice(db, threadId, options?.keepSite),
+  };
+}
+
+/** `undefined` has no JSON, and Kysely leaves such columns as they are. */
+function columnsOf(changes: ThreadChanges) {
+  return {
+    ...changes,
+    ...siteColumns(changes),
+    title: JSON.stringify(changes.title),
+    folded_title: changes.title === undefined ? undefined : fold(changes.title ?? ''),
+    session: JSON.stringify(changes.session),
+    last_run: JSON.stringify(changes.last_run),
   };
 }
 

@@ -1,16 +1,17 @@
 // The one writer. Every change goes through here, one at a time and in the order it was asked for.
 //
-// There are two ways in. `commit` runs work that reads and then writes, in a transaction of its
-// own. `append` is for the stream of a run's events, which depend on nothing that is stored: those
+// There are three ways in. `commit` runs work that reads and then writes, in a transaction of its
+// own. `commitTogether` lets such work share one with others that are waiting. `append` is for the stream of a run's events, which depend on nothing that is stored: those
 // of one turn of the event loop share a transaction, and so one sync of the disk.
 //
-// Either way an event gets its thread's next `seq` inside the transaction, and is broadcast only
+// Each way, an event gets its thread's next `seq` inside the transaction, and is broadcast only
 // after the commit. A reader who has heard of an event can therefore find it in the store, and
 // one who missed it can catch up by number. What must stand or fall with an event, such as its
 // entry in a chat's outbox, is an `onRecord` hook and runs in the same transaction.
 //
 // In a team, a transaction begins by reading what the other nodes have committed, and ends by
 // posting its own news, so that every node broadcasts in the order of commits.
+import { Group } from './group.ts';
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import type { Clock } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
@@ -73,7 +74,8 @@ interface Dependencies {
 export class Journal {
   readonly broadcast = new Broadcast();
   #lastWrite: Promise<unknown> = Promise.resolve();
-  #openBatch: Batch | undefined;
+  /** The last write that was asked for, if more of its kind may join it. */
+  #open: Batch | Group<Transaction> | undefined;
   /** Appended entries that the disk refused. They go in ahead of the next event. */
   #unsaved: Entry[] = [];
 
@@ -81,9 +83,18 @@ export class Journal {
 
   /** Runs `work` in a transaction of its own, and again if that is cut off before it commits. */
   commit<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
-    // What is appended from now on must come after this.
-    this.#openBatch = undefined;
+    // What is asked for from now on must come after this.
+    this.#open = undefined;
     return this.#inTurn(() => this.#transact(work));
+  }
+
+  /** For short work that comes in bursts. The next member runs before this one's `afterCommit`. */
+  commitTogether<Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> {
+    if (this.#open instanceof Group && this.#open.hasRoom) return this.#open.add(work);
+    const group = new Group<Transaction>();
+    this.#open = group;
+    void this.#inTurn(() => group.commit((all) => this.#transact(all)));
+    return group.add(work);
   }
 
   /** Commits `slice` again for as long as it says that there is more. Other work goes between. */
@@ -100,9 +111,9 @@ export class Journal {
    * The result may be ignored: what a full disk refuses is kept, and stored once there is room.
    */
   append(draft: Entry['draft'], call?: ToolCall): Promise<void> {
-    this.#openBatch ??= this.#newBatch();
-    this.#openBatch.entries.push({ draft, call });
-    return this.#openBatch.committed;
+    if (!this.#open || this.#open instanceof Group) this.#open = this.#newBatch();
+    this.#open.entries.push({ draft, call });
+    return this.#open.committed;
   }
 
   /** Tells a thread something that is not the agent's word. */
@@ -135,7 +146,7 @@ export class Journal {
       entries: [],
       committed: this.#inTurn(async () => {
         await nextLoopTurn();
-        if (this.#openBatch === batch) this.#openBatch = undefined;
+        if (this.#open === batch) this.#open = undefined;
         await this.#writeBatch(batch.entries);
       }),
     };
@@ -164,7 +175,9 @@ export class Journal {
     const { store, relay, redactor, clock, onRecord = [] } = this.deps;
     const { result, unsaved, effects } = await store.transaction(async (plainTables) => {
       const tables = hidingSecrets(plainTables, redactor);
-      if (relay) await this.#passOn(relay.receive(tables));
+      // The work does not wait for this, so that both go to the database in one trip.
+      const hearing = relay && this.#passOn(relay.receive(tables));
+      hearing?.catch(() => {});
       const now = isoTime(clock.now());
       const news: News[] = [];
       const effects: (() => void)[] = [];
@@ -210,7 +223,7 @@ export class Journal {
         signal,
         afterCommit,
       };
-      const result = await work(tx, recordAll);
+      const result = await work(tx, recordAll).finally(() => hearing);
       if (relay && news.length > 0) await relay.send(tables, news);
       return { result, unsaved, effects };
     });

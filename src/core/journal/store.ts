@@ -117,8 +117,8 @@ export interface ThreadTable {
   isUnused(threadId: string, disuse: Disuse): Promise<boolean>;
   count(): Promise<{ active: number; total: number }>;
   update(threadId: string, changes: ThreadChanges): Promise<void>;
-  /** Puts it first in the order of activity. */
-  markActive(threadId: string): Promise<void>;
+  /** An update that also puts it first in the order of activity. */
+  markActive(threadId: string, changes?: ThreadChanges): Promise<void>;
   /** Takes `count` event numbers from each thread that still exists, and gives the last of each. */
   advanceSeqs(
     threadIds: string[],

@@ -80,11 +80,10 @@ export async function submit(
   };
   await tx.runs.insert(run, idempotencyKey);
   const subject = request.prompt || (context?.quotes?.at(-1)?.text ?? '');
-  await tx.threads.update(threadId, {
+  await tx.threads.markActive(threadId, {
     title: thread.title ?? (oneLine(subject, TITLE_LENGTH) || null),
     followup_chain: isChained ? thread.followup_chain + 1 : 0,
   });
-  await tx.threads.markActive(threadId);
   // A chained run's prompt is the agent's own.
   if (!isChained && request.prompt.includes(HIDDEN_FROM_AGENT)) {
     await tx.record({ type: 'notice', ...ids, ...SECRET_HIDDEN });
@@ -121,8 +120,7 @@ export async function endRun(
   if (!hasEnded) return;
   if (!outcome.joined_run_id && !wasWithdrawn) {
     const { status, error } = outcome;
-    await tx.threads.update(thread_id, { last_run: { run_id, status, error } });
-    await tx.threads.markActive(thread_id);
+    await tx.threads.markActive(thread_id, { last_run: { run_id, status, error } });
   }
   await tx.record({ type: 'run_ended', thread_id, run_id, ...outcome });
 }

@@ -8,7 +8,7 @@ import type { ChatAddress, Interrupt, Run, RunRequest } from '../../protocol/run
 import { ownLoopTurn } from '../../system/loop-turn.ts';
 import type { Attachments } from '../files/attachments/attachments.ts';
 import type { IncomingFile } from '../files/attachments/incoming.ts';
-import type { Journal } from '../journal/journal.ts';
+import type { Journal, Transaction } from '../journal/journal.ts';
 import { keyReused } from '../journal/receipts.ts';
 import type { Store } from '../journal/store.ts';
 import {
@@ -187,8 +187,7 @@ export class Runs {
       context: message.context,
       attachments: described.map((file) => file.attachment),
     };
-    if (files.length > 0) await ownLoopTurn();
-    return journal.commit(async (tx) => {
+    const store = async (tx: Transaction) => {
       const submitted = await submit(tx, threadId, request, idempotencyKey);
       const { thread_id, run_id, attachments: stored } = submitted.run;
       for (const [index, { file }] of described.entries()) {
@@ -201,7 +200,10 @@ export class Runs {
         }
       }
       return submitted;
-    });
+    };
+    if (files.length === 0) return journal.commitTogether(store);
+    await ownLoopTurn();
+    return journal.commit(store);
   }
 }
 
