@@ -106,6 +106,7 @@ export function parseJson(
 
 /** JSON.stringify, with each `RawJson` as `spell` writes it: by default, as it was written. */
 export function stringifyJson(value: unknown, spell = (raw: RawJson) => raw.text): string {
+  if (value instanceof RawJson) return spell(value);
   const parts: RawJson[] = [];
   placeholder ??= `raw-${crypto.getRandomValues(new BigUint64Array(2)).join('')}`;
   rawParts = parts;

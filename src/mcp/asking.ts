@@ -19,10 +19,11 @@ export function withPerson(
   if (!askPerson) return serve(caller);
 
   // A server may tire of waiting and end the request, which leaves its question pointless.
-  const served = new AbortController();
+  let served: AbortController | undefined;
   const ask = async (questions: Questions): Promise<JsonObject> => {
     const all = Object.entries(questions);
     const forCli = all.filter(([, { method }]) => method !== 'elicitation/create');
+    served ??= new AbortController();
     const withdrawn = AbortSignal.any([caller.signal, served.signal]);
     const answers = forCli.length > 0 ? { ...(await caller.ask(Object.fromEntries(forCli))) } : {};
     // One after another, so that a person who writes back can mean only one of them.
@@ -43,7 +44,7 @@ export function withPerson(
     cancel: (reason) => caller.cancel(reason),
     notify: (notification) => caller.notify(notification),
     ask,
-  }).finally(() => served.abort(null));
+  }).finally(() => served?.abort(null));
 }
 
 function unreadable(server: string): string {

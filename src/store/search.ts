@@ -22,7 +22,7 @@ const SNIPPET_LENGTH = 200;
 export async function indexMessages(db: Database, events: readonly ThreadEvent[]): Promise<void> {
   const rows = events.flatMap((event) =>
     [messageOf(event), fileNamesOf(event)].flatMap((written, is_of_files) => {
-      const text = fold(written);
+      const text = written && fold(written);
       return text ? { thread_id: event.thread_id, seq: event.seq, text, is_of_files } : [];
     }),
   );

@@ -1,4 +1,5 @@
 // Hides known secrets. docs/security.md lists the places where that is done.
+import { isObject } from '../json.ts';
 import { endOfString } from '../json-scan.ts';
 import { RawJson } from '../raw-json.ts';
 import { FOREIGN, FREE_TEXT } from './free-text.ts';
@@ -39,7 +40,7 @@ export class Redactor {
       if (FOREIGN.has(key) || item instanceof RawJson) return this.json(item, marker);
       if (typeof item === 'string') return FREE_TEXT.has(key) ? this.text(item, marker) : item;
       if (Array.isArray(item)) return mapItems(item, (one) => hide(one, key));
-      return mapMembers(item, (name, one) => [name, hide(one, name)]);
+      return mapMembers(item, hide);
     };
     return hide(value, '') as Value;
   }
@@ -61,7 +62,8 @@ export class Redactor {
         const leadOf = (previous: unknown) => (typeof previous === 'string' ? `${previous},` : '');
         return mapItems(item, (one, index) => hide(one, leadOf(item[index - 1])));
       }
-      return mapMembers(item, (key, one) => [this.text(key, marker), hide(one, `${key}:`)]);
+      const hideKey = (key: string) => this.text(key, marker);
+      return mapMembers(item, (one, key) => hide(one, `${key}:`), hideKey);
     };
     return hide(value, '') as Value;
   }
@@ -178,13 +180,15 @@ function mapItems(items: unknown[], change: (item: unknown, index: number) => un
 }
 
 /** Anything but an object is left as it is, and so is an object in which nothing changes. */
-function mapMembers(value: unknown, change: (key: string, item: unknown) => [string, unknown]) {
-  if (typeof value !== 'object' || value === null) return value;
-  let isChanged = false;
-  const members = Object.entries(value).map(([key, item]) => {
-    const member = change(key, item);
-    isChanged ||= member[0] !== key || member[1] !== item;
-    return member;
-  });
-  return isChanged ? Object.fromEntries(members) : value;
+function mapMembers(
+  value: unknown,
+  change: (item: unknown, key: string) => unknown,
+  rename = (key: string) => key,
+) {
+  if (!isObject(value)) return value;
+  const keys = Object.keys(value);
+  const items = Object.values(value);
+  const changed = mapItems(items, (item, index) => change(item, keys[index] ?? ''));
+  if (changed === items && keys.every((key) => rename(key) === key)) return value;
+  return Object.fromEntries(keys.map((key, index) => [rename(key), changed[index]]));
 }

@@ -61,6 +61,7 @@ type Recorder = (entries: Entry[]) => Promise<LiveEvent[]>;
 
 /** How many appended events are held in memory while the disk is full. */
 const MAX_UNSAVED = 10_000;
+const MAX_BATCH_TURNS = 8;
 
 interface Dependencies {
   store: Store;
@@ -145,7 +146,7 @@ export class Journal {
     const batch: Batch = {
       entries: [],
       committed: this.#inTurn(async () => {
-        await nextLoopTurn();
+        await untilSettled(batch.entries);
         if (this.#open === batch) this.#open = undefined;
         await this.#writeBatch(batch.entries);
       }),
@@ -249,6 +250,14 @@ export class Journal {
     await tables.events.insert(events.filter((event) => event.type !== 'text_delta'));
     await tables.toolCalls.insert(entries.flatMap((entry) => entry.call ?? []));
     return events;
+  }
+}
+
+/** A commit costs as much as many events, so a batch stays open while each turn adds to it. */
+async function untilSettled(entries: readonly Entry[]): Promise<void> {
+  for (let turn = 0, count = 0; turn < MAX_BATCH_TURNS && entries.length > count; turn++) {
+    count = entries.length;
+    await nextLoopTurn();
   }
 }
 

@@ -20,7 +20,11 @@ export interface RequestBody {
 /** Reads a body within the allowance. The rest of a refused one is dropped, so its sender hears why. */
 export async function readBody(request: IncomingMessage, options: Options): Promise<RequestBody> {
   const { allowance, maxBytes, owner, tooLarge } = options;
-  const expected = Number(request.headers['content-length'] ?? maxBytes);
+  const length = request.headers['content-length'];
+  const expected = Number(length ?? maxBytes);
+  if (length && expected <= Math.min(maxBytes, SMALL_BODY_BYTES) && !request.destroyed) {
+    return readSmall(request);
+  }
   const chunks: AsyncIterator<Buffer> = request.iterator({ destroyOnReturn: false });
   let share: Share | undefined;
   let size = 0;
@@ -47,9 +51,22 @@ export async function readBody(request: IncomingMessage, options: Options): Prom
   } catch (error) {
     share?.release();
     drop(chunks).catch(() => {});
-    if (!request.errored) throw error;
-    throw new GaryxError('invalid_request', 'The request was cut off before its end.');
+    throw request.errored ? cutOff() : error;
   }
+}
+
+/** It needs no share and so never waits, which lets it do without the cost of an iterator. */
+function readSmall(request: IncomingMessage): Promise<RequestBody> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    request.on('data', (chunk) => chunks.push(chunk));
+    request.on('end', () => resolve({ bytes: Buffer.concat(chunks), release() {} }));
+    request.on('error', () => reject(cutOff()));
+  });
+}
+
+function cutOff(): GaryxError {
+  return new GaryxError('invalid_request', 'The request was cut off before its end.');
 }
 
 async function drop(chunks: AsyncIterator<Buffer>): Promise<void> {
