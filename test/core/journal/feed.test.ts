@@ -8,7 +8,7 @@ import { Feed } from '../../../src/core/journal/feed.ts';
 import { Journal } from '../../../src/core/journal/journal.ts';
 import { LongEvents } from '../../../src/core/journal/long-events.ts';
 import { UnfinishedTexts } from '../../../src/core/journal/unfinished-texts.ts';
-import { openSqliteStore } from '../../../src/store/sqlite.ts';
+import { openSqliteStore } from '../../../src/store/sqlite/open.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
 
 const ids = { thread_id: 'a', run_id: 'r' };
