@@ -40,7 +40,7 @@ import { keepRejoining, type Term } from './rejoin.ts';
 import { doorOpener } from './sandbox/door/index.ts';
 import { createSandbox } from './sandbox/index.ts';
 import { openGuardedStore } from './store/loss/guard.ts';
-import { takeLock } from './store/sqlite.ts';
+import { takeLock } from './store/sqlite/open.ts';
 import { systemOf } from './system/system.ts';
 
 export interface GatewayOptions {
@@ -269,8 +269,8 @@ async function openStorage(
 
   const lock = takeLock(home.database);
   teardown.push(() => lock.close());
-  const { openPostgresStore } = await import('./store/postgres.ts');
-  const { connectionTo } = await import('./store/postgres-pool.ts');
+  const { openPostgresStore } = await import('./store/postgres/open.ts');
+  const { connectionTo } = await import('./store/postgres/pool.ts');
   const { Lease } = await import('./team/lease.ts');
   const { Team } = await import('./team/team.ts');
   const lease = new Lease(nodeIdOf(settings), settings.node_timeout_seconds * 1000);

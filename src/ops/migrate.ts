@@ -1,6 +1,6 @@
 import type { Home } from '../config/home.ts';
 import { admitDatabase } from '../store/loss/inspect.ts';
-import { openSqliteStore } from '../store/sqlite.ts';
+import { openSqliteStore } from '../store/sqlite/open.ts';
 import { type CopiedTable, transfer } from '../store/transfer.ts';
 
 export async function migrateHome(home: Home, url: string, nodeId: string): Promise<CopiedTable[]> {

@@ -3,7 +3,7 @@
 import type { StoredAutomation } from '../core/journal/store.ts';
 import { sizeOf } from './loss/inspect.ts';
 import { fromJson, type Schema } from './schema.ts';
-import { withDatabase } from './sqlite-files.ts';
+import { withDatabase } from './sqlite/files.ts';
 
 export interface FolderUses {
   /** Newest first, without those whose folder the gateway would make again. */
@@ -24,7 +24,7 @@ export async function readFolderUses(source: { path: string } | { url: string; n
       withDatabase(source.path, { readOnly: true }, (db) => db.prepare(statement).all()),
     );
   }
-  const { Pool } = await import('./postgres-pool.ts');
+  const { Pool } = await import('./postgres/pool.ts');
   const pool = new Pool(source.url, '(doctor)');
   return pool
     .withConnection(async (query) => {

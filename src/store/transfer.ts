@@ -5,9 +5,9 @@ import { type Kysely, sql } from 'kysely';
 import { MiB } from '../base/bytes.ts';
 import type { Store } from '../core/journal/store.ts';
 import { GaryxError } from '../protocol/errors.ts';
-import { TAKE_WRITE_LOCK } from './migrations.ts';
-import { openMigrated } from './postgres.ts';
-import { kyselyOn, type Query } from './postgres-pool.ts';
+import { TAKE_WRITE_LOCK } from './formats/migrations.ts';
+import { openMigrated } from './postgres/open.ts';
+import { kyselyOn, type Query } from './postgres/pool.ts';
 
 const BYTES_PER_BATCH = 8 * MiB;
 const ROWS_PER_BATCH = 200;

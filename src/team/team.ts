@@ -2,7 +2,7 @@
 //
 // Every node runs the whole core on one Postgres, and none leads. A thread lives on one node, where
 // its workspace and its CLI's session are. Any node can queue a run on it; only its own starts one.
-// Writes take turns under one lock (store/postgres.ts), which gives all commits one order.
+// Writes take turns under one lock (store/postgres), which gives all commits one order.
 //
 // This folder adds what separate machines lack:
 // - bulletins.ts carries each transaction's events and signals to the other nodes, in that order.

@@ -4,7 +4,7 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
 import { locateHome } from '../../src/config/home.ts';
 import { checkSpace } from '../../src/ops/doctor/space.ts';
-import { openSqliteStore } from '../../src/store/sqlite.ts';
+import { openSqliteStore } from '../../src/store/sqlite/open.ts';
 import { cleanUpLater, scratchDir } from '../support/scratch.ts';
 import { tracesIn } from '../support/storage.ts';
 import { FORMAT_1, migratesToFormat2 } from './format-2.ts';

@@ -11,7 +11,7 @@
 //
 // In a team, a transaction begins by reading what the other nodes have committed, and ends by
 // posting its own news, so that every node broadcasts in the order of commits.
-import { Group } from './group.ts';
+
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import type { Clock } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
@@ -22,6 +22,7 @@ import type { LiveEvent, TextDelta, ThreadEvent } from '../../protocol/events.ts
 import type { ToolCall } from '../../protocol/tool-calls.ts';
 import { Broadcast, type Signal } from './broadcast.ts';
 import type { News, Relay } from './cluster.ts';
+import { Group } from './group.ts';
 import { hidingSecrets } from './hiding.ts';
 import type { Store, Tables } from './store.ts';
 

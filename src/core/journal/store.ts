@@ -92,7 +92,7 @@ export interface StoredThread extends Thread {
 type Defaulted = 'worktree' | 'sandboxed' | 'model' | 'effort';
 type NewThread = Partial<Pick<StoredThread, Defaulted>> &
   Omit<Thread, Defaulted | 'status' | 'last_run' | 'waiting_for' | 'last_seq' | 'updated_at'>;
-type ThreadChanges = Partial<
+export type ThreadChanges = Partial<
   Omit<StoredThread, 'thread_id' | 'status' | 'waiting_for' | 'last_seq' | 'created_at'>
 >;
 

@@ -5,8 +5,8 @@ import type { Home } from '../../config/home.ts';
 import { datedName } from '../../store/loss/backups.ts';
 import { findLoss, sizeOf } from '../../store/loss/inspect.ts';
 import { dismissWitness } from '../../store/loss/witness.ts';
-import { takeLock } from '../../store/sqlite.ts';
-import { databaseFault } from '../../store/sqlite-files.ts';
+import { databaseFault } from '../../store/sqlite/files.ts';
+import { takeLock } from '../../store/sqlite/open.ts';
 import { isTeamNode } from './backup.ts';
 
 interface Accepted {

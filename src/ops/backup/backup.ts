@@ -12,13 +12,13 @@ import { GaryxError } from '../../protocol/errors.ts';
 import { datedName, MANIFEST, readManifest, writeManifest } from '../../store/loss/backups.ts';
 import { commitsIn, refuseLoss } from '../../store/loss/inspect.ts';
 import { dismissWitness, writeWitness } from '../../store/loss/witness.ts';
-import { takeLock } from '../../store/sqlite.ts';
 import {
   copyDatabase,
   databaseFault,
   rehomeDatabase,
   withDatabase,
-} from '../../store/sqlite-files.ts';
+} from '../../store/sqlite/files.ts';
+import { takeLock } from '../../store/sqlite/open.ts';
 import { copyEntries, inside, namesIn } from './copy-tree.ts';
 import { withDraft } from './draft.ts';
 

@@ -2,8 +2,8 @@ import { messageOf, systemCodeOf } from '../../base/errors.ts';
 import type { Home } from '../../config/home.ts';
 import { findLoss, sizeOf } from '../../store/loss/inspect.ts';
 import { waysOut } from '../../store/loss/loss.ts';
-import { skipsCertificate, tlsAdvice } from '../../store/postgres-tls.ts';
-import { databaseFault } from '../../store/sqlite-files.ts';
+import { skipsCertificate, tlsAdvice } from '../../store/postgres/tls.ts';
+import { databaseFault } from '../../store/sqlite/files.ts';
 import { about, type Check } from './check.ts';
 
 const CONNECT_MS = 10_000;
@@ -22,7 +22,7 @@ export function checkSqlite(home: Home): Check {
 
 export async function askPostgres<Row extends object>(url: string, query: string): Promise<Row[]> {
   const { Client } = await import('pg');
-  const { connectionTo } = await import('../../store/postgres-pool.ts');
+  const { connectionTo } = await import('../../store/postgres/pool.ts');
   const client = new Client({
     ...connectionTo(url, '(doctor)'),
     connectionTimeoutMillis: CONNECT_MS,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { formatBytes } from '../../base/bytes.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { Home } from '../../config/home.ts';
-import { databaseSpace, type TableSize } from '../../store/sqlite-files.ts';
+import { databaseSpace, type TableSize } from '../../store/sqlite/files.ts';
 import { about, type Check } from './check.ts';
 import { askPostgres } from './database.ts';
 

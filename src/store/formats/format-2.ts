@@ -4,12 +4,12 @@
 
 import { hash, randomUUID } from 'node:crypto';
 import { type Kysely, sql } from 'kysely';
+import type { Engine } from '../schema.ts';
 import { brokerStatements } from './format-2-broker.ts';
 import { CHAT_STATEMENTS } from './format-2-chats.ts';
 import { addOutcomes } from './format-2-outcomes.ts';
 import { widenSearch } from './format-2-search.ts';
 import { first, rowsOf } from './rows.ts';
-import type { Engine } from './schema.ts';
 
 type Db = Kysely<unknown>;
 

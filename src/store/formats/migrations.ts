@@ -1,8 +1,8 @@
 // A released migration is never edited: add another to the end of the list.
 import { type CreateTableBuilder, type Kysely, type SqlBool, sql } from 'kysely';
-import { GaryxError } from '../protocol/errors.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import type { Engine } from '../schema.ts';
 import { toFormat2 } from './format-2.ts';
-import type { Engine } from './schema.ts';
 
 type Migration = (db: Kysely<unknown>, engine: Engine) => Promise<void>;
 

@@ -10,8 +10,8 @@ import type { Logger } from '../../base/logger.ts';
 import { linkTarget, syncToDisk } from '../../config/file.ts';
 import { type Home, locateHome } from '../../config/home.ts';
 import type { Store, Tables } from '../../core/journal/store.ts';
-import { openSqliteStore } from '../sqlite.ts';
-import { isDamage } from '../sqlite-files.ts';
+import { isDamage } from '../sqlite/files.ts';
+import { openSqliteStore } from '../sqlite/open.ts';
 import { datedName, writeManifest } from './backups.ts';
 import {
   admitDatabase,

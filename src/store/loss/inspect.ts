@@ -5,7 +5,7 @@ import type { DatabaseSyncInstance } from '@photostructure/sqlite';
 import { messageOf } from '../../base/errors.ts';
 import { linkTarget } from '../../config/file.ts';
 import type { Home } from '../../config/home.ts';
-import { isDamage, withDatabase } from '../sqlite-files.ts';
+import { isDamage, withDatabase } from '../sqlite/files.ts';
 import { type DataLoss, sqliteLoss } from './loss.ts';
 import { dismissWitness, readWitness } from './witness.ts';
 

@@ -2,7 +2,7 @@
 // node's witness says which database the node has written to, and that one must still know it.
 import { hash } from 'node:crypto';
 import type { Home } from '../../config/home.ts';
-import { addressOf, Pool } from '../postgres-pool.ts';
+import { addressOf, Pool } from '../postgres/pool.ts';
 import { ACCEPT_LOSS, DataLoss } from './loss.ts';
 import { readWitness, writeWitness } from './witness.ts';
 

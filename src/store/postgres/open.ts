@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Kysely } from 'kysely';
-import { messageOf } from '../base/errors.ts';
-import type { Store, Tables } from '../core/journal/store.ts';
-import { GaryxError } from '../protocol/errors.ts';
-import { migrate, TAKE_WRITE_LOCK } from './migrations.ts';
-import { pipelined } from './postgres-pipeline.ts';
-import { Disconnected, kyselyOn, Pool, type Query } from './postgres-pool.ts';
-import { tablesOn } from './store.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { Store, Tables } from '../../core/journal/store.ts';
+import { GaryxError } from '../../protocol/errors.ts';
+import { migrate, TAKE_WRITE_LOCK } from '../formats/migrations.ts';
+import { tablesOn } from '../tables/tables.ts';
+import { pipelined } from './pipeline.ts';
+import { Disconnected, kyselyOn, Pool, type Query } from './pool.ts';
 
 const RETRY_MS = 200;
 /** Gives no row if this transaction has been committed before. */

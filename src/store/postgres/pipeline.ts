@@ -1,4 +1,4 @@
-import type { Query } from './postgres-pool.ts';
+import type { Query } from './pool.ts';
 
 const IS_BLIND_WRITE = /^(insert|update|delete|select pg_notify)\b(?!.*\breturning\b)/s;
 const MAX_PLANNED_PARAMETERS = 32;

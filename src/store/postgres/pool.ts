@@ -1,12 +1,13 @@
 // The only file that knows the Postgres driver.
-import type { Writable } from 'node:stream';
+
 import { Kysely, PostgresDialect, type PostgresPoolClient } from 'kysely';
 import pg from 'pg';
-import { messageOf } from '../base/errors.ts';
-import { connectPatiently } from '../net/patience.ts';
-import { GaryxError, storageFailed } from '../protocol/errors.ts';
-import { tlsAdvice, withCertificateCheck } from './postgres-tls.ts';
-import type { Database, Schema } from './schema.ts';
+import { messageOf } from '../../base/errors.ts';
+import { connectPatiently } from '../../net/patience.ts';
+import { GaryxError, storageFailed } from '../../protocol/errors.ts';
+import { sendTogether } from '../../system/send-together.ts';
+import type { Database, Schema } from '../schema.ts';
+import { tlsAdvice, withCertificateCheck } from './tls.ts';
 
 const MAX_CONNECTIONS = 8;
 const CONNECT_TIMEOUT_MS = 5000;
@@ -124,13 +125,6 @@ export function kyselyOn(query: Query): Database {
   const client = { query, release() {} } as unknown as PostgresPoolClient;
   const pool = { connect: async () => client, end: async () => {} };
   return new Kysely<Schema>({ dialect: new PostgresDialect({ pool }) });
-}
-
-/** Statements that are made without a wait between them leave in one write to the socket. */
-function sendTogether(socket: Writable): void {
-  if (socket.writableCorked) return;
-  socket.cork();
-  process.nextTick(() => socket.uncork());
 }
 
 /** Postgres refuses NUL. Stored text is JSON, so only an id from a request can hold one. */

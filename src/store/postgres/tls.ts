@@ -1,7 +1,7 @@
 // An encrypted connection checks the certificate and its name, unless the URL turns that off in the
 // driver's own words. psql checks less under most modes, and the driver plans to follow it.
-import { messageOf, systemCodeOf } from '../base/errors.ts';
-import { isUnknownIssuer } from '../net/failure.ts';
+import { messageOf, systemCodeOf } from '../../base/errors.ts';
+import { isUnknownIssuer } from '../../net/failure.ts';
 
 const CHECKED_MODES = ['allow', 'prefer', 'require', 'verify-ca'];
 

@@ -1,9 +1,9 @@
 // The database as a file: copying it, checking it and moving it to another home.
 import { backup, DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
-import { messageOf } from '../base/errors.ts';
-import { FORMAT } from './migrations.ts';
-import { resultCodeOf } from './sqlite.ts';
-import { canShrink } from './sqlite-space.ts';
+import { messageOf } from '../../base/errors.ts';
+import { FORMAT } from '../formats/migrations.ts';
+import { resultCodeOf } from './open.ts';
+import { canShrink } from './space.ts';
 
 /** In one step the copy is one read. In several, each write by the gateway would restart it. */
 const ALL_PAGES = 2 ** 31 - 1;

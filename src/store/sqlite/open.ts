@@ -1,21 +1,21 @@
-// With the other sqlite files, all that knows the SQLite driver. Its API is that of `node:sqlite`.
+// Only this folder knows the SQLite driver. Its API is that of `node:sqlite`.
 
 import { existsSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
-import { MiB } from '../base/bytes.ts';
-import { messageOf } from '../base/errors.ts';
-import type { Logger } from '../base/logger.ts';
-import { linkTarget, syncToDisk } from '../config/file.ts';
-import type { Store } from '../core/journal/store.ts';
-import { GaryxError, storageFailed } from '../protocol/errors.ts';
-import { ownLoopTurn } from '../system/loop-turn.ts';
-import { migrate } from './migrations.ts';
-import type { Schema } from './schema.ts';
-import { canShrink, makeShrinkable, reclaim } from './sqlite-space.ts';
-import { tablesOn } from './store.ts';
+import { MiB } from '../../base/bytes.ts';
+import { messageOf } from '../../base/errors.ts';
+import type { Logger } from '../../base/logger.ts';
+import { linkTarget, syncToDisk } from '../../config/file.ts';
+import type { Store } from '../../core/journal/store.ts';
+import { GaryxError, storageFailed } from '../../protocol/errors.ts';
+import { ownLoopTurn } from '../../system/loop-turn.ts';
+import { migrate } from '../formats/migrations.ts';
+import type { Schema } from '../schema.ts';
+import { tablesOn } from '../tables/tables.ts';
+import { canShrink, makeShrinkable, reclaim } from './space.ts';
 
 const MAX_CACHED_STATEMENTS = 500;
 /** SQLite's default. */

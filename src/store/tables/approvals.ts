@@ -1,10 +1,10 @@
-import { stringifyJson } from '../base/raw-json.ts';
-import type { ApprovalTable } from '../core/journal/store.ts';
-import type { Approval } from '../protocol/approvals.ts';
-import type { ToolCall } from '../protocol/tool-calls.ts';
+import { stringifyJson } from '../../base/raw-json.ts';
+import type { ApprovalTable } from '../../core/journal/store.ts';
+import type { Approval } from '../../protocol/approvals.ts';
+import type { ToolCall } from '../../protocol/tool-calls.ts';
+import { type Database, fromJson } from '../schema.ts';
 import { isNotDeleted } from './deletion.ts';
 import { readPage, startsWith } from './paging.ts';
-import { type Database, fromJson } from './schema.ts';
 
 export function approvalTable(db: Database): ApprovalTable {
   const select = () =>

@@ -1,7 +1,7 @@
-import type { AutomationTable, StoredAutomation } from '../core/journal/store.ts';
-import type { Activity } from '../protocol/automations.ts';
+import type { AutomationTable, StoredAutomation } from '../../core/journal/store.ts';
+import type { Activity } from '../../protocol/automations.ts';
+import { type Database, fromJson } from '../schema.ts';
 import { readPage, startsWith } from './paging.ts';
-import { type Database, fromJson } from './schema.ts';
 
 /** The fields that an older automation lacks. */
 const SINCE_FORMAT_1 = { last_outcome: null, failures_in_a_row: 0 };

@@ -4,10 +4,10 @@ import type {
   BindingTable,
   ChatTable,
   PairingTable,
-} from '../core/journal/chat-store.ts';
-import type { Pairing } from '../protocol/channels.ts';
+} from '../../core/journal/chat-store.ts';
+import type { Pairing } from '../../protocol/channels.ts';
+import { type Database, fromJson } from '../schema.ts';
 import { readPage } from './paging.ts';
-import { type Database, fromJson } from './schema.ts';
 
 export function accountTable(db: Database): AccountTable {
   return {

@@ -1,6 +1,7 @@
-import type { ConnectionTable, StoredConnection } from '../core/journal/connection-store.ts';
+import type { ConnectionTable, StoredConnection } from '../../core/journal/connection-store.ts';
+import { type Database, fromJson } from '../schema.ts';
 import { isNotDeleted } from './deletion.ts';
-import { type Database, fromJson } from './schema.ts';
+import { rowIsOn } from './on-node.ts';
 
 export function connectionTable(db: Database): ConnectionTable {
   return {
@@ -20,10 +21,7 @@ export function connectionTable(db: Database): ConnectionTable {
     async takeAll(nodeId) {
       const rows = await db
         .deleteFrom('connections')
-        // One without a node is from before its gateway joined the team.
-        .$if(nodeId !== null, (query) =>
-          query.where((eb) => eb.or([eb('node_id', '=', nodeId), eb('node_id', 'is', null)])),
-        )
+        .where(rowIsOn(nodeId))
         .returning('connection')
         .execute();
       return rows.map((row) => fromJson<StoredConnection>(row.connection));

@@ -1,10 +1,10 @@
 // The first release hid secrets in an event's keys and enums too. With a password such as
 // "automation", what it stored is no longer an event, and would fail the page that it is on.
-import { REDACTED } from '../base/redactor/markers.ts';
-import { truncate } from '../base/text.ts';
-import { ThreadEvent } from '../protocol/events.ts';
-import type { RunRequest } from '../protocol/runs.ts';
-import { type Database, fromJson } from './schema.ts';
+import { REDACTED } from '../../base/redactor/markers.ts';
+import { truncate } from '../../base/text.ts';
+import { ThreadEvent } from '../../protocol/events.ts';
+import type { RunRequest } from '../../protocol/runs.ts';
+import { type Database, fromJson } from '../schema.ts';
 
 const REMAINS_LENGTH = 4096;
 

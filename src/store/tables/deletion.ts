@@ -1,10 +1,10 @@
 // A thread is deleted at once by a mark, which hides it. Its rows are then removed in slices, since
 // one statement for all of them would hold up every other writer, and on SQLite the event loop.
 import { type Kysely, type SqlBool, sql } from 'kysely';
-import { KiB } from '../base/bytes.ts';
-import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
+import { KiB } from '../../base/bytes.ts';
+import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
+import type { Database } from '../schema.ts';
 import { keysOfPage } from './paging.ts';
-import type { Database } from './schema.ts';
 
 /** What is not listed goes with the thread's own row, and so must be small. */
 const OWNED = [

@@ -1,12 +1,13 @@
 import { sql } from 'kysely';
-import { stringifyJson } from '../base/raw-json.ts';
-import type { EventTable } from '../core/journal/store.ts';
-import type { EventQuery } from '../protocol/events.ts';
-import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
+import { stringifyJson } from '../../base/raw-json.ts';
+import type { EventTable } from '../../core/journal/store.ts';
+import type { EventQuery } from '../../protocol/events.ts';
+import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
+import type { Database, Engine } from '../schema.ts';
 import { readEvent } from './damaged-events.ts';
-import { bytesOf, insertBatches, readPage } from './paging.ts';
+import { insertRows } from './insert.ts';
+import { bytesOf, readPage } from './paging.ts';
 import { isQueued } from './runs.ts';
-import type { Database, Engine } from './schema.ts';
 import { indexMessages, searchMessages } from './search.ts';
 
 const PAGING = { key: 'seq', weigh: ['event'] } as const;
@@ -29,9 +30,7 @@ export function eventTable(db: Database, engine: Engine): EventTable {
         seq: event.seq,
         event: stringifyJson(event),
       }));
-      for (const batch of insertBatches(rows)) {
-        await db.insertInto('events').values(batch).execute();
-      }
+      await insertRows(db, 'events', rows);
       await indexMessages(db, events);
     },
 

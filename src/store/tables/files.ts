@@ -1,7 +1,7 @@
 import { type SqlBool, sql } from 'kysely';
-import { MiB } from '../base/bytes.ts';
-import type { FileTable } from '../core/journal/store.ts';
-import type { Database } from './schema.ts';
+import { MiB } from '../../base/bytes.ts';
+import type { FileTable } from '../../core/journal/store.ts';
+import type { Database } from '../schema.ts';
 
 const DESCRIPTION = ['file_id', 'name', 'media_type', 'bytes', 'sha256'] as const;
 

@@ -1,11 +1,11 @@
 import type { NotNull, Selectable } from 'kysely';
-import { stringifyJson } from '../base/raw-json.ts';
-import type { FollowupTable, StoredFollowup } from '../core/journal/store.ts';
-import type { Followup } from '../protocol/followups.ts';
+import { stringifyJson } from '../../base/raw-json.ts';
+import type { FollowupTable, StoredFollowup } from '../../core/journal/store.ts';
+import type { Followup } from '../../protocol/followups.ts';
+import { type Database, fromJson, type Schema } from '../schema.ts';
 import { isNotDeleted } from './deletion.ts';
+import { threadIsOn } from './on-node.ts';
 import { readPage, startsWith } from './paging.ts';
-import { isOnNode } from './runs.ts';
-import { type Database, fromJson, type Schema } from './schema.ts';
 
 export function followupTable(db: Database): FollowupTable {
   const select = () => db.selectFrom('followups').selectAll().where(isNotDeleted('followups'));
@@ -75,7 +75,7 @@ export function followupTable(db: Database): FollowupTable {
         .selectFrom('followups')
         .select(['schedule_id', 'poll_at'])
         .where('poll_at', 'is not', null)
-        .where(isOnNode('followups', nodeId))
+        .where(threadIsOn('followups', nodeId))
         .orderBy('poll_at')
         .limit(limit)
         .$narrowType<{ poll_at: NotNull }>()

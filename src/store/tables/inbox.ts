@@ -1,7 +1,7 @@
 import { type SqlBool, sql } from 'kysely';
-import type { Inbound } from '../core/chat/channel.ts';
-import type { InboxTable } from '../core/journal/chat-store.ts';
-import { type Database, fromJson } from './schema.ts';
+import type { Inbound } from '../../core/chat/channel.ts';
+import type { InboxTable } from '../../core/journal/chat-store.ts';
+import { type Database, fromJson } from '../schema.ts';
 
 const isWaiting = sql<SqlBool>`waiting is not null`;
 

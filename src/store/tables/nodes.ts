@@ -1,7 +1,7 @@
 import { type SqlBool, sql } from 'kysely';
-import type { NodeTable, StoredNode } from '../core/journal/store.ts';
+import type { NodeTable, StoredNode } from '../../core/journal/store.ts';
+import { type Database, fromJson } from '../schema.ts';
 import { isQueued, isRunning } from './runs.ts';
-import { type Database, fromJson } from './schema.ts';
 
 const canBeHelped = sql<SqlBool>`(workspace_kind = 'private' or exists (select 1 from runs
   where runs.thread_id = threads.thread_id and ${isQueued} and queued_seq > told_to_wait_seq))`;

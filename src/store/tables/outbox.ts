@@ -1,7 +1,7 @@
 import { type SqlBool, sql } from 'kysely';
-import type { Content, OutboxTable, Outgoing } from '../core/journal/chat-store.ts';
+import type { Content, OutboxTable, Outgoing } from '../../core/journal/chat-store.ts';
+import { type Database, fromJson } from '../schema.ts';
 import { readPage, startsWith } from './paging.ts';
-import { type Database, fromJson } from './schema.ts';
 
 const isUnsent = sql<SqlBool>`status in ('pending', 'sending')`;
 

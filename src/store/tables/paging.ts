@@ -1,10 +1,7 @@
 import { type SelectQueryBuilder, type SqlBool, sql } from 'kysely';
-import type { PageQuery } from '../protocol/common.ts';
-import { MAX_PAGE_BYTES } from '../protocol/limits.ts';
-import type { Engine } from './schema.ts';
-
-/** Keeps a multi-row insert well under both databases' limits on parameters. */
-const ROWS_PER_INSERT = 100;
+import type { PageQuery } from '../../protocol/common.ts';
+import { MAX_PAGE_BYTES } from '../../protocol/limits.ts';
+import type { Engine } from '../schema.ts';
 
 interface Paging<Key> extends PageQuery {
   /** A unique, indexed number. Paging by key, unlike by offset, costs the same on every page. */
@@ -84,10 +81,4 @@ export function startsWith(column: string, prefix: string) {
 export function idStartsWith(column: string, prefix: string, engine: Engine) {
   if (engine === 'postgres') return startsWith(column, prefix);
   return sql<SqlBool>`${sql.ref(column)} between ${prefix} and ${`${prefix}\uffff`}`;
-}
-
-export function* insertBatches<Row>(rows: readonly Row[]): Generator<Row[]> {
-  for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
-    yield rows.slice(start, start + ROWS_PER_INSERT);
-  }
 }

@@ -1,6 +1,7 @@
-import type { Pin, PinTable } from '../core/journal/pin-store.ts';
-import { insertBatches, readPage } from './paging.ts';
-import { type Database, fromJson } from './schema.ts';
+import type { Pin, PinTable } from '../../core/journal/pin-store.ts';
+import { type Database, fromJson } from '../schema.ts';
+import { insertRows } from './insert.ts';
+import { readPage } from './paging.ts';
 
 const UNREVIEWED = ['changed', 'told'] as const;
 
@@ -15,7 +16,7 @@ export function pinTable(db: Database): PinTable {
   return {
     async insert(pins) {
       const rows = pins.map((pin) => ({ ...pin, tool: JSON.stringify(pin.tool) }));
-      for (const batch of insertBatches(rows)) await db.insertInto('pins').values(batch).execute();
+      await insertRows(db, 'pins', rows);
     },
 
     async of(server, place) {

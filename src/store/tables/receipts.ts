@@ -1,5 +1,5 @@
-import type { ReceiptTable } from '../core/journal/store.ts';
-import { type Database, fromJson } from './schema.ts';
+import type { ReceiptTable } from '../../core/journal/store.ts';
+import { type Database, fromJson } from '../schema.ts';
 
 export function receiptTable(db: Database): ReceiptTable {
   return {

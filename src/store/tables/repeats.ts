@@ -1,5 +1,5 @@
-import type { Repeat, RepeatTable } from '../core/journal/alert-store.ts';
-import { type Database, fromJson } from './schema.ts';
+import type { Repeat, RepeatTable } from '../../core/journal/alert-store.ts';
+import { type Database, fromJson } from '../schema.ts';
 
 export function repeatTable(db: Database): RepeatTable {
   const select = () => db.selectFrom('repeats').select('repeat');

@@ -3,11 +3,11 @@
 // An index for each set of filters would tax every run. But there are few statuses and origins, so
 // two indexes do: each pair that the filters allow is one range, and the page is the newest of those.
 import { type SqlBool, sql } from 'kysely';
-import { ORIGIN_NAMES } from '../protocol/origins.ts';
-import { type RunOverviewQuery, RunStatus } from '../protocol/runs.ts';
+import { ORIGIN_NAMES } from '../../protocol/origins.ts';
+import { type RunOverviewQuery, RunStatus } from '../../protocol/runs.ts';
+import type { Database, Engine } from '../schema.ts';
 import { isNotDeleted } from './deletion.ts';
 import { idStartsWith } from './paging.ts';
-import type { Database, Engine } from './schema.ts';
 import { waitingFor } from './waiting.ts';
 
 /** A run from before `since` is found unless this many others ended between `since` and its end. */

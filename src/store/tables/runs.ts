@@ -1,12 +1,13 @@
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import { type Selectable, type SqlBool, sql } from 'kysely';
-import type { RunTable, Snapshot } from '../core/journal/store.ts';
-import { listAll } from '../protocol/pages.ts';
-import type { Run, RunOutcome, RunRequest } from '../protocol/runs.ts';
+import type { RunTable, Snapshot } from '../../core/journal/store.ts';
+import { listAll } from '../../protocol/pages.ts';
+import type { Run, RunOutcome, RunRequest } from '../../protocol/runs.ts';
+import { type Database, type Engine, fromJson, type Schema } from '../schema.ts';
 import { isNotDeleted } from './deletion.ts';
+import { threadIsOn } from './on-node.ts';
 import { readPage } from './paging.ts';
 import { overviewOf } from './run-overview.ts';
-import { type Database, type Engine, fromJson, type Schema } from './schema.ts';
 
 type Result = Omit<RunOutcome, 'status'> & Pick<Run, 'text'>;
 
@@ -16,13 +17,6 @@ const QUEUE_SLICE = 100;
 // Literals, not parameters, so that the planner can use the partial indexes.
 export const isQueued = sql<SqlBool>`runs.status = 'queued'`;
 export const isRunning = sql<SqlBool>`runs.status = 'running'`;
-
-/** For a query of any table that has a `thread_id`. */
-export function isOnNode(table: string, nodeId: string | null) {
-  if (nodeId === null) return sql<SqlBool>`true`;
-  return sql<SqlBool>`exists (select 1 from threads
-    where threads.thread_id = ${sql.ref(`${table}.thread_id`)} and threads.node_id = ${nodeId})`;
-}
 
 export function runTable(db: Database, engine: Engine): RunTable {
   const select = () => db.selectFrom('runs').selectAll();
@@ -131,7 +125,7 @@ export function runTable(db: Database, engine: Engine): RunTable {
     },
 
     async isWaiting(threadId, nodeId) {
-      const queued = ofThread(threadId).where(isQueued).where(isOnNode('runs', nodeId));
+      const queued = ofThread(threadId).where(isQueued).where(threadIsOn('runs', nodeId));
       return (await queued.clearSelect().select('run_id').limit(1).execute()).length > 0;
     },
 
@@ -140,7 +134,7 @@ export function runTable(db: Database, engine: Engine): RunTable {
         .selectFrom('runs')
         .select('thread_id')
         .where(isQueued)
-        .where(isOnNode('runs', nodeId))
+        .where(threadIsOn('runs', nodeId))
         .groupBy('thread_id')
         .orderBy(db.fn.min('position'))
         .execute();
@@ -149,7 +143,7 @@ export function runTable(db: Database, engine: Engine): RunTable {
 
     async running(nodeId) {
       const query = db.selectFrom('runs').select('run_id').where(isRunning);
-      return (await query.where(isOnNode('runs', nodeId)).execute()).map((row) => row.run_id);
+      return (await query.where(threadIsOn('runs', nodeId)).execute()).map((row) => row.run_id);
     },
 
     async runningOn(threadId) {

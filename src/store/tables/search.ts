@@ -3,14 +3,15 @@
 
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import { type Expression, type SqlBool, sql } from 'kysely';
-import { oneLine } from '../base/text.ts';
-import { fold, placesOf, termsOf } from '../base/words.ts';
-import type { PageQuery } from '../protocol/common.ts';
-import type { ThreadEvent } from '../protocol/events.ts';
-import type { SearchMatch, SearchQuery, SearchResults } from '../protocol/search.ts';
+import { oneLine } from '../../base/text.ts';
+import { fold, placesOf, termsOf } from '../../base/words.ts';
+import type { PageQuery } from '../../protocol/common.ts';
+import type { ThreadEvent } from '../../protocol/events.ts';
+import type { SearchMatch, SearchQuery, SearchResults } from '../../protocol/search.ts';
+import { type Database, type Engine, fromJson } from '../schema.ts';
 import { isNotDeleted } from './deletion.ts';
-import { insertBatches, readPage } from './paging.ts';
-import { type Database, type Engine, fromJson } from './schema.ts';
+import { insertRows } from './insert.ts';
+import { readPage } from './paging.ts';
 
 /** The index takes several times the room of its text, so a longer message is cut here. */
 const MAX_INDEXED_LENGTH = 100_000;
@@ -26,7 +27,7 @@ export async function indexMessages(db: Database, events: readonly ThreadEvent[]
       return text ? { thread_id: event.thread_id, seq: event.seq, text, is_of_files } : [];
     }),
   );
-  for (const batch of insertBatches(rows)) await db.insertInto('passages').values(batch).execute();
+  await insertRows(db, 'passages', rows);
 }
 
 export async function searchMessages(

@@ -1,6 +1,7 @@
 import { type SqlBool, sql } from 'kysely';
-import type { Snapshot, SnapshotTable } from '../core/journal/store.ts';
-import { type Database, fromJson } from './schema.ts';
+import type { Snapshot, SnapshotTable } from '../../core/journal/store.ts';
+import { type Database, fromJson } from '../schema.ts';
+import { rowIsOn } from './on-node.ts';
 
 // Literals, not parameters, so that the planner can use the partial indexes.
 const isOpen = sql<SqlBool>`is_open = 1`;
@@ -13,9 +14,6 @@ export function snapshotTable(db: Database): SnapshotTable {
   const select = () => db.selectFrom('snapshots').select('snapshot');
   const parsed = (rows: { snapshot: string }[]) =>
     rows.map((row) => fromJson<Snapshot>(row.snapshot));
-  /** One that was taken before its gateway joined a team is looked for on every node. */
-  const onNode = (nodeId: string | null) =>
-    nodeId === null ? sql<SqlBool>`true` : sql<SqlBool>`coalesce(node_id, ${nodeId}) = ${nodeId}`;
 
   return {
     async save(snapshot) {
@@ -36,7 +34,7 @@ export function snapshotTable(db: Database): SnapshotTable {
 
     get: async (runId) => parsed(await select().where('run_id', '=', runId).execute())[0],
 
-    open: async (nodeId) => parsed(await select().where(isOpen).where(onNode(nodeId)).execute()),
+    open: async (nodeId) => parsed(await select().where(isOpen).where(rowIsOn(nodeId)).execute()),
 
     async changing(threadId, limit) {
       const query = select().where('thread_id', '=', threadId).where(hasChanges);
@@ -53,13 +51,13 @@ export function snapshotTable(db: Database): SnapshotTable {
         .selectFrom('snapshots')
         .select(['run_id', 'before_tree as before', 'after_tree as after', 'is_open'])
         .where('folder', '=', folder)
-        .where(onNode(nodeId))
+        .where(rowIsOn(nodeId))
         .execute();
       return rows.map((row) => ({ ...row, is_open: row.is_open === 1 }));
     },
 
     async folders(nodeId) {
-      const query = db.selectFrom('snapshots').select('folder').distinct().where(onNode(nodeId));
+      const query = db.selectFrom('snapshots').select('folder').distinct().where(rowIsOn(nodeId));
       return (await query.execute()).map((row) => row.folder);
     },
 
@@ -67,7 +65,7 @@ export function snapshotTable(db: Database): SnapshotTable {
       db
         .selectFrom('snapshots')
         .select(['run_id', 'folder'])
-        .where(onNode(nodeId))
+        .where(rowIsOn(nodeId))
         .where(sql<SqlBool>`(taken_at < ${before} and is_open = 0 or ${hasNoThread})`)
         .limit(limit)
         .execute(),

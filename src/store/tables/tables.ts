@@ -1,5 +1,6 @@
 import { CompiledQuery } from 'kysely';
-import type { Tables } from '../core/journal/store.ts';
+import type { Tables } from '../../core/journal/store.ts';
+import type { Database, Engine } from '../schema.ts';
 import { approvalTable } from './approvals.ts';
 import { automationTable } from './automations.ts';
 import { accountTable, bindingTable, chatTable, pairingTable } from './chats.ts';
@@ -14,7 +15,6 @@ import { pinTable } from './pins.ts';
 import { receiptTable } from './receipts.ts';
 import { repeatTable } from './repeats.ts';
 import { runTable } from './runs.ts';
-import type { Database, Engine } from './schema.ts';
 import { snapshotTable } from './snapshots.ts';
 import { threadTable } from './threads.ts';
 import { tokenTable } from './tokens.ts';

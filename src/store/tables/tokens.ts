@@ -1,7 +1,7 @@
-import type { TokenTable } from '../core/journal/store.ts';
-import type { Token } from '../protocol/tokens.ts';
+import type { TokenTable } from '../../core/journal/store.ts';
+import type { Token } from '../../protocol/tokens.ts';
+import type { Database } from '../schema.ts';
 import { readPage } from './paging.ts';
-import type { Database } from './schema.ts';
 
 export function tokenTable(db: Database): TokenTable {
   const select = () =>

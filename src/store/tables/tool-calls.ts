@@ -1,12 +1,14 @@
 import { sql } from 'kysely';
-import { formatJson, stringifyJson } from '../base/raw-json.ts';
-import type { OpenCallTable, ToolCallTable } from '../core/journal/store.ts';
-import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
-import type { ToolCall } from '../protocol/tool-calls.ts';
-import { qualifiedName } from '../protocol/tool-names.ts';
+import { formatJson, stringifyJson } from '../../base/raw-json.ts';
+import type { OpenCallTable, ToolCallTable } from '../../core/journal/store.ts';
+import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
+import type { ToolCall } from '../../protocol/tool-calls.ts';
+import { qualifiedName } from '../../protocol/tool-names.ts';
+import { type Database, fromJson } from '../schema.ts';
 import { withAnswerers } from './approvals.ts';
-import { insertBatches, readPage } from './paging.ts';
-import { type Database, fromJson } from './schema.ts';
+import { insertRows } from './insert.ts';
+import { rowIsOn } from './on-node.ts';
+import { readPage } from './paging.ts';
 
 /** The most selective first. */
 const FILTERS = ['run_id', 'thread_id', 'tool', 'server', 'outcome'] as const;
@@ -18,9 +20,7 @@ export function toolCallTable(db: Database): ToolCallTable {
         const { thread_id, run_id, server, tool, outcome, started_at } = call;
         return { thread_id, run_id, server, tool, outcome, started_at, call: stringifyJson(call) };
       });
-      for (const batch of insertBatches(rows)) {
-        await db.insertInto('tool_calls').values(batch).execute();
-      }
+      await insertRows(db, 'tool_calls', rows);
     },
 
     async list(filter) {
@@ -86,10 +86,7 @@ export function openCallTable(db: Database): OpenCallTable {
     async takeAll(nodeId) {
       const rows = await db
         .deleteFrom('open_calls')
-        // One without a node is from before its gateway joined the team.
-        .$if(nodeId !== null, (query) =>
-          query.where((eb) => eb.or([eb('node_id', '=', nodeId), eb('node_id', 'is', null)])),
-        )
+        .where(rowIsOn(nodeId))
         .returning('call')
         .execute();
       return rows.map((row) => fromJson<ToolCall>(row.call));

@@ -1,8 +1,8 @@
 import { sql } from 'kysely';
-import type { UsageFilter, UsageTable } from '../core/journal/store.ts';
-import { MAX_PAGE_SIZE } from '../protocol/limits.ts';
-import { UsageTotals } from '../protocol/usage.ts';
-import type { Database } from './schema.ts';
+import type { UsageFilter, UsageTable } from '../../core/journal/store.ts';
+import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
+import { UsageTotals } from '../../protocol/usage.ts';
+import type { Database } from '../schema.ts';
 
 const AMOUNTS = UsageTotals.keyof().options;
 const GROUPS = { day: 'day', agent: 'agent_id', thread: 'thread_id' } as const;

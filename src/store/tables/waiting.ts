@@ -1,6 +1,6 @@
 // What a thread waits for. It is worked out from approvals and follow-ups, so it cannot go stale.
 import { type RawBuilder, type SqlBool, sql } from 'kysely';
-import { WaitingFor } from '../protocol/runs.ts';
+import { WaitingFor } from '../../protocol/runs.ts';
 
 /** The rows that make their thread wait. The conditions are those of the partial indexes. */
 const CAUSES: Record<WaitingFor, RawBuilder<unknown>> = {

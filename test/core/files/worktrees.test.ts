@@ -10,7 +10,7 @@ import {
 import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { shortId } from '../../../src/protocol/ids.ts';
-import { openSqliteStore } from '../../../src/store/sqlite.ts';
+import { openSqliteStore } from '../../../src/store/sqlite/open.ts';
 import { runCli } from '../../cli/harness.ts';
 import { spawnTestGateway, startTestGateway } from '../../support/gateway.ts';
 import { heldRun, holdRun } from '../../support/held-run.ts';

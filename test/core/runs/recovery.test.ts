@@ -6,7 +6,7 @@ import { privateWorkspace } from '../../../src/core/files/places.ts';
 import { Journal } from '../../../src/core/journal/journal.ts';
 import { submit } from '../../../src/core/runs/queue.ts';
 import { runRecovery } from '../../../src/core/runs/recovery.ts';
-import { openSqliteStore } from '../../../src/store/sqlite.ts';
+import { openSqliteStore } from '../../../src/store/sqlite/open.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
 
 const thread_id = 'thread::a';

@@ -1,7 +1,7 @@
 // Stopping a long queue and deleting a thread are each a mark, and then slices of work.
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
-import { openSqliteStore } from '../../../src/store/sqlite.ts';
+import { openSqliteStore } from '../../../src/store/sqlite/open.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { heldRun, holdRun } from '../../support/held-run.ts';
 import { cleanUpLater } from '../../support/scratch.ts';

@@ -4,7 +4,7 @@ import { systemClock as clock } from '../../../src/base/clock.ts';
 import { Redactor } from '../../../src/base/redactor/redactor.ts';
 import { Journal } from '../../../src/core/journal/journal.ts';
 import { Pins } from '../../../src/core/tools/pins.ts';
-import { openSqliteStore } from '../../../src/store/sqlite.ts';
+import { openSqliteStore } from '../../../src/store/sqlite/open.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
 
 test('those who hold a change hear when it is forgotten with its workspace', async () => {

@@ -8,7 +8,7 @@ import pg from 'pg';
 import { describe, expect, test } from 'vitest';
 import { MiB } from '../../../src/base/bytes.ts';
 import { locateHome } from '../../../src/config/home.ts';
-import { openSqliteStore } from '../../../src/store/sqlite.ts';
+import { openSqliteStore } from '../../../src/store/sqlite/open.ts';
 import { runCli } from '../../cli/harness.ts';
 import { FORMAT_1, migratesToFormat2 } from '../../release/format-2.ts';
 import { readFrozen } from '../../release/releases.ts';

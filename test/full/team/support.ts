@@ -19,7 +19,7 @@ export function usePostgres() {
 }
 
 export async function openStore(url, writer = 'test', givenUp = new AbortController().signal) {
-  const { openPostgresStore } = await import('../../../src/store/postgres.ts');
+  const { openPostgresStore } = await import('../../../src/store/postgres/open.ts');
   return openPostgresStore(url, { writer, givenUp });
 }
 

@@ -3,7 +3,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { locateHome } from '../../../src/config/home.ts';
 import { checkPostgres } from '../../../src/ops/doctor/database.ts';
-import { openMigrated } from '../../../src/store/postgres.ts';
+import { openMigrated } from '../../../src/store/postgres/open.ts';
 import { issueCertificate } from '../../support/certificates.mjs';
 import { startTestGateway } from '../../support/gateway.ts';
 import { scratchDir } from '../../support/scratch.ts';

@@ -2,6 +2,7 @@ import { formatBytes } from '../../../base/bytes.ts';
 import { stringifyLine } from '../../../base/raw-json.ts';
 import { type Child, describeExit } from '../../../process/child.ts';
 import { readLines } from '../../../process/lines.ts';
+import { sendTogether } from '../../../system/send-together.ts';
 import { MAX_MCP_MESSAGE_BYTES } from '../../wire.ts';
 import { Disconnected, Failure } from '../failure.ts';
 import type { Receiver, Transport } from './transport.ts';
@@ -27,10 +28,7 @@ export function stdioTransport(child: Child, receiver: Receiver): Transport {
           return reject(new Failure(`is not reading its input, of which ${waiting} are waiting`));
         }
         // Calls that one commit lets go share one write, and wake the server once.
-        if (!child.stdin.writableCorked) {
-          child.stdin.cork();
-          process.nextTick(() => child.stdin.uncork());
-        }
+        sendTogether(child.stdin);
         child.stdin.write(`${stringifyLine(message)}\n`, (error) => {
           if (!error) return resolve();
           void child.stop();
