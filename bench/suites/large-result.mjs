@@ -1,6 +1,6 @@
 import { garyx, mcpProxy, supergateway } from '../support/brokers.mjs';
 import { connectCallers, measureCalls } from '../support/load.mjs';
-import { interleave, median } from '../support/rounds.mjs';
+import { interleave, spread } from '../support/rounds.mjs';
 
 export const description = 'one result of 10 MB';
 
@@ -20,8 +20,8 @@ export async function run({ rounds }) {
 
   const [_warmUp, ...samples] = await interleave(subjects, rounds + 1, measure);
   const rowOf = (name) => ({
-    'CPU, ms': median(samples.map((it) => it[name].cpuMs)),
-    '÷ mcp-proxy': median(
+    'CPU, ms': spread(samples.map((it) => it[name].cpuMs)),
+    '÷ mcp-proxy': spread(
       samples.map((it) => it[name].cpuMs / it['mcp-proxy'].cpuMs),
       2,
     ),

@@ -1,6 +1,6 @@
 import { startGateway } from '../support/gateway.mjs';
 import { connectCallers } from '../support/load.mjs';
-import { interleave, median } from '../support/rounds.mjs';
+import { interleave, median, spread } from '../support/rounds.mjs';
 import { addThreads, copyRows, threadIdOf, withDatabase } from '../support/seed.mjs';
 
 export const description = 'ms a request, with that many threads, runs, events and audit rows each';
@@ -38,7 +38,9 @@ export async function run({ rounds }) {
         2,
       ),
     ];
-    table[name] = Object.fromEntries(Object.keys(subjects).map(timeOf));
+    const sizes = Object.keys(subjects);
+    const growth = samples.map((it) => it[sizes.at(-1)] / it[sizes[0]]);
+    table[name] = { ...Object.fromEntries(sizes.map(timeOf)), 'most ÷ least': spread(growth, 2) };
   }
   return table;
 }

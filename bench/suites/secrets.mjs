@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { garyx } from '../support/brokers.mjs';
 import { connectCallers, measureCalls } from '../support/load.mjs';
-import { interleave, median } from '../support/rounds.mjs';
+import { interleave, spread } from '../support/rounds.mjs';
 
 export const description = 'a structured result of 10 MB, with one secret and with 200';
 
@@ -24,8 +24,8 @@ export async function run({ rounds }) {
 
   const [_warmUp, ...samples] = await interleave(subjects, rounds + 1, measure);
   const rowOf = (name) => ({
-    'CPU, ms': median(samples.map((it) => it[name].cpuMs)),
-    '÷ 1 secret': median(
+    'CPU, ms': spread(samples.map((it) => it[name].cpuMs)),
+    '÷ 1 secret': spread(
       samples.map((it) => it[name].cpuMs / it['1 secret'].cpuMs),
       2,
     ),

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import { garyx } from '../support/brokers.mjs';
 import { connectCallers } from '../support/load.mjs';
 import { benchFile, cleanUpLater } from '../support/processes.mjs';
-import { interleave, median } from '../support/rounds.mjs';
+import { interleave, median, spread } from '../support/rounds.mjs';
 
 export const description = 'what `garyx mcp serve` adds to a call';
 
@@ -23,13 +23,7 @@ export async function run({ rounds }) {
   const samples = (await interleave(subjects, WARM_UP_ROUNDS + rounds, measure)).slice(
     WARM_UP_ROUNDS,
   );
-  const rowOf = (figure) => {
-    const values = samples.map(figure);
-    const [least, most] = [Math.min(...values), Math.max(...values)].map((value) =>
-      Number(value.toFixed(2)),
-    );
-    return { 'median, ms': median(values, 2), least, most };
-  };
+  const rowOf = (figure) => ({ ms: spread(samples.map(figure), 2) });
   return {
     'the upstream alone': rowOf(({ upstream }) => upstream),
     "a run's endpoint": rowOf(({ endpoint }) => endpoint),

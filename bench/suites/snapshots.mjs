@@ -5,7 +5,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startGateway } from '../support/gateway.mjs';
 import { scratchDir } from '../support/processes.mjs';
-import { interleave, median } from '../support/rounds.mjs';
+import { interleave, spread } from '../support/rounds.mjs';
 
 export const description = 'what snapshots add to a turn, in a repository of 10,000 files';
 
@@ -41,7 +41,7 @@ export async function run({ rounds }) {
       if (script !== 'true') await turn(threads.with, 'true');
       return times;
     });
-    const of = (part) => median(samples.map((one) => one.with[part] - one.without[part]));
+    const of = (part) => spread(samples.map((one) => one.with[part] - one.without[part]));
     return { 'before the agent starts, ms': of('before'), 'after it stops, ms': of('after') };
   }
 

@@ -1,7 +1,7 @@
 import { Postgres, query } from '../../test/full/support/postgres.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { cleanUpLater } from '../support/processes.mjs';
-import { interleave, median } from '../support/rounds.mjs';
+import { interleave, spread } from '../support/rounds.mjs';
 
 export const description = 'a team on one Postgres: runs that wait 2 s, 8 at once on each node';
 
@@ -21,7 +21,7 @@ export async function run({ rounds }) {
     Object.fromEntries(
       Object.keys(samples[0][name]).map((key) => [
         key,
-        median(
+        spread(
           samples.map((it) => it[name][key]),
           1,
         ),

@@ -6,7 +6,7 @@ import { startDirectly, startMcpServer } from '../support/direct-cli.mjs';
 import { importFromTests } from '../support/from-tests.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { cleanUpLater, scratchDir } from '../support/processes.mjs';
-import { interleave, median } from '../support/rounds.mjs';
+import { interleave, spread } from '../support/rounds.mjs';
 
 export const description = "from sending a message to a warm CLI's first model request";
 
@@ -52,10 +52,10 @@ async function compare(sides, model, turns) {
   }
 
   const samples = (await interleave(sides, WARM_UP_TURNS + turns, time)).slice(WARM_UP_TURNS);
-  const medianOf = (figure) => median(samples.map(figure), 1);
+  const spreadOf = (figure) => spread(samples.map(figure), 1);
   return {
-    'direct, ms': medianOf(({ direct }) => direct),
-    'gateway, ms': medianOf(({ gateway }) => gateway),
-    'added, ms': medianOf(({ direct, gateway }) => gateway - direct),
+    'direct, ms': spreadOf(({ direct }) => direct),
+    'gateway, ms': spreadOf(({ gateway }) => gateway),
+    'added, ms': spreadOf(({ direct, gateway }) => gateway - direct),
   };
 }

@@ -1,5 +1,5 @@
 import { connectCallers, measureCalls } from './load.mjs';
-import { interleave, median } from './rounds.mjs';
+import { interleave, median, spread } from './rounds.mjs';
 
 const CONNECTIONS = 64;
 const TRIAL_CALLS = 2000;
@@ -11,7 +11,7 @@ let serial = 0;
 
 /**
  * Small calls to each of `{ name: [broker, era, connections] }`. Each row has the CPU time of one
- * call and, for each of `ratios`, the median of its ratio to that subject's in the same round.
+ * call and, for each of `ratios`, its ratio to that subject's in the same round.
  */
 export async function compareEchoes(subjects, rounds, ratios) {
   const ready = {};
@@ -27,12 +27,12 @@ export async function compareEchoes(subjects, rounds, ratios) {
   const samples = await interleave(ready, rounds, measure);
   const rowOf = (name) => {
     const ratioTo = (other) =>
-      median(
+      spread(
         samples.map((it) => it[name].cpuMs / it[other].cpuMs),
         2,
       );
     return {
-      'CPU, µs': median(samples.map((it) => it[name].cpuMs * 1000)),
+      'CPU, µs': spread(samples.map((it) => it[name].cpuMs * 1000)),
       ...Object.fromEntries(ratios.map((other) => [`÷ ${other}`, ratioTo(other)])),
       'calls/s': median(samples.map((it) => it[name].perSecond)),
     };
