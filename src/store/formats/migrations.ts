@@ -2,7 +2,7 @@
 import { type CreateTableBuilder, type Kysely, type SqlBool, sql } from 'kysely';
 import { GaryxError } from '../../protocol/errors.ts';
 import type { Engine } from '../schema.ts';
-import { toFormat2 } from './format-2.ts';
+import { toFormat2 } from './format-2/migration.ts';
 
 type Migration = (db: Kysely<unknown>, engine: Engine) => Promise<void>;
 

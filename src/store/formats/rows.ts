@@ -1,7 +1,7 @@
 // How a migration reads rows, whose shape only it knows.
 import { type Kysely, type RawBuilder, sql } from 'kysely';
 
-type Db = Kysely<unknown>;
+export type Db = Kysely<unknown>;
 
 /** The rows of a query that ends in a `where` clause, one at a time. */
 export async function* rowsOf<Row>(db: Db, query: RawBuilder<unknown>) {

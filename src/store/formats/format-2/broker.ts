@@ -1,5 +1,5 @@
 // The part of format 2 that remembers tools' definitions, and serves clients outside any run.
-import type { Engine } from '../schema.ts';
+import type { Engine } from '../../schema.ts';
 
 export function brokerStatements(engine: Engine): string[] {
   const position = `position ${engine === 'sqlite' ? 'integer' : 'bigserial'} primary key`;

@@ -3,15 +3,13 @@
 // and lets SQLite put each file in the pages that the one before has left.
 
 import { hash, randomUUID } from 'node:crypto';
-import { type Kysely, sql } from 'kysely';
-import type { Engine } from '../schema.ts';
-import { brokerStatements } from './format-2-broker.ts';
-import { CHAT_STATEMENTS } from './format-2-chats.ts';
-import { addOutcomes } from './format-2-outcomes.ts';
-import { widenSearch } from './format-2-search.ts';
-import { first, rowsOf } from './rows.ts';
-
-type Db = Kysely<unknown>;
+import { sql } from 'kysely';
+import type { Engine } from '../../schema.ts';
+import { type Db, first, rowsOf } from '../rows.ts';
+import { brokerStatements } from './broker.ts';
+import { CHAT_STATEMENTS } from './chats.ts';
+import { addOutcomes } from './outcomes.ts';
+import { widenSearch } from './search.ts';
 
 const KINDS_BY_REASON = new Map([
   ['a usage limit stopped a run', 'limit'],

@@ -1,8 +1,7 @@
 // The part of format 2 that lets one ask what happened: runs across threads, and last outcomes.
-import { type Kysely, sql } from 'kysely';
-import { first, rowsOf } from './rows.ts';
+import { sql } from 'kysely';
+import { type Db, first, rowsOf } from '../rows.ts';
 
-type Db = Kysely<unknown>;
 type Ended = {
   run_id: string;
   thread_id: string;

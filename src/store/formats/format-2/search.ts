@@ -1,9 +1,7 @@
 // Format 2 is searched without accents, and by titles and the names of files too.
-import { type Kysely, sql } from 'kysely';
-import { fold } from '../../base/words.ts';
-import { rowsOf } from './rows.ts';
-
-type Db = Kysely<unknown>;
+import { sql } from 'kysely';
+import { fold } from '../../../base/words.ts';
+import { type Db, rowsOf } from '../rows.ts';
 
 interface Passage {
   position: number;
