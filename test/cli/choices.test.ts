@@ -1,10 +1,9 @@
-import { fileURLToPath } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
 import { startTestGateway } from '../support/gateway.ts';
+import { SMALL_AGENT } from '../support/storage.ts';
 import { ROOT, runCli, startCli } from './harness.ts';
 
-const program = fileURLToPath(new URL('../providers/small-agent.mjs', import.meta.url));
-const asking = { provider_type: 'acp', command: 'node', args: [program, '--load', '--warm'] };
+const asking = { provider_type: 'acp', command: 'node', args: [SMALL_AGENT, '--load', '--warm'] };
 const small = { ...asking, permission_mode: 'full' };
 
 let gateway;
@@ -13,7 +12,7 @@ beforeAll(async () => {
     small,
     asking,
     keen: { ...small, effort: 'high' },
-    out: { ...small, args: [program, '--logged-out'] },
+    out: { ...small, args: [SMALL_AGENT, '--logged-out'] },
   };
   const commands = ['greet', 'diff'].map((name) => ({ name, prompt: 'settings' }));
   gateway = await startTestGateway({ config: { default_agent: 'small', agents, commands } });

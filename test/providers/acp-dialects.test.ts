@@ -1,12 +1,11 @@
 // What the gateway does for OpenCode, Qwen Code and Copilot CLI, with the small agent in their
 // place. `npm run test:acp` shows that the real ones behave as it does here.
+
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
 import { startTestGateway } from '../support/gateway.ts';
-
-const PROGRAM = fileURLToPath(new URL('small-agent.mjs', import.meta.url));
+import { SMALL_AGENT } from '../support/storage.ts';
 
 const OPENCODE_CONFIG = {
   mcp: { own: { type: 'local', command: ['own'] } },
@@ -17,7 +16,7 @@ const OPENCODE_CONFIG = {
 const small = (provider_type, ownConfig, { env = {}, ...overrides } = {}) => ({
   provider_type,
   command: 'node',
-  args: [PROGRAM, ...(provider_type === 'copilot_cli' ? [] : ['--eager'])],
+  args: [SMALL_AGENT, ...(provider_type === 'copilot_cli' ? [] : ['--eager'])],
   env: { ...env, ...(ownConfig && { OWN_CONFIG: JSON.stringify(ownConfig) }) },
   ...overrides,
 });

@@ -1,19 +1,18 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { sendUntilFirstWords } from '../support/first-words.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { isAlive } from '../support/processes.ts';
 import { scratchDir } from '../support/scratch.ts';
+import { SMALL_AGENT } from '../support/storage.ts';
 
-const PROGRAM = fileURLToPath(new URL('small-agent.mjs', import.meta.url));
 const PNG = Buffer.from('89504e470d0a1a0a', 'hex').toString('base64');
 
 const small = (flags, overrides = {}) => ({
   provider_type: 'acp',
   command: 'node',
-  args: [PROGRAM, ...flags],
+  args: [SMALL_AGENT, ...flags],
   ...overrides,
 });
 
