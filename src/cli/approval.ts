@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { AnswerApproval, Approval, GaryxClient } from '../client/index.ts';
 import type { ApprovalStatus } from '../protocol/approvals.ts';
 import { listAll } from '../protocol/pages.ts';
-import { qualifiedName } from '../protocol/tool-names.ts';
+import { qualifiedName } from '../protocol/words/tool-names.ts';
 import { connect } from './shared/connect.ts';
 import { describeQuestion, describeStatus } from './shared/describe.ts';
 import { resolveId, threadOption } from './shared/ids.ts';

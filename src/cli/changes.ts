@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { asEscapes } from '../base/text.ts';
 import type { Changes, GaryxClient } from '../client/index.ts';
-import { describeRestored, fileLine, remarksOn } from '../protocol/change-words.ts';
 import { shortId } from '../protocol/ids.ts';
+import { describeRestored, fileLine, remarksOn } from '../protocol/words/changes.ts';
 import { connect } from './shared/connect.ts';
 import { resolveId, resolveThreadId } from './shared/ids.ts';
 import { requirePerson } from './shared/in-a-run.ts';

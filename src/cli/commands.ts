@@ -5,8 +5,8 @@ import { locateHome } from '../config/home.ts';
 import { removeValue, setValue } from '../config/jsonc/edit.ts';
 import { loadConfig } from '../config/load.ts';
 import { shortcutName } from '../config/shortcuts.ts';
-import { catalogueOf } from '../protocol/commands.ts';
 import { GaryxError } from '../protocol/errors.ts';
+import { catalogueOf } from '../protocol/slash-commands.ts';
 import { applyEdit } from './shared/config-edit.ts';
 import { JSON_OPTION, type JsonFlag, note, printData, table } from './shared/output.ts';
 

@@ -1,13 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { formatDuration, isoTime, oneLine } from '../base/text.ts';
 import type { GaryxClient, ListedRun } from '../client/index.ts';
-import { summaryLine } from '../protocol/change-words.ts';
 import { shortId } from '../protocol/ids.ts';
 import { ORIGIN_NAMES } from '../protocol/origins.ts';
-import { causeOf, needsPerson, outcomeOf } from '../protocol/outcomes.ts';
 import { listAll } from '../protocol/pages.ts';
 import { RunStatus } from '../protocol/runs.ts';
-import { totalTokens } from '../protocol/usage.ts';
+import { totalTokens } from '../protocol/total-tokens.ts';
+import { summaryLine } from '../protocol/words/changes.ts';
+import { causeOf, needsPerson, outcomeOf } from '../protocol/words/outcomes.ts';
 import { connect } from './shared/connect.ts';
 import { runnable } from './shared/invocation.ts';
 import { wholeNumber } from './shared/options.ts';

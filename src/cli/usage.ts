@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { UsageReport } from '../client/index.ts';
-import { totalTokens, type UsageQuery, type UsageTotals } from '../protocol/usage.ts';
+import { totalTokens } from '../protocol/total-tokens.ts';
+import type { UsageQuery, UsageTotals } from '../protocol/usage.ts';
 import { connect } from './shared/connect.ts';
 import { threadOption } from './shared/ids.ts';
 import { AGENT_FLAGS } from './shared/new-thread.ts';

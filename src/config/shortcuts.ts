@@ -1,5 +1,5 @@
 import { isObject } from '../base/json.ts';
-import { RESERVED_COMMANDS } from '../protocol/commands.ts';
+import { RESERVED_COMMANDS } from '../protocol/slash-commands.ts';
 import { conform, type Finding } from './conform.ts';
 import { isUnset } from './keys.ts';
 import type { Surroundings } from './paths.ts';

@@ -2,8 +2,8 @@ import type { FastifyServerOptions } from 'fastify';
 import type * as z from 'zod';
 import { messageOf } from '../base/errors.ts';
 import { GaryxError } from '../protocol/errors.ts';
-import { checkJsonShape } from '../protocol/json-shape.ts';
-import { describeIssues } from '../protocol/validation.ts';
+import { checkJsonShape } from '../protocol/json/shape.ts';
+import { describeIssues } from '../protocol/words/validation.ts';
 
 const MAX_VALUES = 10_000;
 

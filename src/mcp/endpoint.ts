@@ -9,7 +9,7 @@ import type { ToolCalls } from '../core/tools/tool-calls.ts';
 import type { Allowance } from '../net/bodies/allowance.ts';
 import { readBody } from '../net/bodies/read.ts';
 import { ERROR_STATUS, GaryxError } from '../protocol/errors.ts';
-import { checkJsonShape } from '../protocol/json-shape.ts';
+import { checkJsonShape } from '../protocol/json/shape.ts';
 import { ALL_SERVERS } from '../protocol/mcp-connections.ts';
 import { BUILT_IN_SERVER } from '../protocol/mcp-servers.ts';
 import { authorize, noGrant } from './access.ts';

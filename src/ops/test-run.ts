@@ -9,7 +9,7 @@ import { mapStrings } from '../config/keys.ts';
 import { LiveConfig } from '../config/live.ts';
 import { PROBE_AGENT } from '../config/schema/agents.ts';
 import { asLiteral } from '../config/variables.ts';
-import { qualifiedName } from '../protocol/tool-names.ts';
+import { qualifiedName } from '../protocol/words/tool-names.ts';
 import { clientOf, reachGateway } from './reach-gateway.ts';
 
 const PROMPT =

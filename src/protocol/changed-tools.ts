@@ -39,9 +39,3 @@ export type AcceptedTools = z.infer<typeof AcceptedTools>;
 /** How many tools of one server await review. */
 export const ChangedToolCount = z.object({ server: z.string(), count: z.int(), held: z.boolean() });
 export type ChangedToolCount = z.infer<typeof ChangedToolCount>;
-
-export function describeChangedTools({ server, count, held }: ChangedToolCount): string {
-  const [tools, are] = count === 1 ? ['tool', 'is'] : ['tools', 'are'];
-  const state = held ? `, and ${are} withheld` : '';
-  return `${count} ${tools} of ${server} ${are} new or changed${state}. See \`garyx mcp review ${server}\`.`;
-}

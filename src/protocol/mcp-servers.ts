@@ -72,8 +72,3 @@ export const FinishLogin = z.object({
   callback_url: WebAddress.describe('The whole address that the browser was sent to.'),
 });
 export type FinishLogin = z.infer<typeof FinishLogin>;
-
-/** For a short excerpt of a server's stderr, in which a stack trace would crowd out its message. */
-export function withoutStackFrames(stderr: string): string {
-  return stderr.replace(/\n(?:[ \t]+at .*|(?=\n))/g, '');
-}

@@ -13,11 +13,6 @@ export const UsageTotals = z.object({
 });
 export type UsageTotals = z.infer<typeof UsageTotals>;
 
-export function totalTokens(usage: Pick<UsageTotals, `${string}_tokens` & keyof UsageTotals>) {
-  const { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens } = usage;
-  return input_tokens + output_tokens + cache_read_tokens + cache_write_tokens;
-}
-
 export const UsageQuery = z.object({
   by: z.enum(['day', 'agent', 'thread']).default('day'),
   days: z.coerce.number<number>().int().min(1).max(1000).default(7).describe('Ending today.'),

@@ -4,7 +4,7 @@
 import type { Generated, Kysely } from 'kysely';
 import type { DefinedPin } from '../core/journal/pin-store.ts';
 import type { FollowupKind, StoredFile, StoredToken } from '../core/journal/store.ts';
-import { parseRecord } from '../protocol/records.ts';
+import { parseRecord } from '../protocol/json/records.ts';
 import type { Run, RunStatus } from '../protocol/runs.ts';
 import type { Thread } from '../protocol/threads.ts';
 import type { UsageTotals } from '../protocol/usage.ts';

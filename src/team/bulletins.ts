@@ -5,8 +5,8 @@ import { stringifyJson } from '../base/raw-json.ts';
 import type { News, Relay } from '../core/journal/cluster.ts';
 import type { Tables } from '../core/journal/store.ts';
 import type { TextDelta } from '../protocol/events.ts';
+import { parseRecord } from '../protocol/json/records.ts';
 import { MAX_PAGE_BYTES } from '../protocol/limits.ts';
-import { parseRecord } from '../protocol/records.ts';
 import type { Lease } from './lease.ts';
 
 export const CHANNEL = 'garyx';

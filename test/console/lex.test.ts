@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { lex } from '../../console/src/ui/lex.ts';
+import { lex } from '../../console/src/ui/markdown/lex.ts';
 
 test('a long and ordinary text is within the limits', () => {
   const page = readFileSync(new URL('../../docs/configuration.md', import.meta.url), 'utf8');

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { proseOf } from '../../console/src/ui/prose.ts';
+import { proseOf } from '../../console/src/ui/markdown/prose.ts';
 import { oneLine } from '../../src/base/text.ts';
 
 test.for([

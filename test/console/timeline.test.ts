@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { callsOf, stateOf, statusOf, turnsOf } from '../../console/src/threads/turns.ts';
+import { callsOf, stateOf, statusOf, turnsOf } from '../../console/src/threads/events/turns.ts';
 import { foldsOf, scaleOf, tickLabel } from '../../console/src/timeline/scale.ts';
 import { lengthOf, spansOf } from '../../console/src/timeline/spans.ts';
 

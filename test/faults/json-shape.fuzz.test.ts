@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { checkJsonShape } from '../../src/protocol/json-shape.ts';
+import { checkJsonShape } from '../../src/protocol/json/shape.ts';
 import { fuzzing, TIMEOUT_MS } from './settings.ts';
 
 const PADDING = ' '.repeat(2000);

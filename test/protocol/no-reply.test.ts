@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { beforeNoReply, isNoReply, withoutNoReply } from '../../src/protocol/no-reply.ts';
+import { beforeNoReply, isNoReply, withoutNoReply } from '../../src/protocol/replies/no-reply.ts';
 
 test.each([
   ...['NO_REPLY', '**NO_REPLY**', '`NO_REPLY`', '"NO_REPLY."', '_NO\\_REPLY_', '[NO_REPLY]'],

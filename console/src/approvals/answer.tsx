@@ -2,7 +2,7 @@ import { useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
 import { useState } from 'react';
 import { type AnswerApproval, type Approval, GaryxClientError } from '../../../src/client/index.ts';
 import { MAX_REASON_LENGTH } from '../../../src/protocol/limits.ts';
-import { hostQuestion } from '../../../src/protocol/tool-names.ts';
+import { hostQuestion } from '../../../src/protocol/words/tool-names.ts';
 import { mutateUnlessPending } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { Button } from '../ui/controls.tsx';

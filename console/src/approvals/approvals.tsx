@@ -1,16 +1,16 @@
 import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import { revealHidden } from '../../../src/base/text.ts';
 import type { Approval } from '../../../src/client/index.ts';
-import { NETWORK } from '../../../src/protocol/tool-names.ts';
+import { NETWORK } from '../../../src/protocol/words/tool-names.ts';
 import { gistOfArguments, personName, toolName } from '../lib/format.ts';
 import { BY_CURSOR } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { ThreadLink } from '../threads/link.tsx';
+import { RunLinks } from '../threads/run-links.tsx';
 import { Arguments } from '../ui/code.tsx';
 import { Confirm } from '../ui/controls.tsx';
 import { Entry } from '../ui/entry.tsx';
 import { Facts, Page, Section } from '../ui/page.tsx';
-import { RunLinks } from '../ui/run-links.tsx';
 import { Empty, Listed, Loaded } from '../ui/states.tsx';
 import { Steady } from '../ui/steady.tsx';
 import { Ago } from '../ui/time.tsx';

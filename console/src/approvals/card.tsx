@@ -1,11 +1,11 @@
 import { queryOptions } from '@tanstack/react-query';
 import type { Approval } from '../../../src/client/index.ts';
 import { listAll } from '../../../src/protocol/pages.ts';
-import { NETWORK } from '../../../src/protocol/tool-names.ts';
+import { NETWORK } from '../../../src/protocol/words/tool-names.ts';
 import { personName, toolName } from '../lib/format.ts';
 import { gateway } from '../lib/session.ts';
+import { RunLinks } from '../threads/run-links.tsx';
 import { Arguments } from '../ui/code.tsx';
-import { RunLinks } from '../ui/run-links.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Answer } from './answer.tsx';
 

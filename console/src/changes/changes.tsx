@@ -1,12 +1,12 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { Changes as Diff, RunChanges } from '../../../src/client/index.ts';
-import { remarksOn } from '../../../src/protocol/change-words.ts';
+import { remarksOn } from '../../../src/protocol/words/changes.ts';
 import { plural } from '../lib/format.ts';
 import { slowPoll } from '../lib/query.ts';
 import { hrefOf } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
-import type { RunBodyProps } from '../timeline/run-frame.tsx';
+import type { RunBodyProps } from '../threads/run-frame.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/controls.tsx';
 import { Empty, Loaded, Warning } from '../ui/states.tsx';

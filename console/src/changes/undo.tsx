@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { Restored, RunChanges } from '../../../src/client/index.ts';
-import { describeRestored } from '../../../src/protocol/change-words.ts';
+import { describeRestored } from '../../../src/protocol/words/changes.ts';
 import { plural } from '../lib/format.ts';
 import { gateway } from '../lib/session.ts';
 import { Button, Dialog } from '../ui/controls.tsx';

@@ -1,9 +1,8 @@
 import { isObject } from '../../../src/base/json.ts';
 import { formatJson, parseJson, stringifyJson } from '../../../src/base/raw-json.ts';
 import { formatDuration, oneLine, revealHidden } from '../../../src/base/text.ts';
-import type { Usage } from '../../../src/client/index.ts';
 import type { Person } from '../../../src/protocol/approvals.ts';
-import { hostQuestion, qualifiedName } from '../../../src/protocol/tool-names.ts';
+import { hostQuestion, qualifiedName } from '../../../src/protocol/words/tool-names.ts';
 
 const HALF_A_YEAR_MS = 182 * 86_400_000;
 const GIST_LENGTH = 160;
@@ -54,11 +53,6 @@ export function plural(count: number, noun: string): string {
 
 export function percent(share: number): string {
   return `${(share * 100).toFixed(3)}%`;
-}
-
-export function tokensOf(usage: Omit<Usage, 'cost_usd'>): number {
-  const { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens } = usage;
-  return input_tokens + output_tokens + cache_read_tokens + cache_write_tokens;
 }
 
 export function toolName(tool: Parameters<typeof qualifiedName>[0]): string {

@@ -3,7 +3,7 @@ import { useQuery } from '@tanstack/react-query';
 import { useSyncExternalStore } from 'react';
 import { revealHidden } from '../../../src/base/text.ts';
 import type { Approval, GatewayStatus, ListedRun, Pairing } from '../../../src/client/index.ts';
-import { causeOf, needsPerson } from '../../../src/protocol/outcomes.ts';
+import { causeOf, needsPerson } from '../../../src/protocol/words/outcomes.ts';
 import { waitingQuery } from '../approvals/card.tsx';
 import { formatTime, plural } from '../lib/format.ts';
 import { useSteadyError } from '../lib/query.ts';

@@ -2,7 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { oneLine } from '../../../src/base/text.ts';
 import type { Automation } from '../../../src/client/index.ts';
-import { causeOf, needsPerson } from '../../../src/protocol/outcomes.ts';
+import { causeOf, needsPerson } from '../../../src/protocol/words/outcomes.ts';
 import { formatDay, formatTime } from '../lib/format.ts';
 import { mutateUnlessPending } from '../lib/query.ts';
 import { hrefOf } from '../lib/route.ts';

@@ -3,7 +3,7 @@ import { isObject } from '../../../src/base/json.ts';
 import { formatJson } from '../../../src/base/raw-json.ts';
 import { formatDuration } from '../../../src/base/text.ts';
 import type { Automation, Schedule } from '../../../src/client/index.ts';
-import { describeTrigger } from '../../../src/protocol/schedule-words.ts';
+import { describeTrigger } from '../../../src/protocol/words/schedules.ts';
 import { formatDay } from '../lib/format.ts';
 import { labelOf } from '../ui/badge.tsx';
 

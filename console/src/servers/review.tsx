@@ -2,7 +2,7 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { revealHidden } from '../../../src/base/text.ts';
 import type { ChangedTool } from '../../../src/client/index.ts';
-import { differenceOf } from '../../../src/protocol/tool-difference.ts';
+import { differenceOf } from '../../../src/protocol/words/tool-difference.ts';
 import { plural } from '../lib/format.ts';
 import { mutateUnlessPending } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';

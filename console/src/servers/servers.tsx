@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { oneLine, revealHidden } from '../../../src/base/text.ts';
 import type { McpServerDetails } from '../../../src/client/index.ts';
-import { rulesInWords } from '../../../src/protocol/rule-words.ts';
+import { rulesInWords } from '../../../src/protocol/words/rules.ts';
 import { plural } from '../lib/format.ts';
 import { mutateUnlessPending } from '../lib/query.ts';
 import { hrefOf, withParams } from '../lib/route.ts';

@@ -7,10 +7,10 @@ import { statusQuery } from '../lib/status.ts';
 import { AgentSelect } from '../ui/agent-select.tsx';
 import { Field } from '../ui/controls.tsx';
 import { Icon } from '../ui/icon.tsx';
-import { Composer, NEW_THREAD } from './composer.tsx';
+import { Composer, NEW_THREAD } from './composer/composer.tsx';
+import { send } from './composer/send.ts';
+import { useUnsent } from './composer/unsent.ts';
 import { ModelFields } from './model-fields.tsx';
-import { send } from './send.ts';
-import { useUnsent } from './unsent.ts';
 
 export function NewThread() {
   const [{ options }, edit] = useUnsent(NEW_THREAD);

@@ -1,6 +1,6 @@
 import { useState } from 'react';
 import type { Thread } from '../../../src/client/index.ts';
-import { describeWorktree } from '../../../src/protocol/worktrees.ts';
+import { describeWorktree } from '../../../src/protocol/words/worktrees.ts';
 import { hrefOf, navigate } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { AgentSelect } from '../ui/agent-select.tsx';

@@ -2,26 +2,26 @@ import { useQuery, useQueryClient } from '@tanstack/react-query';
 import { useEffect, useMemo, useState, useSyncExternalStore } from 'react';
 import { oneLine } from '../../../src/base/text.ts';
 import type { Thread } from '../../../src/client/index.ts';
-import { describeWorktree } from '../../../src/protocol/worktrees.ts';
+import { describeWorktree } from '../../../src/protocol/words/worktrees.ts';
 import { Changes, ThreadChanges } from '../changes/changes.tsx';
 import { slowPoll, useSteadyError } from '../lib/query.ts';
 import { hrefOf, useTitle } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { statusQuery } from '../lib/status.ts';
-import { RunFrame } from '../timeline/run-frame.tsx';
 import { Timeline } from '../timeline/timeline.tsx';
 import { labelOf } from '../ui/badge.tsx';
 import { IconButton } from '../ui/controls.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Facts } from '../ui/page.tsx';
 import { Empty, Loading, Problem } from '../ui/states.tsx';
-import { Chat } from './chat.tsx';
-import { Composer } from './composer.tsx';
-import { useFeed } from './feed.ts';
+import { Chat } from './chat/chat.tsx';
+import { Composer } from './composer/composer.tsx';
+import { commandReply, send } from './composer/send.ts';
+import { useFeed } from './events/feed.ts';
+import { standingOf, statusOf, type Turn, turnsOf } from './events/turns.ts';
 import { threadQuery } from './link.tsx';
-import { commandReply, send } from './send.ts';
+import { RunFrame } from './run-frame.tsx';
 import { ThreadSettings } from './settings.tsx';
-import { standingOf, statusOf, type Turn, turnsOf } from './turns.ts';
 
 /** `route` is empty, `at/<seq>/<words>`, `changes/all`, or `timeline` or `changes` with a run or none. */
 export function ThreadPane({ threadId, route }: { threadId: string; route: string[] }) {

@@ -1,10 +1,10 @@
 import { useEffect, useRef, useState } from 'react';
 import { hrefOf } from '../lib/route.ts';
 import { Icon } from '../ui/icon.tsx';
+import { SearchResults } from './list/search.tsx';
+import { ThreadList } from './list/thread-list.tsx';
 import { NewThread } from './new-thread.tsx';
-import { SearchResults } from './search.tsx';
 import { ThreadPane } from './thread.tsx';
-import { ThreadList } from './thread-list.tsx';
 import './threads.css';
 
 /** The list beside the open thread. A narrow screen shows one of the two. */

@@ -1,9 +1,9 @@
 import { type CSSProperties, memo, type ReactNode } from 'react';
 import { revealHidden } from '../../../src/base/text.ts';
-import { NETWORK } from '../../../src/protocol/tool-names.ts';
+import { NETWORK } from '../../../src/protocol/words/tool-names.ts';
 import { formatSpan, percent } from '../lib/format.ts';
-import { CallDetails, gistOf, Outcome, type Showing } from '../threads/call.tsx';
-import { stateOf } from '../threads/turns.ts';
+import { CallDetails, gistOf, Outcome, type Showing } from '../threads/chat/call.tsx';
+import { stateOf } from '../threads/events/turns.ts';
 import { labelOf } from '../ui/badge.tsx';
 import { Icon } from '../ui/icon.tsx';
 import type { Scale } from './scale.ts';

@@ -1,5 +1,5 @@
 // Where a run's time went. Times are milliseconds from the run's start.
-import { type Call, callsOf, type Turn } from '../threads/turns.ts';
+import { type Call, callsOf, type Turn } from '../threads/events/turns.ts';
 
 export interface Span {
   from: number;

@@ -1,7 +1,8 @@
+import { totalTokens } from '../../../src/protocol/total-tokens.ts';
 import { ChangeCount } from '../changes/count.tsx';
-import { formatCost, formatCount, formatSpan, plural, tokensOf } from '../lib/format.ts';
+import { formatCost, formatCount, formatSpan, plural } from '../lib/format.ts';
 import { changesHref } from '../lib/route.ts';
-import { stateOf, type Turn } from '../threads/turns.ts';
+import { stateOf, type Turn } from '../threads/events/turns.ts';
 import { Stat } from '../ui/page.tsx';
 import { lengthOf, type Span, type Spans } from './spans.ts';
 
@@ -32,7 +33,7 @@ export function Summary({ spans, turn: { end, isUndone } }: { spans: Spans; turn
       {usage && (
         <Stat
           label="Tokens"
-          value={formatCount(tokensOf(usage))}
+          value={formatCount(totalTokens(usage))}
           note={usage.cost_usd === null ? 'Cost not reported' : formatCost(usage.cost_usd)}
         />
       )}

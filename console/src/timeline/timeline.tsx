@@ -1,15 +1,15 @@
 import { revealHidden } from '../../../src/base/text.ts';
-import { NETWORK } from '../../../src/protocol/tool-names.ts';
+import { NETWORK } from '../../../src/protocol/words/tool-names.ts';
 import { useNow } from '../lib/clock.ts';
-import { Outcome } from '../threads/call.tsx';
-import { SharedFile } from '../threads/file.tsx';
-import { withoutAttached } from '../threads/steps.tsx';
-import { callsOf, stateOf, type Turn } from '../threads/turns.ts';
+import { Outcome } from '../threads/chat/call.tsx';
+import { SharedFile } from '../threads/chat/file.tsx';
+import { withoutAttached } from '../threads/chat/steps.tsx';
+import { callsOf, stateOf, type Turn } from '../threads/events/turns.ts';
+import type { RunBodyProps } from '../threads/run-frame.tsx';
 import { Icon } from '../ui/icon.tsx';
-import { Markdown } from '../ui/markdown.tsx';
+import { Markdown } from '../ui/markdown/markdown.tsx';
 import { Section } from '../ui/page.tsx';
 import { Chart } from './chart.tsx';
-import type { RunBodyProps } from './run-frame.tsx';
 import { spansOf } from './spans.ts';
 import { Summary } from './summary.tsx';
 

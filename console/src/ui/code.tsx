@@ -1,9 +1,9 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import { formatJson, parseAll, parseJson } from '../../../src/base/raw-json.ts';
 import { revealHidden } from '../../../src/base/text.ts';
+import { Fields, hasFields } from './argument-fields.tsx';
 import { breakable } from './breakable.tsx';
 import { IconButton } from './controls.tsx';
-import { Fields, hasFields } from './fields.tsx';
 
 interface CodeBlockProps {
   label: string;

@@ -1,5 +1,6 @@
+import { totalTokens } from '../../../src/protocol/total-tokens.ts';
 import type { BudgetStatus, UsageTotals } from '../../../src/protocol/usage.ts';
-import { formatCost, formatCount, formatTime, tokensOf } from '../lib/format.ts';
+import { formatCost, formatCount, formatTime } from '../lib/format.ts';
 
 export interface Measure {
   label: string;
@@ -20,7 +21,7 @@ const DOLLARS = new Intl.NumberFormat('en', {
 /** What each kind of budget counts. */
 export const MEASURES: Record<BudgetStatus['name'], Measure> = {
   runs_per_day: { label: 'Runs', of: ({ runs }) => runs, ...COUNTED },
-  tokens_per_day: { label: 'Tokens', of: tokensOf, ...COUNTED },
+  tokens_per_day: { label: 'Tokens', of: totalTokens, ...COUNTED },
   usd_per_day: {
     label: 'Cost',
     of: ({ cost_usd }) => cost_usd,

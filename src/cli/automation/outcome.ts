@@ -1,5 +1,5 @@
 import type { Automation } from '../../client/index.ts';
-import { outcomeOf } from '../../protocol/outcomes.ts';
+import { outcomeOf } from '../../protocol/words/outcomes.ts';
 import { runnable } from '../shared/invocation.ts';
 import { localTime } from '../shared/output.ts';
 

@@ -1,6 +1,6 @@
 import type { LiveEvent, ThreadEvent } from '../../client/index.ts';
-import { withoutNoReply } from '../../protocol/no-reply.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
+import { withoutNoReply } from '../../protocol/replies/no-reply.ts';
 import { describeEvent } from '../shared/describe.ts';
 import { localTime } from '../shared/output.ts';
 import type { ReplyPrinter } from '../shared/reply-printer.ts';

@@ -6,7 +6,7 @@ import type { PageQuery } from '../../protocol/common.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { listAll } from '../../protocol/pages.ts';
 import { ToolOutcome } from '../../protocol/tool-calls.ts';
-import { qualifiedName } from '../../protocol/tool-names.ts';
+import { qualifiedName } from '../../protocol/words/tool-names.ts';
 import { connect } from '../shared/connect.ts';
 import { threadOption } from '../shared/ids.ts';
 import { collect, wholeNumber } from '../shared/options.ts';

@@ -3,7 +3,7 @@ import type { ChangedTool } from '../../client/index.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { listAll } from '../../protocol/pages.ts';
-import { differenceOf } from '../../protocol/tool-difference.ts';
+import { differenceOf } from '../../protocol/words/tool-difference.ts';
 import { confirm } from '../shared/confirm.ts';
 import { connect } from '../shared/connect.ts';
 import { requirePerson } from '../shared/in-a-run.ts';

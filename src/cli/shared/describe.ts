@@ -9,11 +9,11 @@ import type {
   TeamNode,
   ThreadEvent,
 } from '../../client/index.ts';
-import { countFiles, summaryLine } from '../../protocol/change-words.ts';
 import { shortId } from '../../protocol/ids.ts';
 import { speakerOf } from '../../protocol/origins.ts';
-import { answeredCount, showQuestion } from '../../protocol/questions.ts';
-import { hostQuestion, qualifiedName } from '../../protocol/tool-names.ts';
+import { countFiles, summaryLine } from '../../protocol/words/changes.ts';
+import { answeredCount, showQuestion } from '../../protocol/words/questions.ts';
+import { hostQuestion, qualifiedName } from '../../protocol/words/tool-names.ts';
 import { runnable } from './invocation.ts';
 import { localTime } from './output.ts';
 

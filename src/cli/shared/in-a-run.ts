@@ -1,7 +1,7 @@
 // An agent can call this program too, and some commands are refused to it.
 import type { GaryxClient, SendMessage } from '../../client/index.ts';
-import { parseCommand } from '../../protocol/commands.ts';
 import { GaryxError } from '../../protocol/errors.ts';
+import { parseCommand } from '../../protocol/slash-commands.ts';
 
 /** The check stops a well-meaning agent, and is no sandbox. */
 export function requirePerson(what: string): void {

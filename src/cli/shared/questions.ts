@@ -6,10 +6,10 @@ import type {
   GaryxClient,
   LiveEvent,
 } from '../../client/index.ts';
-import { parseCommand } from '../../protocol/commands.ts';
 import { shortId } from '../../protocol/ids.ts';
-import { answeredCount, whatToType } from '../../protocol/questions.ts';
-import { hostQuestion } from '../../protocol/tool-names.ts';
+import { parseCommand } from '../../protocol/slash-commands.ts';
+import { answeredCount, whatToType } from '../../protocol/words/questions.ts';
+import { hostQuestion } from '../../protocol/words/tool-names.ts';
 import { describeQuestion } from './describe.ts';
 import { runnable } from './invocation.ts';
 

@@ -5,7 +5,7 @@ import { formatJson, stringifyLine } from '../../base/raw-json.ts';
 import type { GaryxClient, Thread, ThreadEvent } from '../../client/index.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { speakerOf } from '../../protocol/origins.ts';
-import { qualifiedName } from '../../protocol/tool-names.ts';
+import { qualifiedName } from '../../protocol/words/tool-names.ts';
 import { describeEvent } from '../shared/describe.ts';
 import { outputClosed, print } from '../shared/output.ts';
 

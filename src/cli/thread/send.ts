@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import type { GaryxClient, LiveEvent, SendMessage, Thread } from '../../client/index.ts';
-import { isBuiltIn, parseCommand } from '../../protocol/commands.ts';
 import { GaryxError } from '../../protocol/errors.ts';
+import { isBuiltIn, parseCommand } from '../../protocol/slash-commands.ts';
 import { connect } from '../shared/connect.ts';
 import { reportFailure } from '../shared/failure.ts';
 import { openFeed } from '../shared/feed.ts';

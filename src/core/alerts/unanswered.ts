@@ -6,7 +6,7 @@ import type { Logger } from '../../base/logger.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { Approval } from '../../protocol/approvals.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
-import { describeApproval } from '../../protocol/questions.ts';
+import { describeApproval } from '../../protocol/words/questions.ts';
 import { chatFor } from '../chat/outbox/outbox.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Store } from '../journal/store.ts';

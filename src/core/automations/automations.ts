@@ -17,7 +17,7 @@ import type {
 import type { IdQuery, PageQuery } from '../../protocol/common.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
-import { isTrigger } from '../../protocol/schedule-words.ts';
+import { isTrigger } from '../../protocol/words/schedules.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Channels } from '../chat/channels.ts';
 import type { Workspaces } from '../files/workspaces.ts';

@@ -3,7 +3,7 @@ import { Cron } from 'croner';
 import { messageOf } from '../../base/errors.ts';
 import type { Automation, Schedule, Trigger } from '../../protocol/automations.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import { isTrigger } from '../../protocol/schedule-words.ts';
+import { isTrigger } from '../../protocol/words/schedules.ts';
 
 const HOUR_MS = 3_600_000;
 /** Each step of a calendar costs a fraction of a millisecond, so a long absence is not counted out. */

@@ -6,7 +6,7 @@ import type { LiveEvent } from '../../protocol/events.ts';
 import { newId, shortId } from '../../protocol/ids.ts';
 import { ALL_SERVERS, type ConnectionEvent } from '../../protocol/mcp-connections.ts';
 import type { ToolLoading } from '../../protocol/mcp-servers.ts';
-import { qualifiedName } from '../../protocol/tool-names.ts';
+import { qualifiedName } from '../../protocol/words/tool-names.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';

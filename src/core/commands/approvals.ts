@@ -3,8 +3,8 @@
 import type { Approval } from '../../protocol/approvals.ts';
 import { matchesId, shortId } from '../../protocol/ids.ts';
 import { MAX_REASON_LENGTH } from '../../protocol/limits.ts';
-import { answeredCount, describeApproval, showQuestion } from '../../protocol/questions.ts';
-import { qualifiedName } from '../../protocol/tool-names.ts';
+import { answeredCount, describeApproval, showQuestion } from '../../protocol/words/questions.ts';
+import { qualifiedName } from '../../protocol/words/tool-names.ts';
 import type { Store } from '../journal/store.ts';
 import type { Message } from '../runs/runs.ts';
 import { wasPutTo } from '../tools/copies.ts';

@@ -1,8 +1,8 @@
 import { truncate } from '../../base/text.ts';
-import { describeRestored, fileLine, remarksOn } from '../../protocol/change-words.ts';
 import type { Changes } from '../../protocol/changes.ts';
 import { shortId, uuidOf } from '../../protocol/ids.ts';
 import type { Run } from '../../protocol/runs.ts';
+import { describeRestored, fileLine, remarksOn } from '../../protocol/words/changes.ts';
 import type { Direction } from '../files/snapshots/changes.ts';
 import type { Snapshot } from '../journal/store.ts';
 import {

@@ -2,20 +2,19 @@
 // message comes through here, so no follow-up, automation or tool call can run one.
 
 import type { LiveConfig } from '../../config/live.ts';
+import type { Command, CommandReply } from '../../protocol/commands.ts';
+import { ERROR_STATUS, GaryxError } from '../../protocol/errors.ts';
+import { COMPACT } from '../../protocol/offers.ts';
+import type { Run } from '../../protocol/runs.ts';
 import {
   ARGUMENTS_PLACEHOLDER,
   BUILT_IN_COMMANDS,
   type BuiltInCommand,
-  type Command,
-  type CommandReply,
   catalogueOf,
   isBuiltIn,
   parseCommand,
   takesArguments,
-} from '../../protocol/commands.ts';
-import { ERROR_STATUS, GaryxError } from '../../protocol/errors.ts';
-import { COMPACT } from '../../protocol/offers.ts';
-import type { Run } from '../../protocol/runs.ts';
+} from '../../protocol/slash-commands.ts';
 import type { Thread } from '../../protocol/threads.ts';
 import type { Journal } from '../journal/journal.ts';
 import { receiptFor } from '../journal/receipts.ts';

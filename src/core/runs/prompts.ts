@@ -3,15 +3,15 @@
 import { formatBytes } from '../../base/bytes.ts';
 import { formatDuration, oneLine } from '../../base/text.ts';
 import type { Activity, Automation } from '../../protocol/automations.ts';
-import { parseCommand } from '../../protocol/commands.ts';
 import type { Quote } from '../../protocol/context.ts';
 import type { Followup } from '../../protocol/followups.ts';
 import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../protocol/limits.ts';
-import { NO_REPLY } from '../../protocol/no-reply.ts';
 import { ORIGINS } from '../../protocol/origins.ts';
+import { NO_REPLY } from '../../protocol/replies/no-reply.ts';
 import type { Run } from '../../protocol/runs.ts';
+import { parseCommand } from '../../protocol/slash-commands.ts';
 import type { Thread } from '../../protocol/threads.ts';
-import { qualifiedName } from '../../protocol/tool-names.ts';
+import { qualifiedName } from '../../protocol/words/tool-names.ts';
 import type { TurnInput } from '../agents/provider.ts';
 import { label, quote } from './quoting.ts';
 

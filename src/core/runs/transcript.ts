@@ -1,7 +1,7 @@
 import { formatBytes, MiB } from '../../base/bytes.ts';
 import type { Redactor } from '../../base/redactor/redactor.ts';
 import type { TextDelta } from '../../protocol/events.ts';
-import { isNoReply } from '../../protocol/no-reply.ts';
+import { isNoReply } from '../../protocol/replies/no-reply.ts';
 import type { Run, Usage } from '../../protocol/runs.ts';
 import type { ToolOutcome } from '../../protocol/tool-calls.ts';
 import { type ProviderEvent, RunFailure } from '../agents/provider.ts';

@@ -22,7 +22,7 @@ import {
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
 import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
-import { answeredCount, readTyped } from '../../protocol/questions.ts';
+import { answeredCount, readTyped } from '../../protocol/words/questions.ts';
 import type { Inquiry, Reply } from '../agents/provider.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { Tables } from '../journal/store.ts';

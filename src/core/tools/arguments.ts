@@ -4,7 +4,8 @@
 import { posix } from 'node:path';
 import { matchesGlob } from '../../base/glob.ts';
 import { parseAll, parseJson, RawJson } from '../../base/raw-json.ts';
-import { type Conditions, fieldAt, textOf, type Wanted } from '../../protocol/conditions.ts';
+import type { Conditions, Wanted } from '../../protocol/conditions.ts';
+import { fieldAt, textOf } from '../../protocol/json/fields.ts';
 import type { Rule } from '../../protocol/rules.ts';
 
 const CLIMBS = /(^|[/\\]|%2f|%5c)(\.|%2e){2}($|[/\\]|%2f|%5c)/i;

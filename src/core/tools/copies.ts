@@ -1,7 +1,7 @@
 // Where an approval has been put. The outbox is the record: each copy is named after the approval.
 import type { Approval } from '../../protocol/approvals.ts';
-import { answeredCount } from '../../protocol/questions.ts';
 import type { ChatAddress } from '../../protocol/runs.ts';
+import { answeredCount } from '../../protocol/words/questions.ts';
 import type { Outgoing } from '../journal/chat-store.ts';
 import type { Tables } from '../journal/store.ts';
 

@@ -6,7 +6,7 @@ import { deferred } from '../../base/deferred.ts';
 import { messageOf } from '../../base/errors.ts';
 import { RawJson } from '../../base/raw-json.ts';
 import { GaryxError } from '../../protocol/errors.ts';
-import { NETWORK } from '../../protocol/tool-names.ts';
+import { NETWORK } from '../../protocol/words/tool-names.ts';
 import type { Journal } from '../journal/journal.ts';
 import { allowanceFor } from './approvals.ts';
 import type { Grant } from './grants.ts';

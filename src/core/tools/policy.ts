@@ -6,8 +6,8 @@ import { PROBE_AGENT } from '../../config/schema/agents.ts';
 import type { Config } from '../../config/schema/config.ts';
 import { rulesFor } from '../../config/servers/rules.ts';
 import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
-import { describeRule } from '../../protocol/rule-words.ts';
 import type { Verdict } from '../../protocol/rules.ts';
+import { describeRule } from '../../protocol/words/rules.ts';
 import { argumentReader } from './arguments.ts';
 
 /** A tool under its server's own name for it and, if agents know it by another, that one too. */

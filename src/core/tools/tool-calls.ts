@@ -11,7 +11,7 @@ import { newId } from '../../protocol/ids.ts';
 import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
 import type { Verdict } from '../../protocol/rules.ts';
 import type { ToolCall, ToolOutcome } from '../../protocol/tool-calls.ts';
-import { qualifiedName } from '../../protocol/tool-names.ts';
+import { qualifiedName } from '../../protocol/words/tool-names.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Approvals } from './approvals.ts';

@@ -4,9 +4,9 @@ import type { LiveConfig } from '../../config/live.ts';
 import type { Problem } from '../../protocol/common.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Thread } from '../../protocol/threads.ts';
+import { totalTokens } from '../../protocol/total-tokens.ts';
 import {
   BudgetStatus,
-  totalTokens,
   type UsageQuery,
   type UsageReport,
   type UsageTotals,

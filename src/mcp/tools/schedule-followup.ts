@@ -4,7 +4,7 @@ import { parseJson, type RawJson } from '../../base/raw-json.ts';
 import type { Followups } from '../../core/followups/followups.ts';
 import type { Watches } from '../../core/followups/watches/watches.ts';
 import { Watch } from '../../protocol/followups.ts';
-import { NO_REPLY } from '../../protocol/no-reply.ts';
+import { NO_REPLY } from '../../protocol/replies/no-reply.ts';
 import { defineTool } from './tool.ts';
 
 const LONGEST_DELAY_SECONDS = 30 * 86_400;

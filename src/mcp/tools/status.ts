@@ -4,7 +4,7 @@ import type { Store } from '../../core/journal/store.ts';
 import type { StatusReader } from '../../core/status.ts';
 import { listAll } from '../../protocol/pages.ts';
 import { GatewayStatus } from '../../protocol/status.ts';
-import { qualifiedName } from '../../protocol/tool-names.ts';
+import { qualifiedName } from '../../protocol/words/tool-names.ts';
 import { defineTool } from './tool.ts';
 
 const PROMPT_EXCERPT_LENGTH = 500;

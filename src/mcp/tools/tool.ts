@@ -3,7 +3,7 @@ import { nearestValue, type RawJson } from '../../base/raw-json.ts';
 import type { Grant } from '../../core/tools/grants.ts';
 import { Denial, toolFailure } from '../../core/tools/tool-results.ts';
 import { explain } from '../../protocol/errors.ts';
-import { describeIssues } from '../../protocol/validation.ts';
+import { describeIssues } from '../../protocol/words/validation.ts';
 
 interface ToolContext {
   grant: Grant;

@@ -9,7 +9,7 @@ import type { Threads } from '../../core/threads/threads.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { EventList, EventQuery } from '../../protocol/events.ts';
 import { Thread } from '../../protocol/threads.ts';
-import { describeIssues } from '../../protocol/validation.ts';
+import { describeIssues } from '../../protocol/words/validation.ts';
 
 export interface HistoryDependencies {
   threads: Threads;

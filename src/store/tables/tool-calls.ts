@@ -3,7 +3,7 @@ import { formatJson, stringifyJson } from '../../base/raw-json.ts';
 import type { OpenCallTable, ToolCallTable } from '../../core/journal/store.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import type { ToolCall } from '../../protocol/tool-calls.ts';
-import { qualifiedName } from '../../protocol/tool-names.ts';
+import { qualifiedName } from '../../protocol/words/tool-names.ts';
 import { type Database, fromJson } from '../schema.ts';
 import { withAnswerers } from './approvals.ts';
 import { insertRows } from './insert.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { MiB } from '../../../src/base/bytes.ts';
 import { readInside } from '../../../src/core/files/attachments/read-inside.ts';
-import { replaceReferences } from '../../../src/protocol/references.ts';
+import { replaceReferences } from '../../../src/protocol/replies/references.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';

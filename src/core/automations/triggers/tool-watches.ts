@@ -7,7 +7,7 @@ import { isoTime } from '../../../base/text.ts';
 import type { Home } from '../../../config/home.ts';
 import { explain, GaryxError } from '../../../protocol/errors.ts';
 import { API_CHANNEL } from '../../../protocol/runs.ts';
-import { qualifiedName } from '../../../protocol/tool-names.ts';
+import { qualifiedName } from '../../../protocol/words/tool-names.ts';
 import type { Agents } from '../../agents/agents.ts';
 import { digestOf, type Poll, type Poller } from '../../followups/watches/poller.ts';
 import type { Cluster } from '../../journal/cluster.ts';

@@ -1,9 +1,9 @@
 // The two ways to answer that need no command: a button, and simply writing back.
 
 import { AnswerApproval, type Approval, type Question } from '../../../protocol/approvals.ts';
-import { parseCommand } from '../../../protocol/commands.ts';
 import { GaryxError } from '../../../protocol/errors.ts';
-import { answeredCount, readTyped } from '../../../protocol/questions.ts';
+import { parseCommand } from '../../../protocol/slash-commands.ts';
+import { answeredCount, readTyped } from '../../../protocol/words/questions.ts';
 import { requireApprover } from '../../commands/standing.ts';
 import { receiptFor } from '../../journal/receipts.ts';
 import type { Tables } from '../../journal/store.ts';

@@ -6,9 +6,9 @@ import { asEscapes, oneLine, revealHidden, truncate } from '../../../base/text.t
 import type { Approval, ApprovalStatus, Decision, Question } from '../../../protocol/approvals.ts';
 import type { ThreadEvent } from '../../../protocol/events.ts';
 import { shortId, uuidOf } from '../../../protocol/ids.ts';
-import { answeredCount, showQuestion, whatToType } from '../../../protocol/questions.ts';
 import type { ChatAddress } from '../../../protocol/runs.ts';
-import { hostQuestion, qualifiedName } from '../../../protocol/tool-names.ts';
+import { answeredCount, showQuestion, whatToType } from '../../../protocol/words/questions.ts';
+import { hostQuestion, qualifiedName } from '../../../protocol/words/tool-names.ts';
 import type { Content } from '../../journal/chat-store.ts';
 import type { Transaction } from '../../journal/journal.ts';
 import { askingRef, copiesOf } from '../../tools/copies.ts';

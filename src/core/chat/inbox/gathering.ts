@@ -2,8 +2,8 @@
 // their app cut up, or forwards with a comment. Nothing marks the last, so it is waited for.
 
 import { pause } from '../../../base/clock.ts';
-import { isBuiltIn, parseCommand } from '../../../protocol/commands.ts';
 import type { ChatAddress } from '../../../protocol/runs.ts';
+import { isBuiltIn, parseCommand } from '../../../protocol/slash-commands.ts';
 import type { Tables } from '../../journal/store.ts';
 import type { Inbound } from '../channel.ts';
 import type { AccountContext } from '../context.ts';

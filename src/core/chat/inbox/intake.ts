@@ -2,9 +2,10 @@
 // order. One that a crash cut off is taken up again, and its key keeps it to one run.
 
 import { messageOf } from '../../../base/errors.ts';
-import { type Command, parseCommand } from '../../../protocol/commands.ts';
+import type { Command } from '../../../protocol/commands.ts';
 import { ERROR_STATUS, GaryxError } from '../../../protocol/errors.ts';
 import type { ChatAddress } from '../../../protocol/runs.ts';
+import { parseCommand } from '../../../protocol/slash-commands.ts';
 import { actsOnThread, agentWithin } from '../../commands/standing.ts';
 import type { Transaction } from '../../journal/journal.ts';
 import type { Standing } from '../../runs/runs.ts';

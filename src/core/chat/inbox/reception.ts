@@ -1,5 +1,5 @@
 // Takes messages off a platform: what is let in is stored before the platform hears that it came.
-import { parseCommand } from '../../../protocol/commands.ts';
+import { parseCommand } from '../../../protocol/slash-commands.ts';
 import type { Transaction } from '../../journal/journal.ts';
 import { isForBot, roleOf } from '../access/access.ts';
 import { offerPairing } from '../access/pairing.ts';

@@ -2,8 +2,8 @@
 
 import { messageOf } from '../../../base/errors.ts';
 import { isoTime, truncate } from '../../../base/text.ts';
-import { isBuiltIn, parseCommand } from '../../../protocol/commands.ts';
 import type { MessageContext, Quote } from '../../../protocol/context.ts';
+import { isBuiltIn, parseCommand } from '../../../protocol/slash-commands.ts';
 import {
   ChannelError,
   type Inbound,

@@ -3,10 +3,10 @@
 
 import { oneLine } from '../../../base/text.ts';
 import type { LiveEvent } from '../../../protocol/events.ts';
-import { beforeNoReply } from '../../../protocol/no-reply.ts';
 import { ORIGINS } from '../../../protocol/origins.ts';
-import { replaceReferences } from '../../../protocol/references.ts';
-import { qualifiedName } from '../../../protocol/tool-names.ts';
+import { beforeNoReply } from '../../../protocol/replies/no-reply.ts';
+import { replaceReferences } from '../../../protocol/replies/references.ts';
+import { qualifiedName } from '../../../protocol/words/tool-names.ts';
 import { ChannelError, roomOf } from '../channel.ts';
 import type { AccountContext } from '../context.ts';
 import { enqueue, previewRef } from './outbox.ts';

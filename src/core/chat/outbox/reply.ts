@@ -1,7 +1,8 @@
 // A run's reply as a chat gets it: the text, and then its files.
-import { withoutNoReply } from '../../../protocol/no-reply.ts';
+
 import { ORIGINS } from '../../../protocol/origins.ts';
-import { replaceReferences } from '../../../protocol/references.ts';
+import { withoutNoReply } from '../../../protocol/replies/no-reply.ts';
+import { replaceReferences } from '../../../protocol/replies/references.ts';
 import type { ReplyFile, Run } from '../../../protocol/runs.ts';
 import { whyWithheld } from '../../files/attachments/reply-files.ts';
 import type { Content } from '../../journal/chat-store.ts';

@@ -2,12 +2,12 @@
 // `core/alerts`, in one message with what becomes of its work.
 
 import { HOUR_MS } from '../../../base/clock.ts';
-import { summaryLine } from '../../../protocol/change-words.ts';
 import type { Problem } from '../../../protocol/common.ts';
 import type { ThreadEvent } from '../../../protocol/events.ts';
 import { shortId } from '../../../protocol/ids.ts';
 import { ORIGINS } from '../../../protocol/origins.ts';
 import type { Run } from '../../../protocol/runs.ts';
+import { summaryLine } from '../../../protocol/words/changes.ts';
 import { FILE_WITHHELD } from '../../files/attachments/reply-files.ts';
 import type { Content } from '../../journal/chat-store.ts';
 import type { Transaction } from '../../journal/journal.ts';

@@ -9,7 +9,7 @@ import { isWithin } from '../../../process/paths.ts';
 import { GaryxError } from '../../../protocol/errors.ts';
 import { newId } from '../../../protocol/ids.ts';
 import { MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS } from '../../../protocol/limits.ts';
-import { type Reference, replaceReferences } from '../../../protocol/references.ts';
+import { type Reference, replaceReferences } from '../../../protocol/replies/references.ts';
 import type { ReplyFile, Run, RunOutcome, WithheldFile } from '../../../protocol/runs.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { Store } from '../../journal/store.ts';

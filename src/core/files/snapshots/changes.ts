@@ -2,14 +2,14 @@
 import { messageOf } from '../../../base/errors.ts';
 import type { LiveConfig } from '../../../config/live.ts';
 import type { Person } from '../../../protocol/approvals.ts';
-import { listSome, showPath } from '../../../protocol/change-words.ts';
 import type { Changes, Restored, RunChanges } from '../../../protocol/changes.ts';
 import { GaryxError } from '../../../protocol/errors.ts';
 import { shortId } from '../../../protocol/ids.ts';
 import { MAX_PAGE_SIZE } from '../../../protocol/limits.ts';
 import { BUILT_IN_SERVER } from '../../../protocol/mcp-servers.ts';
 import type { Run, RunOutcome } from '../../../protocol/runs.ts';
-import { qualifiedName } from '../../../protocol/tool-names.ts';
+import { listSome, showPath } from '../../../protocol/words/changes.ts';
+import { qualifiedName } from '../../../protocol/words/tool-names.ts';
 import type { Cluster } from '../../journal/cluster.ts';
 import type { Journal, Transaction } from '../../journal/journal.ts';
 import type { Snapshot, Store } from '../../journal/store.ts';

@@ -6,8 +6,8 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs/promises';
 import { messageOf, systemCodeOf } from '../../../base/errors.ts';
-import { listSome, showPath } from '../../../protocol/change-words.ts';
 import { GaryxError } from '../../../protocol/errors.ts';
+import { listSome, showPath } from '../../../protocol/words/changes.ts';
 import {
   asText,
   at,

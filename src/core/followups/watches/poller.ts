@@ -12,7 +12,7 @@ import { parseJson, RawJson, stringifyJson } from '../../../base/raw-json.ts';
 import type { LiveConfig } from '../../../config/live.ts';
 import { explain, GaryxError } from '../../../protocol/errors.ts';
 import type { Watch } from '../../../protocol/followups.ts';
-import { qualifiedName } from '../../../protocol/tool-names.ts';
+import { qualifiedName } from '../../../protocol/words/tool-names.ts';
 import type { Scheduler } from '../../journal/scheduler.ts';
 import type { WatchState } from '../../journal/store.ts';
 import type { RunIdentity } from '../../tools/grants.ts';
