@@ -49,6 +49,7 @@ import { Runner } from './runs/runner.ts';
 import { Runs } from './runs/runs.ts';
 import type { RunStage } from './runs/stage.ts';
 import { statusReader } from './status.ts';
+import { Deletion } from './threads/deletion.ts';
 import { Nodes } from './threads/nodes/nodes.ts';
 import { Placement } from './threads/nodes/placement.ts';
 import { Offers } from './threads/offers.ts';
@@ -149,14 +150,15 @@ export function assembleCore(ports: Ports) {
   const watches = new Watches({ ...ports, poller });
   const nodes = new Nodes({ ...ports, agents, recoverRuns });
   const placement = new Placement(ports);
+  const deletion = new Deletion({ ...ports, workspaces, attachments, runs, sessions });
   const threads = new Threads({
     ...ports,
     agents,
     workspaces,
     attachments,
-    runs,
     sessions,
     placement,
+    deletion,
   });
   const offers = new Offers({ ...ports, agents, attachments, sessions, workspaces });
   const commands = new Commands({
@@ -190,9 +192,9 @@ export function assembleCore(ports: Ports) {
   const readStatus = statusReader({ ...ports, agents, accounts });
 
   const chores: Chore[] = [
-    (signal) => threads.finishDeleting(signal),
+    (signal) => deletion.catchUp(signal),
     (signal) => worktrees.catchUp(signal),
-    threadRetention({ ...ports, threads }),
+    threadRetention({ ...ports, deletion }),
     (signal) => attachments.sweep(signal),
     snapshotPruning({ ...ports, folders }),
   ];
@@ -229,7 +231,7 @@ export function assembleCore(ports: Ports) {
     });
   onSignalFromElsewhere('interrupt', (runId) => runs.interruptIfHere(runId));
   onSignalFromElsewhere('steer', (runId) => runs.steerIfHere(runId));
-  onSignalFromElsewhere('thread_deleted', (threadId) => threads.cleanUpAfter(threadId));
+  onSignalFromElsewhere('thread_deleted', (threadId) => deletion.cleanUpAfter(threadId));
   // The thread's MCP servers were started in the workspace that it has left.
   journal.broadcast.onSignal('thread_moved', (threadId) => void upstreams.releaseThread(threadId));
 

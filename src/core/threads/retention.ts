@@ -6,14 +6,14 @@ import type { LiveConfig } from '../../config/live.ts';
 import type { Chore } from '../files/housekeeping.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Store } from '../journal/store.ts';
-import type { Threads } from './threads.ts';
+import type { Deletion } from './deletion.ts';
 
 const BATCH = 100;
 
 interface Dependencies {
   store: Store;
   config: LiveConfig;
-  threads: Threads;
+  deletion: Deletion;
   cluster: Cluster;
   clock: Clock;
   log: Logger;
@@ -25,7 +25,7 @@ interface Dependencies {
  * own threads, whose workspaces it can reach.
  */
 export function threadRetention(deps: Dependencies): Chore {
-  const { store, config, threads, cluster, clock, log } = deps;
+  const { store, config, deletion, cluster, clock, log } = deps;
   const keptDays = () => config.current.gateway.thread_retention_days;
   let lastLook = { days: 0, at: 0 };
 
@@ -39,7 +39,7 @@ export function threadRetention(deps: Dependencies): Chore {
       const threadIds = await store.threads.unused(disuse, BATCH);
       for (const threadId of threadIds) {
         if (signal.aborted || keptDays() !== days) return;
-        const deleted = await threads.deleteIfUnused(threadId, disuse);
+        const deleted = await deletion.deleteIfUnused(threadId, disuse);
         if (deleted) log.info(deleted, `A thread was deleted after ${days} day(s) without use`);
         await nextLoopTurn();
       }

@@ -1,5 +1,6 @@
 // Which node of a team holds a thread. A thread stays where its workspace and its provider
 // session are, until that node cannot run it.
+
 import { isAbsolute } from 'node:path';
 import { GaryxError } from '../../../protocol/errors.ts';
 import type { MoveThread } from '../../../protocol/nodes.ts';
@@ -8,6 +9,7 @@ import { folderWorkspace, privateWorkspace, type Workspace } from '../../files/p
 import type { Journal, Transaction } from '../../journal/journal.ts';
 import type { LoadedNode, Store, StoredNode, StoredThread, Tables } from '../../journal/store.ts';
 import { requireThread } from '../../runs/queue.ts';
+import { requireNotRunning } from '../status.ts';
 import { requireNode } from './nodes.ts';
 
 type Remedy = (tx: Transaction) => Promise<void>;
@@ -26,10 +28,7 @@ export class Placement {
       const thread = await requireThread(tx, threadId);
       const node = await requireNode(tx, node_id);
       requireAgentOn(node, thread.agent_id);
-      if (thread.status === 'running') {
-        const message = 'The thread has a running run. Wait for it, or run `garyx thread stop`.';
-        throw new GaryxError('conflict', message);
-      }
+      requireNotRunning(thread);
       if (thread.node_id === node_id && workspace_dir === undefined) return thread;
 
       if (thread.workspace_kind === 'worktree' && workspace_dir === undefined) {
@@ -71,7 +70,7 @@ export class Placement {
     if (able.length > 0) {
       return async (tx) => {
         const node = this.#pick(able);
-        if (node) await relocate(tx, thread, node, workspaceOn(node, threadId, undefined));
+        if (node) await relocate(tx, thread, node, workspaceOn(node, threadId));
       };
     }
 
