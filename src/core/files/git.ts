@@ -4,6 +4,7 @@
 //   run           with a git folder of the gateway's own, to which a workspace is only files
 //   runAsUser     in a repository that only the user has been able to change
 //   runConfined   in any other, where whatever has been planted runs in a sandbox with no network
+import { MiB } from '../../base/bytes.ts';
 import type { Clock } from '../../base/clock.ts';
 import { readAtMost } from '../../base/read.ts';
 import type { LiveConfig } from '../../config/live.ts';
@@ -14,7 +15,7 @@ import type { SpawnOptions, Supervisor } from '../../process/supervisor.ts';
 import type { Sandbox } from '../agents/sandbox.ts';
 
 const TIMEOUT_MS = 300_000;
-const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
+const MAX_OUTPUT_BYTES = 64 * MiB;
 
 /** As arguments, these outrank every config file, and reach the git of a nested repository. */
 const NO_PROGRAMS = [

@@ -70,8 +70,9 @@ export class Workspaces {
   /** The full path of an existing folder, as a user wrote it. */
   async locate(folder: string): Promise<string> {
     const path = expandTilde(folder, this.deps.config.env);
-    if (!isAbsolute(path))
+    if (!isAbsolute(path)) {
       throw invalidWorkspace(`The workspace "${folder}" must be an absolute path.`);
+    }
     await requireFolder(path);
     return resolve(path);
   }

@@ -53,6 +53,7 @@ export function whyWithheld({ path, reason }: WithheldFile): string {
 export class ReplyFiles {
   constructor(private readonly deps: Dependencies) {}
 
+  /** As a stage, it adds the files that were attached, and those that were not, to `reply`. */
   async finish(run: Run, reply: Reply): Promise<void> {
     const { homeRoot, workspaces, journal, redactor } = this.deps;
     const root = workspaces.rootOf(run);
@@ -73,7 +74,9 @@ export class ReplyFiles {
         withheld.push(refusal);
         const to = { threadId: run.thread_id, runId: run.run_id };
         journal.notice(to, FILE_WITHHELD, whyWithheld(refusal));
-      } else files.push(outcome);
+      } else {
+        files.push(outcome);
+      }
     }
     if (files.length > 0) reply.files = files;
     if (withheld.length > 0) reply.withheld_files = withheld;

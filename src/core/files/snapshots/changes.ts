@@ -13,14 +13,15 @@ import { qualifiedName } from '../../../protocol/words/tool-names.ts';
 import type { Cluster } from '../../journal/cluster.ts';
 import type { Journal, Transaction } from '../../journal/journal.ts';
 import type { Snapshot, Store } from '../../journal/store.ts';
-import { combine, describe, leftOutOf } from './diff.ts';
-import { asText, type Change, reasonOf, reversed } from './entries.ts';
+import { combine, diffOf, leftOutOf } from './diff.ts';
+import { type Change, pathAsText, reversed, whyLeftOut } from './entries.ts';
 import type { Folder, Folders } from './folder.ts';
 import { restore, type Step } from './restore.ts';
 import { areNested, changesSince, type Snapshots } from './snapshots.ts';
 
 /** A thread's diff, and its /undo, reach this many runs back, counting those that changed a file. */
 const RUNS_REACHED = 500;
+const UNDOS_TOLD = 20;
 const FILES_TOLD = 20;
 
 const NOTHING = { files: [], patch: '', left_out: [], truncated: false };
@@ -49,8 +50,8 @@ export class FileChanges {
     const folder = folders.at((await this.#require(run)).folder);
     const showing = snapshots.inTime(folder, undefined, async (signal) => {
       const snapshot = await this.#require(run, folder);
-      const sofar = snapshot.is_open && (await changesSince(folder, snapshot.before, signal)).pair;
-      const diff = await describe(folder.vault, sofar || snapshot, config.redactor);
+      const soFar = snapshot.is_open && (await changesSince(folder, snapshot.before, signal)).pair;
+      const diff = await diffOf(folder.vault, soFar || snapshot, config.redactor);
       return { ...diff, ...doubtsOf([snapshot]), undone_at: snapshot.undone_at ?? null };
     });
     return showing.catch(explained);
@@ -71,7 +72,7 @@ export class FileChanges {
       const { vault } = folder;
       const sets: Change[][] = [];
       for (const { before, after } of here) sets.push(await vault.compare(before, after));
-      const diff = await describe(vault, await vault.writePair(combine(sets)), config.redactor);
+      const diff = await diffOf(vault, await vault.writePair(combine(sets)), config.redactor);
       return { ...diff, ...doubtsOf(here) };
     });
     return showing.catch(explained);
@@ -96,7 +97,7 @@ export class FileChanges {
       const all = await folder.vault.compare(snapshot.before, snapshot.after);
       const changes = all.filter(isReversible);
       const steps = await restore(folder, direction === 'undo' ? changes.map(reversed) : changes);
-      const files = steps.map((step) => ({ path: asText(step.path), status: statusOf(step) }));
+      const files = steps.map((step) => ({ path: pathAsText(step.path), status: statusOf(step) }));
       await this.#record(snapshot, direction, by, files);
       return { files, left_out: leftOutOf(all), tools_called: await this.#toolsCalled(run) };
     });
@@ -108,7 +109,7 @@ export class FileChanges {
     const untold = await this.deps.store.snapshots.untold(run.thread_id);
     if (untold.length === 0) return undefined;
     this.#briefed.add(run);
-    const sentences = untold.slice(-FILES_TOLD).map(({ taken_at, undone_at, untold_files }) => {
+    const sentences = untold.slice(-UNDOS_TOLD).map(({ taken_at, undone_at, untold_files }) => {
       const act = undone_at ? 'undone' : 'put back, after undoing them,';
       return `The user has ${act} the file changes of your turn of ${taken_at}: ${untold_files}.`;
     });
@@ -131,10 +132,7 @@ export class FileChanges {
       throw new GaryxError('not_found', `The run has no snapshot. ${snapshot.problem}`);
     }
     if (snapshot) this.#requireHere(snapshot);
-    const trees = snapshot &&
-      snapshot.before !== snapshot.after && [snapshot.before, snapshot.after];
-    const isLost = folder && trees && (await folder.vault.sizes(trees)).size < trees.length;
-    if (snapshot && !isLost) return snapshot;
+    if (snapshot && (!folder || (await holdsTrees(folder, snapshot)))) return snapshot;
     throw new GaryxError(
       'not_found',
       'The run has no snapshot. Its agent has "snapshots": false, or the snapshot has been pruned.',
@@ -194,9 +192,13 @@ export class FileChanges {
   }
 }
 
+async function holdsTrees({ vault }: Folder, { before, after }: Snapshot): Promise<boolean> {
+  return before === after || (await vault.sizes([before, after])).size === 2;
+}
+
 /** A repository that the run made or removed is not in the snapshot, so its config is left alone. */
 function isReversible({ path, before, after }: Change): boolean {
-  return !reasonOf(after) && !(/(?:^|\/)\.git\/config$/.test(path) && !(before && after));
+  return !whyLeftOut(after) && !(/(?:^|\/)\.git\/config$/.test(path) && !(before && after));
 }
 
 function statusOf({ after, isMerge }: Step): Restored['files'][number]['status'] {

@@ -6,7 +6,7 @@ import { MiB } from '../../../base/bytes.ts';
 import type { Redactor } from '../../../base/redactor/redactor.ts';
 import type { ChangedFile, LeftOut } from '../../../protocol/changes.ts';
 import type { ChangeSummary } from '../../../protocol/runs.ts';
-import { asText, type Change, foldersOf, isSame, reasonOf } from './entries.ts';
+import { type Change, foldersOf, isSame, pathAsText, whyLeftOut } from './entries.ts';
 import { runsLater } from './runs-later.ts';
 import { unescaped, type Vault } from './vault.ts';
 
@@ -32,7 +32,7 @@ export interface Pair {
 export function knowable(changes: Change[]): Change[] {
   const unseen = new Map<string, Change>();
   for (const { path, before, after } of changes) {
-    const marker = [after, before].find(reasonOf);
+    const marker = [after, before].find(whyLeftOut);
     if (marker) unseen.set(path, { path, after: marker });
   }
   return changes.flatMap((change) =>
@@ -53,14 +53,14 @@ export function combine(oldestFirst: Change[][]): Change[] {
 
 export function leftOutOf(changes: Change[]): LeftOut[] {
   return changes.flatMap(({ path, after }) => {
-    const reason = reasonOf(after);
-    return reason ? { path: asText(path), reason, runs_later: runsLater(path) } : [];
+    const reason = whyLeftOut(after);
+    return reason ? { path: pathAsText(path), reason, runs_later: runsLater(path) } : [];
   });
 }
 
 export async function summarise(vault: Vault, pair: Pair, changes: Change[], signal: AbortSignal) {
   const files = await filesOf(vault, pair, signal);
-  const running = changes.map(({ path }) => asText(path)).filter(runsLater);
+  const running = changes.map(({ path }) => pathAsText(path)).filter(runsLater);
   if (files.length === 0 && running.length === 0) return undefined;
   const summary: ChangeSummary = {
     files: files.length,
@@ -71,7 +71,7 @@ export async function summarise(vault: Vault, pair: Pair, changes: Change[], sig
   return summary;
 }
 
-export async function describe(vault: Vault, pair: Pair, redactor: Redactor) {
+export async function diffOf(vault: Vault, pair: Pair, redactor: Redactor) {
   const left_out = leftOutOf(await vault.compare(pair.before, pair.after));
   const all = await filesOf(vault, pair);
   const patches = all.length > 0 ? await patchesOf(vault, pair) : [];

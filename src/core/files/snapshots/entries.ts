@@ -39,7 +39,7 @@ export function leftOut(reason: Reason, stats?: Stats): Entry {
   return { mode: LEFT_OUT, id: `${REASONS.indexOf(reason)}${hash('sha1', stamp).slice(1)}` };
 }
 
-export function reasonOf(entry: Entry | undefined): Reason | undefined {
+export function whyLeftOut(entry: Entry | undefined): Reason | undefined {
   return entry?.mode === LEFT_OUT ? REASONS[Number(entry.id[0])] : undefined;
 }
 
@@ -52,8 +52,9 @@ export function blob(mode: string, content: Buffer): NewEntry {
 export async function readEntry(root: string, path: string, stats: Stats): Promise<NewEntry> {
   if (stats.size > MAX_FILE_BYTES) return leftOut('too_large', stats);
   try {
-    if (stats.isSymbolicLink())
-      return blob(LINK, await at(root, path, (link) => readlink(link, 'buffer')));
+    if (stats.isSymbolicLink()) {
+      return blob(LINK, await atPinned(root, path, (link) => readlink(link, 'buffer')));
+    }
     const file = stats.isFile() && (await systemOf().openExactly(onDisk(root, path)));
     if (!file) return leftOut('unreadable', stats);
     const { buffer, bytesRead } = await file
@@ -81,7 +82,7 @@ export function onDisk(root: string, path: string): string | Buffer {
 }
 
 /** Acts on a name in the folder that really is at its path, whatever is swapped meanwhile. */
-export function at<Result>(
+export function atPinned<Result>(
   root: string,
   path: string,
   act: (place: Buffer, folder: string) => Promise<Result>,
@@ -92,7 +93,7 @@ export function at<Result>(
   );
 }
 
-export function asText(path: string): string {
+export function pathAsText(path: string): string {
   return Buffer.from(path, 'latin1').toString();
 }
 

@@ -23,6 +23,11 @@ const MAX_REMEMBERED_FOLDERS = 200;
 
 type Stamp = Pick<Stats, 'ino' | 'size' | 'ctimeMs'> & { reason?: Reason };
 
+interface Dependencies {
+  home: Home;
+  git: Git;
+}
+
 export class Folder {
   readonly vault: Vault;
   /** Why it has no snapshots for now, and when to try again. */
@@ -31,6 +36,7 @@ export class Folder {
   /** What `#tree` holds. Without a stamp, a path is read again. */
   readonly #known = new Map<string, Stamp | undefined>();
   readonly #ignores: Ignores;
+  /** The path of the gateway's home, if that is in the folder. */
   readonly #except: string | undefined;
   #lastTurn: Promise<unknown> = Promise.resolve();
   #turns = 0;
@@ -128,11 +134,6 @@ export class Folder {
     await Promise.all(Array.from({ length: READS_AT_ONCE }, reader));
     return edits;
   }
-}
-
-interface Dependencies {
-  home: Home;
-  git: Git;
 }
 
 /** There is one `Folder` for each real path, which the threads that work there share. */

@@ -3,7 +3,7 @@
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { MiB } from '../../../base/bytes.ts';
-import type { Clock } from '../../../base/clock.ts';
+import { type Clock, DAY_MS } from '../../../base/clock.ts';
 import { isoTime } from '../../../base/text.ts';
 import type { Home } from '../../../config/home.ts';
 import type { LiveConfig } from '../../../config/live.ts';
@@ -14,7 +14,6 @@ import type { Chore } from '../housekeeping.ts';
 import { type Folders, vaultName } from './folder.ts';
 import { measure } from './vault.ts';
 
-const DAY_MS = 86_400_000;
 const BATCH = 1000;
 /** Each write adds a pack, and git opens them all. */
 const MAX_PACKS = 50;
@@ -32,7 +31,7 @@ interface Dependencies {
 export function snapshotPruning(deps: Dependencies): Chore {
   const { home, store, journal, config, cluster, folders, clock } = deps;
 
-  /** Erases what only these runs need, or with 'all' any ended run. With none, it only packs. */
+  /** Erases what only these runs need. 'all' stands for every ended run. With none, it only packs. */
   async function drop(root: string, runIds: string[] | 'all', signal: AbortSignal) {
     const folder = folders.at(root);
     await folder.inTurn(async () => {
@@ -79,13 +78,15 @@ export function snapshotPruning(deps: Dependencies): Chore {
       if (signal.aborted) return;
       const root = rootOf.get(name) ?? folders.withVault(name)?.root;
       const path = join(home.snapshots, name);
-      if (root === undefined) await rm(path, { recursive: true, force: true });
-      else {
-        if (!rootOf.has(name) || (await measure(path)).packs > MAX_PACKS)
-          await drop(root, [], signal);
-        vaults.push({ root, ...(await measure(path)) });
+      if (root === undefined) {
+        await rm(path, { recursive: true, force: true });
+        continue;
       }
+      const needsPacking = !rootOf.has(name) || (await measure(path)).packs > MAX_PACKS;
+      if (needsPacking) await drop(root, [], signal);
+      vaults.push({ root, ...(await measure(path)) });
     }
+    // The room goes to those that were used most recently.
     let room = config.current.gateway.snapshot_max_mb * MiB;
     for (const { root, bytes } of vaults.sort((a, b) => b.usedAt - a.usedAt)) {
       if (bytes <= room) room -= bytes;

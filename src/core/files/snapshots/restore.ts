@@ -9,8 +9,7 @@ import { messageOf, systemCodeOf } from '../../../base/errors.ts';
 import { GaryxError } from '../../../protocol/errors.ts';
 import { listSome, showPath } from '../../../protocol/words/changes.ts';
 import {
-  asText,
-  at,
+  atPinned,
   blob,
   type Change,
   type Entry,
@@ -21,6 +20,7 @@ import {
   type NewEntry,
   onDisk,
   PROGRAM,
+  pathAsText,
   readEntry,
   reversed,
   splitPath,
@@ -64,7 +64,7 @@ async function plan({ root, vault }: Folder, changes: Change[]): Promise<Step[]>
   }
   if (conflicts.length === 0) return steps;
 
-  const names = conflicts.map((path) => showPath(asText(path)));
+  const names = conflicts.map((path) => showPath(pathAsText(path)));
   throw new GaryxError(
     'conflict',
     `Nothing was changed, since later edits conflict: ${listSome(names, NAMED_CONFLICTS)}. ` +
@@ -82,16 +82,16 @@ async function stepFor(change: Change, now: NewEntry | undefined, vault: Vault) 
 
   const mode = base.mode === wanted.mode ? now.mode : wanted.mode;
   if (now.id === base.id) return { ...step, after: { ...wanted, mode } };
-  const isAsWanted = [base.id, now.id].includes(wanted.id);
-  const merged = isAsWanted ? content : await vault.merge(content, base.id, wanted.id);
+  const keepsContent = [base.id, now.id].includes(wanted.id);
+  const merged = keepsContent ? content : await vault.merge(content, base.id, wanted.id);
   if (!merged) return undefined;
-  const { content: _content, ...after } = blob(mode, merged);
+  const result = blob(mode, merged);
   // Both are stored, since a step is carried out, and taken back, from the vault.
   await vault.write(EMPTY_TREE, [
     ['now', now],
-    ['merged', blob(mode, merged)],
+    ['merged', result],
   ]);
-  return { ...step, after, isMerge: true };
+  return { ...step, after: { mode, id: result.id }, isMerge: true };
 }
 
 function isFile(entry: Entry | undefined): entry is Entry {
@@ -155,17 +155,17 @@ async function carryOut({ root, vault }: Folder, steps: Step[], done: Step[]): P
       else await remove(root, path);
     } catch (error) {
       const cause = systemCodeOf(error) ?? messageOf(error);
-      throw new Error(`${showPath(asText(path))} could not be written (${cause}).`);
+      throw new Error(`${showPath(pathAsText(path))} could not be written (${cause}).`);
     }
     done.push(step);
   }
 }
 
 async function remove(root: string, path: string): Promise<void> {
-  await at(root, path, (place) => fs.unlink(place));
+  await atPinned(root, path, (place) => fs.unlink(place));
   // A snapshot holds no empty folders, so those that this empties go too.
   for (const folder of foldersOf(path).reverse()) {
-    const isGone = await at(root, folder, (place) => fs.rmdir(place)).then(
+    const isGone = await atPinned(root, folder, (place) => fs.rmdir(place)).then(
       () => true,
       () => false,
     );
@@ -175,11 +175,11 @@ async function remove(root: string, path: string): Promise<void> {
 
 async function put(root: string, path: string, entry: Entry, content: Buffer): Promise<void> {
   for (const folder of foldersOf(path)) {
-    await at(root, folder, (place) => fs.mkdir(place)).catch((error) => {
+    await atPinned(root, folder, (place) => fs.mkdir(place)).catch((error) => {
       if (systemCodeOf(error) !== 'EEXIST') throw error;
     });
   }
-  await at(root, path, async (place, folder) => {
+  await atPinned(root, path, async (place, folder) => {
     const old = await fs.lstat(place).catch(() => undefined);
     if (old?.isDirectory()) await removeEmpty(root, path);
     const draft = `${folder}/.garyx-${randomUUID()}`;
@@ -212,5 +212,5 @@ async function removeEmpty(root: string, folder: string): Promise<void> {
   for (const name of await fs.readdir(onDisk(root, folder), 'latin1')) {
     await removeEmpty(root, `${folder}/${name}`);
   }
-  await at(root, folder, (place) => fs.rmdir(place));
+  await atPinned(root, folder, (place) => fs.rmdir(place));
 }

@@ -17,13 +17,13 @@ export interface Found {
   reason?: Reason;
 }
 
-/** In an ignored folder or a `.git`, only what runs later is wanted. */
-interface Folder {
+interface Subfolder {
   path: string;
-  shade?: 'ignored' | 'repository';
+  /** What it is, or lies in. In an ignored folder or a `.git`, only what runs later is wanted. */
+  within?: 'ignored' | 'repository';
 }
 
-type Candidate = Found & Pick<Folder, 'shade'>;
+type Candidate = Found & Pick<Subfolder, 'within'>;
 
 export interface Scope {
   /** A real path. */
@@ -38,7 +38,7 @@ export interface Scope {
 export async function survey(scope: Scope, signal: AbortSignal): Promise<Found[]> {
   const leaves: Found[] = [];
   let count = 0;
-  for (let folders: Folder[] = [{ path: '' }]; folders.length > 0; ) {
+  for (let folders: Subfolder[] = [{ path: '' }]; folders.length > 0; ) {
     const level: Candidate[] = [];
     while (folders.length > 0) {
       const reading = folders.splice(-FOLDERS_AT_ONCE).map(async (folder) => {
@@ -55,14 +55,14 @@ export async function survey(scope: Scope, signal: AbortSignal): Promise<Found[]
       signal.throwIfAborted();
     }
 
-    const ignored = await scope.ignored(level.filter(({ shade }) => !shade));
+    const ignored = await scope.ignored(level.filter(({ within }) => !within));
     folders = [];
     for (const found of level) {
       const { path, stats } = found;
-      const shade = found.shade ?? (ignored.has(path) ? 'ignored' : undefined);
-      if (shade && !runsLater(path)) {
-        if (shade === 'ignored') leaves.push({ path, stats, reason: 'ignored' });
-      } else if (stats?.isDirectory()) folders.push({ path, shade });
+      const within = found.within ?? (ignored.has(path) ? 'ignored' : undefined);
+      if (within && !runsLater(path)) {
+        if (within === 'ignored') leaves.push({ path, stats, reason: 'ignored' });
+      } else if (stats?.isDirectory()) folders.push({ path, within });
       else leaves.push(found);
     }
   }
@@ -79,14 +79,14 @@ async function namesIn(root: string, path: string): Promise<string[] | undefined
 }
 
 /** The folder has just been read, so this waits for no disk, and a thread's help would triple its cost. */
-function inspect({ root, except }: Scope, folder: Folder, name: string): Candidate | undefined {
+function inspect({ root, except }: Scope, folder: Subfolder, name: string): Candidate | undefined {
   const path = folder.path ? `${folder.path}/${name}` : name;
   if (path === except) return undefined;
-  const shade = name === '.git' ? 'repository' : folder.shade;
+  const within = name === '.git' ? 'repository' : folder.within;
   try {
     const stats = lstatSync(onDisk(root, path), { throwIfNoEntry: false });
-    return stats && { path, stats, shade };
+    return stats && { path, stats, within };
   } catch {
-    return { path, shade, reason: 'unreadable' };
+    return { path, within, reason: 'unreadable' };
   }
 }

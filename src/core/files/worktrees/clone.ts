@@ -8,13 +8,13 @@ import { MiB } from '../../../base/bytes.ts';
 import type { StoredWorktree } from '../../journal/store.ts';
 import type { Git, GitOptions } from '../git.ts';
 import { type Checkout, LIST_CHANGES } from './checkout.ts';
-import { asText, commitId, type Repository, sharedGitDir } from './repository.ts';
+import { commitId, outputText, type Repository, sharedGitDir } from './repository.ts';
 
 const MAX_PACK_BYTES = 128 * MiB;
 /** The agent can make its git hang, and its run does not end until this has. */
 const LOOK_TIMEOUT_MS = 60_000;
 
-export interface Delivery extends Pick<StoredWorktree, 'delivered' | 'received'> {
+interface Homecoming extends Pick<StoredWorktree, 'delivered' | 'received'> {
   /** What did not come home as the user would expect, in sentences. */
   news: string[];
 }
@@ -71,15 +71,11 @@ export class PrivateClone implements Checkout {
   }
 
   /** Brings the branch to the user's repository, or beside it if they have made it their own. */
-  async bringHome(): Promise<Delivery> {
+  async bringHome(): Promise<Homecoming> {
     const { branch, base, delivered, received } = this.worktree;
     const [head, tip] = await this.#tips();
-    const news =
-      head === tip
-        ? []
-        : [
-            `The agent has left ${branch}, and only that branch is brought home. Any other work is in ${this.root}.`,
-          ];
+    const hasLeft = `The agent has left ${branch}, and only that branch is brought home. Any other work is in ${this.root}.`;
+    const news = head === tip ? [] : [hasLeft];
     if (tip === delivered) return { delivered, received, news };
 
     const home = this.open(this.worktree.repository);
@@ -157,7 +153,7 @@ export class PrivateClone implements Checkout {
     const { branch } = this.worktree;
     const args = ['rev-parse', 'HEAD', `refs/heads/${branch}`];
     const lines = await this.#git(args, { okCodes: [128] });
-    const [head, tip] = asText(lines).split('\n').map(commitId);
+    const [head, tip] = outputText(lines).split('\n').map(commitId);
     if (!head || !tip) throw new Error(`the clone no longer has the branch ${branch}`);
     return [head, tip];
   }
@@ -170,8 +166,7 @@ export class PrivateClone implements Checkout {
   }
 
   #git(args: string[], options: Partial<GitOptions> = {}): Promise<Buffer> {
-    return this.git.runConfined(args, { cwd: this.root, timeoutMs: LOOK_TIMEOUT_MS, ...options }, [
-      this.root,
-    ]);
+    const where = { cwd: this.root, timeoutMs: LOOK_TIMEOUT_MS };
+    return this.git.runConfined(args, { ...where, ...options }, [this.root]);
   }
 }

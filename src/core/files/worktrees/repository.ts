@@ -45,8 +45,9 @@ export class Repository {
   /** Gives what git printed, as one line or more. */
   async git(args: string[], options: Options = {}): Promise<string> {
     const exposed = this.#exposed();
-    if (!exposed)
-      return asText(await this.deps.git.runAsUser(args, { cwd: this.path, ...options }));
+    if (!exposed) {
+      return outputText(await this.deps.git.runAsUser(args, { cwd: this.path, ...options }));
+    }
     return this.gitConfined(args, options).catch((error) => {
       if (!(error instanceof SandboxRefusal)) throw error;
       throw new Error(
@@ -63,7 +64,7 @@ export class Repository {
     const shared = around ? undefined : sharedGitDir(this.path);
     const folders = [around ?? this.path, ...(shared ? [exposure.holding(shared) ?? shared] : [])];
     const env = { ...(await git.usersFilters()), ...options.env };
-    return asText(
+    return outputText(
       await git.runConfined(args, { cwd: this.path, ...options, env }, [...folders, ...write]),
     );
   }
@@ -88,7 +89,7 @@ export function commitId(text: string | undefined): string | undefined {
   return text?.match(/^[\da-f]{40,64}$/)?.[0];
 }
 
-export function asText(output: Buffer): string {
+export function outputText(output: Buffer): string {
   return String(output).replace(/\n$/, '');
 }
 

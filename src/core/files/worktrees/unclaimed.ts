@@ -13,6 +13,7 @@ interface Note {
 }
 
 export class Unclaimed {
+  /** The notes that this process wrote, whose threads are still being made. */
   readonly #inHand = new Set<string>();
 
   constructor(private readonly folder: string) {}
