@@ -3,7 +3,7 @@
 // connection ends comes again.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { deferred } from '../base/deferred.ts';
-import { ChannelError, type Receiver, roomOf } from '../core/chat/channel.ts';
+import { failedAs, type Receiver, roomOf } from '../core/chat/channel.ts';
 
 const SHORTEST_WAIT_MS = 1000;
 /** Each chat costs a request, and Slack allows about 50 a minute. The quieter ones are paced. */
@@ -57,8 +57,8 @@ export class Feed {
       try {
         return await request();
       } catch (error) {
-        if (error instanceof ChannelError && error.kind === 'refused') return undefined;
-        if (!(error instanceof ChannelError && error.kind === 'rate_limited')) throw error;
+        if (failedAs(error, 'refused')) return undefined;
+        if (!failedAs(error, 'rate_limited')) throw error;
         await sleep(Math.max(error.retryAfterMs, SHORTEST_WAIT_MS), null, this.#over);
       }
     }

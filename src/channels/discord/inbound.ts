@@ -12,7 +12,7 @@ import { filesOf, quotedText, wordsOf } from './content.ts';
 /** An id holds the milliseconds since the start of 2015, above its lowest 22 bits. */
 const EPOCH_MS = 1_420_070_400_000;
 
-interface Bot {
+export interface Bot {
   id: string;
   /** Its own role, if the message mentions that. */
   roleId?: string;
@@ -30,8 +30,9 @@ export function fromMessage(message: APIMessage, isDirect: boolean, bot: Bot): I
   const files = [message, ...forwarded].flatMap(filesOf);
   const quotes: Quote[] = forwarded.map((one) => ({ kind: 'forwarded', text: quotedText(one) }));
   const isUnreadable = !written && files.length === 0 && !quotes[0]?.text;
-  if (repliedTo)
+  if (repliedTo) {
     quotes.push({ kind: 'replied_to', author: authorOf(repliedTo), text: quotedText(repliedTo) });
+  }
   return {
     key: id,
     messageId: id,

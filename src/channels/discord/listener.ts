@@ -28,7 +28,7 @@ const PAGE_SIZE = 100;
 const SPARE_SESSIONS = 50;
 
 export class Listener {
-  /** As of the last event that was handled. The socket's own runs ahead of what is stored. */
+  /** The session as of the last event that was handled. It is undefined until the store is read. */
   #session: Session | null | undefined;
   readonly #roles: BotRoles;
 
@@ -41,8 +41,9 @@ export class Listener {
   }
 
   async listen(botId: string, receiver: Receiver, signal: AbortSignal): Promise<void> {
-    if (this.#session === undefined)
+    if (this.#session === undefined) {
       this.#session = JSON.parse((await receiver.session()) ?? 'null');
+    }
     const gateway = await this.rest<APIGatewayBotInfo>(Method.Get, Routes.gatewayBot());
     const { remaining, reset_after } = gateway.session_start_limit;
     if (!this.#session && remaining < SPARE_SESSIONS) {
@@ -58,7 +59,7 @@ export class Listener {
       url: gateway.url,
       session: this.#session ?? null,
       onEvent: (event) => {
-        // Only once it is connected, or what is sent between the two would be in neither.
+        // History is read only once the socket is connected, so that no message falls between the two.
         if (!isConnected) {
           feed.catchUp(receiver, (chat, after) =>
             this.#readHistory(chat, after, botId, receiver, feed),
@@ -86,26 +87,31 @@ export class Listener {
 
     const session = this.#session && JSON.stringify({ ...this.#session, sequence: s });
     const progress = { session: session ?? undefined };
+    const receive = async (inbound: Inbound) => {
+      await feed.caughtUpOn(inbound.chat);
+      return receiver.receive(inbound, progress);
+    };
     if (t === GatewayDispatchEvents.MessageCreate) {
-      const roleId = await this.#roles.mentionedIn(d, d.guild_id, botId, feed);
-      const inbound = fromMessage(d, !d.guild_id, { id: botId, roleId });
+      const inbound = fromMessage(
+        d,
+        !d.guild_id,
+        await this.#roles.botIn(d, d.guild_id, botId, feed),
+      );
       const positions = { [d.channel_id]: d.id };
       await feed.caughtUpOn(d.channel_id);
       if (inbound) await receiver.receive(inbound, { ...progress, positions });
     } else if (t === GatewayDispatchEvents.MessageUpdate) {
-      const roleId = await this.#roles.mentionedIn(d, d.guild_id, botId, feed);
-      const inbound = fromEdit(d, !d.guild_id, { id: botId, roleId });
-      if (inbound) await feed.caughtUpOn(inbound.chat);
-      if (inbound) await receiver.receive(inbound, progress);
+      const inbound = fromEdit(d, !d.guild_id, await this.#roles.botIn(d, d.guild_id, botId, feed));
+      if (inbound) await receive(inbound);
     } else if (t === GatewayDispatchEvents.InteractionCreate) {
       const inbound = fromInteraction(d);
-      if (inbound) await feed.caughtUpOn(inbound.chat);
-      if (inbound) this.#answer(d, inbound, await receiver.receive(inbound, progress));
+      if (inbound) this.#answer(d, inbound, await receive(inbound));
     }
     if (this.#session) this.#session = { ...this.#session, sequence: s };
   }
 
   async #readHistory(chat: string, start: string, botId: string, receiver: Receiver, feed: Feed) {
+    const readPlace = () => this.rest<APIChannel>(Method.Get, Routes.channel(chat));
     let place: { type?: ChannelType; guild_id?: string } | undefined;
     for (let after: string | undefined = start; after; ) {
       const query: URLSearchParams = new URLSearchParams({ after, limit: String(PAGE_SIZE) });
@@ -114,11 +120,9 @@ export class Listener {
       const page = (await feed.patiently(request)) ?? [];
       page.sort((a, b) => Number(BigInt(a.id) - BigInt(b.id)));
       for (const message of page.filter(({ author }) => !author.bot)) {
-        place ??=
-          (await feed.patiently(() => this.rest<APIChannel>(Method.Get, Routes.channel(chat)))) ??
-          {};
-        const roleId = await this.#roles.mentionedIn(message, place.guild_id, botId, feed);
-        const inbound = fromMessage(message, place.type === ChannelType.DM, { id: botId, roleId });
+        place ??= (await feed.patiently(readPlace)) ?? {};
+        const bot = await this.#roles.botIn(message, place.guild_id, botId, feed);
+        const inbound = fromMessage(message, place.type === ChannelType.DM, bot);
         if (inbound) await receiver.receive(inbound, { positions: { [chat]: message.id } });
       }
       after = page[PAGE_SIZE - 1]?.id;

@@ -3,6 +3,7 @@
 import { type APIMessage, type APIRole, Routes } from 'discord-api-types/v10';
 import type { Feed } from '../feed.ts';
 import { Method, type Rest } from './api.ts';
+import type { Bot } from './inbound.ts';
 
 export class BotRoles {
   /** By role, whether it is the bot's own. */
@@ -10,18 +11,18 @@ export class BotRoles {
 
   constructor(private readonly rest: Rest) {}
 
-  /** The bot's role, if the message mentions it. */
-  async mentionedIn(
+  /** The bot, with its role if the message mentions that. */
+  async botIn(
     { mention_roles = [] }: APIMessage,
     guildId: string | undefined,
     botId: string,
     feed: Feed,
-  ): Promise<string | undefined> {
+  ): Promise<Bot> {
     if (guildId && mention_roles.some((id) => !this.#known.has(id))) {
       const read = () => this.rest<APIRole[]>(Method.Get, Routes.guildRoles(guildId));
       const own = (await feed.patiently(read))?.find(({ tags }) => tags?.bot_id === botId);
       for (const id of mention_roles) this.#known.set(id, id === own?.id);
     }
-    return mention_roles.find((id) => this.#known.get(id));
+    return { id: botId, roleId: mention_roles.find((id) => this.#known.get(id)) };
   }
 }

@@ -46,7 +46,7 @@ export class SlackChannel implements Channel {
   readonly #fetch: Fetch;
   readonly #web: WebClient;
   readonly #discussions: Discussions;
-  readonly #place = pieceKeeper();
+  readonly #placePiece = pieceKeeper();
   #botId = '';
 
   constructor(
@@ -160,18 +160,29 @@ export class SlackChannel implements Channel {
   }
 
   async #take({ type, body, ack }: Envelope, receiver: Receiver, feed: Feed): Promise<void> {
-    const message = type === 'events_api' && fromMessage(body?.event, this.#botId);
-    const edit = type === 'events_api' && fromEdit(body?.event, this.#botId);
-    const press = type === 'interactive' && fromPress(body);
-    const command = type === 'slash_commands' && fromSlashCommand(body);
-    const inbound = message ? message[0] : command || edit;
-    if (inbound) await feed.caughtUpOn(inbound.chat);
-    if (message) await receiver.receive(this.#place(message[0]), message[1]);
-    if (edit) await receiver.receive(edit);
-    if (press) await receiver.receive(press);
-    const isRefused = command && !(await receiver.receive(command));
+    let isRefused = false;
+    if (type === 'events_api') {
+      await this.#takeEvent(body?.event, receiver, feed);
+    } else if (type === 'interactive') {
+      const press = fromPress(body);
+      if (press) await receiver.receive(press);
+    } else if (type === 'slash_commands') {
+      const command = fromSlashCommand(body);
+      if (command) {
+        await feed.caughtUpOn(command.chat);
+        isRefused = !(await receiver.receive(command));
+      }
+    }
     // If the socket has closed, Slack sends it again and its key is known.
     await ack(isRefused ? { text: NOT_ALLOWED } : undefined).catch(() => {});
+  }
+
+  async #takeEvent(event: unknown, receiver: Receiver, feed: Feed): Promise<void> {
+    const [message, progress] = fromMessage(event, this.#botId) ?? [];
+    const inbound = message ?? fromEdit(event, this.#botId);
+    if (!inbound) return;
+    await feed.caughtUpOn(inbound.chat);
+    await receiver.receive(message ? this.#placePiece(message) : inbound, progress);
   }
 
   async #readHistory(chat: string, oldest: string, receiver: Receiver, feed: Feed) {
@@ -193,8 +204,8 @@ export class SlackChannel implements Channel {
     // History comes newest first, and replies come with their root whatever its age.
     const missed = messages.filter(({ ts = '' }) => ts > oldest);
     for (const message of missed.sort(({ ts: a = '' }, { ts: b = '' }) => (a < b ? -1 : 1))) {
-      const read = fromMessage({ ...message, channel }, this.#botId);
-      const isAdmitted = read && (await receiver.receive(this.#place(read[0]), read[1]));
+      const [inbound, progress] = fromMessage({ ...message, channel }, this.#botId) ?? [];
+      const isAdmitted = inbound && (await receiver.receive(this.#placePiece(inbound), progress));
       // A thread that began meanwhile is not yet among the known chats.
       if (isAdmitted && message.ts && message.reply_count) {
         await this.#readHistory(`${channel}/${message.ts}`, message.ts, receiver, feed);

@@ -2,7 +2,7 @@
 import type { WebClient } from '@slack/web-api';
 import * as z from 'zod';
 import {
-  ChannelError,
+  failedAs,
   type History,
   personNamed,
   type Range,
@@ -15,7 +15,7 @@ import { Content, quotedText } from './content.ts';
 const PAGE_SIZE = 200;
 /** Replies come oldest first, so the newest take a walk through the rest. */
 const MAX_PAGES = 10;
-const KEPT = 100;
+const REPLIES_KEPT = 100;
 const NAMES_KEPT = 1000;
 
 const Reply = Content.extend({
@@ -55,7 +55,7 @@ export class Discussions {
     }
 
     const kept = [...replies.values()].filter(
-      (one, index) => one.ts === ts || index >= replies.size - KEPT,
+      (one, index) => one.ts === ts || index >= replies.size - REPLIES_KEPT,
     );
     const messages: History['messages'] = [];
     for (const reply of kept) {
@@ -82,8 +82,7 @@ export class Discussions {
       const { profile, name } = (await answerOf(this.web.users.info({ user }))).user ?? {};
       this.#names.set(user, profile?.display_name || profile?.real_name || name);
     } catch (error) {
-      if (error instanceof ChannelError && error.kind === 'refused')
-        this.#names.set(user, undefined);
+      if (failedAs(error, 'refused')) this.#names.set(user, undefined);
     }
     return this.#names.get(user);
   }

@@ -1,7 +1,11 @@
 // The libraries leave events untyped, so these schemas say which parts are relied on.
 import * as z from 'zod';
-import { type Inbound, type ReadProgress, roomOf } from '../../core/chat/channel.ts';
-import { SENT_TOGETHER_MS } from '../../core/chat/inbox/gathering.ts';
+import {
+  type Inbound,
+  type ReadProgress,
+  roomOf,
+  SENT_TOGETHER_MS,
+} from '../../core/chat/channel.ts';
 import { jointOf } from '../reading.ts';
 import { asWritten, Content, filesOf, sharedIn, wordsOf } from './content.ts';
 

@@ -159,7 +159,7 @@ export class TelegramChannel implements Channel {
   async #take(update: Update, bot: User, receiver: Receiver) {
     const { message, edited_message: edited, callback_query: press } = update;
     const latest = message ?? edited;
-    if (latest) await this.#note(latest, receiver);
+    if (latest) await this.#overhear(latest, receiver);
     const inbound =
       (press && fromPress(press)) ??
       (message && fromMessage(message, bot)) ??
@@ -172,7 +172,7 @@ export class TelegramChannel implements Channel {
   }
 
   /** A group that becomes a supergroup says so in both chats, in either order. */
-  async #note(message: Message, receiver: Receiver): Promise<void> {
+  async #overhear(message: Message, receiver: Receiver): Promise<void> {
     const { migrate_from_chat_id: from, migrate_to_chat_id: to } = message;
     const { chat, isDirect } = placeOf(message);
     if (from || to) await receiver.moved(String(from ?? chat), String(to ?? chat));

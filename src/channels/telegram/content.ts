@@ -71,14 +71,16 @@ function namesIn({ rich_message }: Message, text: string): MessageEntity[] {
 function otherText(message: Message): string {
   const { rich_message, poll, checklist, contact, venue, location, sticker, dice } = message;
   if (rich_message) return blocksText(rich_message.blocks);
-  if (poll)
+  if (poll) {
     return lines(poll.question, poll.description, ...poll.options.map(({ text }) => `- ${text}`));
+  }
   if (checklist) {
     const tasks = checklist.tasks.map((task) => `- ${box(!!task.completion_date)}${task.text}`);
     return lines(checklist.title, ...tasks);
   }
-  if (contact)
+  if (contact) {
     return [contact.first_name, contact.last_name, contact.phone_number].filter(Boolean).join(' ');
+  }
   if (location) return lines(venue?.title, venue?.address, placeText(location));
   if (dice) return `${dice.emoji} ${dice.value}`;
   const described = message.game ?? message.invoice;

@@ -23,8 +23,9 @@ export function fromMessage(message: Message, bot: User): Inbound | undefined {
   const files = filesOf(message);
   const isUnreadable = !text && !namesBot && files.length === 0 && !forwarded[0]?.text;
   const isToOtherBot = !namesBot && /^\/\w+@\w/.test(text);
-  if (isToOtherBot || (isUnreadable && Object.keys(message).some((key) => EVENT.test(key))))
+  if (isToOtherBot || (isUnreadable && Object.keys(message).some((key) => EVENT.test(key)))) {
     return undefined;
+  }
 
   // Every message of a forum topic is a reply to the one that opened it.
   const repliedTo = message.reply_to_message?.forum_topic_created

@@ -18,6 +18,14 @@ import type { Alerts } from './alerts.ts';
 /** These have one cause and one fix, however many threads run into them. */
 const SHARED_CAUSES: Record<string, AlertKind> = { budget_exceeded: 'budget', logged_out: 'login' };
 
+interface Failure {
+  kind: AlertKind;
+  text: string;
+  /** What takes back the gateway's remedy, in a chat and in a terminal. It follows the text. */
+  slashCommand?: string;
+  command?: string;
+}
+
 function idsOf({ thread_id, run_id, automation_id }: Run) {
   return { thread_id, run_id, automation_id: automation_id ?? null };
 }
@@ -25,20 +33,11 @@ function idsOf({ thread_id, run_id, automation_id }: Run) {
 /** Gives the journal's hook. */
 export function raiseNews(alerts: Alerts) {
   return async (tx: Transaction, event: ThreadEvent): Promise<void> => {
-    const kind = event.type === 'notice' ? kindOfNotice(event) : undefined;
-    const mayBeNews = event.type === 'run_ended' && (event.error || alerts.hasTargets);
-    const run = (kind || mayBeNews) && event.run_id && (await tx.runs.get(event.run_id));
+    if (event.type === 'notice') return tellOfNotice(tx, alerts, event);
+    if (event.type !== 'run_ended' || !event.run_id) return;
+    const run = (event.error || alerts.hasTargets) && (await tx.runs.get(event.run_id));
     if (!run) return;
-    const chat = await chatFor(tx, run.thread_id, run);
-
-    if (kind && event.type === 'notice') {
-      const options = { gist: firstSentence(event), isShared: true, notTo: chat };
-      await alerts.raise(tx, { kind, text: event.message, ...idsOf(run) }, options);
-    } else if (run.error) {
-      await tellOfError(tx, alerts, run, run.error);
-    } else if (!chat && !ORIGINS[run.origin].hasAsker && !run.silent && run.text.trim()) {
-      await alerts.raise(tx, { kind: 'reply', text: run.text, markdown: true, ...idsOf(run) });
-    }
+    await (run.error ? tellOfError(tx, alerts, run, run.error) : tellOfReply(tx, alerts, run));
   };
 }
 
@@ -46,6 +45,27 @@ export function raiseChangedTools(alerts: Alerts) {
   const about = { thread_id: null, run_id: null, automation_id: null };
   return (tx: Transaction, server: string, text: string) =>
     alerts.raise(tx, { kind: 'tools_changed', text, ...about }, { gist: server });
+}
+
+async function tellOfNotice(
+  tx: Transaction,
+  alerts: Alerts,
+  notice: Extract<ThreadEvent, { type: 'notice' }>,
+) {
+  const kind = kindOfNotice(notice);
+  const run = kind && notice.run_id && (await tx.runs.get(notice.run_id));
+  if (!run) return;
+  const notTo = await chatFor(tx, run.thread_id, run);
+  const options = { gist: firstSentence(notice), isShared: true, notTo };
+  await alerts.raise(tx, { kind, text: notice.message, ...idsOf(run) }, options);
+}
+
+/** A reply is an alert if nobody asked for it and no chat gets it. */
+async function tellOfReply(tx: Transaction, alerts: Alerts, run: Run) {
+  const { thread_id, origin, silent, text } = run;
+  if (ORIGINS[origin].hasAsker || silent || !text.trim()) return;
+  if (await chatFor(tx, thread_id, run)) return;
+  await alerts.raise(tx, { kind: 'reply', text, markdown: true, ...idsOf(run) });
 }
 
 function kindOfNotice({ code, message }: Problem): AlertKind | undefined {
@@ -58,20 +78,26 @@ async function tellOfError(tx: Transaction, alerts: Alerts, run: Run, error: Pro
   if (wasWithdrawn(run) || (await keepsFailing(tx, run))) return;
   const { thread_id, run_id } = run;
   const chat = await chatFor(tx, thread_id, run);
-  const { kind, text, wayOut } = await describe(tx, alerts, run, error);
+  const {
+    kind,
+    text,
+    slashCommand = '',
+    command = '',
+  } = await describeFailure(tx, alerts, run, error);
 
   // Whoever asked, or stopped it, is answered every time.
   const isAnswer = ORIGINS[run.origin].hasAsker || !needsPerson(run);
   if (chat && isAnswer) {
     const isBound = (await tx.bindings.threadOf(chat)) === thread_id;
-    const answer = text + (isBound ? wayOut.here : wayOut.anywhere);
+    // A slash command acts on its chat's thread, so any other place is given the CLI's words.
+    const answer = text + (isBound ? slashCommand : command);
     await enqueue(tx, chat, plain(await headed(tx, run, answer)), { thread_id, run_id });
   }
   if (!needsPerson(run)) return;
 
   await alerts.raise(
     tx,
-    { kind, text: text + wayOut.anywhere, ...idsOf(run) },
+    { kind, text: text + command, ...idsOf(run) },
     {
       gist: gistOf(run, error),
       isShared: error.code in SHARED_CAUSES,
@@ -80,35 +106,34 @@ async function tellOfError(tx: Transaction, alerts: Alerts, run: Run, error: Pro
   );
 }
 
-/** A slash command acts on its chat's thread, so any other place is given the CLI's words. */
-async function describe(tx: Transaction, alerts: Alerts, run: Run, error: Problem) {
-  const said = (kind: AlertKind, text: string, here = '', anywhere = '') => ({
-    kind,
-    text,
-    wayOut: { here, anywhere },
-  });
-  if (run.status === 'interrupted') return said('crashed', error.message);
+async function describeFailure(
+  tx: Transaction,
+  alerts: Alerts,
+  run: Run,
+  error: Problem,
+): Promise<Failure> {
+  if (run.status === 'interrupted') return { kind: 'crashed', text: error.message };
   const sequel = await tx.followups.continuationOf(run.run_id);
   if (!sequel) {
     const kind = SHARED_CAUSES[error.code] ?? (error.code === 'crashed' ? 'crashed' : 'failed');
-    return said(kind, `The run failed: ${error.message}`);
+    return { kind, text: `The run failed: ${error.message}` };
   }
   if (sequel.kind === 'fallback') {
     const heir = (await tx.threads.get(run.thread_id))?.agent_id;
-    return said(
-      'handed_over',
-      `${causeOf(error)}\n${heir} has taken over the thread, with its history. To give it back: `,
-      `/agent ${run.agent_id}`,
-      `garyx thread update ${shortId(run.thread_id)} --agent ${run.agent_id}`,
-    );
+    return {
+      kind: 'handed_over',
+      text: `${causeOf(error)}\n${heir} has taken over the thread, with its history. To give it back: `,
+      slashCommand: `/agent ${run.agent_id}`,
+      command: `garyx thread update ${shortId(run.thread_id)} --agent ${run.agent_id}`,
+    };
   }
   const when = alerts.when(sequel.scheduled_for, tx.now);
-  return said(
-    'parked',
-    `${causeOf(error)}\nThe run goes on by itself at ${when}. To drop it: `,
-    `/cancel ${shortId(sequel.schedule_id)}`,
-    `garyx followup cancel ${shortId(sequel.schedule_id)}`,
-  );
+  return {
+    kind: 'parked',
+    text: `${causeOf(error)}\nThe run goes on by itself at ${when}. To drop it: `,
+    slashCommand: `/cancel ${shortId(sequel.schedule_id)}`,
+    command: `garyx followup cancel ${shortId(sequel.schedule_id)}`,
+  };
 }
 
 /** Its automation has said that it keeps failing, which stands for this failure too. */

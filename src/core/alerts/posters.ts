@@ -2,7 +2,7 @@
 // An entry is marked only once it is answered, so after a crash it goes again, under the same key.
 
 import { unescape as percentDecoded } from 'node:querystring';
-import { type Clock, DAY_MS, pause } from '../../base/clock.ts';
+import { type Clock, DAY_MS, HOUR_MS, pause } from '../../base/clock.ts';
 import type { Logger } from '../../base/logger.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { NotifyTarget } from '../../config/schema/gateway.ts';
@@ -20,7 +20,7 @@ const TIMEOUT_MS = 30_000;
 /** The store is also looked at unasked, since a signal from another node can be missed. */
 const SWEEP_MS = 30_000;
 const MAX_UNKNOWN_ATTEMPTS = 5;
-const LONGEST_RETRY_AFTER_MS = 3_600_000;
+const LONGEST_RETRY_AFTER_MS = HOUR_MS;
 /** These say that nothing was done, and that it may work later. */
 const PASSING = [408, 425, 429, 502, 503];
 
@@ -57,7 +57,7 @@ export class Posters {
     return this.#followConfig();
   }
 
-  /** By their accounts in the outbox. */
+  /** The config's URLs, by their accounts in the outbox. */
   #targets(): Map<string, NotifyTarget> {
     const targets = this.deps.config.current.gateway.notify.filter(({ url }) => url);
     return new Map(targets.map((target) => [addressOf(target).account, target]));
@@ -114,8 +114,9 @@ export class Posters {
       throw new Error(message);
     }
     log.warn({ delivery_id }, message);
-    if (thread_id)
+    if (thread_id) {
       journal.notice({ threadId: thread_id, runId: run_id }, 'delivery_failed', message);
+    }
     return true;
   }
 }

@@ -33,8 +33,8 @@ export function passOnUnanswered({ alerts, store, journal, config, clock, log }:
     const run = await store.runs.get(run_id);
     const chat = await chatFor(store, thread_id, run);
     if (chat || !run || ORIGINS[run.origin].hasAsker) {
-      const halfItsLife = config.current.gateway.approval_timeout_seconds * 500;
-      await pause(clock, Math.min(PATIENCE_MS, halfItsLife), answered);
+      const lifeMs = config.current.gateway.approval_timeout_seconds * 1000;
+      await pause(clock, Math.min(PATIENCE_MS, lifeMs / 2), answered);
     }
     if (answered.aborted) return;
     await journal.commit(async (tx) => {

@@ -172,14 +172,8 @@ async function queueRun(
   const prompt = automationPrompt(automation, occasion, tx.now, payload);
   const { sender, automation_id } = automation;
   const reply_to = automation.reply_to ?? undefined;
-  const request = {
-    channel: API_CHANNEL,
-    sender,
-    reply_to,
-    automation_id,
-    prompt,
-    attachments: [],
-  };
-  const { run } = await submit(tx, threadId, { origin: 'automation', ...request }, null);
+  const source = { channel: API_CHANNEL, sender, reply_to, automation_id };
+  const request = { origin: 'automation' as const, ...source, prompt, attachments: [] };
+  const { run } = await submit(tx, threadId, request, null);
   return { outcome: 'queued', thread_id: threadId, run_id: run.run_id, run_status: run.status };
 }

@@ -83,7 +83,7 @@ export class Automations {
         const message = `The gateway has reached its limit of ${MAX_AUTOMATIONS} automations. Delete one first.`;
         throw new GaryxError('limit_reached', message);
       }
-      return this.#save(tx, { ...automation, watching }, true);
+      return this.#save(tx, { ...automation, watching }, { isRetimed: true });
     });
   }
 
@@ -132,12 +132,11 @@ export class Automations {
       const before = await requireAutomation(tx, automationId);
       if (before.revision !== seen.revision) return undefined;
       const after = { ...withChanges(before, changes, config.redactor), ...renewed };
-      return this.#save(
-        tx,
-        after,
-        differsIn('schedule', 'timezone') || (seen.paused && !after.paused) || isBackingOff(before),
-      );
+      const isResumed = seen.paused && !after.paused;
+      const isRetimed = differsIn('schedule', 'timezone') || isResumed || isBackingOff(before);
+      return this.#save(tx, after, { isRetimed });
     });
+    // If somebody else has changed it meanwhile, the checks are made again on what they left.
     return saved ?? this.update(automationId, request, sender);
   }
 
@@ -180,7 +179,11 @@ export class Automations {
     );
   }
 
-  async #save(tx: Transaction, automation: StoredAutomation, isRetimed: boolean) {
+  async #save(
+    tx: Transaction,
+    automation: StoredAutomation,
+    { isRetimed }: { isRetimed: boolean },
+  ) {
     const { thread_id, agent_id, workspace_dir, worktree, paused } = automation;
     if (thread_id && (agent_id || workspace_dir || worktree)) {
       throw new GaryxError(

@@ -28,8 +28,9 @@ export class Outcomes {
 
   /** The journal's hook. It comes before the alerts' own, which reads what this has counted. */
   readonly onEvent = async (tx: Transaction, event: ThreadEvent): Promise<void> => {
-    if ((event.type !== 'run_ended' && event.type !== 'followup_cancelled') || !event.run_id)
+    if ((event.type !== 'run_ended' && event.type !== 'followup_cancelled') || !event.run_id) {
       return;
+    }
     const run = await tx.runs.get(event.run_id);
     const automation = run?.automation_id && (await tx.automations.get(run.automation_id));
     if (!run || !automation) return;

@@ -1,11 +1,12 @@
 // When an automation is due. Times are epoch milliseconds.
+
 import { Cron } from 'croner';
+import { HOUR_MS } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { Automation, Schedule, Trigger } from '../../protocol/automations.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { isTrigger } from '../../protocol/words/schedules.ts';
 
-const HOUR_MS = 3_600_000;
 /** Each step of a calendar costs a fraction of a millisecond, so a long absence is not counted out. */
 const MOST_MISSES_COUNTED = 1000;
 const LOCAL_OR_OFFSET_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?$/;

@@ -12,6 +12,9 @@ export type { Button, Inbound, Mark, RemoteFile };
 
 const NAME_LENGTH = 60;
 
+/** Messages that are this close by the platform's clock may have been sent in one go. */
+export const SENT_TOGETHER_MS = 3000;
+
 /** For a platform that answers a stranger's button or command on the spot. */
 export const NOT_ALLOWED = 'You are not allowed to use this bot.';
 
@@ -143,6 +146,10 @@ export class ChannelError extends Error {
   ) {
     super(message);
   }
+}
+
+export function failedAs(error: unknown, ...kinds: ChannelErrorKind[]): error is ChannelError {
+  return error instanceof ChannelError && kinds.includes(error.kind);
 }
 
 /** A refusal because the chat has a new id. */

@@ -2,7 +2,7 @@
 import { setMaxListeners } from 'node:events';
 import { untilAborted } from '../../base/abort.ts';
 import { backoffMs } from '../../base/backoff.ts';
-import { pause } from '../../base/clock.ts';
+import { HOUR_MS, pause } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { AccountState } from '../journal/chat-store.ts';
 import { ChannelError } from './channel.ts';
@@ -15,7 +15,7 @@ import { Sender } from './outbox/sender.ts';
 /** A connection that has lasted this long has got over its earlier failures. */
 const STABLE_MS = 60_000;
 /** A platform that has rejected the bot is not pestered. A reload of the config tries at once. */
-const REJECTED_WAIT_MS = 3_600_000;
+const REJECTED_WAIT_MS = HOUR_MS;
 /** The store is also looked at unasked, since a signal from another node can be missed. */
 const SWEEP_MS = 30_000;
 /** How long a send in flight may finish, rather than end with its outcome unknown. */

@@ -21,7 +21,7 @@ import type { Store } from '../journal/store.ts';
 import { requireThread } from '../runs/queue.ts';
 import { ClientConnection, type ConnectionDependencies, type Seat } from './connection.ts';
 
-/** By the names that they give. These load a tool's schema only when the model asks for it. */
+/** The clients that load a tool's schema only when the model asks for it, by the names that they give. */
 const DEFERRING_CLIENTS = ['claude-code', 'codex-mcp-client'];
 
 interface Dependencies extends ConnectionDependencies {
@@ -85,6 +85,7 @@ export class Clients {
     return { threadId, agentId, workspaceDir: thread.workspace_dir };
   }
 
+  /** A seat in the client's own thread, which is stored only once a call needs it. */
   async #seatApart(request: ConnectClient, client: string, sender: string | null): Promise<Seat> {
     const { store, agents, workspaces, cluster } = this.deps;
     const agentId = request.agent_id ?? agents.defaultId();

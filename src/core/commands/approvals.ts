@@ -9,7 +9,7 @@ import type { Store } from '../journal/store.ts';
 import type { Message } from '../runs/runs.ts';
 import { wasPutTo } from '../tools/copies.ts';
 import { type Call, choose, type Handler, LISTED, misuse } from './call.ts';
-import { problemWith, requireApprover } from './standing.ts';
+import { requireApprover, whyBarred } from './standing.ts';
 
 const SEARCHED = 200;
 /** Words that follow an id may be any, so only what can hardly be a word is taken for one. */
@@ -18,13 +18,15 @@ const LEADING_ID = /^((?:approval::)?[\da-f]{8}[\da-f-]*)(?:\s+|$)/;
 export const APPROVAL_HANDLERS = {
   async approve(call, { store, approvals }) {
     const id = call.args.replace(/(^|\s+)thread$/i, '');
+    const isOnce = id === call.args;
     const chosen = pick(await withinReach(call, id, store), 'pending approval', id);
-    if (chosen.questions)
+    if (chosen.questions) {
       throw misuse('This is a question. /answer answers it, and /deny declines.');
+    }
     requireApprover(call.message.standing, chosen);
-    const decision = id === call.args ? 'allow' : 'allow_for_thread';
+    const decision = isOnce ? 'allow' : 'allow_for_thread';
     await approvals.answer(chosen.approval_id, { decision }, personOf(call.message));
-    return `Allowed ${id === call.args ? 'once' : 'for this thread'}: ${withId(chosen)}`;
+    return `Allowed ${isOnce ? 'once' : 'for this thread'}: ${withId(chosen)}`;
   },
 
   async deny(call, { store, approvals }) {
@@ -96,7 +98,7 @@ export function withId(approval: Approval): string {
  */
 async function withinReach({ thread, message }: Call, id: string, store: Store) {
   const { replyTo, ownThreadsOnly, standing } = message;
-  const isBarred = standing?.bounds && (await problemWith(standing.bounds, thread));
+  const isBarred = await whyBarred(standing, thread);
   const query = { status: 'pending', order: 'oldest', limit: SEARCHED } as const;
   const ofThread = await store.approvals.list({ ...query, thread_id: thread.thread_id });
   const found = new Map((isBarred ? [] : ofThread.approvals).map((one) => [one.approval_id, one]));

@@ -1,7 +1,7 @@
 // What every command's handler is given, and what they all use.
 import type { Clock } from '../../base/clock.ts';
 import type { Command, CommandReply } from '../../protocol/commands.ts';
-import { GaryxError } from '../../protocol/errors.ts';
+import { ERROR_STATUS, GaryxError } from '../../protocol/errors.ts';
 import { matchesId } from '../../protocol/ids.ts';
 import type { Thread } from '../../protocol/threads.ts';
 import type { Agents } from '../agents/agents.ts';
@@ -55,4 +55,19 @@ export function choose<Item>(
 
 export function misuse(message: string): GaryxError {
   return new GaryxError('invalid_request', message);
+}
+
+/** Whether the sender asked for what cannot be done, so that the error's message is their answer. */
+export function isRefusal(error: unknown): error is GaryxError {
+  return error instanceof GaryxError && ERROR_STATUS[error.code] < 500;
+}
+
+/** A line for each of the first items, and one that counts the rest. */
+export function linesOf<Item>(
+  items: Item[],
+  describe: (item: Item) => string,
+  most = LISTED,
+): string[] {
+  const lines = items.slice(0, most).map((item) => describe(item));
+  return items.length > most ? [...lines, `…and ${items.length - most} more.`] : lines;
 }

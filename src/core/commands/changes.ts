@@ -11,6 +11,7 @@ import {
   choose,
   type Handler,
   LISTED,
+  linesOf,
   misuse,
 } from './call.ts';
 import { requireUsable } from './standing.ts';
@@ -32,8 +33,8 @@ export const CHANGE_HANDLERS = {
     const heading = run.ended_at ? `Run ${id}` : `Run ${id}, so far`;
     return show(heading, await deps.changes.ofRun(run), `garyx run diff ${id}`);
   },
-  undo: (call, deps) => turn('undo', call, deps),
-  redo: (call, deps) => turn('redo', call, deps),
+  undo: (call, deps) => undoOrRedo('undo', call, deps),
+  redo: (call, deps) => undoOrRedo('redo', call, deps),
 } satisfies Record<string, Handler>;
 
 /** Each /undo goes a run further back, and each /redo takes back the latest of them. */
@@ -45,7 +46,11 @@ const NEXT: Record<Direction, (oldestFirst: Snapshot[]) => Snapshot | undefined>
       .sort((a, b) => String(b.undone_at).localeCompare(String(a.undone_at)))[0],
 };
 
-async function turn(direction: Direction, call: Call, deps: CommandDependencies): Promise<string> {
+async function undoOrRedo(
+  direction: Direction,
+  call: Call,
+  deps: CommandDependencies,
+): Promise<string> {
   const words = call.args.split(/\s+/);
   const force = words.at(-1)?.toLowerCase() === 'force';
   const typed = (force ? words.slice(0, -1) : words).join(' ');
@@ -71,28 +76,21 @@ async function runOf(
     const chosen = byDefault(await changes.history(thread.thread_id));
     return chosen && runs.get(chosen.run_id);
   }
+  // A slip of a finger must not pick some other thread's run.
+  if (uuidOf(typed).length < 4) throw misuse("Give at least 4 characters of the run's id.");
   const found = await store.runs.overview({ id_prefix: `run::${uuidOf(typed)}`, limit: LISTED });
   const visible = found.runs.filter(
     (run) => run.thread_id === thread.thread_id || !message.ownThreadsOnly,
   );
-  // A slip of a finger must not pick some other thread's run.
-  if (uuidOf(typed).length < 4) throw misuse("Give at least 4 characters of the run's id.");
-  const run = choose(
-    visible,
-    'run',
-    typed,
-    (one) => one.run_id,
-    (one) => one.run_id,
-  );
+  const idOf = ({ run_id }: Run) => run_id;
+  const run = choose(visible, 'run', typed, idOf, idOf);
   await requireUsable(message.standing, await threads.get(run.thread_id));
   return run;
 }
 
 function show(heading: string, changes: Changes, command: string): string {
   const { files, patch } = changes;
-  const lines = [`${heading}:`, ...files.slice(0, LISTED).map(fileLine)];
-  if (files.length > LISTED) lines.push(`…and ${files.length - LISTED} more.`);
-  lines.push(...remarksOn(changes));
+  const lines = [`${heading}:`, ...linesOf(files, fileLine), ...remarksOn(changes)];
   if (patch.length > PATCH_LENGTH) lines.push(`The patch is cut here. \`${command}\` prints it.`);
   return [...lines, '', truncate(patch, PATCH_LENGTH)].join('\n').trimEnd();
 }

@@ -3,7 +3,6 @@
 
 import type { LiveConfig } from '../../config/live.ts';
 import type { Command, CommandReply } from '../../protocol/commands.ts';
-import { ERROR_STATUS, GaryxError } from '../../protocol/errors.ts';
 import { COMPACT } from '../../protocol/offers.ts';
 import type { Run } from '../../protocol/runs.ts';
 import {
@@ -16,11 +15,10 @@ import {
   takesArguments,
 } from '../../protocol/slash-commands.ts';
 import type { Thread } from '../../protocol/threads.ts';
-import type { Journal } from '../journal/journal.ts';
 import { receiptFor } from '../journal/receipts.ts';
 import { requireThread } from '../runs/queue.ts';
 import type { Message } from '../runs/runs.ts';
-import type { CommandDependencies } from './call.ts';
+import { type CommandDependencies, isRefusal } from './call.ts';
 import { HANDLERS } from './handlers.ts';
 import { requireAllowed } from './standing.ts';
 
@@ -28,7 +26,6 @@ const CUT_OFF =
   'This command was received before, and not done again. /status shows where things stand.';
 
 interface Dependencies extends CommandDependencies {
-  journal: Journal;
   config: LiveConfig;
 }
 
@@ -42,33 +39,40 @@ export class Commands {
   /** Answers a person's message if it is a built-in command, and else submits it. */
   async receive(threadId: string, message: Message): Promise<Run | CommandReply> {
     const { threads, runs, config } = this.deps;
-    const { name, args } = commandIn(message);
-    if (message.standing?.bounds) await this.#requireAllowed(threadId, message);
-
+    const { text, asText, files, standing } = message;
+    const { name, args } = parseCommand(asText ? '' : text);
     const shortcut = config.current.commands.find((command) => command.name === name);
+    // With files it is a caption, since a command would drop them.
+    const mayBeCommand = !shortcut && files.length === 0;
+    if (standing?.bounds) {
+      // What goes to the agent is judged as a message, whatever command it starts with.
+      const command = mayBeCommand ? { name, args } : undefined;
+      await requireAllowed(standing, await threads.get(threadId), command);
+    }
+
     if (shortcut) return runs.send(threadId, { ...message, text: expand(shortcut.prompt, args) });
-    if (name === 'steer' && (args || message.files.length > 0)) {
+    if (name === 'steer' && (args || files.length > 0)) {
       return runs.send(threadId, { ...message, text: args, steer: true });
     }
+    // Only the CLI knows whether any other name is one of its own commands.
+    if (!isBuiltIn(name)) return runs.send(threadId, message, name || undefined);
+    if (!mayBeCommand) return runs.send(threadId, message);
+    return this.#carryOut(name, args, await threads.get(threadId), message);
+  }
 
-    // With files it is a caption: a command would drop them.
-    if (isBuiltIn(name) && message.files.length === 0) {
-      const thread = await threads.get(threadId);
-      const answered = (reply: string) => ({ reply, thread_id: threadId });
-      if (!takesArguments(name, args)) return answered(strayText(name));
-      if (name === COMPACT) {
-        const refusal = await this.#whyNotCompact(thread);
-        return refusal ? answered(refusal) : runs.send(threadId, message, name);
-      }
-      const call = { thread, args, message, catalogue: this.list() };
-      return this.#atMostOnce(threadId, message, async () => {
-        const answer = await HANDLERS[name](call, this.deps).catch(asReply);
-        return typeof answer === 'string' ? answered(answer) : answer;
-      });
+  async #carryOut(name: BuiltInCommand, args: string, thread: Thread, message: Message) {
+    const { thread_id } = thread;
+    const answered = (reply: string) => ({ reply, thread_id });
+    if (!takesArguments(name, args)) return answered(strayText(name));
+    if (name === COMPACT) {
+      const refusal = await this.#whyNotCompact(thread);
+      return refusal ? answered(refusal) : this.deps.runs.send(thread_id, message, name);
     }
-
-    // Only the CLI knows whether this is one of its own.
-    return runs.send(threadId, message, name && !isBuiltIn(name) ? name : undefined);
+    const call = { thread, args, message, catalogue: this.list() };
+    return this.#atMostOnce(thread_id, message, async () => {
+      const answer = await HANDLERS[name](call, this.deps).catch(asReply);
+      return typeof answer === 'string' ? answered(answer) : answer;
+    });
   }
 
   async #whyNotCompact(thread: Thread): Promise<string | undefined> {
@@ -80,16 +84,6 @@ export class Commands {
     }
     const { session, status } = await requireThread(store, thread.thread_id);
     return !session && status === 'idle' ? 'There is nothing to compact yet.' : undefined;
-  }
-
-  /** What goes to the agent is judged as a message, whatever command it starts with. */
-  async #requireAllowed(threadId: string, message: Message): Promise<void> {
-    const { threads, config } = this.deps;
-    const { standing, files } = message;
-    const command = commandIn(message);
-    const isShortcut = config.current.commands.some(({ name }) => name === command.name);
-    const isCommand = files.length === 0 && !isShortcut;
-    await requireAllowed(standing, await threads.get(threadId), isCommand ? command : undefined);
   }
 
   /** A repeated /approve would allow the next call, unseen. So its key is stored before it acts. */
@@ -112,10 +106,6 @@ export class Commands {
   }
 }
 
-function commandIn({ text, asText }: Message) {
-  return parseCommand(asText ? '' : text);
-}
-
 function strayText(name: BuiltInCommand): string {
   const form = `/${name} ${BUILT_IN_COMMANDS[name].arguments}`.trim();
   return (
@@ -126,13 +116,14 @@ function strayText(name: BuiltInCommand): string {
 
 /** To the person who typed it, a command that cannot be done has an answer like any other. */
 function asReply(error: unknown): string {
-  if (error instanceof GaryxError && ERROR_STATUS[error.code] < 500) return error.message;
+  if (isRefusal(error)) return error.message;
   throw error;
 }
 
 /** Text that the prompt has no place for follows it, so that none is lost. */
 function expand(prompt: string, args: string): string {
-  if (prompt.includes(ARGUMENTS_PLACEHOLDER))
+  if (prompt.includes(ARGUMENTS_PLACEHOLDER)) {
     return prompt.split(ARGUMENTS_PLACEHOLDER).join(args).trim();
+  }
   return args ? `${prompt}\n\n${args}` : prompt;
 }

@@ -1,7 +1,8 @@
 // What a chat's member may not do. The limits are on the thread and not on each command, so they
 // hold for a command that is added later, and however the message came to the thread.
 import { realpath } from 'node:fs/promises';
-import { isAbsolute, join, resolve, sep } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
+import { isWithin } from '../../process/paths.ts';
 import type { Approval } from '../../protocol/approvals.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import type { Thread } from '../../protocol/threads.ts';
@@ -36,24 +37,30 @@ export async function requireAllowed(
 }
 
 export async function requireUsable(standing: Standing | undefined, thread: Thread): Promise<void> {
-  const problem = standing?.bounds && (await problemWith(standing.bounds, thread));
-  if (problem)
+  const problem = await whyBarred(standing, thread);
+  if (problem) {
     throw forbidden(`Nothing was done. ${problem} /newthread starts one that you can use.`);
+  }
 }
 
-/** Why a member may not use the thread, if they may not. */
-export async function problemWith(bounds: Bounds, thread: Thread): Promise<string | undefined> {
+/** Why the sender may not use the thread, if they may not. */
+export async function whyBarred(
+  standing: Standing | undefined,
+  thread: Thread,
+): Promise<string | undefined> {
+  const bounds = standing?.bounds;
+  if (!bounds) return undefined;
   const { agent_id, workspace_kind, workspace_dir, worktree } = thread;
   if (!bounds.agents.includes(agent_id)) {
     return `The thread's agent, ${agent_id}, is not among the account's member_agents.`;
   }
   const folder = worktree?.repository ?? workspace_dir;
-  if (workspace_kind === 'private' || (await isWithin(bounds, folder))) return undefined;
+  if (workspace_kind === 'private' || (await isInBounds(bounds, folder))) return undefined;
   return "The thread works outside the account's workspace_dir, where only owners may.";
 }
 
 export async function requireFolder(bounds: Bounds, folder: string): Promise<void> {
-  if (await isWithin(bounds, folder)) return;
+  if (await isInBounds(bounds, folder)) return;
   throw forbidden(
     bounds.folders.length > 0
       ? `A member can work only in ${bounds.folders.join(' or ')}, or in an existing folder inside it.`
@@ -71,12 +78,12 @@ function requireAgent({ agents }: Bounds, agentId: string): void {
 }
 
 /** Links are followed. A folder that this machine cannot see must be the account's very own. */
-export async function isWithin({ folders }: Bounds, path: string): Promise<boolean> {
+export async function isInBounds({ folders }: Bounds, path: string): Promise<boolean> {
   if (folders.includes(path)) return true;
   // As a workspace is made: `..` is taken out before any link is followed.
   const real = isAbsolute(path) && (await realpath(resolve(path)).catch(() => undefined));
   const roots = await Promise.all(folders.map((folder) => realpath(folder).catch(() => folder)));
-  return !!real && roots.some((root) => join(real, sep).startsWith(join(root, sep)));
+  return !!real && roots.some((root) => isWithin(real, root));
 }
 
 function forbidden(message: string): GaryxError {

@@ -1,7 +1,7 @@
 // Carries on the work of a run that a usage limit or a lasting overload stopped: at once with the
 // agent's `fallback_agent`, or later with `on_limit: "wait"`. Either way the run itself fails as
 // usual, and a follow-up of a kind of its own continues it.
-import type { Clock } from '../../base/clock.ts';
+import { type Clock, HOUR_MS } from '../../base/clock.ts';
 import { isoTime } from '../../base/text.ts';
 import type { Run } from '../../protocol/runs.ts';
 import type { Agents } from '../agents/agents.ts';
@@ -16,7 +16,7 @@ import { type Followups, fire } from './followups.ts';
 /** How long to wait when the CLI did not say. */
 const UNKNOWN_WAIT_MS = 5 * 60_000;
 const SHORTEST_WAIT_MS = 1000;
-const LONGEST_OVERLOAD_WAIT_MS = 60 * 60_000;
+const LONGEST_OVERLOAD_WAIT_MS = HOUR_MS;
 
 const LIMIT = {
   kind: 'limit',

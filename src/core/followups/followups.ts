@@ -143,10 +143,11 @@ export class Followups {
 
 export async function fire(tx: Transaction, followup: Followup, finding?: Finding): Promise<void> {
   // A session in a terminal schedules with no run.
-  const scheduler: Pick<Run, 'channel' | 'sender' | 'reply_to' | 'automation_id'> =
-    (await tx.runs.get(followup.run_id)) ?? { channel: API_CHANNEL, sender: null };
+  const source: Pick<Run, 'channel' | 'sender' | 'reply_to' | 'automation_id'> = (await tx.runs.get(
+    followup.run_id,
+  )) ?? { channel: API_CHANNEL, sender: null };
   // The reply goes where the scheduling run's went, and its calls are traced to the same sender.
-  const { channel, sender, reply_to, automation_id } = scheduler;
+  const { channel, sender, reply_to, automation_id } = source;
   const prompt = wakingPrompt(followup, tx.now, finding);
   const { run } = await submit(
     tx,

@@ -2,7 +2,7 @@
 // signed-in browsers, and the single-use codes that open those. Only their hashes are stored.
 
 import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
-import type { Clock } from '../../base/clock.ts';
+import { type Clock, DAY_MS } from '../../base/clock.ts';
 import { isoTime } from '../../base/text.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
@@ -10,8 +10,7 @@ import type { NewToken, SignInLink, Token } from '../../protocol/tokens.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { Store, StoredToken } from '../journal/store.ts';
 
-const MINUTE_MS = 60_000;
-const LIFETIMES_MS = { link: 15 * MINUTE_MS, session: 30 * 24 * 60 * MINUTE_MS, member: null };
+const LIFETIMES_MS = { link: 15 * 60_000, session: 30 * DAY_MS, member: null };
 const MAX_TOKENS = 10_000;
 
 /** Whoever sent a request. */
@@ -78,9 +77,8 @@ export class Tokens {
         throw new GaryxError('not_found', message);
       }
       const { kind, name } = token;
-      for (const { token_id } of kind === 'member' && name
-        ? await tx.tokens.named(name)
-        : [token]) {
+      const ending = kind === 'member' && name ? await tx.tokens.named(name) : [token];
+      for (const { token_id } of ending) {
         await tx.tokens.delete(token_id);
         tx.signal('token_revoked', token_id);
       }

@@ -97,7 +97,7 @@ export class Budgets {
       const { name, used, limit } = budget;
       const threshold = limit * WARNING_SHARE;
       if (used < threshold || used - MEASURES[name](added) >= threshold) continue;
-      const message = `${describe(budget)} is ${Math.floor((100 * used) / limit)}% used. ${this.#reset()}`;
+      const message = `${describe(budget)} is ${Math.floor((100 * used) / limit)}% used. ${this.#whenReset()}`;
       const ids = { thread_id: threadId, run_id: runId };
       await tx.record({ type: 'notice', ...ids, code: 'budget_warning', message });
     }
@@ -122,7 +122,7 @@ export class Budgets {
     const budgets = await this.#statuses(tables, [null, agentId]);
     const spent = budgets.find(({ name, used, limit }) => names.includes(name) && used >= limit);
     if (!spent) return undefined;
-    const message = `${describe(spent)} is used up. ${this.#reset()} To go on now, raise it in garyx.json.`;
+    const message = `${describe(spent)} is used up. ${this.#whenReset()} To go on now, raise it in garyx.json.`;
     return { code: 'budget_exceeded', message };
   }
 
@@ -148,7 +148,7 @@ export class Budgets {
     return statuses;
   }
 
-  #reset(): string {
+  #whenReset(): string {
     const { endsAt, timezone } = this.today();
     const wait = formatDuration(endsAt - this.deps.clock.now());
     return `It resets at midnight ${timezone} (${isoTime(endsAt)}), in ${wait}.`;

@@ -17,8 +17,9 @@ export class Calendar {
   dayAt(time: number, config: Config): Day {
     const timezone = timezoneOf(config);
     const known = this.#today;
-    if (known?.timezone === timezone && time >= this.#knownSince && time < known.endsAt)
+    if (known?.timezone === timezone && time >= this.#knownSince && time < known.endsAt) {
       return known;
+    }
 
     // This locale writes dates as ISO 8601 does.
     const date = new Date(time).toLocaleDateString('sv', { timeZone: timezone });

@@ -9,7 +9,7 @@ import { explain, GaryxError } from '../../../protocol/errors.ts';
 import { API_CHANNEL } from '../../../protocol/runs.ts';
 import { qualifiedName } from '../../../protocol/words/tool-names.ts';
 import type { Agents } from '../../agents/agents.ts';
-import { digestOf, type Poll, type Poller } from '../../followups/watches/poller.ts';
+import { type Attempt, digestOf, type Poll, type Poller } from '../../followups/watches/poller.ts';
 import type { Cluster } from '../../journal/cluster.ts';
 import type { Journal } from '../../journal/journal.ts';
 import type { Store, StoredAutomation } from '../../journal/store.ts';
@@ -72,56 +72,59 @@ export class ToolWatches {
   }
 
   async #poll(automationId: string): Promise<void> {
-    const { poller, automationRuns } = this.deps;
+    const { automationRuns } = this.deps;
     const seen = await this.#claim(automationId);
     if (seen?.schedule.kind !== 'watch' || !seen.watching) return;
     // The result is still compared with the one that started the run, so no change is missed.
     if (await automationRuns.isBusy(seen)) return;
 
     const { schedule, watching } = seen;
-    const attempt = await this.#pollOf(seen, schedule).then(
-      (poll) => poller.attempt(poll, watching.failures ?? 0),
-      (error) => {
-        if (!explain(error)) throw error;
-        return { result: undefined, error: error.message, failures: 0, isHopeless: true };
-      },
-    );
+    const attempt = await this.#attempt(seen, schedule);
     if (!attempt) return;
-
     const name = qualifiedName(schedule);
+
     if (!attempt.result) {
       const { failures, isHopeless } = attempt;
       if (!isHopeless || watching.isBroken) return this.#remember(seen, { failures });
       const message = `${name} cannot be polled, and is being tried again: ${attempt.error}`;
       const firing = firingOf(watching, () => ({ failures, isBroken: true }));
-      return void (await automationRuns.note(seen, firing, { outcome: 'failed', message }));
+      await automationRuns.note(seen, firing, { outcome: 'failed', message });
+      return;
     }
 
     const state = { digest: digestOf(attempt.result), failures: 0, isBroken: false };
-    if (state.digest === (watching.digest ?? state.digest)) {
-      const isNews = !watching.digest || watching.failures || watching.isBroken;
-      return isNews ? this.#remember(seen, state) : undefined;
-    }
-    const cause = `the watched tool ${name} gave a different result`;
-    await automationRuns.fire(seen, {
+    if (watching.digest && state.digest !== watching.digest) {
       // A change that made no run is kept for the next poll.
-      ...firingOf(watching, (isQueued) => (isQueued ? state : { isBroken: true })),
-      payload: { cause, text: resultText(attempt.result) },
-    });
+      const firing = firingOf(watching, (isQueued) => (isQueued ? state : { isBroken: true }));
+      const cause = `the watched tool ${name} gave a different result`;
+      const payload = { cause, text: resultText(attempt.result) };
+      await automationRuns.fire(seen, { ...firing, payload });
+    } else if (!watching.digest || watching.failures || watching.isBroken) {
+      await this.#remember(seen, state);
+    }
+  }
+
+  /** A poll whose thread or agent is gone fails as one whose tool is forbidden does. */
+  #attempt(automation: StoredAutomation, watch: Poll['watch']): Promise<Attempt | undefined> {
+    return this.#pollOf(automation, watch).then(
+      (poll) => this.deps.poller.attempt(poll, automation.watching?.failures ?? 0),
+      (error) => {
+        if (!explain(error)) throw error;
+        return { error: error.message, failures: 0, isHopeless: true };
+      },
+    );
   }
 
   /** Moves the next poll on. In a team, the node that does so is the one that polls. */
   #claim(automationId: string): Promise<StoredAutomation | undefined> {
     return this.deps.journal.commit(async (tx) => {
       const automation = await tx.automations.get(automationId);
-      const { schedule, watching } = automation ?? {};
-      if (!automation || schedule?.kind !== 'watch' || !watching || watching.poll_at > tx.now)
-        return;
-      const pause = Math.max(
-        schedule.every_seconds * 1000,
-        watching.isBroken ? BROKEN_PAUSE_MS : 0,
-      );
-      const poll_at = isoTime(Date.parse(tx.now) + pause);
+      if (automation?.schedule.kind !== 'watch') return undefined;
+      const { schedule, watching } = automation;
+      if (!watching || watching.poll_at > tx.now) return undefined;
+      const shortestMs = watching.isBroken ? BROKEN_PAUSE_MS : 0;
+      const pauseMs = Math.max(schedule.every_seconds * 1000, shortestMs);
+      const poll_at = isoTime(Date.parse(tx.now) + pauseMs);
       await tx.automations.save({ ...automation, watching: { ...watching, poll_at } });
       return automation;
     });

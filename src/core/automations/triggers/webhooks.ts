@@ -11,7 +11,6 @@ import { oneLine } from '../../../base/text.ts';
 import { Turns } from '../../../base/turns.ts';
 import type { LiveConfig } from '../../../config/live.ts';
 import type { Activity, WebhookReceipt } from '../../../protocol/automations.ts';
-import type { Conditions } from '../../../protocol/conditions.ts';
 import { GaryxError } from '../../../protocol/errors.ts';
 import { fieldAt, textOf } from '../../../protocol/json/fields.ts';
 import { MAX_PAGE_SIZE } from '../../../protocol/limits.ts';
@@ -76,12 +75,12 @@ export class Webhooks {
 
   /** Resolves once the run is stored. A rejection means that the sender should try again. */
   async receive(automationId: string, delivery: Delivery): Promise<WebhookReceipt> {
-    await this.#opened(automationId, delivery);
+    await this.#authenticate(automationId, delivery);
     return this.#turns.take(automationId, () => this.#take(automationId, delivery));
   }
 
   /** A caller without the secret does not learn whether there is such an automation. */
-  async #opened(automationId: string, delivery: Delivery): Promise<StoredAutomation> {
+  async #authenticate(automationId: string, delivery: Delivery): Promise<StoredAutomation> {
     const automation = await this.deps.store.automations.get(automationId);
     if (automation?.webhook_secret && provesSecret(delivery, automation.webhook_secret)) {
       // Another node may have made it since this one started.
@@ -98,18 +97,14 @@ export class Webhooks {
   async #take(automationId: string, delivery: Delivery): Promise<WebhookReceipt> {
     const { journal, automationRuns } = this.deps;
     const { key, text, event } = delivery;
-    const automation = await this.#opened(automationId, delivery);
+    const automation = await this.#authenticate(automationId, delivery);
     const receipt = key && receiptFor<WebhookReceipt>(automationId, key, text, KEY_LIFETIME_MS);
     const earlier = receipt && (await journal.commit(receipt.find));
     if (earlier) return earlier;
 
-    const { schedule, paused } = automation;
-    const objection =
-      event === 'ping'
-        ? 'The address and the secret work. A ping starts no run.'
-        : schedule.kind === 'webhook' && mismatch(schedule.when, text);
+    const objection = whyIgnored(automation, delivery);
     if (objection) return { outcome: 'ignored', message: objection, thread_id: null, run_id: null };
-    if (paused) {
+    if (automation.paused) {
       throw await this.#refuse(automation, new GaryxError('conflict', 'The automation is paused.'));
     }
     const excess = await this.#excess(automationId);
@@ -169,9 +164,10 @@ function provesSecret({ bearer, signature, bytes }: Delivery, secret: string): b
   return signature !== undefined && same(signature.toLowerCase(), signed());
 }
 
-/** Why the payload is not one that the automation wants. */
-function mismatch(when: Conditions | undefined, text: string): string | undefined {
-  const conditions = Object.entries(when ?? {});
+/** Why the delivery is not one that the automation wants, if it is not. */
+function whyIgnored({ schedule }: StoredAutomation, { event, text }: Delivery): string | undefined {
+  if (event === 'ping') return 'The address and the secret work. A ping starts no run.';
+  const conditions = schedule.kind === 'webhook' ? Object.entries(schedule.when ?? {}) : [];
   if (conditions.length === 0) return undefined;
   let payload: unknown;
   try {
@@ -182,8 +178,9 @@ function mismatch(when: Conditions | undefined, text: string): string | undefine
   for (const [path, wanted] of conditions) {
     const found = textOf(fieldAt(payload, path));
     if (found === undefined) return `The filter needs text, a number or a boolean at ${path}.`;
-    if (![wanted].flat().some((one) => matchesGlob(String(one), found)))
+    if (![wanted].flat().some((one) => matchesGlob(String(one), found))) {
       return `The filter does not take ${path} "${oneLine(found, 100)}".`;
+    }
   }
   return undefined;
 }

@@ -93,8 +93,9 @@ export class Revocations {
       isDone = true;
       for await (const { kind, id, run, withdraw } of this.#unfinished()) {
         const asker = run && askerOf(run);
-        if (!asker || withdrawn[kind].has(id) || !(await isRevoked(asker.account, asker.sender)))
+        if (!asker || withdrawn[kind].has(id) || !(await isRevoked(asker.account, asker.sender))) {
           continue;
+        }
         await withdraw().catch(unlessGone);
         withdrawn[kind].add(id);
         chats.set(JSON.stringify(asker), asker);

@@ -112,8 +112,9 @@ async function awaitedFrom(
   if (!thread_id) return undefined;
   const query = { thread_id, status: 'pending', order: 'newest', limit: LOOKED_AT } as const;
   for (const approval of (await store.approvals.list(query)).approvals) {
-    if (!approval.questions || approval.channel !== platform || approval.sender !== sender)
+    if (!approval.questions || approval.channel !== platform || approval.sender !== sender) {
       continue;
+    }
     const copies = await copiesOf(store, approval);
     // What was written before the question could be read is no answer to it.
     const shown = copies.filter(({ status }) => status === 'sending' || status === 'sent');

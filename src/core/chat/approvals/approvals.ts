@@ -45,8 +45,13 @@ const QUESTION_VERDICTS: Partial<typeof VERDICTS> = {
 /** Keeps the chats abreast of an approval, in the transaction of each of its events. */
 export async function tellOfApproval(tx: Transaction, event: ThreadEvent): Promise<void> {
   const { type } = event;
-  if (type !== 'approval_requested' && type !== 'approval_resolved' && type !== 'question_answered')
+  if (
+    type !== 'approval_requested' &&
+    type !== 'approval_resolved' &&
+    type !== 'question_answered'
+  ) {
     return;
+  }
   const approval = await tx.approvals.get(event.approval_id);
   if (!approval) return;
   const { approval_id, thread_id, run_id } = approval;

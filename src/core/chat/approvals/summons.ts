@@ -4,7 +4,7 @@ import type { Approval } from '../../../protocol/approvals.ts';
 import { shortId } from '../../../protocol/ids.ts';
 import type { ChatAddress } from '../../../protocol/runs.ts';
 import { approversOf, standingOf } from '../access/access.ts';
-import { ChannelError } from '../channel.ts';
+import { failedAs } from '../channel.ts';
 import type { AccountContext } from '../context.ts';
 import { enqueue, plain } from '../outbox/outbox.ts';
 import { askIn } from './approvals.ts';
@@ -38,11 +38,8 @@ export async function summon(context: AccountContext, from: ChatAddress, approva
       chats.length > 0
         ? 'The request has gone to them too.'
         : `None could be written to. They can answer here, or with: garyx approval allow ${shortId(approvalId)}`;
-    await enqueue(tx, from, plain(`Only ${who} can answer this. ${next}`), {
-      thread_id,
-      run_id,
-      ref,
-    });
+    const note = plain(`Only ${who} can answer this. ${next}`);
+    await enqueue(tx, from, note, { thread_id, run_id, ref });
   });
 }
 
@@ -51,8 +48,7 @@ async function directChatOf({ store, channel, account, log }: AccountContext, us
   if (pairing) return pairing.chat;
   return channel.directChat(user).catch((err) => {
     // One approver who cannot be reached must not keep the request from the others.
-    if (!(err instanceof ChannelError) || !['refused', 'unauthorized'].includes(err.kind))
-      throw err;
+    if (!failedAs(err, 'refused', 'unauthorized')) throw err;
     log.warn({ err, account, user }, 'An approver could not be written to');
     return undefined;
   });

@@ -1,6 +1,6 @@
 // A reply to something that the gateway posted belongs to the thread that wrote it.
 
-import { problemWith } from '../../commands/standing.ts';
+import { whyBarred } from '../../commands/standing.ts';
 import type { Tables } from '../../journal/store.ts';
 import type { Standing } from '../../runs/runs.ts';
 import { type Inbound, roomOf } from '../channel.ts';
@@ -29,7 +29,7 @@ export async function threadAnswered(
   tables: Tables,
   account: string,
   inbound: Inbound,
-  { role, bounds }: Standing,
+  standing: Standing,
 ): Promise<Answered> {
   const { chat, sender, repliesTo } = inbound;
   const bound = await tables.bindings.threadOf({ account, chat });
@@ -40,12 +40,12 @@ export async function threadAnswered(
   if (!thread || thread.thread_id === bound) return {};
   const threadId = thread.thread_id;
   const there = { threadId, isAside: Boolean(answered) && !opener };
-  if (role === 'owner') return there;
+  if (standing.role === 'owner') return there;
 
   // A member may use the threads that they started, and that of the chat where the post stands.
   const isTheirs =
     threadId === (await tables.bindings.threadOf({ account, chat: (opener ?? post).chat })) ||
     (await tables.bindings.createdBy(account, sender, SEARCHED)).includes(threadId);
-  const mayUse = isTheirs && !(bounds && (await problemWith(bounds, thread)));
+  const mayUse = isTheirs && !(await whyBarred(standing, thread));
   return mayUse ? there : { isBarred: true };
 }

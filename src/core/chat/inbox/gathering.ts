@@ -5,13 +5,11 @@ import { pause } from '../../../base/clock.ts';
 import type { ChatAddress } from '../../../protocol/runs.ts';
 import { isBuiltIn, parseCommand } from '../../../protocol/slash-commands.ts';
 import type { Tables } from '../../journal/store.ts';
-import type { Inbound } from '../channel.ts';
+import { type Inbound, SENT_TOGETHER_MS } from '../channel.ts';
 import type { AccountContext } from '../context.ts';
 
 /** The pieces of one paste have been seen to come 1.2 s apart. */
 const QUIET_MS = 2000;
-/** By the platform's clock, which tells messages apart even when they are caught up on together. */
-export const SENT_TOGETHER_MS = 3000;
 const LOOKAHEAD = 50;
 
 /** The chat's oldest waiting message, with all that belongs to it once no more of that comes. */
@@ -64,6 +62,7 @@ export function joined(parts: Inbound[]): Inbound {
 function continues(last: Inbound, next: Inbound): boolean {
   if (last.album && last.album === next.album) return true;
   if (standsAlone(last) || standsAlone(next)) return false;
+  // The platform's clock tells messages apart even when they are caught up on together.
   if ((next.sentAt ?? 0) - (last.sentAt ?? 0) > SENT_TOGETHER_MS) return false;
   return last.joint !== undefined || isBareForward(last) || isBareForward(next);
 }

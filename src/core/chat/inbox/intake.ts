@@ -3,15 +3,15 @@
 
 import { messageOf } from '../../../base/errors.ts';
 import type { Command } from '../../../protocol/commands.ts';
-import { ERROR_STATUS, GaryxError } from '../../../protocol/errors.ts';
 import type { ChatAddress } from '../../../protocol/runs.ts';
 import { parseCommand } from '../../../protocol/slash-commands.ts';
+import { isRefusal } from '../../commands/call.ts';
 import { actsOnThread, agentWithin } from '../../commands/standing.ts';
 import type { Transaction } from '../../journal/journal.ts';
 import type { Standing } from '../../runs/runs.ts';
 import { isForBot, standingOf } from '../access/access.ts';
 import { press, takeAsAnswer } from '../approvals/answers.ts';
-import { ChannelError, type Inbound, roomOf } from '../channel.ts';
+import { ChannelError, failedAs, type Inbound, roomOf } from '../channel.ts';
 import type { AccountContext } from '../context.ts';
 import { Lanes } from '../lanes.ts';
 import { currentAddress } from '../moves.ts';
@@ -55,9 +55,9 @@ export class Intake {
 
     const from = await currentAddress(store, { account, chat });
     const outcome = await this.#act(from, parts, failures).catch((error) => {
-      if (error instanceof GaryxError && ERROR_STATUS[error.code] < 500) return error.message;
-      const isFinal = error instanceof ChannelError && error.kind === 'refused';
-      if (signal.aborted || (!isFinal && failures < RETRIES)) throw error;
+      if (isRefusal(error)) return error.message;
+      const mayPass = !failedAs(error, 'refused') && failures < RETRIES;
+      if (signal.aborted || mayPass) throw error;
       const what =
         error instanceof ChannelError ? 'A file could not be fetched' : 'The gateway failed';
       return `${what}, so the message was not passed on. ${messageOf(error)}`;

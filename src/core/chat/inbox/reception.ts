@@ -1,4 +1,5 @@
 // Takes messages off a platform: what is let in is stored before the platform hears that it came.
+import { HOUR_MS } from '../../../base/clock.ts';
 import { parseCommand } from '../../../protocol/slash-commands.ts';
 import type { Transaction } from '../../journal/journal.ts';
 import { isForBot, roleOf } from '../access/access.ts';
@@ -12,8 +13,9 @@ import { mayBeAPart } from './gathering.ts';
 
 /** Each costs a request on every connection. In Slack, every mention has started one. */
 const CHATS_CAUGHT_UP = 1000;
+/** The name of the cursor that holds the platform's session. */
 const SESSION = 'session';
-const LATE_MENTION_MS = 3_600_000;
+const LATE_MENTION_MS = HOUR_MS;
 
 export function reception(context: AccountContext, onStored: (chat: string) => void) {
   const { store, journal, commands, account } = context;
@@ -51,7 +53,11 @@ export function reception(context: AccountContext, onStored: (chat: string) => v
    * A refused message starts no cursor, so that strangers cannot crowd out the chats in use. It
    * does move one, or catching up might let it in under later rules.
    */
-  async function note(tx: Transaction, { positions, session }: ReadProgress, mayStart: boolean) {
+  async function moveCursors(
+    tx: Transaction,
+    { positions, session }: ReadProgress,
+    mayStart: boolean,
+  ) {
     for (const [chat, position] of Object.entries(positions ?? {})) {
       const last = await tx.inbox.cursor(account, chat);
       const shouldMove = last === undefined ? mayStart : isLater(position, last);
@@ -64,7 +70,7 @@ export function reception(context: AccountContext, onStored: (chat: string) => v
     receive: (inbound, progress = {}) =>
       journal.commit(async (tx) => {
         const isAdmitted = await admit(tx, inbound);
-        await note(tx, progress, isAdmitted);
+        await moveCursors(tx, progress, isAdmitted);
         return isAdmitted;
       }),
 

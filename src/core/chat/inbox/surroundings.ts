@@ -4,14 +4,7 @@ import { messageOf } from '../../../base/errors.ts';
 import { isoTime, truncate } from '../../../base/text.ts';
 import type { MessageContext, Quote } from '../../../protocol/context.ts';
 import { isBuiltIn, parseCommand } from '../../../protocol/slash-commands.ts';
-import {
-  ChannelError,
-  type Inbound,
-  isLater,
-  personNamed,
-  type Said,
-  topicOf,
-} from '../channel.ts';
+import { failedAs, type Inbound, isLater, personNamed, type Said, topicOf } from '../channel.ts';
 import type { AccountContext } from '../context.ts';
 
 const REPLIED_LENGTH = 16_000;
@@ -37,29 +30,28 @@ interface Options {
 }
 
 export async function surroundingsOf(
-  account: AccountContext,
+  context: AccountContext,
   inbound: Inbound,
   options: Options,
 ): Promise<Surroundings> {
-  const { sender, senderName, isDirect } = inbound;
-  const name = isDirect ? undefined : ((await account.channel.nameOf?.(sender)) ?? senderName);
-  const speaker = isDirect ? undefined : personNamed(name, sender);
+  const speaker = inbound.isDirect ? undefined : await speakerOf(context, inbound);
   const own = (inbound.quotes ?? []).map((quote) =>
     quote.kind === 'replied_to' ? { ...quote, text: truncate(quote.text, REPLIED_LENGTH) } : quote,
   );
-  const {
-    quotes: earlier = [],
-    incomplete,
-    ...rest
-  } = await earlierThan(inbound, account, options);
-  const quotes = [...earlier, ...own];
+  const earlier = await earlierThan(context, inbound, options);
+  const { incomplete, seen, problem } = earlier;
+  const quotes = [...(earlier.quotes ?? []), ...own];
   const hasAny = speaker || quotes.length > 0 || incomplete;
-  return { ...rest, context: hasAny ? { speaker, quotes, incomplete } : undefined };
+  return { context: hasAny ? { speaker, quotes, incomplete } : undefined, seen, problem };
+}
+
+async function speakerOf({ channel }: AccountContext, { sender, senderName }: Inbound) {
+  return personNamed((await channel.nameOf?.(sender)) ?? senderName, sender);
 }
 
 async function earlierThan(
-  { chat, isDirect, messageId, repliesTo, startedFrom }: Inbound,
   { store, channel, config, account, settings, signal }: AccountContext,
+  { chat, isDirect, messageId, repliesTo, startedFrom }: Inbound,
   { parts, threadId, withEarlier, mayRetry }: Options,
 ): Promise<Omit<Surroundings, 'context'> & MessageContext> {
   const limit = settings().earlier_messages;
@@ -74,13 +66,13 @@ async function earlierThan(
   const after = (!needsOpener && seen) || undefined;
   try {
     const { messages, hasMore } = await channel.history(chat, { after, before: messageId });
-    const isNews = ({ id, isOwn, text }: Said) =>
-      text !== '' &&
-      id !== repliesTo &&
-      (id === startedFrom || !seen || isLater(id, seen)) &&
-      !parts.some((part) => part.messageId === id) &&
-      (id === startedFrom || !(isOwn || isBuiltIn(parseCommand(text).name)));
-    // Before any cut, which would leave half of a secret unrecognised.
+    const isNews = ({ id, isOwn, text }: Said) => {
+      const isInMessage = id === repliesTo || parts.some((part) => part.messageId === id);
+      if (text === '' || isInMessage) return false;
+      if (id === startedFrom) return true;
+      return (!seen || isLater(id, seen)) && !isOwn && !isBuiltIn(parseCommand(text).name);
+    };
+    // Secrets are hidden before any cut, which would leave half of one unrecognised.
     const news = config.redactor.forAgent(messages.filter(isNews));
     const kept = newestThatFit(news, limit, startedFrom);
     const quotes = kept.map(
@@ -97,7 +89,7 @@ async function earlierThan(
       incomplete: hasMore || kept.length < news.length || undefined,
     };
   } catch (error) {
-    const isFinal = error instanceof ChannelError && error.kind === 'refused';
+    const isFinal = failedAs(error, 'refused');
     if (signal.aborted || (mayRetry && !isFinal)) throw error;
     const problem = `The agent did not get this chat's earlier messages. ${messageOf(error)}`;
     return { incomplete: true, problem };

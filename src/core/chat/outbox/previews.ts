@@ -7,7 +7,7 @@ import { ORIGINS } from '../../../protocol/origins.ts';
 import { beforeNoReply } from '../../../protocol/replies/no-reply.ts';
 import { replaceReferences } from '../../../protocol/replies/references.ts';
 import { qualifiedName } from '../../../protocol/words/tool-names.ts';
-import { ChannelError, roomOf } from '../channel.ts';
+import { failedAs, roomOf } from '../channel.ts';
 import type { AccountContext } from '../context.ts';
 import { enqueue, previewRef } from './outbox.ts';
 import { split } from './split.ts';
@@ -85,7 +85,7 @@ export class Previews {
       }
       run.shown = post.text;
     } catch (error) {
-      if (error instanceof ChannelError && error.kind === 'rate_limited') throw error;
+      if (failedAs(error, 'rate_limited')) throw error;
       run.hasFailed = true;
     }
     run.updatedAt = clock.now();
@@ -163,8 +163,9 @@ export class Previews {
       // An event from another node can be missed, and typing must not go on for ever.
       if ((await store.runs.get(run.runId))?.status !== 'running') this.#runs.delete(run.runId);
     } catch (error) {
-      const isLimited = error instanceof ChannelError && error.kind === 'rate_limited';
-      run.typedAt = isLimited ? clock.now() + error.retryAfterMs : Number.POSITIVE_INFINITY;
+      run.typedAt = failedAs(error, 'rate_limited')
+        ? clock.now() + error.retryAfterMs
+        : Number.POSITIVE_INFINITY;
     }
   }
 }

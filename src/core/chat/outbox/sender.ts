@@ -1,13 +1,13 @@
 // Empties an account's outbox, in each room's order and at its pace. A part is marked `sending`
 // before it leaves, so one whose answer never came is known: it is recorded, and sent again.
 
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { pause } from '../../../base/clock.ts';
 import { messageOf } from '../../../base/errors.ts';
 import { shortId } from '../../../protocol/ids.ts';
 import type { Content, Outgoing, Progress } from '../../journal/chat-store.ts';
 import { summon } from '../approvals/summons.ts';
-import { ChannelError, ChatMoved, type OutgoingFile, type Post } from '../channel.ts';
+import { ChatMoved, failedAs, type OutgoingFile, type Post } from '../channel.ts';
 import type { AccountContext } from '../context.ts';
 import { inWords } from '../inbox/acknowledgement.ts';
 import { Lanes } from '../lanes.ts';
@@ -21,11 +21,13 @@ const MAX_PARTS = 10;
 const MAX_UNKNOWN_ATTEMPTS = 5;
 /** Keeps an account under the lowest of the platforms' overall limits, 30 a second. */
 const ACCOUNT_GAP_MS = 35;
+/** After these it is certain that nothing was done, and it may work later. */
+const PASSING = ['unauthorized', 'rate_limited', 'unavailable'] as const;
 const REPEAT_LABEL = '(This may be a repeat.)\n\n';
 const FILE_LABEL = 'This is the start. The whole is in the file above.\n\n';
 const FRESH_PART = { in_doubt: false, as_plain: false, error: null };
 
-type Reaction = Extract<Content, { kind: 'reaction' }>;
+type ContentOf<Kind> = Extract<Content, { kind: Kind }>;
 type Part = Post | OutgoingFile;
 
 export class Sender {
@@ -52,7 +54,7 @@ export class Sender {
       const hasSent = outgoing ? await this.#advance(outgoing) : await this.previews.update(room);
       if (!hasSent) return outgoing !== undefined;
     } catch (error) {
-      if (!(error instanceof ChannelError && error.kind === 'rate_limited')) throw error;
+      if (!failedAs(error, 'rate_limited')) throw error;
       gapMs = Math.max(gapMs, error.retryAfterMs);
       this.previews.hush(room, gapMs);
     }
@@ -63,17 +65,9 @@ export class Sender {
   /** Takes one step with an entry. True if that took a request. */
   async #advance(outgoing: Outgoing): Promise<boolean> {
     const content = await this.context.store.outbox.content(outgoing.delivery_id);
-    if (content?.kind === 'amend') return this.#amend(outgoing, content.target, content.text);
+    if (content?.kind === 'amend') return this.#amend(outgoing, content);
     if (content?.kind === 'reaction') return this.#react(outgoing, content);
-    if (content?.kind === 'summon') {
-      await summon(
-        this.context,
-        { account: outgoing.account, chat: outgoing.chat },
-        content.approval_id,
-      );
-      await this.#save(outgoing, { status: 'sent' });
-      return false;
-    }
+    if (content?.kind === 'summon') return this.#summon(outgoing, content);
     if (outgoing.status === 'sending') {
       await this.#doubt(outgoing, 'The gateway went down before the answer came.');
       return true;
@@ -95,7 +89,7 @@ export class Sender {
     } catch (error) {
       if (error instanceof ChatMoved) return this.#follow(outgoing, error.to);
       const mayGoPlain = ('text' in part ? part.markdown : part.isPicture) && !outgoing.as_plain;
-      if (mayGoPlain && isRefusal(error)) await this.#save(outgoing, { as_plain: true });
+      if (mayGoPlain && failedAs(error, 'refused')) await this.#save(outgoing, { as_plain: true });
       else await this.#fail(outgoing, content, error);
       return true;
     }
@@ -105,7 +99,7 @@ export class Sender {
     return true;
   }
 
-  async #partsOf(content: Extract<Content, { kind: 'text' | 'file' }>): Promise<Part[]> {
+  async #partsOf(content: ContentOf<'text' | 'file'>): Promise<Part[]> {
     const { store, channel } = this.context;
     if (content.kind === 'text') return partsOfText(content, channel.limits.length);
     const bytes = await store.files.contentOf(content.file_id);
@@ -116,14 +110,10 @@ export class Sender {
   async #transmit(outgoing: Outgoing, part: Part): Promise<string | null> {
     const { channel } = this.context;
     const { chat, delivery_id, sent_parts } = outgoing;
-    const digest = createHash('sha256').update(`${delivery_id} ${sent_parts}`).digest('hex');
-    const nonce = digest.slice(0, 24);
+    const nonce = hash('sha256', `${delivery_id} ${sent_parts}`).slice(0, 24);
     if ('content' in part) {
-      await channel.upload(
-        chat,
-        { ...part, isPicture: part.isPicture && !outgoing.as_plain },
-        nonce,
-      );
+      const isPicture = part.isPicture && !outgoing.as_plain;
+      await channel.upload(chat, { ...part, isPicture }, nonce);
       return null;
     }
 
@@ -140,24 +130,20 @@ export class Sender {
   /** Records a failed attempt, and throws if another is to follow after a wait. */
   async #fail(outgoing: Outgoing, content: Content | undefined, error: unknown): Promise<void> {
     const cause = messageOf(error);
-    if (isRefusal(error)) {
+    if (failedAs(error, 'refused')) {
       await this.#save(outgoing, { status: 'failed', error: cause });
       this.#tell(outgoing, 'delivery_failed', `was refused. ${cause}`);
       if (content?.kind === 'file') await this.#offerDownload(outgoing, content, cause);
       return;
     }
-    const isKnown = error instanceof ChannelError && error.kind !== 'unknown';
-    if (isKnown) await this.#save(outgoing, { status: 'pending', error: cause });
+    if (failedAs(error, ...PASSING))
+      await this.#save(outgoing, { status: 'pending', error: cause });
     else await this.#doubt(outgoing, cause);
     throw error;
   }
 
   /** A platform's own size limit may be below ours, and the reply has promised the file. */
-  async #offerDownload(
-    outgoing: Outgoing,
-    file: Extract<Content, { kind: 'file' }>,
-    cause: string,
-  ) {
+  async #offerDownload(outgoing: Outgoing, file: ContentOf<'file'>, cause: string) {
     const { thread_id, run_id } = outgoing;
     if (!thread_id || !run_id) return;
     const command = `garyx thread download ${shortId(thread_id)} ${shortId(file.file_id)}`;
@@ -177,34 +163,38 @@ export class Sender {
   }
 
   /** Doing it twice is harmless, and so is a refusal: the message may have been deleted. */
-  async #amend(outgoing: Outgoing, target: string, text: string | null): Promise<boolean> {
+  async #amend(outgoing: Outgoing, { target, text }: ContentOf<'amend'>): Promise<boolean> {
     const { store, channel, account } = this.context;
     const { chat = '', message_id } = (await store.outbox.find(account, target)) ?? {};
     try {
       if (message_id && text === null) await channel.remove(chat, message_id);
       else if (message_id && text) await channel.edit(chat, message_id, { text, markdown: false });
     } catch (error) {
-      const isPassing =
-        error instanceof ChannelError && !['refused', 'unknown'].includes(error.kind);
-      if (isPassing) throw error;
+      if (failedAs(error, ...PASSING)) throw error;
     }
     await this.#save(outgoing, { status: 'sent' });
     return Boolean(message_id);
   }
 
   /** It is no message, so the room need not pause after it. If it fails, words stand in for it. */
-  async #react(outgoing: Outgoing, { message_id, mark }: Reaction): Promise<false> {
+  async #react(outgoing: Outgoing, { message_id, mark }: ContentOf<'reaction'>): Promise<false> {
     const { channel, journal } = this.context;
     await this.#awaitTurn();
     const hasReacted = await channel.react?.(outgoing.chat, message_id, mark).then(
       () => true,
       (error) => {
-        if (error instanceof ChannelError && error.kind === 'rate_limited') throw error;
+        if (failedAs(error, 'rate_limited')) throw error;
         return false;
       },
     );
     await this.#save(outgoing, { status: 'sent' });
     if (!hasReacted) await journal.commit((tx) => enqueue(tx, outgoing, inWords(mark)));
+    return false;
+  }
+
+  async #summon(outgoing: Outgoing, { approval_id }: ContentOf<'summon'>): Promise<false> {
+    await summon(this.context, outgoing, approval_id);
+    await this.#save(outgoing, { status: 'sent' });
     return false;
   }
 
@@ -238,7 +228,7 @@ export class Sender {
   }
 }
 
-function partsOfText(content: Extract<Content, { kind: 'text' }>, length: number): Part[] {
+function partsOfText(content: ContentOf<'text'>, length: number): Part[] {
   const { text, markdown, buttons, quiet } = content;
   const texts: string[] = [];
   for (const part of split(text, length - REPEAT_LABEL.length - FILE_LABEL.length, markdown)) {
@@ -252,8 +242,4 @@ function partsOfText(content: Extract<Content, { kind: 'text' }>, length: number
     quiet,
     buttons: index === texts.length - 1 ? buttons : undefined,
   }));
-}
-
-function isRefusal(error: unknown): boolean {
-  return error instanceof ChannelError && error.kind === 'refused';
 }

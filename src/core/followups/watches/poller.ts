@@ -33,7 +33,7 @@ export interface Poll {
   scheduleId: string | null;
 }
 
-type Attempt =
+export type Attempt =
   | { result: ToolResult }
   | { result?: undefined; error: string; failures: number; isHopeless: boolean };
 

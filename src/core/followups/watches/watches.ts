@@ -70,7 +70,10 @@ export class Watches {
     return journal.commit(async (tx) => {
       const isPending = (await tx.followups.get(scheduleId))?.woken_run_id === null;
       if (!isPending) return;
-      if (finding) return void (await fire(tx, followup, finding));
+      if (finding) {
+        await fire(tx, followup, finding);
+        return;
+      }
       const nextPoll = Date.parse(tx.now) + watch.every_seconds * 1000;
       await tx.followups.setWatchState(scheduleId, { ...state, failures }, isoTime(nextPoll));
       return nextPoll;
@@ -96,8 +99,9 @@ export class Watches {
 /** With `until`, other changes are what the agent asked to sleep through. */
 function judge({ until }: Watch, { digest }: WatchState, result: ToolResult): Finding | undefined {
   const output = resultText(result);
-  if (until === undefined)
+  if (until === undefined) {
     return digestOf(result) === digest ? undefined : { kind: 'changed', output };
+  }
   const structured = result.structuredContent ? formatJson(result.structuredContent) : '';
   if (output.includes(until)) return { kind: 'matched', output };
   return structured.includes(until) ? { kind: 'matched', output: structured } : undefined;
