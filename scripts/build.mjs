@@ -1,13 +1,12 @@
-// Bundles src/ and console/ into dist/, unless dist/ is already what they would give. One bundle
-// starts several times faster than its loose modules, and splitting keeps each heavy library in a
-// chunk that loads when first used.
+// Builds dist/ from src/ and console/, unless it is already what they would give.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { build } from 'rolldown';
 import { fingerprint } from './fingerprint.mjs';
+import { precompile } from './precompile.mjs';
 
 /** Fastify requires these only for features that we replace or do not use. Each would cost its parsing. */
 const NEVER_LOADED = [
@@ -26,19 +25,19 @@ const INPUTS = [
   'tsconfig.json',
   'tsconfig.client.json',
 ];
-/** Holds the fingerprints of the last build's inputs and output. */
+/** Holds the last build's version of Node, and the fingerprints of its inputs and output. */
 const RECORD = 'node_modules/.cache/garyx-build';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 // The inputs are read first, so that an edit made during a build is picked up by the next one.
 const inputs = fingerprint(INPUTS);
-const currentState = () => `${inputs} ${fingerprint(['dist'])}`;
+const currentState = () => `${process.version} ${inputs} ${fingerprint(['dist'])}`;
 
 if (!existsSync(RECORD) || readFileSync(RECORD, 'utf8') !== currentState()) {
   rmSync('dist', { recursive: true, force: true });
   await Promise.all([
-    bundlePrograms(),
+    Promise.all([bundleEntries(), bundleCommands()]).then(precompile),
     bundleClient(),
     runTool('vite', 'build', 'console'),
     runTool('tsc', '--project', 'tsconfig.client.json'),
@@ -47,47 +46,64 @@ if (!existsSync(RECORD) || readFileSync(RECORD, 'utf8') !== currentState()) {
   writeFileSync(RECORD, currentState());
 }
 
-function bundlePrograms() {
-  return build({
-    entryPoints: {
+/** What Node is asked to run. Installed services name dist/cli.js, so that path must stay. */
+function bundleEntries() {
+  return bundleForNode(
+    {
       cli: 'src/cli/main.ts',
+      loader: 'src/cli/loader.ts',
       probe: 'src/providers/probe/main.ts',
       bridge: 'src/providers/bridge/main.ts',
     },
-    outdir: 'dist',
-    bundle: true,
-    splitting: true,
-    // Less text is parsed sooner. Names stay, for stack traces.
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 200,
-    format: 'esm',
+    { format: 'esm' },
+  );
+}
+
+/** The gateway and every command, in the form that src/cli/loader.ts takes. */
+function bundleCommands() {
+  return bundleForNode(
+    { program: 'src/cli/program.ts' },
+    {
+      format: 'cjs',
+      strict: true,
+      dynamicImportInCjs: false,
+      entryFileNames: '[name].cjs',
+      chunkFileNames: '[name]-[hash].cjs',
+    },
+  );
+}
+
+/** Each `import()` begins a chunk, so that a heavy library loads when it is first used. */
+function bundleForNode(input, output) {
+  return build({
+    input,
     platform: 'node',
-    target: 'node20.19',
+    transform: { target: 'node20.19' },
     external: ['@photostructure/sqlite', 'pg', 'pg-boss', ...NEVER_LOADED],
-    alias: {
-      // Its default build is UMD, whose `require` calls a bundler cannot follow.
-      'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
-      // grammY's node-fetch wants only `URL` from it, and on loading it prints a deprecation warning.
-      'whatwg-url': 'node:url',
+    resolve: {
+      alias: {
+        // Its default build is UMD, whose `require` calls a bundler cannot follow.
+        'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+        // grammY's node-fetch wants only `URL` from it, and on loading it prints a deprecation warning.
+        'whatwg-url': 'node:url',
+      },
     },
-    // Bundled CommonJS packages call `require` for Node's own modules.
-    banner: {
-      js: "import { createRequire as __createRequire } from 'node:module'; const require = __createRequire(import.meta.url);",
+    output: {
+      dir: 'dist',
+      comments: { legal: true, annotation: false, jsdoc: false },
+      // Names and lines stay, for stack traces. V8 holds text that is all ASCII in half the memory.
+      minify: { mangle: false, codegen: { removeWhitespace: false, asciiOnly: true } },
+      ...output,
     },
-    logLevel: 'warning',
   });
 }
 
 /** The client stands alone, so that it loads in a browser too. */
 function bundleClient() {
   return build({
-    entryPoints: { client: 'src/client/index.ts' },
-    outdir: 'dist',
-    bundle: true,
-    format: 'esm',
+    input: { client: 'src/client/index.ts' },
     platform: 'browser',
-    logLevel: 'warning',
+    output: { dir: 'dist' },
   });
 }
 

@@ -1,5 +1,10 @@
-import { VERSION } from '../package.ts';
+import manifest from '../../package.json' with { type: 'json' };
+import type * as Program from './program.ts';
 
 // Scripts ask for the version often, and it needs nothing loaded.
-if (process.argv[2] === '--version') console.log(VERSION);
-else await (await import('./program.ts')).runProgram();
+if (process.argv[2] === '--version') console.log(manifest.version);
+else {
+  const { Loader } = await import('./loader.ts');
+  const program = new Loader(import.meta.dirname).require('./program.cjs') as typeof Program;
+  await program.runProgram(process.argv.slice(2));
+}

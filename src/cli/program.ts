@@ -29,7 +29,7 @@ const GROUPS = new Map<string, () => Promise<(program: Command) => void>>([
   ['backup', async () => (await import('./backup.ts')).addBackupCommands],
 ]);
 
-export async function runProgram(): Promise<void> {
+export async function runProgram(args: string[]): Promise<void> {
   guardOutput();
   const program = new Command('garyx')
     .description('A local-first gateway that gives each coding-agent run its own MCP endpoint.')
@@ -38,9 +38,9 @@ export async function runProgram(): Promise<void> {
     .showHelpAfterError('Add --help to see the usage.');
 
   try {
-    const group = GROUPS.get(process.argv[2] ?? '');
+    const group = GROUPS.get(args[0] ?? '');
     for (const load of group ? [group] : GROUPS.values()) (await load())(program);
-    await program.parseAsync();
+    await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     (await import('./shared/failure.ts')).reportFailure(error);
     process.exitCode = 1;
