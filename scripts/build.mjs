@@ -6,14 +6,20 @@ import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
 import { fingerprint } from './fingerprint.mjs';
+import { importSource } from './import-source.mjs';
 import { precompile } from './precompile.mjs';
 
-/** Fastify requires these only for features that we replace or do not use. Each would cost its parsing. */
-const NEVER_LOADED = [
-  '@fastify/ajv-compiler',
-  '@fastify/fast-json-stringify-compiler',
-  'light-my-request',
-];
+/** What these packages require only for features that we replace or do not use. It is left out. */
+const UNUSED = {
+  fastify: [
+    '@fastify/ajv-compiler',
+    '@fastify/fast-json-stringify-compiler',
+    'light-my-request',
+    'node:http2',
+    'pino',
+  ],
+  '@fastify/websocket': ['duplexify'],
+};
 
 /** All that a build depends on. The lockfile stands for the installed packages. */
 const INPUTS = [
@@ -36,8 +42,9 @@ const currentState = () => `${process.version} ${inputs} ${fingerprint(['dist'])
 
 if (!existsSync(RECORD) || readFileSync(RECORD, 'utf8') !== currentState()) {
   rmSync('dist', { recursive: true, force: true });
+  mkdirSync('dist');
   await Promise.all([
-    Promise.all([bundleEntries(), bundleCommands()]).then(precompile),
+    Promise.all([bundleEntries(), bundleCommands(), writeConfigSchema()]).then(precompile),
     bundleClient(),
     runTool('vite', 'build', 'console'),
     runTool('tsc', '--project', 'tsconfig.client.json'),
@@ -79,7 +86,8 @@ function bundleForNode(input, output) {
     input,
     platform: 'node',
     transform: { target: 'node20.19' },
-    external: ['@photostructure/sqlite', 'pg', 'pg-boss', ...NEVER_LOADED],
+    external: ['@photostructure/sqlite', 'pg', 'pg-boss'],
+    plugins: [leaveOutUnused()],
     resolve: {
       alias: {
         // Its default build is UMD, whose `require` calls a bundler cannot follow.
@@ -96,6 +104,25 @@ function bundleForNode(input, output) {
       ...output,
     },
   });
+}
+
+function leaveOutUnused() {
+  const EMPTY = '\0unused';
+  const isUnused = (id, importer) =>
+    Object.entries(UNUSED).some(
+      ([name, ids]) => ids.includes(id) && importer.includes(`/node_modules/${name}/`),
+    );
+  return {
+    name: 'leave-out-unused',
+    resolveId: (id, importer) => (isUnused(id, importer) ? EMPTY : null),
+    load: (id) => (id === EMPTY ? '' : null),
+  };
+}
+
+/** Every start puts this in the home, and making it would be a twentieth of one. */
+async function writeConfigSchema() {
+  const { jsonSchema } = await importSource('src/config/schema/json-schema.ts');
+  writeFileSync('dist/garyx.schema.json', `${JSON.stringify(jsonSchema(), null, 2)}\n`);
 }
 
 /** The client stands alone, so that it loads in a browser too. */

@@ -6,6 +6,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
 
 const PATIENCE_MS = 60_000;
 const RECORDED_START = `
@@ -19,11 +20,12 @@ export async function precompile() {
   const home = mkdtempSync(join(tmpdir(), 'garyx-build-'));
   const gateway = spawn(process.execPath, ['--input-type=module', '--eval', RECORDED_START], {
     env: { HOME: home },
-    stdio: ['ignore', 'pipe', 'ignore'],
+    stdio: ['ignore', 'pipe', 'pipe'],
     timeout: PATIENCE_MS,
     killSignal: 'SIGKILL',
   });
   const exited = once(gateway, 'exit');
+  const complaints = text(gateway.stderr);
   for await (const line of createInterface(gateway.stdout)) {
     const url = /listening on (.+)/.exec(line)?.[1];
     if (!url) continue;
@@ -32,6 +34,6 @@ export async function precompile() {
   }
   const [code] = await exited;
   rmSync(home, { recursive: true });
-  if (code !== 0)
-    console.warn('A trial start failed, so this build of Garyx may start more slowly.');
+  if (code === 0) return;
+  console.warn(`A trial start failed, so this build may start more slowly:\n${await complaints}`);
 }

@@ -11,7 +11,7 @@ import { LiveConfig } from './config/live.ts';
 import { nodeIdOf } from './config/node-id.ts';
 import { AgentConfig } from './config/schema/agents.ts';
 import type { Config } from './config/schema/config.ts';
-import { writeJsonSchema } from './config/schema/json-schema.ts';
+import { writeJsonSchema } from './config/schema-file.ts';
 import { tellOfEndedJobs } from './core/agents/ended-jobs.ts';
 import type { OpenDoor } from './core/agents/sandbox.ts';
 import { Alerts } from './core/alerts/alerts.ts';

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, renameSync, statSync } from 'node:fs';
-import { pino } from 'pino';
+import { err as describeError } from 'pino-std-serializers';
+import { configure } from 'safe-stable-stringify';
 import { MiB } from './base/bytes.ts';
 import type { Logger } from './base/logger.ts';
 import { REDACTED } from './base/redactor/markers.ts';
@@ -7,6 +8,9 @@ import type { Redactor } from './base/redactor/redactor.ts';
 import { logFiles } from './config/log-files.ts';
 
 const MAX_FILE_BYTES = 10 * MiB;
+
+/** An error's fields may hold anything, even a circle or a BigInt. */
+const stringify = configure({ deterministic: false });
 
 /** Writes redacted JSON lines. Each write opens the file anew, so it may be moved or deleted. */
 export function openLog(
@@ -17,8 +21,8 @@ export function openLog(
   const { current, older } = logFiles(folder);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
 
-  const write = (rawLine: string) => {
-    const entry = redactor.json(JSON.parse(rawLine));
+  const write = (fields: object) => {
+    const entry = redactor.json(JSON.parse(stringify(fields) ?? ''));
     const { level, msg, err } = entry;
     if (level !== 'info') onWarning?.(err?.message ? `${msg}: ${err.message}` : msg);
     // A secret of digits may be logged as a number, and must become a string to be redacted.
@@ -37,14 +41,11 @@ export function openLog(
     }
   };
 
-  return pino(
-    {
-      base: undefined,
-      timestamp: pino.stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
-    },
-    { write },
-  );
+  const logAt = (level: keyof Logger) => (fields: Record<string, unknown>, msg: string) => {
+    const err = fields.err instanceof Error ? describeError(fields.err) : fields.err;
+    write({ level, time: new Date(), ...fields, err, msg });
+  };
+  return { info: logAt('info'), warn: logAt('warn'), error: logAt('error') };
 }
 
 /** Moves a file to the first of `older`, that one to the next, and so on over the last. */

@@ -1,16 +1,5 @@
-import { pathToFileURL } from 'node:url';
-import { build } from 'rolldown';
+import { importSource } from '../../scripts/import-source.mjs';
 import { benchFile } from './processes.mjs';
 
 /** The pinned CLIs and the scripted model are the tests' own, and written in TypeScript. */
-export async function importFromTests(name) {
-  const path = benchFile(`../test/full/support/${name}`);
-  const { output } = await build({
-    input: path,
-    transform: { define: { 'import.meta.url': JSON.stringify(pathToFileURL(path)) } },
-    platform: 'node',
-    output: { codeSplitting: false },
-    write: false,
-  });
-  return import(`data:text/javascript,${encodeURIComponent(output[0].code)}`);
-}
+export const importFromTests = (name) => importSource(benchFile(`../test/full/support/${name}`));

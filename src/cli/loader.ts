@@ -52,7 +52,8 @@ export class Loader {
     const script = new Script(
       `(function (exports, require, module, __filename, __dirname) {${source}\n})`,
       {
-        filename,
+        // Bytecode keeps the name that it was made with, wherever it is installed later.
+        filename: `dist/${name}`,
         cachedData: this.#bytecodeOf(name, source),
       },
     );

@@ -6,7 +6,7 @@ import { readText, replaceFile, whileLocked } from './file.ts';
 import type { Environment, Home } from './home.ts';
 import { parseDocument } from './jsonc/parse.ts';
 import { inspectConfig } from './load.ts';
-import { writeJsonSchema } from './schema/json-schema.ts';
+import { writeJsonSchema } from './schema-file.ts';
 
 const NEW_FILE = '{\n  "$schema": "./garyx.schema.json"\n}\n';
 

@@ -6,7 +6,7 @@ import {
   type RequestListener,
   type Server,
 } from 'node:http';
-import { type AddressInfo, isIPv6 } from 'node:net';
+import type { AddressInfo } from 'node:net';
 import { messageOf, systemCodeOf } from '../base/errors.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import type { Services } from './api.ts';
@@ -44,7 +44,7 @@ interface ServerOptions {
 export async function startHttpServer(options: ServerOptions): Promise<HttpServer> {
   const { host, port, version, services, ready, serveMcp } = options;
   const localHost = WILDCARD_HOSTS.get(host) ?? host.toLowerCase();
-  const ownName = isIPv6(localHost) ? `[${localHost}]` : localHost;
+  const ownName = localHost.includes(':') ? `[${localHost}]` : localHost;
   const check = (headers: IncomingHttpHeaders) =>
     checkSource(headers, ownName, services.config.current.gateway.allowed_hosts);
 

@@ -69,3 +69,21 @@ test('tail filters, reads back into older files and follows across a rotation', 
   const lines = follower.output.stdout.trim().split('\n');
   expect(lines.map((line) => JSON.parse(line).msg)).toEqual(['third', 'before', 'after']);
 });
+
+test('an error is logged with its stack and fields, even one that refers to itself', () => {
+  const { log, file } = newLog();
+  const details = { size: 1n };
+  details.itself = details;
+  log.warn({ err: Object.assign(new RangeError('Too far'), { details }) }, 'It failed');
+  expect(JSON.parse(readFileSync(file, 'utf8'))).toEqual({
+    level: 'warn',
+    time: expect.stringMatching(/^\d{4}-.*Z$/),
+    err: {
+      type: 'RangeError',
+      message: 'Too far',
+      stack: expect.stringContaining('logs.runtime.test.ts'),
+      details: { size: 1, itself: '[Circular]' },
+    },
+    msg: 'It failed',
+  });
+});

@@ -1,6 +1,4 @@
 import * as z from 'zod';
-import { replaceFile } from '../file.ts';
-import type { Home } from '../home.ts';
 import { AgentConfig } from './agents.ts';
 import { Config } from './config.ts';
 
@@ -22,13 +20,4 @@ export function jsonSchema(): object {
     },
   });
   return { title: 'garyx.json', allowComments: true, allowTrailingCommas: true, ...schema };
-}
-
-/** Puts the schema beside the config, for `"$schema": "./garyx.schema.json"`. */
-export function writeJsonSchema(home: Home): void {
-  try {
-    replaceFile(home.configSchema, `${JSON.stringify(jsonSchema(), null, 2)}\n`);
-  } catch {
-    // Only editors read it, so a full or read-only disk is no reason to stop.
-  }
 }

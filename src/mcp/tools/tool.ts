@@ -55,13 +55,18 @@ export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject
   spec: ToolSpec<Input, Output>,
 ): BuiltInTool {
   const { name, description, input, output, annotations, run, toText = JSON.stringify } = spec;
+  let definition: BuiltInTool['definition'] | undefined;
   return {
-    definition: {
-      name,
-      description,
-      inputSchema: jsonSchemaOf(input),
-      outputSchema: jsonSchemaOf(output),
-      annotations,
+    // It is made at the first listing, which spares every start the conversion.
+    get definition() {
+      definition ??= {
+        name,
+        description,
+        inputSchema: jsonSchemaOf(input),
+        outputSchema: jsonSchemaOf(output),
+        annotations,
+      };
+      return definition;
     },
     async call(args, context) {
       const parsed = input.safeParse(nearestValue(args));

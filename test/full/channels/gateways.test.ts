@@ -121,8 +121,8 @@ test("only an enabled platform's library is loaded", async () => {
   await gateway.stop();
   const loaded = readdirSync(folder)
     .flatMap((name) => JSON.parse(readFileSync(join(folder, name), 'utf8')).result)
-    .filter(({ url }) => url.startsWith('file:') && url.includes('/dist/'))
-    .map(({ url }) => readFileSync(new URL(url), 'utf8'));
+    .filter(({ url }) => url.startsWith('dist/'))
+    .map(({ url }) => readFileSync(new URL(`../../../${url}`, import.meta.url), 'utf8'));
   const libraries = ['node_modules/@slack/', 'node_modules/grammy/', 'node_modules/@discordjs/'];
   const isLoaded = (library) => loaded.some((source) => source.includes(library));
   expect(libraries.map(isLoaded)).toEqual([true, false, false]);
