@@ -56,7 +56,8 @@ import { Offers } from './threads/offers.ts';
 import { threadRetention } from './threads/retention.ts';
 import { Threads } from './threads/threads.ts';
 import { Tokens } from './tokens/tokens.ts';
-import { Approvals } from './tools/approvals.ts';
+import { Approvals } from './tools/approvals/approvals.ts';
+import { ApprovalRequests } from './tools/approvals/requests.ts';
 import { Grants } from './tools/grants.ts';
 import { HostVisits } from './tools/host-visits.ts';
 import type { Pins } from './tools/pins.ts';
@@ -100,8 +101,9 @@ export function assembleCore(ports: Ports) {
   const agents = new Agents(config, probe);
   const sessions = new Sessions({ ...ports, scratchRoot: home.scratch, stateRoot: home.sandboxes });
   const grants = new Grants(cluster);
-  const approvals = new Approvals(ports);
-  const toolCalls = new ToolCalls({ ...ports, approvals });
+  const approvals = new Approvals(journal);
+  const approvalRequests = new ApprovalRequests(ports);
+  const toolCalls = new ToolCalls({ ...ports, approvalRequests });
   const hostVisits = new HostVisits({ ...ports, toolCalls });
   const budgets = new Budgets(ports);
   const git = new Git(ports);
@@ -140,7 +142,7 @@ export function assembleCore(ports: Ports) {
     sessions,
     grants,
     toolCalls,
-    approvals,
+    approvalRequests,
     budgets,
     attachments,
   });

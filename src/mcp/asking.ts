@@ -1,7 +1,7 @@
 // An agent's CLI has no screen, so the gateway itself puts a server's questions to a person.
 import type { JsonObject } from '../base/json.ts';
 import { nearestValue } from '../base/raw-json.ts';
-import { elicit } from '../core/tools/elicitation.ts';
+import { elicit } from '../core/tools/approvals/elicitation.ts';
 import type { Grant } from '../core/tools/grants.ts';
 import { newId } from '../protocol/ids.ts';
 import type { Caller, Questions } from './service.ts';

@@ -1,6 +1,6 @@
 // What points at a folder of the user's. It is read without the home's lock and without migrating,
 // so these statements must suit every format, on both engines.
-import type { StoredAutomation } from '../core/journal/store.ts';
+import type { StoredAutomation } from '../core/journal/tables/automations.ts';
 import { sizeOf } from './loss/inspect.ts';
 import { fromJson, type Schema } from './schema.ts';
 import { withDatabase } from './sqlite/files.ts';

@@ -2,8 +2,10 @@
 // always inside JSON: neither database keeps a NUL character in a plain string.
 
 import type { Generated, Kysely } from 'kysely';
-import type { DefinedPin } from '../core/journal/pin-store.ts';
-import type { FollowupKind, StoredFile, StoredToken } from '../core/journal/store.ts';
+import type { StoredFile } from '../core/journal/tables/files.ts';
+import type { FollowupKind } from '../core/journal/tables/followups.ts';
+import type { DefinedPin } from '../core/journal/tables/pins.ts';
+import type { StoredToken } from '../core/journal/tables/tokens.ts';
 import { parseRecord } from '../protocol/json/records.ts';
 import type { Run, RunStatus } from '../protocol/runs.ts';
 import type { Thread } from '../protocol/threads.ts';

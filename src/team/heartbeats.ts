@@ -2,7 +2,7 @@
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Instance, PgBoss } from 'pg-boss';
-import type { StoredNode } from '../core/journal/store.ts';
+import type { StoredNode } from '../core/journal/tables/nodes.ts';
 import type { Lease } from './lease.ts';
 
 export const HEARTBEAT_SECONDS = 1;

@@ -2,7 +2,7 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test, vi } from 'vitest';
 import { FOREIGN, FREE_TEXT } from '../../src/base/redactor/free-text.ts';
 import { HIDDEN_FROM_AGENT, SENT_AS_IT_IS } from '../../src/base/redactor/markers.ts';
-import { Approvals } from '../../src/core/tools/approvals.ts';
+import { ApprovalRequests } from '../../src/core/tools/approvals/requests.ts';
 import { auditOf, check, noticesOf, say, toolNames, unruly } from '../mcp/support.ts';
 import { TestClock } from '../support/clock.ts';
 import { startTestGateway } from '../support/gateway.ts';
@@ -49,7 +49,7 @@ describe('a token that an agent has read through a server', () => {
 
   test("is not written over by a CLI's own tool that asks first", async () => {
     const write = { server: null, tool: 'Write', arguments: { content: HIDDEN_FROM_AGENT } };
-    expect(await new Approvals({}).request({}, write)).toEqual({
+    expect(await new ApprovalRequests({}).request({}, write)).toEqual({
       approvalId: null,
       refusal: expect.stringContaining('stands for a secret'),
     });

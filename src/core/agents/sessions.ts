@@ -9,7 +9,7 @@ import type { AgentConfig } from '../../config/schema/agents.ts';
 import { folderIdentity, removeFolder } from '../../process/folder.ts';
 import { realPath } from '../../process/paths.ts';
 import { uuidOf } from '../../protocol/ids.ts';
-import type { StoredThread } from '../journal/store.ts';
+import type { StoredThread } from '../journal/tables/threads.ts';
 import type { AgentSession, Provider, SessionSpec } from './provider.ts';
 
 export type SessionRequest = Omit<SessionSpec, 'scratchDir'>;

@@ -15,10 +15,10 @@ import { askIn } from '../chat/approvals/approvals.ts';
 import { roomOf } from '../chat/channel.ts';
 import { enqueue, MAX_UNSENT, plain } from '../chat/outbox/outbox.ts';
 import { subjectOf } from '../chat/outbox/subject.ts';
-import type { Alert, Repeat } from '../journal/alert-store.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import type { DueWork } from '../journal/scheduler.ts';
 import type { Store } from '../journal/store.ts';
+import type { Alert, Repeat } from '../journal/tables/alerts.ts';
 import { timezoneOf } from '../usage/calendar.ts';
 import { addressOf, isUrl } from './targets.ts';
 

@@ -10,10 +10,10 @@ import { reasonOf, Unreachable } from '../../net/failure.ts';
 import { Network } from '../../net/network.ts';
 import { Lanes } from '../chat/lanes.ts';
 import { progressOf } from '../chat/outbox/outbox.ts';
-import type { Outgoing, Progress } from '../journal/chat-store.ts';
 import type { Duties } from '../journal/cluster.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Store } from '../journal/store.ts';
+import type { Outgoing, Progress } from '../journal/tables/chats.ts';
 import { addressOf } from './targets.ts';
 
 const TIMEOUT_MS = 30_000;

@@ -9,7 +9,7 @@ import type { Run } from '../../protocol/runs.ts';
 import type { Alerts } from '../alerts/alerts.ts';
 import { continuedRuns } from '../followups/continuation.ts';
 import type { Transaction } from '../journal/journal.ts';
-import type { StoredAutomation } from '../journal/store.ts';
+import type { StoredAutomation } from '../journal/tables/automations.ts';
 import { catchUp, firstTime } from './schedules.ts';
 
 const FIRST_REST_MS = HOUR_MS / 4;

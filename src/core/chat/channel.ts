@@ -6,7 +6,7 @@ import type { AccountConfig } from '../../config/schema/channels.ts';
 import type { Command } from '../../protocol/commands.ts';
 import type { Platform } from '../../protocol/platforms.ts';
 import type { IncomingFile } from '../files/attachments/incoming.ts';
-import type { Button, Inbound, Mark, RemoteFile } from '../journal/chat-store.ts';
+import type { Button, Inbound, Mark, RemoteFile } from '../journal/tables/chats.ts';
 
 export type { Button, Inbound, Mark, RemoteFile };
 

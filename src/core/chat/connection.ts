@@ -4,7 +4,7 @@ import { untilAborted } from '../../base/abort.ts';
 import { backoffMs } from '../../base/backoff.ts';
 import { HOUR_MS, pause } from '../../base/clock.ts';
 import { messageOf } from '../../base/errors.ts';
-import type { AccountState } from '../journal/chat-store.ts';
+import type { AccountState } from '../journal/tables/chats.ts';
 import { ChannelError } from './channel.ts';
 import type { AccountContext, ChatDependencies, HeldAccount } from './context.ts';
 import { Intake } from './inbox/intake.ts';

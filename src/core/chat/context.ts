@@ -8,7 +8,7 @@ import type { Commands } from '../commands/commands.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Store } from '../journal/store.ts';
 import type { Threads } from '../threads/threads.ts';
-import type { Approvals } from '../tools/approvals.ts';
+import type { Approvals } from '../tools/approvals/approvals.ts';
 import type { Channel, OpenChannel } from './channel.ts';
 
 export interface ChatDependencies {

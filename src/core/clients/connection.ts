@@ -10,7 +10,7 @@ import { qualifiedName } from '../../protocol/words/tool-names.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
-import { cancelApprovals } from '../tools/approvals.ts';
+import { cancelApprovals } from '../tools/approvals/records.ts';
 import type { Grants, MintedGrant } from '../tools/grants.ts';
 import type { ToolCalls } from '../tools/tool-calls.ts';
 import type { UpstreamSelection, Upstreams } from '../tools/upstreams.ts';

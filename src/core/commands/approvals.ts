@@ -7,7 +7,7 @@ import { answeredCount, describeApproval, showQuestion } from '../../protocol/wo
 import { qualifiedName } from '../../protocol/words/tool-names.ts';
 import type { Store } from '../journal/store.ts';
 import type { Message } from '../runs/runs.ts';
-import { wasPutTo } from '../tools/copies.ts';
+import { wasPutTo } from '../tools/approvals/copies.ts';
 import { type Call, choose, type Handler, LISTED, misuse } from './call.ts';
 import { requireApprover, whyBarred } from './standing.ts';
 

@@ -12,7 +12,7 @@ import type { Store } from '../journal/store.ts';
 import type { Message, Runs } from '../runs/runs.ts';
 import type { Offers } from '../threads/offers.ts';
 import type { Threads } from '../threads/threads.ts';
-import type { Approvals } from '../tools/approvals.ts';
+import type { Approvals } from '../tools/approvals/approvals.ts';
 
 export const LISTED = 20;
 

@@ -4,7 +4,7 @@ import { shortId, uuidOf } from '../../protocol/ids.ts';
 import type { Run } from '../../protocol/runs.ts';
 import { describeRestored, fileLine, remarksOn } from '../../protocol/words/changes.ts';
 import type { Direction } from '../files/snapshots/changes.ts';
-import type { Snapshot } from '../journal/store.ts';
+import type { Snapshot } from '../journal/tables/snapshots.ts';
 import {
   type Call,
   type CommandDependencies,

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { GaryxError } from '../../protocol/errors.ts';
 import { uuidOf } from '../../protocol/ids.ts';
-import type { Site } from '../journal/store.ts';
+import type { Site } from '../journal/tables/threads.ts';
 
 export type Workspace = Pick<Site, 'workspace_dir' | 'workspace_kind' | 'worktree'>;
 

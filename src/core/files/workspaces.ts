@@ -15,7 +15,8 @@ import { RunFailure } from '../agents/provider.ts';
 import { type Sandbox, SandboxRefusal } from '../agents/sandbox.ts';
 import type { Sessions } from '../agents/sessions.ts';
 import type { Journal } from '../journal/journal.ts';
-import type { Site, Store } from '../journal/store.ts';
+import type { Store } from '../journal/store.ts';
+import type { Site } from '../journal/tables/threads.ts';
 import type { Exposure } from './exposure.ts';
 import {
   folderWorkspace,

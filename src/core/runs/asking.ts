@@ -2,7 +2,7 @@
 import { messageOf } from '../../base/errors.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { Inquiry, PermissionAnswer, PermissionRequest, Reply } from '../agents/provider.ts';
-import type { Approvals } from '../tools/approvals.ts';
+import type { ApprovalRequests } from '../tools/approvals/requests.ts';
 import { ownToolName } from '../tools/excerpts.ts';
 import type { Grant } from '../tools/grants.ts';
 import { label } from './quoting.ts';
@@ -12,15 +12,15 @@ export class Asking {
   readonly #open = new Set<Promise<void>>();
 
   constructor(
-    private readonly deps: { approvals: Approvals; config: LiveConfig },
+    private readonly deps: { approvalRequests: ApprovalRequests; config: LiveConfig },
     /** Adds text to the running turn, if the CLI can take it. */
     private readonly steer: (text: string) => Promise<boolean>,
   ) {}
 
   async permission(grant: Grant, request: PermissionRequest): Promise<PermissionAnswer> {
-    const { approvals, config } = this.deps;
+    const { approvalRequests, config } = this.deps;
     const tool = ownToolName(request.tool, config.redactor);
-    const { refusal, reason } = await approvals
+    const { refusal, reason } = await approvalRequests
       .request(grant, { server: null, ...request, tool }, grant.signal)
       .catch((error) => ({ refusal: messageOf(error), reason: undefined }));
     if (!refusal) return { allowed: true };
@@ -29,7 +29,7 @@ export class Asking {
   }
 
   async person(grant: Grant, inquiry: Inquiry, signal?: AbortSignal): Promise<Reply> {
-    const reply = await this.deps.approvals.ask(grant, inquiry, signal);
+    const reply = await this.deps.approvalRequests.ask(grant, inquiry, signal);
     // A server hears only "cancel" or "decline", and its result is not ours to add to.
     if (inquiry.server && reply.silence && (reply.status === 'expired' || reply.reason)) {
       await this.#tell(`a question from the MCP server "${inquiry.server}"`, reply.silence);
@@ -38,7 +38,7 @@ export class Asking {
   }
 
   meanwhile(grant: Grant, inquiry: Inquiry, signal: AbortSignal): void {
-    const asking = this.deps.approvals.ask(grant, inquiry, signal).then(async (reply) => {
+    const asking = this.deps.approvalRequests.ask(grant, inquiry, signal).then(async (reply) => {
       const answers = inquiry.questions.map(
         ({ question_id, text }) => `\n${text}\nAnswer: ${reply.answers?.[question_id]?.join(', ')}`,
       );

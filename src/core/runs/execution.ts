@@ -27,8 +27,8 @@ import { type Sessions, tokenFor } from '../agents/sessions.ts';
 import { Watchdog } from '../agents/watchdog.ts';
 import type { Attachments } from '../files/attachments/attachments.ts';
 import type { Transaction } from '../journal/journal.ts';
-import type { SavedSession, StoredThread } from '../journal/store.ts';
-import type { Approvals } from '../tools/approvals.ts';
+import type { SavedSession, StoredThread } from '../journal/tables/threads.ts';
+import type { ApprovalRequests } from '../tools/approvals/requests.ts';
 import type { RunIdentity } from '../tools/grants.ts';
 import { type AccessDependencies, openAccess, type RunAccess } from '../tools/run-access.ts';
 import type { ToolCalls } from '../tools/tool-calls.ts';
@@ -51,7 +51,7 @@ export interface ExecutionDependencies extends AccessDependencies, MeterDependen
   sessions: Sessions;
   attachments: Attachments;
   toolCalls: ToolCalls;
-  approvals: Approvals;
+  approvalRequests: ApprovalRequests;
 }
 
 export class Execution {
@@ -105,7 +105,7 @@ export class Execution {
 
   /** However it settles, the grant is by then dead and every call is on record. */
   async perform(): Promise<void> {
-    const { stages, agents, toolCalls, approvals, sessions, clock } = this.deps;
+    const { stages, agents, toolCalls, approvalRequests, sessions, clock } = this.deps;
     const { signal } = this.#stopper;
     const agent = agents.forThread(this.thread);
     for (const stage of stages) await stage.prepare?.(this.run, this.thread, signal);
@@ -117,7 +117,7 @@ export class Execution {
       agent,
       clock,
       isWaiting: () => this.transcript.isRunningTool || toolCalls.isBusy(access.grant),
-      isPaused: () => approvals.isWaiting(access.grant),
+      isPaused: () => approvalRequests.isWaiting(access.grant),
       onFailure: (failure) => this.stop(failure),
     });
     const stopEnforcing = this.#meter.enforce(({ message }) =>

@@ -10,8 +10,9 @@ import type { Run, RunOutcome, RunRequest } from '../../protocol/runs.ts';
 import type { Outlook } from '../agents/provider.ts';
 import type { Transaction } from '../journal/journal.ts';
 import { keyReused } from '../journal/receipts.ts';
-import type { StoredThread, Tables } from '../journal/store.ts';
-import { cancelApprovals } from '../tools/approvals.ts';
+import type { Tables } from '../journal/store.ts';
+import type { StoredThread } from '../journal/tables/threads.ts';
+import { cancelApprovals } from '../tools/approvals/records.ts';
 
 export const MAX_QUEUED_RUNS = 1000;
 const TITLE_LENGTH = 80;

@@ -13,7 +13,7 @@ import type { Attachments } from '../files/attachments/attachments.ts';
 import type { Workspaces } from '../files/workspaces.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal } from '../journal/journal.ts';
-import type { StoredThread } from '../journal/store.ts';
+import type { StoredThread } from '../journal/tables/threads.ts';
 import { requireThread } from '../runs/queue.ts';
 import { requireIdle } from './status.ts';
 

@@ -11,7 +11,9 @@ import type {
 } from '../../protocol/threads.ts';
 import type { Transaction } from '../journal/journal.ts';
 import { receiptFor } from '../journal/receipts.ts';
-import type { Site, Store, StoredNode, StoredThread, Tables } from '../journal/store.ts';
+import type { Store, Tables } from '../journal/store.ts';
+import type { StoredNode } from '../journal/tables/nodes.ts';
+import type { Site, StoredThread } from '../journal/tables/threads.ts';
 import { requireThread } from '../runs/queue.ts';
 import type { Deletion } from './deletion.ts';
 import { requireNode } from './nodes/nodes.ts';

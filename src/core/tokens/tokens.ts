@@ -8,7 +8,8 @@ import { GaryxError } from '../../protocol/errors.ts';
 import { newId } from '../../protocol/ids.ts';
 import type { NewToken, SignInLink, Token } from '../../protocol/tokens.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
-import type { Store, StoredToken } from '../journal/store.ts';
+import type { Store } from '../journal/store.ts';
+import type { StoredToken } from '../journal/tables/tokens.ts';
 
 const LIFETIMES_MS = { link: 15 * 60_000, session: 30 * DAY_MS, member: null };
 const MAX_TOKENS = 10_000;

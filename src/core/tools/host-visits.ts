@@ -8,7 +8,7 @@ import { RawJson } from '../../base/raw-json.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { NETWORK } from '../../protocol/words/tool-names.ts';
 import type { Journal } from '../journal/journal.ts';
-import { allowanceFor } from './approvals.ts';
+import { allowanceFor } from './approvals/records.ts';
 import type { Grant } from './grants.ts';
 import type { ToolCalls } from './tool-calls.ts';
 import { Denial, resultText } from './tool-results.ts';

@@ -16,8 +16,8 @@ import type {
 } from '../../protocol/changed-tools.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
-import type { DefinedPin, Pin } from '../journal/pin-store.ts';
 import type { Store, Tables } from '../journal/store.ts';
+import type { DefinedPin, Pin } from '../journal/tables/pins.ts';
 import type { Grant } from './grants.ts';
 import { unknownServer } from './upstreams.ts';
 

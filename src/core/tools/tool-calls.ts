@@ -14,7 +14,7 @@ import type { ToolCall, ToolOutcome } from '../../protocol/tool-calls.ts';
 import { qualifiedName } from '../../protocol/words/tool-names.ts';
 import type { Cluster } from '../journal/cluster.ts';
 import type { Journal } from '../journal/journal.ts';
-import type { Approvals } from './approvals.ts';
+import type { ApprovalRequests } from './approvals/requests.ts';
 import { type CallRecord, enrolling, eventRecord, pollRecord } from './call-records.ts';
 import { argumentsExcerpt, resultExcerpt } from './excerpts.ts';
 import type { Grant, RunIdentity } from './grants.ts';
@@ -59,7 +59,7 @@ interface InFlight {
 interface Dependencies {
   journal: Journal;
   config: LiveConfig;
-  approvals: Approvals;
+  approvalRequests: ApprovalRequests;
   cluster: Cluster;
   clock: Clock;
 }
@@ -168,7 +168,7 @@ export class ToolCalls {
   }
 
   #ask(grant: Grant, request: ToolRequest, callId: string) {
-    const { approvals, clock } = this.deps;
+    const { approvalRequests, clock } = this.deps;
     let stopReminding = () => {};
     const remindLater = (count: number) => {
       stopReminding = clock.after(REMINDER_MS, () => {
@@ -178,7 +178,9 @@ export class ToolCalls {
     };
     remindLater(1);
     const subject = { ...request.name, callId, arguments: request.arguments };
-    return approvals.request(grant, subject, request.caller.signal).finally(() => stopReminding());
+    return approvalRequests
+      .request(grant, subject, request.caller.signal)
+      .finally(() => stopReminding());
   }
 
   #ruling({ agentId }: RunIdentity, subject: { name: ToolName; arguments?: RawJson }): Ruling {

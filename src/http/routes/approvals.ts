@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { requireApproval } from '../../core/tools/approvals.ts';
+import { requireApproval } from '../../core/tools/approvals/records.ts';
 import { AnswerApproval, Approval, ApprovalList, ApprovalQuery } from '../../protocol/approvals.ts';
 import { personOf, type Routes } from '../api.ts';
 

@@ -1,7 +1,7 @@
 // What Codex asks of its host: leave to use a tool, and a person's answers.
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
-import { elicit } from '../../core/tools/elicitation.ts';
+import { elicit } from '../../core/tools/approvals/elicitation.ts';
 import type { ActiveTurn } from '../active-turn.ts';
 import { ownQuestion } from '../questions.ts';
 import type { CodexReport } from './report.ts';

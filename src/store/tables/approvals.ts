@@ -1,5 +1,5 @@
 import { stringifyJson } from '../../base/raw-json.ts';
-import type { ApprovalTable } from '../../core/journal/store.ts';
+import type { ApprovalTable } from '../../core/journal/tables/approvals.ts';
 import type { Approval } from '../../protocol/approvals.ts';
 import type { ToolCall } from '../../protocol/tool-calls.ts';
 import { type Database, fromJson } from '../schema.ts';

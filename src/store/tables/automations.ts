@@ -1,4 +1,4 @@
-import type { AutomationTable, StoredAutomation } from '../../core/journal/store.ts';
+import type { AutomationTable, StoredAutomation } from '../../core/journal/tables/automations.ts';
 import type { Activity } from '../../protocol/automations.ts';
 import { type Database, fromJson } from '../schema.ts';
 import { readPage, startsWith } from './paging.ts';

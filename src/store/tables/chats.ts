@@ -4,7 +4,7 @@ import type {
   BindingTable,
   ChatTable,
   PairingTable,
-} from '../../core/journal/chat-store.ts';
+} from '../../core/journal/tables/chats.ts';
 import type { Pairing } from '../../protocol/channels.ts';
 import { type Database, fromJson } from '../schema.ts';
 import { readPage } from './paging.ts';

@@ -1,4 +1,4 @@
-import type { ConnectionTable, StoredConnection } from '../../core/journal/connection-store.ts';
+import type { ConnectionTable, StoredConnection } from '../../core/journal/tables/connections.ts';
 import { type Database, fromJson } from '../schema.ts';
 import { isNotDeleted } from './deletion.ts';
 import { rowIsOn } from './on-node.ts';

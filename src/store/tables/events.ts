@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { stringifyJson } from '../../base/raw-json.ts';
-import type { EventTable } from '../../core/journal/store.ts';
+import type { EventTable } from '../../core/journal/tables/events.ts';
 import type { EventQuery } from '../../protocol/events.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import type { Database, Engine } from '../schema.ts';

@@ -1,6 +1,6 @@
 import { type SqlBool, sql } from 'kysely';
 import { MiB } from '../../base/bytes.ts';
-import type { FileTable } from '../../core/journal/store.ts';
+import type { FileTable } from '../../core/journal/tables/files.ts';
 import type { Database } from '../schema.ts';
 
 const DESCRIPTION = ['file_id', 'name', 'media_type', 'bytes', 'sha256'] as const;

@@ -1,6 +1,6 @@
 import type { NotNull, Selectable } from 'kysely';
 import { stringifyJson } from '../../base/raw-json.ts';
-import type { FollowupTable, StoredFollowup } from '../../core/journal/store.ts';
+import type { FollowupTable, StoredFollowup } from '../../core/journal/tables/followups.ts';
 import type { Followup } from '../../protocol/followups.ts';
 import { type Database, fromJson, type Schema } from '../schema.ts';
 import { isNotDeleted } from './deletion.ts';

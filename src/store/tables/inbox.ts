@@ -1,6 +1,6 @@
 import { type SqlBool, sql } from 'kysely';
 import type { Inbound } from '../../core/chat/channel.ts';
-import type { InboxTable } from '../../core/journal/chat-store.ts';
+import type { InboxTable } from '../../core/journal/tables/chats.ts';
 import { type Database, fromJson } from '../schema.ts';
 
 const isWaiting = sql<SqlBool>`waiting is not null`;

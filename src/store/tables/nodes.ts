@@ -1,5 +1,5 @@
 import { type SqlBool, sql } from 'kysely';
-import type { NodeTable, StoredNode } from '../../core/journal/store.ts';
+import type { NodeTable, StoredNode } from '../../core/journal/tables/nodes.ts';
 import { type Database, fromJson } from '../schema.ts';
 import { isQueued, isRunning } from './runs.ts';
 

@@ -1,4 +1,4 @@
-import type { Pin, PinTable } from '../../core/journal/pin-store.ts';
+import type { Pin, PinTable } from '../../core/journal/tables/pins.ts';
 import { type Database, fromJson } from '../schema.ts';
 import { insertRows } from './insert.ts';
 import { readPage } from './paging.ts';

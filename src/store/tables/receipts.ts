@@ -1,4 +1,4 @@
-import type { ReceiptTable } from '../../core/journal/store.ts';
+import type { ReceiptTable } from '../../core/journal/tables/receipts.ts';
 import { type Database, fromJson } from '../schema.ts';
 
 export function receiptTable(db: Database): ReceiptTable {

@@ -1,4 +1,4 @@
-import type { Repeat, RepeatTable } from '../../core/journal/alert-store.ts';
+import type { Repeat, RepeatTable } from '../../core/journal/tables/alerts.ts';
 import { type Database, fromJson } from '../schema.ts';
 
 export function repeatTable(db: Database): RepeatTable {

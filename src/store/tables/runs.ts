@@ -1,6 +1,7 @@
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import { type Selectable, type SqlBool, sql } from 'kysely';
-import type { RunTable, Snapshot } from '../../core/journal/store.ts';
+import type { RunTable } from '../../core/journal/tables/runs.ts';
+import type { Snapshot } from '../../core/journal/tables/snapshots.ts';
 import { listAll } from '../../protocol/pages.ts';
 import type { Run, RunOutcome, RunRequest } from '../../protocol/runs.ts';
 import { type Database, type Engine, fromJson, type Schema } from '../schema.ts';

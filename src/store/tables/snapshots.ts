@@ -1,5 +1,5 @@
 import { type SqlBool, sql } from 'kysely';
-import type { Snapshot, SnapshotTable } from '../../core/journal/store.ts';
+import type { Snapshot, SnapshotTable } from '../../core/journal/tables/snapshots.ts';
 import { type Database, fromJson } from '../schema.ts';
 import { rowIsOn } from './on-node.ts';
 

@@ -1,6 +1,11 @@
 import { type Selectable, type SqlBool, sql } from 'kysely';
 import { fold, termsOf } from '../../base/words.ts';
-import type { Disuse, StoredThread, ThreadChanges, ThreadTable } from '../../core/journal/store.ts';
+import type {
+  Disuse,
+  StoredThread,
+  ThreadChanges,
+  ThreadTable,
+} from '../../core/journal/tables/threads.ts';
 import type { Thread } from '../../protocol/threads.ts';
 import { type Database, type Engine, fromJson, type Schema } from '../schema.ts';
 import { removeSlice } from './deletion.ts';

@@ -1,4 +1,4 @@
-import type { TokenTable } from '../../core/journal/store.ts';
+import type { TokenTable } from '../../core/journal/tables/tokens.ts';
 import type { Token } from '../../protocol/tokens.ts';
 import type { Database } from '../schema.ts';
 import { readPage } from './paging.ts';

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { formatJson, stringifyJson } from '../../base/raw-json.ts';
-import type { OpenCallTable, ToolCallTable } from '../../core/journal/store.ts';
+import type { OpenCallTable, ToolCallTable } from '../../core/journal/tables/tool-calls.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import type { ToolCall } from '../../protocol/tool-calls.ts';
 import { qualifiedName } from '../../protocol/words/tool-names.ts';

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { UsageFilter, UsageTable } from '../../core/journal/store.ts';
+import type { UsageFilter, UsageTable } from '../../core/journal/tables/usage.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import { UsageTotals } from '../../protocol/usage.ts';
 import type { Database } from '../schema.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { elicit } from '../../../src/core/tools/elicitation.ts';
+import { elicit } from '../../../src/core/tools/approvals/elicitation.ts';
 
 /** Puts a form to a person who gives `reply`, and gives what they saw and what the server gets. */
 async function fillIn(params, reply) {

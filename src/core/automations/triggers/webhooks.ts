@@ -17,7 +17,8 @@ import { MAX_PAGE_SIZE } from '../../../protocol/limits.ts';
 import { pagesOf } from '../../../protocol/pages.ts';
 import type { Journal } from '../../journal/journal.ts';
 import { receiptFor } from '../../journal/receipts.ts';
-import type { Store, StoredAutomation } from '../../journal/store.ts';
+import type { Store } from '../../journal/store.ts';
+import type { StoredAutomation } from '../../journal/tables/automations.ts';
 import { type AutomationRuns, ChangedMeanwhile, type Firing } from '../automation-runs.ts';
 
 const MOST_IN_A_MINUTE = 60;

@@ -8,7 +8,7 @@ import { requireApprover } from '../../commands/standing.ts';
 import { receiptFor } from '../../journal/receipts.ts';
 import type { Tables } from '../../journal/store.ts';
 import type { Standing } from '../../runs/runs.ts';
-import { copiesOf, wasPutTo } from '../../tools/copies.ts';
+import { copiesOf, wasPutTo } from '../../tools/approvals/copies.ts';
 import type { Inbound } from '../channel.ts';
 import type { AccountContext, HeldAccount } from '../context.ts';
 

@@ -9,9 +9,9 @@ import { shortId, uuidOf } from '../../../protocol/ids.ts';
 import type { ChatAddress } from '../../../protocol/runs.ts';
 import { answeredCount, showQuestion, whatToType } from '../../../protocol/words/questions.ts';
 import { hostQuestion, qualifiedName } from '../../../protocol/words/tool-names.ts';
-import type { Content } from '../../journal/chat-store.ts';
 import type { Transaction } from '../../journal/journal.ts';
-import { askingRef, copiesOf } from '../../tools/copies.ts';
+import type { Content } from '../../journal/tables/chats.ts';
+import { askingRef, copiesOf } from '../../tools/approvals/copies.ts';
 import { chatFor, enqueue } from '../outbox/outbox.ts';
 import { headingOf } from '../outbox/subject.ts';
 

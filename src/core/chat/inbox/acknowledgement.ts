@@ -1,8 +1,8 @@
 // A message that gets no run of its own at once would look lost, so its sender is given a sign.
 
 import type { ChatAddress, Run } from '../../../protocol/runs.ts';
-import type { Content, Mark } from '../../journal/chat-store.ts';
 import type { Transaction } from '../../journal/journal.ts';
+import type { Content, Mark } from '../../journal/tables/chats.ts';
 import { enqueue, plain, quiet } from '../outbox/outbox.ts';
 
 const IN_WORDS: Record<Mark, string> = {

@@ -5,9 +5,9 @@ import { oneLine } from '../../../base/text.ts';
 import { newId } from '../../../protocol/ids.ts';
 import { ORIGINS } from '../../../protocol/origins.ts';
 import type { ChatAddress, Run } from '../../../protocol/runs.ts';
-import type { Content, Outgoing, Progress } from '../../journal/chat-store.ts';
 import type { Transaction } from '../../journal/journal.ts';
-import type { NewFile } from '../../journal/store.ts';
+import type { Content, Outgoing, Progress } from '../../journal/tables/chats.ts';
+import type { NewFile } from '../../journal/tables/files.ts';
 import { roomOf } from '../channel.ts';
 import { currentAddress } from '../moves.ts';
 

@@ -5,7 +5,7 @@ import { withoutNoReply } from '../../../protocol/replies/no-reply.ts';
 import { replaceReferences } from '../../../protocol/replies/references.ts';
 import type { ReplyFile, Run } from '../../../protocol/runs.ts';
 import { whyWithheld } from '../../files/attachments/reply-files.ts';
-import type { Content } from '../../journal/chat-store.ts';
+import type { Content } from '../../journal/tables/chats.ts';
 
 const PICTURE_TYPES = ['image/png', 'image/jpeg', 'image/webp'];
 

@@ -5,7 +5,7 @@ import { hash } from 'node:crypto';
 import { pause } from '../../../base/clock.ts';
 import { messageOf } from '../../../base/errors.ts';
 import { shortId } from '../../../protocol/ids.ts';
-import type { Content, Outgoing, Progress } from '../../journal/chat-store.ts';
+import type { Content, Outgoing, Progress } from '../../journal/tables/chats.ts';
 import { summon } from '../approvals/summons.ts';
 import { ChatMoved, failedAs, type OutgoingFile, type Post } from '../channel.ts';
 import type { AccountContext } from '../context.ts';

@@ -14,7 +14,8 @@ import { newId, uuidOf } from '../../../protocol/ids.ts';
 import { MAX_ATTACHMENT_BYTES } from '../../../protocol/limits.ts';
 import type { Attachment, Run } from '../../../protocol/runs.ts';
 import type { Thread } from '../../../protocol/threads.ts';
-import type { NewFile, Store, StoredFile } from '../../journal/store.ts';
+import type { Store } from '../../journal/store.ts';
+import type { NewFile, StoredFile } from '../../journal/tables/files.ts';
 import { describeFile, type IncomingFile } from './incoming.ts';
 
 /** Long enough that a conversation does not have its files written out for each turn. */

@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { hash } from 'node:crypto';
 import { extname } from 'node:path';
-import type { NewFile } from '../../journal/store.ts';
+import type { NewFile } from '../../journal/tables/files.ts';
 
 /** In characters, which keeps even four-byte ones under the usual limit of 255 bytes. */
 const LONGEST_STEM = 48;

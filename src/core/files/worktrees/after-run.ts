@@ -5,7 +5,8 @@ import { messageOf } from '../../../base/errors.ts';
 import type { Logger } from '../../../base/logger.ts';
 import type { Sessions } from '../../agents/sessions.ts';
 import type { Journal } from '../../journal/journal.ts';
-import type { Store, StoredWorktree } from '../../journal/store.ts';
+import type { Store } from '../../journal/store.ts';
+import type { StoredWorktree } from '../../journal/tables/threads.ts';
 import type { Upstreams } from '../../tools/upstreams.ts';
 import type { WorktreeFolder } from './folder.ts';
 

@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { MiB } from '../../../base/bytes.ts';
-import type { StoredWorktree } from '../../journal/store.ts';
+import type { StoredWorktree } from '../../journal/tables/threads.ts';
 import type { Git, GitOptions } from '../git.ts';
 import { type Checkout, LIST_CHANGES } from './checkout.ts';
 import { commitId, outputText, type Repository, sharedGitDir } from './repository.ts';

@@ -6,7 +6,7 @@ import { basename, dirname } from 'node:path';
 import type { Home } from '../../../config/home.ts';
 import { removeFolder } from '../../../process/folder.ts';
 import { shortId } from '../../../protocol/ids.ts';
-import type { StoredWorktree } from '../../journal/store.ts';
+import type { StoredWorktree } from '../../journal/tables/threads.ts';
 import type { Exposure } from '../exposure.ts';
 import type { Git } from '../git.ts';
 import { ownFolder } from '../places.ts';

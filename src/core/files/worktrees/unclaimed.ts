@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { tryParseJson } from '../../../base/json.ts';
 import { peekAt } from '../../../config/file.ts';
 import { uuidOf } from '../../../protocol/ids.ts';
-import type { StoredWorktree } from '../../journal/store.ts';
+import type { StoredWorktree } from '../../journal/tables/threads.ts';
 
 interface Note {
   threadId: string;

@@ -15,7 +15,7 @@ import type { Run } from '../../../protocol/runs.ts';
 import type { Thread } from '../../../protocol/threads.ts';
 import type { Agents } from '../../agents/agents.ts';
 import type { Cluster } from '../../journal/cluster.ts';
-import type { Site, StoredThread, StoredWorktree } from '../../journal/store.ts';
+import type { Site, StoredThread, StoredWorktree } from '../../journal/tables/threads.ts';
 import { invalidWorkspace, type Workspace } from '../places.ts';
 import { type AfterRunDependencies, tidyAfterRun } from './after-run.ts';
 import { type FolderDependencies, repositoryOf, WorktreeFolder } from './folder.ts';

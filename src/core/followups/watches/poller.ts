@@ -14,7 +14,7 @@ import { explain, GaryxError } from '../../../protocol/errors.ts';
 import type { Watch } from '../../../protocol/followups.ts';
 import { qualifiedName } from '../../../protocol/words/tool-names.ts';
 import type { Scheduler } from '../../journal/scheduler.ts';
-import type { WatchState } from '../../journal/store.ts';
+import type { WatchState } from '../../journal/tables/followups.ts';
 import type { RunIdentity } from '../../tools/grants.ts';
 import { isReadOnly } from '../../tools/policy.ts';
 import type { ToolCalls } from '../../tools/tool-calls.ts';

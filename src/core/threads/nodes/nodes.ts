@@ -7,7 +7,8 @@ import { GaryxError } from '../../../protocol/errors.ts';
 import type { TeamNode, UpdateNode } from '../../../protocol/nodes.ts';
 import type { Agents } from '../../agents/agents.ts';
 import type { Journal, Transaction } from '../../journal/journal.ts';
-import type { StoredNode, Tables } from '../../journal/store.ts';
+import type { Tables } from '../../journal/store.ts';
+import type { StoredNode } from '../../journal/tables/nodes.ts';
 import type { RecoverRuns } from '../../runs/recovery.ts';
 
 interface Dependencies {

@@ -1,5 +1,5 @@
-import type { AlertKind } from '../../protocol/alerts.ts';
-import type { ChatAddress } from '../../protocol/runs.ts';
+import type { AlertKind } from '../../../protocol/alerts.ts';
+import type { ChatAddress } from '../../../protocol/runs.ts';
 
 export interface Alert {
   kind: AlertKind;

@@ -1,4 +1,4 @@
-import type { ChangedTool, ChangedToolQuery } from '../../protocol/changed-tools.ts';
+import type { ChangedTool, ChangedToolQuery } from '../../../protocol/changed-tools.ts';
 
 /** One definition of a tool, as a server has listed it. */
 export interface Pin {

@@ -1,9 +1,9 @@
 // Where an approval has been put. The outbox is the record: each copy is named after the approval.
-import type { Approval } from '../../protocol/approvals.ts';
-import type { ChatAddress } from '../../protocol/runs.ts';
-import { answeredCount } from '../../protocol/words/questions.ts';
-import type { Outgoing } from '../journal/chat-store.ts';
-import type { Tables } from '../journal/store.ts';
+import type { Approval } from '../../../protocol/approvals.ts';
+import type { ChatAddress } from '../../../protocol/runs.ts';
+import { answeredCount } from '../../../protocol/words/questions.ts';
+import type { Tables } from '../../journal/store.ts';
+import type { Outgoing } from '../../journal/tables/chats.ts';
 
 /** Each of several questions is a message of its own. */
 export function askingRef(approval: Approval, chat: string): string {

@@ -1,11 +1,11 @@
 // Whether what a person said answers a question. A bad answer is refused while they are still there
 // to correct it, and the question goes on waiting.
 import * as z from 'zod';
-import { HIDDEN_FROM_AGENT } from '../../base/redactor/markers.ts';
-import type { Redactor } from '../../base/redactor/redactor.ts';
-import { oneLine } from '../../base/text.ts';
-import type { AnswerApproval, Answers, Approval, Question } from '../../protocol/approvals.ts';
-import { GaryxError } from '../../protocol/errors.ts';
+import { HIDDEN_FROM_AGENT } from '../../../base/redactor/markers.ts';
+import type { Redactor } from '../../../base/redactor/redactor.ts';
+import { oneLine } from '../../../base/text.ts';
+import type { AnswerApproval, Answers, Approval, Question } from '../../../protocol/approvals.ts';
+import { GaryxError } from '../../../protocol/errors.ts';
 
 const FORMATS = {
   email: [z.email(), 'an email address'],
@@ -71,6 +71,6 @@ function freeNeedOf(free: NonNullable<Question['free_answer']>, value: string): 
   return schema?.safeParse(value).success === false ? name : undefined;
 }
 
-function invalid(message: string): GaryxError {
+export function invalid(message: string): GaryxError {
   return new GaryxError('invalid_request', message);
 }

@@ -7,9 +7,9 @@ import type {
   DeliveryList,
   DeliveryQuery,
   Pairing,
-} from '../../protocol/channels.ts';
-import type { Quote } from '../../protocol/context.ts';
-import type { ChatAddress } from '../../protocol/runs.ts';
+} from '../../../protocol/channels.ts';
+import type { Quote } from '../../../protocol/context.ts';
+import type { ChatAddress } from '../../../protocol/runs.ts';
 
 export interface ChatTables {
   accounts: AccountTable;

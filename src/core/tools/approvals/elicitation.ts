@@ -1,7 +1,7 @@
 // An MCP server's request for input, put to a person: each field of its form is one question.
 import * as z from 'zod';
-import type { Question } from '../../protocol/approvals.ts';
-import type { AskPerson } from '../agents/provider.ts';
+import type { Question } from '../../../protocol/approvals.ts';
+import type { AskPerson } from '../../agents/provider.ts';
 
 const Text = z.string().optional().catch(undefined);
 const Limit = z.number().optional().catch(undefined);
