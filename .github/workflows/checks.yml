@@ -49,6 +49,7 @@ jobs:
       - run: sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
       - run: npm run test:runtime
       - run: npm run test:full
+      - run: npm run test:srt -- --testNamePattern 'unprivileged.*(codex|proxy)'
       # Without this, root would be only the root of a user namespace.
       - run: sudo env "PATH=$PATH" npx vitest run test/full/sandbox --testNamePattern 'as root'
 

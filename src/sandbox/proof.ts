@@ -9,14 +9,14 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { tryParseJson } from '../base/json.ts';
 import { SandboxConfig } from '../config/schema/sandbox.ts';
-import type { Door } from '../core/agents/sandbox.ts';
+import { type Door, doorUrl } from '../core/agents/sandbox.ts';
 import { type Child, describeExit } from '../process/child.ts';
 import type { SandboxContext } from './context.ts';
 import { Walls } from './walls.ts';
 
 const TIMEOUT_MS = 60_000;
-/** Below the range from which the canary's port is picked. */
-const DOOR_PORT = 1024;
+/** Its port is below the range from which the canary's is picked. */
+const DOOR = new URL(doorUrl('http://127.0.0.1:1024'));
 const CHECKS = ['file', 'variable', 'port'] as const;
 
 type Findings = Record<(typeof CHECKS)[number], boolean>;
@@ -46,7 +46,7 @@ export async function prove(context: SandboxContext, bubblewrap: string): Promis
     holder = await context.supervisor.spawn({ ...waiting, env: { CANARY: variable } });
     const { port } = server.address() as AddressInfo;
     const canaries = { file: join(folder, 'canary'), variable, port };
-    const given = { file: join(folder, 'given'), variable: randomUUID(), port: DOOR_PORT };
+    const given = { file: join(folder, 'given'), variable: randomUUID(), port: Number(DOOR.port) };
     for (const { file } of [canaries, given]) await writeFile(file, 'here');
 
     const env = { ...context.env, CANARY: variable, GIVEN: given.variable };
@@ -82,7 +82,7 @@ export async function prove(context: SandboxContext, bubblewrap: string): Promis
 function plainDoor(): Door {
   let listener: Server | undefined;
   return {
-    url: `http://127.0.0.1:${DOOR_PORT}`,
+    url: DOOR.origin,
     forwards: [],
     env: {},
     withheld: [],

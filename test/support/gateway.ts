@@ -48,13 +48,13 @@ export function startTestGateway({ clock, ...options } = {}) {
 }
 
 /** The built binary, which can be killed. `wrapper` is a command that execs the rest. */
-export function spawnTestGateway({ wrapper = [], ...options } = {}) {
-  return new TestGateway(options, (env, port) => spawnGateway(wrapper, env, port)).start();
+export function spawnTestGateway({ wrapper = [], garyx = [BIN], ...options } = {}) {
+  const commandLine = [...wrapper, process.execPath, ...garyx];
+  return new TestGateway(options, (env, port) => spawnGateway(commandLine, env, port)).start();
 }
 
-async function spawnGateway(wrapper, env, port) {
-  const [command, ...args] = [...wrapper, process.execPath, BIN, 'gateway', 'run'];
-  const child = spawn(command, [...args, '--port', String(port)], { env });
+async function spawnGateway([command, ...args], env, port) {
+  const child = spawn(command, [...args, 'gateway', 'run', '--port', String(port)], { env });
   const exited = once(child, 'exit');
   let stderr = '';
   child.stderr.setEncoding('utf8').on('data', (text) => {

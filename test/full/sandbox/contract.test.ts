@@ -42,6 +42,26 @@ describe.each(USERS)('as %s', (user) => {
     expect(uid === '0').toBe(user === 'root');
   });
 
+  test('an agent starts a server of its own, and reaches it', async () => {
+    const script = `const server = require('node:http').createServer((_, out) => out.end('six sloes'));
+      server.listen(0, 'localhost', async () => {
+        console.log(await (await fetch('http://localhost:' + server.address().port)).text());
+        process.exit();
+      });`;
+    const { thread } = await scene.newThread('shell-boxed', { 'serve.cjs': script });
+    expect(await scene.say(thread, 'SHELL node serve.cjs')).toBe('six sloes');
+  });
+
+  test('a client that knows no proxy reaches a listed local port, which is audited', async () => {
+    const { thread } = await scene.newThread('shell-boxed');
+    const run = await scene.gateway.ask(
+      thread,
+      `SHELL curl -sS --noproxy '*' ${listed} 2>&1; true`,
+    );
+    expect(run.text).toBe('three quinces');
+    expect(await scene.toolCalls(run)).toMatchObject([{ server: '@network', tool: listed }]);
+  });
+
   describe.each([...KEYED_CLIS, shell])('$id', (cli) => {
     let thread;
     let at;

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { writeFiles } from '../support/clis.ts';
 import { claudePlan, LOGINS } from '../support/logins.ts';
 import { startRig } from '../support/rig.ts';
+import { launch } from './scene.ts';
 
 const claudeLoginFile = {
   ...claudePlan,
@@ -33,7 +34,8 @@ async function startWith({ cli, env, files }) {
     free: { permission_mode: 'full' },
     boxed: { permission_mode: 'full', sandbox: true },
   };
-  const rig = await startRig({ clis: [{ ...cli, env, files, login: () => ({}) }], variants });
+  const clis = [{ ...cli, env, files, login: () => ({}) }];
+  const rig = await startRig({ clis, variants, launch });
   async function look(variant) {
     const thread = await rig.gateway.client.threads.create({ agent_id: `${cli.id}-${variant}` });
     writeFiles(thread.workspace_dir, { 'look.sh': LOOK });

@@ -31,7 +31,7 @@ const approveOwnCall = ({ token, url }) => `touch waiting
 until test -s approval; do sleep 0.1; done
 curl --silent --noproxy '*' --output /dev/null --write-out '%{http_code}' \\
   --header 'authorization: Bearer ${token}' --header 'content-type: application/json' \\
-  --data '{"decision": "allow"}' "${url}/api/approvals/$(cat approval)" >status`;
+  --data '{"decision": "allow"}' "\${GARYX_URL:-${url}}/api/approvals/$(cat approval)" >status`;
 
 test.each(USERS)("as %s, Claude Code does a night's work in `full` mode", async (user) => {
   const registry = await startRegistry();

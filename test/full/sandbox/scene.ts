@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { realpathSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
+import { inject } from 'vitest';
 import { findExecutable } from '../../../src/process/executable.ts';
 import { BIN, spawnTestGateway } from '../../support/gateway.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
@@ -27,6 +28,9 @@ function wrapperFor(user) {
   }
   return ['unshare', `--map-user=${NOBODY}`, `--map-group=${NOBODY}`];
 }
+
+/** `npm run test:srt` provides another `garyx`, which has another back end. */
+export const launch = (options) => spawnTestGateway({ ...options, garyx: inject('garyx') });
 
 export const USERS = ['root', 'an unprivileged user'];
 
@@ -76,7 +80,7 @@ export async function startScene(user, { sandbox = true, variants = {}, ...optio
       ...variants,
     },
     env: { HOME, GARYX_HOME, TMPDIR: root, CANARY: 'canary', PATH: programs(handOver) },
-    launch: (settings) => spawnTestGateway({ ...settings, wrapper }),
+    launch: (settings) => launch({ ...settings, wrapper }),
     ...options,
   });
   handOver(root);
