@@ -2,7 +2,10 @@
 import { homedir } from 'node:os';
 import type { Environment, Home } from '../config/home.ts';
 import { Exposure } from '../core/files/exposure.ts';
-import { isWithin, trace } from '../process/paths.ts';
+import { isWithin, realPath, trace } from '../process/paths.ts';
+
+/** Programs that run outside, which nothing inside may replace, each with what to call it. */
+export type Trusted = readonly (readonly [path: string, name: string])[];
 
 export class Bounds {
   readonly #gatewayHome: string;
@@ -10,15 +13,14 @@ export class Bounds {
   readonly #userHome: string;
   readonly #exposure: Exposure;
 
-  /** `trusted` are the programs that run outside, each with what to call it. */
   constructor(
     home: Home,
     env: Environment,
-    private readonly trusted: readonly (readonly [path: string, name: string])[],
+    private readonly trusted: Trusted,
   ) {
-    this.#gatewayHome = trace(home.root).real;
-    this.#workspaces = trace(home.workspaces).real;
-    this.#userHome = trace(env.HOME || homedir()).real;
+    this.#gatewayHome = realPath(home.root);
+    this.#workspaces = realPath(home.workspaces);
+    this.#userHome = realPath(env.HOME || homedir());
     this.#exposure = new Exposure(home);
   }
 
@@ -34,8 +36,8 @@ export class Bounds {
   }
 
   againstWriting(path: string): string | undefined {
-    const { real } = trace(path);
-    const overlaps = ([other]: readonly [string, string]) => {
+    const real = realPath(path);
+    const overlaps = ([other]: Trusted[number]) => {
       const found = trace(other);
       const steps = [found.real, ...found.links.map((link) => link.path)];
       return steps.some((step) => isWithin(step, real)) || isWithin(real, found.real);

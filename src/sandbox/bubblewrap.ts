@@ -1,4 +1,4 @@
-// A plan as a call of bubblewrap, using only the options of its version 0.6.
+// A plan as a call of bubblewrap.
 //
 // Nothing of the plan is in bubblewrap's own environment or, but for the program, on its command
 // line. It runs outside, where LD_LIBRARY_PATH would be obeyed and `ps` shows a command to anyone.

@@ -1,5 +1,4 @@
 import type { Sandbox } from '../core/agents/sandbox.ts';
-
 import type { SandboxContext } from './context.ts';
 
 /** Loads nothing more until it is first used. */

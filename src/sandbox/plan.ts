@@ -1,5 +1,4 @@
 // From what a caller asks for to all that one sandbox holds: its files and its variables.
-
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
@@ -11,7 +10,7 @@ import { findExecutable } from '../process/executable.ts';
 import { isWithin } from '../process/paths.ts';
 import type { SpawnOptions } from '../process/supervisor.ts';
 import { uuidOf } from '../protocol/ids.ts';
-import { Bounds } from './bounds.ts';
+import { Bounds, type Trusted } from './bounds.ts';
 import { FOLDER_VARIABLES, showCli } from './clis.ts';
 import type { SandboxContext } from './context.ts';
 import { protectRepository, showGitIdentity } from './repository.ts';
@@ -30,14 +29,11 @@ export interface Plan extends SpawnOptions {
   mounts: Mount[];
 }
 
-/** Those that this process runs outside, which nothing inside may replace. */
-type Programs = readonly (readonly [path: string, name: string])[];
-
 export async function planSandbox(
   context: SandboxContext,
   program: SpawnOptions,
   confinement: Confinement,
-  programs: Programs,
+  programs: Trusted,
 ): Promise<Plan> {
   const { door, read = [], write = [] } = confinement;
   const env = environmentOf(context, program.env, confinement);
@@ -56,15 +52,14 @@ export async function planSandbox(
   if (workspace) await showGitIdentity(view, context, { home, workspace });
   for (const [path, text] of Object.entries(door?.files ?? {})) view.put(path, text);
 
-  const args = [...(door?.args ?? []), ...program.args];
-  return { command, args, cwd: program.cwd, env, mounts: view.mounts() };
+  return { command, args: program.args, cwd: program.cwd, env, mounts: view.mounts() };
 }
 
 /** Begins a view with what the user has asked for, or refuses that, and marks what it can change. */
 export function admit(
   context: SandboxContext,
   confinement: Confinement,
-  programs: Programs,
+  programs: Trusted,
   env = environmentOf(context, {}, confinement),
 ) {
   const { session, settings } = confinement;
@@ -138,8 +133,9 @@ function shareWhatWasAsked(view: View, bounds: Bounds, { workspace, settings, ke
       (access === 'read' ? bounds.againstReading(path) : bounds.againstWriting(path)) ||
       (view.kindAt(path) === 'empty' && "is where the agent's CLI keeps its login") ||
       (!existsSync(path) && 'does not exist');
-    if (fault)
+    if (fault) {
       throw new SandboxRefusal(`The sandbox cannot have ${subject}: it ${fault}.\n${advice}`);
+    }
     const real = view.share(path, access);
     if (access === 'write') protectRepository(view, real);
   };

@@ -86,7 +86,6 @@ function plainDoor(): Door {
     forwards: [],
     env: {},
     withheld: [],
-    args: [],
     files: {},
     serve(server) {
       listener = server.on('connection', (socket) => socket.destroy()).unref();

@@ -1,6 +1,9 @@
 // A sandbox's network is a loopback of its own. Before its program runs, a short Node script
 // listens there and hands the sockets out, and the gateway serves them from outside. So nothing
 // stays behind to relay, and a connection's socket says which sandbox made it.
+//
+// The program waits for the script, though that costs a start of Node. Run side by side, its first
+// connection could come before anything listens.
 import type { ChildProcess } from 'node:child_process';
 import { Server } from 'node:net';
 import type { Door } from '../core/agents/sandbox.ts';

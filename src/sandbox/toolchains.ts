@@ -2,7 +2,7 @@
 // programs (~/.cargo/credentials.toml, a Node's etc/npmrc), so only the parts that run are shown.
 import { basename, delimiter, dirname, join } from 'node:path';
 import type { Environment } from '../config/home.ts';
-import { trace } from '../process/paths.ts';
+import { realPath } from '../process/paths.ts';
 import type { View } from './view.ts';
 
 /** Each names something that holds programs or certificates, and no credential. */
@@ -36,14 +36,14 @@ export function showToolchains(view: View, env: Environment, home: string): void
 
 /** One program, wherever it is, with the packages or libraries that it was installed with. */
 export function showProgram(view: View, path: string, home: string): void {
-  const { real } = trace(path);
+  const real = realPath(path);
   const [packages] = /^.*?\/node_modules(?=\/)/.exec(real) ?? [];
   view.offer(path, packages, ...beside(dirname(path), home), ...beside(dirname(real), home));
 }
 
 function beside(folder: string, home: string): string[] {
   const prefix = dirname(folder);
-  const isUnderHome = (path: string) => trace(prefix).real === trace(join(home, path)).real;
+  const isUnderHome = (path: string) => realPath(prefix) === realPath(join(home, path));
   if (basename(folder) !== 'bin' || isUnderHome('')) return [];
   const parts = [...BESIDE_PROGRAMS, ...(isUnderHome('.local') ? [] : BESIDE_A_PACKAGE)];
   return parts.map((part) => join(prefix, part));

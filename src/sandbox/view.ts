@@ -2,7 +2,7 @@
 // outside, links included, so that a path means the same to the agent, the gateway and the user.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { ancestorsOf, trace } from '../process/paths.ts';
+import { ancestorsOf, realPath, trace } from '../process/paths.ts';
 import type { Bounds } from './bounds.ts';
 
 export type Access = 'read' | 'write';
@@ -52,7 +52,7 @@ export class View {
   /** The gateway's folder `source`, writable, in place of the real one. */
   substitute(path: string, source: string): void {
     const at = this.#reachParent(path);
-    this.#mounts.set(at, { path: at, kind: 'write', source: trace(source).real });
+    this.#mounts.set(at, { path: at, kind: 'write', source: realPath(source) });
   }
 
   put(path: string, text: string): void {
@@ -61,7 +61,7 @@ export class View {
   }
 
   kindAt(path: string): Mount['kind'] | undefined {
-    return this.#mounts.get(trace(path).real)?.kind;
+    return this.#mounts.get(realPath(path))?.kind;
   }
 
   /** Outermost first, without those that an outer one makes needless. */

@@ -58,6 +58,7 @@ export class Walls {
   async attach(program: SpawnOptions, confinement: Confinement): Promise<Exit> {
     const { door } = confinement;
     const { bubblewrap, context } = this;
+    // This runs in the user's terminal, whose PATH is not the gateway's.
     const plan = await planSandbox(context, program, confinement, [[bubblewrap, 'bubblewrap']]);
     const invocation = new Invocation(plan, door);
     try {

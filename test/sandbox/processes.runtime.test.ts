@@ -13,7 +13,6 @@ function echoingDoor(overrides = {}) {
     forwards: [],
     env: {},
     withheld: [],
-    args: [],
     files: {},
     serve(listener, forward) {
       listeners.push(listener.on('connection', (socket) => socket.end(`${forward?.port} `)));

@@ -52,8 +52,6 @@ export interface Door {
   env: Record<string, string>;
   /** The variables that must not go in, whoever names them. */
   withheld: readonly string[];
-  /** These go before the program's own. */
-  args: readonly string[];
   /** Private copies for the program, by the path at which it looks for them. */
   files: Record<string, string>;
   /** Given each socket that listens inside, which it then owns, before the program starts. */

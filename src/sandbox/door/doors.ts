@@ -54,7 +54,6 @@ export class Doors {
         ...(threadId && { GARYX_URL: url, GARYX_TOKEN: PLACEHOLDER }),
       },
       withheld: login?.withheld ?? [],
-      args: [],
       files: login?.files ?? {},
       serve: (listener, forward) => entrance.serve(listener, forward),
       isCurrent: () => login?.isCurrent() ?? true,

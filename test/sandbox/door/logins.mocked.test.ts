@@ -63,7 +63,7 @@ function userOf(provider_type, { env: variables = {}, files = {}, ...settings } 
     // Even if the user had let every variable in.
     const passing = Object.entries(env).filter(([name]) => !door.withheld.includes(name));
     expect(
-      JSON.stringify([{ ...Object.fromEntries(passing), ...door.env }, door.files, door.args]),
+      JSON.stringify([{ ...Object.fromEntries(passing), ...door.env }, door.files]),
     ).not.toContain('canary');
     return { ...door, file: (path) => door.files[inHome(path)] };
   }
