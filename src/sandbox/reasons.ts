@@ -5,8 +5,9 @@ export const NOT_INSTALLED =
   'The sandbox needs bubblewrap, which is not installed.\n' +
   'Install it with `sudo apt install bubblewrap`, or the same with dnf, zypper or apk, or `sudo pacman -S bubblewrap`.';
 
+/** test/full/sandbox/srt has the trial that shows this. */
 export const NOT_LINUX =
-  "The sandbox needs Linux. macOS's own cannot give an agent a network apart from the gateway's, or a home folder apart from yours.\n" +
+  "The sandbox needs Linux. The library for macOS would leave your other processes visible and the Keychain's services open, and could not run an agent's own servers or Codex's `read_only` and `ask` modes.\n" +
   'Run the gateway in a Linux virtual machine, or set `sandbox` to false.';
 
 const APPARMOR_SWITCH = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns';
