@@ -1,9 +1,10 @@
+import { useStore } from './lib/store.ts';
 import './styles/tokens.css';
 import './styles/base.css';
 import './styles/controls.css';
 import './styles/parts.css';
 import { QueryClientProvider } from '@tanstack/react-query';
-import { type ReactNode, useState, useSyncExternalStore } from 'react';
+import { type ReactNode, useState } from 'react';
 import { createRoot } from 'react-dom/client';
 import { createQueryClient } from './lib/query.ts';
 import { session, watchSignIns } from './lib/session.ts';
@@ -13,7 +14,7 @@ import { Shell } from './shell.tsx';
 import { SignIn } from './sign-in.tsx';
 
 function App() {
-  const current = useSyncExternalStore(session.subscribe, session.get);
+  const current = useStore(session);
   return (
     <Cache key={current.state === 'open' ? current.token : undefined}>
       {current.state === 'open' && <Shell />}

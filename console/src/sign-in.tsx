@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { mutateUnlessPending } from './lib/query.ts';
-import { useTitle } from './lib/route.ts';
 import { signIn } from './lib/session.ts';
+import { useTitle } from './lib/title.ts';
 import logo from './logo.svg';
 import { Button, Field } from './ui/controls.tsx';
 import { Problem } from './ui/states.tsx';

@@ -34,7 +34,7 @@ const Resolution = Approval.pick({
   reason: true,
   answers: true,
 });
-const Turnabout = { file_count: z.int(), by: Person };
+const UndoOrRedo = { file_count: z.int(), by: Person };
 const Plan = Followup.omit({ thread_id: true, run_id: true, created_at: true });
 
 /** A stored event. Later releases may add types: skip the ones you do not know. */
@@ -77,8 +77,8 @@ export const ThreadEvent = z
       schedule_id: z.string(),
       cause: z.enum(['cancelled', 'replaced']),
     }),
-    event('run_undone', Turnabout),
-    event('run_redone', Turnabout),
+    event('run_undone', UndoOrRedo),
+    event('run_redone', UndoOrRedo),
     event('notice', Problem.shape),
   ])
   .meta({ id: 'ThreadEvent' });

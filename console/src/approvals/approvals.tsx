@@ -1,21 +1,22 @@
-import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import { useQuery } from '@tanstack/react-query';
 import { revealHidden } from '../../../src/base/text.ts';
 import type { Approval } from '../../../src/client/index.ts';
 import { NETWORK } from '../../../src/protocol/words/tool-names.ts';
 import { gistOfArguments, personName, toolName } from '../lib/format.ts';
-import { BY_CURSOR } from '../lib/query.ts';
+import { usePagedList } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { ThreadLink } from '../threads/link.tsx';
 import { RunLinks } from '../threads/run-links.tsx';
-import { Arguments } from '../ui/code.tsx';
-import { Confirm } from '../ui/controls.tsx';
+import { Arguments } from '../ui/arguments.tsx';
+import { Confirm } from '../ui/dialog.tsx';
 import { Entry } from '../ui/entry.tsx';
 import { Facts, Page, Section } from '../ui/page.tsx';
-import { Empty, Listed, Loaded } from '../ui/states.tsx';
-import { Steady } from '../ui/steady.tsx';
+import { Empty, Loaded } from '../ui/states.tsx';
+import { LiveList, Steady } from '../ui/steady.tsx';
 import { Ago } from '../ui/time.tsx';
-import { ApprovalCard, MAX_WAITING, titleOf, waitingQuery } from './card.tsx';
+import { ApprovalCard, titleOf } from './card.tsx';
 import { Verdict, VerdictBadge } from './verdict.tsx';
+import { MAX_WAITING, waitingQuery } from './waiting.ts';
 
 const idOf = ({ approval_id }: Approval) => approval_id;
 
@@ -63,13 +64,10 @@ function Waiting() {
 }
 
 function useNewest(status: 'allowed_for_thread' | 'any') {
-  return useInfiniteQuery({
-    ...BY_CURSOR,
+  return usePagedList({
     queryKey: ['approvals', status],
-    queryFn: ({ pageParam }) =>
-      gateway().approvals.list({ status, order: 'newest', limit: 25, cursor: pageParam }),
-    select: ({ pages }) =>
-      pages.flatMap((page) => page.approvals).filter((one) => one.status !== 'pending'),
+    fetchPage: (cursor) => gateway().approvals.list({ status, order: 'newest', limit: 25, cursor }),
+    itemsOf: (page) => page.approvals.filter((one) => one.status !== 'pending'),
   });
 }
 
@@ -78,34 +76,30 @@ function Allowances() {
   if (!list.data?.length) return null;
   return (
     <Section title="Allowed for a whole thread">
-      <Listed list={list} empty={null}>
-        {(approvals) => (
-          <Steady items={approvals} keyOf={idOf}>
-            {(rows) =>
-              rows.map(({ key, item, isGone }) => (
-                <article key={key} className="card heading" inert={isGone}>
-                  <div>
-                    <h3 className="mono">{toolName(item)}</h3>
-                    <Facts>
-                      <ThreadLink id={item.thread_id} />
-                      {item.answered_by && `by ${personName(item.answered_by)}`}
-                      <Ago at={item.resolved_at ?? item.created_at} />
-                    </Facts>
-                  </div>
-                  <Confirm
-                    label="Take back"
-                    title={`Ask again for ${toolName(item)}?`}
-                    verb="Take back"
-                    onSubmit={() => gateway().approvals.revoke(key)}
-                  >
-                    <p>The next time in this thread, it will wait for approval.</p>
-                  </Confirm>
-                </article>
-              ))
-            }
-          </Steady>
-        )}
-      </Listed>
+      <LiveList list={list} empty={null} keyOf={idOf}>
+        {(rows) =>
+          rows.map(({ key, item, isGone }) => (
+            <article key={key} className="card heading" inert={isGone}>
+              <div>
+                <h3 className="mono">{toolName(item)}</h3>
+                <Facts>
+                  <ThreadLink id={item.thread_id} />
+                  {item.answered_by && `by ${personName(item.answered_by)}`}
+                  <Ago at={item.resolved_at ?? item.created_at} />
+                </Facts>
+              </div>
+              <Confirm
+                label="Take back"
+                title={`Ask again for ${toolName(item)}?`}
+                verb="Take back"
+                onSubmit={() => gateway().approvals.revoke(key)}
+              >
+                <p>The next time in this thread, it will wait for approval.</p>
+              </Confirm>
+            </article>
+          ))
+        }
+      </LiveList>
     </Section>
   );
 }
@@ -115,19 +109,15 @@ function Earlier() {
   if (!list.data?.length && !list.hasNextPage) return null;
   return (
     <Section title="Earlier">
-      <Listed list={list} empty={null}>
-        {(approvals) => (
-          <Steady items={approvals} keyOf={idOf}>
-            {(rows) => (
-              <ul className="rows">
-                {rows.map(({ key, item }) => (
-                  <Settled key={key} approval={item} />
-                ))}
-              </ul>
-            )}
-          </Steady>
+      <LiveList list={list} empty={null} keyOf={idOf}>
+        {(rows) => (
+          <ul className="rows">
+            {rows.map(({ key, item }) => (
+              <Settled key={key} approval={item} />
+            ))}
+          </ul>
         )}
-      </Listed>
+      </LiveList>
     </Section>
   );
 }

@@ -6,7 +6,7 @@ import { Button } from '../ui/controls.tsx';
 
 interface Props {
   questions: Question[];
-  /** Those that are on record, as when a chat has answered the first. */
+  /** The answers that are stored already, as when the first question was answered in a chat. */
   answers?: Answers;
   hasEnded: boolean;
   onAnswer(answers: Answers): void;
@@ -17,7 +17,7 @@ export function Questions({ questions, answers, hasEnded, onAnswer }: Props) {
   const [own, setOwn] = useState<Answers>({});
   const given = hasEnded ? { ...answers } : { ...answers, ...own };
   const takesOneClick = questions.length === 1 && !questions[0]?.multiple;
-  const isSent = !takesOneClick || questions[0]?.free_answer;
+  const hasSendButton = !takesOneClick || questions[0]?.free_answer;
 
   return (
     <form
@@ -31,7 +31,7 @@ export function Questions({ questions, answers, hasEnded, onAnswer }: Props) {
           const id = question.question_id;
           const change = (values: string[]) => setOwn({ ...own, [id]: values });
           return (
-            <Asked
+            <QuestionField
               key={id}
               question={question}
               values={Object.hasOwn(given, id) ? (given[id] ?? []) : []}
@@ -40,7 +40,7 @@ export function Questions({ questions, answers, hasEnded, onAnswer }: Props) {
             />
           );
         })}
-        {isSent && (
+        {hasSendButton && (
           <div>
             <Button type="submit" kind="primary">
               {questions.length > 1 ? 'Send answers' : 'Send answer'}
@@ -52,14 +52,14 @@ export function Questions({ questions, answers, hasEnded, onAnswer }: Props) {
   );
 }
 
-interface AskedProps {
+interface QuestionFieldProps {
   question: Question;
   values: string[];
   onPick(values: string[]): void;
   onType(values: string[]): void;
 }
 
-function Asked({ question, values, onPick, onType }: AskedProps) {
+function QuestionField({ question, values, onPick, onType }: QuestionFieldProps) {
   const { text, choices, multiple, optional, free_answer } = question;
   const [typed, setTyped] = useState('');
   const isChoice = (value: string) => choices.some(({ label }) => label === value);
@@ -95,7 +95,7 @@ function Asked({ question, values, onPick, onType }: AskedProps) {
           placeholder={
             choices.length > 0 ? 'Or your own answer' : (free_answer.format ?? 'Your answer')
           }
-          // What is typed may pass through a choice's label on its way.
+          // Text that is still being typed may equal a choice's label, and must stay in the box.
           value={values.includes(typed) ? typed : (values.find((value) => !isChoice(value)) ?? '')}
           onChange={({ target: { value } }) => {
             onType([...kept.filter((one) => one !== typed && isChoice(one)), value]);

@@ -1,27 +1,28 @@
-import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import { useQuery } from '@tanstack/react-query';
 import type { ToolCall } from '../../../src/client/index.ts';
 import { isId } from '../../../src/protocol/ids.ts';
 import type { ToolCallQuery, ToolOutcome } from '../../../src/protocol/tool-calls.ts';
 import { NETWORK } from '../../../src/protocol/words/tool-names.ts';
 import { formatSpan, gistOfArguments, personName, toolName } from '../lib/format.ts';
-import { BY_CURSOR } from '../lib/query.ts';
+import { usePagedList } from '../lib/query.ts';
 import { hrefOf, useParams, withParams } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { statusQuery } from '../lib/status.ts';
 import { ThreadLink } from '../threads/link.tsx';
 import { RunLinks } from '../threads/run-links.tsx';
+import { Arguments } from '../ui/arguments.tsx';
 import { Badge, labelOf } from '../ui/badge.tsx';
-import { Arguments, CodeBlock } from '../ui/code.tsx';
+import { CodeBlock } from '../ui/code.tsx';
 import { IconButton } from '../ui/controls.tsx';
 import { Entry } from '../ui/entry.tsx';
 import { Facts, Page } from '../ui/page.tsx';
-import { Empty, Listed } from '../ui/states.tsx';
-import { Steady } from '../ui/steady.tsx';
+import { Empty } from '../ui/states.tsx';
+import { LiveList } from '../ui/steady.tsx';
 import { Ago } from '../ui/time.tsx';
 
 const OUTCOMES: ToolOutcome[] = ['ok', 'error', 'denied', 'cancelled'];
 const PAGE_SIZE = 50;
-/** Each looks through up to 1,000 calls. "Show more" goes on from there. */
+/** Each request looks through up to 1,000 calls. "Show more" goes on from there. */
 const REQUESTS_PER_SEARCH = 20;
 
 type Filter = Partial<Pick<ToolCallQuery, 'q' | 'server' | 'outcome' | 'thread_id'>>;
@@ -30,23 +31,24 @@ export function Audit() {
   const [{ q, server, thread, open, pages, ...params }, setParams] = useParams();
   const outcome = OUTCOMES.find((one) => one === params.outcome);
   const filter = { q, server, outcome, thread_id: thread };
-  const list = useInfiniteQuery({
-    ...BY_CURSOR,
-    queryKey: ['tool-calls', filter],
-    queryFn: ({ pageParam, signal }) => {
-      const count = PAGE_SIZE * (pageParam ? 1 : Math.max(Number(pages) || 1, 1));
-      return fetchCalls(filter, count, pageParam, signal);
+  const list = usePagedList(
+    {
+      queryKey: ['tool-calls', filter],
+      fetchPage: (cursor, { signal }) => {
+        const pageCount = cursor ? 1 : Math.max(Number(pages) || 1, 1);
+        return fetchCalls(filter, PAGE_SIZE * pageCount, cursor, signal);
+      },
+      itemsOf: (page) => page.calls,
     },
-    select: (data) => data.pages.flatMap((page) => page.calls),
-    // A search may be long, so it is not repeated.
-    ...(q && { refetchInterval: false }),
-  });
+    // A search can take many requests, so it is not polled.
+    q ? { refetchInterval: false } : {},
+  );
   const empty = (
     <Empty icon="list" title={list.hasNextPage ? 'None among the newest calls' : 'No such calls'}>
       Every call that crosses the gateway is kept here, even once its thread is deleted.
     </Empty>
   );
-  // With the call that is open, the address keeps how far down the list it was.
+  // The address keeps the open call, and how many pages a reload must fetch to reach it.
   const toggle = (id: string, index: number) => {
     const depth = index >= PAGE_SIZE ? String(Math.floor(index / PAGE_SIZE) + 1) : undefined;
     setParams(id === open ? { open: undefined } : { open: id, pages: depth });
@@ -56,29 +58,30 @@ export function Audit() {
     <Page title="Audit" summary="Who called which tool, with what, and how it went. Newest first.">
       <div className="section">
         <Filters />
-        <Listed list={list} empty={empty}>
-          {(calls) => (
-            <Steady key={JSON.stringify(filter)} items={calls} keyOf={(call) => call.call_id}>
-              {(rows) => (
-                <ul className="rows" aria-label="Calls">
-                  {rows.map(({ key, item }, index) => (
-                    <Entry
-                      key={key}
-                      name={toolName(item)}
-                      gist={gistOfArguments(item.arguments)}
-                      outcome={<Badge state={item.outcome} />}
-                      when={<Ago at={item.started_at} />}
-                      isOpen={key === open}
-                      onToggle={() => toggle(key, index)}
-                    >
-                      <Details call={item} />
-                    </Entry>
-                  ))}
-                </ul>
-              )}
-            </Steady>
+        <LiveList
+          key={JSON.stringify(filter)}
+          list={list}
+          empty={empty}
+          keyOf={(call) => call.call_id}
+        >
+          {(rows) => (
+            <ul className="rows" aria-label="Calls">
+              {rows.map(({ key, item }, index) => (
+                <Entry
+                  key={key}
+                  name={toolName(item)}
+                  gist={gistOfArguments(item.arguments)}
+                  outcome={<Badge state={item.outcome} />}
+                  when={<Ago at={item.started_at} />}
+                  isOpen={key === open}
+                  onToggle={() => toggle(key, index)}
+                >
+                  <Details call={item} />
+                </Entry>
+              ))}
+            </ul>
           )}
-        </Listed>
+        </LiveList>
       </div>
     </Page>
   );

@@ -19,7 +19,7 @@ const RUNNING_POLL_MS = 10_000;
 const FILES_AT_A_TIME = 100;
 /** Files start open until they have shown this many changed lines between them. */
 const OPEN_LINES = 600;
-/** What has ended changes only by an undo, of which the thread's stream tells. */
+/** An ended run's changes alter only with an undo, and the thread's stream reports that. */
 const ONLY_AFTER_FAILURE = slowPoll(Number.POSITIVE_INFINITY);
 
 export function Changes({ turn: { runId, request, end } }: RunBodyProps) {
@@ -53,8 +53,8 @@ export function ThreadChanges({ threadId }: { threadId: string }) {
   const lastRun = <a href={hrefOf('threads', threadId, 'changes')}>The last run's changes</a>;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it
-    <section className="timeline" aria-label="Changes" tabIndex={0}>
-      <div className="timeline-body">
+    <section className="run-frame" aria-label="Changes" tabIndex={0}>
+      <div className="run-frame-body">
         <header className="run-heading">
           <div>
             <h2>All of this thread's changes</h2>

@@ -1,7 +1,7 @@
 // A file's patch as the rows that are drawn.
 import { diffWordsWithSpace, parsePatch } from 'diff';
 
-/** Beyond this many differences, two lines are no versions of each other. */
+/** Two lines that differ in more words than this are taken to be unrelated. */
 const MAX_WORD_EDITS = 12;
 const MAX_COMPARED_LENGTH = 1000;
 

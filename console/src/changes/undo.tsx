@@ -3,7 +3,8 @@ import type { Restored, RunChanges } from '../../../src/client/index.ts';
 import { describeRestored } from '../../../src/protocol/words/changes.ts';
 import { plural } from '../lib/format.ts';
 import { gateway } from '../lib/session.ts';
-import { Button, Dialog } from '../ui/controls.tsx';
+import { Button } from '../ui/controls.tsx';
+import { Dialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 
 const FILES_NAMED = 10;

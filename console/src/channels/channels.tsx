@@ -1,8 +1,8 @@
-import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import { useQuery } from '@tanstack/react-query';
 import type { ChannelAccount } from '../../../src/protocol/channels.ts';
 import { platformTitles } from '../../../src/protocol/platforms.ts';
 import { plural } from '../lib/format.ts';
-import { BY_CURSOR } from '../lib/query.ts';
+import { usePagedList } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { ThreadLink } from '../threads/link.tsx';
 import { Badge } from '../ui/badge.tsx';
@@ -76,11 +76,10 @@ function Account({
 }
 
 function Chats() {
-  const list = useInfiniteQuery({
-    ...BY_CURSOR,
+  const list = usePagedList({
     queryKey: ['chats'],
-    queryFn: ({ pageParam }) => gateway().channels.bindings({ limit: 10, cursor: pageParam }),
-    select: ({ pages }) => pages.flatMap((page) => page.bindings),
+    fetchPage: (cursor) => gateway().channels.bindings({ limit: 10, cursor }),
+    itemsOf: (page) => page.bindings,
   });
   return (
     <Section title="Chats">
@@ -104,11 +103,10 @@ function Chats() {
 }
 
 function Outbox() {
-  const list = useInfiniteQuery({
-    ...BY_CURSOR,
+  const list = usePagedList({
     queryKey: ['outbox'],
-    queryFn: ({ pageParam }) => gateway().channels.deliveries({ limit: 10, cursor: pageParam }),
-    select: ({ pages }) => pages.flatMap((page) => page.deliveries),
+    fetchPage: (cursor) => gateway().channels.deliveries({ limit: 10, cursor }),
+    itemsOf: (page) => page.deliveries,
   });
   return (
     <Section title="Outbox">

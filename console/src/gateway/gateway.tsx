@@ -1,11 +1,11 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { useSyncExternalStore } from 'react';
 import { formatDuration } from '../../../src/base/text.ts';
 import type { GatewayStatus } from '../../../src/client/index.ts';
 import { formatTime } from '../lib/format.ts';
 import { mutateUnlessPending } from '../lib/query.ts';
 import { gateway, signOut } from '../lib/session.ts';
 import { statusQuery } from '../lib/status.ts';
+import { useStore } from '../lib/store.ts';
 import { applyTheme, theme } from '../lib/theme.ts';
 import { Badge } from '../ui/badge.tsx';
 import { CodeBlock } from '../ui/code.tsx';
@@ -87,7 +87,7 @@ function Config({ config: { path, error, warnings } }: Pick<GatewayStatus, 'conf
 }
 
 function Browser() {
-  const chosen = useSyncExternalStore(theme.subscribe, theme.get);
+  const chosen = useStore(theme);
   const linking = useMutation({ mutationFn: () => gateway().sessions.link() });
   const link = linking.data;
   return (

@@ -1,6 +1,6 @@
 import { useEffect, useReducer } from 'react';
 
-/** The time, with a new render every `everyMs`. Without that, it does not tick. */
+/** Gives the time, and renders again every `everyMs` unless that is undefined. */
 export function useNow(everyMs: number | undefined): number {
   const [, tick] = useReducer((ticks: number) => ticks + 1, 0);
   useEffect(() => {

@@ -1,10 +1,11 @@
+import { DAY_MS } from '../../../src/base/clock.ts';
 import { isObject } from '../../../src/base/json.ts';
 import { formatJson, parseJson, stringifyJson } from '../../../src/base/raw-json.ts';
 import { formatDuration, oneLine, revealHidden } from '../../../src/base/text.ts';
 import type { Person } from '../../../src/protocol/approvals.ts';
 import { hostQuestion, qualifiedName } from '../../../src/protocol/words/tool-names.ts';
 
-const HALF_A_YEAR_MS = 182 * 86_400_000;
+const HALF_A_YEAR_MS = 182 * DAY_MS;
 const GIST_LENGTH = 160;
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const DATE_TIME = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });

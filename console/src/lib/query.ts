@@ -1,16 +1,19 @@
 import {
+  type keepPreviousData,
   MutationCache,
   notifyManager,
   QueryCache,
   QueryClient,
+  type QueryKey,
   type UseQueryResult,
+  useInfiniteQuery,
 } from '@tanstack/react-query';
 import { useState } from 'react';
 import { closeIfRefused } from './session.ts';
 
 const POLL_MS = 5000;
 
-// The default, a timer, would let a second click in before `isPending` shows the first.
+// The default scheduler is a timer, which would let a second click in before `isPending` is set.
 notifyManager.setScheduler(queueMicrotask);
 
 const DEFAULTS = {
@@ -40,11 +43,30 @@ export function slowPoll(ms: number) {
   return ({ state }: { state: { status: string } }) => (state.status === 'error' ? POLL_MS : ms);
 }
 
-/** How the gateway's lists are paged, as options of `useInfiniteQuery`. */
-export const BY_CURSOR = {
-  initialPageParam: undefined as string | undefined,
-  getNextPageParam: (page: { next_cursor: string | null }) => page.next_cursor,
-};
+interface Paging<Page, Item> {
+  queryKey: QueryKey;
+  fetchPage(cursor: string | undefined, context: { signal: AbortSignal }): Promise<Page>;
+  itemsOf(page: Page): Item[];
+}
+
+/** One of the gateway's paged lists. Its data is the items of every page that has been loaded. */
+export function usePagedList<Page extends { next_cursor: string | null }, Item>(
+  { queryKey, fetchPage, itemsOf }: Paging<Page, Item>,
+  options: {
+    refetchInterval?: false | ReturnType<typeof slowPoll>;
+    staleTime?: 'static';
+    placeholderData?: typeof keepPreviousData;
+  } = {},
+) {
+  return useInfiniteQuery({
+    queryKey,
+    queryFn: (context) => fetchPage(context.pageParam, context),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (page: Page) => page.next_cursor,
+    select: ({ pages }) => pages.flatMap(itemsOf),
+    ...options,
+  });
+}
 
 /** A query with no data drops its error during each poll. This holds it, so nothing flickers. */
 export function useSteadyError(

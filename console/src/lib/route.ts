@@ -1,6 +1,5 @@
 // Routes live in the fragment, so the gateway serves one page, under any path of a proxy.
-import { useEffect, useSyncExternalStore } from 'react';
-import { Store } from './store.ts';
+import { useSyncExternalStore } from 'react';
 
 function subscribe(listener: () => void): () => void {
   addEventListener('hashchange', listener);
@@ -31,7 +30,7 @@ export function useParams(): [Params, (changes: Params) => void] {
   const params = Object.fromEntries(new URLSearchParams(query));
   const change = (changes: Params) => {
     history.replaceState(null, '', withParams(path || '#/', { ...params, ...changes }));
-    // At once, or a field that shows one of them would lose its caret.
+    // The change is announced at once, or an input that shows a parameter would lose its caret.
     dispatchEvent(new Event('hashchange'));
   };
   return [params, change];
@@ -61,14 +60,4 @@ export function automationHref(automationId: string): string {
 
 export function navigate(href: string): void {
   location.hash = href;
-}
-
-/** How many things wait for a person. Every page's title starts with it. */
-export const waitingCount = new Store(0);
-
-export function useTitle(title: string): void {
-  const count = useSyncExternalStore(waitingCount.subscribe, waitingCount.get);
-  useEffect(() => {
-    document.title = `${count > 0 ? `(${count}) ` : ''}${title} · Garyx`;
-  }, [title, count]);
 }

@@ -12,7 +12,7 @@ type Session =
 
 export const GATEWAY_URL = new URL('.', location.href).href;
 const SPENT_LINK = 'That link has been used, or has expired. Each one works once.';
-const UNTOLD =
+const GATEWAY_NOT_TOLD =
   'This browser has signed out, but the gateway is not answering. Keep this page open, and it will be told when it is back.';
 const RETRY_MS = 2000;
 
@@ -40,7 +40,7 @@ export async function signIn(linkOrCode: string): Promise<void> {
     const replaced = recall('localStorage', 'session');
     remember('localStorage', 'session', token);
     session.set({ state: 'open', token });
-    if (replaced) void end(replaced);
+    if (replaced) void endAtGateway(replaced);
   } catch (error) {
     throw isRefusal(error) ? new Error(SPENT_LINK) : error;
   }
@@ -51,14 +51,14 @@ export async function signOut(): Promise<void> {
   const current = session.get();
   if (current.state !== 'open') return;
   close();
-  const tell = (reason?: string) =>
+  const showReason = (reason?: string) =>
     session.get().state === 'closed' && session.set({ state: 'closed', reason });
-  await end(current.token, () => tell(UNTOLD));
-  tell();
+  await endAtGateway(current.token, () => showReason(GATEWAY_NOT_TOLD));
+  showReason();
 }
 
 /** Keeps trying for as long as the page is open. A refusal means that it has ended already. */
-async function end(token: string, onOutage?: () => void): Promise<void> {
+async function endAtGateway(token: string, onOutage?: () => void): Promise<void> {
   for (;;) {
     try {
       await clientWith(token).sessions.close();

@@ -2,28 +2,26 @@
 type Area = 'localStorage' | 'sessionStorage';
 
 export function recall(area: Area, name: string): string | undefined {
-  try {
-    return window[area].getItem(`garyx.${name}`) ?? undefined;
-  } catch {
-    return undefined;
-  }
+  return attempt(() => window[area].getItem(`garyx.${name}`) ?? undefined);
 }
 
 /** An empty value forgets it. */
 export function remember(area: Area, name: string, value: string | undefined): void {
-  try {
-    if (value) window[area].setItem(`garyx.${name}`, value);
-    else window[area].removeItem(`garyx.${name}`);
-  } catch {
-    // See above.
-  }
+  const key = `garyx.${name}`;
+  attempt(() => (value ? window[area].setItem(key, value) : window[area].removeItem(key)));
 }
 
 export function forgetAll(area: Area, prefix: string): void {
-  try {
+  attempt(() => {
     const keys = Object.keys(window[area]).filter((key) => key.startsWith(`garyx.${prefix}`));
     for (const key of keys) window[area].removeItem(key);
+  });
+}
+
+function attempt<Value>(action: () => Value): Value | undefined {
+  try {
+    return action();
   } catch {
-    // See above.
+    return undefined;
   }
 }

@@ -1,4 +1,6 @@
-/** A value that React can follow, with `useSyncExternalStore(store.subscribe, store.get)`. */
+import { useSyncExternalStore } from 'react';
+
+/** A value that lives outside React. A component follows it with `useStore`. */
 export class Store<Value> {
   readonly #listeners = new Set<() => void>();
   #value: Value;
@@ -18,4 +20,8 @@ export class Store<Value> {
     this.#value = value;
     for (const listener of this.#listeners) listener();
   }
+}
+
+export function useStore<Value>(store: Store<Value>): Value {
+  return useSyncExternalStore(store.subscribe, store.get);
 }

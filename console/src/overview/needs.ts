@@ -1,15 +1,16 @@
 // Everything that waits for a person. The overview lists it, and the title and the badges count it.
+
 import { useQuery } from '@tanstack/react-query';
-import { useSyncExternalStore } from 'react';
 import { revealHidden } from '../../../src/base/text.ts';
 import type { Approval, GatewayStatus, ListedRun, Pairing } from '../../../src/client/index.ts';
 import { causeOf, needsPerson } from '../../../src/protocol/words/outcomes.ts';
-import { waitingQuery } from '../approvals/card.tsx';
+import { waitingQuery } from '../approvals/waiting.ts';
 import { formatTime, plural } from '../lib/format.ts';
 import { useSteadyError } from '../lib/query.ts';
 import { hrefOf } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { statusQuery } from '../lib/status.ts';
+import { useStore } from '../lib/store.ts';
 import { describeSpent, isSpent } from '../usage/measures.ts';
 import { seenUntil } from './seen.ts';
 
@@ -32,7 +33,7 @@ const CAUSE_LENGTH = 300;
 
 /** There are no `needs` until every part has answered, so that the first order is the right one. */
 export function useNeeds(): { needs?: Need[]; error: Error | null } {
-  const since = useSyncExternalStore(seenUntil.subscribe, seenUntil.get);
+  const since = useStore(seenUntil);
   const approvals = useQuery(waitingQuery);
   const status = useQuery(statusQuery);
   const troubles = useQuery({
@@ -77,7 +78,7 @@ async function fetchTroubles(since: string): Promise<Trouble[]> {
   ];
 }
 
-/** A run stays parked however long ago it was seen. */
+/** A parked run is listed for as long as it waits, even once it has been seen. */
 async function fetchParked(): Promise<ListedRun[]> {
   const { threads, runs } = gateway();
   const waiting = await threads.list({ waiting_for: 'usage_limit', limit: MAX_PARKED });
@@ -87,7 +88,7 @@ async function fetchParked(): Promise<ListedRun[]> {
   return (await Promise.all(lists)).flatMap((list) => list.runs);
 }
 
-/** What fails again and again for one cause needs a person once. */
+/** Runs that fail for one cause are listed once. `isWhole` is false if there are more runs than these. */
 function failuresAmong(runs: ListedRun[], isWhole: boolean): Trouble[] {
   const unmended = runs.filter((run) => needsPerson(run) && !run.continues_at);
   return [...Map.groupBy(unmended, kindOf)].flatMap(([key, [run, ...earlier]]) => {

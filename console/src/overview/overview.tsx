@@ -1,7 +1,7 @@
-import { useSyncExternalStore } from 'react';
 import { ApprovalCard } from '../approvals/card.tsx';
 import { formatTime } from '../lib/format.ts';
 import { hrefOf } from '../lib/route.ts';
+import { useStore } from '../lib/store.ts';
 import { Badge } from '../ui/badge.tsx';
 import { Button } from '../ui/controls.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -14,7 +14,7 @@ import { markSeen, seenUntil, useLooking } from './seen.ts';
 import './overview.css';
 
 export function Overview() {
-  const since = useSyncExternalStore(seenUntil.subscribe, seenUntil.get);
+  const since = useStore(seenUntil);
   useLooking();
   return (
     <Page

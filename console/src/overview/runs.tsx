@@ -1,5 +1,5 @@
-import { useInfiniteQuery } from '@tanstack/react-query';
 import { useMemo } from 'react';
+import { DAY_MS } from '../../../src/base/clock.ts';
 import { oneLine } from '../../../src/base/text.ts';
 import type { ListedRun } from '../../../src/client/index.ts';
 import { ORIGINS } from '../../../src/protocol/origins.ts';
@@ -7,16 +7,15 @@ import { runsLaterLine } from '../../../src/protocol/words/changes.ts';
 import { causeOf, needsPerson, outcomeOf } from '../../../src/protocol/words/outcomes.ts';
 import { ChangeCount } from '../changes/count.tsx';
 import { formatCost, formatSpan, formatTime, plural } from '../lib/format.ts';
-import { BY_CURSOR } from '../lib/query.ts';
+import { usePagedList } from '../lib/query.ts';
 import { automationHref, changesHref, hrefOf, timelineHref, useParams } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { Badge, labelOf } from '../ui/badge.tsx';
 import { Choice } from '../ui/controls.tsx';
 import { proseOf } from '../ui/markdown/prose.ts';
 import { Facts, Section } from '../ui/page.tsx';
-import { Empty, Listed, Warning } from '../ui/states.tsx';
-import { Steady } from '../ui/steady.tsx';
-import { DAY_MS } from './seen.ts';
+import { Empty, Warning } from '../ui/states.tsx';
+import { LiveList } from '../ui/steady.tsx';
 
 const PERIODS: Record<string, string> = { new: 'New', day: '24 hours', week: '7 days' };
 const DAYS: Record<string, number> = { day: 1, week: 7 };
@@ -28,11 +27,10 @@ export function Runs({ since: seen }: { since: string }) {
     const days = DAYS[period];
     return days ? new Date(Date.now() - days * DAY_MS).toISOString() : seen;
   }, [period, seen]);
-  const list = useInfiniteQuery({
-    ...BY_CURSOR,
+  const list = usePagedList({
     queryKey: ['runs', 'since', since],
-    queryFn: ({ pageParam }) => gateway().runs.list({ since, limit: 50, cursor: pageParam }),
-    select: ({ pages }) => pages.flatMap((page) => page.runs),
+    fetchPage: (cursor) => gateway().runs.list({ since, limit: 50, cursor }),
+    itemsOf: (page) => page.runs,
   });
   const empty = (
     <Empty icon="sun" title={`No runs since ${formatTime(since)}`}>
@@ -47,19 +45,15 @@ export function Runs({ since: seen }: { since: string }) {
       title="Runs"
       actions={<Choice label="Period" options={PERIODS} value={period} onChange={choose} />}
     >
-      <Listed list={list} empty={empty}>
-        {(runs) => (
-          <Steady key={since} items={runs} keyOf={(run) => run.run_id}>
-            {(rows) => (
-              <ul className="rows">
-                {rows.map(({ key, item }) => (
-                  <Row key={key} run={item} />
-                ))}
-              </ul>
-            )}
-          </Steady>
+      <LiveList key={since} list={list} empty={empty} keyOf={(run) => run.run_id}>
+        {(rows) => (
+          <ul className="rows">
+            {rows.map(({ key, item }) => (
+              <Row key={key} run={item} />
+            ))}
+          </ul>
         )}
-      </Listed>
+      </LiveList>
     </Section>
   );
 }

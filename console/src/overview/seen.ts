@@ -1,11 +1,12 @@
 // When this browser last looked at the overview.
+
 import { useEffect } from 'react';
+import { DAY_MS } from '../../../src/base/clock.ts';
 import { useIsVisible } from '../lib/live.ts';
 import { recall, remember } from '../lib/storage.ts';
 import { Store } from '../lib/store.ts';
 
-export const DAY_MS = 86_400_000;
-/** Whoever comes back sooner, as from reading a diff, is still on the same look. */
+/** A return within this time, such as from reading a diff, continues the same look. */
 const SAME_LOOK_MS = 30 * 60_000;
 
 export const seenUntil = new Store(timeIn('seen') ?? new Date(Date.now() - DAY_MS).toISOString());

@@ -1,6 +1,5 @@
-import { useInfiniteQuery } from '@tanstack/react-query';
 import { formatTime, plural } from '../lib/format.ts';
-import { BY_CURSOR } from '../lib/query.ts';
+import { usePagedList } from '../lib/query.ts';
 import { timelineHref } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { Badge } from '../ui/badge.tsx';
@@ -8,12 +7,10 @@ import { Facts, Table } from '../ui/page.tsx';
 import { Listed } from '../ui/states.tsx';
 
 export function ActivityTable({ id }: { id: string }) {
-  const list = useInfiniteQuery({
-    ...BY_CURSOR,
+  const list = usePagedList({
     queryKey: ['automations', id, 'activity'],
-    queryFn: ({ pageParam }) =>
-      gateway().automations.activity(id, { limit: 10, cursor: pageParam }),
-    select: ({ pages }) => pages.flatMap((page) => page.activity),
+    fetchPage: (cursor) => gateway().automations.activity(id, { limit: 10, cursor }),
+    itemsOf: (page) => page.activity,
   });
   return (
     <Listed list={list} empty={<p className="muted small">It has not run yet.</p>}>

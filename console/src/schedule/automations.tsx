@@ -1,15 +1,16 @@
-import { useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { Automation } from '../../../src/client/index.ts';
-import { BY_CURSOR } from '../lib/query.ts';
+import { usePagedList } from '../lib/query.ts';
 import { useParams } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { CodeBlock } from '../ui/code.tsx';
-import { Button, Dialog } from '../ui/controls.tsx';
+import { Button } from '../ui/controls.tsx';
+import { Dialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Section } from '../ui/page.tsx';
-import { Empty, Listed, Problem } from '../ui/states.tsx';
-import { Steady } from '../ui/steady.tsx';
+import { Empty, Problem } from '../ui/states.tsx';
+import { LiveList } from '../ui/steady.tsx';
 import { AutomationCard } from './card.tsx';
 import { AutomationForm } from './form.tsx';
 import './schedule.css';
@@ -19,11 +20,10 @@ export function Automations() {
   const [{ edit }, setParams] = useParams();
   const [isCreating, setCreating] = useState(false);
   const [webhook, setWebhook] = useState<Automation['webhook']>();
-  const list = useInfiniteQuery({
-    ...BY_CURSOR,
+  const list = usePagedList({
     queryKey: ['automations'],
-    queryFn: ({ pageParam }) => gateway().automations.list({ limit: 50, cursor: pageParam }),
-    select: ({ pages }) => pages.flatMap((page) => page.automations),
+    fetchPage: (cursor) => gateway().automations.list({ limit: 50, cursor }),
+    itemsOf: (page) => page.automations,
   });
   const edited = useQuery({
     queryKey: ['automation', edit],
@@ -47,23 +47,19 @@ export function Automations() {
   return (
     <Section title="Automations" actions={add}>
       <Problem message={edited.error?.message} />
-      <Listed list={list} empty={empty}>
-        {(automations) => (
-          <Steady items={automations} keyOf={(one) => one.automation_id}>
-            {(rows) =>
-              rows.map(({ key, item, isGone }) => (
-                <AutomationCard
-                  key={key}
-                  automation={item}
-                  isGone={isGone}
-                  onEdit={() => setParams({ edit: key })}
-                  onNewSecret={reveal}
-                />
-              ))
-            }
-          </Steady>
-        )}
-      </Listed>
+      <LiveList list={list} empty={empty} keyOf={(one) => one.automation_id}>
+        {(rows) =>
+          rows.map(({ key, item, isGone }) => (
+            <AutomationCard
+              key={key}
+              automation={item}
+              isGone={isGone}
+              onEdit={() => setParams({ edit: key })}
+              onNewSecret={reveal}
+            />
+          ))
+        }
+      </LiveList>
       {isCreating && <AutomationForm onSaved={reveal} onClose={() => setCreating(false)} />}
       {edited.data && (
         <AutomationForm

@@ -1,23 +1,21 @@
-import { useInfiniteQuery } from '@tanstack/react-query';
 import { formatDuration, oneLine } from '../../../src/base/text.ts';
 import type { Followup } from '../../../src/client/index.ts';
 import { toolName } from '../lib/format.ts';
-import { BY_CURSOR } from '../lib/query.ts';
+import { usePagedList } from '../lib/query.ts';
 import { gateway } from '../lib/session.ts';
 import { ThreadLink } from '../threads/link.tsx';
 import { Badge } from '../ui/badge.tsx';
-import { Confirm } from '../ui/controls.tsx';
+import { Confirm } from '../ui/dialog.tsx';
 import { Facts, Section } from '../ui/page.tsx';
 import { Empty, Listed } from '../ui/states.tsx';
 import { Steady } from '../ui/steady.tsx';
 import { Countdown } from '../ui/time.tsx';
 
 export function Followups() {
-  const list = useInfiniteQuery({
-    ...BY_CURSOR,
+  const list = usePagedList({
     queryKey: ['followups'],
-    queryFn: ({ pageParam }) => gateway().followups.list({ limit: 50, cursor: pageParam }),
-    select: ({ pages }) => pages.flatMap((page) => page.followups),
+    fetchPage: (cursor) => gateway().followups.list({ limit: 50, cursor }),
+    itemsOf: (page) => page.followups,
   });
   const empty = (
     <Empty icon="clock" title="No follow-ups are pending">

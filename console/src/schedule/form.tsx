@@ -4,9 +4,10 @@ import type { Automation, CreateAutomation } from '../../../src/client/index.ts'
 import { gateway } from '../lib/session.ts';
 import { statusQuery } from '../lib/status.ts';
 import { AgentSelect } from '../ui/agent-select.tsx';
-import { Dialog, Field } from '../ui/controls.tsx';
+import { Field, Suggestions } from '../ui/controls.tsx';
+import { Dialog } from '../ui/dialog.tsx';
 import { scheduleOf, timingOf } from './timing.ts';
-import { Suggestions, When } from './when.tsx';
+import { When } from './when.tsx';
 
 interface Props {
   /** Absent for a new one. */
@@ -99,7 +100,7 @@ function Where({ automation }: Pick<Props, 'automation'>) {
           ))}
         </select>
       </Field>
-      {/* A thread has its own. Disabled, these keep what was typed and are not sent. */}
+      {/* A thread has its own agent and folder. Disabled fields keep their text and are not sent. */}
       <fieldset className="stack" disabled={thread !== ''}>
         <div className="side-by-side">
           <AgentSelect initial={automation?.agent_id ?? undefined} />

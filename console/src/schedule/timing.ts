@@ -1,4 +1,5 @@
 // A schedule as its form holds it. Every kind keeps what was typed, so switching loses nothing.
+import { HOUR_MS } from '../../../src/base/clock.ts';
 import { isObject } from '../../../src/base/json.ts';
 import { formatJson } from '../../../src/base/raw-json.ts';
 import { formatDuration } from '../../../src/base/text.ts';
@@ -63,16 +64,16 @@ export function scheduleOf(timing: Timing): Schedule {
     case 'daily': {
       const weekdays = WEEKDAYS.filter((day) => timing.weekdays.includes(day));
       if (weekdays.length === 0) throw new Error('Pick at least one day.');
-      const time = given(timing.time, 'a time');
+      const time = required(timing.time, 'a time');
       return { kind, time, ...(weekdays.length < WEEKDAYS.length && { weekdays }) };
     }
     case 'interval':
       if (!(Number(timing.hours) > 0)) throw new Error('Give a number of hours above 0.');
       return { kind, every_hours: Number(timing.hours) };
     case 'cron':
-      return { kind, expression: given(timing.expression, 'an expression') };
+      return { kind, expression: required(timing.expression, 'an expression') };
     case 'once':
-      return { kind, at: given(timing.at, 'a date and time') };
+      return { kind, at: required(timing.at, 'a date and time') };
     case 'webhook':
       return timing.conditions.trim() ? { kind, when: conditionsIn(timing.conditions) } : { kind };
     case 'watch':
@@ -89,7 +90,7 @@ export function scheduleOf(timing: Timing): Schedule {
 export function describeSchedule({ schedule, timezone }: Automation): string {
   switch (schedule.kind) {
     case 'interval':
-      return `Every ${formatDuration(schedule.every_hours * 3_600_000)}`;
+      return `Every ${formatDuration(schedule.every_hours * HOUR_MS)}`;
     case 'daily': {
       const days = WEEKDAYS.filter((day) => schedule.weekdays?.includes(day) ?? true);
       const list = days.map(labelOf).join(', ');
@@ -105,12 +106,12 @@ export function describeSchedule({ schedule, timezone }: Automation): string {
   }
 }
 
-function given(text: string, what: string): string {
+function required(text: string, what: string): string {
   if (!text.trim()) throw new Error(`Give ${what}.`);
   return text.trim();
 }
 
-/** As a clock in that zone shows it. Swedish writes dates as ISO 8601 does. */
+/** The time that a clock in that zone shows. The Swedish locale writes dates as ISO 8601 does. */
 function wallTime(at: string, timeZone: string): string {
   const hasOffset = /(Z|[+-]\d\d:\d\d)$/.test(at);
   const wall = hasOffset ? new Date(at).toLocaleString('sv', { timeZone }) : at;
@@ -132,7 +133,7 @@ function objectIn(json: string): Record<string, unknown> {
     const value: unknown = JSON.parse(json.trim() || '{}');
     if (isObject(value)) return value;
   } catch {
-    // The same advice holds.
+    // Text that is not JSON gets the same error as JSON that is not an object.
   }
   throw new Error('The arguments must be a JSON object, such as {"branch": "main"}.');
 }

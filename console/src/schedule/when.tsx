@@ -2,8 +2,9 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ChangeEvent } from 'react';
 import { formatDay } from '../lib/format.ts';
 import { gateway } from '../lib/session.ts';
+import { serversQuery } from '../servers/query.ts';
 import { labelOf } from '../ui/badge.tsx';
-import { Choice, Field } from '../ui/controls.tsx';
+import { Choice, Field, Suggestions } from '../ui/controls.tsx';
 import { scheduleOf, type Timing, WEEKDAYS } from './timing.ts';
 
 const KINDS = {
@@ -144,7 +145,7 @@ function Webhook(props: Props) {
 function Watch(props: Props) {
   const { server } = props.timing;
   const bind = binder(props);
-  const { data } = useQuery({ queryKey: ['servers'], queryFn: () => gateway().mcpServers.list() });
+  const { data } = useQuery(serversQuery);
   const servers = data?.mcp_servers ?? [];
   const names = new Set([server, ...servers.map(({ name }) => name)]);
   const tools = servers.find(({ name }) => name === server)?.tools ?? [];
@@ -171,15 +172,5 @@ function Watch(props: Props) {
       </Field>
       <p className="muted small">It runs whenever the tool's result changes.</p>
     </>
-  );
-}
-
-export function Suggestions({ id, values }: { id: string; values: string[] }) {
-  return (
-    <datalist id={id}>
-      {values.map((value) => (
-        <option key={value} value={value} />
-      ))}
-    </datalist>
   );
 }

@@ -6,7 +6,8 @@ import { mutateUnlessPending } from '../lib/query.ts';
 import { hrefOf } from '../lib/route.ts';
 import { GATEWAY_URL, gateway } from '../lib/session.ts';
 import { recall, remember } from '../lib/storage.ts';
-import { Button, Confirm, Dialog, Field } from '../ui/controls.tsx';
+import { Button, Field } from '../ui/controls.tsx';
+import { Confirm, Dialog } from '../ui/dialog.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Problem } from '../ui/states.tsx';
 

@@ -12,10 +12,11 @@ import { Button } from '../ui/controls.tsx';
 import { Facts, Page, Section, Table } from '../ui/page.tsx';
 import { Empty, Loaded, Problem, Warning } from '../ui/states.tsx';
 import { Login, ReturnedLogin } from './login.tsx';
+import { serversQuery } from './query.ts';
 import { Review } from './review.tsx';
 
 export function Servers() {
-  const query = useQuery({ queryKey: ['servers'], queryFn: () => gateway().mcpServers.list() });
+  const query = useQuery(serversQuery);
   return (
     <Page
       title="MCP servers"

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { useId, useState } from 'react';
-import { Field } from '../ui/controls.tsx';
+import { Field, Suggestions } from '../ui/controls.tsx';
 import { offerQuery } from './offer.ts';
 
 interface Props {
@@ -37,11 +37,7 @@ export function ModelFields({ model, effort, threadId }: Props) {
           <option key={one.model} value={one.model} label={one.description} />
         ))}
       </datalist>
-      <datalist id={`${id}-efforts`}>
-        {efforts.map((level) => (
-          <option key={level} value={level} />
-        ))}
-      </datalist>
+      <Suggestions id={`${id}-efforts`} values={efforts} />
     </div>
   );
 }

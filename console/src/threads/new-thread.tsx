@@ -1,9 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ChangeEvent, useRef, useState } from 'react';
 import type { SendMessage } from '../../../src/client/index.ts';
-import { hrefOf, useTitle } from '../lib/route.ts';
+import { hrefOf } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { statusQuery } from '../lib/status.ts';
+import { useTitle } from '../lib/title.ts';
 import { AgentSelect } from '../ui/agent-select.tsx';
 import { Field } from '../ui/controls.tsx';
 import { Icon } from '../ui/icon.tsx';
@@ -11,6 +12,7 @@ import { Composer, NEW_THREAD } from './composer/composer.tsx';
 import { send } from './composer/send.ts';
 import { useUnsent } from './composer/unsent.ts';
 import { ModelFields } from './model-fields.tsx';
+import './new-thread.css';
 
 export function NewThread() {
   const [{ options }, edit] = useUnsent(NEW_THREAD);

@@ -29,9 +29,9 @@ interface Props {
   threadId: string;
   turns: Turn[];
   feed: Feed;
-  /** By default the newest that has started, whichever that becomes. */
+  /** The run to show. Without it, the view follows the newest run that has started. */
   runId?: string;
-  /** The last to end, which may lie before the events that are loaded. */
+  /** The last run to end, which may lie before the events that are loaded. */
   lastRunId?: string;
   Body: ComponentType<RunBodyProps>;
 }
@@ -72,9 +72,9 @@ export function RunFrame({ view, threadId, turns, feed, runId, lastRunId, Body }
   };
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it
-    <section ref={scroller} className="timeline" aria-label={labelOf(view)} tabIndex={0}>
+    <section ref={scroller} className="run-frame" aria-label={labelOf(view)} tabIndex={0}>
       {isWhole(turn) ? (
-        <div className="timeline-body">
+        <div className="run-frame-body">
           <RunHeading turn={turn}>
             <IconButton icon="back" label="Previous run" {...stepTo(runs[index - 1])} />
             <IconButton icon="forward" label="Next run" {...stepTo(runs[index + 1])} />
@@ -114,7 +114,7 @@ function EarlierRun(props: Pick<Props, 'view' | 'threadId' | 'feed'> & { runId: 
     else location.replace(hrefOf('threads', run.thread_id, view, run_id));
   }, [run, dataUpdatedAt, view, threadId, runId, feed]);
   return (
-    <div className="timeline-body">
+    <div className="run-frame-body">
       <Loaded query={query}>{() => <Loading />}</Loaded>
     </div>
   );

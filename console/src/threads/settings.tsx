@@ -4,7 +4,8 @@ import { describeWorktree } from '../../../src/protocol/words/worktrees.ts';
 import { hrefOf, navigate } from '../lib/route.ts';
 import { gateway } from '../lib/session.ts';
 import { AgentSelect } from '../ui/agent-select.tsx';
-import { Button, Dialog, Field, IconButton } from '../ui/controls.tsx';
+import { Button, Field, IconButton } from '../ui/controls.tsx';
+import { Dialog } from '../ui/dialog.tsx';
 import { ModelFields } from './model-fields.tsx';
 
 export function ThreadSettings({ thread }: { thread: Thread }) {

@@ -14,10 +14,10 @@ import { foldLabel, foldsOf, type Scale, scaleOf, tickLabel } from './scale.ts';
 import { type Bar, lengthOf, type Spans } from './spans.ts';
 import './chart.css';
 
-/** As many as chart.css has. */
+/** The number of `data-colour` rules in chart.css. */
 const SERVER_COLOURS = 6;
 const OWN_TOOLS = "CLI's own";
-/** The overview has room for no more marks than this. */
+/** The lane of the whole run has room for no more marks than this. */
 const MAX_MARKS = 400;
 
 interface Props {
@@ -71,7 +71,7 @@ export function Chart({ runId, spans, scroller }: Props) {
         )}
       </div>
       <Axis scale={scale} />
-      <Overview spans={spans} scale={scale} />
+      <WholeRun spans={spans} scale={scale} />
       <div ref={lanes}>
         <Virtualizer
           data={bars}
@@ -158,7 +158,7 @@ function Axis({ scale }: { scale: Scale }) {
 }
 
 /** The whole run in one line: the agent's time, with the tools' and the waits laid over it. */
-function Overview({ spans, scale }: { spans: Spans; scale: Scale }) {
+function WholeRun({ spans, scale }: { spans: Spans; scale: Scale }) {
   const marksOf = (kind: 'working' | 'waiting') =>
     spans[kind]
       .toSorted((a, b) => lengthOf([b]) - lengthOf([a]))
@@ -167,7 +167,7 @@ function Overview({ spans, scale }: { spans: Spans; scale: Scale }) {
         <span key={span.from} className="mark" data-kind={kind} style={extentOf(span, scale)} />
       ));
   return (
-    <div className="lane overview">
+    <div className="lane whole-run">
       <strong className="lane-name">Whole run</strong>
       <Track scale={scale}>
         <span className="mark" data-kind="thinking" />

@@ -1,5 +1,6 @@
 // A five-minute wait for a person would squeeze every call around it into one pixel. So the few
 // stretches that dwarf the rest of the run, and in which nothing starts or ends, can be folded.
+import { DAY_MS } from '../../../src/base/clock.ts';
 import { gapsIn, lengthOf, type Span, type Spans } from './spans.ts';
 
 const MIN_FOLD_MS = 5000;
@@ -13,7 +14,6 @@ const TICK_STEPS_MS = [
   ...[1, 2, 5, 10, 15, 30].map((seconds) => seconds * 1000),
   ...[1, 2, 5, 10, 15, 30, 60, 120, 360, 720].map((minutes) => minutes * 60_000),
 ];
-const DAY_MS = 86_400_000;
 
 export interface Scale {
   /** A time's place across the chart, from 0 to 1. */

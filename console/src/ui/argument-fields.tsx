@@ -90,7 +90,7 @@ function sidesOf(object: JsonObject): readonly string[] | undefined {
   return EDITS.find((names) => names.every((name) => typeof object[name] === 'string'));
 }
 
-/** Undefined also for an edit that is too large to compare, whose sides then show whole. */
+/** An edit that is too large to compare gives undefined, so that both its sides are shown whole. */
 function editIn(object: JsonObject) {
   const names = sidesOf(object);
   if (!names) return undefined;

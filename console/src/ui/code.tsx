@@ -1,7 +1,4 @@
-import { type ReactNode, useMemo, useState } from 'react';
-import { formatJson, parseAll, parseJson } from '../../../src/base/raw-json.ts';
-import { revealHidden } from '../../../src/base/text.ts';
-import { Fields, hasFields } from './argument-fields.tsx';
+import { type ReactNode, useState } from 'react';
 import { breakable } from './breakable.tsx';
 import { IconButton } from './controls.tsx';
 
@@ -25,40 +22,6 @@ export function CodeBlock({ label, text, actions, children }: CodeBlockProps) {
       {children || <pre tabIndex={0}>{breakable(text)}</pre>}
     </div>
   );
-}
-
-/** A tool's arguments. Ones that were too large to keep arrive as a string of cut JSON. */
-export function Arguments({ value }: { value: unknown }) {
-  const [showsJson, setShowsJson] = useState(false);
-  const isCut = typeof value === 'string';
-  const { text, fields } = useMemo(() => {
-    const json = typeof value === 'string' ? value : formatJson(value ?? {}, 2);
-    const object = typeof value === 'string' ? undefined : parseUnrepeated(json);
-    return { text: revealHidden(json), fields: hasFields(object) && <Fields object={object} /> };
-  }, [value]);
-  const toggle = (
-    <button type="button" className="code-action" onClick={() => setShowsJson(!showsJson)}>
-      {showsJson ? 'As fields' : 'As JSON'}
-    </button>
-  );
-  return (
-    <CodeBlock
-      label={isCut ? 'Arguments, cut short' : 'Arguments'}
-      text={text}
-      actions={fields && toggle}
-    >
-      {!showsJson && fields}
-    </CodeBlock>
-  );
-}
-
-/** Fields could show only one of two values under one key, so such JSON gives nothing. */
-function parseUnrepeated(json: string): unknown {
-  let isRepeated = false;
-  const value = parseJson(json, parseAll, () => {
-    isRepeated = true;
-  });
-  return isRepeated ? undefined : value;
 }
 
 function CopyButton({ text }: { text: string }) {

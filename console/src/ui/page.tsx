@@ -1,5 +1,5 @@
 import { type ReactNode, useId } from 'react';
-import { useTitle } from '../lib/route.ts';
+import { useTitle } from '../lib/title.ts';
 
 interface Props {
   title: string;

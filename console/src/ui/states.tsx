@@ -76,12 +76,13 @@ export function Loaded<Data>({
   );
 }
 
-interface ListedProps<Item> {
+export interface ListedProps<Item> {
   list: UseInfiniteQueryResult<Item[]>;
   empty: ReactNode;
   children(items: Item[]): ReactNode;
 }
 
+/** A paged list, with what stands in for it while it loads or is empty, and a button for more. */
 export function Listed<Item>({ list, empty, children }: ListedProps<Item>) {
   return (
     <Loaded query={list}>

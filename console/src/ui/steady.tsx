@@ -1,4 +1,5 @@
 import { type ReactNode, useRef, useState } from 'react';
+import { Listed, type ListedProps } from './states.tsx';
 
 interface Row<Item> {
   key: string;
@@ -10,7 +11,7 @@ interface Row<Item> {
 interface Props<Item> {
   items: Item[];
   keyOf(item: Item): string;
-  /** For where a wrong click does harm: it holds still without a pointer too, as under a finger. */
+  /** Holds the rows even with no pointer over them, as on a touch screen. Use it where a wrong click does harm. */
   always?: boolean;
   children(rows: Row<Item>[]): ReactNode;
 }
@@ -34,5 +35,17 @@ export function Steady<Item>({ items, keyOf, always, children }: Props<Item>) {
     >
       {children(shown.current)}
     </div>
+  );
+}
+
+type LiveListProps<Item> = Omit<ListedProps<Item>, 'children'> &
+  Pick<Props<Item>, 'keyOf' | 'children'>;
+
+/** A paged list that holds still under the pointer. */
+export function LiveList<Item>({ list, empty, ...steady }: LiveListProps<Item>) {
+  return (
+    <Listed list={list} empty={empty}>
+      {(items) => <Steady items={items} {...steady} />}
+    </Listed>
   );
 }

@@ -1,8 +1,8 @@
+import { DAY_MS } from '../../../src/base/clock.ts';
 import type { UsageReport } from '../../../src/client/index.ts';
 import { percent } from '../lib/format.ts';
 import { figureOf, type Measure, toneAt } from './measures.ts';
 
-const DAY_MS = 86_400_000;
 const DATE_LABELS = 5;
 // A report's days are dates in the gateway's own time zone, and must not shift into the reader's.
 const DATE = new Intl.DateTimeFormat(undefined, {

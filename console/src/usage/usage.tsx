@@ -31,7 +31,6 @@ const TOP_ROWS = 10;
 export function Usage() {
   const [range, setRange] = useState<`${keyof typeof RANGES}`>('7');
   const [agent, setAgent] = useState('');
-  const [plotted, setPlotted] = useState<BudgetStatus['name']>('runs_per_day');
   const agents = useQuery(statusQuery).data?.providers ?? [];
 
   const report = (by: 'day' | 'agent' | 'thread') =>
@@ -80,40 +79,41 @@ export function Usage() {
               by="Agent"
               rows={today.usage.filter(({ key }) => !agent || key === agent)}
             />
-            <Section
-              title={`The last ${RANGES[range]}, in ${daily.timezone}`}
-              actions={
-                <Choice label="Measure" options={PLOTS} value={plotted} onChange={setPlotted} />
-              }
-            >
-              <dl className="stats">
-                {Object.values(MEASURES).map((measure) => (
-                  <Stat
-                    key={measure.label}
-                    label={measure.label}
-                    value={figureOf(measure, daily.total)}
-                    note={measure.isKnown && unpricedIn(daily.total)}
-                  />
-                ))}
-              </dl>
-              <div className="card">
-                <Plot
-                  report={daily}
-                  measure={MEASURES[plotted]}
-                  limit={
-                    daily.budgets.find(
-                      ({ name, agent_id }) => name === plotted && (agent_id ?? '') === agent,
-                    )?.limit
-                  }
-                />
-              </div>
-            </Section>
+            <Daily report={daily} period={RANGES[range]} agent={agent} />
             <Breakdown title={`${RANGES[range]}, by agent`} by="Agent" rows={byAgent.usage} />
             <Breakdown title={`${RANGES[range]}, by thread`} by="Thread" rows={byThread.usage} />
           </>
         )}
       </Loaded>
     </Page>
+  );
+}
+
+/** `agent` is empty for all agents, whose budget is the gateway's. */
+function Daily({ report, period, agent }: { report: UsageReport; period: string; agent: string }) {
+  const [plotted, setPlotted] = useState<BudgetStatus['name']>('runs_per_day');
+  const budget = report.budgets.find(
+    ({ name, agent_id }) => name === plotted && (agent_id ?? '') === agent,
+  );
+  return (
+    <Section
+      title={`The last ${period}, in ${report.timezone}`}
+      actions={<Choice label="Measure" options={PLOTS} value={plotted} onChange={setPlotted} />}
+    >
+      <dl className="stats">
+        {Object.values(MEASURES).map((measure) => (
+          <Stat
+            key={measure.label}
+            label={measure.label}
+            value={figureOf(measure, report.total)}
+            note={measure.isKnown && unpricedIn(report.total)}
+          />
+        ))}
+      </dl>
+      <div className="card">
+        <Plot report={report} measure={MEASURES[plotted]} limit={budget?.limit} />
+      </div>
+    </Section>
   );
 }
 

@@ -1,9 +1,6 @@
-import * as z from 'zod';
 import { Changes, Restored, RunChanges, UndoRun } from '../../protocol/changes.ts';
 import { personOf, type Routes } from '../api.ts';
-import { ThreadPath } from './threads.ts';
-
-const RunPath = z.object({ run_id: z.string() });
+import { RunPath, ThreadPath } from './params.ts';
 
 export const changeRoutes: Routes = (api, { threads, runs, changes }) => {
   api.get(

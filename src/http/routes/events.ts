@@ -5,7 +5,7 @@ import { EventList, EventQuery } from '../../protocol/events.ts';
 import { NEWS_TYPES } from '../../protocol/news.ts';
 import type { Routes } from '../api.ts';
 import { EVENT_STREAM, enclose, openEventStream, type Streams } from '../streams.ts';
-import { ThreadPath } from './threads.ts';
+import { ThreadPath } from './params.ts';
 
 export const eventRoutes: Routes = (api, { threads, store, journal, log }, streams) => {
   api.get(
@@ -38,7 +38,7 @@ export const eventRoutes: Routes = (api, { threads, store, journal, log }, strea
 
       const signal = streams.hold(reply.raw, caller);
       await threads.get(thread_id);
-      // A browser reconnects to the same URL, so its header is the later word.
+      // A browser reconnects to the same URL, so its header overrides the query.
       const afterSeq = Number(headers['last-event-id'] || (query.after_seq ?? 0));
       const feed = streams.feed(signal);
       feed.follow(thread_id, afterSeq, query.text_so_far === 'true');

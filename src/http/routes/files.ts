@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Routes } from '../api.ts';
-import { ThreadPath } from './threads.ts';
+import { ThreadPath } from './params.ts';
 
 /** An agent wrote the file, and the console's origin holds a token, so no browser may run it. */
 const INERT = {

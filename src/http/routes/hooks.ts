@@ -8,7 +8,7 @@ import { readBodies } from '../bodies.ts';
 
 declare module 'fastify' {
   interface FastifyContextConfig {
-    /** A tunnel can reach this route under its public name, which then opens no other. */
+    /** A tunnel can reach this route under its public name, which no other route accepts. */
     takesAnyHost?: boolean;
   }
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { MoveThread, TeamNode, UpdateNode } from '../../protocol/nodes.ts';
 import { Thread } from '../../protocol/threads.ts';
 import type { Routes } from '../api.ts';
-import { ThreadPath } from './threads.ts';
+import { ThreadPath } from './params.ts';
 
 export const nodeRoutes: Routes = (api, { nodes, placement }) => {
   const params = z.object({ node_id: z.string() });

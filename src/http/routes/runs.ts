@@ -1,4 +1,3 @@
-import * as z from 'zod';
 import type { Message } from '../../core/runs/runs.ts';
 import type { Caller } from '../../core/tokens/tokens.ts';
 import { CommandReply } from '../../protocol/commands.ts';
@@ -15,7 +14,7 @@ import {
   SendMessage,
 } from '../../protocol/runs.ts';
 import { personOf, type Routes } from '../api.ts';
-import { KeyHeader, ThreadPath } from './threads.ts';
+import { KeyHeader, RunPath, ThreadPath } from './params.ts';
 
 export const runRoutes: Routes = (api, { threads, runs, commands, store }, streams) => {
   api.post(
@@ -84,7 +83,7 @@ export const runRoutes: Routes = (api, { threads, runs, commands, store }, strea
     {
       schema: {
         summary: 'Get a run, or wait for its end',
-        params: z.object({ run_id: z.string() }),
+        params: RunPath,
         querystring: RunQuery,
         response: { 200: Run },
       },

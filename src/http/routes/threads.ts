@@ -1,6 +1,4 @@
-import * as z from 'zod';
 import { Offer } from '../../protocol/offers.ts';
-import { IdempotencyKey } from '../../protocol/runs.ts';
 import {
   CreateThread,
   DeletedThread,
@@ -11,9 +9,7 @@ import {
   UpdateThread,
 } from '../../protocol/threads.ts';
 import { personOf, type Routes } from '../api.ts';
-
-export const ThreadPath = z.object({ thread_id: z.string() });
-export const KeyHeader = z.looseObject({ 'idempotency-key': IdempotencyKey.optional() });
+import { KeyHeader, ThreadPath } from './params.ts';
 
 export const threadRoutes: Routes = (api, { threads, offers, store }) => {
   const params = ThreadPath;
@@ -68,7 +64,7 @@ export const threadRoutes: Routes = (api, { threads, offers, store }) => {
     '/threads/:thread_id',
     {
       schema: {
-        summary: "Change a thread's title or agent",
+        summary: "Change a thread's title, agent, model, effort, workspace or sandbox",
         params,
         body: UpdateThread,
         response: { 200: Thread },

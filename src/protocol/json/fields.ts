@@ -3,12 +3,12 @@
 import { isObject } from '../../base/json.ts';
 import { RawJson } from '../../base/raw-json.ts';
 
-/** What is at a path such as `labels.0.name`. A key that has a twin in another case gives nothing. */
+/** What is at a path such as `labels.0.name`. A key that is there in two letter cases gives undefined. */
 export function fieldAt(value: unknown, path: string): unknown {
   return path.split('.').reduce((parent: unknown, key) => {
     if (Array.isArray(parent)) return /^\d+$/.test(key) ? parent[Number(key)] : undefined;
     if (!isObject(parent) || !Object.hasOwn(parent, key)) return undefined;
-    // Go's parser takes either for the field, and folds case as these two steps do.
+    // A server written in Go would read either key as the field. It folds case in these two steps.
     const fold = (name: string) => name.toUpperCase().toLowerCase();
     const twins = Object.keys(parent).filter((other) => fold(other) === fold(key));
     return twins.length === 1 ? parent[key] : undefined;

@@ -13,12 +13,12 @@ export const WAITS: Record<WaitingFor, string> = {
   followup: 'waits for a follow-up',
 };
 
-/** The codes of a run that was cut short because somebody wished it. */
-const WISHED = ['interrupted', 'replaced'];
+/** The codes of a run that was cut short on purpose. */
+const DELIBERATE = ['interrupted', 'replaced'];
 
 /** It failed or was cut off, and nobody had asked for that. */
 export function needsPerson({ error }: Ended): boolean {
-  return error !== null && !WISHED.includes(error.code);
+  return error !== null && !DELIBERATE.includes(error.code);
 }
 
 export function outcomeOf(run: Ended & Partial<ListedRun>): string {

@@ -7,7 +7,7 @@ export function isTrigger(schedule: Schedule): schedule is Extract<Schedule, { k
   return schedule.kind === 'webhook' || schedule.kind === 'watch';
 }
 
-/** As the terminal and the console both say it. */
+/** What starts an automation, in the words that the terminal and the console share. */
 export function describeTrigger(schedule: Extract<Schedule, { kind: Trigger }>): string {
   if (schedule.kind === 'watch') {
     const pause = formatDuration(schedule.every_seconds * 1000);

@@ -78,7 +78,7 @@ export function button(scope, name) {
   return scope.getByRole('button', { name, exact: typeof name === 'string' });
 }
 
-/** By every rule, or by `runOnly` those. */
+/** Runs every rule of axe, or only those in `runOnly`. */
 async function accessibilityFaults(page, runOnly?) {
   if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(AXE);
   const { violations } = await page.evaluate((options) => window.axe.run(options), {

@@ -43,3 +43,22 @@ test('a request that someone else refuses keeps its place under the pointer', as
   await page.mouse.move(0, 0);
   await expect.poll(() => requests.count()).toBe(1);
 });
+
+test('the chats and the outbox add new rows at the end while the pointer is over them', async () => {
+  const { gateway, ask, ann, bob } = await startChat('telegram');
+  await ask(ann, 'Good morning');
+  const page = await openConsole(gateway, 'channels');
+  const firstOf = (name) => page.getByRole('table', { name }).locator('tbody tr').first();
+
+  await firstOf('Chats').hover();
+  await ask(bob, 'Good evening');
+  await page.getByRole('table', { name: 'Chats' }).getByText(bob).waitFor();
+  expect.soft(await firstOf('Chats').textContent()).toContain(ann);
+
+  await firstOf('Outbox').hover();
+  await gateway.client.channels.send({ chat: ann, text: 'A late word' });
+  await page.getByText('A late word').waitFor();
+  expect(await firstOf('Outbox').textContent()).not.toContain('A late word');
+  await page.mouse.move(0, 0);
+  await firstOf('Outbox').getByText('A late word').waitFor();
+});

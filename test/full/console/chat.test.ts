@@ -194,7 +194,7 @@ test('what happened while the page was cut off is filled in, once and in order',
   // A hidden tab gives its stream up, and catches up when it is shown.
   const setHidden = (value) => {
     Object.defineProperty(document, 'hidden', { value, configurable: true });
-    document.dispatchEvent(new Event('visibilitychange'));
+    document.dispatchEvent(new Event('visibilitychange', { bubbles: true }));
   };
   const streamClosed = page.waitForEvent('requestfailed', (request) =>
     request.url().includes('/events'),

@@ -169,3 +169,20 @@ test('one form sets a worktree and a chat, and moves the automation to a thread'
   await submit(page, 'Save');
   expect(await first(gateway)).toMatchObject({ worktree: false, thread_id, reply_to });
 });
+
+test("an automation's activity adds new rows at the end while the pointer is over it", async () => {
+  const gateway = await start();
+  const { automation_id } = await gateway.client.automations.create({
+    ...TRIAGE,
+    agent_id: 'broken',
+  });
+  const { run_id } = await gateway.client.automations.run(automation_id);
+  await gateway.ended(run_id);
+  const page = await openConsole(gateway, 'schedule');
+  await page.getByText('Activity', { exact: true }).click();
+  const links = page.getByRole('table', { name: 'Activity' }).getByRole('link');
+  await links.first().hover();
+  await gateway.client.automations.run(automation_id);
+  await links.nth(1).waitFor();
+  expect(await links.first().getAttribute('href')).toContain(run_id);
+});

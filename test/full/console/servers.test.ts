@@ -112,3 +112,18 @@ test('changed tools are read as diffs, and only what was read and ticked is acce
   await page.getByRole('dialog').getByRole('alert').waitFor();
   expect(await waiting()).toContain('push');
 });
+
+test('a server that leaves the config keeps its place under the pointer', async () => {
+  const server = { url: (await startDesk()).url };
+  const gateway = await startTestGateway({
+    config: { mcp_servers: { desk: server, wiki: server } },
+  });
+  const page = await openConsole(gateway, 'servers');
+  const names = () => page.locator('article h3').allTextContents();
+  await button(page, 'Check').first().hover();
+  await gateway.writeConfig({ mcp_servers: { board: server, wiki: server } });
+  await page.getByText('board', { exact: true }).waitFor();
+  expect(await names()).toEqual(['desk', 'wiki', 'board']);
+  await page.mouse.move(0, 0);
+  await expect.poll(names).toEqual(['board', 'wiki']);
+});

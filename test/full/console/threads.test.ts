@@ -180,3 +180,18 @@ test('the slash menu follows the keys, and a file may be dropped on the conversa
   });
   await button(page, 'Remove dropped.txt').waitFor();
 });
+
+test('renaming a thread keeps the model and effort that were set elsewhere meanwhile', async () => {
+  const gateway = await startTestGateway();
+  const threadId = await gateway.newThread('held', { title: 'Draft' });
+  const page = await openConsole(gateway, `threads/${threadId}`);
+  await button(page, 'Thread settings').click();
+  await page.getByRole('dialog').getByLabel('Title').fill('Final');
+  await gateway.client.threads.update(threadId, { model: 'large', effort: 'high' });
+  await button(page, 'Save').click();
+  await page.getByRole('heading', { name: 'Final' }).waitFor();
+  expect(await gateway.client.threads.get(threadId)).toMatchObject({
+    model: 'large',
+    effort: 'high',
+  });
+});

@@ -3,14 +3,15 @@ import { NETWORK } from '../../../../src/protocol/words/tool-names.ts';
 import { Answer } from '../../approvals/answer.tsx';
 import { formatSpan, gistOfArguments, personName, plural } from '../../lib/format.ts';
 import { useOpened } from '../../lib/opened.ts';
+import { Arguments } from '../../ui/arguments.tsx';
 import { labelOf, toneOf } from '../../ui/badge.tsx';
-import { Arguments, CodeBlock } from '../../ui/code.tsx';
+import { CodeBlock } from '../../ui/code.tsx';
 import { Icon, type IconName } from '../../ui/icon.tsx';
 import { Facts } from '../../ui/page.tsx';
 import { type Call, isOfClient, stateOf } from '../events/turns.ts';
 import './call.css';
 
-/** A click that comes sooner was aimed at whatever stood there before. */
+/** New buttons ignore the pointer for this long, since a click was aimed at what stood there before. */
 const UNREAD_MS = 600;
 
 const ICONS: Record<string, IconName> = {
@@ -35,7 +36,7 @@ export function gistOf({ start, question }: Call): string {
   return question?.questions?.[0]?.text ?? gistOfArguments(start.arguments);
 }
 
-/** `asked` is a call that waits, or was seen to: its controls keep their place, with the outcome. */
+/** A call is `asked` once it has been shown waiting. Its controls then keep their place. */
 export type Showing = 'closed' | 'open' | 'asked';
 
 export function useOpenCalls() {
@@ -68,7 +69,10 @@ export function CallDetails(props: { call: Call; showing: Showing; children?: Re
         {!isAsked && result}
       </div>
       {question && (isAsked || question.questions) && (
-        <Asking approval={{ ...question, answers: partAnswer?.answers }} isOver={Boolean(answer)} />
+        <GuardedAnswer
+          approval={{ ...question, answers: partAnswer?.answers }}
+          isOver={Boolean(answer)}
+        />
       )}
       {isAsked && result}
       <Facts>
@@ -84,7 +88,7 @@ export function CallDetails(props: { call: Call; showing: Showing; children?: Re
   );
 }
 
-function Asking(props: ComponentProps<typeof Answer>) {
+function GuardedAnswer(props: ComponentProps<typeof Answer>) {
   const [isUnread, setUnread] = useState(true);
   useEffect(() => {
     const timer = setTimeout(() => setUnread(false), UNREAD_MS);

@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import { useCallback, useEffect, useLayoutEffect, useMemo, useRef } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import { Button } from '../../ui/controls.tsx';
 import { Icon } from '../../ui/icon.tsx';
@@ -7,15 +7,14 @@ import type { Draft, Feed } from '../events/feed.ts';
 import type { Step, Turn } from '../events/turns.ts';
 import { useOpenCalls } from './call.tsx';
 import { Ending } from './ending.tsx';
+import { useFollowing } from './following.ts';
 import { Sought } from './sought.tsx';
 import { StepView } from './steps.tsx';
 import './chat.css';
 
-const NEAR_END_PX = 40;
 const NEAR_START_PX = 600;
-const KEYS_UPWARDS = ['ArrowUp', 'PageUp', 'Home'];
 
-/** A step, or with none the line that ends its turn. */
+/** A row shows one step. A row without a step is the line that ends its turn. */
 interface Row {
   key: number | string;
   turn: Turn;
@@ -41,26 +40,13 @@ export function Chat(props: Props) {
   const calls = useOpenCalls();
   const scroller = useRef<HTMLElement>(null);
   const list = useRef<VirtualizerHandle>(null);
-  const lastOffset = useRef(0);
-  const answered = useRef<Element>(null);
-  const [followsEnd, setFollowsEnd] = useState(soughtSeq === undefined);
+  const following = useFollowing(scroller, list, soughtSeq === undefined);
 
+  // When earlier rows are loaded, the list is told to keep its place from the end.
   const drawnFirstSeq = useRef(firstSeq);
   useLayoutEffect(() => {
     drawnFirstSeq.current = firstSeq;
   });
-
-  // By the list's own measure. A row that has just grown reaches past that, to where nothing is drawn.
-  const endOffset = () => (list.current ? list.current.scrollSize - list.current.viewportSize : 0);
-  const gapToEnd = () => endOffset() - (scroller.current?.scrollTop ?? 0);
-  const keepToEnd = () => {
-    if (!followsEnd) return;
-    // Someone is about to answer, and scrolling could put another call's buttons under their pointer.
-    const aimedAt = scroller.current?.querySelector('.decision:hover');
-    if (aimedAt && aimedAt !== answered.current && gapToEnd() > NEAR_END_PX) setFollowsEnd(false);
-    else scroller.current?.scrollTo({ top: endOffset() });
-  };
-  useLayoutEffect(keepToEnd);
 
   const soughtIndex = soughtSeq ? rows.findIndex(({ key }) => key === soughtSeq) : -1;
   useEffect(() => {
@@ -80,28 +66,13 @@ export function Chat(props: Props) {
     [soughtIndex],
   );
 
-  function onResize() {
-    keepToEnd();
-    if (soughtSeq === undefined && gapToEnd() < 1) setFollowsEnd(true);
-  }
-
   function onScroll(offset: number) {
-    // Growth alone moves the end away too. Only a move upwards means that the reader has left it.
-    const isUpwards = offset < lastOffset.current;
-    const isNearEnd = gapToEnd() < NEAR_END_PX;
-    if (isUpwards && !isNearEnd) setFollowsEnd(false);
-    if (!isUpwards && isNearEnd) setFollowsEnd(true);
-    lastOffset.current = offset;
+    following.onScroll(offset);
     if (offset < NEAR_START_PX) void feed.reachBack();
   }
 
-  /** A wheel or a key starts slowly, and the next redraw would undo its first few pixels. */
-  function leaveEnd() {
-    if (scroller.current?.scrollTop) setFollowsEnd(false);
-  }
-
   function onToggle(seq: number) {
-    setFollowsEnd(false);
+    following.setFollowing(false);
     calls.toggle(seq);
   }
 
@@ -113,11 +84,7 @@ export function Chat(props: Props) {
         aria-label="Conversation"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it
         tabIndex={0}
-        onWheel={({ deltaX, deltaY }) => -deltaY > Math.abs(deltaX) && leaveEnd()}
-        onPointerDown={() => {
-          answered.current = scroller.current?.querySelector('.decision:hover') ?? null;
-        }}
-        onKeyDown={({ key }) => KEYS_UPWARDS.includes(key) && leaveEnd()}
+        {...following.scrollerProps}
       >
         <Virtualizer
           ref={list}
@@ -126,7 +93,7 @@ export function Chat(props: Props) {
           bufferSize={600}
           keepMounted={soughtIndex < 0 ? undefined : [soughtIndex]}
           onScroll={onScroll}
-          onResize={onResize}
+          onResize={following.onResize}
         >
           {({ key, turn, step }) => {
             const content = step ? (
@@ -150,9 +117,9 @@ export function Chat(props: Props) {
           }}
         </Virtualizer>
       </section>
-      {!followsEnd && (
+      {!following.isFollowing && (
         <div className="to-latest">
-          <Button onClick={() => setFollowsEnd(true)}>
+          <Button onClick={() => following.setFollowing(true)}>
             <Icon name="down" /> Latest
           </Button>
         </div>

@@ -62,7 +62,7 @@ export function useCommandMenu(
   return { list, inputProps, takeKey };
 }
 
-/** The gateway's, and then those of the thread's CLI that they leave a name for. */
+/** The gateway's commands, and then those of the thread's CLI whose names are not taken. */
 function useCommands(threadId: string | undefined, enabled: boolean) {
   const { data } = useQuery({
     queryKey: ['commands'],

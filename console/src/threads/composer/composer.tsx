@@ -17,7 +17,7 @@ const HAS_KEYBOARD = !matchMedia('(pointer: coarse)').matches;
 export const NEW_THREAD = 'new-thread';
 
 interface Props {
-  /** None for the first message of a thread that is still to be made. */
+  /** It is absent for the first message of a thread that is still to be made. */
   threadId?: string;
   onSend(message: SendMessage, idempotencyKey: string): Promise<void>;
   /** Given while a run is under way. */

@@ -3,7 +3,7 @@ import { hrefOf, navigate } from '../../lib/route.ts';
 import { gateway } from '../../lib/session.ts';
 import { Store } from '../../lib/store.ts';
 
-/** The answer to the last slash command. It is no event, and may be for another thread's page. */
+/** The last slash command's answer. It is not stored as an event, and may belong to another thread. */
 export const commandReply = new Store<CommandReply | undefined>(undefined);
 
 /** Sends a message, and goes to the thread in which the conversation carries on. */

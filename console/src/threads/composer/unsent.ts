@@ -1,10 +1,9 @@
 // What a person has put together and not yet sent. It outlasts a change of view, and a reload too,
 // but for the content of its files: no storage of the tab has room for that.
-import { useSyncExternalStore } from 'react';
 import { tryParseJson } from '../../../../src/base/json.ts';
 import { session } from '../../lib/session.ts';
 import { forgetAll, recall, remember } from '../../lib/storage.ts';
-import { Store } from '../../lib/store.ts';
+import { Store, useStore } from '../../lib/store.ts';
 
 export interface Unsent {
   text: string;
@@ -39,7 +38,7 @@ export function useUnsent(name: string): [Unsent, Edit] {
     store.set({ ...store.get(), ...change(store.get()), idempotencyKey: newKey() });
     save(name, store.get());
   };
-  return [useSyncExternalStore(store.subscribe, store.get), edit];
+  return [useStore(store), edit];
 }
 
 function save(name: string, { files, ...unsent }: Unsent): void {

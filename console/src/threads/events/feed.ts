@@ -1,8 +1,10 @@
-import { useEffect, useMemo, useSyncExternalStore } from 'react';
+import { useEffect, useMemo } from 'react';
+import { pause, systemClock } from '../../../../src/base/clock.ts';
 import { messageOf } from '../../../../src/base/errors.ts';
 import type { LiveEvent, TextDelta, ThreadEvent } from '../../../../src/client/index.ts';
+import { useIsVisible } from '../../lib/live.ts';
 import { closeIfRefused, gateway } from '../../lib/session.ts';
-import { Store } from '../../lib/store.ts';
+import { Store, useStore } from '../../lib/store.ts';
 
 const FIRST_PAGE = 200;
 const EARLIER_PAGE = 1000;
@@ -44,7 +46,7 @@ export class Feed extends Store<FeedState> {
       } catch (error) {
         closeIfRefused(error);
         this.#change({ error: messageOf(error), isReconnecting: false });
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        await pause(systemClock, RETRY_MS, signal);
       }
     }
   }
@@ -160,7 +162,7 @@ function draftAfter(draft: Draft | undefined, event: LiveEvent): Draft | undefin
   return isOver && event.run_id === draft?.runId ? undefined : draft;
 }
 
-/** Parts are never stored, so a gap is marked until the whole message comes. */
+/** Deltas are never stored, so a missed one is marked as a gap until the whole message comes. */
 function extend(draft: Draft | undefined, { run_id, offset, text }: TextDelta): Draft {
   const before = offset > 0 && draft?.runId === run_id ? draft : { text: '', end: 0 };
   const gap = offset === before.end ? '' : ' … ';
@@ -170,19 +172,12 @@ function extend(draft: Draft | undefined, { run_id, offset, text }: TextDelta): 
 /** A browser has six connections to a host, so a hidden tab gives its stream up. */
 export function useFeed(threadId: string): [FeedState, Feed] {
   const feed = useMemo(() => new Feed(threadId), [threadId]);
+  const isVisible = useIsVisible();
   useEffect(() => {
-    let following: AbortController | undefined;
-    const followIfVisible = () => {
-      following?.abort();
-      following = new AbortController();
-      if (!document.hidden) void feed.follow(following.signal);
-    };
-    followIfVisible();
-    document.addEventListener('visibilitychange', followIfVisible);
-    return () => {
-      following?.abort();
-      document.removeEventListener('visibilitychange', followIfVisible);
-    };
-  }, [feed]);
-  return [useSyncExternalStore(feed.subscribe, feed.get), feed];
+    if (!isVisible) return;
+    const following = new AbortController();
+    void feed.follow(following.signal);
+    return () => following.abort();
+  }, [feed, isVisible]);
+  return [useStore(feed), feed];
 }

@@ -33,7 +33,7 @@ type Remark = EventOf<
 /** A `run_queued` among the steps is a message that was steered into the run. */
 export type Step = Call | Remark | EventOf<'run_queued'>;
 
-/** One run, or with no `runId` something that happened between runs. Its start may not be loaded. */
+/** One run, whose start may not be loaded. A turn with no `runId` happened between runs. */
 export interface Turn {
   runId: string | null;
   request?: EventOf<'run_queued'>;
@@ -72,8 +72,8 @@ export function turnsOf(events: readonly ThreadEvent[]): Turn[] {
       }
       case 'run_undone':
       case 'run_redone': {
-        const changer = turns.findLast(({ runId }) => runId === event.run_id);
-        if (changer) changer.isUndone = event.type === 'run_undone';
+        const changedTurn = turns.findLast(({ runId }) => runId === event.run_id);
+        if (changedTurn) changedTurn.isUndone = event.type === 'run_undone';
         turn.steps.push(event);
         break;
       }
@@ -151,7 +151,7 @@ export function statusOf({ request, start, end }: Turn): RunStatus {
   return end?.status ?? (request && !start ? 'queued' : 'running');
 }
 
-/** Its status, but for a message that never got a run of its own. */
+/** The run's status, with words of its own for a message that was steered or withdrawn. */
 export function standingOf(turn: Turn): RunStatus | 'joined' | 'not_run' {
   if (turn.end?.joined_run_id) return 'joined';
   const status = statusOf(turn);

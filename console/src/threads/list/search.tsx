@@ -1,7 +1,7 @@
-import { keepPreviousData, useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useState } from 'react';
 import { placesOf, termsOf } from '../../../../src/base/words.ts';
-import { BY_CURSOR, slowPoll } from '../../lib/query.ts';
+import { slowPoll, usePagedList } from '../../lib/query.ts';
 import { hrefOf } from '../../lib/route.ts';
 import { gateway } from '../../lib/session.ts';
 import { labelOf } from '../../ui/badge.tsx';
@@ -27,14 +27,14 @@ export function SearchResults({ words }: { words: string }) {
     return () => clearTimeout(timer);
   }, [words]);
 
-  const list = useInfiniteQuery({
-    ...BY_CURSOR,
-    queryKey: ['search', q],
-    queryFn: ({ pageParam }) =>
-      gateway().search({ q, files: 'true', limit: 30, cursor: pageParam }),
-    select: ({ pages }) => pages.flatMap((page) => page.matches),
-    ...STILL,
-  });
+  const list = usePagedList(
+    {
+      queryKey: ['search', q],
+      fetchPage: (cursor) => gateway().search({ q, files: 'true', limit: 30, cursor }),
+      itemsOf: (page) => page.matches,
+    },
+    STILL,
+  );
   const titled = useQuery({
     queryKey: ['search', q, 'titles'],
     queryFn: () => gateway().threads.list({ title: q, order: 'activity', limit: MAX_TITLES }),

@@ -1,24 +1,22 @@
-import { useInfiniteQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import type { Thread } from '../../../../src/client/index.ts';
-import { BY_CURSOR } from '../../lib/query.ts';
+import { usePagedList } from '../../lib/query.ts';
 import { hrefOf } from '../../lib/route.ts';
 import { gateway } from '../../lib/session.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Facts } from '../../ui/page.tsx';
-import { Empty, Listed } from '../../ui/states.tsx';
-import { Steady } from '../../ui/steady.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { LiveList } from '../../ui/steady.tsx';
 import { Ago } from '../../ui/time.tsx';
+import './thread-list.css';
 
 const WAITS = { approval: 'Needs approval', answer: 'Needs an answer', usage_limit: 'Parked' };
 
 export function ThreadList({ openId }: { openId?: string }) {
-  const list = useInfiniteQuery({
-    ...BY_CURSOR,
+  const list = usePagedList({
     queryKey: ['threads'],
-    queryFn: ({ pageParam }) =>
-      gateway().threads.list({ order: 'activity', limit: 100, cursor: pageParam }),
-    select: ({ pages }) => pages.flatMap((page) => page.threads),
+    fetchPage: (cursor) => gateway().threads.list({ order: 'activity', limit: 100, cursor }),
+    itemsOf: (page) => page.threads,
   });
   const empty = (
     <Empty icon="chat" title="No threads yet">
@@ -26,21 +24,17 @@ export function ThreadList({ openId }: { openId?: string }) {
     </Empty>
   );
   return (
-    <Listed list={list} empty={empty}>
-      {(threads) => (
-        <Steady items={threads} keyOf={(thread) => thread.thread_id}>
-          {(rows) => (
-            <ul>
-              {rows.map(({ key, item, isGone }) => (
-                <li key={key} inert={isGone}>
-                  <ThreadRow thread={item} isOpen={key === openId} />
-                </li>
-              ))}
-            </ul>
-          )}
-        </Steady>
+    <LiveList list={list} empty={empty} keyOf={(thread) => thread.thread_id}>
+      {(rows) => (
+        <ul>
+          {rows.map(({ key, item, isGone }) => (
+            <li key={key} inert={isGone}>
+              <ThreadRow thread={item} isOpen={key === openId} />
+            </li>
+          ))}
+        </ul>
       )}
-    </Listed>
+    </LiveList>
   );
 }
 

@@ -4,13 +4,13 @@ import { Lexer, type Token } from 'marked';
 import remend from 'remend';
 
 const MAX_LENGTH = 50_000;
-/** In characters that the lexer may have looked at, which is all that is left at each step. */
+/** Work is counted in characters. At each step the lexer may look at all the text that is left. */
 const MAX_WORK = 20_000_000;
 /** Runs that cost too much within one step, where the work cannot be counted. */
 const FLOOD = /\s{1000}|(?:> ?){200}|(?:[*+-] ){200}/;
 const MAX_MENDED_LENGTH = 4000;
 
-/** Of a text that is still arriving, the open marks are closed, so that they do not flash. */
+/** In a text that is still arriving, open marks such as `**` are closed so that they do not flash. */
 export function lex(text: string, isUnfinished = false): Token[] | undefined {
   if (text.length > MAX_LENGTH || FLOOD.test(text)) return undefined;
   const tokens = lexWithinLimits(text);
