@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import type { ChannelAccount } from '../../../src/protocol/channels.ts';
+import type { ChannelAccount, Delivery } from '../../../src/protocol/channels.ts';
 import { platformTitles } from '../../../src/protocol/platforms.ts';
 import { plural } from '../lib/format.ts';
 import { usePagedList } from '../lib/query.ts';
@@ -7,7 +7,8 @@ import { gateway } from '../lib/session.ts';
 import { ThreadLink } from '../threads/link.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { Facts, Page, Section, Table } from '../ui/page.tsx';
-import { Empty, Listed, Loaded, Warning } from '../ui/states.tsx';
+import { Empty, Loaded, Warning } from '../ui/states.tsx';
+import { LiveList } from '../ui/steady.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Pairings } from './pairings.tsx';
 
@@ -81,13 +82,14 @@ function Chats() {
     fetchPage: (cursor) => gateway().channels.bindings({ limit: 10, cursor }),
     itemsOf: (page) => page.bindings,
   });
+  const empty = <p className="muted">No chat has a thread yet.</p>;
   return (
     <Section title="Chats">
-      <Listed list={list} empty={<p className="muted">No chat has a thread yet.</p>}>
-        {(bindings) => (
+      <LiveList list={list} empty={empty} keyOf={({ account, chat }) => `${account} ${chat}`}>
+        {(rows) => (
           <Table label="Chats" columns={['Thread', 'Account', 'Chat']}>
-            {bindings.map(({ account, chat, thread_id }) => (
-              <tr key={`${account} ${chat}`}>
+            {rows.map(({ key, item: { account, chat, thread_id } }) => (
+              <tr key={key}>
                 <td className="clip">
                   <ThreadLink id={thread_id} />
                 </td>
@@ -97,7 +99,7 @@ function Chats() {
             ))}
           </Table>
         )}
-      </Listed>
+      </LiveList>
     </Section>
   );
 }
@@ -108,33 +110,39 @@ function Outbox() {
     fetchPage: (cursor) => gateway().channels.deliveries({ limit: 10, cursor }),
     itemsOf: (page) => page.deliveries,
   });
+  const empty = <p className="muted">Nothing has been sent yet.</p>;
   return (
     <Section title="Outbox">
-      <Listed list={list} empty={<p className="muted">Nothing has been sent yet.</p>}>
-        {(deliveries) => (
+      <LiveList list={list} empty={empty} keyOf={(delivery) => delivery.delivery_id}>
+        {(rows) => (
           <Table label="Outbox" columns={['State', 'Message', 'To', 'When']}>
-            {deliveries.map(
-              ({ delivery_id, status, summary, error, account, chat, created_at }) => (
-                <tr key={delivery_id}>
-                  <td>
-                    <Badge state={status} />
-                  </td>
-                  <td className="prose">
-                    <Facts>
-                      {summary}
-                      {error}
-                    </Facts>
-                  </td>
-                  <td className="clip">{`${chat} on ${account}`}</td>
-                  <td>
-                    <Ago at={created_at} />
-                  </td>
-                </tr>
-              ),
-            )}
+            {rows.map(({ key, item }) => (
+              <DeliveryRow key={key} delivery={item} />
+            ))}
           </Table>
         )}
-      </Listed>
+      </LiveList>
     </Section>
+  );
+}
+
+function DeliveryRow({ delivery }: { delivery: Delivery }) {
+  const { status, summary, error, account, chat, created_at } = delivery;
+  return (
+    <tr>
+      <td>
+        <Badge state={status} />
+      </td>
+      <td className="prose">
+        <Facts>
+          {summary}
+          {error}
+        </Facts>
+      </td>
+      <td className="clip">{`${chat} on ${account}`}</td>
+      <td>
+        <Ago at={created_at} />
+      </td>
+    </tr>
   );
 }

@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { Automation, CreateAutomation } from '../../../src/client/index.ts';
+import { changedFields } from '../lib/edits.ts';
 import { gateway } from '../lib/session.ts';
 import { statusQuery } from '../lib/status.ts';
 import { AgentSelect } from '../ui/agent-select.tsx';
@@ -38,15 +39,12 @@ export function AutomationForm({ automation, onSaved, onClose }: Props) {
     };
     if (!opened) return onSaved(await automations.create(wanted));
 
-    const shown: Record<string, unknown> = {
+    const shown = {
       ...opened,
       schedule: scheduleOf(timingOf(opened)),
       agent_id: opened.agent_id ?? (opened.thread_id ? null : defaultAgent),
     };
-    const changes = Object.entries(wanted).filter(
-      ([name, value]) => JSON.stringify(value) !== JSON.stringify(shown[name]),
-    );
-    onSaved(await automations.update(opened.automation_id, Object.fromEntries(changes)));
+    onSaved(await automations.update(opened.automation_id, changedFields(wanted, shown)));
   }
 
   return (

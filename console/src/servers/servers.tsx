@@ -11,6 +11,7 @@ import { CodeBlock } from '../ui/code.tsx';
 import { Button } from '../ui/controls.tsx';
 import { Facts, Page, Section, Table } from '../ui/page.tsx';
 import { Empty, Loaded, Problem, Warning } from '../ui/states.tsx';
+import { Steady } from '../ui/steady.tsx';
 import { Login, ReturnedLogin } from './login.tsx';
 import { serversQuery } from './query.ts';
 import { Review } from './review.tsx';
@@ -27,7 +28,13 @@ export function Servers() {
         <Loaded query={query}>
           {({ mcp_servers }) =>
             mcp_servers.length > 0 ? (
-              mcp_servers.map((server) => <ServerCard key={server.name} server={server} />)
+              <Steady items={mcp_servers} keyOf={({ name }) => name}>
+                {(rows) =>
+                  rows.map(({ key, item, isGone }) => (
+                    <ServerCard key={key} server={item} isGone={isGone} />
+                  ))
+                }
+              </Steady>
             ) : (
               <Empty icon="server" title="No servers yet">
                 Bring in the ones that your other clients use with <code>garyx mcp import</code>, or
@@ -41,14 +48,14 @@ export function Servers() {
   );
 }
 
-function ServerCard({ server }: { server: McpServerDetails }) {
+function ServerCard({ server, isGone }: { server: McpServerDetails; isGone: boolean }) {
   const { name, state, transport, scope, connections, tool_count, tools, last_error, stderr } =
     server;
   const check = useMutation({ mutationFn: () => gateway().mcpServers.check(name) });
   const countOf = (rule: string) => tools.filter((tool) => tool.rule === rule).length;
 
   return (
-    <article className="card stack">
+    <article className="card stack" inert={isGone}>
       <header className="heading">
         <div>
           <div className="actions">

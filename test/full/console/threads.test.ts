@@ -181,17 +181,17 @@ test('the slash menu follows the keys, and a file may be dropped on the conversa
   await button(page, 'Remove dropped.txt').waitFor();
 });
 
-test('renaming a thread keeps the model and effort that were set elsewhere meanwhile', async () => {
+test("saving a thread's settings keeps what someone else changed meanwhile", async () => {
   const gateway = await startTestGateway();
   const threadId = await gateway.newThread('held', { title: 'Draft' });
   const page = await openConsole(gateway, `threads/${threadId}`);
   await button(page, 'Thread settings').click();
-  await page.getByRole('dialog').getByLabel('Title').fill('Final');
-  await gateway.client.threads.update(threadId, { model: 'large', effort: 'high' });
+  await page.getByRole('dialog').getByLabel('Workspace').fill(scratchDir());
+  await gateway.client.threads.update(threadId, { title: 'Final' });
   await button(page, 'Save').click();
-  await page.getByRole('heading', { name: 'Final' }).waitFor();
+  await page.getByRole('dialog').waitFor({ state: 'hidden' });
   expect(await gateway.client.threads.get(threadId)).toMatchObject({
-    model: 'large',
-    effort: 'high',
+    title: 'Final',
+    workspace_kind: 'folder',
   });
 });
