@@ -43,6 +43,13 @@ test('the build leaves bytecode that this Node takes', async () => {
   expect(new Set(taken)).toEqual(new Set([true]));
 });
 
+test('every chunk of the build loads, however rarely it is needed', async () => {
+  const dist = join(ROOT, 'dist');
+  const ids = readdirSync(dist).flatMap((name) => (name.endsWith('.cjs') ? `./${name}` : []));
+  const { taken } = await withLoader(dist, `${JSON.stringify(ids)}.map(loader.require).length`);
+  expect(taken).toHaveLength(ids.length);
+});
+
 test('an edit to a chunk wins over its bytecode, even one that keeps its length', async () => {
   const { source, load } = await savedChunk();
   writeFileSync(source, "exports.word = 'new';");
