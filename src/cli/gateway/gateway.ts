@@ -2,7 +2,6 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { locateGateway } from '../../config/access.ts';
 import { locateHome } from '../../config/home.ts';
 import { savedVariables } from '../../ops/service/variables.ts';
-import { connect } from '../shared/connect.ts';
 import { runnable } from '../shared/invocation.ts';
 import { JSON_OPTION, type JsonFlag, note, printData } from '../shared/output.ts';
 import { runGateway } from './run.ts';
@@ -54,6 +53,7 @@ export function addGatewayCommands(program: Command): void {
     .description('make the running gateway read garyx.json again')
     .option(...JSON_OPTION)
     .action(async (flags: JsonFlag) => {
+      const { connect } = await import('../shared/connect.ts');
       const config = await connect().reloadConfig();
       printData(flags, config, ({ path }) => `Reloaded ${path}`);
       for (const warning of config.warnings) note(`Warning: ${runnable(warning)}`);
