@@ -14,7 +14,7 @@ const KEPT = { bytes: 16 * MiB, events: 2 };
  */
 export class LongEvents {
   /** The least recently used first. */
-  readonly #kept = new Map<string, Buffer>();
+  readonly #kept = new Map<string, Buffer<ArrayBuffer>>();
   #lastLoad: Promise<unknown> = Promise.resolve();
   #readers = 0;
 
@@ -32,7 +32,7 @@ export class LongEvents {
         if (isLast) return;
       }
     } finally {
-      if (--this.#readers === 0) this.#kept.clear();
+      if (--this.#readers === 0) for (const key of this.#kept.keys()) this.#free(key);
     }
   }
 
@@ -62,17 +62,31 @@ export class LongEvents {
     const query = { after_seq: seq - 1, limit: 1, order: 'oldest' } as const;
     const [stored] = (await this.store.events.list(threadId, query)).events;
     if (stored?.seq !== seq) throw new GaryxError('not_found', `${threadId} has been deleted.`);
-    const event = Buffer.from(this.spell(stored));
+    const event = freeableBytesOf(this.spell(stored));
     this.#use(keyOf(threadId, seq), event);
 
     let bytes = [...this.#kept.values()].reduce((sum, { length }) => sum + length, 0);
     for (const [key, { length }] of this.#kept) {
       if (bytes <= KEPT.bytes || this.#kept.size <= KEPT.events) break;
-      this.#kept.delete(key);
+      this.#free(key);
       bytes -= length;
     }
     return event;
   }
+
+  /** No reader still has it: a piece is copied in the turn in which its event was found. */
+  #free(key: string): void {
+    this.#kept.get(key)?.buffer.resize(0);
+    this.#kept.delete(key);
+  }
+}
+
+/** V8 lets some 60 MB of old buffers pile up before it frees them. This kind can be freed at once. */
+function freeableBytesOf(text: string): Buffer<ArrayBuffer> {
+  const length = Buffer.byteLength(text);
+  const bytes = Buffer.from(new ArrayBuffer(length, { maxByteLength: length }));
+  bytes.write(text);
+  return bytes;
 }
 
 function keyOf(threadId: string, seq: number): string {
