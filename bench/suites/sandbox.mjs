@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { importFromTests } from '../support/from-tests.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { cleanUpLater } from '../support/processes.mjs';
-import { interleave, median } from '../support/rounds.mjs';
+import { interleave, spreadOfRounds } from '../support/rounds.mjs';
 
 export const description = 'the same agent without a sandbox and in one';
 
@@ -54,14 +54,16 @@ export async function run({ rounds }) {
   const eachSide = async (id, count, measure) =>
     (await interleave(SIDES, 1 + count, (side) => withThread(`${id}-${side}`, measure))).slice(1);
 
-  const table = { 'sh, whole run, ms': row(await eachSide('sh', rounds * TURNS_A_ROUND, timeRun)) };
+  const table = {
+    'sh, whole run, ms': row(await eachSide('sh', rounds * TURNS_A_ROUND, timeRun), TURNS_A_ROUND),
+  };
   for (const { id } of CLIS) {
     table[`${id}, cold start, ms`] = row(await eachSide(id, rounds, timeToModel));
     await withThread(`${id}-free`, (free) =>
       withThread(`${id}-boxed`, async (boxed) => {
         const turns = WARM_UP_TURNS + rounds * TURNS_A_ROUND;
         const samples = await interleave({ free, boxed }, turns, timeToModel);
-        table[`${id}, warm turn, ms`] = row(samples.slice(WARM_UP_TURNS));
+        table[`${id}, warm turn, ms`] = row(samples.slice(WARM_UP_TURNS), TURNS_A_ROUND);
         table['bubblewrap, resident MB'] = row([{ free: 0, boxed: bubblewrapMb(pid) }]);
       }),
     );
@@ -69,16 +71,18 @@ export async function run({ rounds }) {
   // An empty --noproxy sends even loopback through the door's proxy, where there is one.
   const download = `curl -sf --noproxy '' --proxytunnel -o /dev/null -w '%{speed_download}' ${site}`;
   const speedOf = async (threadId) => Number(await ask(threadId, download)) / 1e6;
-  table['download, MB/s'] = row(await eachSide('sh', rounds, speedOf));
+  const speeds = await eachSide('sh', rounds, speedOf);
+  const shares = speeds.map(({ free, boxed }) => boxed / free);
+  table['download, MB/s'] = { ...row(speeds), 'with ÷ without': spreadOfRounds(shares, 1, 2) };
   return table;
 }
 
-function row(samples) {
-  const medianOf = (figure) => median(samples.map(figure), 1);
+function row(samples, perRound = 1) {
+  const spreadOf = (figure) => spreadOfRounds(samples.map(figure), perRound, 1);
   return {
-    without: medianOf(({ free }) => free),
-    with: medianOf(({ boxed }) => boxed),
-    added: medianOf(({ free, boxed }) => boxed - free),
+    without: spreadOf(({ free }) => free),
+    with: spreadOf(({ boxed }) => boxed),
+    added: spreadOf(({ free, boxed }) => boxed - free),
   };
 }
 

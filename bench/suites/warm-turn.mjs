@@ -6,7 +6,7 @@ import { startDirectly, startMcpServer } from '../support/direct-cli.mjs';
 import { importFromTests } from '../support/from-tests.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { cleanUpLater, scratchDir } from '../support/processes.mjs';
-import { interleave, spread } from '../support/rounds.mjs';
+import { interleave, spreadOfRounds } from '../support/rounds.mjs';
 
 export const description = "from sending a message to a warm CLI's first model request";
 
@@ -21,7 +21,9 @@ export async function run({ rounds }) {
   const model = await ScriptedModel.start();
   const mcp = await startMcpServer();
   cleanUpLater(() => Promise.all([model.close(), mcp.close()]));
-  const agents = Object.fromEntries(CLIS.map((cli) => [cli.id, agentConfig(cli, model.url)]));
+  const agents = Object.fromEntries(
+    CLIS.map((cli) => [cli.id, { ...agentConfig(cli, model.url), snapshots: false }]),
+  );
   const { client, home, ask } = await startGateway({ agents });
   const env = { HOME: home, TMPDIR: home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` };
 
@@ -52,7 +54,7 @@ async function compare(sides, model, turns) {
   }
 
   const samples = (await interleave(sides, WARM_UP_TURNS + turns, time)).slice(WARM_UP_TURNS);
-  const spreadOf = (figure) => spread(samples.map(figure), 1);
+  const spreadOf = (figure) => spreadOfRounds(samples.map(figure), TURNS_A_ROUND, 1);
   return {
     'direct, ms': spreadOf(({ direct }) => direct),
     'gateway, ms': spreadOf(({ gateway }) => gateway),

@@ -27,3 +27,11 @@ export function spread(values, decimals = 0) {
   );
   return `${median(values, decimals).toFixed(decimals)} (${least} to ${most})`;
 }
+
+/** The same of rounds that each have several samples, and count by their median. */
+export function spreadOfRounds(values, perRound, decimals = 0) {
+  const medians = Array.from({ length: values.length / perRound }, (_, round) =>
+    median(values.slice(round * perRound, (round + 1) * perRound), decimals),
+  );
+  return spread(medians, decimals);
+}
