@@ -1,16 +1,18 @@
 // The one writer. Every change goes through here, one at a time and in the order it was asked for.
 //
 // There are three ways in. `commit` runs work that reads and then writes, in a transaction of its
-// own. `commitTogether` lets such work share one with others that are waiting. `append` is for the stream of a run's events, which depend on nothing that is stored: those
-// of one turn of the event loop share a transaction, and so one sync of the disk.
+// own. `commitTogether` lets such work share one with others that are waiting. `append` is for the
+// stream of a run's events, which depend on nothing that is stored: those that come within a few
+// turns of the event loop share a transaction, and so one sync of the disk.
 //
 // Each way, an event gets its thread's next `seq` inside the transaction, and is broadcast only
 // after the commit. A reader who has heard of an event can therefore find it in the store, and
 // one who missed it can catch up by number. What must stand or fall with an event, such as its
 // entry in a chat's outbox, is an `onRecord` hook and runs in the same transaction.
 //
-// In a team, a transaction begins by reading what the other nodes have committed, and ends by
-// posting its own news, so that every node broadcasts in the order of commits.
+// In a team, a transaction reads what the other nodes have committed while its work goes on, and
+// ends by posting its own news, so that every node broadcasts in the order of commits. Work must
+// therefore take its facts from the tables, and not from what has been broadcast so far.
 
 import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import type { Clock } from '../../base/clock.ts';
@@ -174,7 +176,7 @@ export class Journal {
   }
 
   async #transact<Result>(work: (tx: Transaction, recordAll: Recorder) => Promise<Result>) {
-    const { store, relay, redactor, clock, onRecord = [] } = this.deps;
+    const { store, relay, redactor, clock, log, onRecord = [] } = this.deps;
     const { result, unsaved, effects } = await store.transaction(async (plainTables) => {
       const tables = hidingSecrets(plainTables, redactor);
       // The work does not wait for this, so that both go to the database in one trip.
@@ -230,7 +232,14 @@ export class Journal {
       return { result, unsaved, effects };
     });
     this.#unsaved = unsaved;
-    for (const effect of effects) effect();
+    for (const effect of effects) {
+      try {
+        effect();
+      } catch (err) {
+        // To reject would say that nothing was stored, and a group would then store it again.
+        log.error({ err }, 'What follows a commit failed');
+      }
+    }
     return result;
   }
 

@@ -16,7 +16,7 @@ async function setUp() {
   await store.threads.insert({ ...thread, thread_id: 'a', created_at: 'now' });
   const transactions = vi.spyOn(store, 'transaction');
   const redactor = new Redactor();
-  const journal = new Journal({ store, redactor, clock: systemClock, log: console });
+  const journal = new Journal({ store, redactor, clock: systemClock, log: { error() {} } });
 
   const heard = [];
   journal.broadcast.onAny(({ message }) => heard.push(message));
@@ -57,6 +57,17 @@ test('a member that fails stores nothing, and the others are stored and heard on
   };
   const outcomes = await Promise.allSettled([say('one'), journal.commitTogether(fail), say('two')]);
   expect(outcomes.map((it) => it.value ?? it.reason.message)).toEqual([1, 'No room.', 2]);
+  expect(await stored()).toEqual(['one', 'two']);
+  expect(heard).toEqual(['one', 'two']);
+});
+
+test('a listener that throws does not have what was committed stored again', async () => {
+  const { journal, heard, say, stored } = await setUp();
+  const stopListening = journal.broadcast.onAny(() => {
+    stopListening();
+    throw new Error('A fault of the listener.');
+  });
+  expect(await Promise.all([say('one'), say('two')])).toEqual([1, 2]);
   expect(await stored()).toEqual(['one', 'two']);
   expect(heard).toEqual(['one', 'two']);
 });
