@@ -9,8 +9,8 @@ import { logFiles } from './config/log-files.ts';
 
 const MAX_FILE_BYTES = 10 * MiB;
 
-/** An error's fields may hold anything, even a circle or a BigInt. */
-const stringify = configure({ deterministic: false });
+/** Without limits, every way through objects that refer to one another would be written out. */
+const stringifyInPart = configure({ deterministic: false, maximumDepth: 5, maximumBreadth: 100 });
 
 /** Writes redacted JSON lines. Each write opens the file anew, so it may be moved or deleted. */
 export function openLog(
@@ -22,7 +22,7 @@ export function openLog(
   mkdirSync(folder, { recursive: true, mode: 0o700 });
 
   const write = (fields: object) => {
-    const entry = redactor.json(JSON.parse(stringify(fields) ?? ''));
+    const entry = redactor.json(JSON.parse(stringify(fields)));
     const { level, msg, err } = entry;
     if (level !== 'info') onWarning?.(err?.message ? `${msg}: ${err.message}` : msg);
     // A secret of digits may be logged as a number, and must become a string to be redacted.
@@ -46,6 +46,15 @@ export function openLog(
     write({ level, time: new Date(), ...fields, err, msg });
   };
   return { info: logAt('info'), warn: logAt('warn'), error: logAt('error') };
+}
+
+/** An error's fields may hold anything, even a circle or a BigInt. */
+function stringify(fields: object): string {
+  try {
+    return JSON.stringify(fields);
+  } catch {
+    return stringifyInPart(fields) ?? '';
+  }
 }
 
 /** Moves a file to the first of `older`, that one to the next, and so on over the last. */

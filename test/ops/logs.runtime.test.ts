@@ -87,3 +87,13 @@ test('an error is logged with its stack and fields, even one that refers to itse
     msg: 'It failed',
   });
 });
+
+test('an error whose parts all refer to one another is cut short, and does not fill the log', () => {
+  const { log, file } = newLog();
+  // There are 100,000 ways through these that pass no part twice.
+  const parts = Array.from({ length: 9 }, () => ({}));
+  for (const part of parts) Object.assign(part, parts);
+  log.warn({ err: Object.assign(new Error('Dropped'), { client: parts[0] }) }, 'It failed');
+  expect(statSync(file).size).toBeLessThan(100_000);
+  expect(JSON.parse(readFileSync(file, 'utf8')).err.message).toBe('Dropped');
+});
