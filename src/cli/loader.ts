@@ -3,7 +3,7 @@
 // Node 20 takes bytecode only through `Script`, which is why the bundle is CommonJS and loaded here.
 
 // An `import` of these would also load all that they offer lazily.
-const { existsSync, mkdirSync, readFileSync, writeFileSync } = process.getBuiltinModule('node:fs');
+const { mkdirSync, readFileSync, writeFileSync } = process.getBuiltinModule('node:fs');
 const { createRequire } = process.getBuiltinModule('node:module');
 const { basename, join } = process.getBuiltinModule('node:path');
 const { Script } = process.getBuiltinModule('node:vm');
@@ -71,9 +71,8 @@ export class Loader {
 
   /** V8 refuses bytecode that other flags made, but would run what is damaged or out of date. */
   #bytecodeOf(name: string, source: string): Buffer | undefined {
-    const path = this.#bytecodePath(name);
-    if (!existsSync(path)) return undefined;
-    const saved = readFileSync(path);
+    const saved = readIfAble(this.#bytecodePath(name));
+    if (!saved) return undefined;
     const bytecode = saved.subarray(0, -CHECKSUM_BYTES);
     const isSound = checksumOf(source, bytecode).equals(saved.subarray(-CHECKSUM_BYTES));
     return isSound ? bytecode : undefined;
@@ -81,6 +80,14 @@ export class Loader {
 
   #bytecodePath(name: string): string {
     return join(this.#bytecodeFolder, `${name}.bin`);
+  }
+}
+
+function readIfAble(path: string): Buffer | undefined {
+  try {
+    return readFileSync(path);
+  } catch {
+    return undefined;
   }
 }
 

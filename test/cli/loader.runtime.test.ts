@@ -1,6 +1,6 @@
 // Each load is a process of its own, since V8 remembers what one has compiled.
 import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
@@ -63,6 +63,14 @@ test.for([
 ])('bytecode that is %s is passed over', async ([, damage]) => {
   const { bytecode, load } = await savedChunk();
   writeFileSync(bytecode, damage(readFileSync(bytecode, 'latin1')), 'latin1');
+  expect(await load()).toEqual({ value: 'old', taken: [false] });
+});
+
+test('bytecode that cannot be read is passed over', async () => {
+  const { bytecode, load } = await savedChunk();
+  // Unlike a file's mode, this stops root too.
+  rmSync(bytecode);
+  mkdirSync(bytecode);
   expect(await load()).toEqual({ value: 'old', taken: [false] });
 });
 
