@@ -23,7 +23,7 @@ export async function readBody(request: IncomingMessage, options: Options): Prom
   const length = request.headers['content-length'];
   const expected = Number(length ?? maxBytes);
   if (length && expected <= Math.min(maxBytes, SMALL_BODY_BYTES) && !request.destroyed) {
-    return readSmall(request);
+    return readSmall(request, expected);
   }
   const chunks: AsyncIterator<Buffer> = request.iterator({ destroyOnReturn: false });
   let share: Share | undefined;
@@ -56,11 +56,15 @@ export async function readBody(request: IncomingMessage, options: Options): Prom
 }
 
 /** It needs no share and so never waits, which lets it do without the cost of an iterator. */
-function readSmall(request: IncomingMessage): Promise<RequestBody> {
+function readSmall(request: IncomingMessage, length: number): Promise<RequestBody> {
   return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    request.on('data', (chunk) => chunks.push(chunk));
-    request.on('end', () => resolve({ bytes: Buffer.concat(chunks), release() {} }));
+    // Chunks are not kept: sent a byte at a time, they would weigh 200 times what they hold.
+    const buffer = Buffer.allocUnsafe(length);
+    let size = 0;
+    request.on('data', (chunk: Buffer) => {
+      size += chunk.copy(buffer, size);
+    });
+    request.on('end', () => resolve({ bytes: buffer.subarray(0, size), release() {} }));
     request.on('error', () => reject(cutOff()));
   });
 }
