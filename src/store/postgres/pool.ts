@@ -12,12 +12,13 @@ import { tlsAdvice, withCertificateCheck } from './tls.ts';
 const MAX_CONNECTIONS = 8;
 const CONNECT_TIMEOUT_MS = 5000;
 const KEEP_ALIVE_MS = 5000;
+const LOANS_BETWEEN_PLANS = 64;
 const DISK_FULL = '53100';
 /** Connection failures, a server that is stopping, starting or full, and a dropped session. */
 const PASSING_FAULT = /^(080|57P0|53300|25P03)/;
 const WHOLE_NUMBERS: number[] = [pg.types.builtins.INT8, pg.types.builtins.NUMERIC];
 
-/** A statement that is given a `name` is planned once for each connection, and not at every use. */
+/** A statement that is given a `name` keeps its plan on each connection, from one use to the next. */
 export type Query = (
   text: string,
   parameters?: readonly unknown[],
@@ -62,6 +63,7 @@ export function addressOf(url: string): string {
 export class Pool {
   readonly #pool: pg.Pool;
   readonly #lent = new Set<pg.PoolClient>();
+  readonly #loans = new WeakMap<pg.PoolClient, number>();
   #ended: Promise<void> | undefined;
 
   constructor(url: string, nodeId: string) {
@@ -84,6 +86,7 @@ export class Pool {
   async withConnection<Result>(work: (query: Query) => Promise<Result>): Promise<Result> {
     const client = await this.#connect();
     this.#lent.add(client);
+    this.#keepPlansFresh(client);
     let isBroken = false;
     try {
       return await work((text, parameters = [], name) => {
@@ -109,6 +112,13 @@ export class Pool {
     for (const client of this.#lent) void client.end();
     this.#ended ??= this.#pool.end();
     return this.#ended;
+  }
+
+  /** A small table is read whole, and Postgres keeps that plan until the table is next analysed. */
+  #keepPlansFresh(client: pg.PoolClient): void {
+    const loans = (this.#loans.get(client) ?? 0) + 1;
+    this.#loans.set(client, loans);
+    if (loans % LOANS_BETWEEN_PLANS === 0) client.query('discard plans').catch(() => {});
   }
 
   async #connect(): Promise<pg.PoolClient> {
