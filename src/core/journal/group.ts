@@ -1,4 +1,5 @@
 import { deferred } from '../../base/deferred.ts';
+import { explain } from '../../protocol/errors.ts';
 
 /** Keeps the team's lock, and the news of one transaction, within bounds. */
 const MAX_MEMBERS = 16;
@@ -38,9 +39,18 @@ export class Group<Tx> {
       for (const handOver of handOvers) handOver();
     } catch (error) {
       this.#isClosed = true;
-      // Nothing was stored, and only a try of its own can tell whose failure it was.
-      if (members.length === 1) members[0]?.reject(error);
-      else for (const member of members) await this.commit(transact, [member]);
+      if (members.length === 1 || isStoreFault(error)) {
+        for (const member of members) member.reject(error);
+      } else {
+        // Nothing was stored, and only a try of its own can tell whose failure it was.
+        for (const member of members) await this.commit(transact, [member]);
+      }
     }
   }
+}
+
+/** It is no member's own, and may have struck after a commit whose answer was lost. */
+function isStoreFault(error: unknown): boolean {
+  const code = explain(error)?.code;
+  return code === 'storage_failed' || code === 'unavailable';
 }

@@ -32,7 +32,7 @@ type Unnumbered<Event> = Event extends unknown ? Omit<Event, 'seq' | 'at'> : nev
 export type EventDraft = Unnumbered<ThreadEvent>;
 
 export interface Transaction extends Tables {
-  /** The time of the whole transaction. */
+  /** When the transaction began, which in a team is before it has the lock. */
   now: string;
   /** The tables and `record` hide secrets themselves. This is for text that is cut or passed on. */
   redactor: Redactor;

@@ -4,6 +4,7 @@ import { systemClock } from '../../../src/base/clock.ts';
 import { deferred } from '../../../src/base/deferred.ts';
 import { Redactor } from '../../../src/base/redactor/redactor.ts';
 import { Journal } from '../../../src/core/journal/journal.ts';
+import { storageFailed } from '../../../src/protocol/errors.ts';
 import { openSqliteStore } from '../../../src/store/sqlite/open.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
 
@@ -23,7 +24,7 @@ async function setUp() {
   const say = (message) => journal.commitTogether((tx) => tx.record(notice(message)));
   const stored = async () =>
     (await store.events.list('a', { order: 'oldest', limit: 100 })).events.map((it) => it.message);
-  return { journal, transactions, heard, say, stored };
+  return { store, journal, transactions, heard, say, stored };
 }
 
 test('work that waits together shares a transaction, up to a limit', async () => {
@@ -92,4 +93,15 @@ test('a stream of events that never pauses is still stored', async () => {
   }
   await journal.drain();
   expect(heard.length).toBeLessThan(20);
+});
+
+test('after a fault of the store, which may hide a commit, nothing is stored again', async () => {
+  const { store, transactions, say, stored } = await setUp();
+  transactions.mockImplementationOnce(async (work) => {
+    await store.transaction(work);
+    throw storageFailed(new Error('The disk is full.'));
+  });
+  const outcomes = await Promise.allSettled([say('one'), say('two')]);
+  expect(outcomes.map(({ reason }) => reason?.code)).toEqual(['storage_failed', 'storage_failed']);
+  expect(await stored()).toEqual(['one', 'two']);
 });
