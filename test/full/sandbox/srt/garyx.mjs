@@ -15,4 +15,5 @@ registerHooks({
     return url && url !== context.parentURL ? { ...found, url } : found;
   },
 });
-await import('../../../../src/cli/main.ts');
+const { runProgram } = await import('../../../../src/cli/program.ts');
+await runProgram(process.argv.slice(2));
