@@ -11,7 +11,7 @@ export const description = 'what one Postgres node spends under the lock, beside
 const BURST = 500;
 const SENDERS = 3;
 const IDLE_SECONDS = 10;
-const echo = { provider_type: 'command', command: 'cat' };
+const echo = { provider_type: 'command', command: 'cat', snapshots: false };
 
 export async function run({ rounds }) {
   const postgres = new Postgres();
@@ -83,7 +83,11 @@ async function countTrips(database, program) {
     return transactions.splice(0);
   };
   // The first release also takes the lock for its timers, in transactions that store no event.
-  const trips = (list) => list.filter((it) => it.join().includes('into "events"')).flat().length;
+  const trips = (list) => {
+    const storing = list.filter((it) => it.join().includes('into "events"'));
+    if (storing.length === 0) throw new Error('The proxy saw no event stored.');
+    return storing.flat().length;
+  };
   const idle = await during(() => sleep(IDLE_SECONDS * 1000));
   const counts = {
     'trips to queue': trips(await during(() => client.threads.send(busy, { text: 'queued' }))),

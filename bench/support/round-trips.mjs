@@ -3,6 +3,7 @@ import { connect, createServer } from 'node:net';
 import { cleanUpLater } from './processes.mjs';
 
 const QUIET_MS = 15;
+const PREPARED = /(statement \d+)\0([a-z][^\0]*)?/g;
 
 /**
  * Another URL of a database, on which each transaction under the team's lock is written down as a
@@ -15,13 +16,17 @@ export async function countingRoundTrips(url) {
   const proxy = createServer({ noDelay: true }, (client) => {
     const server = connect({ port, host: '127.0.0.1', noDelay: true });
     let [sent, trips, timer] = [[]];
+    // A prepared statement's text is sent once, and afterwards only its name.
+    const texts = new Map();
+    const spelledOut = (_match, name, text = texts.get(name)) => texts.set(name, text).get(name);
     const pass = () => {
       const bytes = Buffer.concat(sent.splice(0));
       if (bytes.includes('pg_advisory_xact_lock(hashtext')) {
         trips = [];
         transactions.push(trips);
       }
-      trips?.push(bytes.toString());
+      const trip = bytes.toString().replace(PREPARED, spelledOut);
+      trips?.push(trip);
       if (/(commit|rollback)\0/.test(bytes)) trips = undefined;
       server.write(bytes);
     };
