@@ -22,6 +22,8 @@ export default defineConfig({
     assetsInlineLimit: 0,
     modulePreload: false,
     reportCompressedSize: false,
+    // It is served by the user's own gateway, so one file of this size loads at once.
+    chunkSizeWarningLimit: 600,
     // virtua marks itself "use client", which means nothing outside server rendering.
     rolldownOptions: { checks: { moduleLevelDirective: false } },
     license: { fileName: 'licenses.md' },
