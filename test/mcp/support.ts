@@ -103,5 +103,5 @@ export async function noticesOf(gateway, run) {
 }
 
 export async function auditOf(gateway, run) {
-  return (await gateway.client.toolCalls.list({ run_id: run.runId, limit: 1000 })).tool_calls;
+  return gateway.toolCalls({ run_id: run.runId });
 }

@@ -137,13 +137,25 @@ class TestGateway {
     return this.client.runs.get(runId, { wait: Number.POSITIVE_INFINITY });
   }
 
-  async runs(threadId) {
-    return (await this.client.threads.runs(threadId, { limit: 1000 })).runs;
+  /** Every item of a list. A page is bounded in bytes too, so no limit makes one page enough. */
+  async all(key, list) {
+    const items = [];
+    const pages = this.client.pages((cursor) => list({ cursor, limit: 1000 }));
+    for await (const page of pages) items.push(...page[key]);
+    return items;
+  }
+
+  runs(threadId) {
+    return this.all('runs', (page) => this.client.threads.runs(threadId, page));
   }
 
   async events(threadId, type?) {
-    const { events } = await this.client.threads.events(threadId, { limit: 1000 });
+    const events = await this.all('events', (page) => this.client.threads.events(threadId, page));
     return type ? events.filter((event) => event.type === type) : events;
+  }
+
+  toolCalls(filter = {}) {
+    return this.all('tool_calls', (page) => this.client.toolCalls.list({ ...filter, ...page }));
   }
 
   /** A raw request with the admin token. */

@@ -18,7 +18,7 @@ async function watchOn(gateway, server, tool = 'read', every_seconds = 10) {
 }
 
 async function pollsOf(gateway, server) {
-  const { tool_calls } = await gateway.client.toolCalls.list({ server, limit: 1000 });
+  const tool_calls = await gateway.toolCalls({ server });
   return tool_calls.filter((call) => call.schedule_id);
 }
 

@@ -9,8 +9,6 @@ import { callTool } from '../../support/tools.ts';
 const CANARY = 'canary-4f9a1c77e2';
 const DAY = 86_400_000;
 
-const audit = async (gateway) => (await gateway.client.toolCalls.list({ limit: 1000 })).tool_calls;
-
 test('concurrent calls are each on record under their own run by the time they are answered', async () => {
   const gateway = await startTestGateway();
   const runs = [await holdRun(gateway), await holdRun(gateway)];
@@ -18,7 +16,7 @@ test('concurrent calls are each on record under their own run by the time they a
     runs.flatMap((run) => Array.from({ length: 60 }, () => callTool(run, 'status'))),
   );
 
-  const calls = await audit(gateway);
+  const calls = await gateway.toolCalls();
   for (const { threadId, runId } of runs) {
     const own = calls.filter((call) => call.run_id === runId);
     const row = {
@@ -39,7 +37,7 @@ test('large arguments are cut, and no part of a secret is kept at the cut', asyn
   const run = await holdRun(gateway);
   await callTool(run, 'status', { a: `${CANARY} ${'x'.repeat(8155)}${CANARY}${'y'.repeat(9000)}` });
 
-  const [call] = await audit(gateway);
+  const [call] = await gateway.toolCalls();
   expect(call.arguments).toMatch(/^\{"a":"\[redacted\] x+…$/);
   expect(call.arguments.length).toBeLessThanOrEqual(8192);
 });
@@ -74,9 +72,9 @@ test('audit rows past their retention are deleted', async () => {
   await callTool(run, 'status', { age: 'old' });
   clock.jump(6 * DAY);
   await callTool(run, 'status', { age: 'new' });
-  expect(await audit(gateway)).toHaveLength(2);
+  expect(await gateway.toolCalls()).toHaveLength(2);
 
   clock.jump(2 * DAY);
   clock.advance(5000);
-  await expect.poll(() => audit(gateway)).toMatchObject([{ arguments: { age: 'new' } }]);
+  await expect.poll(() => gateway.toolCalls()).toMatchObject([{ arguments: { age: 'new' } }]);
 });

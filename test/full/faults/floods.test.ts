@@ -69,6 +69,7 @@ test('a hundred readers that stop reading cost little, and miss no event when th
   const seqs = [];
   sockets[0].on('message', (data) => seqs.push(JSON.parse(data).event.seq)).resume();
   const stored = (await gateway.events(threadId)).map(({ seq }) => seq);
+  expect(stored).toHaveLength(40);
   await expect.poll(() => seqs.filter(Boolean)).toEqual(stored);
 });
 
