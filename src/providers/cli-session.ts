@@ -26,7 +26,8 @@ import { type Launch, lastWords, launch, type ProviderContext } from './launch.t
 /** Room for a CLI that repeats a message's attachments in base64. */
 const MAX_LINE_BYTES = 64 * MiB;
 const FIRST_WORD_MS = 60_000;
-const INTERRUPT_GRACE_MS = 3000;
+/** What a CLI may take, and may still write, once it has been asked to end its turn. */
+const INTERRUPT_GRACE = { ms: 3000, bytes: 8 * MiB };
 
 export type Send = (message: object) => void;
 
@@ -141,21 +142,31 @@ export class CliSession implements AgentSession {
     await this.#cli?.child.stopBecause(reason);
   }
 
-  async #drive({ conversation }: RunningCli, turn: ActiveTurn): Promise<void> {
+  async #drive({ child, conversation }: RunningCli, turn: ActiveTurn): Promise<void> {
     let deadline: NodeJS.Timeout | undefined;
+    let lateBytes = 0;
+    // The run's own limits have done all they can by now, and the adapter still keeps what it hears.
+    const countLate = ({ length }: Buffer) => {
+      lateBytes += length;
+      if (lateBytes <= INTERRUPT_GRACE.bytes) return;
+      child.stdout.destroy();
+      this.#abandonTurn(turn.signal.reason);
+    };
     let stopListening = () => {};
     try {
       await new Promise<void>((resolve, reject) => {
         this.#abandonTurn = reject;
         conversation.run(turn).then(resolve, reject);
         stopListening = onAbort(turn.signal, () => {
-          const grace = conversation.interrupt() ? INTERRUPT_GRACE_MS : 0;
+          const grace = conversation.interrupt() ? INTERRUPT_GRACE.ms : 0;
           deadline = setTimeout(() => reject(turn.signal.reason), grace);
+          child.stdout.on('data', countLate);
         });
       });
     } finally {
       stopListening();
       clearTimeout(deadline);
+      child.stdout.off('data', countLate);
     }
   }
 

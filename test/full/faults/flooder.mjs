@@ -12,6 +12,7 @@ const FLOODS = {
   'one-line': () => 'x'.repeat(65_536),
   noise: () => 'Loading…\n'.repeat(1000),
   text: () => say('x'.repeat(4096)),
+  'long-text': () => say('x'.repeat(262_144)),
   tools: (n) =>
     update({ sessionUpdate: 'tool_call', toolCallId: `${n}`, title: 'ls', kind: 'read' }),
   requests: (n) => line({ id: `${n}${'x'.repeat(4096)}`, method: 'no/such_method' }),

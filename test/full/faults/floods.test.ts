@@ -27,6 +27,7 @@ test.each([
   ['one-line', FLOODER, /limit of 64 MiB/],
   ['noise', { ...FLOODER, stall_seconds: 0.5 }, /no sign of life/],
   ['text', FLOODER, /limit of 32 MiB/],
+  ['long-text', FLOODER, /limit of 32 MiB/],
   ['tools', FLOODER, /limit of [\d,]+ events/],
   ['requests', FLOODER, /not reading/],
 ])(
