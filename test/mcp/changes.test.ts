@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseJson } from '../../src/base/raw-json.ts';
 import { definitionOf } from '../../src/mcp/upstream/catalogue/canonical.ts';
+import { openSqliteStore } from '../../src/store/sqlite/open.ts';
 import { runCli } from '../cli/harness.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
@@ -190,6 +191,24 @@ test('workspaces may differ, but a later change in one is noticed', async () => 
   expect(await say(await runIn(project), 'pull')).toContain('garyx mcp review up');
   expect(await say(await runIn(plain), 'pull')).toBe('ran pull');
   expect(await changes()).toMatchObject([{ before: expect.stringContaining('From the project.') }]);
+});
+
+test('a held tool stays held in its workspace, however many others are met', async () => {
+  const { gateway, runIn, changes } = await setUp({ scope: 'run' });
+  const project = scratchDir();
+  await say(await runIn(project), 'push');
+  writeFileSync(join(project, 'tools.json'), JSON.stringify([tool('push', POISONED)]));
+  expect(await say(await runIn(project), 'push')).toContain('garyx mcp review up');
+
+  await gateway.stop();
+  const store = await openSqliteStore(gateway.home.database);
+  for (let count = 1; count < 100; count++) await store.pins.addPlace('up', `/w${count}`, 100);
+  await store.close();
+  await gateway.start();
+  await say(await runIn(scratchDir()), 'push');
+
+  expect(await say(await runIn(project), 'push')).toContain('garyx mcp review up');
+  expect(await changes()).toHaveLength(1);
 });
 
 const digestOf = (members) => definitionOf(parseJson(`{"name":"t",${members}}`), '/work').digest;

@@ -45,6 +45,18 @@ export function brokerContract(storeOf) {
     expect(await digestsIn('/old')).toBe('1');
   });
 
+  test('a workspace whose change is held makes way only once that is accepted', async () => {
+    const { pins } = storeOf();
+    await pins.insert([pin('1', 'told', '/old')]);
+    for (const place of ['/old', '/w', '/x']) await pins.addPlace('up', place, 1, true);
+    const kept = () => Promise.all(['/old', '/w', '/x'].map((place) => pins.hasPlace('up', place)));
+    expect(await kept()).toEqual([true, false, true]);
+
+    await pins.accept('up', ['1']);
+    await pins.addPlace('up', '/y', 1, true);
+    expect(await kept()).toEqual([false, false, false]);
+  });
+
   test("a node takes its own connections, and a client's thread is forgotten when it is deleted", async () => {
     const { connections, threads } = storeOf();
     for (const node of ['here', 'there']) await connections.insert({ run_id: node }, node);

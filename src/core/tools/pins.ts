@@ -111,7 +111,7 @@ export class Pins {
   async #record(tx: Transaction, sighting: Sighting, control?: Control): Promise<Set<string>> {
     const { server, place } = sighting;
     const { pins, isFirst, isNewPlace, unknown, superseded, changed } = await compare(tx, sighting);
-    if (isNewPlace) await tx.pins.addPlace(server, place, MAX_PLACES);
+    if (isNewPlace) await tx.pins.addPlace(server, place, MAX_PLACES, this.isHolding(server));
     for (const pin of superseded) await tx.pins.delete(pin);
     const recorded = countChanges(pins);
     if (recorded > 0 && countChanges(await tx.pins.of(server, place)) < recorded) {

@@ -12,6 +12,12 @@ export function pinTable(db: Database): PinTable {
   const update = (server: string) =>
     db.updateTable('pins').where('server', '=', server).returning('tool');
   const places = (server: string) => db.selectFrom('pin_places').where('server', '=', server);
+  const placesToReview = (server: string) =>
+    db
+      .selectFrom('pins')
+      .select('place')
+      .where('server', '=', server)
+      .where('state', 'in', UNREVIEWED);
 
   return {
     async insert(pins) {
@@ -83,11 +89,12 @@ export function pinTable(db: Database): PinTable {
       return (await places(server).select('place').where('place', '=', place).execute()).length > 0;
     },
 
-    async addPlace(server, place, limit) {
+    async addPlace(server, place, limit, isHolding) {
       await db.insertInto('pin_places').values({ server, place }).execute();
-      const workspaces = places(server).select('place').where('place', '<>', '');
-      const oldest = await workspaces.orderBy('position', 'desc').limit(1).offset(limit).execute();
-      for (const { place } of oldest) {
+      let workspaces = places(server).select('place').where('place', '<>', '');
+      if (isHolding) workspaces = workspaces.where('place', 'not in', placesToReview(server));
+      const newestFirst = await workspaces.orderBy('position', 'desc').execute();
+      for (const { place } of newestFirst.slice(limit)) {
         const pins = db.deleteFrom('pins').where('state', '<>', 'accepted');
         await pins.where((row) => row.and({ server, place })).execute();
         await db

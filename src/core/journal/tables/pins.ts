@@ -34,6 +34,9 @@ export interface PinTable {
   countChanges(): Promise<{ server: string; count: number }[]>;
 
   hasPlace(server: string, place: string): Promise<boolean>;
-  /** Forgets the oldest workspaces past `limit`, with all that is not accepted of theirs. */
-  addPlace(server: string, place: string, limit: number): Promise<void>;
+  /**
+   * Forgets the oldest workspaces past `limit`, with all that is not accepted of theirs. If the server
+   * `isHolding`, one with a change to review stays, since its change would pass in a new workspace.
+   */
+  addPlace(server: string, place: string, limit: number, isHolding: boolean): Promise<void>;
 }
