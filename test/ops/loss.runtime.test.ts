@@ -1,7 +1,10 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { DatabaseSync } from '@photostructure/sqlite';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { locateHome } from '../../src/config/home.ts';
+import { openGuardedStore } from '../../src/store/loss/guard.ts';
 import { findLoss } from '../../src/store/loss/inspect.ts';
 import { runCli } from '../cli/harness.ts';
 import { FORMAT_1 } from '../release/format-2.ts';
@@ -9,7 +12,7 @@ import { readFrozen } from '../release/releases.ts';
 import { spawnTestGateway, startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
 import { isAlive } from '../support/processes.ts';
-import { scratchDir } from '../support/scratch.ts';
+import { cleanUpLater, scratchDir } from '../support/scratch.ts';
 import { doctor } from './support.ts';
 
 const logOf = (home) => `${home.database}-wal`;
@@ -159,6 +162,26 @@ describe('under a running gateway', () => {
     const [aside] = setAside.exec(gateway.stderr);
     expect(contentsOf({ database: aside })).toEqual(found);
     await expect(gateway.start()).rejects.toThrow(aside);
+  });
+
+  test('a database that is cut while space is given back is not filled up with zeros', async () => {
+    const home = locateHome({ GARYX_HOME: scratchDir() });
+    const onLoss = vi.fn();
+    const store = await openGuardedStore({ home, log: console, onLoss });
+    cleanUpLater(() => store.close());
+    await store.execute('create table filler as select zeroblob(200000)');
+    await store.reclaim(new AbortController().signal);
+    await store.execute('drop table filler');
+
+    const reclaiming = store.reclaim(new AbortController().signal).catch(() => {});
+    await setImmediate();
+    fs.truncateSync(home.database, 8192);
+    const found = contentsOf(home);
+    await reclaiming;
+
+    expect(onLoss).toHaveBeenCalledOnce();
+    const [aside] = /\S+garyx\.db\.cut-\w+/.exec(onLoss.mock.lastCall[0].detail);
+    expect(contentsOf({ database: aside })).toEqual(found);
   });
 
   test('a loss is noticed with no request to find it, and ends the agents', async () => {

@@ -4,8 +4,10 @@
 // witness. A start that finds a lower count is refused. While it runs, SQLite would go on writing
 // to files that have been deleted or cut, so they are looked at before each commit and before its
 // answer. After a loss no write is accepted, and what can be saved is.
+
 import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate as nextLoopTurn } from 'node:timers/promises';
 import type { Logger } from '../../base/logger.ts';
 import { linkTarget, syncToDisk } from '../../config/file.ts';
 import { type Home, locateHome } from '../../config/home.ts';
@@ -86,10 +88,7 @@ class Guard {
     return {
       ...store,
       transaction: (work) => this.#transaction(work),
-      reclaim: async (signal) => {
-        await this.#check();
-        await store.reclaim?.(AbortSignal.any([signal, this.#stopWriting.signal]));
-      },
+      reclaim: (signal) => this.#reclaim(signal),
       close: async () => {
         clearInterval(timer);
         await this.#check().catch(() => {});
@@ -113,6 +112,26 @@ class Guard {
       this.#witness(count);
     }
     return result;
+  }
+
+  /**
+   * Its steps take a turn of the event loop each, and so do the checks beside them. A step that moved
+   * the log into a file that has been cut would fill the gap with zeros, and hide the loss for good.
+   */
+  async #reclaim(signal: AbortSignal): Promise<void> {
+    await this.#check();
+    let isReclaiming = true;
+    const keepChecking = async () => {
+      while (await nextLoopTurn(isReclaiming)) await this.#check();
+    };
+    const reclaim = async () => {
+      try {
+        await this.store.reclaim?.(AbortSignal.any([signal, this.#stopWriting.signal]));
+      } finally {
+        isReclaiming = false;
+      }
+    };
+    await Promise.all([keepChecking(), reclaim()]);
   }
 
   #witness(count: number): void {
