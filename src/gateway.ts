@@ -213,10 +213,11 @@ async function start(options: GatewayOptions, teardown: Teardown): Promise<Gatew
     () => core.clients.stop(),
   );
 
-  await core.webhooks.hideStoredSecrets();
   await core.snapshots.closeAfterCrash();
   // Only a node that has its port joins: one that could never start must be given no thread.
   await team?.join({ journal, nodes, placement });
+  // After joining, since from then on it hears of each new one.
+  await core.webhooks.hideStoredSecrets();
   const count = await journal.commit((tx) => core.recoverRuns(tx, team?.nodeId ?? null));
   onJoined?.();
   if (count > 0) log.warn({}, `The last gateway went down, which interrupted ${count} run(s)`);

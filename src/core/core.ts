@@ -234,6 +234,7 @@ export function assembleCore(ports: Ports) {
   onSignalFromElsewhere('interrupt', (runId) => runs.interruptIfHere(runId));
   onSignalFromElsewhere('steer', (runId) => runs.steerIfHere(runId));
   onSignalFromElsewhere('thread_deleted', (threadId) => deletion.cleanUpAfter(threadId));
+  onSignalFromElsewhere('webhook_secret_made', (id) => webhooks.hideSecretOf(id));
   // The thread's MCP servers were started in the workspace that it has left.
   journal.broadcast.onSignal('thread_moved', (threadId) => void upstreams.releaseThread(threadId));
 

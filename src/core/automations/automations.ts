@@ -200,7 +200,9 @@ export class Automations {
     const timed = isRetimed ? first() : automation.next_run_at;
     const hasWebhook = schedule.kind === 'webhook';
     const newSecret =
-      hasWebhook && !automation.webhook_secret ? newWebhookSecret(tx.redactor) : undefined;
+      hasWebhook && !automation.webhook_secret
+        ? newWebhookSecret(tx, automation.automation_id)
+        : undefined;
     const saved = {
       ...automation,
       next_run_at: paused ? null : timed,

@@ -12,6 +12,7 @@ export interface Signal {
     | 'interrupt'
     | 'steer'
     | 'token_revoked'
+    | 'webhook_secret_made'
     | 'tool_changes_cleared'
     | 'due'
     | 'outbox';

@@ -6,7 +6,6 @@ import { type Clock, DAY_MS } from '../../../base/clock.ts';
 import { matchesGlob } from '../../../base/glob.ts';
 import type { Logger } from '../../../base/logger.ts';
 import { parseJson } from '../../../base/raw-json.ts';
-import type { Redactor } from '../../../base/redactor/redactor.ts';
 import { oneLine } from '../../../base/text.ts';
 import { Turns } from '../../../base/turns.ts';
 import type { LiveConfig } from '../../../config/live.ts';
@@ -15,7 +14,7 @@ import { GaryxError } from '../../../protocol/errors.ts';
 import { fieldAt, textOf } from '../../../protocol/json/fields.ts';
 import { MAX_PAGE_SIZE } from '../../../protocol/limits.ts';
 import { pagesOf } from '../../../protocol/pages.ts';
-import type { Journal } from '../../journal/journal.ts';
+import type { Journal, Transaction } from '../../journal/journal.ts';
 import { receiptFor } from '../../journal/receipts.ts';
 import type { Store } from '../../journal/store.ts';
 import type { StoredAutomation } from '../../journal/tables/automations.ts';
@@ -49,9 +48,10 @@ interface Dependencies {
   log: Logger;
 }
 
-export function newWebhookSecret(redactor: Redactor): string {
+export function newWebhookSecret(tx: Transaction, automationId: string): string {
   const secret = randomBytes(32).toString('base64url');
-  redactor.add(secret);
+  tx.redactor.add(secret);
+  tx.signal('webhook_secret_made', automationId);
   return secret;
 }
 
@@ -74,6 +74,12 @@ export class Webhooks {
     }
   }
 
+  /** For a secret that another node has made. */
+  async hideSecretOf(automationId: string): Promise<void> {
+    const automation = await this.deps.store.automations.get(automationId);
+    this.deps.config.redactor.add(automation?.webhook_secret ?? '');
+  }
+
   /** Resolves once the run is stored. A rejection means that the sender should try again. */
   async receive(automationId: string, delivery: Delivery): Promise<WebhookReceipt> {
     await this.#authenticate(automationId, delivery);
@@ -84,7 +90,7 @@ export class Webhooks {
   async #authenticate(automationId: string, delivery: Delivery): Promise<StoredAutomation> {
     const automation = await this.deps.store.automations.get(automationId);
     if (automation?.webhook_secret && provesSecret(delivery, automation.webhook_secret)) {
-      // Another node may have made it since this one started.
+      // A delivery may come before the news of the node that made it.
       this.deps.config.redactor.add(automation.webhook_secret);
       return automation;
     }
