@@ -1,5 +1,6 @@
 import type { EventEmitter } from 'node:events';
 import type { ServerResponse } from 'node:http';
+import { onAbort } from '../base/abort.ts';
 import type { Clock } from '../base/clock.ts';
 import { stringifyLine } from '../base/raw-json.ts';
 import type { LiveConfig } from '../config/live.ts';
@@ -45,7 +46,9 @@ export class Streams {
   }
 
   /** Gives a signal that aborts when `connection` closes, its token is revoked or the gateway stops. */
-  hold(connection: EventEmitter, caller: Caller): AbortSignal {
+  hold(connection: EventEmitter & { closed?: boolean }, caller: Caller): AbortSignal {
+    // The client may have left while its token was checked, and then no event would free its place.
+    if (connection.closed) throw new GaryxError('unavailable', 'The connection has been closed.');
     if (this.#open.size >= MAX_STREAMS) {
       throw new GaryxError(
         'limit_reached',
@@ -68,7 +71,21 @@ export class Streams {
       cancel = this.#clock.after(HEARTBEAT_MS, next);
     };
     let cancel = this.#clock.after(HEARTBEAT_MS, next);
-    signal.addEventListener('abort', () => cancel());
+    onAbort(signal, () => cancel());
+  }
+
+  /** Begins an event stream, with a comment as its heartbeat whenever the stream `isAtRest`. */
+  openEventStream(response: ServerResponse, signal: AbortSignal, isAtRest = () => true): void {
+    response.writeHead(200, {
+      'content-type': EVENT_STREAM,
+      'cache-control': 'no-store',
+      'x-accel-buffering': 'no',
+    });
+    response.write(': open\n\n');
+    this.heartbeat(signal, () => {
+      const canWrite = !response.writableEnded && !response.writableNeedDrain;
+      if (canWrite && isAtRest()) response.write(': alive\n\n');
+    });
   }
 
   /** Resolves once `write` has called back, or once it has taken too long and `drop` has run. */
@@ -92,15 +109,6 @@ export class Streams {
   endAll(): void {
     for (const lifetime of this.#open.keys()) lifetime.abort();
   }
-}
-
-export function openEventStream(response: ServerResponse): void {
-  response.writeHead(200, {
-    'content-type': EVENT_STREAM,
-    'cache-control': 'no-store',
-    'x-accel-buffering': 'no',
-  });
-  response.write(': open\n\n');
 }
 
 /** The writes that send an event between two texts: one, unless the event is long. */

@@ -1,11 +1,12 @@
 import { once } from 'node:events';
-import { get } from 'node:http';
+import { createServer, get } from 'node:http';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { MiB } from '../../src/base/bytes.ts';
 import { GaryxClient } from '../../src/client/index.ts';
-import { STUCK_READER_MS } from '../../src/http/streams.ts';
+import { Broadcast } from '../../src/core/journal/broadcast.ts';
+import { STUCK_READER_MS, Streams } from '../../src/http/streams.ts';
 import { MAX_BODY_BYTES } from '../../src/protocol/limits.ts';
 import { TestClock } from '../support/clock.ts';
 import { startTestGateway } from '../support/gateway.ts';
@@ -200,4 +201,37 @@ test('news tells of the runs of every thread, without their text, until its toke
     );
   await gateway.client.tokens.revoke(token_id);
   expect(await listening).toBe('unreachable');
+});
+
+describe('a client that leaves before its stream has begun', () => {
+  const streams = new Streams({ clock, journal: { broadcast: new Broadcast() } });
+
+  async function requestToLeave() {
+    const server = createServer().listen(0, '127.0.0.1');
+    cleanUpLater(() => server.close());
+    await once(server, 'listening');
+    const request = get(`http://127.0.0.1:${server.address().port}`).on('error', () => {});
+    const [, response] = await once(server, 'request');
+    const leave = () => {
+      request.destroy();
+      return once(response, 'close');
+    };
+    return { response, leave };
+  }
+
+  test('takes no place among the open ones', async () => {
+    const { response, leave } = await requestToLeave();
+    await leave();
+    expect(() => streams.hold(response, {})).toThrow('closed');
+  });
+
+  test('leaves no heartbeat behind', async () => {
+    const { response, leave } = await requestToLeave();
+    const signal = streams.hold(response, {});
+    await leave();
+    const beat = vi.fn();
+    streams.heartbeat(signal, beat);
+    clock.advance(STUCK_READER_MS);
+    expect(beat).not.toHaveBeenCalled();
+  });
 });

@@ -4,7 +4,7 @@ import type { FedEvent } from '../../core/journal/feed.ts';
 import { EventList, EventQuery } from '../../protocol/events.ts';
 import { NEWS_TYPES } from '../../protocol/news.ts';
 import type { Routes } from '../api.ts';
-import { EVENT_STREAM, enclose, openEventStream, type Streams } from '../streams.ts';
+import { EVENT_STREAM, enclose, type Streams } from '../streams.ts';
 import { ThreadPath } from './params.ts';
 
 export const eventRoutes: Routes = (api, { threads, store, journal, log }, streams) => {
@@ -62,13 +62,11 @@ export const eventRoutes: Routes = (api, { threads, store, journal, log }, strea
     ({ caller }, reply) => {
       const signal = streams.hold(reply.raw, caller);
       const response = reply.hijack().raw;
-      // Nothing is kept for a slow reader, which has news to act on already.
-      const send = (text: string) => response.writableNeedDrain || response.write(text);
-      openEventStream(response);
-      streams.heartbeat(signal, () => send(': alive\n\n'));
+      streams.openEventStream(response, signal);
       const stopListening = journal.broadcast.onAny(({ type, thread_id, run_id }) => {
-        if (!NEWS_TYPES.includes(type)) return;
-        send(`data: ${JSON.stringify({ type, thread_id, run_id })}\n\n`);
+        // Nothing is kept for a slow reader, which has news to act on already.
+        if (!NEWS_TYPES.includes(type) || response.writableNeedDrain) return;
+        response.write(`data: ${JSON.stringify({ type, thread_id, run_id })}\n\n`);
       });
       signal.addEventListener('abort', () => {
         stopListening();
@@ -84,11 +82,8 @@ async function sendEvents(
   streams: Streams,
   signal: AbortSignal,
 ): Promise<void> {
-  openEventStream(response);
   let isBetweenEvents = true;
-  streams.heartbeat(signal, () => {
-    if (isBetweenEvents && !response.writableEnded) response.write(': alive\n\n');
-  });
+  streams.openEventStream(response, signal, () => isBetweenEvents);
 
   for await (const { seq, json } of events) {
     isBetweenEvents = false;

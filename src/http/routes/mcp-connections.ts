@@ -1,6 +1,5 @@
 import { ConnectClient, type ConnectionEvent } from '../../protocol/mcp-connections.ts';
 import type { Routes } from '../api.ts';
-import { openEventStream } from '../streams.ts';
 
 export const mcpConnectionRoutes: Routes = (api, { clients, config }, streams) => {
   api.post(
@@ -18,10 +17,7 @@ export const mcpConnectionRoutes: Routes = (api, { clients, config }, streams) =
       const response = reply.raw;
       const signal = streams.hold(response, caller);
       const send = (event: ConnectionEvent) => {
-        if (!response.headersSent) {
-          openEventStream(reply.hijack().raw);
-          streams.heartbeat(signal, () => response.writableEnded || response.write(': alive\n\n'));
-        }
+        if (!response.headersSent) streams.openEventStream(reply.hijack().raw, signal);
         response.write(`data: ${JSON.stringify(config.redactor.record(event))}\n\n`);
       };
       await clients.serve(body, caller.name, send, signal).finally(() => {

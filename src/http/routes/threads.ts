@@ -8,7 +8,7 @@ import {
   ThreadQuery,
   UpdateThread,
 } from '../../protocol/threads.ts';
-import { personOf, type Routes } from '../api.ts';
+import type { Routes } from '../api.ts';
 import { KeyHeader, ThreadPath } from './params.ts';
 
 export const threadRoutes: Routes = (api, { threads, offers, store }) => {
@@ -25,9 +25,7 @@ export const threadRoutes: Routes = (api, { threads, offers, store }) => {
       },
     },
     async ({ caller, body, headers }, reply) =>
-      reply
-        .code(201)
-        .send(await threads.create(body, personOf(caller).sender, headers['idempotency-key'])),
+      reply.code(201).send(await threads.create(body, caller.name, headers['idempotency-key'])),
   );
 
   api.get(
