@@ -2,6 +2,7 @@ import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { checkNode } from '../../src/ops/doctor/machine.ts';
 import { shortId } from '../../src/protocol/ids.ts';
 import { Discord } from '../channels/support/discord.ts';
 import { startChat } from '../channels/support/rig.ts';
@@ -48,10 +49,24 @@ test('a newcomer with nothing set up is told what to do next, and nothing is mad
   const env = newUser();
   const { code, stdout } = await runCli(env, ['doctor']);
   expect(code).toBe(0);
+  expect(stdout).toMatch(/^ok +node +\d+\./);
   expect(stdout).toMatch(/^warn +gateway +It is not running.\n +Fix: Run `.\/bin.js gateway run`/m);
   expect(stdout).toMatch(/agent claude +Not installed.*npm install -g @anthropic-ai\/claude-code/);
   expect(stdout).toMatch(/^warn +agents +Only the probe/m);
   expect(readdirSync(env.GARYX_HOME)).toEqual(['garyx.json']);
+});
+
+test.each([
+  ['ok', ['20.19.0', '22.12.0', '23.0.0', '24.1.0']],
+  ['warning', ['20.18.3', '21.20.0', '22.9.0']],
+])('the Node versions that are %s', (status, versions) => {
+  for (const version of versions) expect(checkNode(version), version).toMatchObject({ status });
+});
+
+test('a Node that is too old to load the program is told so', async () => {
+  const NODE_OPTIONS = '--import="data:text/javascript,delete process.getBuiltinModule"';
+  const { code, stderr } = await runCli(newUser({ env: { NODE_OPTIONS } }), ['doctor']);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^Garyx needs Node .* newer Node.\n$/)]);
 });
 
 test('it says which secret is an ordinary word, without saying the word', async () => {

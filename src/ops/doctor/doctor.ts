@@ -11,7 +11,7 @@ import { type AgentChecks, checkAgents } from './agents.ts';
 import { checkApprovers, checkChannel } from './channels.ts';
 import { about, type Check } from './check.ts';
 import { checkPostgres, checkSqlite } from './database.ts';
-import { checkAdminToken, checkHome, checkPort } from './machine.ts';
+import { checkAdminToken, checkHome, checkNode, checkPort } from './machine.ts';
 import { checkNetwork } from './network.ts';
 import { checkReadOnlyAgents } from './rules.ts';
 import { checkSandbox } from './sandbox.ts';
@@ -22,8 +22,12 @@ import { checkWorkspaces } from './workspaces.ts';
 
 const EDIT_CONFIG = 'Edit the file that `garyx config path` prints.';
 
-/** A running gateway is asked what it knows, since its variables are the ones that count. */
 export async function runChecks(shell: Environment): Promise<Check[]> {
+  return [checkNode(), ...(await checkSetUp(shell))];
+}
+
+/** A running gateway is asked what it knows, since its variables are the ones that count. */
+async function checkSetUp(shell: Environment): Promise<Check[]> {
   const home = locateHome(shell);
   const homeCheck = checkHome(home);
   if (homeCheck.status === 'failed') return [homeCheck];

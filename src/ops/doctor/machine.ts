@@ -6,9 +6,27 @@ import { messageOf, systemCodeOf } from '../../base/errors.ts';
 import { savedToken } from '../../config/access.ts';
 import type { Home } from '../../config/home.ts';
 import type { Config } from '../../config/schema/config.ts';
+import { SUPPORTED_NODES } from '../../package.ts';
 import { about, type Check } from './check.ts';
 
 const LOW_SPACE_BYTES = 200 * MiB;
+
+export function checkNode(version = process.versions.node): Check {
+  const verdict = about('node');
+  const [major = 0, minor = 0] = version.split('.').map(Number);
+  const ranges = [...SUPPORTED_NODES.matchAll(/(\^|>=)(\d+)\.(\d+)/g)];
+  const isSupported = ranges.some(([, sign, leastMajor, leastMinor]) =>
+    major === Number(leastMajor)
+      ? minor >= Number(leastMinor)
+      : sign === '>=' && major > Number(leastMajor),
+  );
+  return isSupported
+    ? verdict.ok(version)
+    : verdict.warning(
+        `Garyx is made for Node ${SUPPORTED_NODES}, and this is ${version}.`,
+        'Install a newer Node.',
+      );
+}
 
 export function checkHome({ root }: Home): Check {
   const verdict = about('home');
