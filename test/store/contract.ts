@@ -522,12 +522,15 @@ export function storeContract(openStore) {
   });
 
   test("a deleted thread's site can be kept for its node, without its title", async () => {
+    await store.threads.update('a', { title: 'Private' });
     await store.threads.delete('a', AT);
     while (await store.threads.removeSlice('a', { keepSite: true }));
     expect(await store.threads.deleted()).toMatchObject([
       { thread_id: 'a', workspace_dir: '/work' },
     ]);
-    expect(await store.execute('select distinct title from threads')).toEqual([{ title: 'null' }]);
+    expect(await store.execute('select distinct title, folded_title from threads')).toEqual([
+      { title: 'null', folded_title: '' },
+    ]);
   });
 
   test('a worktree that is due to be tidied is found, until its thread is deleted', async () => {

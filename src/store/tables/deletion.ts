@@ -39,7 +39,7 @@ export async function removeSlice(
     return true;
   }
   await db.deleteFrom('repeats').where('subject', '=', threadId).execute();
-  const blank = { title: 'null', session: 'null', last_run: 'null' };
+  const blank = { title: 'null', folded_title: '', session: 'null', last_run: 'null' };
   const last = keepSite
     ? db.updateTable('threads').set(blank).where(isOwned)
     : db.deleteFrom('threads').where(isOwned);
