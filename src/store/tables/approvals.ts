@@ -4,7 +4,7 @@ import type { Approval } from '../../protocol/approvals.ts';
 import type { ToolCall } from '../../protocol/tool-calls.ts';
 import { type Database, fromJson } from '../schema.ts';
 import { isNotDeleted } from './deletion.ts';
-import { readPage, startsWith } from './paging.ts';
+import { countOf, readPage, startsWith } from './paging.ts';
 
 export function approvalTable(db: Database): ApprovalTable {
   const select = () =>
@@ -35,10 +35,7 @@ export function approvalTable(db: Database): ApprovalTable {
       return (await query.orderBy('position').execute()).map((row) => row.approval_id);
     },
 
-    async countPending() {
-      const query = db.selectFrom('approvals').select(db.fn.countAll<number>().as('count'));
-      return (await query.where('status', '=', 'pending').executeTakeFirstOrThrow()).count;
-    },
+    countPending: () => countOf(db.selectFrom('approvals').where('status', '=', 'pending')),
 
     async list({ thread_id, status, id_prefix, ...paging }) {
       let query = select();

@@ -1,7 +1,7 @@
 import type { AutomationTable, StoredAutomation } from '../../core/journal/tables/automations.ts';
 import type { Activity } from '../../protocol/automations.ts';
 import { type Database, fromJson } from '../schema.ts';
-import { readPage, startsWith } from './paging.ts';
+import { countOf, readPage, startsWith } from './paging.ts';
 
 /** The fields that an older automation lacks. */
 const SINCE_FORMAT_1 = { last_outcome: null, failures_in_a_row: 0 };
@@ -43,10 +43,7 @@ export function automationTable(db: Database): AutomationTable {
       return { automations: page.rows.map(toAutomation), next_cursor: page.next_cursor };
     },
 
-    async count() {
-      const query = db.selectFrom('automations').select(db.fn.countAll<number>().as('count'));
-      return (await query.executeTakeFirstOrThrow()).count;
-    },
+    count: () => countOf(select()),
 
     async soonest() {
       const due = select().where('next_run_at', 'is not', null).orderBy('next_run_at');
@@ -63,12 +60,9 @@ export function automationTable(db: Database): AutomationTable {
         .orderBy('poll_at')
         .execute(),
 
-    async countQueued(automationId) {
-      const query = activityOf(automationId)
-        .innerJoin('runs', 'runs.run_id', 'activity.run_id')
-        .where('runs.status', '=', 'queued')
-        .select(db.fn.countAll<number>().as('count'));
-      return (await query.executeTakeFirstOrThrow()).count;
+    countQueued(automationId) {
+      const runs = activityOf(automationId).innerJoin('runs', 'runs.run_id', 'activity.run_id');
+      return countOf(runs.where('runs.status', '=', 'queued'));
     },
 
     async delete(automationId) {

@@ -5,7 +5,7 @@ import type { Followup } from '../../protocol/followups.ts';
 import { type Database, fromJson, type Schema } from '../schema.ts';
 import { isNotDeleted } from './deletion.ts';
 import { threadIsOn } from './on-node.ts';
-import { readPage, startsWith } from './paging.ts';
+import { countOf, readPage, startsWith } from './paging.ts';
 
 export function followupTable(db: Database): FollowupTable {
   const select = () => db.selectFrom('followups').selectAll().where(isNotDeleted('followups'));
@@ -56,14 +56,7 @@ export function followupTable(db: Database): FollowupTable {
       return { followups: page.rows.map(toFollowup), next_cursor: page.next_cursor };
     },
 
-    async countPending(threadId) {
-      const { count } = await pending()
-        .where('thread_id', '=', threadId)
-        .clearSelect()
-        .select(db.fn.countAll<number>().as('count'))
-        .executeTakeFirstOrThrow();
-      return count;
-    },
+    countPending: (threadId) => countOf(pending().where('thread_id', '=', threadId)),
 
     async soonest(limit) {
       const query = pending().orderBy('scheduled_for').orderBy('position').limit(limit);

@@ -1,7 +1,7 @@
 import { type SqlBool, sql } from 'kysely';
 import type { Content, OutboxTable, Outgoing } from '../../core/journal/tables/chats.ts';
 import { type Database, fromJson } from '../schema.ts';
-import { readPage, startsWith } from './paging.ts';
+import { countOf, readPage, startsWith } from './paging.ts';
 
 const isUnsent = sql<SqlBool>`status in ('pending', 'sending')`;
 
@@ -99,11 +99,7 @@ export function outboxTable(db: Database): OutboxTable {
       return rows.map((row) => row.room);
     },
 
-    async countUnsent(account) {
-      const query = unsentOf(account).where('is_listed', '=', 1);
-      return (await query.select(sql<number>`count(*)`.as('count')).executeTakeFirstOrThrow())
-        .count;
-    },
+    countUnsent: (account) => countOf(unsentOf(account).where('is_listed', '=', 1)),
 
     async update(deliveryId, progress) {
       const { status } = progress;

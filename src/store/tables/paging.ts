@@ -82,3 +82,10 @@ export function idStartsWith(column: string, prefix: string, engine: Engine) {
   if (engine === 'postgres') return startsWith(column, prefix);
   return sql<SqlBool>`${sql.ref(column)} between ${prefix} and ${`${prefix}\uffff`}`;
 }
+
+export async function countOf<Db, Table extends keyof Db, Row>(
+  query: SelectQueryBuilder<Db, Table, Row>,
+): Promise<number> {
+  const counting = query.clearSelect().select(sql`count(*)`.as('count'));
+  return (await counting.$castTo<{ count: number }>().executeTakeFirstOrThrow()).count;
+}

@@ -1,7 +1,7 @@
 import type { TokenTable } from '../../core/journal/tables/tokens.ts';
 import type { Token } from '../../protocol/tokens.ts';
 import type { Database } from '../schema.ts';
-import { readPage } from './paging.ts';
+import { countOf, readPage } from './paging.ts';
 
 export function tokenTable(db: Database): TokenTable {
   const select = () =>
@@ -35,10 +35,7 @@ export function tokenTable(db: Database): TokenTable {
       return { tokens: page.rows, next_cursor: page.next_cursor };
     },
 
-    async count() {
-      const all = db.selectFrom('tokens').select(db.fn.countAll<number>().as('count'));
-      return (await all.executeTakeFirstOrThrow()).count;
-    },
+    count: () => countOf(select()),
 
     async delete(tokenId) {
       await db.deleteFrom('tokens').where('token_id', '=', tokenId).execute();
