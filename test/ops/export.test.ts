@@ -20,7 +20,7 @@ test('JSON Lines holds every event, over several pages, or the newest that are a
   const parse = (text) => text.trimEnd().split('\n').map(JSON.parse);
   const events = parse(await exported(gateway, run.threadId, 'jsonl'));
   expect(events.map(({ seq }) => seq)).toEqual(Array.from({ length: 1014 }, (_, n) => n + 1));
-  expect(events.slice(0, 1000)).toEqual(await gateway.events(run.threadId));
+  expect(events).toEqual(await gateway.events(run.threadId));
   const newest = parse(await exported(gateway, run.threadId, 'jsonl', '--limit', '2'));
   expect(newest).toEqual(events.slice(-2));
 });
