@@ -1,5 +1,5 @@
+import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { toNodeHandler } from '@modelcontextprotocol/node';
 import { type McpHttpHandler, Server, type ServerContext } from '@modelcontextprotocol/server';
 import { type JsonObject, objectOr } from '../../base/json.ts';
 import { stringifyJson } from '../../base/raw-json.ts';
@@ -55,31 +55,40 @@ export function createSdkServer(
   return server;
 }
 
-/** Has the SDK answer a request. `body` is its message, or its batch. */
-export function serveWithSdk(
+/**
+ * Has the SDK answer a request. `body` is its message, or its batch. The SDK's own adapter for Node
+ * would encode that again, and need two more streams for the stand-ins, in every turn's handshake.
+ */
+export async function serveWithSdk(
   sdk: McpHttpHandler,
   request: IncomingMessage,
   body: unknown,
   response: ServerResponse,
 ): Promise<void> {
-  const fetch: McpHttpHandler['fetch'] = async (...args) => {
-    const answer = await sdk.fetch(...args);
-    // The SDK writes each message as one chunk, so no stand-in is ever split.
-    const restore = new TransformStream<Uint8Array, Uint8Array>({
-      transform: (chunk, out) => out.enqueue(Buffer.from(withoutStandIns(utf8.decode(chunk)))),
-    });
-    return new Response(answer.body?.pipeThrough(restore), answer);
-  };
-  const forSdk = (message: unknown) =>
-    // It reads the params of a request that it answers itself, such as `initialize`.
-    isPassedOn(objectOr(message).method)
-      ? withStandIns(message)
-      : JSON.parse(stringifyJson(message));
-  return toNodeHandler({ fetch })(
-    request,
-    response,
-    Array.isArray(body) ? body.map(forSdk) : forSdk(body),
+  if (response.destroyed) return;
+  const hangUp = new AbortController();
+  const { signal } = hangUp;
+  response.once('close', () => response.writableEnded || hangUp.abort());
+
+  const headers = Object.entries(request.headers).map(([name, value]) => [name, String(value)]);
+  const answer = await sdk.fetch(
+    new Request('http://localhost', { method: 'POST', headers, signal }),
+    { parsedBody: Array.isArray(body) ? body.map(forSdk) : forSdk(body) },
   );
+  response.writeHead(answer.status, Object.fromEntries(answer.headers));
+  // The SDK writes each message as one chunk, so no stand-in is ever split.
+  for await (const chunk of answer.body ?? []) {
+    const hasRoom = response.write(withoutStandIns(utf8.decode(chunk)));
+    if (!hasRoom) await once(response, 'drain', { signal });
+  }
+  response.end();
+}
+
+/** The SDK reads the params of a request that it answers itself, such as `initialize`. */
+function forSdk(message: unknown): unknown {
+  return isPassedOn(objectOr(message).method)
+    ? withStandIns(message)
+    : JSON.parse(stringifyJson(message));
 }
 
 /** Puts back the raw parts of a request's params, and what the SDK lifts out of a modern one's. */
