@@ -3,10 +3,11 @@
 import { chmodSync, mkdirSync, rmSync } from 'node:fs';
 import { type Clock, systemClock } from './base/clock.ts';
 import { deferred } from './base/deferred.ts';
+import type { Environment } from './base/environment.ts';
 import type { Logger } from './base/logger.ts';
 import { channelOpener } from './channels/index.ts';
 import { adminToken, publishAddress } from './config/access.ts';
-import { type Environment, type Home, locateHome } from './config/home.ts';
+import { type Home, locateHome } from './config/home.ts';
 import { LiveConfig } from './config/live.ts';
 import { nodeIdOf } from './config/node-id.ts';
 import { AgentConfig } from './config/schema/agents.ts';

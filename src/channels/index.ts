@@ -1,6 +1,6 @@
+import type { Environment } from '../base/environment.ts';
 import { messageOf } from '../base/errors.ts';
 import { Redactor } from '../base/redactor/redactor.ts';
-import type { Environment } from '../config/home.ts';
 import type { AccountConfig } from '../config/schema/channels.ts';
 import type { Channel, OpenChannel } from '../core/chat/channel.ts';
 import { Network } from '../net/network.ts';

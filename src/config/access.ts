@@ -3,10 +3,11 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { existsSync, linkSync, rmSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import * as z from 'zod';
+import type { Environment } from '../base/environment.ts';
 import { systemCodeOf } from '../base/errors.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { readText, replaceFile } from './file.ts';
-import { type Environment, type Home, locateHome } from './home.ts';
+import { type Home, locateHome } from './home.ts';
 import { loadConfig } from './load.ts';
 import type { Config } from './schema/config.ts';
 

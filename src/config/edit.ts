@@ -1,9 +1,10 @@
+import type { Environment } from '../base/environment.ts';
 import type { JsonObject } from '../base/json.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { type Finding, sentence } from './conform.ts';
 import { decode } from './encoding.ts';
 import { readText, replaceFile, whileLocked } from './file.ts';
-import type { Environment, Home } from './home.ts';
+import type { Home } from './home.ts';
 import { parseDocument } from './jsonc/parse.ts';
 import { inspectConfig } from './load.ts';
 import { writeJsonSchema } from './schema-file.ts';

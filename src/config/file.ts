@@ -4,10 +4,10 @@ import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseEnv } from 'node:util';
 import { formatBytes, KiB, MiB } from '../base/bytes.ts';
+import type { Environment } from '../base/environment.ts';
 import { messageOf, systemCodeOf } from '../base/errors.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import { type Decoded, decode } from './encoding.ts';
-import type { Environment } from './home.ts';
 
 const MAX_CONFIG_BYTES = 4 * MiB;
 const UNSIZED_BYTES = 64 * KiB;

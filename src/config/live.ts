@@ -1,11 +1,12 @@
+import type { Environment } from '../base/environment.ts';
 import { messageOf } from '../base/errors.ts';
 import { Redactor } from '../base/redactor/redactor.ts';
 import type { ConfigStatus } from '../protocol/status.ts';
 import type { Account } from './accounts.ts';
 import { readText } from './file.ts';
-import type { Environment, Home } from './home.ts';
+import type { Home } from './home.ts';
 import { type LoadedConfig, loadConfig } from './load.ts';
-import type { ProviderType } from './schema/agents.ts';
+import type { AgentConfig, ProviderType } from './schema/agents.ts';
 import type { Config } from './schema/config.ts';
 import { watchForChanges } from './watch.ts';
 
@@ -69,7 +70,12 @@ export class LiveConfig {
     return [...new Set([...this.#loaded.secrets.words.values()].flat())];
   }
 
-  /** What an agent inherits. Its `own` variables, which may switch it to a cloud, go on top. */
+  /** What an agent inherits, with its own variables on top. */
+  environmentOf({ provider_type, env }: AgentConfig): Record<string, string> {
+    return { ...this.agentEnvironment(provider_type, env), ...env };
+  }
+
+  /** What an agent inherits. Its `own` variables may switch it to a cloud, but are not included. */
   agentEnvironment(providerType: ProviderType, own?: Environment): Record<string, string> {
     return this.#loaded.secrets.environmentFor(providerType, own);
   }

@@ -1,7 +1,8 @@
+import type { Environment } from '../base/environment.ts';
 import { GaryxError } from '../protocol/errors.ts';
 import type { Finding } from './conform.ts';
 import { readText } from './file.ts';
-import type { Environment, Home } from './home.ts';
+import type { Home } from './home.ts';
 import { parseDocument } from './jsonc/parse.ts';
 import { formatKey } from './keys.ts';
 import { resolveConfig } from './resolve.ts';

@@ -1,8 +1,9 @@
 // The gateway may start in any folder, so no path in the config depends on where it did.
 
 import { resolve } from 'node:path';
+import type { Environment } from '../base/environment.ts';
 import { mapValues } from '../base/json.ts';
-import { type Environment, expandTilde } from './home.ts';
+import { expandTilde } from './home.ts';
 import { WORKSPACE } from './variables.ts';
 
 export interface Surroundings {

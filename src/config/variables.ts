@@ -1,5 +1,6 @@
 import { sep } from 'node:path';
-import { type Environment, userHome } from './home.ts';
+import type { Environment } from '../base/environment.ts';
+import { userHome } from './home.ts';
 
 export const WORKSPACE = '${workspaceFolder}';
 

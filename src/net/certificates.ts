@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { createSecureContext, type SecureContext } from 'node:tls';
-import { CERTIFICATE_FILES, type Variables } from './variables.ts';
+import type { Environment } from '../base/environment.ts';
+import { CERTIFICATE_FILES } from './variables.ts';
 
 /** A bundle of a hundred certificates is too slow to parse for each connection. */
-const contexts = new WeakMap<Variables, SecureContext>();
+const contexts = new WeakMap<Environment, SecureContext>();
 
 /** The files that the variables name. `pem` is missing if a file cannot be read or holds none. */
-export function certificateFiles(env: Variables) {
+export function certificateFiles(env: Environment) {
   return CERTIFICATE_FILES.flatMap((variable) => {
     const path = env[variable];
     return path ? [{ variable, path, pem: readPem(path) }] : [];
@@ -14,7 +15,7 @@ export function certificateFiles(env: Variables) {
 }
 
 /** Trusts those files, besides whatever Node trusts. */
-export function trustOf(env: Variables): SecureContext {
+export function trustOf(env: Environment): SecureContext {
   let trust = contexts.get(env);
   if (!trust) {
     trust = createSecureContext();

@@ -2,11 +2,11 @@
 // from one after.
 import type { Duplex } from 'node:stream';
 import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from 'undici';
+import type { Environment } from '../base/environment.ts';
 import { trustOf } from './certificates.ts';
 import { isUnknownIssuer, reasonOf, Unreachable } from './failure.ts';
 import { connectPatiently } from './patience.ts';
 import { type ProxyServer, proxyFor } from './proxies.ts';
-import type { Variables } from './variables.ts';
 
 // In the bundle, an `import()` of a CommonJS package such as this one gives no named exports.
 export { WebSocket } from 'undici';
@@ -22,7 +22,7 @@ type Connector = (...args: Parameters<buildConnector.connector>) => Duplex;
 type Handler = Dispatcher.DispatchHandler;
 
 interface Options {
-  env: Variables;
+  env: Environment;
   userAgent: string;
   /** Destroys every socket, also one that is still connecting or has become a WebSocket. */
   closed: AbortSignal;

@@ -5,11 +5,11 @@ import { setMaxListeners } from 'node:events';
 import type { Readable } from 'node:stream';
 import type { Dispatcher, WebSocket } from 'undici';
 import { untilAborted } from '../base/abort.ts';
+import type { Environment } from '../base/environment.ts';
 import { VERSION } from '../package.ts';
 import { Cookies } from './cookies.ts';
 import { Unreachable } from './failure.ts';
 import { inflated } from './inflate.ts';
-import type { Variables } from './variables.ts';
 
 const USER_AGENT = `garyx/${VERSION}`;
 
@@ -37,7 +37,7 @@ export class Network {
   readonly #cookies = new Cookies();
   #dispatcher: Promise<Dispatcher> | undefined;
 
-  constructor(private readonly env: Variables) {
+  constructor(private readonly env: Environment) {
     setMaxListeners(0, this.#closed.signal);
   }
 

@@ -2,8 +2,9 @@
 // but it takes them from the process, knows no address ranges, and sends loopback to the proxy.
 import { BlockList, isIP } from 'node:net';
 import { unescape as percentDecode } from 'node:querystring';
+import type { Environment } from '../base/environment.ts';
 import { Unreachable } from './failure.ts';
-import { exemptions, hasProxy, spellingOf, type Variables } from './variables.ts';
+import { exemptions, hasProxy, spellingOf } from './variables.ts';
 
 /** On a proxy these would mean the proxy's own machine. */
 const THIS_MACHINE = ['localhost', '127.0.0.0/8', '0.0.0.0', '::1', '::'];
@@ -15,7 +16,7 @@ export interface ProxyServer {
   login?: { username: string; password: string };
 }
 
-export function proxyFor(url: URL, env: Variables): ProxyServer | undefined {
+export function proxyFor(url: URL, env: Environment): ProxyServer | undefined {
   const variable = variableFor(url.protocol, env);
   if (!variable) return undefined;
   const isExempt = [...THIS_MACHINE, ...exemptions(env)].some((entry) => covers(entry, url));
@@ -27,7 +28,7 @@ export function proxyFor(url: URL, env: Variables): ProxyServer | undefined {
 }
 
 /** For a person to read. Null if no proxy is set. */
-export function describeProxies(env: Variables): string | null {
+export function describeProxies(env: Environment): string | null {
   if (!hasProxy(env)) return null;
   const routes = ['https', 'http'].map((scheme) => {
     const variable = variableFor(`${scheme}:`, env);
@@ -40,17 +41,17 @@ export function describeProxies(env: Variables): string | null {
 }
 
 /** What is wrong with the variables that are in force, and the fix. */
-export function proxyProblem(env: Variables): string | undefined {
+export function proxyProblem(env: Environment): string | undefined {
   const variables = ['https:', 'http:'].flatMap((protocol) => variableFor(protocol, env) ?? []);
   return variables.filter((variable) => !parse(variable, env)).map(malformed)[0];
 }
 
 /** The variable that names the proxy for `http:` or `https:`. */
-function variableFor(protocol: string, env: Variables): string | undefined {
+function variableFor(protocol: string, env: Environment): string | undefined {
   return spellingOf(protocol.replace(':', '_proxy'), env) ?? spellingOf('all_proxy', env);
 }
 
-function parse(variable: string, env: Variables): ProxyServer | undefined {
+function parse(variable: string, env: Environment): ProxyServer | undefined {
   const value = env[variable]?.trim() ?? '';
   const url = URL.parse(value.includes('://') ? value : `http://${value}`);
   // With a bare "/", "?" or "#" in the password, a part of it would be taken for the host.

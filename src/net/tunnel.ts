@@ -6,12 +6,12 @@ import { request as secureRequest } from 'node:https';
 import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
 import { Agent, type Dispatcher } from 'undici';
 import { KiB } from '../base/bytes.ts';
+import type { Environment } from '../base/environment.ts';
 import { trustOf } from './certificates.ts';
 import { authorizationFor, CONNECT_TIMEOUT_MS, NO_DEADLINES, refusal } from './dispatcher.ts';
 import { reasonOf, Unreachable } from './failure.ts';
 import { connectPatiently } from './patience.ts';
 import { bare, type ProxyServer } from './proxies.ts';
-import type { Variables } from './variables.ts';
 
 const READ_BYTES = 512 * KiB;
 
@@ -24,7 +24,7 @@ export interface Route {
 }
 
 /** The caller pipes the result to `sink`. */
-export async function openTunnel(route: Route, env: Variables, sink: Socket): Promise<Socket> {
+export async function openTunnel(route: Route, env: Environment, sink: Socket): Promise<Socket> {
   const { proxy } = route;
   const signal = AbortSignal.timeout(CONNECT_TIMEOUT_MS);
   try {
@@ -70,7 +70,12 @@ async function dial({ host, port, addresses }: Route, sink: Socket, signal: Abor
   return socket;
 }
 
-async function throughHttp(route: Route, proxy: ProxyServer, env: Variables, signal: AbortSignal) {
+async function throughHttp(
+  route: Route,
+  proxy: ProxyServer,
+  env: Environment,
+  signal: AbortSignal,
+) {
   const url = new URL(proxy.address);
   const path = `${route.host}:${route.port}`;
   const options = {

@@ -1,6 +1,5 @@
 // The variables by which a machine says how to reach the network, and what a child is given of them.
-
-export type Variables = Readonly<Record<string, string | undefined>>;
+import type { Environment } from '../base/environment.ts';
 
 const PROXY_VARIABLES = ['http_proxy', 'https_proxy', 'all_proxy', 'no_proxy'];
 
@@ -25,22 +24,22 @@ export const NETWORK_VARIABLES = [
 const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
 
 /** The spelling of a proxy variable that is in force. As in curl, lower case comes first. */
-export function spellingOf(name: string, env: Variables): string | undefined {
+export function spellingOf(name: string, env: Environment): string | undefined {
   return [name, name.toUpperCase()].find((spelling) => env[spelling]?.trim());
 }
 
-export function hasProxy(env: Variables): boolean {
+export function hasProxy(env: Environment): boolean {
   return PROXY_VARIABLES.some((name) => name !== 'no_proxy' && spellingOf(name, env));
 }
 
 /** The entries of `NO_PROXY`. */
-export function exemptions(env: Variables): string[] {
+export function exemptions(env: Environment): string[] {
   const list = env[spellingOf('no_proxy', env) ?? ''] ?? '';
   return list.split(/[\s,]+/).filter(Boolean);
 }
 
 /** `NO_PROXY` with these hosts added. Programs differ on which spelling they read, so both are set. */
-export function bypassing(hosts: string[], env: Variables) {
+export function bypassing(hosts: string[], env: Environment) {
   const entries = [...new Set([...exemptions(env), ...hosts])];
   // Most programs understand a star only when it stands alone.
   const list = entries.includes('*') ? '*' : entries.join(',');
@@ -48,7 +47,7 @@ export function bypassing(hosts: string[], env: Variables) {
 }
 
 /** What a child inherits of these. A name in its `own` variables replaces both spellings. */
-export function inheritedNetwork(env: Variables, own: Variables): Record<string, string> {
+export function inheritedNetwork(env: Environment, own: Environment): Record<string, string> {
   const replaced = new Set(Object.keys(own).map((name) => name.toUpperCase()));
   const given = { ...env, ...(hasProxy(env) && bypassing(LOOPBACK, env)) };
   const names = NETWORK_VARIABLES.filter((name) => !replaced.has(name.toUpperCase()));

@@ -2,8 +2,9 @@
 // model and the listed hosts, and to no thread.
 import { join } from 'node:path';
 import { systemClock } from '../base/clock.ts';
+import type { Environment } from '../base/environment.ts';
 import type { Logger } from '../base/logger.ts';
-import { type Environment, type Home, locateHome } from '../config/home.ts';
+import { type Home, locateHome } from '../config/home.ts';
 import { LiveConfig } from '../config/live.ts';
 import { sandboxOf } from '../config/sandbox/sandbox.ts';
 import { RunFailure } from '../core/agents/provider.ts';
@@ -48,7 +49,7 @@ export async function attachConfined(
   const { supervisor, sandbox, openDoor } = standaloneParts(home, config, gatewayUrl);
   const { settings, key } = confined;
   const own = { ...agent.env, PWD: program.cwd, GARYX_THREAD_ID: threadId };
-  const env = { ...config.agentEnvironment(agent.provider_type, agent.env), ...own };
+  const env = { ...config.environmentOf(agent), ...own };
   const session = { threadId, agent: { ...agent, sandbox: settings }, env };
   try {
     const cli = { ...session, workspaceDir: program.cwd };

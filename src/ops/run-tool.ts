@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import type { Environment } from '../config/home.ts';
+import type { Environment } from '../base/environment.ts';
 
 export interface ToolOutput {
   ok: boolean;

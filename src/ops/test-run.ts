@@ -1,10 +1,11 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Environment } from '../base/environment.ts';
 import type { GaryxClient } from '../client/index.ts';
 import { locateGateway } from '../config/access.ts';
 import { replaceFile } from '../config/file.ts';
-import { type Environment, locateHome } from '../config/home.ts';
+import { locateHome } from '../config/home.ts';
 import { mapStrings } from '../config/keys.ts';
 import { LiveConfig } from '../config/live.ts';
 import { PROBE_AGENT } from '../config/schema/agents.ts';

@@ -4,13 +4,14 @@
 // stands alone, since a host that went round the door would be out of reach.
 
 import { join } from 'node:path';
+import type { Environment } from '../base/environment.ts';
 import { mapValues, objectOr, tryParseJson } from '../base/json.ts';
 import { peekAt, peekAtVariables } from '../config/file.ts';
 import { claudeFolder } from '../config/logins/claude.ts';
 import { codexVariables } from '../config/logins/codex.ts';
 import { geminiPlaces } from '../config/logins/gemini.ts';
 import type { SessionSpec } from '../core/agents/provider.ts';
-import { bypassing, exemptions, hasProxy, type Variables } from '../net/variables.ts';
+import { bypassing, exemptions, hasProxy } from '../net/variables.ts';
 
 /** Claude Code's settings replace the environment, and only `--settings` replaces those. */
 export function claudeBypassArgs({ agent, env, workspaceDir }: SessionSpec): string[] {
@@ -50,11 +51,11 @@ export function codexWouldProxy({ agent, env }: SessionSpec, url: string): boole
 }
 
 /** Undefined if none of the user's files has such a list. */
-function joinedWith(env: Variables, files: Variables[]) {
+function joinedWith(env: Environment, files: Environment[]) {
   const lists = files.filter((file) => 'no_proxy' in file || 'NO_PROXY' in file);
   return lists.length > 0 ? bypassing(lists.flatMap(exemptions), env) : undefined;
 }
 
-function envOfSettings(path: string): Variables {
+function envOfSettings(path: string): Environment {
   return mapValues(objectOr(objectOr(tryParseJson(peekAt(path))).env), String);
 }

@@ -1,6 +1,7 @@
 // What no sandbox is given, whatever the config says or a link leads to.
 import { homedir } from 'node:os';
-import type { Environment, Home } from '../config/home.ts';
+import type { Environment } from '../base/environment.ts';
+import type { Home } from '../config/home.ts';
 import { Exposure } from '../core/files/exposure.ts';
 import { isWithin, realPath, trace } from '../process/paths.ts';
 

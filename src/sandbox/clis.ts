@@ -3,7 +3,7 @@
 // read-only, and its conversations go to a folder of the thread's. The door supplies its settings.
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { Environment } from '../config/home.ts';
+import type { Environment } from '../base/environment.ts';
 import { CLAUDE_MACHINE_FOLDER, GEMINI_MACHINE_FOLDER } from '../config/logins/machine-settings.ts';
 import type { ProviderType } from '../config/schema/agents.ts';
 import type { View } from './view.ts';

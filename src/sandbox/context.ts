@@ -1,4 +1,5 @@
-import type { Environment, Home } from '../config/home.ts';
+import type { Environment } from '../base/environment.ts';
+import type { Home } from '../config/home.ts';
 import type { Supervisor } from '../process/supervisor.ts';
 
 export interface SandboxContext {

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
-import type { Environment } from '../config/home.ts';
+import type { Environment } from '../base/environment.ts';
 import { type Confinement, SandboxRefusal } from '../core/agents/sandbox.ts';
 import { Exposure } from '../core/files/exposure.ts';
 import { builtFile } from '../package.ts';

@@ -1,7 +1,7 @@
 // Programs that are installed outside the system's folders. Tools keep credentials beside their
 // programs (~/.cargo/credentials.toml, a Node's etc/npmrc), so only the parts that run are shown.
 import { basename, delimiter, dirname, join } from 'node:path';
-import type { Environment } from '../config/home.ts';
+import type { Environment } from '../base/environment.ts';
 import { realPath } from '../process/paths.ts';
 import type { View } from './view.ts';
 

@@ -1,5 +1,7 @@
 // All that differs between Linux and macOS. Nothing else asks which of them it runs on.
+
 import { join } from 'node:path';
+import type { Environment } from '../base/environment.ts';
 import {
   type ExactOpen,
   exactOpenOnLinux,
@@ -12,8 +14,6 @@ import { Procfs } from './procfs.ts';
 import { ps } from './ps.ts';
 import type { ProcessTable } from './table.ts';
 
-type Variables = Readonly<Record<string, string | undefined>>;
-
 export interface System {
   processes: ProcessTable;
   /** Whether a program can be given a network and a view of the files of its own. */
@@ -23,16 +23,16 @@ export interface System {
   /** The program that opens a link in the user's browser. */
   opener: string;
   /** Where desktop apps keep their settings. */
-  appSettings(home: string, env: Variables): string;
+  appSettings(home: string, env: Environment): string;
   /** Where a program's settings for all users are, given what it is called on each system. */
   machineSettings(names: { linux: string; macos: string }): string;
   /** Where programs that keep to `~/.config` everywhere have that folder. */
-  dotConfig(home: string, env: Variables): string;
+  dotConfig(home: string, env: Environment): string;
   /** The folders that a service may not open until the user permits it. */
   protectedFolders(home: string): string[];
 }
 
-const xdgConfig = (home: string, env: Variables) => env.XDG_CONFIG_HOME || join(home, '.config');
+const xdgConfig = (home: string, env: Environment) => env.XDG_CONFIG_HOME || join(home, '.config');
 
 const linux: System = {
   processes: new Procfs(),
@@ -68,6 +68,6 @@ const macos: System = {
 };
 
 /** `GARYX_TEST_PLATFORM=darwin` lets the tests run macOS's side on Linux. */
-export function systemOf(env: Variables = {}): System {
+export function systemOf(env: Environment = {}): System {
   return (env.GARYX_TEST_PLATFORM ?? process.platform) === 'linux' ? linux : macos;
 }

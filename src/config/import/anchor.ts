@@ -2,8 +2,9 @@
 // a thread has, so an entry that was written for one folder must have that folder written into it.
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, resolve } from 'node:path';
+import type { Environment } from '../../base/environment.ts';
 import { type JsonObject, objectOr } from '../../base/json.ts';
-import { type Environment, expandTilde } from '../home.ts';
+import { expandTilde } from '../home.ts';
 import { mapStrings } from '../keys.ts';
 import { asLiteral, WORKSPACE } from '../variables.ts';
 import type { Source } from './client.ts';

@@ -1,8 +1,8 @@
 // What import must know about another program: where its files are, and how they restrict a server.
 import { join } from 'node:path';
+import type { Environment } from '../../base/environment.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { systemOf } from '../../system/system.ts';
-import type { Environment } from '../home.ts';
 import { valueAt } from '../keys.ts';
 import type { Limits } from './rules.ts';
 

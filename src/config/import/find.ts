@@ -2,11 +2,12 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, relative } from 'node:path';
 import { MiB } from '../../base/bytes.ts';
+import type { Environment } from '../../base/environment.ts';
 import { messageOf } from '../../base/errors.ts';
 import { isObject, type JsonObject, objectOr } from '../../base/json.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { readText } from '../file.ts';
-import { type Environment, userHome } from '../home.ts';
+import { userHome } from '../home.ts';
 import { parseDocument } from '../jsonc/parse.ts';
 import { valueAt } from '../keys.ts';
 import { serverEntries } from '../servers/servers.ts';

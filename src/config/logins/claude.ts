@@ -1,9 +1,10 @@
 // Where Claude Code keeps its settings and its login.
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { Environment } from '../../base/environment.ts';
 import { tryParseJson } from '../../base/json.ts';
 import { peekAt } from '../file.ts';
-import { type Environment, expandTilde } from '../home.ts';
+import { expandTilde } from '../home.ts';
 import { CLAUDE_MACHINE_FOLDER } from './machine-settings.ts';
 
 /** In its order of precedence. Its `apiKeyHelper` comes after these, and then a subscription. */

@@ -1,8 +1,9 @@
 // Where Codex keeps its config and its login.
 
 import { join } from 'node:path';
+import type { Environment } from '../../base/environment.ts';
 import { peekAtVariables } from '../file.ts';
-import { type Environment, expandTilde } from '../home.ts';
+import { expandTilde } from '../home.ts';
 
 export const CODEX_MACHINE_CONFIG = '/etc/codex/config.toml';
 export const CODEX_BEDROCK = 'amazon-bedrock';

@@ -2,7 +2,7 @@
 //
 // Only the gateway's environment and garyx.json decide this. An agent can edit its CLI's own
 // config, which therefore must not be able to ask for a secret.
-import type { Environment } from '../home.ts';
+import type { Environment } from '../../base/environment.ts';
 import type { ProviderType } from '../schema/agents.ts';
 
 export const CLOUD_VARIABLES = {

@@ -3,8 +3,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
+import type { Environment } from '../../base/environment.ts';
 import { peekAt, peekAtVariables } from '../file.ts';
-import type { Environment } from '../home.ts';
 import { valueAt } from '../keys.ts';
 import { GEMINI_MACHINE_FOLDER } from './machine-settings.ts';
 

@@ -1,9 +1,9 @@
 // Which values of the config are secrets, and which variables must therefore not reach an agent.
 
+import type { Environment } from '../../base/environment.ts';
 import { REDACTED } from '../../base/redactor/markers.ts';
 import { SHORTEST_SECRET } from '../../base/redactor/redactor.ts';
 import { isOrdinaryWord, standsAsCredential } from '../../base/redactor/words.ts';
-import type { Environment } from '../home.ts';
 import { formatKey, type KeyPath, mapStrings, valueAt } from '../keys.ts';
 import { isCredentialOf } from '../logins/credentials.ts';
 import type { ProviderType } from '../schema/agents.ts';

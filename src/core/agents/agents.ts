@@ -64,7 +64,7 @@ export class Agents {
 
   /** The user's environment without the gateway's secrets, then the agent's own variables. */
   environment(agent: AgentConfig, gatewayHost: string): Record<string, string> {
-    const env = { ...this.config.agentEnvironment(agent.provider_type, agent.env), ...agent.env };
+    const env = this.config.environmentOf(agent);
     // A proxy could not reach the run's endpoint, and would be handed its grant. One may be set
     // where we do not look, as in the system's settings. Programs differ on IPv6's brackets.
     return { ...env, ...bypassing([gatewayHost, gatewayHost.replace(/[[\]]/g, '')], env) };

@@ -172,8 +172,7 @@ export class Workspaces {
     if ([workspace, ...confined.settings.write].every((one) => exposure.markedAt(one))) return;
 
     const agent = agents.forThread(thread);
-    const env = { ...config.agentEnvironment(agent.provider_type, agent.env), ...agent.env };
-    const session = { threadId: thread.thread_id, agent, env };
+    const session = { threadId: thread.thread_id, agent, env: config.environmentOf(agent) };
     await sandbox.admit({ ...confined, workspace, session }).catch((error) => {
       throw error instanceof SandboxRefusal
         ? new RunFailure('sandbox_unavailable', error.message)

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { basename, isAbsolute, resolve } from 'node:path';
+import type { Environment } from '../../base/environment.ts';
 import { mapValues } from '../../base/json.ts';
-import type { Environment } from '../../config/home.ts';
 import type { McpServerConfig } from '../../config/schema/servers.ts';
 import type { DirectServerEntry } from '../../core/agents/provider.ts';
 import { inheritedNetwork } from '../../net/variables.ts';

@@ -4,7 +4,8 @@
 // confined.
 import { existsSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
-import type { Environment, Home } from '../../config/home.ts';
+import type { Environment } from '../../base/environment.ts';
+import type { Home } from '../../config/home.ts';
 import { SandboxConfig } from '../../config/schema/sandbox.ts';
 import type { Exposure } from '../../core/files/exposure.ts';
 import { isWithin } from '../../process/paths.ts';

@@ -7,7 +7,7 @@ import { ANSWER_MS } from '../logins/login.ts';
 import { LOGINS } from '../logins/logins.ts';
 import { runTool } from '../run-tool.ts';
 import { about, type Check } from './check.ts';
-import { type Configs, environmentOf, judgeLogin } from './logins.ts';
+import { type Configs, judgeLogin } from './logins.ts';
 
 /** With the built-in agent that runs each. */
 const CLIS: Partial<Record<ProviderType, { id: string; package: string }>> = {
@@ -40,7 +40,7 @@ async function checkAgent(id: string, agent: AgentConfig, configs: Configs): Pro
   const verdict = about(`agent ${id}`);
   const cli = CLIS[agent.provider_type];
   const isOptional = cli?.id === id && config.current.default_agent !== id;
-  const env = environmentOf(agent, config);
+  const env = config.environmentOf(agent);
   const install = cli ? `Run \`npm install -g ${cli.package}\`` : 'Install it';
 
   const program = findExecutable(agent.command, env.PATH);

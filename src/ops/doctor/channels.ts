@@ -1,7 +1,7 @@
+import type { Environment } from '../../base/environment.ts';
 import { messageOf } from '../../base/errors.ts';
 import { checkCredentials } from '../../channels/index.ts';
 import { type Account, keyOf } from '../../config/accounts.ts';
-import type { Environment } from '../../config/home.ts';
 import type { GatewayStatus } from '../../protocol/status.ts';
 import { about, type Check } from './check.ts';
 

@@ -1,5 +1,6 @@
+import type { Environment } from '../../base/environment.ts';
 import { messageOf } from '../../base/errors.ts';
-import { type Environment, type Home, locateHome } from '../../config/home.ts';
+import { type Home, locateHome } from '../../config/home.ts';
 import { LiveConfig } from '../../config/live.ts';
 import { nodeIdOf } from '../../config/node-id.ts';
 import type { ConfigStatus, GatewayStatus } from '../../protocol/status.ts';

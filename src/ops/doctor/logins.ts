@@ -1,4 +1,4 @@
-import type { Environment } from '../../config/home.ts';
+import type { Environment } from '../../base/environment.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import type { AgentConfig } from '../../config/schema/agents.ts';
 import type { CliLogin, Login } from '../logins/login.ts';
@@ -13,10 +13,6 @@ export interface Configs {
 /** A fault stops runs. With a caution they work, but perhaps not on the account that was meant. */
 export type LoginVerdict = { fault: Caution } | { uses: string; caution?: Caution };
 
-export function environmentOf(agent: AgentConfig, config: LiveConfig): Environment {
-  return { ...config.agentEnvironment(agent.provider_type, agent.env), ...agent.env };
-}
-
 export async function judgeLogin(
   id: string,
   agent: AgentConfig,
@@ -24,8 +20,8 @@ export async function judgeLogin(
   program: string,
   { config, shell }: Configs,
 ): Promise<LoginVerdict> {
-  const env = environmentOf(agent, config);
-  const shellEnv = shell && environmentOf(shell.config.current.agents[id] ?? agent, shell.config);
+  const env = config.environmentOf(agent);
+  const shellEnv = shell?.config.environmentOf(shell.config.current.agents[id] ?? agent);
   const [login, inShell] = await Promise.all([
     cli.find(program, env, agent.args),
     shellEnv && !haveSameSetUp(cli, agent, env, shellEnv)
@@ -77,7 +73,7 @@ function haveSameSetUp(cli: CliLogin, agent: AgentConfig, one: Environment, othe
 
 /** A variable that the config also uses as a secret is kept from agents. */
 function howToHandOver(id: string, agent: AgentConfig, cli: CliLogin, config: LiveConfig) {
-  const env = environmentOf(agent, config);
+  const env = config.environmentOf(agent);
   const withheld = Object.keys(config.env)
     .filter(cli.variables(env, agent.args))
     .filter((name) => config.env[name] && !(name in env));

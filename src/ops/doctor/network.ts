@@ -1,4 +1,4 @@
-import type { Environment } from '../../config/home.ts';
+import type { Environment } from '../../base/environment.ts';
 import { certificateFiles } from '../../net/certificates.ts';
 import { describeProxies, proxyProblem } from '../../net/proxies.ts';
 import type { GatewayStatus } from '../../protocol/status.ts';

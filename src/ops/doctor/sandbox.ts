@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Environment } from '../../base/environment.ts';
 import { messageOf } from '../../base/errors.ts';
-import { type Environment, locateHome } from '../../config/home.ts';
+import { locateHome } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { sandboxOf } from '../../config/sandbox/sandbox.ts';
 import type { AgentConfig } from '../../config/schema/agents.ts';
@@ -13,7 +14,6 @@ import { READERS } from '../../sandbox/door/logins/readers.ts';
 import { createSandbox } from '../../sandbox/index.ts';
 import type { Caution } from '../service/cautions.ts';
 import { about, type Check } from './check.ts';
-import { environmentOf } from './logins.ts';
 
 const TURN_ON = '`garyx config set gateway.sandbox true`';
 
@@ -42,7 +42,7 @@ export async function machineFault(env: Environment): Promise<Caution | undefine
 /** Why the agent's login would not work in a sandbox. Nothing is run, and no login renewed. */
 export function loginFault(agent: AgentConfig, config: LiveConfig): Caution | undefined {
   try {
-    READERS[agent.provider_type]?.({ agent, env: environmentOf(agent, config) }, 'http://door');
+    READERS[agent.provider_type]?.({ agent, env: config.environmentOf(agent) }, 'http://door');
     return undefined;
   } catch (error) {
     return cautionIn(messageOf(error));
@@ -71,7 +71,7 @@ function judgeAgent(id: string, agent: AgentConfig, config: LiveConfig): Check[]
     return [verdict.warning(detail, `Run \`garyx config set agents.${id}.sandbox true\`.`)];
   }
   // One that is not installed has a line of its own, or is not wanted.
-  if (!findExecutable(agent.command, environmentOf(agent, config).PATH)) return [];
+  if (!findExecutable(agent.command, config.environmentOf(agent).PATH)) return [];
 
   const missing = (['read', 'write'] as const).flatMap((access) =>
     sandbox.settings[access]

@@ -1,5 +1,6 @@
+import type { Environment } from '../../base/environment.ts';
 import type { GaryxClient } from '../../client/index.ts';
-import type { Environment, Home } from '../../config/home.ts';
+import type { Home } from '../../config/home.ts';
 import type { LiveConfig } from '../../config/live.ts';
 import { cautionsFor, type NamedPath } from '../service/cautions.ts';
 import { planService, serviceEnvironment } from '../service/plan.ts';

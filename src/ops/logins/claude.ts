@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import type { Environment } from '../../base/environment.ts';
 import { tryParseJson } from '../../base/json.ts';
-import type { Environment } from '../../config/home.ts';
 import {
   CLAUDE_KEYS,
   CLAUDE_SUBSCRIPTION_TOKEN,

@@ -1,7 +1,8 @@
 // Where each cloud's own library looks for a credential. No cloud is asked anything.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Environment, expandTilde } from '../../config/home.ts';
+import type { Environment } from '../../base/environment.ts';
+import { expandTilde } from '../../config/home.ts';
 import type { Cloud } from '../../config/logins/credentials.ts';
 import { type Login, namesSet } from './login.ts';
 

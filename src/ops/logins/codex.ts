@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { Environment } from '../../base/environment.ts';
 import { tryParseJson } from '../../base/json.ts';
 import { peekAt } from '../../config/file.ts';
-import type { Environment } from '../../config/home.ts';
 import {
   CODEX_BEDROCK,
   CODEX_MACHINE_CONFIG,

@@ -1,4 +1,4 @@
-import type { Environment } from '../../config/home.ts';
+import type { Environment } from '../../base/environment.ts';
 
 export const ANSWER_MS = 60_000;
 

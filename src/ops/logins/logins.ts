@@ -1,4 +1,4 @@
-import type { Environment } from '../../config/home.ts';
+import type { Environment } from '../../base/environment.ts';
 import type { AgentConfig, ProviderType } from '../../config/schema/agents.ts';
 import { claudeLogin } from './claude.ts';
 import { codexLogin } from './codex.ts';

@@ -2,8 +2,9 @@
 
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import type { Environment } from '../../base/environment.ts';
 import type { Account } from '../../config/accounts.ts';
-import { type Environment, expandTilde, type Home } from '../../config/home.ts';
+import { expandTilde, type Home } from '../../config/home.ts';
 import type { Config } from '../../config/schema/config.ts';
 import { builtFile } from '../../package.ts';
 import { findExecutable } from '../../process/executable.ts';

@@ -1,7 +1,8 @@
 // What the service needs from the shell that installs it.
 import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, resolve } from 'node:path';
-import { type Environment, expandTilde, type Home } from '../../config/home.ts';
+import type { Environment } from '../../base/environment.ts';
+import { expandTilde, type Home } from '../../config/home.ts';
 import { loadConfig } from '../../config/load.ts';
 import { NETWORK_VARIABLES } from '../../net/variables.ts';
 import { builtFile } from '../../package.ts';

@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Environment } from '../../base/environment.ts';
 import { runningGateway } from '../../config/access.ts';
 import { replaceFile } from '../../config/file.ts';
-import { type Environment, type Home, locateHome } from '../../config/home.ts';
+import { type Home, locateHome } from '../../config/home.ts';
 import { loadConfig } from '../../config/load.ts';
 import { logFiles } from '../../config/log-files.ts';
 import { findExecutable } from '../../process/executable.ts';

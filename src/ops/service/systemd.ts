@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Environment, expandTilde } from '../../config/home.ts';
+import type { Environment } from '../../base/environment.ts';
+import { expandTilde } from '../../config/home.ts';
 import { runTool } from '../run-tool.ts';
 import { requireSuccess, type ServiceManager, type ServiceSpec } from './manager.ts';
 

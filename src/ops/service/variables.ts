@@ -2,8 +2,9 @@
 // may be secrets, so they are kept in a private file that the gateway reads, and not in the unit.
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
+import type { Environment } from '../../base/environment.ts';
 import { readText, replaceFile } from '../../config/file.ts';
-import type { Environment, Home } from '../../config/home.ts';
+import type { Home } from '../../config/home.ts';
 import { CERTIFICATE_FILES } from '../../net/variables.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 

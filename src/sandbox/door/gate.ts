@@ -4,6 +4,7 @@
 import dns from 'node:dns';
 import { isIP } from 'node:net';
 import { promisify } from 'node:util';
+import type { Environment } from '../../base/environment.ts';
 import type { Logger } from '../../base/logger.ts';
 import { type HostEntry, hostEntries, parseHost, WEB_PORTS } from '../../config/sandbox/hosts.ts';
 import type { Address, DoorRequest } from '../../core/agents/sandbox.ts';
@@ -14,7 +15,6 @@ import { Denial } from '../../core/tools/tool-results.ts';
 import { reasonOf } from '../../net/failure.ts';
 import { bare, proxyFor } from '../../net/proxies.ts';
 import type { Route } from '../../net/tunnel.ts';
-import type { Variables } from '../../net/variables.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { isLoopback, isPublic, isThisMachine, spelling } from './addresses.ts';
 
@@ -36,7 +36,7 @@ export interface GateDependencies {
 interface Settings extends Pick<DoorRequest, 'key' | 'rules'> {
   thread?: ThreadDependencies & { id: string };
   /** The variables that name the user's proxy. */
-  outside: Variables;
+  outside: Environment;
   /** Where the CLI itself must reach its model. These are neither asked about nor audited. */
   modelHosts: readonly Address[];
 }

@@ -1,9 +1,9 @@
 // The door as an HTTP proxy. It does not look inside a tunnel.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
+import type { Environment } from '../../base/environment.ts';
 import type { Network } from '../../net/network.ts';
 import { openTunnel, pinnedDispatcher } from '../../net/tunnel.ts';
-import type { Variables } from '../../net/variables.ts';
 import { GaryxError } from '../../protocol/errors.ts';
 import { addressOf, type Gate } from './gate.ts';
 import { endToEnd, passBack, passOn, unreachable } from './relay.ts';
@@ -14,7 +14,7 @@ export class HostProxy {
   constructor(
     private readonly gate: Gate,
     private readonly network: Network,
-    private readonly outside: Variables,
+    private readonly outside: Environment,
   ) {}
 
   /** Joins `inside` to the host, after sending it `greeting`. */

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { Environment } from '../../../base/environment.ts';
 import { tryParseJson } from '../../../base/json.ts';
 import { peekAt } from '../../../config/file.ts';
-import { type Environment, expandTilde } from '../../../config/home.ts';
+import { expandTilde } from '../../../config/home.ts';
 import {
   CLAUDE_SUBSCRIPTION_TOKEN,
   claudeFolder,

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { parse, stringify } from 'smol-toml';
 import * as z from 'zod';
 import { HOUR_MS } from '../../../base/clock.ts';
+import type { Environment } from '../../../base/environment.ts';
 import { isObject, type JsonObject, objectOr, tryParseJson } from '../../../base/json.ts';
 import { peekAt } from '../../../config/file.ts';
-import type { Environment } from '../../../config/home.ts';
 import {
   CODEX_BEDROCK,
   CODEX_MACHINE_CONFIG,

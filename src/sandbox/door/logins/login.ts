@@ -1,7 +1,8 @@
 // How a CLI in a sandbox reaches its model. A login is read from the environment and from the user's
 // own files, and never from the workspace, where the agent could name an address for the key.
+
+import type { Environment } from '../../../base/environment.ts';
 import { isObject } from '../../../base/json.ts';
-import type { Environment } from '../../../config/home.ts';
 import type { AgentConfig } from '../../../config/schema/agents.ts';
 import { isSecret, secretsWithin } from '../../../config/secrets/shapes.ts';
 import { RunFailure } from '../../../core/agents/provider.ts';
