@@ -67,12 +67,12 @@ export const CallLane = memo(function CallLane(props: Props) {
               className="bar-note"
               style={
                 isInRightHalf
-                  ? { right: percent(1 - scale.place(bar.from)) }
-                  : { left: percent(scale.place(bar.to)) }
+                  ? { right: insetOfNote(1 - scale.place(bar.from)) }
+                  : { left: insetOfNote(scale.place(bar.to)) }
               }
             >
               <Icon name="shield" />
-              <span className="clip">{approval}</span>
+              {approval}
             </span>
           )}
         </Track>
@@ -90,6 +90,11 @@ export const CallLane = memo(function CallLane(props: Props) {
     </div>
   );
 });
+
+/** Where a bar leaves too little room, its note lies over it, and not over the next column. */
+function insetOfNote(share: number): string {
+  return `min(${percent(share)}, 100% - 9.5rem)`;
+}
 
 function approvalOf(
   { call: { question, answer }, wait }: Bar,

@@ -110,6 +110,15 @@ test('the timeline follows a run live, and draws each wait on the call that wait
   expect(refused.x + refused.width).toBeLessThan(work.x);
   expect(await lane('beta').locator('[data-kind=working]').count()).toBe(0);
 
+  await page.setViewportSize({ width: 1200, height: 750 });
+  const isInTrack = (note) => {
+    const [own, track] = [note, note.parentElement].map((one) => one.getBoundingClientRect());
+    return own.left >= track.left && own.right <= track.right;
+  };
+  for (const name of ['alpha', 'beta', 'gamma']) {
+    expect(await lane(name).locator('.bar-note').evaluate(isInTrack), name).toBe(true);
+  }
+
   await button(page, 'garyx 1').click();
   await expect.poll(() => page.locator('.call-lane').count()).toBe(1);
   await (await holdRun(gateway, { threadId: run.threadId, text: 'Second' })).finish();
