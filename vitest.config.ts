@@ -1,5 +1,6 @@
 import { defaultExclude, defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
+import { PATIENCE_MS } from './test/support/patience.ts';
 
 const common = {
   setupFiles: ['test/support/setup.ts'],
@@ -10,7 +11,7 @@ const common = {
   // Time-outs only end a test that hangs: no test asserts on speed.
   testTimeout: 180_000,
   hookTimeout: 180_000,
-  expect: { poll: { timeout: 60_000 } },
+  expect: { poll: { timeout: PATIENCE_MS } },
 };
 
 /**

@@ -1,6 +1,8 @@
 // Real servers' lists are served again by a small program, several times over where more are needed.
+
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeFiles } from '../../test/support/write-files.mjs';
 import { realCatalogues } from '../support/catalogues.mjs';
 import { importFromTests } from '../support/from-tests.mjs';
 import { startGateway } from '../support/gateway.mjs';
@@ -97,7 +99,7 @@ async function speed(servers, rounds) {
 }
 
 async function firstRequests(servers) {
-  const { gemini, agentConfig, writeFiles } = await importFromTests('clis.ts');
+  const { gemini, agentConfig } = await importFromTests('clis.ts');
   const { ScriptedModel } = await importFromTests('model/server.ts');
   const model = await ScriptedModel.start();
   cleanUpLater(() => model.close());

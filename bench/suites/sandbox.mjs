@@ -1,9 +1,11 @@
 // What does the sandbox cost? One gateway runs each agent with it and without it, turn about.
+
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { writeFiles } from '../../test/support/write-files.mjs';
 import { importFromTests } from '../support/from-tests.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { cleanUpLater } from '../support/processes.mjs';
@@ -19,7 +21,7 @@ const SETTLE_MS = 250;
 const DOWNLOAD_MIB = 512;
 
 export async function run({ rounds }) {
-  const { CLIS, agentConfig, writeFiles } = await importFromTests('clis.ts');
+  const { CLIS, agentConfig } = await importFromTests('clis.ts');
   const { ScriptedModel } = await importFromTests('model/server.ts');
   const model = await ScriptedModel.start();
   cleanUpLater(() => model.close());

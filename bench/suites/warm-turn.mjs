@@ -3,6 +3,7 @@
 
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { writeFiles } from '../../test/support/write-files.mjs';
 import { startDirectly, startMcpServer } from '../support/direct-cli.mjs';
 import { importFromTests } from '../support/from-tests.mjs';
 import { startGateway } from '../support/gateway.mjs';
@@ -18,7 +19,7 @@ const WARM_UP_TURNS = 4;
 const SETTLE_MS = 250;
 
 export async function run({ rounds }) {
-  const { CLIS, agentConfig, writeFiles } = await importFromTests('clis.ts');
+  const { CLIS, agentConfig } = await importFromTests('clis.ts');
   const { ScriptedModel } = await importFromTests('model/server.ts');
   const model = await ScriptedModel.start();
   const mcp = await startMcpServer();

@@ -3,10 +3,11 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
-import { type Cli, writeFiles } from '../full/support/clis.ts';
+import type { Cli } from '../full/support/clis.ts';
 import { TOKENS } from '../full/support/model/api.ts';
 import { NOTES, startRig } from '../full/support/rig.ts';
 import { scratchDir } from '../support/scratch.ts';
+import { writeFiles } from '../support/write-files.mjs';
 
 /** Where the agents differ, as docs/agents.md says. */
 interface Traits {

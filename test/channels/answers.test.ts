@@ -1,10 +1,10 @@
-import { fileURLToPath } from 'node:url';
 import { DatabaseSync } from '@photostructure/sqlite';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { fixture } from '../mcp/support.ts';
 import { SMALL_AGENT } from '../support/storage.ts';
+import { waitUntil } from '../support/wait.ts';
 import { startChat } from './support/rig.ts';
 
-const TOOLBOX = fileURLToPath(new URL('../mcp/fixtures/toolbox.mjs', import.meta.url));
 /** It makes a server ask for a name, and then for a town. */
 const INTERVIEW = 'call box interview';
 
@@ -15,7 +15,9 @@ async function start() {
   const config = {
     gateway: { approval_timeout_seconds: 86_400 },
     agents: { small: { ...small, permission_mode: 'full', stall_seconds: 1e6 } },
-    mcp_servers: { box: { command: 'node', args: [TOOLBOX, 'modern'], timeout_seconds: 1e6 } },
+    mcp_servers: {
+      box: { command: 'node', args: [fixture('toolbox.mjs'), 'modern'], timeout_seconds: 1e6 },
+    },
   };
   await gateway.writeConfig(rig.configOf({ agent_id: 'small' }, config));
   const database = new DatabaseSync(gateway.home.database, { timeout: 30_000 });
@@ -29,7 +31,7 @@ async function start() {
     /** Starts the interview. The clock stands still while the programs start. */
     async begin() {
       const threadId = await rig.threadOf(rig.service.say(rig.ann, INTERVIEW));
-      await vi.waitUntil(async () => (await questions()).length > 0, 30_000);
+      await waitUntil(async () => (await questions()).length > 0);
       await rig.told(rig.ann, 'Name?');
       return threadId;
     },

@@ -1,13 +1,12 @@
 // What a reply must look like on every platform, and the commands that choose how it is made.
+
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { shortId } from '../../src/protocol/ids.ts';
 import { scratchDir } from '../support/scratch.ts';
+import { SMALL_AGENT } from '../support/storage.ts';
 import { PNG, startChat } from './support/rig.ts';
-
-const SMALL_AGENT = fileURLToPath(new URL('../providers/small-agent.mjs', import.meta.url));
 
 export function repliesContract(platform) {
   /** The agent repeats each message, in a folder with these files. */

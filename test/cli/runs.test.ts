@@ -1,4 +1,4 @@
-import { beforeAll, expect, test, vi } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { shortId } from '../../src/protocol/ids.ts';
 import { heldAgent, startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
@@ -22,7 +22,7 @@ beforeAll(async () => {
   const ask = async (agent, text) => gateway.ask(await gateway.newThread(agent), text);
   const held = await holdRun(gateway, { agentId: 'careful' });
   callTool(held, 'status').catch(() => {});
-  await vi.waitUntil(async () => (await gateway.client.approvals.list()).approvals[0], 30_000);
+  await gateway.nextApproval();
   night.asking = { run_id: held.runId, thread_id: held.threadId };
   night.failed = await ask('patient', 'refuse 400');
   night.parked = await ask('patient', 'limit');

@@ -90,7 +90,7 @@ test('--timeout and --no-wait leave the run going', async () => {
   expect(await statuses(thread)).toEqual(['running', 'queued']);
 
   release(thread);
-  expect((await gateway.client.runs.get(stdout.trim(), { wait: 30 })).text).toBe('next');
+  expect((await gateway.ended(stdout.trim())).text).toBe('next');
 });
 
 test('a closed pipe ends the command quietly', async () => {

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { shortId } from '../../src/protocol/ids.ts';
 import { startDesk } from '../support/desk.ts';
 import { scratchEnvironment, startTestGateway } from '../support/gateway.ts';
@@ -74,10 +74,8 @@ describe('approvals', () => {
 
   test('what is allowed for a thread is listed, and can be taken back', async () => {
     const thread = await gateway.newThread();
-    const pending = () =>
-      vi.waitUntil(async () => (await gateway.client.approvals.list()).approvals[0], 30_000);
     const first = gateway.ask(thread, publish('first'));
-    const { approval_id: id } = await pending();
+    const { approval_id: id } = await gateway.nextApproval();
     await garyx('approval', 'allow', id, '--for-thread');
     await first;
     const allowed = async () =>
@@ -87,7 +85,7 @@ describe('approvals', () => {
     const revoked = await garyx('approval', 'revoke', shortId(id));
     expect([revoked.stdout, await allowed()]).toEqual(['desk.publish needs approval again.\n', '']);
     const second = gateway.ask(thread, publish('second'));
-    await gateway.client.approvals.answer((await pending()).approval_id, 'deny');
+    await gateway.client.approvals.answer((await gateway.nextApproval()).approval_id, 'deny');
     await second;
     expect(published()).not.toContain('second');
   });

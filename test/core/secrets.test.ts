@@ -1,5 +1,5 @@
 import { DatabaseSync } from '@photostructure/sqlite';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { FOREIGN, FREE_TEXT } from '../../src/base/redactor/free-text.ts';
 import { HIDDEN_FROM_AGENT, SENT_AS_IT_IS } from '../../src/base/redactor/markers.ts';
 import { ApprovalRequests } from '../../src/core/tools/approvals/requests.ts';
@@ -8,6 +8,7 @@ import { TestClock } from '../support/clock.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { heldRun, holdRun, wokenRun } from '../support/held-run.ts';
 import { callTool } from '../support/tools.ts';
+import { waitUntil } from '../support/wait.ts';
 
 const TOKEN = 'a/b+c/schlüssel-42';
 const KNOWS_TOKEN = { mcp_servers: { off: { command: 'off', enabled: false, env: { TOKEN } } } };
@@ -148,9 +149,7 @@ test('a watch polls with the arguments that it was given, and shows them without
 
   await say(run, 'set', { value: 'something else' });
   clock.advance(5000);
-  await vi.waitUntil(async () => (await auditOf(gateway, run)).some((call) => call.schedule_id), {
-    timeout: 30_000,
-  });
+  await waitUntil(async () => (await auditOf(gateway, run)).some((call) => call.schedule_id));
   // Only the real token comes back as this marker.
   expect(await say(run, 'get')).toBe(HIDDEN_FROM_AGENT);
 
@@ -163,7 +162,7 @@ test('an approval tells a secret that will be sent from the word that stands for
   const gateway = await gatewayWith({ API_TOKEN: TOKEN }, unruly({}, { tools: { echo: 'ask' } }));
   const { approvals } = gateway.client;
   const echoed = say(await holdRun(gateway), 'echo', { real: TOKEN, word: '[redacted]' });
-  const approval = await vi.waitUntil(async () => (await approvals.list()).approvals[0], 30_000);
+  const approval = await gateway.nextApproval();
   expect(approval.arguments).toEqual({ real: SENT_AS_IT_IS, word: '[redacted]' });
 
   await approvals.answer(approval.approval_id, 'allow');

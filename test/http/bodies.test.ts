@@ -77,10 +77,7 @@ test('small requests and the answer to an approval pass a full allowance', async
   const { gateway, run, fill } = await setUp({ mcp_servers: { desk } });
   await fill();
   const calling = callTool(run, 'peek', {}, 'desk');
-  const asked = await vi.waitUntil(
-    async () => (await gateway.client.approvals.list()).approvals[0],
-    30_000,
-  );
+  const asked = await gateway.nextApproval();
   await gateway.client.approvals.answer(asked.approval_id, 'allow');
   expect((await calling).error).toBeUndefined();
   expect((await fetch(`${gateway.url}/health`)).status).toBe(200);

@@ -99,10 +99,12 @@ describe('the WebSocket', () => {
 
     await request({ type: 'subscribe', thread_id, after_seq: 1 });
     expect((await request({ type: 'interrupt', thread_id })).result.run_ids).toEqual([run.run_id]);
-    expect(events().map(({ seq, type }) => [seq, type])).toEqual([
-      [2, 'run_started'],
-      [3, 'run_ended'],
-    ]);
+    await expect
+      .poll(() => events().map(({ seq, type }) => [seq, type]))
+      .toEqual([
+        [2, 'run_started'],
+        [3, 'run_ended'],
+      ]);
 
     await request({ type: 'unsubscribe', thread_id });
     await request({ type: 'send', thread_id, text: 'unheard' });

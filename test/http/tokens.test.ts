@@ -57,9 +57,9 @@ test("what a member does is traced to their name, and only the token's hash is k
   await member.automations.create({ label: 'x', prompt: 'status', schedule, agent_id: 'probe' });
   await expect.poll(async () => (await member.status()).threads.total).toBeGreaterThan(1);
   const [fresh] = (await member.threads.list()).threads;
-  expect(await gateway.runs(fresh.thread_id)).toMatchObject([
-    { origin: 'automation', sender: 'reviewer' },
-  ]);
+  await expect
+    .poll(() => gateway.runs(fresh.thread_id))
+    .toMatchObject([{ origin: 'automation', sender: 'reviewer' }]);
 
   await gateway.stop();
   const stored = readFileSync(gateway.home.database, 'latin1');

@@ -52,7 +52,7 @@ test("a run hears when another server's new tool takes a name", async () => {
   expect(await toolNames(run, 'tracker')).toEqual(['admin_list', 'admin_add']);
   await gateway.writeConfig({ mcp_servers: { tracker, tracker_admin: offering(['list']) } });
   await check(gateway, 'tracker_admin');
-  await vi.waitFor(() => expect(heard).toHaveBeenCalled(), 10_000);
+  await expect.poll(() => heard).toHaveBeenCalled();
   expect(await toolNames(run, 'tracker')).toEqual([standIn, 'admin_add']);
 });
 

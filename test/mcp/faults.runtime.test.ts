@@ -1,5 +1,5 @@
 // Each fault costs the call that met it, and no other.
-import { once } from 'node:events';
+
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
@@ -9,8 +9,8 @@ import { MAX_MCP_MESSAGE_BYTES } from '../../src/mcp/wire.ts';
 import { TestClock } from '../support/clock.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
+import { listening } from '../support/listening.ts';
 import { isAlive } from '../support/processes.ts';
-import { cleanUpLater } from '../support/scratch.ts';
 import {
   auditOf,
   check,
@@ -250,15 +250,13 @@ test('a token shows nowhere, however its servers fail', async () => {
   const tattler = createServer((request, response) => {
     seen.push(request.headers.authorization);
     response.writeHead(500).end(`${'.'.repeat(170)} refused ${request.headers.authorization}`);
-  }).listen(0, '127.0.0.1');
-  cleanUpLater(() => tattler.close());
-  await once(tattler, 'listening');
+  });
 
   const env = { API_TOKEN: '${CANARY}' };
   const mcp_servers = {
     up: unruly({}, { env }),
     broken: unruly({ failUnless: 'licence' }, { env }),
-    remote: { url: `http://127.0.0.1:${tattler.address().port}`, bearer_token_env: 'CANARY' },
+    remote: { url: `http://127.0.0.1:${await listening(tattler)}`, bearer_token_env: 'CANARY' },
   };
   const gateway = await startTestGateway({ config: { mcp_servers }, env: { CANARY: canary } });
   const checked = await check(gateway, 'up', 'broken', 'remote');

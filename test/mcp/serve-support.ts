@@ -1,10 +1,10 @@
 import { createInterface } from 'node:readline';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { vi } from 'vitest';
 import { startCli } from '../cli/harness.ts';
 import { BIN } from '../support/gateway.ts';
 import { cleanUpLater, scratchDir } from '../support/scratch.ts';
+import { waitUntil } from '../support/wait.ts';
 
 /** The SDK's own client, on `garyx mcp serve`. `heard` has the notifications that it got. */
 export async function openEditor(gateway, options = {}) {
@@ -59,9 +59,7 @@ export function serveByHand(env, args = []) {
   const ask = (line) => {
     const { id } = JSON.parse(line);
     cli.child.stdin.write(`${line}\n`);
-    return vi.waitUntil(() => lines.find((answer) => JSON.parse(answer).id === id), {
-      timeout: 60_000,
-    });
+    return waitUntil(() => lines.find((answer) => JSON.parse(answer).id === id));
   };
   return { ...cli, ask };
 }

@@ -227,7 +227,7 @@ test("as a thread, it has the gateway's own tools, and a follow-up wakes that th
   const { say } = await openEditor(gateway, { args: ['--thread', threadId] });
   expect(await say('status')).toContain(threadId);
   await say('schedule_followup', { delay_seconds: 60, prompt: 'Look again.' });
-  await clock.advance(60_000);
+  clock.advance(60_000);
   await expect.poll(() => gateway.runs(threadId)).toMatchObject([{ origin: 'followup' }]);
 });
 

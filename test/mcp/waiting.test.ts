@@ -1,5 +1,5 @@
 // A call that waits for a person must outlast its client's patience, or else not be done.
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { TestClock } from '../support/clock.ts';
 import { heldAgent, startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
@@ -13,8 +13,7 @@ async function setUp() {
   };
   const gateway = await startTestGateway({ config, clock });
   const { approvals } = gateway.client;
-  const asked = () => vi.waitUntil(async () => (await approvals.list()).approvals[0], 30_000);
-  return { gateway, clock, approvals, asked, run: await holdRun(gateway) };
+  return { gateway, clock, approvals, run: await holdRun(gateway) };
 }
 
 describe.each(['legacy', 'modern'])('a %s client', (era) => {
@@ -22,11 +21,11 @@ describe.each(['legacy', 'modern'])('a %s client', (era) => {
     ['up', 'progress'],
     ['garyx', 'status'],
   ])('hears rising progress while %s.%s waits, and then the result', async (server, name) => {
-    const { clock, approvals, asked, run } = await setUp();
+    const { gateway, clock, approvals, run } = await setUp();
     const client = await connect(run, server, era);
     const reports = [];
     const result = client.callTool({ name }, { onprogress: (report) => reports.push(report) });
-    const { approval_id } = await asked();
+    const { approval_id } = await gateway.nextApproval();
 
     clock.advance(900_000);
     await expect.poll(() => reports.length).toBeGreaterThanOrEqual(90);
@@ -40,11 +39,11 @@ describe.each(['legacy', 'modern'])('a %s client', (era) => {
   });
 
   test('that gives up withdraws the question, so a late answer runs nothing', async () => {
-    const { gateway, approvals, asked, run } = await setUp();
+    const { gateway, approvals, run } = await setUp();
     const client = await connect(run, 'up', era);
     const patience = new AbortController();
     const result = client.callTool({ name: 'echo' }, { signal: patience.signal });
-    const { approval_id } = await asked();
+    const { approval_id } = await gateway.nextApproval();
 
     patience.abort(new Error('Timed out.'));
     await expect(result).rejects.toThrow('Timed out.');

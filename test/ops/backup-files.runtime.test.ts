@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { runCli, startCli } from '../cli/harness.ts';
 import { startTestGateway } from '../support/gateway.ts';
@@ -15,14 +16,15 @@ async function stoppedGateway() {
   return gateway;
 }
 
-/** A backup that is frozen half way, with the folder that it is being made in. */
+/** A backup that waits half way until its stdin ends, with the folder that it is being made in. */
 async function backupUnderWay({ env, home }) {
-  for (let file = 0; file < 2000; file++) fs.writeFileSync(join(home.workspaces, `${file}`), '');
+  fs.writeFileSync(join(home.workspaces, 'held'), '');
   const folder = scratchDir();
-  const cli = startCli(env, ['backup', folder]);
-  await expect.poll(() => fs.readdirSync(folder), { interval: 2 }).toHaveLength(1);
-  cli.child.kill('SIGSTOP');
-  expect(fs.readdirSync(folder)[0]).toContain('.partial-');
+  const preload = fileURLToPath(new URL('held-copy.cjs', import.meta.url));
+  const NODE_OPTIONS = `--require ${JSON.stringify(preload)}`;
+  const cli = startCli({ ...env, NODE_OPTIONS }, ['backup', folder]);
+  await cli.shows('The copy is held.');
+  expect(fs.readdirSync(folder)).toEqual([expect.stringContaining('.partial-')]);
   return { ...cli, folder };
 }
 
@@ -73,7 +75,7 @@ test('a pipe, which holds no data, is named and left out of a backup', async () 
 test('Ctrl-C in a backup leaves nothing', async () => {
   const { child, ended, folder } = await backupUnderWay(await stoppedGateway());
   child.kill('SIGINT');
-  child.kill('SIGCONT');
+  child.stdin.end();
   expect((await ended).code).toBe(130);
   expect(fs.readdirSync(folder)).toEqual([]);
 });

@@ -1,6 +1,5 @@
 import { chmodSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { checkNode } from '../../src/ops/doctor/machine.ts';
 import { shortId } from '../../src/protocol/ids.ts';
@@ -9,6 +8,7 @@ import { startChat } from '../channels/support/rig.ts';
 import { Slack } from '../channels/support/slack.ts';
 import { Telegram } from '../channels/support/telegram.ts';
 import { runCli } from '../cli/harness.ts';
+import { fixture } from '../mcp/support.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { scratchDir } from '../support/scratch.ts';
 import {
@@ -20,9 +20,8 @@ import {
   writeConfig,
 } from './support.ts';
 
-const TOOLBOX = fileURLToPath(new URL('../mcp/fixtures/toolbox.mjs', import.meta.url));
 const SERVERS = {
-  good: { command: 'node', args: [TOOLBOX, 'modern'] },
+  good: { command: 'node', args: [fixture('toolbox.mjs'), 'modern'] },
   missing: { command: 'no-such-server' },
   dying: {
     command: 'sh',

@@ -1,12 +1,14 @@
 // What `gateway install` takes from the shell, and what it and `doctor` warn of.
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { locateHome } from '../../src/config/home.ts';
 import { LiveConfig } from '../../src/config/live.ts';
 import { planService } from '../../src/ops/service/plan.ts';
 import { saveVariables } from '../../src/ops/service/variables.ts';
 import { runCli } from '../cli/harness.ts';
+import { writeFiles } from '../support/write-files.mjs';
 import { addProgram, addServiceManager, doctor, newUser, writeConfig } from './support.ts';
 
 const AWS = {
@@ -23,13 +25,6 @@ const VERTEX = {
   CLOUDSDK_CONFIG: '/gcloud',
 };
 const CODEX_KEYS = { HEDGE_KEY: 'canary-hedge', HEDGE_ORG: 'orchard' };
-
-function write(env, files) {
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(env.HOME, path)), { recursive: true });
-    writeFileSync(join(env.HOME, path), text);
-  }
-}
 
 async function install(env, options?) {
   const { code, stdout, stderr } = await runCli(env, ['gateway', 'install', '--no-start'], options);
@@ -111,7 +106,7 @@ NAME = "UNRELATED"`,
   },
 ])('a service gets all the variables of $name', ({ variables, files = {}, agents }) => {
   const env = newUser({ config: { agents }, env: { ...variables, UNRELATED: 'canary' } });
-  write(env, files);
+  writeFiles(env.HOME, files);
   const plan = planService(locateHome(env), env, []);
   expect(plan.variables).toEqual(variables);
   expect(JSON.stringify(plan.spec)).not.toContain('canary');
@@ -146,7 +141,7 @@ test.each([
 
 test('a certificate named by a relative path is saved by its full one', async () => {
   const env = claudeUser('systemctl', { SSL_CERT_FILE: 'certs/ca.pem' });
-  write(env, { 'certs/ca.pem': '' });
+  writeFiles(env.HOME, { 'certs/ca.pem': '' });
   expect(await install(env, { cwd: env.HOME })).not.toContain('Warning');
   expect(readFileSync(join(env.GARYX_HOME, 'service.env'), 'utf8')).toMatch(
     /^SSL_CERT_FILE='\/.*\/home\/certs\/ca.pem'$/m,
@@ -196,7 +191,11 @@ test.each([
   ['linux', false],
 ])('on %s, install and doctor warn of protected folders: %s', async (platform, warns) => {
   const env = claudeUser('launchctl', { GARYX_TEST_PLATFORM: platform });
-  write(env, { 'Documents/shop/a': '', 'Downloads/server.js': '', 'Documents-old/a': '' });
+  writeFiles(env.HOME, {
+    'Documents/shop/a': '',
+    'Downloads/server.js': '',
+    'Documents-old/a': '',
+  });
   symlinkSync(join(env.HOME, 'Documents/shop'), join(env.HOME, 'shop'));
   writeConfig(env, {
     agents: { claude: { workspace_dir: '~/shop' }, codex: { workspace_dir: '~/Documents-old' } },

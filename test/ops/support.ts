@@ -1,13 +1,14 @@
-import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { expect, vi } from 'vitest';
+import { expect } from 'vitest';
 import { runCli } from '../cli/harness.ts';
 import { scratchEnvironment } from '../support/gateway.ts';
+import { listening } from '../support/listening.ts';
 import { isAlive } from '../support/processes.ts';
 import { cleanUpLater } from '../support/scratch.ts';
+import { waitUntil } from '../support/wait.ts';
 
 const MANAGER = fileURLToPath(new URL('service-manager.mjs', import.meta.url));
 
@@ -40,7 +41,7 @@ export function addServiceManager(env, name) {
   cleanUpLater(async () => {
     for (const pid of Object.values(state().pids).filter(isAlive)) {
       process.kill(pid, 'SIGTERM');
-      await vi.waitUntil(() => !isAlive(pid), 30_000);
+      await waitUntil(() => !isAlive(pid));
     }
   });
   return state;
@@ -49,9 +50,7 @@ export function addServiceManager(env, name) {
 /** The port of a program that is not a gateway. */
 export async function takenPort() {
   const server = createServer((_request, response) => response.end('<html>'));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  cleanUpLater(() => server.close().closeAllConnections());
-  return server.address().port;
+  return listening(server);
 }
 
 /** The checks by name. No secret of a test may show in them. */

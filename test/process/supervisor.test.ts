@@ -8,6 +8,7 @@ import { Procfs } from '../../src/system/procfs.ts';
 import { ps } from '../../src/system/ps.ts';
 import { isAlive } from '../support/processes.ts';
 import { cleanUpLater, scratchDir } from '../support/scratch.ts';
+import { waitUntil } from '../support/wait.ts';
 
 const TABLES = Object.entries(process.platform === 'linux' ? { procfs: new Procfs(), ps } : { ps });
 
@@ -97,7 +98,7 @@ describe.each(TABLES)('with %s', (_name, processes) => {
 
   test('the next supervisor ends a child by its pid and start time', async () => {
     const { child, records, record } = await start(UNMARKED);
-    await vi.waitUntil(() => record().split('\n')[1], 30_000);
+    await waitUntil(() => record().split('\n')[1]);
     await new Supervisor(records, { processes }).reapOrphans();
     expect(await child.exited).toMatchObject({ signal: 'SIGKILL' });
     expect(readdirSync(records)).toEqual([]);
@@ -179,7 +180,7 @@ test("a child's group ends with it, even a process that the listing missed", asy
   await child.exited;
   const pid = Number(child.stderrTail);
   cleanUpLater(() => isAlive(pid) && process.kill(pid, 'SIGKILL'));
-  await expect.poll(() => isAlive(pid), { timeout: 3000 }).toBe(false);
+  await expect.poll(() => isAlive(pid)).toBe(false);
 });
 
 test('a child starts though the folder of records has been deleted', async () => {

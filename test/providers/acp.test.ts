@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test, vi } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { sendUntilFirstWords } from '../support/first-words.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { isAlive } from '../support/processes.ts';
@@ -252,7 +252,7 @@ test('a secret is hidden in the title that stands in for the name of a tool', as
   const thread = await gateway.newThread('plain');
   const { run_id } = await threads.send(thread, { text: `titled ${file}` });
 
-  const approval = await vi.waitUntil(async () => (await approvals.list()).approvals[0], 30_000);
+  const approval = await gateway.nextApproval();
   await approvals.answer(approval.approval_id, 'allow');
   await gateway.ended(run_id);
   expect(approval.tool).toBe('Fetch /feed?key=[redacted]');

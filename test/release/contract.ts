@@ -1,9 +1,11 @@
 // What today's gateway must make of a release's data, on either database. It asks through the API
 // alone and allows added fields, so a migration is free to store things as it likes.
+
 import { readFileSync, writeFileSync } from 'node:fs';
-import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { heldRun, holdRun, wokenRun } from '../support/held-run.ts';
 import { callTool } from '../support/tools.ts';
+import { waitUntil } from '../support/wait.ts';
 import { readFrozen, releasedSurface } from './releases.ts';
 import { BYTES } from './surroundings.ts';
 import { thaw } from './thaw.ts';
@@ -245,9 +247,7 @@ function catchesUp(release, engine) {
   });
 
   test('continues the run that a usage limit stopped', async () => {
-    const next = await vi.waitUntil(async () => (await gateway.runs(facts.limited.thread_id))[1], {
-      timeout: 60_000,
-    });
+    const next = await waitUntil(async () => (await gateway.runs(facts.limited.thread_id))[1]);
     expect(next).toMatchObject({ origin: 'followup', prompt: expect.stringMatching(/\nlimit$/) });
   });
 

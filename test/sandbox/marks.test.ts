@@ -81,7 +81,7 @@ test("--no-sandbox leaves the mark while another thread's sandbox is open there"
   await threads.send(theirs.thread_id, {
     text: 'touch started; node -e "setInterval(() => {}, 1000)"',
   });
-  await expect.poll(() => existsSync(join(folder, 'started')), { timeout: 20_000 }).toBe(true);
+  await expect.poll(() => existsSync(join(folder, 'started'))).toBe(true);
 
   await letOut(mine);
   expect(await isMarked(folder)).toBe(true);

@@ -1,5 +1,5 @@
 // Stdio MCP servers: with a sandbox of their own, and in a folder where a sandboxed agent has worked.
-import { once } from 'node:events';
+
 import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
@@ -10,7 +10,8 @@ import { runScript, shellAgent } from '../core/files/support.ts';
 import { check, say } from '../mcp/support.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
-import { cleanUpLater, scratchDir } from '../support/scratch.ts';
+import { listening } from '../support/listening.ts';
+import { scratchDir } from '../support/scratch.ts';
 import { writeFile } from './support.ts';
 
 const LOOKOUT = fileURLToPath(new URL('lookout.mjs', import.meta.url));
@@ -22,10 +23,8 @@ const lookout = (config = {}, ...args) => ({
 });
 
 async function newSite() {
-  const server = createServer((_request, response) => response.end()).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  cleanUpLater(() => server.close());
-  return `127.0.0.1:${server.address().port}`;
+  const server = createServer((_request, response) => response.end());
+  return `127.0.0.1:${await listening(server)}`;
 }
 
 describe.runIf(process.platform === 'linux')('on Linux', () => {

@@ -1,8 +1,7 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, Server } from '@modelcontextprotocol/server';
-import { cleanUpLater } from './scratch.ts';
+import { listening } from './listening.ts';
 
 const tool = (name, readOnlyHint = false) => ({
   name,
@@ -25,9 +24,7 @@ export async function startDesk() {
     return server;
   });
 
-  const http = createServer(toNodeHandler(handler)).listen(0, '127.0.0.1');
-  await once(http, 'listening');
-  cleanUpLater(() => http.close().closeAllConnections());
-  desk.url = `http://127.0.0.1:${http.address().port}/mcp`;
+  const http = createServer(toNodeHandler(handler));
+  desk.url = `http://127.0.0.1:${await listening(http)}/mcp`;
   return desk;
 }

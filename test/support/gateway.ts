@@ -8,12 +8,12 @@ import { mkdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import { vi } from 'vitest';
 import { GaryxClient } from '../../src/client/index.ts';
 import { locateGateway } from '../../src/config/access.ts';
 import { locateHome } from '../../src/config/home.ts';
 import { findExecutable } from '../../src/process/executable.ts';
 import { cleanUpLater, scratchDir } from './scratch.ts';
+import { waitUntil } from './wait.ts';
 
 export const BIN = fileURLToPath(new URL('../../bin.js', import.meta.url));
 
@@ -91,7 +91,7 @@ class TestGateway {
 
   /** Comes back on the same port after a stop. */
   async start() {
-    if (this.url) await vi.waitUntil(() => this.#refusesConnections(), { timeout: 30_000 });
+    if (this.url) await waitUntil(() => this.#refusesConnections());
     this.#instance = await this.#launch(this.env, this.url ? Number(new URL(this.url).port) : 0);
     this.url = this.#instance.url;
     this.pid = this.#instance.pid;
@@ -156,6 +156,11 @@ class TestGateway {
 
   toolCalls(filter = {}) {
     return this.all('tool_calls', (page) => this.client.toolCalls.list({ ...filter, ...page }));
+  }
+
+  /** The oldest pending approval, once there is one. */
+  nextApproval() {
+    return waitUntil(async () => (await this.client.approvals.list()).approvals[0]);
   }
 
   /** A raw request with the admin token. */

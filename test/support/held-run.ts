@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { vi } from 'vitest';
 import { uuidOf } from '../../src/protocol/ids.ts';
+import { waitUntil } from './wait.ts';
 
 /** Starts a real run that waits, so that a test can act as its agent. */
 export async function holdRun(gateway, { threadId, agentId = 'held', text = 'hold' } = {}) {
@@ -13,7 +13,7 @@ export async function holdRun(gateway, { threadId, agentId = 'held', text = 'hol
 export async function heldRun(gateway, { thread_id: threadId, run_id: runId }) {
   const file = (name) => join(gateway.env.TMPDIR, `held-${uuidOf(runId)}`, name);
   const read = (name) => readFileSync(file(name), 'utf8');
-  await vi.waitUntil(() => existsSync(file('ready')), { timeout: 30_000, interval: 10 });
+  await waitUntil(() => existsSync(file('ready')), { interval: 10 });
 
   const variables = read('env').split('\0').filter(Boolean);
   return {
@@ -34,12 +34,12 @@ export async function heldRun(gateway, { thread_id: threadId, run_id: runId }) {
 
 /** The thread's run at `index`, once it has been queued and has started. */
 export async function wokenRun(gateway, threadId, index = 1) {
-  const queued = await vi.waitUntil(async () => (await gateway.runs(threadId))[index], 30_000);
+  const queued = await waitUntil(async () => (await gateway.runs(threadId))[index]);
   return heldRun(gateway, queued);
 }
 
 /** The same for an agent that needs no holding, once the run has ended. */
 export async function endedRun(gateway, threadId, index) {
-  const queued = await vi.waitUntil(async () => (await gateway.runs(threadId))[index], 30_000);
+  const queued = await waitUntil(async () => (await gateway.runs(threadId))[index]);
   return gateway.ended(queued.run_id);
 }

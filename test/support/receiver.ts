@@ -1,7 +1,6 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { cleanUpLater } from './scratch.ts';
+import { listening } from './listening.ts';
 
 /** A URL for `gateway.notify`. `statuses` are its next answers, after which it takes everything. */
 export async function startReceiver() {
@@ -13,8 +12,6 @@ export async function startReceiver() {
     if (status === 200) receiver.alerts.push(body);
     response.writeHead(status).end();
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  cleanUpLater(() => server.close().closeAllConnections());
-  receiver.url = `http://127.0.0.1:${server.address().port}/alerts`;
+  receiver.url = `http://127.0.0.1:${await listening(server)}/alerts`;
   return receiver;
 }

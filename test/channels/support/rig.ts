@@ -1,8 +1,9 @@
-import { expect, onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { systemClock } from '../../../src/base/clock.ts';
 import { TestClock } from '../../support/clock.ts';
 import { heldAgent, startTestGateway } from '../../support/gateway.ts';
 import { heldRun } from '../../support/held-run.ts';
+import { waitUntil } from '../../support/wait.ts';
 import { Discord } from './discord.ts';
 import { Slack } from './slack.ts';
 import { Telegram } from './telegram.ts';
@@ -66,8 +67,7 @@ export async function startChat(
   onTestFinished(() => expect(service.violations).toEqual([]));
 
   const until = (condition) =>
-    vi.waitUntil(async () => (await condition()) || void (isInProcess && clock.advance(250)), {
-      timeout: 30_000,
+    waitUntil(async () => (await condition()) || void (isInProcess && clock.advance(250)), {
       interval: 5,
     });
   const account = async () => (await gateway.client.channels.list()).accounts[0];

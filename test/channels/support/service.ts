@@ -1,10 +1,10 @@
 // What the three stand-ins share. Each speaks its platform's wire to the real client library, and
 // notes in `violations` whatever the platform documents that it would refuse.
-import { once } from 'node:events';
+
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { systemClock } from '../../../src/base/clock.ts';
-import { cleanUpLater } from '../../support/scratch.ts';
+import { listening } from '../../support/listening.ts';
 
 /** Timers may fire a little early. */
 const SLACK_IN_TIMING_MS = 50;
@@ -48,9 +48,7 @@ export class Service {
 
   async start() {
     this.server = createServer((request, response) => this.#serve(request, response));
-    await once(this.server.listen(0, '127.0.0.1'), 'listening');
-    this.url = `http://127.0.0.1:${this.server.address().port}`;
-    cleanUpLater(() => this.server.close().closeAllConnections());
+    this.url = `http://127.0.0.1:${await listening(this.server)}`;
     return this;
   }
 

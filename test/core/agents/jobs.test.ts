@@ -1,16 +1,15 @@
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { TestClock } from '../../support/clock.ts';
 import { spawnTestGateway, startTestGateway } from '../../support/gateway.ts';
 import { isAlive } from '../../support/processes.ts';
+import { SMALL_AGENT } from '../../support/storage.ts';
 
-const PROGRAM = fileURLToPath(new URL('../../providers/small-agent.mjs', import.meta.url));
 const SERVER = 'node -e "setInterval(() => {}, 1e6)"';
 
 const warm = {
   provider_type: 'acp',
   command: 'node',
-  args: [PROGRAM, '--modern', '--warm'],
+  args: [SMALL_AGENT, '--modern', '--warm'],
   permission_mode: 'full',
 };
 const agents = { warm, once: { provider_type: 'command', command: 'sh' } };
@@ -59,7 +58,7 @@ test('a thread is told of the server that ended when it had been idle too long',
   const config = { agents, gateway: { agent_idle_seconds: 60 } };
   const gateway = await startTestGateway({ clock, config });
   const { thread } = await threadWithServer(gateway);
-  await clock.advance(60_000);
+  clock.advance(60_000);
   await expectTold(gateway, thread, /agent_idle_seconds.*dev-server/);
 });
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { shortId } from '../../../src/protocol/ids.ts';
 import { AuthorizationServer } from '../../mcp/fixtures/authorization-server.ts';
 import { toolNames } from '../../mcp/support.ts';
@@ -10,6 +10,7 @@ import { holdRun } from '../../support/held-run.ts';
 import { startReceiver } from '../../support/receiver.ts';
 import { SMALL_AGENT } from '../../support/storage.ts';
 import { callTool } from '../../support/tools.ts';
+import { waitUntil } from '../../support/wait.ts';
 
 const MINUTE = 60_000;
 const small = { provider_type: 'acp', command: 'node', args: [SMALL_AGENT] };
@@ -32,10 +33,7 @@ async function setUp({ target = {}, launch = startTestGateway, ...rest } = {}) {
   const deliveries = async () => (await gateway.client.channels.deliveries()).deliveries;
   /** All that has been raised so far, once it has arrived. */
   const heard = async () => {
-    await vi.waitUntil(
-      async () => (await deliveries()).every(({ status }) => status !== 'pending'),
-      30_000,
-    );
+    await waitUntil(async () => (await deliveries()).every(({ status }) => status !== 'pending'));
     return receiver.alerts;
   };
   const ask = async (agent, text = 'Go.') => gateway.ask(await gateway.newThread(agent), text);
@@ -129,13 +127,12 @@ test('an approval that its asker leaves for a minute is passed on, and an answer
   const { gateway, clock, receiver, heard } = await setUp();
   const { approvals } = gateway.client;
   const run = await holdRun(gateway, { agentId: 'careful' });
-  const pending = () => vi.waitUntil(async () => (await approvals.list()).approvals[0], 30_000);
   const first = callTool(run, 'status');
-  await approvals.answer((await pending()).approval_id, 'allow');
+  await approvals.answer((await gateway.nextApproval()).approval_id, 'allow');
   await first;
 
   const second = callTool(run, 'status');
-  const { approval_id } = await pending();
+  const { approval_id } = await gateway.nextApproval();
   expect(await heard()).toEqual([]);
   clock.advance(MINUTE);
   await expect.poll(() => receiver.alerts).toMatchObject([{ kind: 'approval', approval_id }]);
@@ -147,7 +144,7 @@ test('a URL that is down gets the alert later under the same key, and one that r
   const { gateway, clock, receiver, deliveries, ask } = await setUp();
   receiver.statuses.push(503, 500, 200, 404);
   await ask('broken');
-  await vi.waitUntil(() => receiver.alerts[0] ?? void clock.advance(1000), 30_000);
+  await waitUntil(() => receiver.alerts[0] ?? void clock.advance(1000));
   const keys = receiver.requests.map(({ headers }) => headers['idempotency-key']);
   expect(keys).toEqual(Array(3).fill((await deliveries())[0].delivery_id));
 

@@ -1,12 +1,11 @@
 import { rmSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { TestClock } from '../../support/clock.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { wokenRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
+import { SMALL_AGENT } from '../../support/storage.ts';
 
-const SMALL_AGENT = fileURLToPath(new URL('../../providers/small-agent.mjs', import.meta.url));
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const HOURLY = { kind: 'interval', every_hours: 1 };

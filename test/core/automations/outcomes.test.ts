@@ -1,11 +1,12 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { runCli } from '../../cli/harness.ts';
 import { TestClock } from '../../support/clock.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { startReceiver } from '../../support/receiver.ts';
 import { SMALL_AGENT } from '../../support/storage.ts';
+import { waitUntil } from '../../support/wait.ts';
 
 const MINUTE = 60_000;
 const script = '[ -e "$HOME/mended" ] && echo NO_REPLY || { echo "out of paper" >&2; exit 3; }';
@@ -34,7 +35,7 @@ async function setUp(fieldsFor = () => ({})) {
     clock.jump(minutes * MINUTE - 5000);
     clock.advance(5000);
     const hasEnded = async () => Date.parse((await get()).last_outcome?.at) === clock.now();
-    await vi.waitUntil(hasEnded, 30_000);
+    await waitUntil(hasEnded);
     return minutes;
   }
   return { gateway, receiver, automations, id, get, minutesToNext, nextTime };

@@ -156,7 +156,7 @@ describe("an automation's worktree", () => {
     await crashing.kill();
     await crashing.start();
     await expect.poll(() => branchesOf(git)).toEqual(['main']);
-    expect(readdirSync(crashing.home.workspaces)).toEqual([]);
+    await expect.poll(() => readdirSync(crashing.home.workspaces)).toEqual([]);
   });
 
   test('needs a repository, and no thread', async () => {
@@ -252,7 +252,7 @@ test('the next start removes the folders of deletions that were cut off, but for
   const left = () =>
     readdirSync(own.home.workspaces).map((name) => join(own.home.workspaces, name));
   await expect.poll(left).toEqual([dirty.workspace_dir]);
-  expect(git('worktree', 'list').split('\n')).toHaveLength(2);
+  await expect.poll(() => git('worktree', 'list').split('\n')).toHaveLength(2);
 });
 
 test('a worktree whose thread a crash kept from being stored is removed at the next start', async () => {
@@ -272,5 +272,7 @@ test('a worktree whose thread a crash kept from being stored is removed at the n
   await expect
     .poll(() => git('branch', '--list', 'garyx/*', '--format=%(refname:short)'))
     .toBe(kept.worktree.branch);
-  expect(readdirSync(crashing.home.workspaces)).toEqual([basename(kept.workspace_dir)]);
+  await expect
+    .poll(() => readdirSync(crashing.home.workspaces))
+    .toEqual([basename(kept.workspace_dir)]);
 });

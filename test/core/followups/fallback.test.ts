@@ -1,8 +1,9 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { TestClock } from '../../support/clock.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { startReceiver } from '../../support/receiver.ts';
 import { SMALL_AGENT } from '../../support/storage.ts';
+import { waitUntil } from '../../support/wait.ts';
 
 const ABOUT_CONTINUING = [
   'handed_over',
@@ -51,7 +52,7 @@ test('two agents that fall back on each other try once each, and then the work w
     second: small({ fallback_agent: 'first' }),
   });
   await gateway.ask(thread, 'limit');
-  await vi.waitUntil(async () => (await notices()).includes('waiting_for_limit'), 30_000);
+  await waitUntil(async () => (await notices()).includes('waiting_for_limit'));
   expect((await gateway.runs(thread)).map(({ agent_id }) => agent_id)).toEqual(['first', 'second']);
   expect((await gateway.client.threads.get(thread)).waiting_for).toBe('usage_limit');
 });

@@ -65,7 +65,11 @@ test('more watches than processes leave a live run its server, and most of them 
   await say(run, 'set', { value: 'remembered' });
 
   const before = starts.read().length;
-  for (let count = 1; count <= 12; count++) await untilPolled(gateway, clock, 'up', count);
+  for (let count = 1; count <= 12; count++) {
+    // The watches fall due 20 s apart, in rounds of 100 s. The clock stands while each is polled.
+    clock.advance(count > 1 && count % 4 === 1 ? 40_000 : 20_000);
+    await expect.poll(() => pollsOf(gateway, 'up')).toHaveLength(count);
+  }
   expect(await say(run, 'get')).toBe('remembered');
   // Ending the idlest process each time would start one for every poll.
   expect(starts.read().length - before).toBeLessThanOrEqual(6);

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { startGateway } from '../../../src/gateway.ts';
 import { runCli } from '../../cli/harness.ts';
 import { auditOf, say, unruly } from '../../mcp/support.ts';
@@ -62,8 +62,7 @@ test('a cut-off call is audited with its approval, and as not made if it had non
   const run = await holdRun(gateway);
   const ask = async (tool) => {
     say(run, tool).catch(() => {});
-    const pending = async () => (await gateway.client.approvals.list()).approvals[0];
-    return (await vi.waitUntil(pending, 60_000)).approval_id;
+    return (await gateway.nextApproval()).approval_id;
   };
   const allowed = await ask('hold');
   await gateway.client.approvals.answer(allowed, 'allow_for_thread');

@@ -1,5 +1,4 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { safeFileName } from '../../../src/core/files/attachments/incoming.ts';
@@ -8,7 +7,9 @@ import { startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
 import { isAlive } from '../../support/processes.ts';
 import { scratchDir } from '../../support/scratch.ts';
+import { upload } from '../../support/storage.ts';
 import { callTool } from '../../support/tools.ts';
+import { newRepository } from '../files/support.ts';
 
 let gateway;
 let threads;
@@ -67,19 +68,8 @@ test('deleting a thread stops it and drops its follow-ups, but keeps its work an
 });
 
 describe('worktrees', () => {
-  function newRepository() {
-    const root = scratchDir();
-    const git = (...args) => execFileSync('git', args, { cwd: root, env: gateway.env }).toString();
-    mkdirSync(join(root, 'app'));
-    writeFileSync(join(root, 'app', 'main.txt'), 'committed');
-    git('init', '--quiet', '--initial-branch=main');
-    git('add', '.');
-    git('-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '-qm', 'Start');
-    return { root, git };
-  }
-
   test("a thread works on a branch of its own, and never in the user's checkout", async () => {
-    const { root, git } = newRepository();
+    const { root, git } = newRepository(gateway);
     const request = { agent_id: 'where', workspace_dir: join(root, 'app'), worktree: true };
     const [dirty, clean] = [await threads.create(request), await threads.create(request)];
     expect((await gateway.ask(dirty.thread_id, 'hi')).text.trim()).toBe(dirty.workspace_dir);
@@ -89,12 +79,12 @@ describe('worktrees', () => {
     expect(git('status', '--porcelain')).toBe('');
     expect((await threads.delete(dirty.thread_id)).kept_workspace_dir).toBe(dirty.workspace_dir);
     expect((await threads.delete(clean.thread_id)).kept_workspace_dir).toBeNull();
-    expect(git('worktree', 'list').trim().split('\n')).toHaveLength(2);
-    expect(git('branch', '--list', 'garyx/*').trim().split('\n')).toHaveLength(2);
+    expect(git('worktree', 'list').split('\n')).toHaveLength(2);
+    expect(git('branch', '--list', 'garyx/*').split('\n')).toHaveLength(2);
   });
 
   test("a new file is kept, even where the user's git is set not to show it", async () => {
-    const { root, git } = newRepository();
+    const { root, git } = newRepository(gateway);
     git('config', 'status.showUntrackedFiles', 'no');
     const thread = await threads.create({ workspace_dir: root, worktree: true });
     writeFileSync(join(thread.workspace_dir, 'new.txt'), 'work');
@@ -110,8 +100,6 @@ describe('worktrees', () => {
 });
 
 describe('attachments', () => {
-  const upload = (name, content) => ({ name, data: Buffer.from(content).toString('base64') });
-
   test('are stored once, outside the workspace, typed by their content', async () => {
     const threadId = await gateway.newThread('where');
     const png = Buffer.from('89504e470d0a1a0a0000', 'hex');

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { connect } from '../../mcp/support.ts';
 import { TestClock } from '../../support/clock.ts';
@@ -7,6 +7,7 @@ import { startDesk } from '../../support/desk.ts';
 import { heldAgent, spawnTestGateway, startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
 import { callTool } from '../../support/tools.ts';
+import { waitUntil } from '../../support/wait.ts';
 
 const HOUR = 3_600_000;
 
@@ -29,7 +30,7 @@ const statuses = async (gateway) =>
 async function ask(gateway, run, args = {}, tool = 'publish') {
   const before = (await pending(gateway)).length;
   const result = callTool(run, tool, args, 'desk').catch(() => ({ isError: true }));
-  const approval = await vi.waitUntil(async () => (await pending(gateway))[before], 30_000);
+  const approval = await waitUntil(async () => (await pending(gateway))[before]);
   const answer = (decision) => gateway.client.approvals.answer(approval.approval_id, decision);
   return { result, approval, answer };
 }

@@ -54,7 +54,7 @@ test("an agent's runs stop at its budget, with a warning first, until its day en
 
 test("runs that start together cannot slip past the gateway's budget", async () => {
   const config = { gateway: { budget: { runs_per_day: 3 } }, agents: { a: echo, b: echo } };
-  const gateway = await startTestGateway({ config });
+  const gateway = await startTestGateway({ clock: new TestClock(), config });
   const threads = await Promise.all([...'abababab'].map((agent) => gateway.newThread(agent)));
   const runs = await Promise.all(threads.map((threadId) => gateway.ask(threadId, 'hi')));
   expect(runs.filter((run) => run.status === 'completed')).toHaveLength(3);
@@ -65,6 +65,7 @@ test('searches past their budget are denied before they reach the service', asyn
   const gemini = await startGemini(answer([{ text: 'one' }]), answer([{ text: 'two' }]));
   cleanUpLater(() => gemini.close());
   const gateway = await startTestGateway({
+    clock: new TestClock(),
     config: {
       gateway: { search: { api_key: GEMINI_KEY, base_url: gemini.url } },
       agents: { held: heldAgent({ budget: { searches_per_day: 2 } }) },

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { endedRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
-import { CLIS, claude, codex, writeFiles } from '../support/clis.ts';
+import { writeFiles } from '../../support/write-files.mjs';
+import { CLIS, claude, codex } from '../support/clis.ts';
 import { startRig } from '../support/rig.ts';
 
 const skill = '---\nname: tidy\ndescription: Tidy up\n---\nSweep the yard.';

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { startChat } from '../../channels/support/rig.ts';
 import { TestClock } from '../../support/clock.ts';
-import { agentConfig, CLIS, claude, writeFiles } from '../support/clis.ts';
+import { writeFiles } from '../../support/write-files.mjs';
+import { agentConfig, CLIS, claude } from '../support/clis.ts';
 import { TOKENS } from '../support/model/api.ts';
 import { startRig, tapped } from '../support/rig.ts';
 

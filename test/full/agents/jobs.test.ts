@@ -1,9 +1,11 @@
 // The CLIs run each command outside their own process group.
+
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { spawnTestGateway } from '../../support/gateway.ts';
 import { isAlive } from '../../support/processes.ts';
+import { waitUntil } from '../../support/wait.ts';
 import { claude, codex, gemini } from '../support/clis.ts';
 import { NOTES, startRig } from '../support/rig.ts';
 
@@ -12,7 +14,7 @@ const AS_ON_MACOS = { GARYX_TEST_PLATFORM: 'darwin' };
 
 async function pidIn(file) {
   const read = () => existsSync(file) && Number(readFileSync(file, 'utf8'));
-  return vi.waitUntil(read, { timeout: 120_000, interval: 100 });
+  return waitUntil(read, { interval: 100 });
 }
 
 const groupOf = (pid) => readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ')[2];

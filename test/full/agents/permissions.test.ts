@@ -3,7 +3,8 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { scratchDir } from '../../support/scratch.ts';
-import { CLIS, writeFiles } from '../support/clis.ts';
+import { writeFiles } from '../../support/write-files.mjs';
+import { CLIS } from '../support/clis.ts';
 import { startRig } from '../support/rig.ts';
 
 let rig;

@@ -1,7 +1,8 @@
 // A proxy that is set in a CLI's own files never gets the run's endpoint, or its grant.
 import { expect, test } from 'vitest';
 import { startProxy } from '../../support/proxy.ts';
-import { agentConfig, claude, codex, gemini, writeFiles } from '../support/clis.ts';
+import { writeFiles } from '../../support/write-files.mjs';
+import { agentConfig, claude, codex, gemini } from '../support/clis.ts';
 import { startRig } from '../support/rig.ts';
 
 const lines = (env) =>

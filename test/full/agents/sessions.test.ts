@@ -71,13 +71,16 @@ describe.each(CLIS)('$id', (cli) => {
   });
 
   test('keeps its tools through a reload, and its old grant is refused', async () => {
-    const { gateway, model, home, say, configure, untilEvent } = await startRig({ variants });
+    const { gateway, model, home, say, configure } = await startRig({ variants });
     const thread = await gateway.newThread(`${cli.id}-tapped`);
-    const call = JSON.stringify({ seconds: 2, log: join(home, 'wait.log') });
-    const first = await gateway.client.threads.send(thread, { text: `CALL notes wait ${call}` });
-    await untilEvent(first, 'tool_started');
+    const gate = join(home, 'gate');
+    const first = await gateway.client.threads.send(thread, {
+      text: `CALL notes hold ${JSON.stringify({ gate })}`,
+    });
+    await expect.poll(() => existsSync(gate)).toBe(true);
     await configure({ model: OTHER_MODEL[cli.id] }, { notes: NOTES, diary: NOTES });
-    expect((await gateway.ended(first.run_id)).text).toContain('waited 2 s');
+    rmSync(gate);
+    expect((await gateway.ended(first.run_id)).text).toContain('released');
 
     expect(await say(thread, 'CALL diary shout {"text": "fig"}')).toContain('FIG');
     const { path, json } = model.requests.at(-1);

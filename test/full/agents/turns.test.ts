@@ -1,5 +1,5 @@
 // The provider contract, part 1: what a turn does, cold and warm.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { CLIS } from '../support/clis.ts';
@@ -115,10 +115,12 @@ describe.each(CLIS)('$id', (cli) => {
   });
 
   test('is steered in the middle of a tool call', async () => {
-    const log = join(rig.home, `${cli.id}-steered`);
-    const first = await send(`CALL notes wait ${JSON.stringify({ seconds: 1, log })}`);
-    await expect.poll(() => existsSync(log) && readFileSync(log, 'utf8')).toBe('started');
+    const gate = join(rig.home, `${cli.id}-steered`);
+    const first = await send(`CALL notes hold ${JSON.stringify({ gate })}`);
+    await expect.poll(() => existsSync(gate)).toBe(true);
     const second = await send('also the medlars', { when_busy: 'steer' });
+    rmSync(gate);
+    expect(second.run_id === first.run_id).toBe(cli.id !== 'gemini');
     expect((await rig.gateway.ended(second.run_id)).status).toBe('completed');
     expect((await rig.gateway.ended(first.run_id)).status).toBe('completed');
     expect(rig.model.requests.at(-1).json).toContain('also the medlars');

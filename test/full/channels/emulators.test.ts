@@ -1,24 +1,19 @@
 // Others' readings of two platforms, as a check on our own stand-ins.
-import { once } from 'node:events';
+
 import { createServer } from 'node:http';
 import { createEmulator } from 'emulate';
 import { TelegramServer } from 'telegram-test-api/lib/telegramServer.js';
 import { expect, test } from 'vitest';
 import { spawnTestGateway } from '../../support/gateway.ts';
+import { listening } from '../../support/listening.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
+import { freePort } from '../support/free-port.mjs';
 
 const agents = { echo: { provider_type: 'command', command: 'cat' } };
 
-async function listen(handler) {
-  const server = createServer(handler).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  return { server, port: server.address().port };
-}
-
 test('telegram-test-api: a message is answered', async () => {
   const emulator = new TelegramServer();
-  const { server, port } = await listen(emulator.webServer);
-  cleanUpLater(() => server.close().closeAllConnections());
+  const port = await listening(createServer(emulator.webServer));
   const config = { token: '1:emulated-token', api_base: `http://127.0.0.1:${port}` };
   emulator.config.apiURL = config.api_base;
   const main = { agent_id: 'echo', allow_from: ['1'], streaming: false, config };
@@ -32,8 +27,7 @@ test('telegram-test-api: a message is answered', async () => {
 });
 
 test('emulate: text and a file reach a Slack channel, though it has no Socket Mode', async () => {
-  const { server, port } = await listen();
-  await once(server.close(), 'close');
+  const port = await freePort();
   const baseUrl = `http://127.0.0.1:${port}`;
   const emulator = await createEmulator({ service: 'slack', port, hostname: '127.0.0.1', baseUrl });
   cleanUpLater(() => emulator.close());

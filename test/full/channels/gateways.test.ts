@@ -95,7 +95,7 @@ test('an account has one reader, which another node replaces when it stops or di
   const answers = async () => {
     service.say(ann, '/followups');
     pings++;
-    await expect.poll(() => service.texts().length, { timeout: 90_000 }).toBe(pings);
+    await expect.poll(() => service.texts().length).toBe(pings);
   };
 
   // The time-out that counts is the holder's, not that of the node which came first.

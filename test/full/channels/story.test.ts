@@ -15,7 +15,7 @@ test('a Telegram message reaches Claude Code, and its follow-up comes back to th
     channels: { telegram: { accounts: { main: { agent_id: 'claude', owners: [ann], config } } } },
   });
   const reply = async (index) => {
-    await expect.poll(() => telegram.texts(ann)[index], { timeout: 90_000 }).toBeDefined();
+    await expect.poll(() => telegram.texts(ann)[index]).toBeDefined();
     return telegram.texts(ann)[index];
   };
 

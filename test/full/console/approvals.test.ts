@@ -1,11 +1,12 @@
 import { fileURLToPath } from 'node:url';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { RawJson } from '../../../src/base/raw-json.ts';
 import { startDesk } from '../../support/desk.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
 import { SMALL_AGENT } from '../../support/storage.ts';
 import { callTool } from '../../support/tools.ts';
+import { waitUntil } from '../../support/wait.ts';
 import { button, DESKTOP, inspect, openConsole, PHONE, useChromium } from './browser.ts';
 
 useChromium();
@@ -32,7 +33,7 @@ async function setUp() {
   async function waitingOn(call) {
     const count = (await pending()).length;
     const result = call().catch(() => {});
-    const { approval_id } = await vi.waitUntil(async () => (await pending())[count], 30_000);
+    const { approval_id } = await waitUntil(async () => (await pending())[count]);
     return { id: approval_id, result };
   }
   const ask = (args) => waitingOn(() => callTool(run, 'publish', args, 'desk'));

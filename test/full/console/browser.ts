@@ -1,5 +1,6 @@
 // Debian's Chromium on a real gateway. A test fails if its page throws, breaks the content
 // security policy or asks for anything that is not the gateway's.
+
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
@@ -7,6 +8,7 @@ import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { findExecutable } from '../../../src/process/executable.ts';
 import { scratchEnvironment } from '../../support/gateway.ts';
+import { PATIENCE_MS } from '../../support/patience.ts';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
@@ -44,6 +46,7 @@ export async function newPage(gateway, { expectsFaults = false, loginAt, ...opti
     reducedMotion: 'reduce',
     ...options,
   });
+  context.setDefaultTimeout(PATIENCE_MS);
   const faults = [];
   context.on('weberror', (fault) => faults.push(fault.error().message));
   context.on('request', (request) => {

@@ -4,8 +4,9 @@ import { expect, test } from 'vitest';
 import { startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
+import { writeFiles } from '../../support/write-files.mjs';
 import { button, DESKTOP, inspect, openConsole, PHONE, useChromium } from './browser.ts';
-import { conversation, writeIn } from './talk.ts';
+import { conversation } from './talk.ts';
 
 useChromium();
 
@@ -25,7 +26,7 @@ const FIXED = CART.replace(
 async function startWithRun() {
   const gateway = await startTestGateway();
   const folder = scratchDir();
-  writeIn(folder, {
+  writeFiles(folder, {
     'src/checkout/cart.ts': CART,
     'notes.txt': 'Old notes\r\n',
     'READ.md': '# Shop\n',
@@ -41,7 +42,7 @@ test.for([
   ['a phone', PHONE],
 ])("on %s, a run's diff is read by file, undone and put back", async ([, device]) => {
   const { gateway, folder, run, read } = await startWithRun();
-  writeIn(folder, {
+  writeFiles(folder, {
     'src/checkout/cart.ts': FIXED,
     '.github/workflows/ci.yml': 'on: push # <img src=x> \u202e\n',
     'logo.bin': Buffer.from([0, 1, 2]),
@@ -98,13 +99,13 @@ test.for([
 
 test('a running run shows its changes so far, and an undo that conflicts names the file', async () => {
   const { gateway, folder, run, read } = await startWithRun();
-  writeIn(folder, { 'notes.txt': 'New notes\n' });
+  writeFiles(folder, { 'notes.txt': 'New notes\n' });
   const page = await openConsole(gateway, `threads/${run.threadId}/changes/${run.runId}`);
   await page.getByText('1 file changed so far').waitFor();
   expect(await button(page, 'Undo…').count()).toBe(0);
 
   await run.finish();
-  writeIn(folder, { 'notes.txt': 'My notes\n' });
+  writeFiles(folder, { 'notes.txt': 'My notes\n' });
   await button(page, 'Undo…').click();
   await button(page, 'Undo').click();
   await page
@@ -119,7 +120,7 @@ test('where runs overlapped, an undo needs a tick', async () => {
   const other = await holdRun(gateway, {
     threadId: await gateway.newThread('held', { workspace_dir: folder }),
   });
-  writeIn(folder, { 'READ.md': 'Whose?\n' });
+  writeFiles(folder, { 'READ.md': 'Whose?\n' });
   await Promise.all([run.finish(), other.finish()]);
   const page = await openConsole(gateway, `threads/${run.threadId}/changes`);
   await page.getByText('Other runs worked in this folder').waitFor();

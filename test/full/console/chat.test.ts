@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { replaceFile } from '../../../src/config/file.ts';
 import { spawnTestGateway, startTestGateway } from '../../support/gateway.ts';
 import { heldRun, holdRun, wokenRun } from '../../support/held-run.ts';
 import { callTool } from '../../support/tools.ts';
+import { waitUntil } from '../../support/wait.ts';
 import { startRig } from '../support/rig.ts';
 import { button, openConsole, useChromium, visit } from './browser.ts';
 import { conversation, messageBox, say } from './talk.ts';
@@ -12,10 +13,7 @@ import { conversation, messageBox, say } from './talk.ts';
 useChromium();
 
 async function firstRun(gateway) {
-  const thread = await vi.waitUntil(
-    async () => (await gateway.client.threads.list()).threads[0],
-    30_000,
-  );
+  const thread = await waitUntil(async () => (await gateway.client.threads.list()).threads[0]);
   return wokenRun(gateway, thread.thread_id, 0);
 }
 
@@ -123,7 +121,7 @@ test('Claude Code waits for approval in the chat, and is steered meanwhile', asy
   const thread = await gateway.newThread('claude');
   const page = await openConsole(gateway, `threads/${thread}`);
   await say(page, 'SHELL mkdir made');
-  await button(page, 'Allow once').waitFor({ timeout: 90_000 });
+  await button(page, 'Allow once').waitFor();
   await messageBox(page).fill('and plums');
   await button(page, 'Steer').click();
   await expect.poll(() => messageBox(page).inputValue()).toBe('');

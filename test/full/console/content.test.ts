@@ -10,11 +10,11 @@ import { startTestGateway } from '../../support/gateway.ts';
 import { holdRun, wokenRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { callTool } from '../../support/tools.ts';
+import { writeFiles } from '../../support/write-files.mjs';
 import { startMock } from '../sandbox/scene.ts';
 import { startRig } from '../support/rig.ts';
 import { button, DESKTOP, inspect, openConsole, PHONE, useChromium, visit } from './browser.ts';
-import { nextApproval } from './scene.ts';
-import { conversation, writeIn } from './talk.ts';
+import { conversation } from './talk.ts';
 
 useChromium();
 
@@ -37,7 +37,7 @@ test.for(DEVICES)(
     const attachments = [{ name: 'before.png', data: PICTURE.toString('base64') }];
     await gateway.client.threads.send(threadId, { text: 'Tidy this page up', attachments });
     const run = await wokenRun(gateway, threadId, 0);
-    writeIn(folder, { 'after.png': PICTURE, 'logo.svg': SVG });
+    writeFiles(folder, { 'after.png': PICTURE, 'logo.svg': SVG });
     await run.finish('Done, with a new ![logo](logo.svg).\n\n![The page now](after.png)');
 
     const page = await openConsole(gateway, `threads/${threadId}`, device);
@@ -66,7 +66,7 @@ test.for(DEVICES)(
 
 test('on a phone, a long name is whole, a cut result says so, and a denied call never ran', async () => {
   const folder = scratchDir();
-  writeIn(folder, { 'long.txt': 'word '.repeat(2000) });
+  writeFiles(folder, { 'long.txt': 'word '.repeat(2000) });
   const server = 'the_files_of_the_shop_in_staging';
   const files = {
     command: process.execPath,
@@ -108,7 +108,7 @@ test("a client's calls read as calls, and never as a run", async () => {
   const editor = await openEditor(gateway, { args: ['--server', 'ci'] });
   await editor.say('get_build', { build: 412 });
   const deploying = editor.say('deploy', { to: 'staging' });
-  const { thread_id, run_id } = await nextApproval(gateway);
+  const { thread_id, run_id } = await gateway.nextApproval();
 
   const page = await openConsole(gateway, `threads/${thread_id}`);
   await inspect(page, 'client', 'is calling tools through garyx mcp serve');
@@ -130,7 +130,7 @@ test('in the chat, a call that someone else answers keeps its place, and the nex
   const first = callTool(run, 'deploy', { to: 'staging' }, 'ci');
   const page = await openConsole(gateway, `threads/${run.threadId}`);
   await button(page, 'Allow once').hover();
-  await gateway.client.approvals.answer((await nextApproval(gateway)).approval_id, 'allow');
+  await gateway.client.approvals.answer((await gateway.nextApproval()).approval_id, 'allow');
   await first;
   const second = callTool(run, 'delete_cache', {}, 'ci');
   await button(page, /delete_cache.*Waiting/).waitFor();
@@ -205,13 +205,13 @@ test("Claude Code takes a thread's model and effort, and its question is answere
     .getByLabel('Message', { exact: true })
     .fill(`TOOL AskUserQuestion ${JSON.stringify({ questions })}`);
   await button(page, 'Send').click();
-  await conversation(page).getByText('Paint it Blue', { exact: true }).waitFor({ timeout: 90_000 });
+  await conversation(page).getByText('Paint it Blue', { exact: true }).waitFor();
   await inspect(page, 'question', 'Needs an answer');
   await conversation(page).getByText('Paint it Blue', { exact: true }).click();
   await page.locator('.reply').getByText('Blue').waitFor();
 
   await button(page, 'Thread settings').click();
-  await page.locator('datalist option[value=high]').waitFor({ state: 'attached', timeout: 90_000 });
+  await page.locator('datalist option[value=high]').waitFor({ state: 'attached' });
   await page.getByLabel('Effort').fill('high');
   await inspect(page, 'thread-settings', 'Effort');
   await button(page, 'Save').click();

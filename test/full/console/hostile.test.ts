@@ -1,10 +1,9 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { expect, test } from 'vitest';
 import { startDesk } from '../../support/desk.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
-import { cleanUpLater } from '../../support/scratch.ts';
+import { listening } from '../../support/listening.ts';
 import { callTool } from '../../support/tools.ts';
 import { button, newPage, openConsole, overflowing, PHONE, useChromium, visit } from './browser.ts';
 
@@ -16,10 +15,8 @@ async function startElsewhere() {
   const server = createServer((request, response) => {
     requests.push(request.url);
     response.end();
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  cleanUpLater(() => server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${server.address().port}`, requests };
+  });
+  return { url: `http://127.0.0.1:${await listening(server)}`, requests };
 }
 
 test('markup in any text stays text, and no image is fetched', async () => {

@@ -22,7 +22,7 @@ async function setUp() {
 }
 
 const section = (page, name) => page.getByRole('region', { name });
-const titled = (page, title) => expect.poll(() => page.title(), { timeout: 30_000 }).toBe(title);
+const titled = (page, title) => expect.poll(() => page.title()).toBe(title);
 
 test('it follows the gateway without polling, and every title counts what waits', async () => {
   const { gateway, ask } = await setUp();

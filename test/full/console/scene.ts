@@ -3,7 +3,6 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { vi } from 'vitest';
 import { heldAgent, startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
@@ -70,7 +69,7 @@ export async function startScene(pace) {
   const waiting = await start('Promote 2.4.1 to production');
   await callTool(waiting, 'get_build', { build: 413 }, 'ci');
   callTool(waiting, 'deploy', { branch: 'main', to: 'production' }, 'ci').catch(() => {});
-  await nextApproval(gateway);
+  await gateway.nextApproval();
 
   const schedule = { kind: 'daily', time: '08:30', weekdays: ['mon', 'tue', 'wed', 'thu', 'fri'] };
   await client.automations.create({
@@ -81,16 +80,12 @@ export async function startScene(pace) {
   return { gateway, run, waiting };
 }
 
-export function nextApproval({ client }) {
-  return vi.waitUntil(async () => (await client.approvals.list()).approvals[0], 30_000);
-}
-
 async function fixTheBuild(gateway, run, pause) {
   const ci = (tool, args) => callTool(run, tool, args, 'ci');
   const files = (tool, args) => callTool(run, tool, args, 'files');
   async function ask(tool, args, decision, afterMs) {
     const call = ci(tool, args);
-    const { approval_id } = await nextApproval(gateway);
+    const { approval_id } = await gateway.nextApproval();
     await pause(afterMs);
     await gateway.client.approvals.answer(approval_id, decision);
     await call;

@@ -21,7 +21,7 @@ test("a mistyped command shows as failed until it is mended, and an agent's own 
   await page.getByRole('row', { name: /careful deny .*publish/ }).waitFor();
 
   await gateway.writeConfig(configOf('node'));
-  await expect.poll(() => page.getByText('Not tried yet').count(), { timeout: 30_000 }).toBe(2);
+  await expect.poll(() => page.getByText('Not tried yet').count()).toBe(2);
 });
 
 test("a config's error goes once the file is mended", async () => {

@@ -1,6 +1,4 @@
 // What the tests of a thread's views share.
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 
 export const conversation = (page) => page.getByRole('region', { name: 'Conversation' });
@@ -10,11 +8,4 @@ export async function say(page, text) {
   await messageBox(page).fill(text);
   await messageBox(page).press('Enter');
   await expect.poll(() => messageBox(page).inputValue()).toBe('');
-}
-
-export function writeIn(folder, files) {
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), content);
-  }
 }

@@ -1,13 +1,14 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DatabaseSync } from '@photostructure/sqlite';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { startCli } from '../../cli/harness.ts';
 import { checkPromises, survivors } from '../../faults/crash/checker.ts';
 import { configForLoad, Load } from '../../faults/crash/load.ts';
 import { IS_LONG, SEED, seededRandom, TIMEOUT_MS } from '../../faults/settings.ts';
 import { spawnTestGateway } from '../../support/gateway.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
+import { waitUntil } from '../../support/wait.ts';
 
 const KILLS = IS_LONG ? 200 : 8;
 
@@ -31,7 +32,7 @@ test(`${KILLS} kills under load break no promise`, { timeout: TIMEOUT_MS }, asyn
 
   for (let kill = 1; kill <= KILLS; kill++) {
     const target = load.progress + 10 + random.below(80);
-    await vi.waitUntil(() => load.progress >= target, { timeout: 60_000, interval: 5 });
+    await waitUntil(() => load.progress >= target, { interval: 5 });
     await sleep(random.below(30));
     await gateway.kill();
     const orphans = survivors(ledger);

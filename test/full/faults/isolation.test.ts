@@ -1,14 +1,16 @@
 // Every run uses the same request id and progress token, on the same connections, at one time.
+
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { IS_LONG, SEED, seededRandom, TIMEOUT_MS } from '../../faults/settings.ts';
 import { hostOnHttp } from '../../mcp/fixtures/hosts.mjs';
 import { messagesOf, post, rpc } from '../../mcp/support.ts';
 import { spawnTestGateway } from '../../support/gateway.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
 import { callTool } from '../../support/tools.ts';
+import { waitUntil } from '../../support/wait.ts';
 import { waitingRoom } from './waiting-room.mjs';
 
 const RUNS = IS_LONG ? 600 : 200;
@@ -44,7 +46,7 @@ async function startGateway() {
 async function startRun({ client }) {
   const { thread_id, workspace_dir } = await client.threads.create({ agent_id: 'sleeper' });
   const { run_id } = await client.threads.send(thread_id, { text: 'sleep' });
-  await vi.waitUntil(() => existsSync(join(workspace_dir, 'ready')), {
+  await waitUntil(() => existsSync(join(workspace_dir, 'ready')), {
     timeout: TIMEOUT_MS,
     interval: 200,
   });

@@ -6,7 +6,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { IS_LONG, TIMEOUT_MS } from '../../faults/settings.ts';
 import { scratchEnvironment, startTestGateway } from '../../support/gateway.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
-import { writeFiles } from '../support/clis.ts';
+import { writeFiles } from '../../support/write-files.mjs';
 import {
   claudeKey,
   claudePlan,

@@ -56,7 +56,7 @@ test.each([
     const workspace = scratchDir();
     const running = start(rig, cli, cli.command, [...EXEC[cli.id], ...ONCE[cli.id]], workspace);
     const waiting = async () => (await client.approvals.list()).approvals;
-    await Promise.race([running, expect.poll(waiting, { timeout: 120_000 }).toHaveLength(1)]);
+    await Promise.race([running, expect.poll(waiting).toHaveLength(1)]);
     const [{ approval_id, thread_id }] = await waiting();
     await client.approvals.answer(approval_id, 'allow');
 

@@ -10,7 +10,8 @@ import { expect, test } from 'vitest';
 import { check, say } from '../../mcp/support.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
-import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
+import { listening } from '../../support/listening.ts';
+import { scratchDir } from '../../support/scratch.ts';
 import { overStdio } from './over-stdio.ts';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -25,10 +26,8 @@ async function withGrant({ url, headers }) {
     });
     incoming.pipe(forwarded).on('error', () => outgoing.destroy());
     outgoing.on('close', () => outgoing.writableEnded || forwarded.destroy());
-  }).listen(0, '127.0.0.1');
-  cleanUpLater(() => proxy.close().closeAllConnections());
-  await once(proxy, 'listening');
-  return `http://127.0.0.1:${proxy.address().port}/mcp`;
+  });
+  return `http://127.0.0.1:${await listening(proxy)}/mcp`;
 }
 
 function scoredScenarios(revision) {

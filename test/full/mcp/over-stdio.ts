@@ -1,9 +1,8 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 import { startCli } from '../../cli/harness.ts';
-import { cleanUpLater } from '../../support/scratch.ts';
+import { listening } from '../../support/listening.ts';
 
 /**
  * Puts `garyx mcp serve` behind a URL, for a suite that knows only HTTP. It serves one request at a
@@ -32,8 +31,6 @@ export async function overStdio(env, args) {
       response.writeHead(202).end();
     }
     child.stdin.write(`${JSON.stringify(message)}\n`);
-  }).listen(0, '127.0.0.1');
-  cleanUpLater(() => server.close().closeAllConnections());
-  await once(server, 'listening');
-  return `http://127.0.0.1:${server.address().port}/mcp`;
+  });
+  return `http://127.0.0.1:${await listening(server)}/mcp`;
 }

@@ -2,8 +2,9 @@ import { expect, test } from 'vitest';
 import { runCli } from '../../cli/harness.ts';
 import { doctor, newUser } from '../../ops/support.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
+import { writeFiles } from '../../support/write-files.mjs';
 import manifest from '../package.json' with { type: 'json' };
-import { agentConfig, CLIS, claude, writeFiles } from '../support/clis.ts';
+import { agentConfig, CLIS, claude } from '../support/clis.ts';
 import { ScriptedModel } from '../support/model/server.ts';
 
 const VERSIONS = {

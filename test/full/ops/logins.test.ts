@@ -13,7 +13,8 @@ import { addServiceManager, newUser } from '../../ops/support.ts';
 import { issueCertificate } from '../../support/certificates.mjs';
 import { startTestGateway } from '../../support/gateway.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
-import { claude, codex, gemini, writeFiles } from '../support/clis.ts';
+import { writeFiles } from '../../support/write-files.mjs';
+import { claude, codex, gemini } from '../support/clis.ts';
 import { ScriptedModel } from '../support/model/server.ts';
 
 const SUBSCRIPTION = {

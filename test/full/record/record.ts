@@ -12,7 +12,8 @@ import { Placeholders, pinnedRelease, recordingUrl } from '../../providers/repla
 import { testScenarios } from '../../providers/replay/scenarios.ts';
 import { Thread } from '../../providers/replay/thread.ts';
 import { scratchDir } from '../../support/scratch.ts';
-import { CLIS, writeFiles } from '../support/clis.ts';
+import { writeFiles } from '../../support/write-files.mjs';
+import { CLIS } from '../support/clis.ts';
 import { ScriptedModel } from '../support/model/server.ts';
 import { Recorder } from './recorder.ts';
 import { lineOf } from './tidy.ts';

@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { writeFiles } from '../support/clis.ts';
+import { writeFiles } from '../../support/write-files.mjs';
 import { INSTRUCTIONS, SKILL } from '../support/users-files.ts';
 import { reachedIn, setOutCanaries } from './canaries.ts';
 import { KEYED_CLIS, shell, startMock, startScene, USERS } from './scene.ts';

@@ -1,6 +1,6 @@
 // Each way to be logged in, in the real CLI. The model gets the credential and the agent does not.
 import { expect, test } from 'vitest';
-import { writeFiles } from '../support/clis.ts';
+import { writeFiles } from '../../support/write-files.mjs';
 import { claudePlan, LOGINS } from '../support/logins.ts';
 import { startRig } from '../support/rig.ts';
 import { launch } from './scene.ts';

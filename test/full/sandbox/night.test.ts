@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchDir } from '../../support/scratch.ts';
-import { writeFiles } from '../support/clis.ts';
+import { writeFiles } from '../../support/write-files.mjs';
 import { NOTES } from '../support/rig.ts';
 import { reachedIn, setOutCanaries } from './canaries.ts';
 import { KEYED_CLIS, startMock, startScene, USERS } from './scene.ts';

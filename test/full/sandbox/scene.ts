@@ -8,7 +8,8 @@ import { inject } from 'vitest';
 import { findExecutable } from '../../../src/process/executable.ts';
 import { BIN, spawnTestGateway } from '../../support/gateway.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
-import { claude, codex, gemini, writeFiles } from '../support/clis.ts';
+import { writeFiles } from '../../support/write-files.mjs';
+import { claude, codex, gemini } from '../support/clis.ts';
 import { claudeKey } from '../support/logins.ts';
 import { startRig } from '../support/rig.ts';
 

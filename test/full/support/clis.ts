@@ -1,7 +1,7 @@
 // The pinned agent CLIs, each pointed at the scripted model with a made-up key. Telemetry and
 // updates are off, and the model is their proxy too, so whatever else they try goes nowhere.
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export interface Cli {
@@ -125,11 +125,4 @@ export function agentConfig(cli: Cli, modelUrl: string, { env = {}, ...overrides
   const { provider_type, command, args, model } = cli;
   const environment = { ...cli.env(modelUrl), ...cli.login(modelUrl), ...env };
   return { provider_type, command, args, model, env: environment, ...overrides };
-}
-
-export function writeFiles(root: string, files: Record<string, string>): void {
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), text);
-  }
 }

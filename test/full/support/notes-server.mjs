@@ -1,5 +1,5 @@
 // A user's MCP server, on the official SDK.
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { McpServer } from '@modelcontextprotocol/server';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
@@ -38,5 +38,12 @@ server.registerTool(
     return reply(`waited ${seconds} s with ${reports} reports`);
   },
 );
+
+// Makes the file `gate`, and answers once a test has removed it.
+server.registerTool('hold', { inputSchema: z.object({ gate: z.string() }) }, async ({ gate }) => {
+  writeFileSync(gate, '');
+  while (existsSync(gate)) await sleep(20);
+  return reply('released');
+});
 
 await server.connect(new StdioServerTransport());

@@ -5,7 +5,8 @@ import { expect } from 'vitest';
 import { sendUntilFirstWords } from '../../support/first-words.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
-import { agentConfig, CLIS, writeFiles } from './clis.ts';
+import { writeFiles } from '../../support/write-files.mjs';
+import { agentConfig, CLIS } from './clis.ts';
 import { ScriptedModel } from './model/server.ts';
 
 export const supportFile = (name) => fileURLToPath(new URL(name, import.meta.url));

@@ -6,7 +6,8 @@ import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from 'no
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchDir } from '../../support/scratch.ts';
-import { type Cli, writeFiles } from './clis.ts';
+import { writeFiles } from '../../support/write-files.mjs';
+import type { Cli } from './clis.ts';
 import { startRig } from './rig.ts';
 
 export const INSTRUCTIONS = 'Prune the medlar in February.';

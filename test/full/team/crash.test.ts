@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { checkPromises, survivors } from '../../faults/crash/checker.ts';
 import { configForLoad, Load } from '../../faults/crash/load.ts';
 import { IS_LONG, SEED, seededRandom, TIMEOUT_MS } from '../../faults/settings.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
+import { waitUntil } from '../../support/wait.ts';
 import { query } from '../support/postgres.mjs';
 import { startTeam, untilNodeIs, usePostgres } from './support.ts';
 
@@ -54,7 +55,7 @@ test('three nodes under faults break no promise', { timeout: TIMEOUT_MS }, async
 
   const letWorkHappen = async () => {
     const target = load.progress + 20 + random.below(60);
-    await vi.waitUntil(() => load.progress >= target, { timeout: 90_000, interval: 5 });
+    await waitUntil(() => load.progress >= target, { interval: 5 });
     await sleep(random.below(30));
   };
   for (let round = 0; round < ROUNDS; round++) {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { MiB } from '../../../src/base/bytes.ts';
 import { runCli } from '../../cli/harness.ts';
 import { startDesk } from '../../support/desk.ts';
@@ -8,6 +8,7 @@ import { heldRun, holdRun, wokenRun } from '../../support/held-run.ts';
 import { isAlive } from '../../support/processes.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
 import { callTool } from '../../support/tools.ts';
+import { waitUntil } from '../../support/wait.ts';
 import { noticeCodes, PATIENT, proxied, startTeam, untilNodeIs, usePostgres } from './support.ts';
 
 const postgres = usePostgres();
@@ -56,7 +57,7 @@ test('the work of a frozen node goes on elsewhere, and it wakes to do no more of
   // With nobody left to evict it, a dead node can still be replaced from another home.
   await Promise.all([east.kill(), west.kill()]);
   const replace = () => startTeam(url, { west: config }).catch((error) => error.message);
-  await expect.poll(replace, { timeout: 90_000, interval: 2000 }).toHaveProperty('west');
+  await expect.poll(replace, { interval: 2000 }).toHaveProperty('west');
 });
 
 test('runs ride out a crash of Postgres, and nodes a long outage', async () => {
@@ -71,7 +72,7 @@ test('runs ride out a crash of Postgres, and nodes a long outage', async () => {
   const sending = east.client.threads.send(kept.threadId, { text: 'meanwhile' });
   await expect.poll(() => isAlive(lost.pid)).toBe(false);
   const log = () => readFileSync(join(east.home.logs, 'gateway.log'), 'utf8');
-  const faults = await vi.waitUntil(() => log().match(/"message":"[^"]*REFUSED[^"]*"/g), 30_000);
+  const faults = await waitUntil(() => log().match(/"message":"[^"]*REFUSED[^"]*"/g));
   expect(faults).toEqual([...new Set(faults)]);
   await postgres.start();
 

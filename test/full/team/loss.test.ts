@@ -40,7 +40,7 @@ test('a node whose database is emptied under it says so, and does not join again
   await empty();
   await expect(node.newThread()).rejects.toThrow();
   const log = () => readFileSync(join(node.home.logs, 'gateway.log'), 'utf8');
-  await expect.poll(log, { timeout: 90_000 }).toContain('no trace of the node east');
+  await expect.poll(log).toContain('no trace of the node east');
 });
 
 test('a node that is given another database starts on it', async () => {

@@ -1,4 +1,5 @@
 // Two healthy nodes as one service.
+
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -8,10 +9,12 @@ import { PUPPET_CONFIG, release, runCli, startCli } from '../../cli/harness.ts';
 import { httpToolbox, say } from '../../mcp/support.ts';
 import { startDesk } from '../../support/desk.ts';
 import { heldAgent, scratchEnvironment, spawnTestGateway } from '../../support/gateway.ts';
-import { heldRun, holdRun } from '../../support/held-run.ts';
+import { heldRun, holdRun, wokenRun } from '../../support/held-run.ts';
+import { PATIENCE_MS } from '../../support/patience.ts';
 import { isAlive } from '../../support/processes.ts';
 import { cleanUpLater, scratchDir } from '../../support/scratch.ts';
 import { callTool, WITH_LONG_ID } from '../../support/tools.ts';
+import { waitUntil } from '../../support/wait.ts';
 import { agentConfig, claude } from '../support/clis.ts';
 import { ScriptedModel } from '../support/model/server.ts';
 import { PASSWORD, query } from '../support/postgres.mjs';
@@ -79,10 +82,7 @@ test("one node approves, interrupts and deletes another's work", async () => {
   const run = await holdRun(west, { threadId: await threadOn('west') });
   expect(run.servers.garyx.url).toContain(west.url);
   const call = callTool(run, 'publish', { page: 'news' }, 'desk');
-  const approval = await vi.waitUntil(
-    async () => (await east.client.approvals.list()).approvals[0],
-    30_000,
-  );
+  const approval = await east.nextApproval();
   await east.client.approvals.answer(approval.approval_id, 'allow');
   expect((await call).isError).toBeFalsy();
 
@@ -116,7 +116,7 @@ test("one node steers another's turn", async () => {
   const { threads, approvals } = east.client;
   const first = await threads.send(threadId, { text: 'CALL desk publish {}' });
   const asked = async () => (await approvals.list({ thread_id: threadId })).approvals[0];
-  const { approval_id } = await vi.waitUntil(asked, 90_000);
+  const { approval_id } = await waitUntil(asked);
 
   await threads.send(threadId, { text: 'also the medlars', when_busy: 'steer' });
   const joined = { status: 'completed', joined_run_id: first.run_id };
@@ -143,7 +143,7 @@ test("an automation fires once, in its folder's node, and a watch on its thread'
         workspace_dir: west.env.HOME,
         schedule: { kind: 'once', at: new Date(Date.now() + 3000).toISOString() },
       }),
-    30_000,
+    PATIENCE_MS,
   );
   const run = await holdRun(west, { threadId: await threadOn('west') });
   const watch = { server: 'desk', tool: 'read', every_seconds: 1 };
@@ -155,8 +155,7 @@ test("an automation fires once, in its folder's node, and a watch on its thread'
   expect(await nodeOf((await activity())[0].thread_id)).toBe('west');
 
   desk.answer = 'passed';
-  const woken = await vi.waitUntil(async () => (await east.runs(run.threadId))[1], 30_000);
-  await (await heldRun(west, woken)).finish();
+  await (await wokenRun(west, run.threadId)).finish();
   expect([await east.runs(run.threadId), await activity()].map((all) => all.length)).toEqual([
     2, 1,
   ]);

@@ -56,7 +56,7 @@ export async function startTeam(url, configs) {
 export async function untilNodeIs(state, nodeId, seenFrom) {
   const stateNow = async () =>
     (await seenFrom.client.status()).nodes.find((node) => node.node_id === nodeId)?.state;
-  await expect.poll(stateNow, { timeout: 90_000, interval: 200 }).toBe(state);
+  await expect.poll(stateNow, { interval: 200 }).toBe(state);
 }
 
 export async function noticeCodes(gateway, threadId) {

@@ -7,10 +7,8 @@ import { setImmediate as nextTick } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { deferred } from '../../../src/base/deferred.ts';
 import { readLines } from '../../../src/process/lines.ts';
+import { PATIENCE_MS } from '../../support/patience.ts';
 import { Placeholders, pinnedRelease, recordingUrl, startOf } from './recording.ts';
-
-/** This only ends a replay that hangs, with a better message than the test's own time-out. */
-const PATIENCE_MS = 15_000;
 
 /**
  * Stands in for the supervisor, and for each CLI that it would start. The adapter must do exactly

@@ -1,20 +1,19 @@
 // Uses a gateway in every way that stores something, then kills it with work in hand. `facts` are
 // what the tests need to carry on from there, and `replies` are what the API said at the end.
+
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { vi } from 'vitest';
 import { spawnTestGateway } from '../../support/gateway.ts';
 import { holdRun, wokenRun } from '../../support/held-run.ts';
 import { callTool } from '../../support/tools.ts';
+import { waitUntil } from '../../support/wait.ts';
 import { BYTES } from '../surroundings.ts';
 import { configOf } from './config.ts';
 
 const HOUR = 3600;
 const AWKWARD = 'Žluťoučký kůň 🐎 said "it\'s 100%_done" \\ 日本語\nand a second line';
 const PICTURE = { name: 'picture.png', data: BYTES.toString('base64') };
-
-const until = (condition) => vi.waitUntil(condition, { timeout: 120_000, interval: 100 });
 
 export async function liveThrough(around) {
   const gateway = await spawnTestGateway({ env: around.env, config: configOf(around) });
@@ -32,7 +31,7 @@ async function login({ client, authority }) {
   const { authorization_url } = await client.mcpServers.beginLogin('vault', { redirect_uri });
   const callback_url = await authority.visit(authorization_url);
   await client.mcpServers.finishLogin('vault', { callback_url });
-  await until(async () => (await client.mcpServers.check('notes')).tool_count);
+  await waitUntil(async () => (await client.mcpServers.check('notes')).tool_count);
   const { clients, accessTokens, refreshTokens } = authority;
   const known = Object.entries({ clients, accessTokens, refreshTokens });
   return { authority: Object.fromEntries(known.map(([name, map]) => [name, [...map]])) };
@@ -120,7 +119,7 @@ async function approvals(scene) {
   await gateway.writeConfig(configOf(scene));
   for (const decision of ['deny', 'allow', 'allow_for_thread']) {
     const call = readNote(run);
-    await client.approvals.answer((await pendingApproval(client)).approval_id, decision);
+    await client.approvals.answer((await gateway.nextApproval()).approval_id, decision);
     await call;
   }
   await readNote(run, 'missing.txt');
@@ -128,7 +127,7 @@ async function approvals(scene) {
 
   const stopped = await holdRun(gateway, { agentId: 'careful' });
   readNote(stopped).catch(() => {});
-  await pendingApproval(client);
+  await gateway.nextApproval();
   await client.threads.interrupt(stopped.threadId);
   await gateway.ended(stopped.runId);
   return { trusted_thread: run.threadId };
@@ -149,7 +148,7 @@ async function automations({ gateway, client, values }) {
   const at = new Date(Date.now() + 2000).toISOString();
   const once = await create('Once', { kind: 'once', at }, { thread_id });
   await client.automations.run(once).catch(() => {});
-  await until(async () => (await client.automations.activity(once)).activity.length === 2);
+  await waitUntil(async () => (await client.automations.activity(once)).activity.length === 2);
   await (await wokenRun(gateway, thread_id, 0)).finish();
 
   const workspace_dir = join(values.home, 'gone');
@@ -167,15 +166,15 @@ async function automations({ gateway, client, values }) {
 
 async function chats({ client, telegram, slack }) {
   const ask = async (service, user, text, options?) => {
-    await until(() => service.isListening);
+    await waitUntil(() => service.isListening);
     const count = service.posted.length;
     service.say(user, text, options);
-    await until(() => service.posted.length > count);
+    await waitUntil(() => service.posted.length > count);
   };
   const deliver = async (account, chat, status) => {
     const { deliveries } = await client.channels.send({ account, chat, text: `To be ${status}.` });
     const { delivery_id } = deliveries[0];
-    await until(async () => (await client.channels.delivery(delivery_id)).status === status);
+    await waitUntil(async () => (await client.channels.delivery(delivery_id)).status === status);
   };
 
   await ask(slack, slack.users.ann, 'Hello from Slack.');
@@ -188,7 +187,7 @@ async function chats({ client, telegram, slack }) {
   await ask(telegram, ann, 'In a topic.', { group: true, mention: true, topic: 7 });
   await ask(telegram, eve, 'Let me in.');
   await client.channels.pair({ code: (await client.channels.pairings()).pairings[0].code });
-  await until(() => telegram.texts(eve).length === 2);
+  await waitUntil(() => telegram.texts(eve).length === 2);
   await ask(telegram, '667', 'And me.');
   telegram.failNext('invalid', 'invalid');
   await deliver('telegram:main', ann, 'failed');
@@ -222,7 +221,7 @@ async function team({ client, values }) {
 async function crash({ gateway, client, telegram }) {
   const running = await holdRun(gateway, { agentId: 'careful' });
   readNote(running).catch(() => {});
-  const { approval_id } = await pendingApproval(client);
+  const { approval_id } = await gateway.nextApproval();
   const message = { text: 'Next in line.', attachments: [PICTURE] };
   const queued = await client.threads.send(running.threadId, message);
 
@@ -230,12 +229,12 @@ async function crash({ gateway, client, telegram }) {
   telegram.holdsFiles = true;
   telegram.say(bob, 'Still coming in.', { files: [{ name: 'incoming.bin', content: BYTES }] });
   const bound = async () => (await client.channels.bindings()).bindings;
-  const incoming = await until(async () => (await bound()).find(({ chat }) => chat === bob));
+  const incoming = await waitUntil(async () => (await bound()).find(({ chat }) => chat === bob));
 
   telegram.failNext('hang');
   const to = { account: 'telegram:main', chat: ann };
   await client.channels.send({ ...to, text: 'Cut off.' });
-  await until(() => telegram.texts(ann).includes('Cut off.'));
+  await waitUntil(() => telegram.texts(ann).includes('Cut off.'));
   await client.channels.send({ ...to, text: 'Never tried.', attachments: [PICTURE] });
   return {
     running: { thread_id: running.threadId, run_id: running.runId, approval_id },
@@ -278,8 +277,4 @@ async function writeNote(client, run) {
 
 function readNote(run, file = 'note.txt') {
   return callTool(run, 'read', { file }, 'notes');
-}
-
-function pendingApproval(client) {
-  return until(async () => (await client.approvals.list()).approvals[0]);
 }

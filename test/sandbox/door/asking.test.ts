@@ -1,7 +1,7 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { startChat } from '../../channels/support/rig.ts';
 import { startCli } from '../../cli/harness.ts';
-import { heldRun } from '../../support/held-run.ts';
+import { wokenRun } from '../../support/held-run.ts';
 import { fakeInternet, startSite, startWithDoors } from './support.ts';
 
 test('a question about a host reads as one in a chat', async () => {
@@ -26,7 +26,7 @@ test('and in a terminal', async () => {
   const gateway = await startWithDoors();
   const threadId = await gateway.newThread('held');
   const cli = startCli(gateway.env, ['thread', 'send', threadId, 'go'], { terminal: true });
-  await heldRun(gateway, await vi.waitUntil(async () => (await gateway.runs(threadId))[0], 30_000));
+  await wokenRun(gateway, threadId, 0);
   const door = await gateway.openDoor({ threadId, unknown_hosts: 'ask' });
   const tunnel = door.connect('example.com:443');
 

@@ -1,19 +1,13 @@
 import { once } from 'node:events';
 import net from 'node:net';
 import { text } from 'node:stream/consumers';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { MAX_OPEN_QUESTIONS } from '../../../src/core/tools/host-visits.ts';
 import { holdRun } from '../../support/held-run.ts';
+import { listening } from '../../support/listening.ts';
 import { PROXY_PASSWORD, resolveNames, startProxy } from '../../support/proxy.ts';
-import {
-  fakeInternet,
-  getThrough,
-  KEY,
-  listening,
-  PUBLIC,
-  startSite,
-  startWithDoors,
-} from './support.ts';
+import { waitUntil } from '../../support/wait.ts';
+import { fakeInternet, getThrough, KEY, PUBLIC, startSite, startWithDoors } from './support.ts';
 
 async function setUp(rules, { addressesOf, ...options } = {}) {
   const site = await startSite();
@@ -23,9 +17,7 @@ async function setUp(rules, { addressesOf, ...options } = {}) {
   const door = await gateway.openDoor({ ...rules, threadId: run.threadId });
   const pending = async () => (await gateway.client.approvals.list()).approvals;
   const answer = async (decision) => {
-    const [question] = await vi.waitUntil(async () =>
-      (await pending())[0] ? pending() : undefined,
-    );
+    const question = await gateway.nextApproval();
     await gateway.client.approvals.answer(question.approval_id, decision);
     return question;
   };
@@ -133,9 +125,9 @@ describe('an unknown host', () => {
   });
 
   test('is asked about once for parallel connections, and not looked up before the answer', async () => {
-    const { door, gateway, pending, answer, lookedUp } = await setUp({ unknown_hosts: 'ask' });
+    const { door, gateway, answer, lookedUp } = await setUp({ unknown_hosts: 'ask' });
     const tunnels = Promise.all([1, 2, 3].map(() => door.connect('example.com:443')));
-    await vi.waitUntil(async () => (await pending()).length);
+    await gateway.nextApproval();
     expect(lookedUp).toEqual([]);
     const { approval_id } = await answer('allow');
     expect((await tunnels).map(({ status }) => status)).toEqual([200, 200, 200]);
@@ -175,9 +167,9 @@ describe('an unknown host', () => {
   });
 
   test('is refused when the run ends with its question open', async () => {
-    const { door, run, pending } = await setUp({ unknown_hosts: 'ask' });
+    const { door, gateway, run, pending } = await setUp({ unknown_hosts: 'ask' });
     const tunnel = door.connect('example.com:443');
-    await vi.waitUntil(async () => (await pending()).length);
+    await gateway.nextApproval();
     await run.finish();
     expect((await tunnel).status).toBe(403);
     expect(await pending()).toEqual([]);
@@ -195,7 +187,7 @@ describe('an unknown host', () => {
     const { door, pending } = await setUp({ unknown_hosts: 'ask' });
     for (let count = 0; count < MAX_OPEN_QUESTIONS; count++)
       door.connect(`n${count}.example:443`).catch(() => {});
-    await vi.waitUntil(async () => (await pending()).length === MAX_OPEN_QUESTIONS, 10_000);
+    await waitUntil(async () => (await pending()).length === MAX_OPEN_QUESTIONS);
     expect((await door.connect('one-more.example:443')).status).toBe(429);
   });
 });

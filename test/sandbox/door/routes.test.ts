@@ -3,10 +3,11 @@ import { once } from 'node:events';
 import net from 'node:net';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { MAX_CONNECTIONS } from '../../../src/sandbox/door/entrance.ts';
 import { BIN, scratchEnvironment } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
+import { waitUntil } from '../../support/wait.ts';
 import { startWithDoors } from './support.ts';
 
 async function setUp() {
@@ -110,8 +111,8 @@ test('a door takes only so many connections, and cuts them all when it closes', 
     await once(sockets[sockets.push(dial().resume()) - 1], 'connect');
   expect(await text(dial())).toContain('429 The sandbox has too many connections');
   sockets.pop().destroy();
-  await vi.waitUntil(async () => (await door.request('/')).status === 403);
+  await waitUntil(async () => (await door.request('/')).status === 403);
 
   door.close();
-  await vi.waitUntil(() => sockets.every((socket) => socket.destroyed));
+  await waitUntil(() => sockets.every((socket) => socket.destroyed));
 });

@@ -1,5 +1,6 @@
 // A real gateway's doors, each served on a loopback port with no sandbox behind it. No name is
 // looked up, and every connection that the gateway opens goes to loopback.
+
 import { once } from 'node:events';
 import http from 'node:http';
 import net from 'node:net';
@@ -7,21 +8,13 @@ import { text } from 'node:stream/consumers';
 import { vi } from 'vitest';
 import * as doors from '../../../src/sandbox/door/index.ts';
 import { startTestGateway } from '../../support/gateway.ts';
+import { listening } from '../../support/listening.ts';
 import { resolveNames } from '../../support/proxy.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
 
 export const KEY = 'agents.night.sandbox';
 /** Stands for any public address. It is never dialled. */
 export const PUBLIC = '93.184.215.14';
-
-export async function listening(server) {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  cleanUpLater(() => {
-    server.closeAllConnections?.();
-    server.close();
-  });
-  return server.address().port;
-}
 
 /** `seen` has each request. */
 export async function startSite(answer = (_request, response) => response.end('hello')) {

@@ -2,7 +2,8 @@ import { hash, randomBytes } from 'node:crypto';
 import { createServer } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { listening, startWithDoors } from './support.ts';
+import { listening } from '../../support/listening.ts';
+import { startWithDoors } from './support.ts';
 
 test('a tunnel carries every byte both ways, to a reader that falls behind', async () => {
   const echo = createServer({ allowHalfOpen: true }, (socket) => socket.pipe(socket));

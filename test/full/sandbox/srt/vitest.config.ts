@@ -1,7 +1,9 @@
 // The sandbox's tests, unchanged, on a gateway whose back end is @anthropic-ai/sandbox-runtime.
 // docs/sandbox.md says what this shows about macOS.
+
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { PATIENCE_MS } from '../../../support/patience.ts';
 
 export default defineConfig({
   test: {
@@ -10,6 +12,6 @@ export default defineConfig({
     provide: { garyx: ['--experimental-transform-types', join(import.meta.dirname, 'garyx.mjs')] },
     testTimeout: 360_000,
     hookTimeout: 180_000,
-    expect: { poll: { timeout: 60_000 } },
+    expect: { poll: { timeout: PATIENCE_MS } },
   },
 });
