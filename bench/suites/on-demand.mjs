@@ -8,7 +8,7 @@ import { importFromTests } from '../support/from-tests.mjs';
 import { startGateway } from '../support/gateway.mjs';
 import { connectCallers } from '../support/load.mjs';
 import { benchFile, cleanUpLater, scratchDir } from '../support/processes.mjs';
-import { median } from '../support/rounds.mjs';
+import { median, spread } from '../support/rounds.mjs';
 
 export const description = 'tools on demand, with the lists of nine real servers';
 
@@ -49,8 +49,10 @@ async function listed(mcp_servers, agents) {
   return gateway;
 }
 
-async function finder(mcp_servers) {
-  const { startRun } = await listed(mcp_servers, { idle: { tool_loading: 'on_demand' } });
+const onDemand = (servers) => listed(servers, { idle: { tool_loading: 'on_demand' } });
+
+/** Starts a run, and gives its search. */
+async function finder({ startRun }) {
   const [call] = await connectCallers([(await startRun())['garyx-tools']], 'legacy', 1);
   return async (query) => {
     let names;
@@ -63,7 +65,7 @@ async function finder(mcp_servers) {
 }
 
 async function accuracy(servers) {
-  const find = await finder(servers);
+  const find = await finder(await onDemand(servers));
   const hits = [];
   for (const [query, right] of Object.entries(queries)) {
     hits.push((await find(query)).some((name) => right.includes(name)));
@@ -79,20 +81,23 @@ async function accuracy(servers) {
 }
 
 async function speed(servers, rounds) {
-  const find = await finder(servers);
-  const time = async (query) => {
+  const gateway = await onDemand(servers);
+  const time = async (find, query) => {
     const startedAt = performance.now();
     await find(query);
     return performance.now() - startedAt;
   };
-  const first = await time('read a file');
-  const times = [];
+  const first = await time(await finder(gateway), 'read a file');
+  const [firsts, times] = [[], []];
   for (let round = 0; round < rounds; round++) {
-    for (const query of Object.keys(queries)) times.push(await time(query));
+    const find = await finder(gateway);
+    firsts.push(await time(find, 'read a file'));
+    for (const query of Object.keys(queries)) times.push(await time(find, query));
   }
   const slow = times.toSorted((a, b) => a - b)[Math.floor(times.length * 0.95)];
   return {
-    '3,000 tools: the first search of a run, ms': Math.round(first),
+    "3,000 tools: the gateway's first search, ms": Math.round(first),
+    "a later run's first search, ms": spread(firsts, 1),
     'later searches over HTTP, median ms': median(times, 1),
     'the same, 95th percentile': Number(slow.toFixed(1)),
   };

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { indexTools } from '../../src/mcp/combined/search.ts';
 import { heldAgent, startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
 import { openEditor } from './serve-support.ts';
@@ -83,4 +84,18 @@ test('a long list stays whole for a command agent and for a client that defers, 
   expect(await count({ name: 'claude-code' })).toBeGreaterThan(80);
   expect(await count({ args: ['--tool-loading', 'all'] })).toBeGreaterThan(80);
   expect(await count({})).toBe(2);
+});
+
+test('a search finds only what its own run has, whatever was indexed before', async () => {
+  const listed = (server, ...tools) => tools.map((item) => ({ server, item }));
+  const [list, archive, purge] = WIKI;
+  const search = async (tools, query) => (await indexTools(tools))(query);
+
+  const all = listed('wiki', list, archive, purge);
+  expect(await search(all, 'delete')).toEqual([all[2]]);
+  expect(await search(listed('wiki', list, archive), 'delete')).toEqual([]);
+  const reworded = listed('wiki', list, archive, { ...purge, description: 'Shreds a page.' });
+  expect(await search(reworded, 'delete')).toEqual([]);
+  const elsewhere = listed('notes', list, archive, purge);
+  expect(await search(elsewhere, 'delete')).toEqual([elsewhere[2]]);
 });
