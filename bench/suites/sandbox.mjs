@@ -19,6 +19,8 @@ const WARM_UP_TURNS = 4;
 /** Lets one side's CLI finish its bookkeeping before the other is timed. */
 const SETTLE_MS = 250;
 const DOWNLOAD_MIB = 512;
+/** The tests give Gemini CLI a cache that no sandbox can see, which would speed up one side alone. */
+const NO_COMPILE_CACHE = { NODE_COMPILE_CACHE: undefined };
 
 export async function run({ rounds }) {
   const { CLIS, agentConfig } = await importFromTests('clis.ts');
@@ -27,7 +29,7 @@ export async function run({ rounds }) {
   cleanUpLater(() => model.close());
   const site = await startSite();
   const agents = [
-    ...CLIS.map((cli) => [cli.id, agentConfig(cli, model.url)]),
+    ...CLIS.map((cli) => [cli.id, agentConfig(cli, model.url, { env: NO_COMPILE_CACHE })]),
     ['sh', { provider_type: 'command', command: 'sh' }],
   ].flatMap(([id, agent]) => [
     [`${id}-free`, agent],
