@@ -14,6 +14,7 @@ const UNUSED = {
   fastify: [
     '@fastify/ajv-compiler',
     '@fastify/fast-json-stringify-compiler',
+    '@fastify/proxy-addr',
     'light-my-request',
     'node:http2',
     'pino',

@@ -5,11 +5,13 @@
 // An `import` of these would also load all that they offer lazily.
 const { mkdirSync, readFileSync, writeFileSync } = process.getBuiltinModule('node:fs');
 const { createRequire } = process.getBuiltinModule('node:module');
-const { basename, join } = process.getBuiltinModule('node:path');
+const { join } = process.getBuiltinModule('node:path');
 const { Script } = process.getBuiltinModule('node:vm');
 const { crc32 } = process.getBuiltinModule('node:zlib');
 
 const CHECKSUM_BYTES = 4;
+const OPENING = Buffer.from('(function (exports, require, module, __filename, __dirname) {');
+const CLOSING = Buffer.from('\n})');
 
 interface Chunk {
   script: InstanceType<typeof Script>;
@@ -32,7 +34,7 @@ export class Loader {
 
   readonly require = (id: string): unknown => {
     if (!id.startsWith('./')) return this.#requirePackage(id);
-    const name = basename(id);
+    const name = id.slice('./'.length);
     return (this.#chunks.get(name) ?? this.#run(name)).module.exports;
   };
 
@@ -41,22 +43,20 @@ export class Loader {
     mkdirSync(this.#bytecodeFolder, { recursive: true });
     for (const [name, { script }] of this.#chunks) {
       const bytecode = script.createCachedData();
-      const checksum = checksumOf(readFileSync(join(this.#folder, name), 'utf8'), bytecode);
+      const checksum = checksumOf(readFileSync(join(this.#folder, name)), bytecode);
       writeFileSync(this.#bytecodePath(name), Buffer.concat([bytecode, checksum]));
     }
   }
 
   #run(name: string): Chunk {
-    const filename = join(this.#folder, name);
-    const source = readFileSync(filename, 'utf8');
-    const script = new Script(
-      `(function (exports, require, module, __filename, __dirname) {${source}\n})`,
-      {
-        // Bytecode keeps the name that it was made with, wherever it is installed later.
-        filename: `dist/${name}`,
-        cachedData: this.#bytecodeOf(name, source),
-      },
-    );
+    const filename = `${this.#folder}/${name}`;
+    const source = readFileSync(filename);
+    // Joined as text, it would be copied once more, and encoded again for its checksum.
+    const script = new Script(Buffer.concat([OPENING, source, CLOSING]).toString(), {
+      // Bytecode keeps the name that it was made with, wherever it is installed later.
+      filename: `dist/${name}`,
+      cachedData: this.#bytecodeOf(name, source),
+    });
     const module = { exports: {} };
     // Chunks may require one another in a circle.
     this.#chunks.set(name, { script, module });
@@ -70,7 +70,7 @@ export class Loader {
   }
 
   /** V8 refuses bytecode that other flags made, but would run what is damaged or out of date. */
-  #bytecodeOf(name: string, source: string): Buffer | undefined {
+  #bytecodeOf(name: string, source: Buffer): Buffer | undefined {
     const saved = readIfAble(this.#bytecodePath(name));
     if (!saved) return undefined;
     const bytecode = saved.subarray(0, -CHECKSUM_BYTES);
@@ -79,7 +79,7 @@ export class Loader {
   }
 
   #bytecodePath(name: string): string {
-    return join(this.#bytecodeFolder, `${name}.bin`);
+    return `${this.#bytecodeFolder}/${name}.bin`;
   }
 }
 
@@ -91,7 +91,7 @@ function readIfAble(path: string): Buffer | undefined {
   }
 }
 
-function checksumOf(source: string, bytecode: Buffer): Buffer {
+function checksumOf(source: Buffer, bytecode: Buffer): Buffer {
   const checksum = Buffer.alloc(CHECKSUM_BYTES);
   checksum.writeUInt32BE(crc32(bytecode, crc32(source)));
   return checksum;

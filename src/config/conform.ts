@@ -41,7 +41,9 @@ export function conform<Schema extends z.ZodType>(
   path: KeyPath,
   context: Context,
 ): z.output<Schema> | undefined {
-  const result = schema.safeParse(prepare(schema, value, path, context), { error: explain });
+  // A config is read too seldom to repay compiling a parser for each of its objects.
+  const options = { error: explain, jitless: true };
+  const result = schema.safeParse(prepare(schema, value, path, context), options);
   for (const issue of result.error?.issues.flatMap(withinUnion) ?? []) {
     const at = [...path, ...issue.path.map((key) => (typeof key === 'symbol' ? '' : key))];
     const isKnown = context.findings.some((known) => formatKey(known.path) === formatKey(at));
