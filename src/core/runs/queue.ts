@@ -30,7 +30,11 @@ const NO_OUTCOME = { error: null, usage: null, silent: false, joined_run_id: nul
 export async function requireThread(tables: Tables, threadId: string): Promise<StoredThread> {
   const thread = await tables.threads.get(threadId);
   if (thread) return thread;
-  throw new GaryxError(
+  throw noThread(threadId);
+}
+
+function noThread(threadId: string): GaryxError {
+  return new GaryxError(
     'not_found',
     `There is no thread "${threadId}". \`garyx thread list\` shows the ones there are.`,
   );
@@ -43,11 +47,9 @@ export async function submit(
   given: RunRequest,
   idempotencyKey: string | null,
 ): Promise<{ run: Run; repeated: boolean }> {
-  const [thread, earlier, queued] = await Promise.all([
-    requireThread(tx, threadId),
-    idempotencyKey && tx.runs.findByKey(threadId, idempotencyKey),
-    tx.runs.countQueued(threadId),
-  ]);
+  const thread = await tx.runs.entrance(threadId, idempotencyKey);
+  if (!thread) throw noThread(threadId);
+  const earlier = thread.earlier_run_id && (await tx.runs.get(thread.earlier_run_id));
   const context = tx.redactor.record(given.context, HIDDEN_FROM_AGENT);
   const request = { ...given, prompt: tx.redactor.forAgent(given.prompt), context };
 
@@ -58,7 +60,7 @@ export async function submit(
 
   // A follow-up was promised when it was scheduled, and was counted against a limit then.
   const { isChained } = ORIGINS[request.origin];
-  if (!isChained && queued >= MAX_QUEUED_RUNS) {
+  if (!isChained && thread.queued >= MAX_QUEUED_RUNS) {
     throw new GaryxError(
       'limit_reached',
       `This thread has reached the limit of ${MAX_QUEUED_RUNS} queued runs. ` +

@@ -25,6 +25,22 @@ export function runTable(db: Database, engine: Engine): RunTable {
   const update = (runId: string) => db.updateTable('runs').where('run_id', '=', runId);
 
   return {
+    async entrance(threadId, key) {
+      const runs = sql`from runs where runs.thread_id = threads.thread_id`;
+      const row = await db
+        .selectFrom('threads')
+        .select([
+          'title',
+          'followup_chain',
+          sql<number>`(select count(*) ${runs} and ${isQueued})`.as('queued'),
+          sql<string | null>`(select run_id ${runs} and idempotency_key = ${key})`.as('earlier_run_id'),
+        ])
+        .where('thread_id', '=', threadId)
+        .where('deleted_at', 'is', null)
+        .executeTakeFirst();
+      return row && { ...row, title: fromJson<string | null>(row.title) };
+    },
+
     async insert(run, idempotency_key) {
       const { thread_id, run_id, status, agent_id, queued_seq, ...rest } = run;
       const { created_at, started_at, ended_at, ...content } = rest;

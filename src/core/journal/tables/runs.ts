@@ -6,8 +6,18 @@ import type {
   RunOverview,
   RunOverviewQuery,
 } from '../../../protocol/runs.ts';
+import type { StoredThread } from './threads.ts';
+
+/** What decides whether, and how, a run is added to a thread. */
+interface Entrance extends Pick<StoredThread, 'title' | 'followup_chain'> {
+  queued: number;
+  /** The run that already has the idempotency key. */
+  earlier_run_id: string | null;
+}
 
 export interface RunTable {
+  /** Undefined if there is no such thread. */
+  entrance(threadId: string, idempotencyKey: string | null): Promise<Entrance | undefined>;
   insert(run: Run, idempotencyKey: string | null): Promise<void>;
   get(runId: string): Promise<Run | undefined>;
   findByKey(threadId: string, idempotencyKey: string): Promise<Run | undefined>;
