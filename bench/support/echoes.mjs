@@ -3,9 +3,11 @@ import { interleave, median, spread } from './rounds.mjs';
 
 const CONNECTIONS = 64;
 const TRIAL_CALLS = 2000;
-/** Rounds are sized by CPU time, which the system counts in steps of 10 ms. */
-const ROUND_CPU_MS = 1000;
-const WARM_UP_ROUNDS = 5;
+/** Turns are sized by CPU time, which the system counts in steps of 10 ms. */
+const TURN_CPU_MS = 250;
+/** The machine's speed drifts within seconds, so every subject has many short turns in a round. */
+const TURNS_A_ROUND = 8;
+const WARM_UP_TURNS = 24;
 
 let serial = 0;
 
@@ -18,13 +20,22 @@ export async function compareEchoes(subjects, rounds, ratios) {
   for (const [name, [broker, era, connections = CONNECTIONS]] of Object.entries(subjects)) {
     const callers = await connectCallers(broker.endpoints, era, connections);
     const subject = { ...broker, callers, count: TRIAL_CALLS };
-    for (let round = 0; round <= WARM_UP_ROUNDS; round++) {
-      subject.count = Math.ceil(ROUND_CPU_MS / (await measure(subject)).cpuMs);
+    for (let turn = 0; turn <= WARM_UP_TURNS; turn++) {
+      subject.count = Math.ceil(TURN_CPU_MS / (await measure(subject)).cpuMs);
     }
     ready[name] = subject;
   }
 
-  const samples = await interleave(ready, rounds, measure);
+  const samples = [];
+  for (let round = 0; round < rounds; round++) {
+    const turns = await interleave(ready, TURNS_A_ROUND, measure);
+    const meanOf = (name, key) => turns.reduce((sum, it) => sum + it[name][key], 0) / turns.length;
+    const sampleOf = (name) => [
+      name,
+      { cpuMs: meanOf(name, 'cpuMs'), perSecond: meanOf(name, 'perSecond') },
+    ];
+    samples.push(Object.fromEntries(Object.keys(ready).map(sampleOf)));
+  }
   const rowOf = (name) => {
     const ratioTo = (other) =>
       spread(

@@ -5,6 +5,9 @@ import { DatabaseSync } from '@photostructure/sqlite';
 export function withDatabase({ home }, use) {
   const db = new DatabaseSync(join(home, '.garyx/garyx.db'), { timeout: 60_000 });
   try {
+    // The newest rows of calls wait in the intakes, where the copying would not find them.
+    db.exec(`begin immediate; insert into events select * from events_intake; delete from events_intake;
+      insert into tool_calls select null, * from tool_calls_intake; delete from tool_calls_intake; commit`);
     return use(db);
   } finally {
     db.exec('pragma wal_checkpoint(truncate)');

@@ -8,12 +8,13 @@ import { GaryxError } from '../protocol/errors.ts';
 import { TAKE_WRITE_LOCK } from './formats/migrations.ts';
 import { openMigrated } from './postgres/open.ts';
 import { kyselyOn, type Query } from './postgres/pool.ts';
+import { FILE_INTAKES } from './tables/intake.ts';
 
 const BYTES_PER_BATCH = 8 * MiB;
 const ROWS_PER_BATCH = 200;
 /** Tables that a gateway fills just by starting. They do not make a database used. */
 const START_UP_TABLES = ['totals', 'tokens', 'accounts'];
-const NOT_COPIED = ['migrations', 'nodes', 'stale_passages'];
+const NOT_COPIED = ['migrations', 'nodes', 'stale_passages', 'events_intake', 'tool_calls_intake'];
 
 type Row = Record<string, unknown>;
 
@@ -24,6 +25,9 @@ export interface CopiedTable {
 
 /** The threads, and the folders of automations, become those of the node `nodeId`. */
 export async function transfer(source: Store, url: string, nodeId: string): Promise<CopiedTable[]> {
+  await source.transaction(async (tables) => {
+    for (const statement of FILE_INTAKES) await tables.execute(statement);
+  });
   const pool = await openMigrated(url, nodeId);
   try {
     return await pool.withConnection(async (query) => {

@@ -4,6 +4,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { MiB } from '../../src/base/bytes.ts';
 import { RawJson } from '../../src/base/raw-json.ts';
 import { listAll, pagesOf } from '../../src/protocol/pages.ts';
+import { MAX_UNFILED } from '../../src/store/tables/intake.ts';
 import { brokerContract } from './broker-contract.ts';
 import { chatContract } from './chat-contract.ts';
 import { overviewContract } from './overview-contract.ts';
@@ -63,6 +64,12 @@ const call = (call_id, fields = {}) => ({
 });
 
 const note = (seq, thread_id = 'a') => ({ thread_id, seq, type: 'text', text: AWKWARD });
+const toolEnded = (seq, thread_id = 'a') => ({
+  thread_id,
+  seq,
+  type: 'tool_ended',
+  result: AWKWARD,
+});
 const pluck = (items, key) => items.map((item) => item[key]);
 
 function file(file_id) {
@@ -213,6 +220,20 @@ export function storeContract(openStore) {
     expect(await find('t::%')).toEqual([]);
   });
 
+  test("a thread's entrance has its queue's length and a key's run, until it is deleted", async () => {
+    await store.runs.insert(run('r1', 'a'), 'key');
+    await store.runs.insert(run('r2', 'a'), null);
+    await store.runs.insert(run('r3', 'b'), 'other');
+    await store.runs.start('r1', 'probe', AT);
+
+    const entrance = { title: AWKWARD, followup_chain: 0, queued: 1, earlier_run_id: null };
+    expect(await store.runs.entrance('a', 'key')).toEqual({ ...entrance, earlier_run_id: 'r1' });
+    expect(await store.runs.entrance('a', 'other')).toEqual(entrance);
+    expect(await store.runs.entrance('a', null)).toEqual(entrance);
+    await store.threads.delete('a', AT);
+    expect(await store.runs.entrance('a', null)).toBeUndefined();
+  });
+
   test('an idempotency key is unique within its thread', async () => {
     await store.runs.insert(run('r1', 'a'), 'key');
     await store.runs.insert(run('r2', 'b'), 'key');
@@ -232,6 +253,36 @@ export function storeContract(openStore) {
 
     const window = { after_seq: 5, before_seq: 9, limit: 9, order: 'newest' };
     expect(pluck((await store.events.list('a', window)).events, 'seq')).toEqual([8, 7, 6]);
+  });
+
+  test("calls' events and audit rows keep their order and cursors, however many follow", async () => {
+    const events = [];
+    const cursors = new Map();
+    for (let round = 0; round < 9; round++) {
+      const seqs = Array.from({ length: MAX_UNFILED / 4 + 1 }, (_, n) => events.length + n + 1);
+      const batch = seqs.map((seq) => (seq % 10 ? toolEnded(seq) : note(seq)));
+      events.push(...batch);
+      await store.events.insert([...batch, toolEnded(round + 1, 'b')]);
+      await store.toolCalls.insert(seqs.map((seq) => call(`c${seq}`, { run_id: `r${seq % 2}` })));
+      const newest = await store.toolCalls.list({ limit: 1, order: 'newest' });
+      cursors.set(newest.next_cursor, `c${events.length - 1}`);
+    }
+
+    const all = (read, key, order) =>
+      listAll(
+        (page) => read({ ...page, limit: 300, order }),
+        (page) => page[key],
+      );
+    const ofThread = (query) => store.events.list('a', query);
+    expect(await all(ofThread, 'events', 'oldest')).toEqual(events);
+    expect(await all(ofThread, 'events', 'newest')).toEqual(events.toReversed());
+    const ofRun = (query) => store.toolCalls.list({ ...query, run_id: 'r1' });
+    const odd = events.filter(({ seq }) => seq % 2).map(({ seq }) => `c${seq}`);
+    expect(pluck(await all(ofRun, 'tool_calls', 'oldest'), 'call_id')).toEqual(odd);
+    for (const [cursor, callId] of cursors) {
+      const page = await store.toolCalls.list({ limit: 1, order: 'newest', cursor });
+      expect(pluck(page.tool_calls, 'call_id')).toEqual([callId]);
+    }
   });
 
   test('follow-ups come due in time order, and not again once fired', async () => {
@@ -543,7 +594,7 @@ export function storeContract(openStore) {
 
   test('deleting a thread takes all but its audit rows', async () => {
     await store.runs.insert(run('r1', 'a'), null);
-    await store.events.insert([note(1)]);
+    await store.events.insert([note(1), toolEnded(2)]);
     await store.followups.insert(followup('f1', AT), 'scheduled');
     await store.toolCalls.insert([call('c1')]);
     await erase('a');

@@ -56,6 +56,20 @@ test('in a small database, each of several interleaved threads leaves no trace, 
   }
 });
 
+test("a deleted thread's last tool results leave no trace either", async () => {
+  const { path, store, reclaim } = await interleaved(1);
+  const ended = (thread_id, seq) => ({
+    type: 'tool_ended',
+    thread_id,
+    seq,
+    result: `of ${thread_id}`.repeat(90),
+  });
+  for (let seq = 2; seq < 100; seq++) await store.events.insert([ended('a', seq), ended('b', seq)]);
+  await remove(store, 'a');
+  await reclaim();
+  expect(tracesIn(path, ['of aof a', 'of bof b'])).toEqual(['of bof b']);
+});
+
 test('a large database is cleared in steps, between which writes go on', async () => {
   const { path, store, talk, reclaim } = await interleaved(200);
   await store.execute('create table ballast as select zeroblob(9000000)');

@@ -1,11 +1,12 @@
 import { sql } from 'kysely';
 import { stringifyJson } from '../../base/raw-json.ts';
 import type { EventTable } from '../../core/journal/tables/events.ts';
-import type { EventQuery } from '../../protocol/events.ts';
+import type { EventQuery, ThreadEvent } from '../../protocol/events.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import type { Database, Engine } from '../schema.ts';
 import { readEvent } from './damaged-events.ts';
 import { insertRows } from './insert.ts';
+import { intakeOf } from './intake.ts';
 import { bytesOf, readPage } from './paging.ts';
 import { isQueued } from './runs.ts';
 import { indexMessages, searchMessages } from './search.ts';
@@ -13,8 +14,9 @@ import { indexMessages, searchMessages } from './search.ts';
 const PAGING = { key: 'seq', weigh: ['event'] } as const;
 
 export function eventTable(db: Database, engine: Engine): EventTable {
+  const intake = intakeOf('events', db, engine);
   const ofThread = (threadId: string) =>
-    db.selectFrom('events').select(['thread_id', 'seq']).where('thread_id', '=', threadId);
+    db.selectFrom(intake.allRows()).select(['thread_id', 'seq']).where('thread_id', '=', threadId);
   const pageOf = async (
     query: ReturnType<typeof ofThread>,
     paging: Pick<EventQuery, 'order' | 'limit' | 'cursor'>,
@@ -25,12 +27,8 @@ export function eventTable(db: Database, engine: Engine): EventTable {
 
   return {
     async insert(events) {
-      const rows = events.map((event) => ({
-        thread_id: event.thread_id,
-        seq: event.seq,
-        event: stringifyJson(event),
-      }));
-      await insertRows(db, 'events', rows);
+      await intake.insert(events.filter(isOfCall).map(toRow));
+      await insertRows(db, 'events', events.filter((event) => !isOfCall(event)).map(toRow));
       await indexMessages(db, events);
     },
 
@@ -63,4 +61,13 @@ export function eventTable(db: Database, engine: Engine): EventTable {
       return pageOf(query, paging);
     },
   };
+}
+
+/** These are many and short, and search has no need of them. */
+function isOfCall({ type }: ThreadEvent): boolean {
+  return type === 'tool_started' || type === 'tool_ended';
+}
+
+function toRow(event: ThreadEvent) {
+  return { thread_id: event.thread_id, seq: event.seq, event: stringifyJson(event) };
 }

@@ -33,7 +33,9 @@ export function runTable(db: Database, engine: Engine): RunTable {
           'title',
           'followup_chain',
           sql<number>`(select count(*) ${runs} and ${isQueued})`.as('queued'),
-          sql<string | null>`(select run_id ${runs} and idempotency_key = ${key})`.as('earlier_run_id'),
+          sql<string | null>`(select run_id ${runs} and idempotency_key = ${key})`.as(
+            'earlier_run_id',
+          ),
         ])
         .where('thread_id', '=', threadId)
         .where('deleted_at', 'is', null)

@@ -30,7 +30,7 @@ export function tablesOn(db: Database, engine: Engine, onLargeWrite?: () => void
     files: fileTable(db, onLargeWrite),
     snapshots: snapshotTable(db),
     followups: followupTable(db),
-    toolCalls: toolCallTable(db),
+    toolCalls: toolCallTable(db, engine),
     openCalls: openCallTable(db),
     approvals: approvalTable(db),
     usage: usageTable(db),

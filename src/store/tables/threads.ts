@@ -9,6 +9,7 @@ import type {
 import type { Thread } from '../../protocol/threads.ts';
 import { type Database, type Engine, fromJson, type Schema } from '../schema.ts';
 import { removeSlice } from './deletion.ts';
+import { intakeOf } from './intake.ts';
 import { idStartsWith, readPage } from './paging.ts';
 import { isQueued, isRunning } from './runs.ts';
 import { containsAll } from './search.ts';
@@ -148,7 +149,10 @@ export function threadTable(db: Database, engine: Engine): ThreadTable {
       return (await query.execute()).map((row) => row.thread_id);
     },
 
-    removeSlice: (threadId, options) => removeSlice(db, threadId, options?.keepSite),
+    async removeSlice(threadId, options) {
+      await intakeOf('events', db, engine).file();
+      return removeSlice(db, threadId, options?.keepSite);
+    },
   };
 }
 

@@ -4,27 +4,28 @@ import type { OpenCallTable, ToolCallTable } from '../../core/journal/tables/too
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
 import type { ToolCall } from '../../protocol/tool-calls.ts';
 import { qualifiedName } from '../../protocol/words/tool-names.ts';
-import { type Database, fromJson } from '../schema.ts';
+import { type Database, type Engine, fromJson } from '../schema.ts';
 import { withAnswerers } from './approvals.ts';
-import { insertRows } from './insert.ts';
+import { intakeOf } from './intake.ts';
 import { rowIsOn } from './on-node.ts';
 import { readPage } from './paging.ts';
 
 /** The most selective first. */
 const FILTERS = ['run_id', 'thread_id', 'tool', 'server', 'outcome'] as const;
 
-export function toolCallTable(db: Database): ToolCallTable {
+export function toolCallTable(db: Database, engine: Engine): ToolCallTable {
+  const intake = intakeOf('tool_calls', db, engine);
   return {
     async insert(calls) {
       const rows = (await withAnswerers(db, calls)).map((call) => {
         const { thread_id, run_id, server, tool, outcome, started_at } = call;
         return { thread_id, run_id, server, tool, outcome, started_at, call: stringifyJson(call) };
       });
-      await insertRows(db, 'tool_calls', rows);
+      await intake.insert(rows);
     },
 
     async list(filter) {
-      let query = db.selectFrom('tool_calls').select(['position', 'call']);
+      let query = db.selectFrom(intake.allRows()).select(['position', 'call']);
       for (const [index, column] of FILTERS.filter((name) => filter[name]).entries()) {
         // SQLite may choose any of their indexes, and an expression rules one out.
         const operand = index === 0 ? sql.ref(column) : sql`${sql.ref(column)} || ''`;
@@ -45,6 +46,7 @@ export function toolCallTable(db: Database): ToolCallTable {
     },
 
     async prune(time, limit) {
+      await intake.file();
       const oldest = db
         .selectFrom('tool_calls')
         .select('position')

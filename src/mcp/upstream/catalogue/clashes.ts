@@ -47,5 +47,6 @@ export function mustGiveWay(
 }
 
 function prefixOf(server: string): string {
-  return `${server}_`.replace(/^(mcp_)?/, 'mcp_');
+  const prefix = `${server}_`;
+  return prefix.startsWith('mcp_') ? prefix : `mcp_${prefix}`;
 }

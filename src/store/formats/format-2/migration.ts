@@ -40,7 +40,7 @@ export async function toFormat2(db: Db, engine: Engine): Promise<void> {
     ...snapshots(engine),
     ...CHAT_STATEMENTS,
     ...brokerStatements(engine),
-    ...(engine === 'sqlite' ? COUNT_STALE_PASSAGES : []),
+    ...(engine === 'sqlite' ? [...COUNT_STALE_PASSAGES, ...INTAKES] : []),
   ];
   for (const statement of statements) await sql.raw(statement).execute(db);
   await moveAttachments(db);
@@ -78,6 +78,13 @@ const COUNT_STALE_PASSAGES = [
   'insert into stale_passages select exists (select 1 from passage_index_idx)',
   `create trigger passage_stale after delete on passages begin
     update stale_passages set total = total + 1; end`,
+];
+
+const INTAKES = [
+  'create table events_intake (thread_id text not null, seq bigint not null, event text not null)',
+  `create table tool_calls_intake (thread_id text not null, run_id text not null,
+    server text not null, tool text not null, outcome text not null, started_at text not null,
+    call text not null)`,
 ];
 
 async function moveAttachments(db: Db): Promise<void> {
