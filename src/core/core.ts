@@ -44,6 +44,7 @@ import type { Journal } from './journal/journal.ts';
 import { type DueWork, Scheduler } from './journal/scheduler.ts';
 import type { Store } from './journal/store.ts';
 import { Lifecycle } from './lifecycle.ts';
+import { Dispatcher } from './runs/dispatcher.ts';
 import { runRecovery } from './runs/recovery.ts';
 import { Runner } from './runs/runner.ts';
 import { Runs } from './runs/runs.ts';
@@ -147,7 +148,12 @@ export function assembleCore(ports: Ports) {
     attachments,
   });
   const recoverRuns = runRecovery(stages);
-  const runs = new Runs({ ...ports, runner, attachments });
+  const dispatcher = new Dispatcher({
+    ...ports,
+    runNext: (threadId) => runner.runNext(threadId),
+    limit: () => config.current.gateway.max_concurrent_runs,
+  });
+  const runs = new Runs({ ...ports, runner, dispatcher, attachments });
   const poller = new Poller({ ...ports, toolCalls, scheduler });
   const watches = new Watches({ ...ports, poller });
   const nodes = new Nodes({ ...ports, agents, recoverRuns });
@@ -219,6 +225,7 @@ export function assembleCore(ports: Ports) {
   const lifecycle = new Lifecycle({
     ...ports,
     runner,
+    dispatcher,
     sessions,
     scheduler,
     poller,

@@ -45,8 +45,8 @@ export class Runner {
   async runNext(threadId: string): Promise<boolean> {
     const { store, journal, cluster } = this.deps;
     // Every node looks at every new run, and again after its own. That need not hold up a writer.
-    if (!(await store.runs.isWaiting(threadId, cluster.nodeId))) return false;
-    const active = await journal.commit((tx) => this.#claim(tx, threadId));
+    if (cluster.nodeId && !(await store.runs.isWaiting(threadId, cluster.nodeId))) return false;
+    const active = await journal.commitTogether((tx) => this.#claim(tx, threadId));
     if (active === 'none') return false;
     // A whole queue may be refused, run by run, and on SQLite nothing else would get a turn.
     if (active === 'refused') return nextLoopTurn(true);

@@ -8,9 +8,11 @@ import type { ChatAddress, Interrupt, Run, RunRequest } from '../../protocol/run
 import { ownLoopTurn } from '../../system/loop-turn.ts';
 import type { Attachments } from '../files/attachments/attachments.ts';
 import type { IncomingFile } from '../files/attachments/incoming.ts';
+import type { Cluster } from '../journal/cluster.ts';
 import type { Journal, Transaction } from '../journal/journal.ts';
 import { keyReused } from '../journal/receipts.ts';
 import type { Store } from '../journal/store.ts';
+import type { Dispatcher } from './dispatcher.ts';
 import {
   endRun,
   endStopped,
@@ -64,7 +66,9 @@ export interface Message {
 interface Dependencies {
   store: Store;
   journal: Journal;
+  cluster: Cluster;
   runner: Runner;
+  dispatcher: Dispatcher;
   attachments: Attachments;
   clock: Clock;
 }
@@ -175,7 +179,7 @@ export class Runs {
 
   async #store(threadId: string, message: Message, command?: string) {
     const { channel, sender, replyTo, text, files, idempotencyKey } = message;
-    const { journal, attachments } = this.deps;
+    const { journal, attachments, cluster, dispatcher } = this.deps;
     const described = attachments.describe(threadId, files);
     const request: RunRequest = {
       origin: 'message',
@@ -201,9 +205,14 @@ export class Runs {
       }
       return submitted;
     };
-    if (files.length === 0) return journal.commitTogether(store);
-    await ownLoopTurn();
-    return journal.commit(store);
+    if (files.length > 0) {
+      await ownLoopTurn();
+      return journal.commit(store);
+    }
+    const stored = journal.commitTogether(store);
+    // If the run can start at once, its claim joins that transaction, and one sync stores both.
+    if (!cluster.nodeId) dispatcher.wake(threadId);
+    return stored;
   }
 }
 

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { systemClock } from '../../../src/base/clock.ts';
 import { MAX_QUEUED_RUNS } from '../../../src/core/runs/queue.ts';
 import { TestClock } from '../../support/clock.ts';
 import { sendUntilFirstWords } from '../../support/first-words.ts';
@@ -26,6 +27,16 @@ test("a thread's messages run one at a time, in order, and none is lost", async 
   expect(events.map((event) => event.type).filter((type) => type !== 'run_queued')).toEqual(
     texts.flatMap(() => ['run_started', 'text', 'run_ended']),
   );
+});
+
+test('a message to an idle thread is stored and started in one transaction', async () => {
+  // A transaction reads the clock once, and this one never gives the same time twice.
+  let time = Date.now();
+  const clock = { ...systemClock, now: () => time++ };
+  const gateway = await startTestGateway({ clock, config: { agents: { echo } } });
+  const sent = await gateway.client.threads.send(await gateway.newThread('echo'), { text: 'hi' });
+  const { created_at, started_at } = await gateway.ended(sent.run_id);
+  expect(started_at).toBe(created_at);
 });
 
 test('threads take turns under the global limit, which a reload can raise', async () => {
