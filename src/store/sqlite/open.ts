@@ -113,7 +113,8 @@ function createPrivately(path: string): void {
   writeFileSync(draft, '', { mode: 0o600 });
   const db = new DatabaseSync(draft);
   try {
-    db.exec('pragma fullfsync = on; pragma journal_mode = wal');
+    // Once there is a header, only a rewrite could make it shrinkable.
+    db.exec('pragma fullfsync = on; pragma auto_vacuum = incremental; pragma journal_mode = wal');
   } finally {
     db.close();
   }
