@@ -71,6 +71,8 @@ export class CodexConversation implements Conversation {
     if (this.#hasOldChoices) agent = spelledOut(agent, user, await this.#request('model/list', {}));
     const settings = threadSettings({ ...this.spec, agent }, turn, user, aliases);
     const threadId = await this.#openThread(turn, settings, cwd);
+    // A turn that names its folder takes Codex longer to start, so only a process's first does.
+    const place = this.#isWarm ? { threadId } : { threadId, cwd };
     this.#isWarm = true;
     if (this.#hasOldInstructions) await this.#reinstruct(threadId);
     turn.signal.throwIfAborted();
@@ -86,7 +88,7 @@ export class CodexConversation implements Conversation {
       // It may fail before it is awaited.
       done.promise.catch(() => {});
       this.#progress = { turn, report, done };
-      await this.#startTurn(input, threadId, cwd);
+      await this.#startTurn(input, place, cwd);
       // It is saved only now, since a thread that never had a turn cannot be resumed.
       turn.emit({ type: 'resume_token', token: resumeToken });
       await done.promise;
@@ -135,12 +137,13 @@ export class CodexConversation implements Conversation {
     return readSkills(await this.#request('skills/list', { cwds: [cwd], forceReload: true }));
   }
 
-  async #startTurn(input: TurnInput, threadId: string, cwd: string): Promise<unknown> {
+  async #startTurn(input: TurnInput, place: { threadId: string }, cwd: string): Promise<unknown> {
+    const { threadId } = place;
     const { command } = input;
     if (command?.name === COMPACT) return this.#request('thread/compact/start', { threadId });
     const skill = command && findCommand(await this.#skills(cwd), command);
     const chosen = skill ? [{ type: 'skill', name: skill.name, path: skill.path }] : [];
-    return this.#request('turn/start', { threadId, cwd, input: [...inputOf(input), ...chosen] });
+    return this.#request('turn/start', { ...place, input: [...inputOf(input), ...chosen] });
   }
 
   async #initialize(turn: ActiveTurn): Promise<void> {

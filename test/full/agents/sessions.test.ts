@@ -45,6 +45,7 @@ describe.each(CLIS)('$id', (cli) => {
     expect(second.usage).toEqual({ ...first.usage, output_tokens: TOKENS.output });
     expect(model.requests.at(-1).json).toContain('Answer as a sailor.');
     expect(await say(thread, 'CALL notes shout {"text": "pear"}')).toContain('PEAR');
+    expect(await say(thread, 'SHELL pwd')).toContain(workspace_dir);
     expect(await notices(thread)).toEqual([]);
 
     await gateway.stop();
