@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { freePort } from '../../test/full/support/free-port.mjs';
+import { freePort } from '../../test/support/free-port.mjs';
 
 const PATIENCE_MS = 120_000;
 const MS_PER_TICK = 10;

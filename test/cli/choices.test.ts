@@ -1,4 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
+import { middayZone } from '../support/clock.ts';
 import { startTestGateway } from '../support/gateway.ts';
 import { SMALL_AGENT } from '../support/storage.ts';
 import { ROOT, runCli, startCli } from './harness.ts';
@@ -79,7 +80,7 @@ test.each([
   ['mon-fri', ['mon', 'tue', 'wed', 'thu', 'fri']],
   ['Friday-Mon,wed', ['fri', 'sat', 'sun', 'mon', 'wed']],
 ])('--weekday %s is a range', async (range, days) => {
-  const when = ['--daily-time', '09:00', '--weekday', range, '--json'];
+  const when = ['--daily-time', '09:00', '--weekday', range, '--timezone', middayZone(), '--json'];
   const { stdout } = await garyx('automation', 'create', '--prompt', 'x', ...when);
   expect(JSON.parse(stdout).schedule.weekdays.toSorted()).toEqual(days.toSorted());
 });

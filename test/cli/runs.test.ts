@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { shortId } from '../../src/protocol/ids.ts';
-import { heldAgent, startTestGateway } from '../support/gateway.ts';
+import { echo, heldAgent, startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
 import { SMALL_AGENT } from '../support/storage.ts';
 import { callTool } from '../support/tools.ts';
@@ -8,7 +8,7 @@ import { runCli } from './harness.ts';
 
 const agents = {
   patient: { provider_type: 'acp', command: 'node', args: [SMALL_AGENT], on_limit: 'wait' },
-  echo: { provider_type: 'command', command: 'cat' },
+  echo,
   careful: heldAgent({ tools: { 'garyx.status': 'ask' } }),
 };
 let gateway;

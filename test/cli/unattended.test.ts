@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { shortId } from '../../src/protocol/ids.ts';
+import { TestClock } from '../support/clock.ts';
 import { startDesk } from '../support/desk.ts';
 import { scratchEnvironment, startTestGateway } from '../support/gateway.ts';
 import { LONG_ID } from '../support/tools.ts';
@@ -12,7 +13,10 @@ beforeAll(async () => {
   desk = await startDesk();
   const mcp_servers = { desk: { url: desk.url, tools: { publish: 'ask' } } };
   const limits = { budget: { runs_per_day: 500 } };
-  gateway = await startTestGateway({ config: { ...PUPPET_CONFIG, mcp_servers, gateway: limits } });
+  gateway = await startTestGateway({
+    clock: new TestClock(),
+    config: { ...PUPPET_CONFIG, mcp_servers, gateway: limits },
+  });
 });
 
 const garyx = (...args) => runCli(gateway.env, args);

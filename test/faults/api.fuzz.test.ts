@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { post } from '../mcp/support.ts';
-import { startTestGateway } from '../support/gateway.ts';
+import { echo, startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
 import { fuzzing, TIMEOUT_MS } from './settings.ts';
 
@@ -66,7 +66,6 @@ function requestsTo(path, method, { parameters = [], requestBody }, schemas, ids
 }
 
 test('no API request makes the gateway fail inside', { timeout: TIMEOUT_MS }, async () => {
-  const echo = { provider_type: 'command', command: 'cat' };
   const gateway = await startTestGateway({ config: { default_agent: 'echo', agents: { echo } } });
   const { thread_id, run_id } = await gateway.ask(await gateway.newThread('echo'), 'hello');
   const schedule = { kind: 'interval', every_hours: 24 };

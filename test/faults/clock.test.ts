@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { TestClock } from '../support/clock.ts';
 import { startDesk } from '../support/desk.ts';
-import { startTestGateway } from '../support/gateway.ts';
+import { echo, startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
 import { callTool } from '../support/tools.ts';
 import { IS_LONG, SEED, seededRandom, TIMEOUT_MS } from './settings.ts';
@@ -17,7 +17,7 @@ test('under a clock that jumps both ways, nothing fires early, twice or never', 
   const clock = new TestClock('2027-01-04T12:00:30Z');
   const desk = await startDesk();
   const config = {
-    agents: { echo: { provider_type: 'command', command: 'cat' } },
+    agents: { echo },
     mcp_servers: { desk: { url: desk.url, tools: { publish: 'ask' } } },
   };
   const gateway = await startTestGateway({ clock, config });

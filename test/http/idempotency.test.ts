@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
 import { GaryxClient } from '../../src/client/index.ts';
-import { startTestGateway } from '../support/gateway.ts';
+import { echo, startTestGateway } from '../support/gateway.ts';
 import { upload } from '../support/storage.ts';
 
 const CONFLICT = { code: 'conflict', status: 409, message: expect.stringMatching(/Use a new key/) };
@@ -9,7 +9,6 @@ const CONFLICT = { code: 'conflict', status: 409, message: expect.stringMatching
 let gateway;
 let threads;
 beforeAll(async () => {
-  const echo = { provider_type: 'command', command: 'cat' };
   gateway = await startTestGateway({ config: { default_agent: 'echo', agents: { echo } } });
   threads = gateway.client.threads;
 });

@@ -9,14 +9,13 @@ import { Broadcast } from '../../src/core/journal/broadcast.ts';
 import { STUCK_READER_MS, Streams } from '../../src/http/streams.ts';
 import { MAX_BODY_BYTES } from '../../src/protocol/limits.ts';
 import { TestClock } from '../support/clock.ts';
-import { startTestGateway } from '../support/gateway.ts';
+import { echo, startTestGateway } from '../support/gateway.ts';
 import { heldRun } from '../support/held-run.ts';
 import { cleanUpLater } from '../support/scratch.ts';
 
 const clock = new TestClock();
 let gateway;
 beforeAll(async () => {
-  const echo = { provider_type: 'command', command: 'cat' };
   gateway = await startTestGateway({ clock, config: { agents: { echo } } });
 });
 

@@ -9,7 +9,7 @@ import { Slack } from '../channels/support/slack.ts';
 import { Telegram } from '../channels/support/telegram.ts';
 import { runCli } from '../cli/harness.ts';
 import { fixture } from '../mcp/support.ts';
-import { startTestGateway } from '../support/gateway.ts';
+import { echo, startTestGateway } from '../support/gateway.ts';
 import { scratchDir } from '../support/scratch.ts';
 import {
   addProgram,
@@ -182,7 +182,7 @@ test('all that points at a missing folder is named, with the gateway up or down'
   const { gateway, ann, ask, threadOf, configOf } = await startChat('telegram', { workspace_dir });
   await ask(ann, 'Hello');
   const thread_id = await threadOf(ann);
-  const agents = { placed: { provider_type: 'command', command: 'cat', workspace_dir } };
+  const agents = { placed: { ...echo, workspace_dir } };
   await gateway.writeConfig(configOf({}, { agents: { ...configOf().agents, ...agents } }));
   const schedule = { kind: 'interval', every_hours: 8760 };
   const targets = { own: { workspace_dir }, thread: { thread_id }, agent: { agent_id: 'placed' } };

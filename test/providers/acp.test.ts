@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { sendUntilFirstWords } from '../support/first-words.ts';
-import { startTestGateway } from '../support/gateway.ts';
+import { echo, startTestGateway } from '../support/gateway.ts';
 import { isAlive } from '../support/processes.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { SMALL_AGENT } from '../support/storage.ts';
@@ -31,7 +31,7 @@ beforeAll(async () => {
     deaf: small(['--load', '--warm', '--deaf']),
     out: small(['--logged-out']),
     huge: small([], { model: 'huge' }),
-    echo: { provider_type: 'command', command: 'cat' },
+    echo,
   };
   gateway = await startTestGateway({ config: { agents } });
 });

@@ -9,7 +9,7 @@ import { WebSocket } from 'ws';
 import * as z from 'zod';
 import { SocketRequest } from '../../src/protocol/socket.ts';
 import { connect } from '../mcp/support.ts';
-import { BIN, startTestGateway } from '../support/gateway.ts';
+import { BIN, echo, startTestGateway } from '../support/gateway.ts';
 import { holdRun } from '../support/held-run.ts';
 
 const REQUIRED = ' is required';
@@ -32,7 +32,7 @@ export function breaks(released: string[], today: string[]) {
 
 export async function readSurface() {
   const gateway = await startTestGateway({
-    config: { agents: { echo: { provider_type: 'command', command: 'cat' } } },
+    config: { agents: { echo } },
   });
   const readers = [routes, socket, commandLine, configKeys, slashCommands, tools, metrics, client];
   const lines = await Promise.all(readers.map((read) => read(gateway)));

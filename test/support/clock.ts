@@ -1,5 +1,11 @@
 const TICK_MS = 50;
 
+/** A time zone where it is just past noon, so a test on the real clock meets no midnight or morning. */
+export function middayZone() {
+  const hoursBehind = new Date().getUTCHours() - 12;
+  return `Etc/GMT${hoursBehind < 0 ? '' : '+'}${hoursBehind}`;
+}
+
 /**
  * A clock that stands still until the test moves it, so a slow machine cannot expire anything.
  * Only a timer that is due at once fires unasked.

@@ -12,6 +12,7 @@ import { GaryxClient } from '../../src/client/index.ts';
 import { locateGateway } from '../../src/config/access.ts';
 import { locateHome } from '../../src/config/home.ts';
 import { findExecutable } from '../../src/process/executable.ts';
+import { freePort } from './free-port.mjs';
 import { cleanUpLater, scratchDir } from './scratch.ts';
 import { waitUntil } from './wait.ts';
 
@@ -79,6 +80,7 @@ async function spawnGateway([command, ...args], env, port) {
 class TestGateway {
   #launch;
   #instance;
+  #port;
 
   constructor({ config = {}, env = {} }, launch) {
     this.#launch = launch;
@@ -92,7 +94,8 @@ class TestGateway {
   /** Comes back on the same port after a stop. */
   async start() {
     if (this.url) await waitUntil(() => this.#refusesConnections());
-    this.#instance = await this.#launch(this.env, this.url ? Number(new URL(this.url).port) : 0);
+    this.#port ??= await freePort();
+    this.#instance = await this.#launch(this.env, this.#port);
     this.url = this.#instance.url;
     this.pid = this.#instance.pid;
     this.token = locateGateway(this.env).token;
@@ -189,6 +192,9 @@ class TestGateway {
     renameSync(`${this.home.config}.new`, this.home.config);
   }
 }
+
+/** The config of an agent that answers with its prompt. */
+export const echo = { provider_type: 'command', command: 'cat' };
 
 /** The config of an agent whose runs wait for the test. Every test gateway has one, as `held`. */
 export function heldAgent(overrides = {}) {

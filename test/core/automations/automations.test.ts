@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { TestClock } from '../../support/clock.ts';
-import { startTestGateway } from '../../support/gateway.ts';
+import { echo, startTestGateway } from '../../support/gateway.ts';
 import { wokenRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { SMALL_AGENT } from '../../support/storage.ts';
@@ -12,7 +12,6 @@ const HOURLY = { kind: 'interval', every_hours: 1 };
 
 async function setUp(startAt = '2027-01-04T12:00:30Z') {
   const clock = new TestClock(startAt);
-  const echo = { provider_type: 'command', command: 'cat' };
   const patient = { provider_type: 'acp', command: 'node', args: [SMALL_AGENT], on_limit: 'wait' };
   const config = { gateway: { timezone: 'UTC' }, default_agent: 'echo', agents: { echo, patient } };
   const gateway = await startTestGateway({ clock, config });

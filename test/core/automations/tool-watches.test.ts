@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { TestClock } from '../../support/clock.ts';
 import { startDesk } from '../../support/desk.ts';
-import { startTestGateway } from '../../support/gateway.ts';
+import { echo, startTestGateway } from '../../support/gateway.ts';
 import { endedRun, holdRun } from '../../support/held-run.ts';
 
 const WATCH = {
@@ -19,7 +19,7 @@ async function setUp(server = {}) {
     clock,
     config: {
       default_agent: 'echo',
-      agents: { echo: { provider_type: 'command', command: 'cat' } },
+      agents: { echo },
       mcp_servers: { desk: { url: desk.url, ...server } },
     },
   });

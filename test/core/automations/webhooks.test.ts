@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { request } from 'undici';
 import { expect, test } from 'vitest';
 import { TestClock } from '../../support/clock.ts';
-import { startTestGateway } from '../../support/gateway.ts';
+import { echo, startTestGateway } from '../../support/gateway.ts';
 import { endedRun, holdRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
 
@@ -11,7 +11,6 @@ const DAY = 86_400_000;
 
 async function setUp() {
   const clock = new TestClock();
-  const echo = { provider_type: 'command', command: 'cat' };
   const gateway = await startTestGateway({
     clock,
     config: { default_agent: 'echo', agents: { echo } },

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { startTestGateway } from '../../support/gateway.ts';
+import { echo, startTestGateway } from '../../support/gateway.ts';
 import { heldRun, holdRun, wokenRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { callTool } from '../../support/tools.ts';
@@ -13,7 +13,6 @@ const commands = [
 
 let gateway;
 beforeAll(async () => {
-  const echo = { provider_type: 'command', command: 'cat' };
   gateway = await startTestGateway({ config: { commands, agents: { echo } } });
 });
 
@@ -120,7 +119,7 @@ test('/steer sends its text as a message, and alone says how it is used', async 
 });
 
 test("a user's shortcut takes the place of a command whose name is not reserved", async () => {
-  const agents = { echo: { provider_type: 'command', command: 'cat' } };
+  const agents = { echo };
   const config = { agents, commands: [{ name: 'steer', prompt: 'Plot a course' }] };
   const own = await startTestGateway({ config });
   expect((await own.ask(await own.newThread('echo'), '/steer')).text).toBe('Plot a course');

@@ -5,13 +5,13 @@ import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { MiB } from '../../../src/base/bytes.ts';
 import { readInside } from '../../../src/core/files/attachments/read-inside.ts';
 import { replaceReferences } from '../../../src/protocol/replies/references.ts';
-import { startTestGateway } from '../../support/gateway.ts';
+import { echo, startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
 
 const SECRET = 'canary-7d1f4c9b2e6a8035';
 const config = {
-  agents: { echo: { provider_type: 'command', command: 'cat' } },
+  agents: { echo },
   mcp_servers: { off: { command: 'true', enabled: false, env: { API_TOKEN: SECRET } } },
 };
 let gateway;

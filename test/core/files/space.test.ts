@@ -5,7 +5,7 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
 import { MiB } from '../../../src/base/bytes.ts';
 import { TestClock } from '../../support/clock.ts';
-import { startTestGateway } from '../../support/gateway.ts';
+import { echo, startTestGateway } from '../../support/gateway.ts';
 import { heldRun, holdRun } from '../../support/held-run.ts';
 import { SMALL_AGENT, tracesIn, upload } from '../../support/storage.ts';
 
@@ -14,7 +14,7 @@ const HOUR = 3_600_000;
 async function setUp() {
   const clock = new TestClock();
   const agents = {
-    echo: { provider_type: 'command', command: 'cat' },
+    echo,
     patient: { provider_type: 'acp', command: 'node', args: [SMALL_AGENT], on_limit: 'wait' },
   };
   const gateway = await startTestGateway({ clock, config: { agents } });

@@ -4,13 +4,12 @@ import { systemClock } from '../../../src/base/clock.ts';
 import { MAX_QUEUED_RUNS } from '../../../src/core/runs/queue.ts';
 import { TestClock } from '../../support/clock.ts';
 import { sendUntilFirstWords } from '../../support/first-words.ts';
-import { heldAgent, startTestGateway } from '../../support/gateway.ts';
+import { echo, heldAgent, startTestGateway } from '../../support/gateway.ts';
 import { heldRun, holdRun } from '../../support/held-run.ts';
 import { isAlive } from '../../support/processes.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { callTool } from '../../support/tools.ts';
 
-const echo = { provider_type: 'command', command: 'cat' };
 const statuses = async (gateway, threadId) => (await gateway.runs(threadId)).map((r) => r.status);
 
 test("a thread's messages run one at a time, in order, and none is lost", async () => {

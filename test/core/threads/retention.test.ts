@@ -4,7 +4,7 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
 import { startChat } from '../../channels/support/rig.ts';
 import { TestClock } from '../../support/clock.ts';
-import { startTestGateway } from '../../support/gateway.ts';
+import { echo, startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
 import { upload } from '../../support/storage.ts';
 import { callTool } from '../../support/tools.ts';
@@ -13,7 +13,7 @@ const DAY = 86_400_000;
 
 async function setUp(settings = { thread_retention_days: 7 }) {
   const clock = new TestClock();
-  const agents = { echo: { provider_type: 'command', command: 'cat' } };
+  const agents = { echo };
   const gateway = await startTestGateway({ clock, config: { gateway: settings, agents } });
   const wait = (days) => {
     clock.jump(days * DAY);

@@ -1,14 +1,13 @@
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
 import { TestClock } from '../../support/clock.ts';
-import { heldAgent, startTestGateway } from '../../support/gateway.ts';
+import { echo, heldAgent, startTestGateway } from '../../support/gateway.ts';
 import { answer, GEMINI_KEY, startGemini } from '../../support/gemini.ts';
 import { holdRun } from '../../support/held-run.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
 import { callTool } from '../../support/tools.ts';
 
 const HOUR = 3_600_000;
-const echo = { provider_type: 'command', command: 'cat' };
 
 const noticesOf = async (gateway, threadId) =>
   (await gateway.events(threadId, 'notice')).map(({ code, message }) => `${code}: ${message}`);

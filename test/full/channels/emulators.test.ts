@@ -4,12 +4,12 @@ import { createServer } from 'node:http';
 import { createEmulator } from 'emulate';
 import { TelegramServer } from 'telegram-test-api/lib/telegramServer.js';
 import { expect, test } from 'vitest';
-import { spawnTestGateway } from '../../support/gateway.ts';
+import { freePort } from '../../support/free-port.mjs';
+import { echo, spawnTestGateway } from '../../support/gateway.ts';
 import { listening } from '../../support/listening.ts';
 import { cleanUpLater } from '../../support/scratch.ts';
-import { freePort } from '../support/free-port.mjs';
 
-const agents = { echo: { provider_type: 'command', command: 'cat' } };
+const agents = { echo };
 
 test('telegram-test-api: a message is answered', async () => {
   const emulator = new TelegramServer();

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { findExecutable } from '../../../src/process/executable.ts';
+import { middayZone } from '../../support/clock.ts';
 import { scratchEnvironment } from '../../support/gateway.ts';
 import { PATIENCE_MS } from '../../support/patience.ts';
 
@@ -117,3 +118,6 @@ export async function inspect(page, name, text) {
   }
   expect.soft(await overflowing(page), name).toEqual([]);
 }
+
+/** Keeps a scene's daily automations from firing by themselves. Pictures show the machine's zone. */
+export const sceneZone = () => (SCREENSHOTS ? undefined : middayZone());

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { replaceFile } from '../../../src/config/file.ts';
-import { spawnTestGateway, startTestGateway } from '../../support/gateway.ts';
+import { echo, spawnTestGateway, startTestGateway } from '../../support/gateway.ts';
 import { heldRun, holdRun, wokenRun } from '../../support/held-run.ts';
 import { callTool } from '../../support/tools.ts';
 import { waitUntil } from '../../support/wait.ts';
@@ -168,7 +168,6 @@ test('a refused message keeps its text, and a command answers in place', async (
 });
 
 test('what happened while the page was cut off is filled in, once and in order', async () => {
-  const echo = { provider_type: 'command', command: 'cat' };
   const gateway = await spawnTestGateway({ config: { agents: { echo } } });
   const thread = await gateway.newThread('echo');
   await gateway.ask(thread, 'one');

@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { expect, test } from 'vitest';
 import { startDesk } from '../../support/desk.ts';
-import { startTestGateway } from '../../support/gateway.ts';
+import { echo, startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
 import { listening } from '../../support/listening.ts';
 import { callTool } from '../../support/tools.ts';
@@ -72,7 +72,6 @@ test('markup in any text stays text, and no image is fetched', async () => {
 });
 
 test('text that is very long, wide or deep is shown, and breaks nothing', async () => {
-  const echo = { provider_type: 'command', command: 'cat' };
   const gateway = await startTestGateway({ config: { agents: { echo } } });
   const page = await openConsole(gateway, '', PHONE);
   const texts = [

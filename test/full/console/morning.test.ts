@@ -8,7 +8,7 @@ import { heldRun, holdRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { SMALL_AGENT } from '../../support/storage.ts';
 import { callTool } from '../../support/tools.ts';
-import { button, DESKTOP, inspect, openConsole, PHONE, useChromium } from './browser.ts';
+import { button, DESKTOP, inspect, openConsole, PHONE, sceneZone, useChromium } from './browser.ts';
 
 useChromium();
 
@@ -20,6 +20,7 @@ async function playTheNight() {
   const gateway = await startTestGateway({
     config: {
       default_agent: 'builder',
+      gateway: { timezone: sceneZone() },
       agents: {
         builder: heldAgent(),
         reporter: shell('echo "Nine tickets came in, and none is urgent."'),

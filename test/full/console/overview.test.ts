@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { middayZone } from '../../support/clock.ts';
 import { startDesk } from '../../support/desk.ts';
-import { startTestGateway } from '../../support/gateway.ts';
+import { echo, startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
 import { SMALL_AGENT } from '../../support/storage.ts';
 import { callTool } from '../../support/tools.ts';
@@ -9,7 +10,7 @@ import { button, inspect, openConsole, PHONE, useChromium, visit } from './brows
 useChromium();
 
 const agents = {
-  echo: { provider_type: 'command', command: 'cat' },
+  echo,
   broken: { provider_type: 'command', command: 'sh', args: ['-c', 'echo no paper >&2; exit 3'] },
   small: { provider_type: 'acp', command: 'node', args: [SMALL_AGENT], on_limit: 'wait' },
 };
@@ -113,7 +114,12 @@ test('on a phone every view is reached from the bar, and no control is under 44 
   const { gateway } = await setUp();
   callTool(await holdRun(gateway), 'publish', { page: 1 }, 'desk').catch(() => {});
   const schedule = { kind: 'daily', time: '08:30' };
-  await gateway.client.automations.create({ label: 'Triage', prompt: 'Look', schedule });
+  await gateway.client.automations.create({
+    label: 'Triage',
+    prompt: 'Look',
+    schedule,
+    timezone: middayZone(),
+  });
   const page = await openConsole(gateway, '', PHONE);
   const tooSmall = () =>
     page

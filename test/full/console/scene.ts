@@ -1,4 +1,5 @@
 // A real gateway with something in every view. The test plays the agent.
+
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -7,6 +8,7 @@ import { heldAgent, startTestGateway } from '../../support/gateway.ts';
 import { holdRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { callTool } from '../../support/tools.ts';
+import { sceneZone } from './browser.ts';
 
 const fileAt = (path) => fileURLToPath(new URL(path, import.meta.url));
 const FILESYSTEM = fileAt('../node_modules/@modelcontextprotocol/server-filesystem/dist/index.js');
@@ -32,7 +34,11 @@ export async function startScene(pace) {
   const gateway = await startTestGateway({
     config: {
       default_agent: 'builder',
-      gateway: { approval_timeout_seconds: 3600, budget: { runs_per_day: 12, usd_per_day: 20 } },
+      gateway: {
+        timezone: sceneZone(),
+        approval_timeout_seconds: 3600,
+        budget: { runs_per_day: 12, usd_per_day: 20 },
+      },
       agents: { builder: heldAgent({ budget: { runs_per_day: 5 } }) },
       mcp_servers: {
         ci: {

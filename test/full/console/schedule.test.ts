@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { startChat } from '../../channels/support/rig.ts';
-import { TestClock } from '../../support/clock.ts';
+import { middayZone, TestClock } from '../../support/clock.ts';
 import { startDesk } from '../../support/desk.ts';
 import { startTestGateway } from '../../support/gateway.ts';
 import { scratchDir } from '../../support/scratch.ts';
@@ -21,6 +21,8 @@ const TRIAGE = {
   schedule: { kind: 'daily', time: '8:30' },
   timezone: 'Asia/Tokyo',
 };
+
+const failingTriage = () => ({ ...TRIAGE, agent_id: 'broken', timezone: middayZone() });
 
 const start = (config = {}, clock?) =>
   startTestGateway({ clock, config: { default_agent: 'held', agents: { broken }, ...config } });
@@ -66,7 +68,7 @@ test("an edit shows its next three times before it is saved, and keeps another's
 
 test('a double click runs or pauses once, and a failure gives its reason', async () => {
   const gateway = await start();
-  await gateway.client.automations.create({ ...TRIAGE, agent_id: 'broken' });
+  await gateway.client.automations.create(failingTriage());
   const page = await openConsole(gateway, 'schedule');
   const sent = [];
   page.on('request', (request) => request.method() === 'GET' || sent.push(request.method()));
@@ -172,10 +174,7 @@ test('one form sets a worktree and a chat, and moves the automation to a thread'
 
 test("an automation's activity adds new rows at the end while the pointer is over it", async () => {
   const gateway = await start();
-  const { automation_id } = await gateway.client.automations.create({
-    ...TRIAGE,
-    agent_id: 'broken',
-  });
+  const { automation_id } = await gateway.client.automations.create(failingTriage());
   const { run_id } = await gateway.client.automations.run(automation_id);
   await gateway.ended(run_id);
   const page = await openConsole(gateway, 'schedule');

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { echo } from '../../support/gateway.ts';
 import { PATIENT, startTeam, usePostgres } from '../team/support.ts';
 import { button, inspect, openConsole, useChromium, visit } from './browser.ts';
 
@@ -10,7 +11,7 @@ test("one node's console lists the team, and follows a thread that another node 
   const config = {
     ...PATIENT,
     default_agent: 'echo',
-    agents: { echo: { provider_type: 'command', command: 'cat' } },
+    agents: { echo },
   };
   const { east } = await startTeam(await postgres.newDatabase(), { east: config, west: config });
   const page = await openConsole(east, 'gateway');

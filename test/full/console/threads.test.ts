@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { replaceFile } from '../../../src/config/file.ts';
-import { startTestGateway } from '../../support/gateway.ts';
+import { echo, startTestGateway } from '../../support/gateway.ts';
 import { holdRun, wokenRun } from '../../support/held-run.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { callTool } from '../../support/tools.ts';
@@ -10,7 +10,6 @@ import { conversation, messageBox } from './talk.ts';
 
 useChromium();
 
-const echo = { provider_type: 'command', command: 'cat' };
 const textFile = (name) => ({ name, mimeType: 'text/plain', buffer: Buffer.from(name) });
 const callMany = (run, length) =>
   Promise.all(Array.from({ length }, () => callTool(run, 'status')));

@@ -1,18 +1,17 @@
 import { expect, test } from 'vitest';
 import { TestClock } from '../../support/clock.ts';
-import { startTestGateway } from '../../support/gateway.ts';
+import { echo, startTestGateway } from '../../support/gateway.ts';
 import { SMALL_AGENT } from '../../support/storage.ts';
 import { DESKTOP, inspect, openConsole, useChromium } from './browser.ts';
 
 useChromium();
 
 test('a spent budget says what is refused and until when, and an unknown cost is unknown', async () => {
-  const echo = { provider_type: 'command', command: 'cat', budget: { runs_per_day: 1 } };
   const small = { provider_type: 'acp', command: 'node', args: [SMALL_AGENT] };
   const gateway = await startTestGateway({
     clock: new TestClock('2027-01-10T12:00:00Z'),
     config: {
-      agents: { echo, small },
+      agents: { echo: { ...echo, budget: { runs_per_day: 1 } }, small },
       gateway: { timezone: 'UTC', budget: { tokens_per_day: 1_000_412 } },
     },
   });

@@ -1,18 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { MiB } from '../../../src/base/bytes.ts';
-import { spawnTestGateway } from '../../support/gateway.ts';
+import { echo, spawnTestGateway } from '../../support/gateway.ts';
 
 const HEAP_MIB = 256;
 /** Buffers lie outside the heap, so the whole process has a cap too. */
 const RESIDENT_MIB = 640;
 
-export const ECHO = { provider_type: 'command', command: 'cat' };
-
 /** A gateway that dies if its heap passes the cap. */
 export function spawnCappedGateway(config = {}) {
   return spawnTestGateway({
-    config: { ...config, agents: { echo: ECHO, ...config.agents } },
+    config: { ...config, agents: { echo, ...config.agents } },
     env: { NODE_OPTIONS: `--max-old-space-size=${HEAP_MIB}` },
   });
 }

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { freePort } from './free-port.mjs';
+import { freePort } from '../../support/free-port.mjs';
 
 export const PASSWORD = 'canary-of-the-database';
 const DEBIAN_ROOT = '/usr/lib/postgresql';

@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { PUPPET_CONFIG, runCli } from '../../cli/harness.ts';
+import { middayZone } from '../../support/clock.ts';
 import { spawnTestGateway } from '../../support/gateway.ts';
 import { query } from '../support/postgres.mjs';
 import { nodeConfig, usePostgres } from './support.ts';
@@ -24,7 +25,8 @@ async function everything({ client }, threadId) {
 }
 
 test('a SQLite home becomes the first node of a team, whole', async () => {
-  const gateway = await spawnTestGateway({ config: PUPPET_CONFIG });
+  const config = { ...PUPPET_CONFIG, gateway: { timezone: middayZone() } };
+  const gateway = await spawnTestGateway({ config });
   const { client } = gateway;
   const threadId = await gateway.newThread('puppet');
   const attachments = [{ name: 'a.bin', data: btoa('\0\xff') }];
@@ -37,7 +39,7 @@ test('a SQLite home becomes the first node of a team, whole', async () => {
   expect([before.found.matches.length, before.followups.followups.length]).toEqual([2, 1]);
 
   const url = await postgres.newDatabase();
-  await gateway.writeConfig(nodeConfig(url, 'first', PUPPET_CONFIG));
+  await gateway.writeConfig(nodeConfig(url, 'first', config));
   const migrate = () => runCli(gateway.env, ['migrate']);
   expect((await migrate()).stderr).toContain('Another gateway is already running');
   await gateway.stop();

@@ -7,6 +7,7 @@ import { beforeAll, expect, test, vi } from 'vitest';
 import { GaryxClient } from '../../../src/client/index.ts';
 import { PUPPET_CONFIG, release, runCli, startCli } from '../../cli/harness.ts';
 import { httpToolbox, say } from '../../mcp/support.ts';
+import { middayZone } from '../../support/clock.ts';
 import { startDesk } from '../../support/desk.ts';
 import { heldAgent, scratchEnvironment, spawnTestGateway } from '../../support/gateway.ts';
 import { heldRun, holdRun, wokenRun } from '../../support/held-run.ts';
@@ -32,7 +33,7 @@ beforeAll(async () => {
   model = await ScriptedModel.start();
   cleanUpLater(() => model.close());
   const shared = {
-    ...PATIENT,
+    gateway: { ...PATIENT.gateway, timezone: middayZone() },
     agents: { ...PUPPET_CONFIG.agents, frugal: heldAgent({ budget: { runs_per_day: 1 } }) },
     mcp_servers: { desk: { url: desk.url, tools: { publish: 'ask' } } },
   };
