@@ -8,7 +8,10 @@ import { interleave, spread } from '../support/rounds.mjs';
 
 export const description = 'what one Postgres node spends under the lock, beside the first release';
 
-const BURST = 500;
+const BURST = 100;
+/** The machine's speed drifts within seconds, so the nodes take several short turns in a round. */
+const BURSTS_A_ROUND = 5;
+const WARM_UP_ROUNDS = 3;
 const SENDERS = 3;
 const IDLE_SECONDS = 10;
 const echo = { provider_type: 'command', command: 'cat', snapshots: false };
@@ -26,7 +29,11 @@ export async function run({ rounds }) {
   for (const [name, program] of Object.entries(programs)) {
     nodes[name] = await startNode(await postgres.newDatabase(), program);
   }
-  const [_warmUp, ...samples] = await interleave(nodes, rounds + 1, queueBurst);
+  const samples = [];
+  for (let round = -WARM_UP_ROUNDS; round < rounds; round++) {
+    const rates = await measureRates(nodes);
+    if (round >= 0) samples.push(rates);
+  }
   for (const name of Object.keys(programs)) {
     table[name]['messages a second'] = spread(samples.map((it) => it[name]));
     table[name][`÷ ${FIRST_RELEASE}`] = spread(
@@ -53,17 +60,25 @@ async function busyThread(client) {
   return thread_id;
 }
 
-async function queueBurst({ client }) {
-  const threadId = await busyThread(client);
+/** How many messages each node queues in a second. */
+async function measureRates(nodes) {
+  for (const node of Object.values(nodes)) node.threadId = await busyThread(node.client);
+  const bursts = await interleave(nodes, BURSTS_A_ROUND, timeBurst);
+  for (const { client, threadId } of Object.values(nodes)) await client.threads.delete(threadId);
+  const secondsOf = (name) => bursts.reduce((sum, it) => sum + it[name], 0);
+  return Object.fromEntries(
+    Object.keys(nodes).map((name) => [name, (BURST * BURSTS_A_ROUND) / secondsOf(name)]),
+  );
+}
+
+async function timeBurst({ client, threadId }) {
   let left = BURST;
   const startedAt = performance.now();
   const send = async () => {
     while (left-- > 0) await client.threads.send(threadId, { text: 'queued' });
   };
   await Promise.all(Array.from({ length: SENDERS }, send));
-  const perSecond = BURST / ((performance.now() - startedAt) / 1000);
-  await client.threads.delete(threadId);
-  return perSecond;
+  return (performance.now() - startedAt) / 1000;
 }
 
 async function countTrips(database, program) {
