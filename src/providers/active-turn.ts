@@ -102,10 +102,10 @@ export class ActiveTurn {
     const isLimit = reported.kind === 'rate_limited';
     if (reported.kind === 'logged_out') {
       // One retry lets a CLI refresh its token. More cannot mend a refused key.
-      if (this.#wasKeyRefused) this.#giveUp(reported);
+      if (this.#wasKeyRefused) this.giveUp(reported);
       this.#wasKeyRefused = true;
     } else if (isLimit && delayMs !== undefined && delayMs > LONGEST_LIMIT_WAIT_MS) {
-      this.#giveUp({ ...reported, resetsAt: reported.resetsAt ?? Date.now() + delayMs });
+      this.giveUp({ ...reported, resetsAt: reported.resetsAt ?? Date.now() + delayMs });
     } else {
       // Where the CLI does not say how long it will wait, only its silence shows a distant reset.
       const maxSilenceMs = isLimit && delayMs === undefined ? LONGEST_LIMIT_WAIT_MS : undefined;
@@ -114,7 +114,7 @@ export class ActiveTurn {
     }
   }
 
-  #giveUp(reported: ReportedFailure): void {
+  giveUp(reported: ReportedFailure): void {
     this.failure ??= this.failureOf(reported);
     this.stop();
   }

@@ -29,6 +29,16 @@ test('an intake is filed when it is full, and is read where nothing can be writt
   expect(tool_calls.map(({ tool }) => tool)).toEqual(['last', 't']);
 });
 
+test('a long event is filed at once, so that an intake is bounded in bytes too', async () => {
+  const store = await open();
+  const place = { agent_id: 'probe', workspace_dir: '/', workspace_kind: 'folder', created_at: '' };
+  await store.threads.insert({ thread_id: 'a', title: null, ...place });
+  const started = (seq, tool) => ({ type: 'tool_started', thread_id: 'a', seq, tool });
+  await store.events.insert([started(1, 'ls'), started(2, 'x'.repeat(9000))]);
+  expect(await store.execute('select seq from events_intake')).toEqual([{ seq: 1 }]);
+  expect(await store.execute('select seq from events')).toEqual([{ seq: 2 }]);
+});
+
 test.each([
   ['a history', ({ events }) => events.list('a', { ...PAGE, cursor: '9' })],
   ['a stream', ({ events }) => events.nextShort('a', 1, 100)],

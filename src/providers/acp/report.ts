@@ -8,6 +8,7 @@ import type {
 } from '@agentclientprotocol/sdk';
 import type { ActiveTurn } from '../active-turn.ts';
 import type { ReportedFailure } from '../failures.ts';
+import { OpenCalls } from '../open-calls.ts';
 import type { SavedSession } from '../resume-token.ts';
 import { dollarsSince, NO_USAGE } from '../usage.ts';
 import type { Dialect, Tokens } from './dialect.ts';
@@ -17,7 +18,7 @@ export const NOT_ANSWERED: RequestPermissionResponse = { outcome: { outcome: 'ca
 /** Tells the gateway what an ACP agent says and does in one turn. */
 export class AcpReport {
   /** All that is known of each tool at work. An update carries only what changed. */
-  readonly #calls = new Map<string, ToolCallUpdate>();
+  readonly #calls: OpenCalls<ToolCallUpdate>;
   readonly #started = new Set<string>();
   hasSpoken = false;
   #message = '';
@@ -31,7 +32,9 @@ export class AcpReport {
     /** Its cost so far is kept up to date. */
     private readonly session: SavedSession,
     private readonly attachmentsDir: string,
-  ) {}
+  ) {
+    this.#calls = new OpenCalls(turn);
+  }
 
   add(update: SessionUpdate): void {
     const tokens = this.dialect.tokensIn?.(update);

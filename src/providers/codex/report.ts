@@ -2,6 +2,7 @@ import { BUILT_IN_SERVER } from '../../protocol/mcp-servers.ts';
 import type { Usage } from '../../protocol/runs.ts';
 import type { ActiveTurn, OwnTool } from '../active-turn.ts';
 import { kindOfStatus, type ReportedFailure } from '../failures.ts';
+import { OpenCalls } from '../open-calls.ts';
 import { ownQuestion } from '../questions.ts';
 import type { Item, Notification, Tokens, TurnError } from './messages.ts';
 
@@ -17,7 +18,7 @@ const KIND_OF_CODE: [RegExp, ReportedFailure['kind']][] = [
 /** Tells the gateway what Codex says and does in one turn. */
 export class CodexReport {
   /** The tools at work. A request to approve one names it by id alone. */
-  readonly tools = new Map<string, OwnTool>();
+  readonly tools: OpenCalls<OwnTool>;
   #unfinished = { id: '', text: '' };
   #resetsAt: number | undefined;
 
@@ -25,7 +26,9 @@ export class CodexReport {
     private readonly turn: ActiveTurn,
     /** Our name for each server that Codex knows. */
     readonly aliases: Map<string, string>,
-  ) {}
+  ) {
+    this.tools = new OpenCalls(turn);
+  }
 
   /** `isReply` is false for what comes from a subagent's thread. */
   add({ method, params }: Notification, isReply: boolean): void {

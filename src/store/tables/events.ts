@@ -1,9 +1,10 @@
 import { sql } from 'kysely';
+import { KiB } from '../../base/bytes.ts';
 import { stringifyJson } from '../../base/raw-json.ts';
 import type { EventTable } from '../../core/journal/tables/events.ts';
-import type { EventQuery, ThreadEvent } from '../../protocol/events.ts';
+import type { EventQuery } from '../../protocol/events.ts';
 import { MAX_PAGE_SIZE } from '../../protocol/limits.ts';
-import type { Database, Engine } from '../schema.ts';
+import type { Database, Engine, Schema } from '../schema.ts';
 import { readEvent } from './damaged-events.ts';
 import { insertRows } from './insert.ts';
 import { intakeOf } from './intake.ts';
@@ -11,6 +12,10 @@ import { bytesOf, readPage } from './paging.ts';
 import { isQueued } from './runs.ts';
 import { indexMessages, searchMessages } from './search.ts';
 
+type Row = Schema['events'];
+
+/** An intake is filed in one step, which must stay short. */
+const LONGEST_UNFILED = 8 * KiB;
 const PAGING = { key: 'seq', weigh: ['event'] } as const;
 
 export function eventTable(db: Database, engine: Engine): EventTable {
@@ -27,8 +32,15 @@ export function eventTable(db: Database, engine: Engine): EventTable {
 
   return {
     async insert(events) {
-      await intake.insert(events.filter(isOfCall).map(toRow));
-      await insertRows(db, 'events', events.filter((event) => !isOfCall(event)).map(toRow));
+      const [later, now]: [Row[], Row[]] = [[], []];
+      for (const event of events) {
+        const row = { thread_id: event.thread_id, seq: event.seq, event: stringifyJson(event) };
+        // Search has no need of these, and joins only what is filed.
+        const isOfCall = event.type === 'tool_started' || event.type === 'tool_ended';
+        (isOfCall && row.event.length <= LONGEST_UNFILED ? later : now).push(row);
+      }
+      await intake.insert(later);
+      await insertRows(db, 'events', now);
       await indexMessages(db, events);
     },
 
@@ -61,13 +73,4 @@ export function eventTable(db: Database, engine: Engine): EventTable {
       return pageOf(query, paging);
     },
   };
-}
-
-/** These are many and short, and search has no need of them. */
-function isOfCall({ type }: ThreadEvent): boolean {
-  return type === 'tool_started' || type === 'tool_ended';
-}
-
-function toRow(event: ThreadEvent) {
-  return { thread_id: event.thread_id, seq: event.seq, event: stringifyJson(event) };
 }

@@ -15,6 +15,13 @@ const FLOODS = {
   'long-text': () => say('x'.repeat(262_144)),
   tools: (n) =>
     update({ sessionUpdate: 'tool_call', toolCallId: `${n}`, title: 'ls', kind: 'read' }),
+  'long-tools': (n) =>
+    update({
+      sessionUpdate: 'tool_call',
+      toolCallId: `${n}`,
+      title: 'ls',
+      rawInput: { path: 'x'.repeat(262_144) },
+    }),
   requests: (n) => line({ id: `${n}${'x'.repeat(4096)}`, method: 'no/such_method' }),
 };
 

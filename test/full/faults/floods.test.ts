@@ -29,6 +29,7 @@ test.each([
   ['text', FLOODER, /limit of 32 MiB/],
   ['long-text', FLOODER, /limit of 32 MiB/],
   ['tools', FLOODER, /limit of [\d,]+ events/],
+  ['long-tools', FLOODER, /unfinished tool calls.*limit of 64 MiB/],
   ['requests', FLOODER, /not reading/],
 ])(
   'a CLI that floods with %s loses its own run and nothing else',
