@@ -123,7 +123,8 @@ async function filled(size) {
   await gateway.client.runs.get(run_id, { wait: 60 });
 
   withDatabase(gateway, (db) => {
-    copyRows(db, 'events', size, { seq: 'seq + n' });
+    const lastSeq = '(select last_seq from threads where thread_id = model.thread_id)';
+    copyRows(db, 'events', size, { seq: `${lastSeq} + n` });
     copyRows(db, 'tool_calls', size, { thread_id: threadIdOf(`n % ${AUDITED_THREADS}`) });
     addRuns(db, size);
     addThreads(db, size - 2);
