@@ -12,6 +12,7 @@ import { GaryxClient } from '../../src/client/index.ts';
 import { locateGateway } from '../../src/config/access.ts';
 import { locateHome } from '../../src/config/home.ts';
 import { findExecutable } from '../../src/process/executable.ts';
+import { listAll } from '../../src/protocol/pages.ts';
 import { freePort } from './free-port.mjs';
 import { cleanUpLater, scratchDir } from './scratch.ts';
 import { waitUntil } from './wait.ts';
@@ -141,11 +142,8 @@ class TestGateway {
   }
 
   /** Every item of a list. A page is bounded in bytes too, so no limit makes one page enough. */
-  async all(key, list) {
-    const items = [];
-    const pages = this.client.pages((cursor) => list({ cursor, limit: 1000 }));
-    for await (const page of pages) items.push(...page[key]);
-    return items;
+  all(key, list) {
+    return listAll(list, (page) => page[key]);
   }
 
   runs(threadId) {
